@@ -1,0 +1,19 @@
+/** A number for a person: a few significant digits, with no trailing zeros. */
+export function formatNumber(value: number, digits = 4): string {
+  if (!Number.isFinite(value) || value === 0) return String(value);
+  const rounded = Number(value.toPrecision(digits));
+  const size = Math.abs(rounded);
+  return size < 1e-3 || size >= 1e6 ? rounded.toExponential().replace("e+", "e") : String(rounded);
+}
+
+const SHOWN_COORDINATES = 6;
+
+export function formatVector(x: ArrayLike<number>, digits = 4): string {
+  const shown = Array.from({ length: Math.min(x.length, SHOWN_COORDINATES) }, (_, i) => formatNumber(x[i], digits));
+  return x.length === 1 ? shown[0] : `(${shown.join(", ")}${x.length > SHOWN_COORDINATES ? ", …" : ""})`;
+}
+
+/** Such as "1 problem" or "4,096 steps". */
+export function formatCount(count: number, noun: string): string {
+  return `${String(count).replace(/\B(?=(\d{3})+$)/g, ",")} ${noun}${count === 1 ? "" : "s"}`;
+}

@@ -1,0 +1,19 @@
+import { distance } from "fastest-levenshtein";
+
+/** A fault in what the user gave us. Its message is complete: the command prints it alone and exits 2. */
+export class InputError extends Error {
+  override name = "InputError";
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The sentence that follows "unknown name": the nearest choice if one is near, and otherwise all of them. */
+export function suggest(name: string, choices: readonly string[]): string {
+  const distances = choices.map((choice) => distance(name.toLowerCase(), choice.toLowerCase()));
+  const least = Math.min(...distances);
+  return least <= Math.max(2, name.length / 3) && least < name.length
+    ? `Did you mean "${choices[distances.indexOf(least)]}"?`
+    : `Choose from: ${choices.join(", ")}.`;
+}

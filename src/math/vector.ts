@@ -1,0 +1,52 @@
+export type Vector = Float64Array;
+
+export function dot(a: ArrayLike<number>, b: ArrayLike<number>): number {
+  let sum = 0;
+  for (let i = 0; i < a.length; i++) sum += a[i] * b[i];
+  return sum;
+}
+
+export function norm(a: ArrayLike<number>): number {
+  return Math.sqrt(dot(a, a));
+}
+
+export function squaredDistance(a: ArrayLike<number>, b: ArrayLike<number>): number {
+  let sum = 0;
+  for (let i = 0; i < a.length; i++) sum += (a[i] - b[i]) * (a[i] - b[i]);
+  return sum;
+}
+
+/** y ← y + a·x, in place. */
+export function addScaled(y: Vector, a: number, x: ArrayLike<number>): Vector {
+  for (let i = 0; i < y.length; i++) y[i] += a * x[i];
+  return y;
+}
+
+/** x ← a·x, in place. */
+export function scale(x: Vector, a: number): Vector {
+  for (let i = 0; i < x.length; i++) x[i] *= a;
+  return x;
+}
+
+export function allFinite(x: ArrayLike<number>): boolean {
+  for (let i = 0; i < x.length; i++) if (!Number.isFinite(x[i])) return false;
+  return true;
+}
+
+const SLAB_LENGTH = 8192;
+let slab = new ArrayBuffer(0);
+let slabUsed = SLAB_LENGTH;
+
+/**
+ * A zeroed vector. Short ones are cut from a shared 64 KB buffer that is never reused, which is several times
+ * cheaper than allocating each.
+ */
+export function freshVector(length: number): Vector {
+  if (length > SLAB_LENGTH / 8) return new Float64Array(length);
+  if (slabUsed + length > SLAB_LENGTH || slab.byteLength === 0) {
+    slab = new ArrayBuffer(8 * SLAB_LENGTH);
+    slabUsed = 0;
+  }
+  slabUsed += length;
+  return new Float64Array(slab, 8 * (slabUsed - length), length);
+}
