@@ -1,0 +1,30 @@
+import type { Outcome } from "../contract/finding.js";
+import type { ResolvedSubject } from "../subjects/resolved.js";
+
+export interface Effort {
+  /** Derived from the run's seed, the subject, the check and the task, and from nothing else. */
+  seed: number;
+  /** How many random inputs to try, where the user has said. Each check has its own default. */
+  runs?: number;
+  /** The longest horizon, where the user has said. */
+  steps?: number;
+  /** The one dimension of generated problems, where the user has said. */
+  dimension?: number;
+}
+
+/** The unit of work that a worker or a shard takes. It gives one finding. */
+export interface Task {
+  /** Unique within the subject and check, and the same on every planning. */
+  id: string;
+  /** An `InputError` thrown here becomes an error finding. */
+  run(effort: Effort): Outcome | Promise<Outcome>;
+}
+
+/** One kind of check. It prints nothing and writes nothing. */
+export interface Check {
+  name: string;
+  /** The tasks that apply to this subject, if any. Planning is cheap and does not run the subject. */
+  plan(subject: ResolvedSubject): Task[];
+  /** Runs an outcome's `counterexample` again. That comes from a file, so it must be validated first. */
+  replay(subject: ResolvedSubject, counterexample: unknown): Outcome | Promise<Outcome>;
+}

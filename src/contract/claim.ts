@@ -1,0 +1,80 @@
+import { parseFormula } from "../math/formula.js";
+import type { ClassName } from "./classes.js";
+import type { HyperSpec } from "./hyper.js";
+
+export const METRICS = ["gap", "distance-squared", "gradient-squared"] as const;
+export const ITERATES = ["last", "best", "average", "weighted-average", "average-value"] as const;
+export const WINDOWS = ["before", "after", "all"] as const;
+export const HARD_INSTANCES = ["nemirovski", "chain", "strong-chain"] as const;
+
+export type Metric = (typeof METRICS)[number];
+export type Iterate = (typeof ITERATES)[number];
+export type Window = (typeof WINDOWS)[number];
+
+/** What is measured after t steps. */
+export interface Measure {
+  /** f(x) − f* (the default), ‖x − x*‖² or ‖∇f(x)‖². */
+  metric?: Metric;
+  /**
+   * Where: at x_t (the default), at the best iterate, at the mean of the iterates, at their mean with weights
+   * 1, 2, 3, …, or averaged over the iterates.
+   */
+  iterate?: Iterate;
+  /** Which iterates: x_0…x_{t−1} (the default for averages), x_1…x_t, or x_0…x_t (the default for "best"). */
+  window?: Window;
+  /** What t counts. The default is gradient calls. */
+  count?: "gradients" | "iterations";
+}
+
+/** A guarantee: on every problem of the class, with these hyperparameters, the measure obeys this. */
+export interface Claim extends Measure {
+  id?: string;
+  class: ClassName;
+  hyper?: HyperSpec;
+  /**
+   * A formula in the class's constants, the hyperparameters, `t`, `gap0` and `previous` (the metric one iterate
+   * earlier). One that uses `T` and not `t` speaks of step T alone; any other is asserted at every step.
+   */
+  bound?: string;
+  /** A floor under the measure on one hard instance, for methods that move only where a gradient has pointed. */
+  lowerBound?: { instance: (typeof HARD_INSTANCES)[number]; bound: string };
+  /** The first step of which the bound speaks. The default is 1. */
+  from?: number;
+  /** The guaranteed exponent of t, or the guaranteed kind of convergence. */
+  rate?: number | "linear" | "superlinear" | "quadratic";
+  /** For a linear rate: a formula for the factor by which the measure falls at each step. */
+  factor?: string;
+  /** For a linear rate: the steps needed grow as κ to this power. */
+  kappaExponent?: number;
+  /** The rate cannot be improved, so that faster convergence refutes it too. */
+  tight?: boolean;
+  source?: string;
+}
+
+export function windowOf({ iterate, window }: Measure): Window {
+  return window ?? (iterate === "best" ? "all" : "before");
+}
+
+export function speaksOfHorizonOnly(bound: string): boolean {
+  const { symbols } = parseFormula(bound);
+  return symbols.has("T") && !symbols.has("t") && !symbols.has("previous");
+}
+
+/** The left side of a claim's inequality, such as "f(x_t) − f*". */
+export function describeMeasure(measure: Measure, step = "t"): string {
+  const { metric = "gap", iterate = "last" } = measure;
+  const at = (x: string): string =>
+    ({ gap: `f(${x}) − f*`, "distance-squared": `‖${x} − x*‖²`, "gradient-squared": `‖∇f(${x})‖²` })[metric];
+  const range = { before: `k<${step}`, after: `1≤k≤${step}`, all: `k≤${step}` }[windowOf(measure)];
+  return {
+    last: at(`x_${step}`),
+    best: `min[${range}] ${at("x_k")}`,
+    average: at(`mean[${range}] x_k`),
+    "weighted-average": at(`weighted mean[${range}] x_k`),
+    "average-value": `mean[${range}] ${at("x_k")}`,
+  }[iterate];
+}
+
+export function describeBound(claim: Claim & { bound: string }): string {
+  return `${describeMeasure(claim, speaksOfHorizonOnly(claim.bound) ? "T" : "t")} ≤ ${claim.bound} on ${claim.class}`;
+}

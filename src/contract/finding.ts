@@ -1,0 +1,47 @@
+import type { Claim } from "./claim.js";
+import type { Plot } from "./plot.js";
+
+export const VERDICTS = ["certified", "holds", "refuted", "inconclusive", "skipped"] as const;
+export type Verdict = (typeof VERDICTS)[number];
+
+export interface FittedRate {
+  /** An exponent of t, a factor per step, an exponent of κ, or an order of convergence. */
+  kind: "exponent" | "factor" | "kappa-exponent" | "order";
+  estimate: number;
+  interval: [number, number];
+  claimed?: number;
+}
+
+/** What one task of one check found. Plain data: it crosses threads and is stored as JSON. */
+export interface Outcome {
+  verdict: Verdict;
+  /** What was tested, in one line, such as "f(x_t) − f* ≤ L R^2 / (4 t + 2) on smooth-convex". */
+  statement: string;
+  /** Whole sentences for a person. The first is the main result, or the reason for skipping. */
+  details: string[];
+  claim?: Claim;
+  /** The largest measured value, as a multiple of the bound. */
+  ratio?: number;
+  /** How many problems or inputs were tried. */
+  tried?: number;
+  rate?: FittedRate;
+  plots?: Plot[];
+  /** JSON from which the check's `replay` reproduces a refutation. Every refutation has one. */
+  counterexample?: unknown;
+  /** JSON that proves a `certified` verdict. */
+  certificate?: unknown;
+  /** Holding is no pass: every subject gets this check, with nothing to compare against. */
+  hygiene?: true;
+  /** The subject could not be run, and `details` says why. The verdict is `inconclusive` and the exit status 2. */
+  error?: true;
+}
+
+export interface Finding extends Outcome {
+  subject: string;
+  /** The kind of check, such as "bound". */
+  check: string;
+  /** Tells apart the findings of one subject and check. */
+  id: string;
+  /** Where the counterexample was saved. */
+  file?: string;
+}

@@ -1,0 +1,108 @@
+import type { Vector } from "../math/vector.js";
+import type { Claim } from "./claim.js";
+import type { ClassName, Known } from "./classes.js";
+import type { Hyper, HyperSpec } from "./hyper.js";
+
+export type Point = ArrayLike<number>;
+
+/** The problem as a method sees it. What these return is the caller's to keep. */
+export interface Oracle {
+  value(x: Point): number;
+  gradient(x: Point): Vector;
+  /** Seeded, in [0, 1). */
+  random(): number;
+  /** As rows. */
+  hessian?(x: Point): Vector[];
+  project?(x: Point): Vector;
+  prox?(x: Point, step: number): Vector;
+  /** An oracle on one fixed batch. */
+  sample?(batchSize?: number): Oracle;
+  term?(index: number): Oracle;
+}
+
+/** What a rule may do differently for one tensor in one step. */
+export interface TensorOptions {
+  /** Settings that replace the rule's own for this tensor (`supports: ["groups"]`). */
+  hyper?: Partial<Hyper>;
+  /** The tensor has no gradient this step and must be left alone (`supports: ["missingGradients"]`). */
+  missing?: boolean;
+}
+
+export interface UpdateRule {
+  /** Changes `x` in place. `f` re-evaluates the current batch. */
+  step(x: Vector, g: Vector, learningRate: number, f: Oracle, tensors?: readonly TensorOptions[]): void;
+  /** The point to score, where that is not `x`. */
+  output?(x: Vector): Point;
+  save?(): unknown;
+  load?(state: unknown): void;
+}
+
+/** φ(a) = f(x + a·p). */
+export interface Line {
+  value(a: number): number;
+  slope(a: number): number;
+}
+
+export type Shapes = readonly (readonly number[])[];
+export type Solution = Point | { x: Point; converged?: boolean };
+
+export const CONVENTIONS = ["pytorch", "keras", "optax", "tfjs", "paper"] as const;
+export const PRECISIONS = ["float64", "float32", "bfloat16"] as const;
+export const SHAPES = ["method", "create", "solve", "schedule", "transform", "lineSearch", "command"] as const;
+export type Convention = (typeof CONVENTIONS)[number];
+export type Precision = (typeof PRECISIONS)[number];
+export type Shape = (typeof SHAPES)[number];
+
+/** The largest relative error of one rounding. */
+export const UNIT_ROUNDOFF: Record<Precision, number> = { float64: 2 ** -53, float32: 2 ** -24, bfloat16: 2 ** -8 };
+
+/** A problem of the user's own. Its declared constants are tested before any optimizer is blamed. */
+export interface OwnProblem extends Partial<Pick<Known, "L" | "mu" | "lipschitz">> {
+  name: string;
+  class: ClassName;
+  x0: Point;
+  minimizer: Point;
+  /** A mathjs expression in `variables`, differentiated symbolically; or else give `value` and `gradient`. */
+  expression?: string;
+  variables?: readonly string[];
+  value?(x: Vector): number;
+  gradient?(x: Vector): Point;
+}
+
+/** The code under test, in exactly one of the shapes. */
+export interface Subject {
+  name: string;
+  description?: string;
+  /** "This is that algorithm": a built-in's name, or another subject to serve as the reference. */
+  like?: string | Subject;
+  claims?: readonly Claim[];
+  hyper?: HyperSpec;
+  supports?: readonly string[];
+  invariances?: readonly string[];
+  convention?: Convention;
+  precision?: Precision;
+  /** The tensor ranks that the code accepts. */
+  ranks?: readonly number[];
+  /** Tried beside the generated problems, for each claim whose class they belong to. */
+  problems?: readonly OwnProblem[];
+
+  /** Its k-th yield is x_k. */
+  method?(x0: Vector, f: Oracle, known: Known, hyper: Hyper): Iterable<Point>;
+  create?(hyper: Hyper, sizes: readonly number[], shapes: Shapes): UpdateRule;
+  solve?(x0: Vector, f: Oracle, known: Known, hyper: Hyper): Solution;
+  schedule?(hyper: Hyper): (t: number, metric?: number) => number;
+  transform?(hyper: Hyper, sizes: readonly number[], shapes: Shapes): (g: Vector) => Point;
+  lineSearch?(hyper: Hyper): (phi: Line) => number;
+  command?: readonly string[];
+  /** For `command`: how long the program may take to start, in seconds. */
+  startupTimeout?: number;
+}
+
+export function shapeOf(subject: Subject): Shape {
+  return SHAPES.find((shape) => subject[shape] !== undefined) as Shape;
+}
+
+/** Whether the subject minimises functions, as opposed to being a part of something that does. */
+export function isOptimizer(subject: Subject): boolean {
+  return Boolean(subject.method ?? subject.create ?? subject.solve);
+}

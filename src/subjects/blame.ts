@@ -1,0 +1,18 @@
+import type { Point, Subject } from "../contract/subject.js";
+import { InputError, messageOf } from "../math/input-error.js";
+
+/** Turns whatever a subject threw into a message that names the subject. */
+export function blameSubject(subject: Subject, error: unknown, when: string): InputError {
+  if (error instanceof InputError && error.message.startsWith(subject.name)) return error;
+  return new InputError(`${subject.name} threw ${when}: ${messageOf(error)}`, { cause: error });
+}
+
+/** Checks that what a subject handed over is a vector of the right length. `verb` says how it did so. */
+export function requirePoint(subject: Subject, x: unknown, length: number, verb: string): Point {
+  const isArray = Array.isArray(x) || ArrayBuffer.isView(x);
+  const point = x as Point;
+  if (isArray && point.length === length && (length === 0 || typeof point[0] === "number")) return point;
+  let found = x instanceof Promise ? "a promise" : x === undefined || x === null ? String(x) : `a ${typeof x}`;
+  if (isArray) found = point.length === length ? "an array of non-numbers" : `a vector of length ${point.length}`;
+  throw new InputError(`${subject.name} ${verb} ${found}, where a vector of length ${length} was expected.`);
+}
