@@ -1,0 +1,42 @@
+import { COMMON, cosineBetween, defineSchedule, MIN_RATE, RATE, type ScheduleDefinition, STEPS } from "./schedule.js";
+
+const defaults = {
+  ...COMMON,
+  /** Past `steps`, PyTorch follows the cosine back up. The others stay at `minRate`. */
+  rebounds: false,
+  restarts: false,
+  /** Each period is this many times as long as the last. */
+  periodFactor: 1,
+};
+
+/** Loshchilov and Hutter. */
+const definition: ScheduleDefinition<typeof defaults> = {
+  name: "cosine-annealing",
+  title: "cosine annealing",
+  description: "Cosine annealing: from η to minRate along half a cosine, over steps",
+  hyper: { learningRate: RATE, minRate: MIN_RATE, steps: STEPS, warmupSteps: 0 },
+  supports: ["warmup", "restarts"],
+  defaults,
+  conventions: { paper: {}, pytorch: { rebounds: true }, keras: {}, optax: { stepsIncludeWarmup: true } },
+  rates:
+    ({ learningRate, minRate, steps, rebounds, restarts, periodFactor }) =>
+    (k) => {
+      if (!restarts) return cosineBetween(learningRate, minRate, (rebounds ? k : Math.min(k, steps)) / steps);
+      let position = periodFactor === 1 ? k % steps : k;
+      let period = steps;
+      for (; position >= period && period < Infinity; period *= periodFactor) position -= period;
+      return cosineBetween(learningRate, minRate, position / period);
+    },
+};
+
+export const cosineAnnealing = defineSchedule(definition);
+
+export const cosineRestarts = defineSchedule({
+  ...definition,
+  name: "cosine-restarts",
+  title: "cosine annealing with restarts",
+  description: "Cosine annealing that restarts after steps, each period periodFactor times as long as the last",
+  hyper: { ...definition.hyper, periodFactor: { oneOf: [1, 2, 3] } },
+  supports: ["warmup"],
+  defaults: { ...defaults, restarts: true },
+});

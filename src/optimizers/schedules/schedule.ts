@@ -1,0 +1,60 @@
+import type { Hyper } from "../../contract/hyper.js";
+import { InputError } from "../../math/input-error.js";
+import { type BuiltIn, builtIn, type Definition, settingsOf } from "../settings.js";
+
+export type Schedule = (k: number, metric?: number) => number;
+
+/** The options that every schedule has. */
+export const COMMON = {
+  learningRate: 0.1,
+  minRate: 0,
+  steps: 100,
+  /** A straight ramp of this many steps comes first, and the schedule proper then starts from k = 0. */
+  warmupSteps: 0,
+  /** Where the ramp starts: here, or at `minRate` with `startAtMinRate`. */
+  startRate: 0,
+  startAtMinRate: false,
+  /** `steps` includes the ramp, as in optax. */
+  stepsIncludeWarmup: false,
+};
+type Common = typeof COMMON;
+
+export const RATE = { min: 1e-3, max: 1 };
+export const MIN_RATE = { min: "learningRate / 50", max: "learningRate / 4" };
+export const STEPS = { min: 8, max: 60, integer: true };
+
+export interface ScheduleDefinition<S extends Common> extends Definition<S> {
+  /** k counts completed updates, from 0. */
+  rates(settings: S): Schedule;
+}
+
+/** From a at p = 0 to b at p = 1, along half a cosine. */
+export function cosineBetween(a: number, b: number, p: number): number {
+  return b + ((a - b) * (1 + Math.cos(Math.PI * p))) / 2;
+}
+
+export function lineBetween(a: number, b: number, p: number): number {
+  return a + (b - a) * p;
+}
+
+export function defineSchedule<S extends Common>(definition: ScheduleDefinition<S>): BuiltIn {
+  const { name } = definition;
+  const schedule = (hyper: Hyper): Schedule => {
+    const settings = settingsOf(definition, hyper);
+    const { learningRate, minRate, warmupSteps, stepsIncludeWarmup } = settings;
+    if (minRate > learningRate) {
+      throw new InputError(`${name}: minRate (${minRate}) must not be above learningRate (${learningRate}).`);
+    }
+    const steps = stepsIncludeWarmup ? settings.steps - warmupSteps : settings.steps;
+    if (steps < 1)
+      throw new InputError(`${name}: steps (${settings.steps}) must be above warmupSteps (${warmupSteps}).`);
+    const rates = definition.rates({ ...settings, steps });
+    const start = settings.startAtMinRate ? minRate : settings.startRate;
+    const peak = warmupSteps > 0 ? rates(0) : learningRate;
+    return (k, metric) => {
+      if (!(k >= 0)) throw new InputError(`${name}: steps count from 0, but the rate at ${k} was asked for.`);
+      return k < warmupSteps ? lineBetween(start, peak, k / warmupSteps) : rates(k - warmupSteps, metric);
+    };
+  };
+  return builtIn(definition, { schedule });
+}
