@@ -13,6 +13,8 @@ export interface Formula {
   evaluate(scope: Scope): number;
   /** A function of `variables`, in that order, with all that depends only on `scope` worked out once. */
   compile(scope: Scope, variables: readonly string[]): Compiled;
+  /** In mathjs's own syntax. */
+  toString(): string;
   toTex(): string;
 }
 
@@ -164,6 +166,7 @@ function readFormula(text: string): Formula {
     symbols,
     evaluate: (scope) => compile(scope, []) as number,
     compile: (scope, variables) => asCompiled(compile(scope, variables)),
+    toString: () => tree.toString().replace(/\bln\(/g, "log("),
     toTex: () => tree.toTex({ parenthesis: "auto", implicit: "hide" }),
   };
 }

@@ -24,6 +24,10 @@ export interface Problem extends Objective {
   constants: Partial<Known>;
   /** f(x) − f*, with any non-smooth term included, computed without cancellation where the problem allows. */
   gap(x: Vector): number;
+  /** The size of the numbers that `value` adds up near the minimiser, which limits how small a gap it can show. */
+  valueSize?: number;
+  /** How fast the gap can grow on leaving the minimiser, where a constraint or a non-smooth term holds it there. */
+  slope?: number;
 }
 
 /** What a method may see of an objective. */
