@@ -71,7 +71,9 @@ export function settingsOf<S extends Settings>(definition: Definition<S>, hyper:
   if (!known.includes(convention)) {
     throw new InputError(`${name} has no convention "${convention}". ${suggest(convention, known)}`);
   }
-  const settings: Settings = { ...defaults, ...conventions[convention as Convention] };
+  // Fields that begin as null hold their numbers boxed, so V8 does not allocate a box each time a step reads one.
+  const blank = Object.fromEntries(Object.keys(defaults).map((key) => [key, null]));
+  const settings: Settings = Object.assign(blank, defaults, conventions[convention as Convention]);
   for (const key in defaults) {
     const value = hyper[key];
     if (value === undefined) continue;
