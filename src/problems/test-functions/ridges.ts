@@ -1,0 +1,81 @@
+import { addScaled, dot, type Vector } from "../../math/vector.js";
+import type { Objective } from "../problem.js";
+
+/** A function of one variable, as its value and first two derivatives. */
+type Profile = readonly [(u: number) => number, (u: number) => number, (u: number) => number];
+
+/** Keeps the curvature of `skewed` between 0.7 and 1.3, so that even undamped Newton converges from anywhere. */
+const SKEW = 0.2;
+/** Ripples this fine and deep make every simplex meet a bump sooner or later. */
+const [RIPPLE_RATE, RIPPLE_DEPTH] = [97, 0.3];
+
+/** Each is 0 at 0, where it is least, and is computed there without cancellation. */
+export const PROFILES = {
+  quadratic: [(u) => (u * u) / 2, (u) => u, () => 1],
+  /** Strongly convex, with a third derivative at the minimum. */
+  skewed: [
+    (u) => (u * u) / 2 + (SKEW * u ** 3) / (1 + u * u),
+    (u) => u + (SKEW * u * u * (3 + u * u)) / (1 + u * u) ** 2,
+    (u) => 1 + (2 * SKEW * u * (3 - u * u)) / (1 + u * u) ** 3,
+  ],
+  /** Strongly convex, but so much flatter away from the minimum that Newton's full step overshoots. */
+  hyperbolic: [
+    (u) => (0.95 * u * u) / (1 + Math.hypot(1, u)) + 0.025 * u * u,
+    (u) => (0.95 * u) / Math.hypot(1, u) + 0.05 * u,
+    (u) => 0.95 / Math.hypot(1, u) ** 3 + 0.05,
+  ],
+  /** Convex, with no curvature at the minimum. */
+  quartic: [
+    (u) => (0.4 * u ** 4) / (1 + u * u),
+    (u) => (0.8 * u ** 3 * (2 + u * u)) / (1 + u * u) ** 2,
+    (u) => (0.8 * u * u * (6 + 3 * u * u + u ** 4)) / (1 + u * u) ** 3,
+  ],
+  /** 1 − cos u: concave for π/2 < u < 3π/2, and every local minimum is global. */
+  cosine: [(u) => 2 * Math.sin(u / 2) ** 2, Math.sin, Math.cos],
+  rippled: [
+    (u) => (u * u) / 2 + RIPPLE_DEPTH * Math.sin(RIPPLE_RATE * u) ** 2,
+    (u) => u + RIPPLE_DEPTH * RIPPLE_RATE * Math.sin(2 * RIPPLE_RATE * u),
+    (u) => 1 + 2 * RIPPLE_DEPTH * RIPPLE_RATE ** 2 * Math.cos(2 * RIPPLE_RATE * u),
+  ],
+} satisfies Record<string, Profile>;
+
+/** f(x) = width²·Σ_j curvature_j·profile(axis_j·(x − minimizer)/width), as plain data. The axes are orthonormal. */
+export interface Ridges {
+  profile: keyof typeof PROFILES;
+  axes: number[][];
+  curvatures: number[];
+  minimizer: number[];
+  width: number;
+}
+
+export function ridges({ profile, axes, curvatures, minimizer, width }: Ridges): Objective {
+  const [value, slope, curvature] = PROFILES[profile] as Profile;
+  const along = (j: number, x: Vector): number => {
+    const axis = axes[j];
+    let u = 0;
+    for (let i = 0; i < axis.length; i++) u += axis[i] * (x[i] - minimizer[i]);
+    return u / width;
+  };
+  return {
+    value(x) {
+      let sum = 0;
+      for (let j = 0; j < axes.length; j++) sum += curvatures[j] * value(along(j, x));
+      return width * width * sum;
+    },
+    gradient(x, out) {
+      out.fill(0);
+      for (let j = 0; j < axes.length; j++) addScaled(out, width * curvatures[j] * slope(along(j, x)), axes[j]);
+    },
+    hessian(x) {
+      const weights = axes.map((_, j) => curvatures[j] * curvature(along(j, x)));
+      return minimizer.map((_, i) =>
+        x.map((_, k) =>
+          dot(
+            weights,
+            axes.map((axis) => axis[i] * axis[k]),
+          ),
+        ),
+      );
+    },
+  };
+}
