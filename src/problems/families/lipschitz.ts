@@ -36,7 +36,10 @@ const PIECES = 8;
 export function maxAffine({ weights, width, random }: TermInput): Term {
   const slopes = Array.from({ length: PIECES }, () => unitVector(random, weights.length).map((a, i) => a * weights[i]));
   const through = slopes.slice(0, PIECES / 2);
-  const mean = through.reduce((sum, a) => addScaled(sum, 1 / through.length, a), new Float64Array(weights.length));
+  const mean = through.reduce<Vector>(
+    (sum, a) => addScaled(sum, 1 / through.length, a),
+    new Float64Array(weights.length),
+  );
   for (const a of through) addScaled(a, -1, mean);
   const steepest = Math.max(...slopes.map(norm)) || 1;
   for (const a of slopes) scale(a, weights[0] / steepest);

@@ -1,0 +1,24 @@
+import type { Subject } from "../contract/subject.js";
+import { gd, heavyBall, subgradient } from "./methods/descent.js";
+import { fista, nesterov } from "./methods/nesterov.js";
+import { ogm } from "./methods/ogm.js";
+import { projectedGradient, proximalGradient } from "./methods/proximal-gradient.js";
+import { tripleMomentum } from "./methods/triple-momentum.js";
+import { RULES } from "./rules/index.js";
+import { SCHEDULES } from "./schedules/index.js";
+import { TRANSFORMS } from "./transforms/index.js";
+
+export const OPTIMIZERS: readonly Subject[] = [
+  subgradient,
+  gd,
+  heavyBall,
+  nesterov,
+  ogm,
+  tripleMomentum,
+  projectedGradient,
+  proximalGradient,
+  fista,
+  ...RULES,
+  ...SCHEDULES,
+  ...TRANSFORMS,
+];
