@@ -1,0 +1,23 @@
+import * as gdLipschitz from "./gd-lipschitz.js";
+import * as gdSmooth from "./gd-smooth.js";
+import * as gdStronglyConvex from "./gd-strongly-convex.js";
+import * as heavyBall from "./heavy-ball.js";
+import * as lowerBounds from "./lower-bounds.js";
+import * as nesterov from "./nesterov.js";
+import * as optimalMethods from "./optimal-methods.js";
+import * as proximal from "./proximal.js";
+import type { Theorem, Trap } from "./theorem.js";
+
+const TABLE: readonly { theorems: readonly Theorem[]; traps?: readonly Trap[] }[] = [
+  gdLipschitz,
+  gdSmooth,
+  gdStronglyConvex,
+  heavyBall,
+  nesterov,
+  optimalMethods,
+  proximal,
+  lowerBounds,
+];
+
+export const THEOREMS: readonly Theorem[] = TABLE.flatMap(({ theorems }) => theorems);
+export const TRAPS: readonly Trap[] = TABLE.flatMap(({ traps = [] }) => traps);

@@ -1,0 +1,23 @@
+import type { Claim } from "../contract/claim.js";
+
+/**
+ * A claim of the catalogue. Its `hyper` holds the theorem's conditions. A built-in's first theorem on a class
+ * fixes every setting, and those are the built-in's defaults on that class.
+ */
+export interface Theorem extends Claim {
+  id: string;
+  source: string;
+  /** The built-ins of which it is true. */
+  subjects: readonly string[];
+  /** A subject that is `like` one of them inherits it only by listing this in `supports`. */
+  requires?: string;
+}
+
+/** A statement that has been printed and is false. `check` must refute it, every time. */
+export interface Trap extends Claim {
+  id: string;
+  source: string;
+  subject: string;
+  /** What is wrong with it, in a sentence. */
+  flaw: string;
+}
