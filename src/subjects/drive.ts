@@ -5,6 +5,7 @@ import type { Oracle, Point, Solution, Subject } from "../contract/subject.js";
 import { InputError } from "../math/input-error.js";
 import { freshVector, type Vector } from "../math/vector.js";
 import { blameSubject, requirePoint } from "./blame.js";
+import { pulse } from "./pulse.js";
 
 /** One run of an optimizer of any shape. */
 export interface Run extends ResolvedHyper, Pick<Measure, "count"> {
@@ -124,6 +125,7 @@ class Driver {
     const calls = this.gradientCalls - this.gradientCallsSeen;
     this.gradientCallsSeen = this.gradientCalls;
     this.callsThisStep = 0;
+    pulse();
     this.idleIterates = calls > 0 ? 0 : this.idleIterates + 1;
     // One yield may share its gradient with the last; after that, standing still costs steps too.
     const cost = this.run.count === "iterations" ? 1 : calls || Number(this.idleIterates > 1);
@@ -135,6 +137,7 @@ class Driver {
 
   private trial(x: Vector): void {
     this.callsThisStep = 0;
+    pulse();
     if (this.gradientCalls > this.run.steps) this.halted = "cut-off";
     else {
       this.t = this.gradientCalls;

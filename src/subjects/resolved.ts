@@ -7,6 +7,8 @@ export interface ResolvedSubject extends Subject {
   reference?: ResolvedSubject;
   /** The built-in at the end of the chain of `like`; for a built-in, its own name. */
   algorithm?: string;
+  /** Each call crosses a pipe to another process, so checks spend fewer steps on it. */
+  remote?: true;
   /**
    * Its own claims, then the inherited ones. Each has a unique `id`, and a `hyper` that holds all its settings,
    * so that no check needs to merge them.
@@ -17,6 +19,6 @@ export interface ResolvedSubject extends Subject {
 export interface ResolvedClaim extends Claim {
   id: string;
   hyper: NonNullable<Claim["hyper"]>;
-  /** Why an inherited claim does not apply to this subject. */
+  /** Why an inherited claim does not apply to this subject. Reading it may run the subject, so planning must not. */
   excused?: string;
 }

@@ -1,0 +1,78 @@
+import type { Theorem } from "../claims/theorem.js";
+import { type Hyper, variesWithStep } from "../contract/hyper.js";
+import type { Subject } from "../contract/subject.js";
+import { norm, squaredDistance, type Vector } from "../math/vector.js";
+import { type Run, trajectory } from "./drive.js";
+import { probeRun } from "./probe.js";
+import type { ResolvedClaim, ResolvedSubject } from "./resolved.js";
+import { builtInOf, isBuiltIn, isTextbookSetting, theoremSettings, theoremsOf } from "./settings.js";
+
+const PROBE_STEPS = 6;
+/** Above float32's rounding over a few steps, and below the difference between any two tunings. */
+const SAME_PATH = 1e-5;
+
+/** The catalogue's theorems about the subject's algorithm. Whether one is excused is worked out on first asking. */
+export function inheritedClaims(subject: ResolvedSubject): ResolvedClaim[] {
+  return theoremsOf(subject.algorithm).flatMap((theorem) => {
+    const { subjects: _, requires, ...claim } = theorem;
+    const resolved = { ...claim, hyper: theoremSettings(subject, theorem) };
+    if (isBuiltIn(subject)) return resolved;
+    if (theorem.lowerBound || (requires && !subject.supports?.includes(requires))) return [];
+    let known: { excuse?: string } | undefined;
+    return Object.defineProperty(resolved, "excused", {
+      get() {
+        known ??= { excuse: excuseFrom(subject, theorem) };
+        return known.excuse;
+      },
+    });
+  });
+}
+
+/**
+ * A theorem has conditions, and code that ignores them owes it nothing: gradient descent with 1/L built in does not
+ * owe the bound for the step 2/(μ + L). It does owe the theorems about the textbook tuning of its algorithm.
+ */
+function excuseFrom(subject: ResolvedSubject, theorem: Theorem): string | undefined {
+  const ignored = ignoredKeys(subject, theorem);
+  if (theorem.requires || ignored.length === 0 || followsBuiltIn(subject, theorem)) return undefined;
+  const textbook = ignored.every((key) => isTextbookSetting(subject, key, theorem.hyper?.[key] ?? 0));
+  const followed = theoremsOf(subject.algorithm).filter((other) => !other.lowerBound && followsBuiltIn(subject, other));
+  const tunedForOtherClass = followed.length > 0 && followed.every((other) => other.class !== theorem.class);
+  if (textbook && !tunedForOtherClass) return undefined;
+  return `The theorem sets ${ignored.map((key) => `hyper.${key}`).join(" and ")}, which this code does not follow.`;
+}
+
+function runFor(subject: ResolvedSubject, theorem: Theorem): Run {
+  return { ...probeRun(theorem.class, theoremSettings(subject, theorem), PROBE_STEPS), count: theorem.count };
+}
+
+/** Empty if the code throws, as it may on a class that lacks a constant it reads. */
+function pathOf(subject: Subject, run: Run): Vector[] {
+  try {
+    return trajectory(subject, run);
+  } catch {
+    return [];
+  }
+}
+
+function followsBuiltIn(subject: ResolvedSubject, theorem: Theorem): boolean {
+  const run = runFor(subject, theorem);
+  const [ours, theirs] = [pathOf(builtInOf(subject) as Subject, run).at(-1), pathOf(subject, run).at(-1)];
+  return Boolean(ours && theirs && Math.sqrt(squaredDistance(ours, theirs)) <= SAME_PATH * norm(run.x0));
+}
+
+/** The theorem's settings on which the built-in's path depends and the subject's does not. */
+function ignoredKeys(subject: ResolvedSubject, theorem: Theorem): string[] {
+  const run = runFor(subject, theorem);
+  const responds = (code: Subject, changed: Run): boolean =>
+    String(pathOf(code, run)) !== String(pathOf(code, changed));
+  return Object.keys(theorem.hyper ?? {}).filter((key) => {
+    const { [key]: value, ...others } = run.hyper;
+    let changed: Run = { ...run, hyper: others as Hyper };
+    if (key === "learningRate" && variesWithStep(theorem.hyper ?? {})) changed = { ...run, learningRateAt: undefined };
+    else if (typeof value === "number") {
+      changed.hyper[key] = Number.isInteger(value) && value > 0 ? value + 1 : 0.9 * value || 0.1;
+    }
+    return responds(builtInOf(subject) as Subject, changed) && !responds(subject, changed);
+  });
+}

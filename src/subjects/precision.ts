@@ -1,0 +1,47 @@
+import type { ClassName } from "../contract/classes.js";
+import type { HyperSpec } from "../contract/hyper.js";
+import type { Precision } from "../contract/subject.js";
+import { addScaled, norm } from "../math/vector.js";
+import { trajectory } from "./drive.js";
+import { probeRun } from "./probe.js";
+import type { ResolvedSubject } from "./resolved.js";
+import { settingsFor } from "./settings.js";
+
+/** About 20 float32 roundings, so that each run rounds differently. */
+const NUDGE = 1.3e-6;
+/** Smooth float64 code leaves a second difference near NUDGE², and float32 anywhere leaves 1e-10 or more. */
+const FLOAT32_SIGNATURE = 5e-11;
+const PROBE_STEPS = 4;
+
+const detected = new WeakMap<ResolvedSubject, Precision>();
+
+/**
+ * The declared precision, or else the detected one. Rounding to float32 anywhere, even in hidden state or in a step
+ * size, makes the iterates a ragged function of the inputs, which their second difference shows.
+ */
+export function precisionOf(subject: ResolvedSubject): Precision {
+  if (subject.precision && subject.precision !== "float64") return subject.precision;
+  let precision = detected.get(subject);
+  if (!precision) {
+    const claim = subject.claims.find(({ excused }) => !excused);
+    const name = claim?.class ?? "smooth-strongly-convex";
+    const ragged = !subject.precision && isRagged(subject, name, claim?.hyper ?? settingsFor(subject, name));
+    precision = ragged ? "float32" : "float64";
+    detected.set(subject, precision);
+  }
+  return precision;
+}
+
+function isRagged(subject: ResolvedSubject, name: ClassName, settings: HyperSpec): boolean {
+  const [low, middle, high] = [-NUDGE, 0, NUDGE].map((nudge) => {
+    const run = probeRun(name, settings, PROBE_STEPS, nudge);
+    for (const [key, value] of Object.entries(settings)) {
+      if (typeof value === "number" && !Number.isInteger(value)) run.hyper[key] = value * (1 - NUDGE + nudge);
+    }
+    return trajectory(subject, run);
+  });
+  return middle.some((x, t) => {
+    if (!low[t] || !high[t]) return false;
+    return norm(addScaled(addScaled(low[t], 1, high[t]), -2, x)) > FLOAT32_SIGNATURE * Math.max(1, norm(x));
+  });
+}

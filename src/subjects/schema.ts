@@ -1,0 +1,121 @@
+import { distance } from "fastest-levenshtein";
+import * as z from "zod";
+import { THEOREMS } from "../claims/index.js";
+import type { Claim } from "../contract/claim.js";
+import { choice, claimSchema, exactObject, hyperSchema, parseInput } from "../contract/claim-schema.js";
+import { BASE_CLASSES, classSymbols } from "../contract/classes.js";
+import { formulasOf, type HyperSpec } from "../contract/hyper.js";
+import { CONVENTIONS, PRECISIONS, SHAPES, type Subject } from "../contract/subject.js";
+import { requireSymbols } from "../math/formula.js";
+import { InputError, messageOf } from "../math/input-error.js";
+import { OPTIMIZERS } from "../optimizers/index.js";
+import { INVARIANCES, SUPPORTS } from "../optimizers/options.js";
+
+const code = z.custom((value) => typeof value === "function", "expected a function").optional();
+const point = z.custom(
+  (value) => (Array.isArray(value) || ArrayBuffer.isView(value)) && (value as number[]).every(Number.isFinite),
+  "expected an array of finite numbers",
+);
+const constant = z.number().positive().optional();
+const OPTIONS = new Set([
+  ...SUPPORTS,
+  ...OPTIMIZERS.flatMap(({ supports = [] }) => supports),
+  ...THEOREMS.flatMap(({ requires }) => requires ?? []),
+]);
+
+const subjectSchema = exactObject({
+  name: z.string("every subject needs one").trim().min(1, "it is empty").max(200),
+  description: z.string().optional(),
+  like: z.union([z.string(), z.object({})], "expected a built-in's name or another subject").optional(),
+  claims: z.array(claimSchema).optional(),
+  hyper: hyperSchema.optional(),
+  supports: z.array(choice([...OPTIONS])).optional(),
+  invariances: z.array(choice(INVARIANCES)).optional(),
+  convention: choice(CONVENTIONS).optional(),
+  precision: choice(PRECISIONS).optional(),
+  ranks: z.array(z.int().min(0).max(8)).min(1).optional(),
+  problems: z
+    .array(
+      exactObject({
+        name: z.string(),
+        class: choice(BASE_CLASSES.filter((name) => name !== "lipschitz-strongly-convex")),
+        x0: point,
+        minimizer: point,
+        L: constant,
+        mu: constant,
+        lipschitz: constant,
+        expression: z.string().optional(),
+        variables: z.array(z.string()).optional(),
+        value: code,
+        gradient: code,
+      }),
+    )
+    .optional(),
+  method: code,
+  create: code,
+  solve: code,
+  schedule: code,
+  transform: code,
+  lineSearch: code,
+  command: z.array(z.string()).min(1).optional(),
+  startupTimeout: constant,
+});
+
+export function nameOf(input: unknown): string {
+  const name = (input as Subject | null)?.name;
+  return typeof name === "string" && name.trim() ? name : "(unnamed subject)";
+}
+
+export function validateSubject(input: unknown): Subject {
+  const name = nameOf(input);
+  if (typeof input !== "object" || input === null) {
+    throw new InputError(`${name}: a subject is an object such as { name, like, method }, not a ${typeof input}.`);
+  }
+  parseInput(name, subjectSchema, input);
+  const subject = input as Subject;
+  const shapes = SHAPES.filter((shape) => subject[shape] !== undefined);
+  if (shapes.length !== 1) {
+    const found = shapes.length > 0 ? shapes.join(" and ") : "none";
+    throw new InputError(`${name}: a subject has exactly one of ${SHAPES.join(", ")}, but this has ${found}.`);
+  }
+  for (const hyper of [subject.hyper, ...(subject.claims ?? []).map((claim) => claim.hyper)]) {
+    if (hyper) refuseMisspeltKeys(name, hyper);
+  }
+  return subject;
+}
+
+const STANDARD_KEYS = ["learningRate", "momentum", "epsilon", "weightDecay", "batchSize", "warmupSteps", "sequence"];
+
+/** Any key is allowed, but a near miss would silently leave the real one at its default. */
+export function refuseMisspeltKeys(name: string, hyper: HyperSpec): void {
+  for (const key of Object.keys(hyper)) {
+    const spelt = key === "lr" ? "learningrate" : key.toLowerCase().replace(/[-_]/g, "");
+    const meant = STANDARD_KEYS.find((standard) => distance(spelt, standard.toLowerCase()) <= 1 && !/\d$/.test(key));
+    if (meant && !(meant in hyper))
+      throw new InputError(`${name}: hyper: unknown key "${key}". Did you mean "${meant}"?`);
+  }
+}
+
+/** Checks a claim whose `hyper` is complete: it asserts something, in symbols that its class grants. */
+export function validateClaim(name: string, claim: Claim & { hyper: HyperSpec }): void {
+  const { bound, lowerBound, factor, rate, kappaExponent, hyper } = claim;
+  try {
+    if (bound === undefined && !lowerBound && rate === undefined) throw new Error("A claim needs a bound or a rate.");
+    if ((factor !== undefined || kappaExponent !== undefined) && rate !== "linear") {
+      throw new Error('A claim with a factor or a kappaExponent needs rate: "linear".');
+    }
+    if (lowerBound && claim.class.includes("lipschitz") !== (lowerBound.instance === "nemirovski")) {
+      throw new Error(`The instance ${lowerBound.instance} is not in the class ${claim.class}.`);
+    }
+    const symbols = [...classSymbols(claim.class), ...Object.keys(hyper)];
+    for (const [key, setting] of Object.entries(hyper)) {
+      for (const text of formulasOf(setting))
+        requireSymbols(text, key === "learningRate" ? [...symbols, "t"] : symbols);
+    }
+    if (bound !== undefined) requireSymbols(bound, [...symbols, "t", "gap0", "previous"]);
+    if (lowerBound) requireSymbols(lowerBound.bound, [...symbols, "t", "gap0"]);
+    if (factor !== undefined) requireSymbols(factor, symbols);
+  } catch (error) {
+    throw new InputError(`${name}, claim on ${claim.class}: ${messageOf(error)}`);
+  }
+}

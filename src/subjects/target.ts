@@ -1,0 +1,109 @@
+import { existsSync, statSync } from "node:fs";
+import { extname, resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+import type { Subject } from "../contract/subject.js";
+import { InputError, messageOf, suggest } from "../math/input-error.js";
+import { OPTIMIZERS } from "../optimizers/index.js";
+import { BUILT_IN_NAMES, resolveSubject } from "./resolve.js";
+import type { ResolvedSubject } from "./resolved.js";
+import { nameOf } from "./schema.js";
+
+/** A subject file, a built-in's name, or subjects given in code. */
+export type Target = string | Subject | readonly Subject[];
+
+export interface TargetOptions {
+  /** The interpreter for a `.py` target. */
+  python?: string;
+}
+
+const CONFIG_FILE = "ratecheck.config.ts";
+const SCRIPT_EXTENSIONS = [".ts", ".mts", ".cts", ".js", ".mjs", ".cjs"];
+
+/** With no target: the config file if there is one, and otherwise the built-in catalogue. */
+export function defaultTarget(): Target {
+  return existsSync(CONFIG_FILE) ? CONFIG_FILE : OPTIMIZERS;
+}
+
+export function isFileTarget(target: Target): target is string {
+  return typeof target === "string" && !BUILT_IN_NAMES.includes(target);
+}
+
+async function importSubjects(path: string): Promise<unknown> {
+  if (!existsSync(path)) {
+    if (/[./\\]/.test(path)) throw new InputError(`There is no file ${path}.`);
+    throw new InputError(`"${path}" is neither a file nor a built-in. ${suggest(path, BUILT_IN_NAMES)}`);
+  }
+  if (!statSync(path).isFile() || !SCRIPT_EXTENSIONS.includes(extname(path).toLowerCase())) {
+    throw new InputError(`${path} is not a subject file: those end in .ts, .js, .mjs or .py.`);
+  }
+  const { createJiti } = await import("jiti");
+  let exports: { default?: unknown };
+  try {
+    const url = pathToFileURL(resolve(path)).href;
+    exports = await createJiti(url, { interopDefault: false }).import(url);
+  } catch (error) {
+    throw new InputError(`Cannot load ${path}: ${messageOf(error)}`, { cause: error });
+  }
+  if (exports.default === undefined) {
+    throw new InputError(`${path} has no default export. Write "export default { name, like, method }".`);
+  }
+  return exports.default;
+}
+
+/** One subject of a target, or why it cannot be used. */
+export type Entry = { name: string; subject: ResolvedSubject } | { name: string; error: string };
+
+export interface OpenTarget {
+  entries: Entry[];
+  /** Ends any child processes. */
+  close(): Promise<void>;
+}
+
+/** Loads a target. A fault in one subject spoils only its own entry. */
+export async function openTarget(target: Target, _options: TargetOptions = {}): Promise<OpenTarget> {
+  let exported: unknown = target;
+  if (isFileTarget(target)) exported = await importSubjects(target);
+  else if (typeof target === "string") exported = OPTIMIZERS[BUILT_IN_NAMES.indexOf(target)];
+  const declared = [exported].flat();
+  if (declared.length === 0) throw new InputError("The target has no subjects.");
+  const names = declared.map(nameOf);
+  const entries = declared.map((input, index): Entry => {
+    const name = names[index];
+    try {
+      const subject = resolveSubject(input);
+      if (names.indexOf(name) < index) throw new InputError(`Two subjects are named ${name}.`);
+      return { name, subject };
+    } catch (error) {
+      return { name, error: messageOf(error) };
+    }
+  });
+  return { entries, close: async () => {} };
+}
+
+/** Runs `use` on all of a target's subjects, or throws the first fault among them. */
+export async function withSubjects<T>(
+  target: Target,
+  options: TargetOptions,
+  use: (subjects: ResolvedSubject[]) => T | Promise<T>,
+): Promise<T> {
+  const { entries, close } = await openTarget(target, options);
+  try {
+    return await use(
+      entries.map((entry) => {
+        if ("error" in entry) throw new InputError(entry.error);
+        return entry.subject;
+      }),
+    );
+  } finally {
+    await close();
+  }
+}
+
+/** The subject with this name, or the only one. */
+export function pickSubject(subjects: readonly ResolvedSubject[], name?: string): ResolvedSubject {
+  const names = subjects.map((subject) => subject.name);
+  if (name === undefined && subjects.length === 1) return subjects[0];
+  if (name === undefined) throw new InputError(`Say which subject with --subject. ${suggest("", names)}`);
+  if (!names.includes(name)) throw new InputError(`The target has no subject "${name}". ${suggest(name, names)}`);
+  return subjects[names.indexOf(name)];
+}
