@@ -1,0 +1,159 @@
+import { formatNumber, formatVector } from "../../math/format.js";
+import { logUniform, type Random } from "../../math/random.js";
+import { dot, norm, squaredDistance, type Vector } from "../../math/vector.js";
+import type { Invariance } from "../../optimizers/options.js";
+import type { ResolvedSubject } from "../../subjects/resolved.js";
+import { describeThrow, type History, record, setupOf } from "./history.js";
+import type { Judgement, Property } from "./sampled.js";
+import { drawScenario, type Scenario } from "./scenario.js";
+import { isKnownSolver, judgedAsSolver, ownReference } from "./scope.js";
+import { suits } from "./steps.js";
+
+/** Runs are compared on this many milestones, which is too few for rounding to grow into a different path. */
+const MILESTONES = 6;
+/** A point is a milestone if it takes f below this share of the last one's, */
+const PROGRESS = 0.9;
+/** unless f has already fallen so far that a stopping rule may have ended either run. */
+const SETTLED = 1e-4;
+/** Searches that compare values place a minimum only to the root of the roundoff. */
+const toleranceFor = (roundoff: number): number => 100 * Math.sqrt(roundoff);
+const LIMITS = { calls: 600, steps: 25 };
+
+interface Side {
+  name: string;
+  history: History;
+  /** Takes its points to the coordinates of the scenario. */
+  back?(x: Vector): Vector;
+}
+
+/** Each run must pass through the other's milestones. Trials that lead nowhere, and repeated calls, may differ. */
+function compare(subject: ResolvedSubject, scenario: Scenario, sides: [Side, Side]): Judgement {
+  const { value } = setupOf(scenario).objective;
+  const x0 = Float64Array.from(scenario.x0);
+  const bothYield = sides.every(({ history }) => history.visits.some(({ kind }) => kind === "yield"));
+  const paths = sides.map(({ history, back }) =>
+    history.visits.filter(({ kind }) => !bothYield || kind === "yield").map(({ x }) => back?.(x) ?? x),
+  );
+  const tolerance = toleranceFor(Math.max(...sides.map(({ history }) => history.roundoff))) * norm(x0);
+  let evidence = 0;
+  for (const [side, path] of paths.entries()) {
+    const other = sides[1 - side];
+    let [level, count] = [value(x0), 0];
+    for (const x of path) {
+      if (count === MILESTONES || level < SETTLED * value(x0)) break;
+      if (!(value(x) < PROGRESS * level)) continue;
+      // A run that was cut off short of this point owes no more.
+      const lowest = Math.min(...paths[1 - side].map(value));
+      if (other.history.visits.length >= LIMITS.calls && lowest >= level) break;
+      const distance = Math.sqrt(Math.min(...paths[1 - side].map((y) => squaredDistance(x, y))));
+      if (!(distance <= tolerance)) {
+        const { error } = sides[0].history;
+        if (error !== undefined) return { evidence, fault: [describeThrow(subject, scenario.hyper, error)] };
+        const sentence =
+          `The run ${sides[side].name} passes through ${formatVector(x, 6)}, but the run ${other.name} ` +
+          `comes no nearer to that than ${formatNumber(distance, 2)}.`;
+        return { evidence, fault: [sentence] };
+      }
+      [level, count, evidence] = [value(x), count + 1, evidence + 1];
+    }
+  }
+  const [mine, theirs] = sides.map(({ history }) => history);
+  if (mine.converged === false && theirs.converged === true) {
+    return {
+      evidence,
+      fault: [`The run ${sides[1].name} reports convergence, but the run ${sides[0].name} does not.`],
+    };
+  }
+  return { evidence };
+}
+
+function draw(subject: ResolvedSubject, random: Random, index: number): Scenario {
+  const profile = (["quadratic", "skewed", "hyperbolic"] as const)[index % 3];
+  const curvature = logUniform(random, 1, 20);
+  const scenario = drawScenario(subject, random, { profile, curvature, dimension: index < 3 ? 2 : 5, kappa: 10 });
+  return isKnownSolver(subject) && !suits(subject, scenario) ? { ...scenario, profile: "quadratic" } : scenario;
+}
+
+const COMPARISON = { unit: "point", unseen: "Neither run makes any progress.", draw };
+const minimises = (subject?: ResolvedSubject): boolean => Boolean(subject?.method ?? subject?.solve);
+
+export const reference: Property<Scenario> = {
+  ...COMPARISON,
+  id: "reference",
+  runs: 12,
+  applies: (subject) =>
+    minimises(subject) && judgedAsSolver(subject) && Boolean(ownReference(subject) && !subject.reference?.lineSearch),
+  statement: (subject) => `it follows the same path as ${subject.reference?.name}`,
+  judge(subject, scenario) {
+    const side = (each: ResolvedSubject): Side => ({
+      name: `of ${each.name}`,
+      history: record(each, setupOf(scenario), LIMITS),
+    });
+    return compare(subject, scenario, [side(subject), side(subject.reference as ResolvedSubject)]);
+  },
+};
+
+/** x ↦ Qx + shift and f ↦ factor·f, where Q is given by its rows. */
+interface Change {
+  rows?(scenario: Scenario): number[][];
+  shift?: number;
+  factor?: number;
+}
+
+const signedRows = ({ x0 }: Scenario, at: (i: number) => number, sign: (i: number) => number): number[][] =>
+  x0.map((_, i) => x0.map((_, k) => (k === at(i) ? sign(i) : 0)));
+
+const CHANGES: Partial<Record<Invariance, Change>> = {
+  translation: { shift: 7.3 },
+  rotation: { rows: ({ axes }) => axes },
+  permutation: {
+    rows: (scenario) =>
+      signedRows(
+        scenario,
+        (i) => (i + 1) % scenario.x0.length,
+        () => 1,
+      ),
+  },
+  reflection: {
+    rows: (scenario) =>
+      signedRows(
+        scenario,
+        (i) => i,
+        (i) => (i % 2 ? 1 : -1),
+      ),
+  },
+  "gradient-scale": { factor: 64 },
+};
+
+export const invariances: Property<Scenario>[] = Object.entries(CHANGES).map(([id, change]) => ({
+  ...COMPARISON,
+  id,
+  runs: 6,
+  applies: (subject) => minimises(subject) && judgedAsSolver(subject) && Boolean(subject.invariances?.includes(id)),
+  statement: () => `its path is unchanged by ${id.replace("gradient-scale", "scaling")} of the problem`,
+  isHygiene: () => true,
+  judge(subject, scenario) {
+    const { shift = 0, factor = 1 } = change;
+    const Q =
+      change.rows?.(scenario) ??
+      signedRows(
+        scenario,
+        (i) => i,
+        () => 1,
+      );
+    const turn = (x: number[], by = 0): number[] => Q.map((row) => dot(row, x) + by);
+    const changed: Scenario = {
+      ...scenario,
+      axes: scenario.axes.map((axis) => turn(axis)),
+      curvatures: scenario.curvatures.map((each) => factor * each),
+      minimizer: turn(scenario.minimizer, shift),
+      x0: turn(scenario.x0, shift),
+    };
+    const back = (y: Vector): Vector => y.map((_, k) => Q.reduce((sum, row, i) => sum + row[k] * (y[i] - shift), 0));
+    const run = (each: Scenario): History => ({ ...record(subject, setupOf(each), LIMITS), converged: undefined });
+    return compare(subject, scenario, [
+      { name: "on the problem as given", history: run(scenario) },
+      { name: "on the changed problem", history: run(changed), back },
+    ]);
+  },
+}));

@@ -1,0 +1,81 @@
+import type { Hyper } from "../../contract/hyper.js";
+import { createRandom } from "../../math/random.js";
+import { LINE_SEARCHES } from "../../optimizers/line-searches/index.js";
+import type { ResolvedSubject } from "../../subjects/resolved.js";
+import { DIRECTION_RULES, MAX_FOLLOWED, RESTART } from "./directions.js";
+import { follow } from "./follow.js";
+import { searches, setupOf } from "./history.js";
+import { faultOfSearch } from "./line-search.js";
+import { drawLine } from "./lines.js";
+import { drawHyper } from "./sampled.js";
+import { drawScenario, type Scenario } from "./scenario.js";
+import { judgeSimplex } from "./simplex.js";
+import { recordSteps, showsDirections } from "./steps.js";
+
+export interface Identity {
+  like: string;
+  details: string[];
+}
+
+/** Fewer steps than this, over all runs, could fit a formula by being its first step alone. */
+const LEAST_EVIDENCE = 12;
+
+/** The line search or solver that the code really is, whatever it says that it is like. */
+export function identifySolver(subject: ResolvedSubject, seed: number): Identity | undefined {
+  if (subject.lineSearch) return identifySearch(subject, seed);
+  if (!subject.method && !subject.solve) return undefined;
+  const random = createRandom(seed);
+  const shape = { profile: "skewed", dimension: 7, kappa: 20 } as const;
+  const drawn = [3, 8, 20, 50].map((curvature) => drawScenario(subject, random, { ...shape, curvature }));
+  const hasSearch = searches(subject, drawn[0].hyper);
+  const quadratics = drawn.map((scenario): Scenario => ({ ...scenario, profile: "quadratic" }));
+  // On a quadratic, with exact searches, CG and BFGS are one method. The simplest that fits is named.
+  for (const like of ["newton", "steepest-descent", "cg", "bfgs", "lbfgs"]) {
+    const names = explain(subject, like, hasSearch || like === "newton" ? drawn : quadratics, hasSearch);
+    if (!names || (like === "steepest-descent" && !hasSearch)) continue;
+    const details = [
+      `Each step is along ${DIRECTION_RULES[like].formula}, ${hasSearch ? "with" : "without"} a line search.`,
+    ];
+    if (like === "cg" && names.length === 1) details.push(`Its β is that of ${names[0]}.`);
+    if (like === "lbfgs" && names.length === 1 && names[0] !== `memory ${MAX_FOLLOWED}`) {
+      details.push(`It has ${names[0]}.`);
+    }
+    return { like, details };
+  }
+  if (recordSteps(subject, drawn[0]).visits.some(({ kind }) => kind === "gradient")) return undefined;
+  const judgements = drawn.map((scenario) => judgeSimplex(subject, scenario));
+  if (judgements.some(({ fault, evidence }) => fault || evidence < LEAST_EVIDENCE)) return undefined;
+  return { like: "nelder-mead", details: ["Each step reflects, expands, contracts or shrinks its simplex."] };
+}
+
+/** The names of the options that fit every step, or nothing if some step fits none. */
+function explain(subject: ResolvedSubject, like: string, scenarios: Scenario[], hasSearch: boolean) {
+  const steps: string[][] = [];
+  for (const scenario of scenarios) {
+    const history = recordSteps(subject, scenario);
+    if (!showsDirections(subject, like, history, hasSearch)) return undefined;
+    const { objective } = setupOf(scenario);
+    const { moves, mismatch } = follow(DIRECTION_RULES[like], history, objective, Float64Array.from(scenario.x0));
+    if (mismatch) return undefined;
+    steps.push(...moves.map(({ names }) => names).filter((names) => names.some((name) => name !== RESTART)));
+  }
+  if (steps.length < (like === "newton" ? 2 * scenarios.length : LEAST_EVIDENCE)) return undefined;
+  return [...new Set(steps.reduce((common, names) => common.filter((name) => names.includes(name))))];
+}
+
+/** Code that ignores `hyper` most likely has these. */
+const USUAL = { c1: 1e-4, c2: 0.9, factor: 0.5 };
+
+function identifySearch(subject: ResolvedSubject, seed: number): Identity | undefined {
+  const random = createRandom(seed);
+  // Each of these meets the conditions of `armijo` too, so that comes last.
+  for (const like of ["exact", "wolfe", "backtracking", "armijo"]) {
+    const hyper = (): Hyper => drawHyper({ ...USUAL, ...subject.hyper }, {}, random);
+    const lines = Array.from({ length: 40 }, (_, index) => drawLine(random, index, hyper(), true, false));
+    if (lines.some((line) => faultOfSearch(subject, like, line))) continue;
+    return { like, details: [`${LINE_SEARCHES.find(({ name }) => name === like)?.description}.`] };
+  }
+  return undefined;
+}
+
+export { judgedAsSolver } from "./scope.js";

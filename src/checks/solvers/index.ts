@@ -1,0 +1,15 @@
+import type { Check } from "../check.js";
+import { invariances, reference } from "./agreement.js";
+import { lineSearchCheck } from "./line-search.js";
+import { edges, honesty, solves } from "./results.js";
+import { sampledCheck } from "./sampled.js";
+import { describeScenario, scenarioSchema } from "./scenario.js";
+import { simplexSteps } from "./simplex.js";
+import { directions } from "./steps.js";
+
+const properties = [directions, simplexSteps, solves, edges, honesty, reference, ...invariances];
+
+export const SOLVER_CHECKS: readonly Check[] = [
+  lineSearchCheck,
+  sampledCheck("solver", scenarioSchema, describeScenario, properties),
+];

@@ -1,0 +1,156 @@
+import type { Hyper } from "../../contract/hyper.js";
+import { type Line, type Subject, UNIT_ROUNDOFF } from "../../contract/subject.js";
+import { formatNumber } from "../../math/format.js";
+import { InputError, messageOf } from "../../math/input-error.js";
+import type { Random } from "../../math/random.js";
+import { blameSubject } from "../../subjects/blame.js";
+import type { ResolvedSubject } from "../../subjects/resolved.js";
+import { describeLine, drawLine, isParabola, type LineCase, lineCaseSchema, lineOf } from "./lines.js";
+import { drawHyper, type Property, sampledCheck } from "./sampled.js";
+import { ownReference, supports } from "./scope.js";
+
+/** Far more than any search needs on these lines. */
+const MAX_CALLS = 5000;
+/** Roundings in φ(a) − φ(0), by which a step may miss a condition. */
+const VALUE_ROUNDINGS = 16;
+/** A search that compares values finds a minimum to about 1e-8 at best, and many stop at 1e-4. */
+const EXACT = 1e-2;
+/** No safeguarded backtrack shortens a step by more than this, nor does a search start below it. */
+const LEAST_SHARE = 1e-2;
+
+interface Search {
+  step: number;
+  /** The steps at which it asked for a value. */
+  trials: number[];
+  failure?: string;
+}
+
+export function runSearch(subject: Subject, hyper: Hyper, line: Line): Search {
+  const trials: number[] = [];
+  let calls = 0;
+  const counted = (a: number): number => {
+    if (++calls > MAX_CALLS) throw new Error("out of calls");
+    return a;
+  };
+  const phi: Line = {
+    value(a) {
+      trials.push(a);
+      return line.value(counted(a));
+    },
+    slope: (a) => line.slope(counted(a)),
+  };
+  let search: unknown;
+  try {
+    search = subject.lineSearch?.({ ...hyper });
+  } catch (error) {
+    throw blameSubject(subject, error, "while setting up its line search");
+  }
+  if (typeof search !== "function") throw new InputError(`${subject.name}: lineSearch must return a function of φ.`);
+  try {
+    const step: unknown = search(phi);
+    return typeof step === "number" ? { step, trials } : { step: Number.NaN, trials, failure: `It returns ${step}` };
+  } catch (error) {
+    if (calls > MAX_CALLS)
+      return { step: Number.NaN, trials, failure: `It is still searching after ${MAX_CALLS} calls` };
+    // Code that throws before it has tried any step is an error, not a finding.
+    if (trials.every((a) => a === 0)) throw blameSubject(subject, error, "in its line search");
+    return { step: Number.NaN, trials, failure: `It throws "${messageOf(error)}"` };
+  }
+}
+
+const DECREASE = "φ(a) ≤ φ(0) + c1·a·φ′(0)";
+const STATEMENTS: Record<string, string> = {
+  exact: "its step minimises φ",
+  backtracking: `its step is the first of 1, factor, factor², … with ${DECREASE}`,
+  armijo: `its step has ${DECREASE}, and is not needlessly short`,
+  wolfe: `its step has ${DECREASE} and φ′(a) ≥ c2·φ′(0)`,
+};
+
+/** What is wrong with the subject's step, as a search of this kind. With no kind, it need only lower φ. */
+export function faultOfSearch(subject: ResolvedSubject, kind: string | undefined, input: LineCase): string | undefined {
+  const { hyper } = input;
+  const phi = lineOf(input);
+  const { step, trials, failure } = runSearch(subject, hyper, phi);
+  const [value0, slope0] = [phi.value(0), phi.slope(0)];
+  const roundoff = UNIT_ROUNDOFF[subject.precision ?? "float64"];
+  const c1 = kind && kind !== "exact" ? hyper.c1 : 0;
+  const line = (a: number): number => value0 + c1 * a * slope0;
+  const rounding = (a: number): number => VALUE_ROUNDINGS * roundoff * (Math.abs(value0) + a * Math.abs(slope0));
+  const isAcceptable = (a: number): boolean => a > 0 && phi.value(a) < line(a) - rounding(a);
+  const a = formatNumber(step);
+  const passedOver = trials.find(
+    (trial) => isAcceptable(trial) && !(step >= trial || phi.value(step) <= phi.value(trial)),
+  );
+  if ((kind === "armijo" || kind === "backtracking") && passedOver !== undefined) {
+    const [value, limit] = [phi.value(passedOver), line(passedOver)].map((v) => formatNumber(v, 6));
+    return `It rejects a = ${formatNumber(passedOver)}, where φ = ${value} is under the line, ${limit}.`;
+  }
+  if (failure || !(step > 0 && step < Infinity)) return `${failure ?? `It returns ${a}`}, though a valid step exists.`;
+  const [value, share] = [phi.value(step), phi.slope(step) / slope0];
+  if (!(value <= line(step) + rounding(step))) {
+    const hint = value < value0 ? " If its c1 is fixed, declare that in hyper." : "";
+    return `It returns a = ${a}, where φ = ${formatNumber(value, 6)} is not under ${formatNumber(line(step), 6)}.${hint}`;
+  }
+  const slopeSentence = `It returns a = ${a}, where φ′(a)/φ′(0) = ${formatNumber(share)}`;
+  if (kind === "exact" && !(Math.abs(share) <= EXACT)) return `${slopeSentence}; at a minimum that is 0.`;
+  if (kind === "wolfe") {
+    const limit = hyper.c2 + Math.sqrt(roundoff);
+    if (share > limit) return `${slopeSentence} is above c2: the step is too short.`;
+    if (supports(subject, "strongWolfe") && -share > limit)
+      return `${slopeSentence} is below −c2: the step is too long.`;
+  }
+  if (kind === "backtracking") {
+    const backtracks = Math.log(step) / Math.log(hyper.factor);
+    const isOnGrid = backtracks > -0.5 && Math.abs(backtracks - Math.round(backtracks)) < 1e3 * Math.sqrt(roundoff);
+    if (!isOnGrid) return `It returns a = ${a}, which is not a power of factor.`;
+    if (backtracks > 0.5 && isAcceptable(step / hyper.factor)) return `It returns a = ${a}, but a/factor would do.`;
+  }
+  const longest = Math.min(1, (-2 * (1 - c1) * slope0) / input.curvature);
+  if (kind === "armijo" && isParabola(input) && step < LEAST_SHARE * longest) {
+    return `It returns a = ${a}, though every step up to ${formatNumber(longest)} would do.`;
+  }
+  return undefined;
+}
+
+function draw(subject: ResolvedSubject, random: Random, index: number): LineCase | undefined {
+  const hyper = drawHyper(subject.hyper ?? {}, {}, random);
+  if (subject.algorithm === "wolfe" && !(hyper.c1 < hyper.c2)) return undefined;
+  // A search for the minimum may assume that there is only one.
+  const convex = subject.algorithm === undefined || subject.algorithm === "exact";
+  return drawLine(random, index, hyper, convex, supports(subject, "nonFiniteValues"));
+}
+
+const LINES = { runs: 240, unit: "step", unseen: "Its c1 is never below its c2.", draw };
+
+const conditions: Property<LineCase> = {
+  ...LINES,
+  id: "conditions",
+  applies: (subject) => subject.lineSearch !== undefined,
+  statement: ({ algorithm = "" }) => STATEMENTS[algorithm] ?? "its step is finite and positive, and lowers φ",
+  isHygiene: ({ algorithm }) => algorithm === undefined,
+  judge(subject, input) {
+    const fault = faultOfSearch(subject, subject.algorithm, input);
+    return { evidence: 1, fault: fault === undefined ? undefined : [fault] };
+  },
+};
+
+const reference: Property<LineCase> = {
+  ...LINES,
+  id: "reference",
+  applies: (subject) => Boolean(subject.lineSearch && ownReference(subject)?.lineSearch),
+  statement: (subject) => `its step is the one that ${subject.reference?.name} takes`,
+  judge(subject, input) {
+    const sides = [subject, subject.reference as ResolvedSubject];
+    const [mine, theirs] = sides.map((side) => runSearch(side, input.hyper, lineOf(input)));
+    const roundoff = Math.max(...sides.map(({ precision }) => UNIT_ROUNDOFF[precision ?? "float64"]));
+    // Searches that compare values place a minimum only to the root of the roundoff.
+    const tolerance = 1e3 * Math.sqrt(roundoff) * Math.abs(theirs.step);
+    if (theirs.failure || Object.is(mine.step, theirs.step) || Math.abs(mine.step - theirs.step) <= tolerance) {
+      return { evidence: 1 };
+    }
+    const start = mine.failure ?? `It returns a = ${formatNumber(mine.step, 6)}`;
+    return { evidence: 1, fault: [`${start}, but ${sides[1].name} returns ${formatNumber(theirs.step, 6)}.`] };
+  },
+};
+
+export const lineSearchCheck = sampledCheck("line-search", lineCaseSchema, describeLine, [conditions, reference]);

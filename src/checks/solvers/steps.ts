@@ -1,0 +1,144 @@
+import { formatNumber, formatVector } from "../../math/format.js";
+import { logUniform } from "../../math/random.js";
+import { dot, norm, type Vector } from "../../math/vector.js";
+import { combine } from "../../optimizers/solvers/descent.js";
+import type { Objective } from "../../problems/problem.js";
+import type { ResolvedSubject } from "../../subjects/resolved.js";
+import { DIRECTION_RULES, MAX_FOLLOWED, misfit, RESTART } from "./directions.js";
+import { follow, type Move, type Reading } from "./follow.js";
+import { describeThrow, type History, record, searches, setupOf } from "./history.js";
+import type { Judgement, Property } from "./sampled.js";
+import { drawScenario, type Scenario } from "./scenario.js";
+import { isKnownSolver, supports } from "./scope.js";
+
+/** Enough for `MAX_FOLLOWED` steps with a bisecting search. A `solve` is cut off here. */
+const CALLS = 1500;
+/** A search is exact if it leaves this share of the slope, or less. */
+const EXACT = 1e-3;
+/** Hager and Zhang's approximate Wolfe conditions let f rise by this share of itself. */
+const ALLOWED_RISE = 1e-6;
+/** Powell restarts when |g·g_prev| ≥ 0.2‖g‖², and some at 0.1. Below this, nobody has cause to. */
+const ORTHOGONAL = 0.05;
+
+/** Whether the subject is owed this problem: the textbook method, with the subject's kind of step, solves it. */
+export function suits(subject: ResolvedSubject, { profile, hyper }: Scenario): boolean {
+  const { algorithm } = subject;
+  if (profile === "quadratic" || algorithm === "nelder-mead") return true;
+  if (algorithm === "linear-cg") return false;
+  if (algorithm === "newton" && profile === "skewed") return true;
+  if (algorithm === "newton" && profile === "cosine" && !supports(subject, "indefiniteHessian")) return false;
+  return searches(subject, hyper);
+}
+
+/** Whether the history shows the subject's directions, with exact gradients and Hessians behind them. */
+export function showsDirections(subject: ResolvedSubject, algorithm: string, history: History, hasSearch: boolean) {
+  const asked = (wanted: string): number => history.visits.filter(({ kind }) => kind === wanted).length;
+  if (asked("gradient") === 0 || (algorithm === "newton" && asked("hessian") === 0)) return false;
+  if (subject.method || hasSearch || algorithm === "newton") return true;
+  // Without a search, a `solve` may ask for gradients only to multiply by the Hessian.
+  return algorithm.endsWith("cg") ? false : asked("value") >= asked("gradient") || asked("hessian") > 0;
+}
+
+export function recordSteps(subject: ResolvedSubject, scenario: Scenario): History {
+  return record(subject, setupOf(scenario), { calls: subject.solve ? CALLS / 3 : CALLS, steps: MAX_FOLLOWED });
+}
+
+export const directions: Property<Scenario> = {
+  id: "steps",
+  applies: (subject) => isKnownSolver(subject) && subject.algorithm !== "nelder-mead",
+  statement: ({ algorithm = "" }) => `each step is along ${DIRECTION_RULES[algorithm].formula}`,
+  runs: 24,
+  unit: "step",
+  unseen: "Its directions cannot be seen: it shows no iterates, or does not ask for the derivatives that they need.",
+  draw(subject, random, index) {
+    const profile = (["quadratic", "skewed", "hyperbolic", "cosine"] as const)[index % 4];
+    const curvature = profile === "cosine" ? logUniform(random, 0.2, 1) : logUniform(random, 0.5, 50);
+    const scenario = drawScenario(subject, random, { profile, curvature, dimension: index < 4 ? 3 : 7, kappa: 20 });
+    return suits(subject, scenario) ? scenario : { ...scenario, profile: "quadratic" };
+  },
+  judge(subject, scenario): Judgement {
+    const algorithm = subject.algorithm as string;
+    const history = recordSteps(subject, scenario);
+    const hasSearch = searches(subject, scenario.hyper);
+    const { objective } = setupOf(scenario);
+    const read = (name: string): Reading =>
+      follow(DIRECTION_RULES[name], history, objective, Float64Array.from(scenario.x0));
+    const { moves, mismatch } = showsDirections(subject, algorithm, history, hasSearch)
+      ? read(algorithm)
+      : { moves: [], mismatch: undefined };
+    const evidence = moves.length;
+    const fault = mismatch
+      ? describeMismatch(evidence + 1, mismatch, algorithm)
+      : (climbing(moves, algorithm) ??
+        neverConjugate(moves, algorithm) ??
+        badLength(subject, scenario, moves, objective, hasSearch, history.roundoff));
+    if (!fault) {
+      // Whether it finishes is for `solves` to say.
+      const isEarly = history.error !== undefined && evidence === 0;
+      return { evidence, fault: isEarly ? [describeThrow(subject, scenario.hyper, history.error ?? "")] : undefined };
+    }
+    const other = Object.keys(DIRECTION_RULES).find((name) => {
+      const reading = read(name);
+      return !reading.mismatch && reading.moves.length > 2;
+    });
+    const isOther = other && DIRECTION_RULES[other] !== DIRECTION_RULES[algorithm];
+    return { evidence, fault: isOther ? [fault, `Its directions on this problem are those of ${other}.`] : [fault] };
+  },
+};
+
+function describeMismatch(step: number, { from, u, expected }: NonNullable<Reading["mismatch"]>, algorithm: string) {
+  const degrees = (2 * Math.asin(Math.min(1, misfit(u, expected) / 2)) * 180) / Math.PI;
+  return (
+    `Step ${step} leaves ${formatVector(from.x)} along ${formatVector(u)}, which is ${formatNumber(degrees, 3)}° from ` +
+    `the nearest direction of ${algorithm}, ${formatVector(combine(1 / norm(expected), expected))}.`
+  );
+}
+
+function climbing(moves: Move[], algorithm: string): string | undefined {
+  const k = algorithm.endsWith("bfgs") ? moves.findIndex(({ g, u }) => dot(g, u) > 0) : -1;
+  if (k < 0) return undefined;
+  return (
+    `Step ${k + 1} searches uphill: H was updated although s·y ≤ 0, and is no longer positive definite. ` +
+    "Skip or damp that update, or use a Wolfe search."
+  );
+}
+
+/** Any one restart is valid, but a method that restarts at every step, even without cause, is steepest descent. */
+function neverConjugate(moves: Move[], algorithm: string): string | undefined {
+  if (!algorithm.endsWith("cg") || moves.some(({ names }) => names.some((name) => name !== RESTART))) return undefined;
+  const needless = moves.slice(1).filter(({ g }, k) => Math.abs(dot(g, moves[k].g)) < ORTHOGONAL * dot(g, g));
+  if (needless.length < 2) return undefined;
+  return `β is 0 at all ${moves.length} steps, even where successive gradients are orthogonal and every known β is positive.`;
+}
+
+function badLength(
+  subject: ResolvedSubject,
+  { hyper }: Scenario,
+  moves: Move[],
+  objective: Objective,
+  hasSearch: boolean,
+  roundoff: number,
+): string | undefined {
+  const promises = (kind: string): boolean =>
+    supports(subject, `${kind}LineSearch`) && (hyper.lineSearch ?? kind) === kind;
+  // Only a quasi-Newton or Newton direction carries a length of its own.
+  const isExact = promises("exact") || (!hasSearch && /cg|steepest/.test(subject.algorithm ?? ""));
+  const c1 = ["backtracking", "armijo", "wolfe"].some(promises) ? hyper.c1 : 0;
+  for (let k = 1; k < moves.length; k++) {
+    const [from, to] = [moves[k - 1], moves[k]];
+    if (from.x === to.x) continue;
+    const s: Vector = combine(1, to.x, -1, from.x);
+    const [before, after] = [objective.value(from.x), objective.value(to.x)];
+    const share = dot(to.g, s) / dot(from.g, s);
+    const rounding = 100 * roundoff * norm(from.x);
+    const slack = rounding / norm(s);
+    if (hasSearch && after - before > c1 * dot(from.g, s) + ALLOWED_RISE * before + rounding * norm(from.g)) {
+      const shortfall = after > before ? "although it has a line search" : "which is less of a fall than c1 requires";
+      return `Step ${k} takes f from ${formatNumber(before)} to ${formatNumber(after)}, ${shortfall}.`;
+    }
+    const left = `Step ${k} ends where the slope is ${formatNumber(share)} times what it was at the start`;
+    if (isExact && Math.abs(share) > EXACT + slack) return `${left}; the exact step would end where it is 0.`;
+    if (promises("wolfe") && share > hyper.c2 + slack) return `${left}, which is above c2.`;
+  }
+  return undefined;
+}
