@@ -1,11 +1,13 @@
 import type { Known } from "../../contract/classes.js";
 import type { Hyper } from "../../contract/hyper.js";
-import { type Subject, UNIT_ROUNDOFF } from "../../contract/subject.js";
+import { UNIT_ROUNDOFF } from "../../contract/subject.js";
 import { InputError, messageOf } from "../../math/input-error.js";
 import { dot, freshVector, norm, squaredDistance, type Vector } from "../../math/vector.js";
 import { combine } from "../../optimizers/solvers/descent.js";
 import { type Objective, oracleOf } from "../../problems/problem.js";
 import { drive } from "../../subjects/drive.js";
+import { precisionOf } from "../../subjects/precision.js";
+import type { ResolvedSubject } from "../../subjects/resolved.js";
 import { knownOf, objectiveOf, type Scenario } from "./scenario.js";
 
 export interface Visit {
@@ -21,7 +23,6 @@ export interface History {
   converged?: boolean;
   /** The message of what the subject threw. */
   error?: string;
-  /** The subject's unit roundoff: as declared, or that of float32 if its points all fit in one. */
   roundoff: number;
 }
 
@@ -43,8 +44,17 @@ export function setupOf(scenario: Scenario): Setup {
   return { objective: objectiveOf(scenario), x0: scenario.x0, hyper: scenario.hyper, known: knownOf(scenario) };
 }
 
-export function record(subject: Subject, { objective, x0, hyper, known = {} }: Setup, limits: Limits): History {
-  const history: History = { visits: [], roundoff: UNIT_ROUNDOFF[subject.precision ?? "float64"] };
+function roundoffOf(subject: ResolvedSubject): number {
+  try {
+    return UNIT_ROUNDOFF[precisionOf(subject)];
+  } catch {
+    // Whatever it throws will be seen again, on a problem that can be reported.
+    return UNIT_ROUNDOFF.float64;
+  }
+}
+
+export function record(subject: ResolvedSubject, { objective, x0, hyper, known = {} }: Setup, limits: Limits): History {
+  const history: History = { visits: [], roundoff: roundoffOf(subject) };
   const { visits } = history;
   let calls = 0;
   const see = (x: ArrayLike<number>, kind: Visit["kind"]): Vector => {
@@ -78,9 +88,6 @@ export function record(subject: Subject, { objective, x0, hyper, known = {} }: S
     if (calls <= limits.calls && !(error as Error).cause) throw error;
     if (calls <= limits.calls) history.error = messageOf((error as Error).cause);
   }
-  const moved = visits.filter(({ x }) => x.some((v, i) => v !== x0[i]));
-  const fitsFloat32 = moved.length > 0 && moved.every(({ x }) => x.every((v) => Math.fround(v) === v));
-  if (fitsFloat32) history.roundoff = Math.max(history.roundoff, UNIT_ROUNDOFF.float32);
   return history;
 }
 
@@ -98,7 +105,7 @@ const PLAIN: Omit<Scenario, "hyper"> = {
 };
 
 /** What to say of a run that threw. Code that cannot take a step on the plainest problem is an error, not a finding. */
-export function describeThrow(subject: Subject, hyper: Hyper, error: string): string {
+export function describeThrow(subject: ResolvedSubject, hyper: Hyper, error: string): string {
   const plain = record(subject, setupOf({ ...PLAIN, hyper }), { calls: 8, steps: 1 });
   if (plain.error !== undefined) throw new InputError(`${subject.name} threw on a plain quadratic: ${plain.error}`);
   return `It threw on a problem that it should solve: ${error.replace(/([^.])$/, "$1.")}`;
@@ -119,7 +126,7 @@ export const LINE_ROUNDINGS = 64;
  * Whether the subject has a line search, which is to say that it tries a second point along its first direction when
  * f is high at the first. One that has none owes no descent, and may assume that f is quadratic.
  */
-export function searches(subject: Subject, hyper: Hyper): boolean {
+export function searches(subject: ResolvedSubject, hyper: Hyper): boolean {
   const setup = setupOf({ ...PLAIN, hyper });
   const x0 = Float64Array.from(PLAIN.x0);
   const isStart = (x: Vector): boolean => squaredDistance(x, x0) < 1e-10;

@@ -2,6 +2,7 @@ import type { Hyper } from "../../contract/hyper.js";
 import { createRandom } from "../../math/random.js";
 import { LINE_SEARCHES } from "../../optimizers/line-searches/index.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
+import { settingsFor } from "../../subjects/settings.js";
 import { DIRECTION_RULES, MAX_FOLLOWED, RESTART } from "./directions.js";
 import { follow } from "./follow.js";
 import { searches, setupOf } from "./history.js";
@@ -70,7 +71,7 @@ function identifySearch(subject: ResolvedSubject, seed: number): Identity | unde
   const random = createRandom(seed);
   // Each of these meets the conditions of `armijo` too, so that comes last.
   for (const like of ["exact", "wolfe", "backtracking", "armijo"]) {
-    const hyper = (): Hyper => drawHyper({ ...USUAL, ...subject.hyper }, {}, random);
+    const hyper = (): Hyper => drawHyper({ ...USUAL, ...settingsFor(subject, "smooth") }, {}, random);
     const lines = Array.from({ length: 40 }, (_, index) => drawLine(random, index, hyper(), true, false));
     if (lines.some((line) => faultOfSearch(subject, like, line))) continue;
     return { like, details: [`${LINE_SEARCHES.find(({ name }) => name === like)?.description}.`] };

@@ -1,6 +1,7 @@
 import type { Check } from "../check.js";
 import { invariances, reference } from "./agreement.js";
 import { lineSearchCheck } from "./line-search.js";
+import { orderCheck } from "./order.js";
 import { edges, honesty, solves } from "./results.js";
 import { sampledCheck } from "./sampled.js";
 import { describeScenario, scenarioSchema } from "./scenario.js";
@@ -10,6 +11,7 @@ import { directions } from "./steps.js";
 const properties = [directions, simplexSteps, solves, edges, honesty, reference, ...invariances];
 
 export const SOLVER_CHECKS: readonly Check[] = [
+  orderCheck,
   lineSearchCheck,
   sampledCheck("solver", scenarioSchema, describeScenario, properties),
 ];

@@ -5,6 +5,7 @@ import { InputError, messageOf } from "../../math/input-error.js";
 import type { Random } from "../../math/random.js";
 import { blameSubject } from "../../subjects/blame.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
+import { settingsFor } from "../../subjects/settings.js";
 import { describeLine, drawLine, isParabola, type LineCase, lineCaseSchema, lineOf } from "./lines.js";
 import { drawHyper, type Property, sampledCheck } from "./sampled.js";
 import { ownReference, supports } from "./scope.js";
@@ -113,7 +114,7 @@ export function faultOfSearch(subject: ResolvedSubject, kind: string | undefined
 }
 
 function draw(subject: ResolvedSubject, random: Random, index: number): LineCase | undefined {
-  const hyper = drawHyper(subject.hyper ?? {}, {}, random);
+  const hyper = drawHyper(settingsFor(subject, "smooth"), {}, random);
   if (subject.algorithm === "wolfe" && !(hyper.c1 < hyper.c2)) return undefined;
   // A search for the minimum may assume that there is only one.
   const convex = subject.algorithm === undefined || subject.algorithm === "exact";

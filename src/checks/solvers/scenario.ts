@@ -9,6 +9,7 @@ import { addScaled, dot, norm, scale, squaredDistance, type Vector } from "../..
 import type { Objective } from "../../problems/problem.js";
 import { PROFILES, type Ridges, ridges } from "../../problems/test-functions/ridges.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
+import { settingsFor } from "../../subjects/settings.js";
 import { drawHyper, drawnHyperSchema, uniformIn, withHyper } from "./sampled.js";
 
 /** One run of a solver, as plain data. The least value of f is 0. */
@@ -70,10 +71,11 @@ export function drawScenario(subject: ResolvedSubject, random: Random, shape: Sh
   const curvatures = axes.map((_, j) => curvature / (j === 0 ? 1 : j === 1 ? kappa : logUniform(random, 1, kappa)));
   const x0 = axes.map(() => signed(4, 10));
   const width = 2;
-  const minimizer = axes.reduce((x, axis) => addScaled(x, width * signed(2, 3), axis), Float64Array.from(x0));
+  const minimizer = axes.reduce<Vector>((x, axis) => addScaled(x, width * signed(2, 3), axis), Float64Array.from(x0));
   const problem = { profile, axes, curvatures, minimizer: [...minimizer], width, x0 };
   // A subject that is like no other may keep its settings in its claims.
-  const settings = spec ?? { ...(subject.algorithm ? {} : subject.claims[0]?.hyper), ...subject.hyper };
+  const settings =
+    spec ?? ((!subject.algorithm && subject.claims[0]?.hyper) || settingsFor(subject, "smooth-strongly-convex"));
   return { ...problem, hyper: drawHyper(settings, formulaScope(knownOf(problem)), random) };
 }
 

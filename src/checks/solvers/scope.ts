@@ -1,5 +1,6 @@
 import { SOLVERS } from "../../optimizers/solvers/index.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
+import { isBuiltIn } from "../../subjects/settings.js";
 
 /** Whether the subject says that it is one of the built-in solvers. */
 export function isKnownSolver({ algorithm, method, solve }: ResolvedSubject): boolean {
@@ -9,10 +10,6 @@ export function isKnownSolver({ algorithm, method, solve }: ResolvedSubject): bo
 /** Whether the subject needs values that agree with its gradients, so that recorded gradients cannot test it. */
 export function judgedAsSolver(subject: ResolvedSubject): boolean {
   return Boolean(subject.lineSearch ?? subject.solve ?? subject.reference?.solve) || isKnownSolver(subject);
-}
-
-export function isBuiltIn(subject: ResolvedSubject, name = subject.algorithm): boolean {
-  return name !== undefined && subject.algorithm === name && !subject.reference;
 }
 
 /** The reference, where that is another of the user's subjects. */
