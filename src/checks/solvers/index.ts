@@ -7,11 +7,13 @@ import { sampledCheck } from "./sampled.js";
 import { describeScenario, scenarioSchema } from "./scenario.js";
 import { simplexSteps } from "./simplex.js";
 import { directions } from "./steps.js";
+import { workedExampleCheck } from "./worked/index.js";
 
 const properties = [directions, simplexSteps, solves, edges, honesty, reference, ...invariances];
 
 export const SOLVER_CHECKS: readonly Check[] = [
   orderCheck,
+  workedExampleCheck,
   lineSearchCheck,
   sampledCheck("solver", scenarioSchema, describeScenario, properties),
 ];

@@ -1,0 +1,70 @@
+import * as z from "zod";
+import { choice, parseInput } from "../../../contract/claim-schema.js";
+import type { Outcome } from "../../../contract/finding.js";
+import { formatNumber } from "../../../math/format.js";
+import type { ResolvedSubject } from "../../../subjects/resolved.js";
+import type { Check } from "../../check.js";
+import { ackleyExample } from "./ackley.js";
+import {
+  bfgsExample,
+  conjugateGradientExample,
+  limitedMemoryExample,
+  newtonExample,
+  zigzagExample,
+} from "./descent.js";
+import type { Fact, WorkedExample } from "./example.js";
+import { backtrackingExample, interpolationExample, wolfeExample } from "./line-searches.js";
+import { networkExample } from "./network.js";
+import { rosenbrockExample } from "./rosenbrock.js";
+
+export const WORKED_EXAMPLES: readonly WorkedExample[] = [
+  zigzagExample,
+  backtrackingExample,
+  wolfeExample,
+  interpolationExample,
+  newtonExample,
+  bfgsExample,
+  limitedMemoryExample,
+  conjugateGradientExample,
+  ackleyExample,
+  rosenbrockExample,
+  networkExample,
+];
+
+const isMet = ({ measured, range: [low, high] }: Fact): boolean => low <= measured && measured <= high;
+
+function describe(fact: Fact): string {
+  const [measured, low, high, middle] = [fact.measured, ...fact.range, (fact.range[0] + fact.range[1]) / 2].map((v) =>
+    formatNumber(v, 7),
+  );
+  const wanted = low === "-Infinity" ? `${high} or less` : high === "Infinity" ? `${low} or more` : middle;
+  return `${fact.what}: ${measured}${isMet(fact) ? "" : `, where it should be ${wanted}`}.`;
+}
+
+function work(example: WorkedExample, subject: ResolvedSubject): Outcome {
+  const { statement, id } = example;
+  const { facts, plots } = example.run(subject);
+  if (facts.length === 0) {
+    const reason = "It lacks a safeguard that this problem needs and that it does not claim, or it did not finish.";
+    return { verdict: "skipped", statement, details: [reason] };
+  }
+  const unmet = facts.filter((fact) => !isMet(fact));
+  if (unmet.length === 0) return { verdict: "holds", statement, details: facts.map(describe), ...(plots && { plots }) };
+  return { verdict: "refuted", statement, details: unmet.map(describe), counterexample: { example: id } };
+}
+
+export const workedExampleCheck: Check = {
+  name: "worked-example",
+  plan: (subject) =>
+    WORKED_EXAMPLES.filter((example) => example.applies(subject)).map((example) => ({
+      id: example.id,
+      run: () => work(example, subject),
+    })),
+  replay(subject, counterexample) {
+    const schema = z.object({ example: choice(WORKED_EXAMPLES.map(({ id }) => id)) });
+    const { example: id } = parseInput("The counterexample", schema, counterexample);
+    const example = WORKED_EXAMPLES.find((each) => each.id === id && each.applies(subject));
+    if (example) return work(example, subject);
+    return { verdict: "skipped", statement: id, details: [`This example does not apply to ${subject.name}.`] };
+  },
+};
