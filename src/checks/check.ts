@@ -10,12 +10,16 @@ export interface Effort {
   steps?: number;
   /** The one dimension of generated problems, where the user has said. */
   dimension?: number;
+  /** This is a further batch of a long campaign: only the random inputs are wanted, and no search or plots. */
+  furtherBatch?: boolean;
 }
 
 /** The unit of work that a worker or a shard takes. It gives one finding. */
 export interface Task {
   /** Unique within the subject and check, and the same on every planning. */
   id: string;
+  /** It tries `runs` independent inputs, so a long campaign may be cut into batches. */
+  divisible?: true;
   /** An `InputError` thrown here becomes an error finding. */
   run(effort: Effort): Outcome | Promise<Outcome>;
 }

@@ -78,3 +78,12 @@ export function describeMeasure(measure: Measure, step = "t"): string {
 export function describeBound(claim: Claim & { bound: string }): string {
   return `${describeMeasure(claim, speaksOfHorizonOnly(claim.bound) ? "T" : "t")} ≤ ${claim.bound} on ${claim.class}`;
 }
+
+/** All that a claim asserts, in one line. */
+export function describeClaim(claim: Claim): string {
+  const { bound, lowerBound, rate } = claim;
+  const speed = typeof rate === "number" ? `O(t^${rate})` : rate;
+  if (bound !== undefined) return `${describeBound({ ...claim, bound })}${speed ? `; ${speed}` : ""}`;
+  if (lowerBound) return `${describeMeasure(claim)} ≥ ${lowerBound.bound} on the ${lowerBound.instance} instance`;
+  return `${describeMeasure(claim)} is ${speed} on ${claim.class}`;
+}

@@ -65,6 +65,10 @@ export function grantedConstants(name: ClassName): (keyof Known)[] {
   return [...GRANTS[base], ...(setting ? GRANTS[setting] : []), "horizon"];
 }
 
+export function isStronglyConvex(name: ClassName): boolean {
+  return grantedConstants(name).includes("mu");
+}
+
 const SYMBOLS: Record<keyof Known, string> = {
   L: "L",
   mu: "mu",

@@ -1,4 +1,5 @@
 import type { Subject } from "../contract/subject.js";
+import { LINE_SEARCHES } from "./line-searches/index.js";
 import { gd, heavyBall, subgradient } from "./methods/descent.js";
 import { fista, nesterov } from "./methods/nesterov.js";
 import { ogm } from "./methods/ogm.js";
@@ -6,6 +7,7 @@ import { projectedGradient, proximalGradient } from "./methods/proximal-gradient
 import { tripleMomentum } from "./methods/triple-momentum.js";
 import { RULES } from "./rules/index.js";
 import { SCHEDULES } from "./schedules/index.js";
+import { SOLVERS } from "./solvers/index.js";
 import { TRANSFORMS } from "./transforms/index.js";
 
 export const OPTIMIZERS: readonly Subject[] = [
@@ -19,6 +21,8 @@ export const OPTIMIZERS: readonly Subject[] = [
   proximalGradient,
   fista,
   ...RULES,
+  ...SOLVERS,
+  ...LINE_SEARCHES,
   ...SCHEDULES,
   ...TRANSFORMS,
 ];

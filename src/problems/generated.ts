@@ -27,7 +27,7 @@ const BUILDERS: Record<Family, (input: TermInput) => Term> = {
  * No function is both Lipschitz and strongly convex everywhere. That class lives on the ball of radius 2R about x₀,
  * all of which is within 3R of the minimiser.
  */
-const DOMAIN_RADIUS = 2;
+export const DOMAIN_RADIUS = 2;
 
 /** How far outside its set a point may lie, as a share of ‖x*‖ + R, before it is infeasible: 16 float32 roundings. */
 const FEASIBILITY_TOLERANCE = 1e-6;

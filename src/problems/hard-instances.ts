@@ -1,27 +1,52 @@
-import { norm, scale, type Vector } from "../math/vector.js";
+import { isStronglyConvex } from "../contract/classes.js";
+import { dot, norm, scale, type Vector } from "../math/vector.js";
 import { describeConstants } from "./describe.js";
-import { constantsOf } from "./generated.js";
+import { constantsOf, DOMAIN_RADIUS } from "./generated.js";
 import type { Problem } from "./problem.js";
+import { projectOnBall } from "./regularizers.js";
 import type { HardSpec } from "./spec.js";
 
 // These start at 0, and each gradient reveals at most one more coordinate.
 
-type Parts = Pick<Problem, "minimizer" | "gap" | "gradient" | "hessian">;
+type Parts = Pick<Problem, "minimizer" | "gap" | "gradient" | "hessian" | "project">;
 
-/** G·max(x_1, …, x_d, −R/√d), whose subgradient points along the lowest maximising coordinate. */
+/** The lowest coordinate at which x is largest. */
+function highest(x: Vector): number {
+  let best = 0;
+  for (let i = 1; i < x.length; i++) if (x[i] > x[best] || Number.isNaN(x[i])) best = i;
+  return best;
+}
+
+/** G·max(x_1, …, x_d, −R/√d). */
 function nemirovski({ dimension, scale: G, radius }: HardSpec): Parts {
   const floor = -radius / Math.sqrt(dimension);
-  const highest = (x: Vector): number => {
-    let best = 0;
-    for (let i = 1; i < dimension; i++) if (x[i] > x[best] || Number.isNaN(x[i])) best = i;
-    return best;
-  };
   return {
     minimizer: new Float64Array(dimension).fill(floor),
     gap: (x) => G * Math.max(0, x[highest(x)] - floor),
     gradient(x, out) {
       const i = highest(x);
       out.fill(0)[i] = x[i] >= floor ? G : 0;
+    },
+  };
+}
+
+/** μR·max(x_1, …, x_d) + μ‖x‖²/2, on the ball of radius 2R about 0. Its minimiser is R/√d from the start. */
+function strongNemirovski(spec: HardSpec): Parts {
+  const { dimension, radius } = spec;
+  const mu = constantsOf(spec).mu as number;
+  const origin = new Float64Array(dimension);
+  return {
+    minimizer: origin.map(() => -radius / dimension),
+    gap: (x) => mu * (radius * x[highest(x)] + dot(x, x) / 2 + (radius * radius) / (2 * dimension)),
+    gradient(x, out) {
+      out.set(x);
+      out[highest(x)] += radius;
+      scale(out, mu);
+    },
+    project(x) {
+      const point = x.slice();
+      projectOnBall(point, origin, DOMAIN_RADIUS * radius);
+      return point;
     },
   };
 }
@@ -65,7 +90,10 @@ function chain(spec: HardSpec, mu: number, end: number, profile: (i: number) => 
 }
 
 const INSTANCES: Record<HardSpec["kind"], { name: string; build(spec: HardSpec): Parts }> = {
-  nemirovski: { name: "Nemirovski function G·max(x_1, …, x_d, −R/√d)", build: nemirovski },
+  nemirovski: {
+    name: "Nemirovski function (the largest coordinate)",
+    build: (spec) => (isStronglyConvex(spec.class) ? strongNemirovski(spec) : nemirovski(spec)),
+  },
   chain: { name: "chain quadratic", build: (spec) => chain(spec, 0, 1, (i) => 1 - i / (spec.dimension + 1)) },
   "strong-chain": {
     name: "strongly convex chain quadratic",

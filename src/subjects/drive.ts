@@ -3,7 +3,7 @@ import type { Known } from "../contract/classes.js";
 import type { ResolvedHyper } from "../contract/hyper.js";
 import type { Oracle, Point, Solution, Subject } from "../contract/subject.js";
 import { InputError } from "../math/input-error.js";
-import { freshVector, type Vector } from "../math/vector.js";
+import { freshVector, squaredDistance, type Vector } from "../math/vector.js";
 import { blameSubject, requirePoint } from "./blame.js";
 import { pulse } from "./pulse.js";
 
@@ -59,13 +59,15 @@ class Driver {
   private readonly run: Run;
   private readonly observe: Observer;
   private readonly scratch: Vector;
+  private readonly lastTrial: Vector;
   private readonly f: Oracle;
 
   constructor(subject: Subject, run: Run, observe: Observer) {
     this.subject = subject;
     this.run = run;
     this.observe = observe;
-    this.scratch = new Float64Array(run.x0.length);
+    this.scratch = freshVector(run.x0.length);
+    this.lastTrial = freshVector(run.x0.length);
     this.f = this.watch(run.oracle);
   }
 
@@ -115,9 +117,12 @@ class Driver {
     if (this.halted) return { ending: this.halted, steps: this.t };
     const { x, converged } =
       typeof solution === "object" && solution && "x" in solution ? solution : { x: solution, converged: undefined };
-    // A last gradient, taken only to test for convergence, is not a step.
-    this.t = Math.min(this.gradientCalls, run.steps);
-    this.observe(this.point(x, "returned"), this.t, false);
+    const point = this.point(x, "returned");
+    // A last gradient, taken at the answer only to test for convergence, is not a step.
+    const tested = this.gradientCalls > 0 && squaredDistance(point, this.lastTrial) === 0;
+    this.t = this.gradientCalls - Number(tested);
+    if (this.t > run.steps) return { ending: "cut-off", steps: run.steps };
+    this.observe(point, this.t, false);
     return { ending: "returned", steps: this.t, converged };
   }
 
@@ -141,6 +146,7 @@ class Driver {
     if (this.gradientCalls > this.run.steps) this.halted = "cut-off";
     else {
       this.t = this.gradientCalls;
+      this.lastTrial.set(x);
       if (this.observe(x, this.t, true)) this.halted = "stopped";
     }
     if (this.halted) throw new Halt();

@@ -28,7 +28,7 @@ export function builtIn(name: string): ResolvedSubject {
 
 /** Validates what a user wrote and looks up its `like`. It runs none of their code. */
 export function resolveSubject(input: unknown, depth = 0): ResolvedSubject {
-  if (OPTIMIZERS.includes(input as Subject)) return builtIn((input as Subject).name);
+  if (OPTIMIZERS.includes(input as Subject) || builtIns.get(nameOf(input)) === input) return builtIn(nameOf(input));
   if (depth > MAX_LIKE_DEPTH) throw new InputError(`${nameOf(input)}: its chain of "like" never ends.`);
   const declared = validateSubject(input);
   const { name, like } = declared;

@@ -28,6 +28,14 @@ export function isFileTarget(target: Target): target is string {
   return typeof target === "string" && !BUILT_IN_NAMES.includes(target);
 }
 
+export function isBuiltInTarget(target: Target = defaultTarget()): boolean {
+  return target === OPTIMIZERS || (typeof target === "string" && !isFileTarget(target));
+}
+
+export function isPythonTarget(target: Target): target is string {
+  return isFileTarget(target) && extname(target).toLowerCase() === ".py";
+}
+
 async function importSubjects(path: string): Promise<unknown> {
   if (!existsSync(path)) {
     if (/[./\\]/.test(path)) throw new InputError(`There is no file ${path}.`);
@@ -59,15 +67,30 @@ export interface OpenTarget {
   close(): Promise<void>;
 }
 
-/** Loads a target. A fault in one subject spoils only its own entry. */
-export async function openTarget(target: Target, _options: TargetOptions = {}): Promise<OpenTarget> {
+/** What a target declares, not yet validated. */
+export async function loadTarget(target: Target): Promise<unknown[]> {
   let exported: unknown = target;
   if (isFileTarget(target)) exported = await importSubjects(target);
   else if (typeof target === "string") exported = OPTIMIZERS[BUILT_IN_NAMES.indexOf(target)];
   const declared = [exported].flat();
   if (declared.length === 0) throw new InputError("The target has no subjects.");
+  return declared;
+}
+
+/** Whether a declared subject, or one that it is like, is a `command`. */
+export function needsChildProcess(declared: unknown): boolean {
+  const seen = new Set<unknown>();
+  for (let link = declared as Subject | undefined; link && !seen.has(link); link = link.like as Subject | undefined) {
+    if (link.command) return true;
+    seen.add(link);
+  }
+  return false;
+}
+
+/** A fault in one subject spoils only its own entry. */
+export function resolveEntries(declared: readonly unknown[]): Entry[] {
   const names = declared.map(nameOf);
-  const entries = declared.map((input, index): Entry => {
+  return declared.map((input, index): Entry => {
     const name = names[index];
     try {
       const subject = resolveSubject(input);
@@ -77,7 +100,10 @@ export async function openTarget(target: Target, _options: TargetOptions = {}): 
       return { name, error: messageOf(error) };
     }
   });
-  return { entries, close: async () => {} };
+}
+
+export async function openTarget(target: Target, _options: TargetOptions = {}): Promise<OpenTarget> {
+  return { entries: resolveEntries(await loadTarget(target)), close: async () => {} };
 }
 
 /** Runs `use` on all of a target's subjects, or throws the first fault among them. */

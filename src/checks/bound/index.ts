@@ -1,0 +1,132 @@
+import * as z from "zod";
+import { describeBound } from "../../contract/claim.js";
+import { claimSchema } from "../../contract/claim-schema.js";
+import { classSymbols, isRandomClass } from "../../contract/classes.js";
+import type { Outcome } from "../../contract/finding.js";
+import { drawnKeys } from "../../contract/hyper.js";
+import { parseData } from "../../contract/stored.js";
+import { formatCount, formatNumber } from "../../math/format.js";
+import { parseFormula } from "../../math/formula.js";
+import { InputError } from "../../math/input-error.js";
+import { createRandom } from "../../math/random.js";
+import { buildProblem } from "../../problems/build.js";
+import { belongsTo, buildOwnProblem } from "../../problems/own.js";
+import { precisionOf } from "../../subjects/precision.js";
+import { resolveClaim } from "../../subjects/resolve.js";
+import type { ResolvedClaim, ResolvedSubject } from "../../subjects/resolved.js";
+import type { Check, Effort } from "../check.js";
+import { stepBudget } from "../sampling/budget.js";
+import { trialSchema } from "../sampling/trial.js";
+import { describeSettings, outcomeOfTrial, plotSteps } from "./explain.js";
+import { type BoundClaim, judge } from "./judge.js";
+import { drawPositions, ENVELOPE_SIZES, Search } from "./search.js";
+import { shrink } from "./shrink.js";
+
+const DRAWS_PER_OWN_PROBLEM = 8;
+
+/** Why a claim cannot be tested on this subject, if it cannot. */
+export function reasonToSkip(subject: ResolvedSubject, claim: ResolvedClaim, formula = "0"): string | undefined {
+  if (subject.solve && (claim.count === "iterations" || parseFormula(formula).symbols.has("previous"))) {
+    return "The claim counts iterations, and a solve subject shows only its oracle calls.";
+  }
+  return claim.excused;
+}
+
+async function refuteOnOwnProblems(
+  subject: ResolvedSubject,
+  claim: BoundClaim,
+  search: Search,
+  seed: number,
+): Promise<Outcome | undefined> {
+  const random = createRandom(seed);
+  for (const own of subject.problems?.filter((problem) => belongsTo(problem, claim.class)) ?? []) {
+    const problem = await buildOwnProblem(own, claim.class).catch(({ message }) => {
+      throw new InputError(`${subject.name}: ${message}`);
+    });
+    for (let draw = 0; draw < DRAWS_PER_OWN_PROBLEM; draw++) {
+      const steps = Math.ceil(search.horizon ** ((draw + 1) / DRAWS_PER_OWN_PROBLEM));
+      const trial = { problem: { kind: "own", name: own.name }, positions: drawPositions(claim, random), steps };
+      const reading = judge(subject, claim, problem, trial);
+      search.note(reading);
+      if (reading.breach) return outcomeOfTrial(subject, claim, problem, trial);
+    }
+  }
+  return undefined;
+}
+
+async function checkBound(subject: ResolvedSubject, claim: BoundClaim, effort: Effort): Promise<Outcome> {
+  const shared = { statement: describeBound(claim), claim };
+  const reason = reasonToSkip(subject, claim, claim.bound);
+  if (reason) return { ...shared, verdict: "skipped", details: [reason] };
+
+  const search = new Search(subject, claim, effort);
+  const own = effort.furtherBatch ? undefined : await refuteOnOwnProblems(subject, claim, search, effort.seed);
+  search.randomProblems();
+  if (!effort.furtherBatch || search.broken) {
+    // The search's problems are the simplest, so its counterexample is preferred to a random one.
+    const random = search.broken;
+    search.broken = undefined;
+    search.extremeProblems();
+    search.broken ??= random;
+  }
+  const { tried, ratio, longest, envelope, broken } = search;
+  if (broken) {
+    const trial = shrink(
+      broken,
+      (t) => judge(subject, claim, buildProblem(t.problem), t).breach?.t,
+      4 * stepBudget(subject),
+    );
+    return { ...outcomeOfTrial(subject, claim, buildProblem(trial.problem), trial), tried };
+  }
+  if (own) return { ...own, tried };
+
+  const precision = precisionOf(subject);
+  if (longest === 0) {
+    const details = [
+      `No step was evidence: at each one the bound was infinite, or too small to tell from ${precision} rounding.`,
+    ];
+    return { ...shared, verdict: precision === "bfloat16" ? "skipped" : "inconclusive", details, tried };
+  }
+  const kappa = classSymbols(claim.class).includes("kappa") ? `, κ = ${ENVELOPE_SIZES.kappa}` : "";
+  const middle = drawnKeys(claim.hyper).length > 0 ? ", mid-range settings" : "";
+  const title = `Worst problem found at each step (${claim.class.includes("lipschitz") ? "G" : "L"} = R = 1${kappa}${middle})`;
+  return {
+    ...shared,
+    verdict: "holds",
+    details: [
+      `No counterexample in ${formatCount(tried, "problem")} of up to ${formatCount(longest, "step")}; ` +
+        `the closest reached ${formatNumber(ratio)} of the bound.`,
+      ...describeSettings(claim.hyper),
+      ...(precision === "float64" ? [] : [`Rounding was allowed for as ${precision}.`]),
+    ],
+    ratio,
+    tried,
+    plots: envelope.length > 1 ? [plotSteps(claim, title, "worst found", envelope)] : [],
+  };
+}
+
+const counterexampleSchema = z.object({
+  claim: claimSchema.refine(({ bound }) => bound !== undefined, "it has no bound"),
+  trial: trialSchema,
+});
+
+export const boundCheck: Check = {
+  name: "bound",
+  plan: (subject) =>
+    subject.claims
+      .filter((claim): claim is BoundClaim => claim.bound !== undefined && !isRandomClass(claim.class))
+      .map((claim) => ({ id: claim.id, divisible: true, run: (effort) => checkBound(subject, claim, effort) })),
+  async replay(subject, counterexample) {
+    const { claim: stored, trial } = parseData("The counterexample", counterexampleSchema, counterexample);
+    const claim = resolveClaim(subject, stored) as BoundClaim;
+    const { problem: spec } = trial;
+    if (spec.kind !== "own") {
+      if (spec.class !== claim.class)
+        throw new InputError("The counterexample is damaged: its problem is of another class.");
+      return outcomeOfTrial(subject, claim, buildProblem(spec), trial);
+    }
+    const own = subject.problems?.find(({ name }) => name === spec.name);
+    if (!own) throw new InputError(`${subject.name} no longer has the problem "${spec.name}".`);
+    return outcomeOfTrial(subject, claim, await buildOwnProblem(own, claim.class), trial);
+  },
+};

@@ -1,0 +1,98 @@
+import { speaksOfHorizonOnly } from "../../contract/claim.js";
+import type { Hyper } from "../../contract/hyper.js";
+import { parseFormula } from "../../math/formula.js";
+import { InputError } from "../../math/input-error.js";
+import { allFinite } from "../../math/vector.js";
+import type { Problem } from "../../problems/problem.js";
+import { precisionOf } from "../../subjects/precision.js";
+import type { ResolvedClaim, ResolvedSubject } from "../../subjects/resolved.js";
+import { EVIDENCE_LIMIT, roundingAllowance } from "../sampling/rounding.js";
+import { measuredRun, type Trial } from "../sampling/trial.js";
+
+export type BoundClaim = ResolvedClaim & { bound: string };
+
+export interface Step {
+  t: number;
+  value: number;
+  bound: number;
+}
+
+/** What one run showed about a bound. */
+export interface Reading {
+  /** The first step that breaks the bound by more than rounding can explain. */
+  breach?: Step & { finite: boolean };
+  /** The largest value/bound, over the steps after the start that are evidence. */
+  ratio: number;
+  /** The last step that is evidence; t is 0 if there was none. */
+  last: Step;
+  hyper: Hyper;
+}
+
+/** Where the allowance swamps the bound, only a value this many times both is beyond doubt. */
+const BEYOND_DOUBT = 1e4;
+
+/** Runs the subject once, and asserts the bound at every step. */
+export function judge(
+  subject: ResolvedSubject,
+  claim: BoundClaim,
+  problem: Problem,
+  trial: Omit<Trial, "problem">,
+  record?: (step: Step) => void,
+): Reading {
+  const run = measuredRun(subject, claim, problem, trial);
+  const boundAt = parseFormula(claim.bound).compile(run.scope, ["t", "previous"]);
+  const allowanceAt = roundingAllowance(problem, precisionOf(subject), claim.metric);
+  const horizonOnly = speaksOfHorizonOnly(claim.bound);
+  const first = horizonOnly ? trial.steps : (claim.from ?? 1);
+  const variables = new Float64Array([0, Number.NaN]);
+  const last = { t: 0, value: 0, bound: 0 };
+  const reading: Reading = { ratio: 0, last, hyper: run.hyper };
+  let latest = { t: -1, value: Number.NaN };
+  let blindSince = 0;
+
+  const assess = (value: number, t: number): boolean => {
+    variables[0] = t;
+    const bound = boundAt(variables);
+    const stepwiseStart = Number.isNaN(variables[1]) && parseFormula(claim.bound).symbols.has("previous");
+    if (stepwiseStart || bound === Number.POSITIVE_INFINITY) return false;
+    if (Number.isNaN(bound)) {
+      throw new InputError(
+        `${subject.name}: the bound "${claim.bound}" is not a number at t = ${t} on a ${problem.describe()}.`,
+      );
+    }
+    record?.({ t, value, bound });
+    const allowance = allowanceAt(bound, t, run.readsValues);
+    const evidence = allowance <= EVIDENCE_LIMIT * bound;
+    if (value > (evidence ? bound + allowance : BEYOND_DOUBT * (Math.max(bound, 0) + allowance))) {
+      reading.breach = { t, value, bound, finite: true };
+      return true;
+    }
+    if (!evidence) {
+      // Once a falling bound is lost in rounding, it stays lost.
+      blindSince ||= t;
+      return t > 2 * blindSince + 16;
+    }
+    blindSince = 0;
+    if (t === 0) return false;
+    if (value > reading.ratio * bound) reading.ratio = value / bound;
+    last.t = t;
+    last.value = value;
+    last.bound = bound;
+    return false;
+  };
+
+  const end = run.start((value, t, x) => {
+    if (!(value < Number.POSITIVE_INFINITY) && (Number.isNaN(value) || !allFinite(x))) {
+      reading.breach = { t, value, bound: Number.NaN, finite: allFinite(x) };
+      return true;
+    }
+    const stop = t >= first && assess(value, t);
+    variables[1] = value;
+    if (horizonOnly) latest = { t, value };
+    return stop;
+  });
+  // A method whose iterates cost several gradients, or a solver that has returned, may have no iterate at T itself.
+  if (horizonOnly && end.ending !== "stopped" && latest.t > 0 && latest.t < trial.steps)
+    assess(latest.value, trial.steps);
+  return reading;
+}

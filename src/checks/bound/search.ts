@@ -1,0 +1,114 @@
+import fc from "fast-check";
+import { isStronglyConvex } from "../../contract/classes.js";
+import { drawnKeys } from "../../contract/hyper.js";
+import type { Precision } from "../../contract/subject.js";
+import { createRandom, deriveSeed, logUniform, type Random } from "../../math/random.js";
+import { problemSpecs } from "../../problems/arbitraries.js";
+import { buildProblem } from "../../problems/build.js";
+import { precisionOf } from "../../subjects/precision.js";
+import type { ResolvedSubject } from "../../subjects/resolved.js";
+import type { Effort } from "../check.js";
+import { affordableHorizon, stepBudget } from "../sampling/budget.js";
+import { climb, positionDial, type Scored, shapeDials, sizeDial } from "../sampling/climb.js";
+import { Ladder } from "../sampling/ladder.js";
+import type { Trial } from "../sampling/trial.js";
+import { type BoundClaim, judge, type Reading, type Step } from "./judge.js";
+
+const DEFAULT_RUNS = 100;
+/** Shifting further than this would leave no step that is evidence. */
+const MAX_SHIFT: Record<Precision, number> = { float64: 1000, float32: 1, bfloat16: 0 };
+/** The problems of the plotted envelope. */
+export const ENVELOPE_SIZES = { scale: 1, radius: 1, kappa: 100 };
+
+export function drawPositions(claim: Pick<BoundClaim, "hyper">, random: Random): Trial["positions"] {
+  // Bounds are most often broken at the ends of a range, so a fifth of the draws land on one.
+  return Object.fromEntries(
+    drawnKeys(claim.hyper).map((key) => [key, Math.min(1, Math.max(0, 1.25 * random.uniform() - 0.125))]),
+  );
+}
+
+/** Looks for a problem on which the bound fails, and remembers the one that came closest. */
+export class Search {
+  tried = 0;
+  longest = 0;
+  ratio = 0;
+  /** Once this is set, nothing more is run. */
+  broken?: Trial;
+  readonly envelope: Step[] = [];
+  readonly horizon: number;
+  private readonly leads: Scored[] = [];
+  private readonly budget: number;
+  private readonly subject: ResolvedSubject;
+  private readonly claim: BoundClaim;
+  private readonly effort: Effort;
+
+  constructor(subject: ResolvedSubject, claim: BoundClaim, effort: Effort) {
+    this.subject = subject;
+    this.claim = claim;
+    this.effort = effort;
+    this.budget = stepBudget(subject);
+    this.horizon = effort.steps ?? affordableHorizon(this.budget);
+  }
+
+  note({ ratio, last }: Reading): void {
+    this.tried++;
+    this.ratio = Math.max(this.ratio, ratio);
+    this.longest = Math.max(this.longest, last.t);
+  }
+
+  private run(trial: Trial): Reading {
+    const reading = judge(this.subject, this.claim, buildProblem(trial.problem), trial);
+    this.note(reading);
+    if (reading.breach) this.broken = trial;
+    return reading;
+  }
+
+  /** The ratio at the horizon itself: many bounds are attained at t = 1, which would hide every later step. */
+  private readonly score = (trial: Trial): number => {
+    if (this.broken) return Number.POSITIVE_INFINITY;
+    const { breach, last } = this.run(trial);
+    if (breach) return Number.POSITIVE_INFINITY;
+    return 2 * last.t > trial.steps ? last.value / last.bound : 0;
+  };
+
+  randomProblems(): void {
+    const { seed, steps, dimension, runs = Math.min(DEFAULT_RUNS, Math.ceil(this.budget / 40)) } = this.effort;
+    const random = createRandom(deriveSeed(seed, "horizons"));
+    const specs = problemSpecs(this.claim.class, { dimension, maxShift: MAX_SHIFT[precisionOf(this.subject)] });
+    let closest: Scored | undefined;
+    for (const [index, problem] of fc.sample(specs, { seed, numRuns: runs, unbiased: true }).entries()) {
+      const longest = Math.max(1, Math.min(this.horizon, this.budget / (4 * problem.dimension)));
+      const drawn = Math.floor(index < 4 ? longest : logUniform(random, 1, longest + 1));
+      const trial = { problem, positions: drawPositions(this.claim, random), steps: steps ?? drawn };
+      const score = this.score(trial);
+      if (this.broken) return;
+      const cheap = trial.steps * problem.dimension <= this.budget / 200;
+      if (cheap && score > (closest?.score ?? 0)) closest = { trial, score };
+    }
+    if (closest) this.leads.push(closest);
+  }
+
+  /** Tunes simple problems to each horizon, and then turns every other dial of the closest ones. */
+  extremeProblems(): void {
+    const ladder = new Ladder(this.claim.class, ENVELOPE_SIZES, {}, this.score, this.budget / 100);
+    for (let steps = 1; !this.broken; steps = Math.min(2 * steps, this.horizon)) {
+      const rung = ladder.next(steps);
+      if (this.broken || rung[0].score === 0) break;
+      this.envelope.push(this.run(rung[0].trial).last);
+      if (steps === 1) this.leads.push(...rung);
+      else if (Math.log2(steps) % 2 === 0 || steps === 2) this.leads.push(...rung.slice(0, 2));
+      if (steps === this.horizon) break;
+    }
+    const share = this.budget / (3 * this.leads.length);
+    for (const { trial } of this.leads) {
+      const sizes = [
+        sizeDial("scale"),
+        sizeDial("radius"),
+        ...(isStronglyConvex(this.claim.class) ? [sizeDial("kappa")] : []),
+      ];
+      const dials = [...drawnKeys(this.claim.hyper).map(positionDial), ...sizes, ...shapeDials(trial)];
+      const tries = Math.min(16 * dials.length, share / (trial.steps + 4));
+      if (tries > dials.length && !this.broken) climb(trial, dials, this.score, tries, 2);
+    }
+  }
+}

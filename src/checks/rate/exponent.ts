@@ -1,0 +1,155 @@
+import { describeMeasure } from "../../contract/claim.js";
+import { splitClass } from "../../contract/classes.js";
+import type { Series } from "../../contract/plot.js";
+import { formatCount, formatNumber } from "../../math/format.js";
+import { regress } from "../../math/regression.js";
+import { buildProblem } from "../../problems/build.js";
+import { precisionOf } from "../../subjects/precision.js";
+import { affordableHorizon } from "../sampling/budget.js";
+import { Ladder } from "../sampling/ladder.js";
+import { EVIDENCE_LIMIT, roundingAllowance } from "../sampling/rounding.js";
+import { measuredRun, type Trial } from "../sampling/trial.js";
+import { boundCurve, type RateInput, type RateResult, sizesFor } from "./rate.js";
+
+/** How far a fitted exponent may lie from the true one at the horizons used: Nesterov's is 0.008 off. */
+const EXPONENT_TOLERANCE = 0.02;
+/** Horizons in a fit, each twice the last. */
+const WINDOW = 6;
+/** While local slopes have not settled, the horizon may grow this many times longer. */
+const LENGTHENING = 8;
+/** A change in local slope below this is the search's own noise. */
+const SLOPE_NOISE = 2e-3;
+/** Changes in slope that shrink more slowly than this cannot be summed with any confidence. */
+const SLOWEST_SETTLING = 0.8;
+/** Nemirovski's function, the hard instance of the Lipschitz classes, is affordable up to here. */
+const LONGEST_LIPSCHITZ_HORIZON = 512;
+
+interface Slope {
+  estimate: number;
+  /** From the standard error and from the drift of the local slopes. */
+  interval: [number, number];
+  /** Where the local slopes are heading, if they have settled enough to say. */
+  limit?: number;
+  line: Series;
+}
+
+function fitSlope(horizons: number[], worst: number[]): Slope {
+  // Short horizons bend the line, so a short ladder uses only its upper part.
+  const count = Math.max(3, Math.min(WINDOW, horizons.length - 7));
+  const [x, y] = [horizons, worst].map((values) => values.slice(-count).map(Math.log));
+  const { coefficients, standardErrors } = regress([x.map(() => 1), x], y);
+  const [intercept, estimate] = coefficients;
+  const [a, b, c] = [3, 2, 1].map((back) => Math.log2(worst[worst.length - back] / worst[worst.length - back - 1]));
+  const settling = (c - b) / (b - a);
+  let limit: number | undefined;
+  if (Math.abs(c - b) < SLOPE_NOISE && Math.abs(b - a) < 2 * SLOPE_NOISE && c < -EXPONENT_TOLERANCE) limit = c;
+  else if (Math.abs(settling) < SLOWEST_SETTLING) limit = c + ((c - b) * settling) / (1 - settling);
+  else if (c >= b - 1e-9) limit = c; // It is flat, or getting slower still.
+  const margin = 2 * standardErrors[1];
+  return {
+    estimate,
+    interval: [Math.min(estimate, limit ?? c) - margin, Math.max(estimate, limit ?? c) + margin],
+    limit,
+    line: {
+      label: `fitted slope ${formatNumber(estimate)}`,
+      role: "fit",
+      x: horizons.slice(-count),
+      y: x.map((logHorizon) => Math.exp(intercept + estimate * logHorizon)),
+    },
+  };
+}
+
+/** Fits the exponent of the worst-case envelope: at each horizon, the error on the problem made worst for it. */
+export function fitExponent(input: RateInput, claimed: number): RateResult {
+  const { subject, claim, positions, budget } = input;
+  const { base } = splitClass(claim.class);
+  let evidence = false;
+  const errorAt = (trial: Trial): number => {
+    const problem = buildProblem(trial.problem);
+    const run = measuredRun(subject, claim, problem, trial);
+    let error = 0;
+    run.start((value) => {
+      error = value;
+      return Number.isNaN(value);
+    });
+    const allowance = roundingAllowance(problem, precisionOf(subject), claim.metric)(
+      error,
+      trial.steps,
+      run.readsValues,
+    );
+    if (!(error < Number.POSITIVE_INFINITY)) return Number.POSITIVE_INFINITY;
+    if (allowance > EVIDENCE_LIMIT * error) return 0;
+    evidence = true;
+    // Without convexity, it is the first gap that is bounded, and not the distance.
+    return base === "smooth" ? error / problem.gap(problem.x0) : error;
+  };
+  // Strong convexity shows soonest in a Lipschitz class when μ is as large as it can be.
+  const kappa = base === "lipschitz-strongly-convex" ? 1 : 100;
+  const ladder = new Ladder(claim.class, sizesFor(subject, kappa), positions, errorAt, budget / 100);
+  const usual = input.steps ?? 2 * affordableHorizon(budget);
+  const cap = base.startsWith("lipschitz") ? LONGEST_LIPSCHITZ_HORIZON : Number.POSITIVE_INFINITY;
+  const [planned, longest] = [usual, LENGTHENING * usual].map((steps) => Math.min(cap, Math.max(16, steps)));
+  const [horizons, worst]: number[][] = [[], []];
+  const meets = (slope: number): boolean =>
+    slope <= claimed + EXPONENT_TOLERANCE && !(claim.tight && slope < claimed - EXPONENT_TOLERANCE);
+  let slope: Slope | undefined;
+  let vanished = false;
+  for (let steps = 1; steps <= longest; steps *= 2) {
+    evidence = false;
+    const [{ trial, score }] = ladder.next(steps);
+    if (score === Number.POSITIVE_INFINITY) {
+      const problem = buildProblem(trial.problem).describe();
+      return {
+        verdict: "refuted",
+        details: [`It is not finite within ${formatCount(steps, "step")} on the ${problem}.`],
+      };
+    }
+    vanished = !evidence;
+    if (vanished) break;
+    horizons.push(steps);
+    worst.push(score);
+    slope = horizons.length >= 4 ? fitSlope(horizons, worst) : undefined;
+    if (slope && steps >= planned && (meets(slope.estimate) || (slope.limit !== undefined && !meets(slope.limit))))
+      break;
+  }
+  const last = horizons.at(-1) ?? 0;
+  if (!slope) {
+    const details = [
+      `The error is lost in rounding within ${formatCount(2 * last || 1, "step")}, too soon to fit a slope.`,
+    ];
+    const rough = precisionOf(subject) === "bfloat16";
+    return { verdict: rough ? "skipped" : claim.tight ? "inconclusive" : "holds", details };
+  }
+
+  const { estimate, interval, limit, line } = slope;
+  const range = `${formatNumber(interval[0])} to ${formatNumber(interval[1])}`;
+  const details = [
+    `The worst error falls as t^${formatNumber(estimate)} (${range}) over ${line.x[0]} to ${formatCount(last, "step")}.`,
+  ];
+  let verdict: RateResult["verdict"] = "holds";
+  if (!meets(estimate) && limit !== undefined && meets(limit)) {
+    details.push(`Its local slopes are heading for ${formatNumber(limit)}.`);
+  } else if (!meets(estimate)) {
+    const faster = estimate < claimed;
+    verdict = limit !== undefined || (faster && vanished) ? "refuted" : "inconclusive";
+    const settled = faster ? `faster than t^${claimed}, which was claimed to be tight` : `slower than t^${claimed}`;
+    details.push(
+      verdict === "refuted" ? `That is ${settled}.` : "Its local slopes have not settled; try a larger --steps.",
+    );
+  } else if (estimate < claimed - EXPONENT_TOLERANCE) details.push(`That is faster than the claimed t^${claimed}.`);
+
+  const measured: Series = { label: "worst found", role: "measured", x: horizons, y: worst };
+  return {
+    verdict,
+    details,
+    rate: { kind: "exponent", estimate, interval, claimed },
+    plots: [
+      {
+        title: "Worst error at each horizon",
+        x: { label: "steps t", scale: "log" },
+        y: { label: describeMeasure(claim), scale: "log" },
+        series: [measured, ...boundCurve(input, horizons, kappa, false), line],
+      },
+    ],
+  };
+}

@@ -1,0 +1,44 @@
+import { speaksOfHorizonOnly } from "../../contract/claim.js";
+import { splitClass } from "../../contract/classes.js";
+import type { Outcome } from "../../contract/finding.js";
+import type { Series } from "../../contract/plot.js";
+import type { Subject } from "../../contract/subject.js";
+import { parseFormula } from "../../math/formula.js";
+import { buildProblem } from "../../problems/build.js";
+import { FAMILIES, plainSpec } from "../../problems/spec.js";
+import type { ResolvedClaim, ResolvedSubject } from "../../subjects/resolved.js";
+import type { Sizes } from "../sampling/ladder.js";
+import { measuredRun, type Trial } from "../sampling/trial.js";
+
+export interface RateInput {
+  subject: ResolvedSubject;
+  claim: ResolvedClaim;
+  positions: Trial["positions"];
+  budget: number;
+  steps?: number;
+}
+
+export type RateResult = Pick<Outcome, "verdict" | "details" | "rate" | "plots">;
+
+/** A solver stops at its own absolute tolerance, so its problems are large enough to stay well above that. */
+export function sizesFor(subject: Subject, kappa: number): Sizes {
+  return { scale: subject.solve ? 1e4 : 1, radius: subject.solve ? 1e4 : 1, kappa };
+}
+
+/** The claim's bound at these steps, for a plot, with `gap0` at its largest. One run covers them all if `oneRun`. */
+export function boundCurve(
+  { subject, claim, positions }: RateInput,
+  steps: number[],
+  kappa: number,
+  oneRun: boolean,
+): Series[] {
+  const { base } = splitClass(claim.class);
+  const formula = claim.bound === undefined ? undefined : parseFormula(claim.bound);
+  if (!formula || formula.symbols.has("previous") || (oneRun && speaksOfHorizonOnly(formula.text))) return [];
+  const problem = buildProblem(plainSpec(claim.class, FAMILIES[base][0], sizesFor(subject, kappa)));
+  const y = steps.map((t) => {
+    const { scope } = measuredRun(subject, claim, problem, { positions, steps: oneRun ? (steps.at(-1) ?? t) : t });
+    return formula.evaluate({ ...scope, t, ...(base === "smooth" && { gap0: 1 }) });
+  });
+  return [{ label: "bound", role: "bound", x: steps, y }];
+}

@@ -1,0 +1,24 @@
+import { precisionOf } from "../../subjects/precision.js";
+import type { ResolvedSubject } from "../../subjects/resolved.js";
+import { isBuiltIn } from "../../subjects/settings.js";
+
+// Effort is counted in steps and never in time, so that results do not depend on the machine.
+
+const STEPS_PER_CLAIM = 200_000;
+/** Shared among a subject's claims. float32 code is mostly a tensor library, at 30 µs a step; a pipe costs 150 µs. */
+const STEPS_PER_SUBJECT = { float64: 1_600_000, float32: 32_000, remote: 9_000 };
+const LEAST_STEPS_PER_CLAIM = 600;
+
+export const LONGEST_HORIZON = 4096;
+/** A search reaches a horizon in about this many times its steps. */
+const SEARCH_COST = 24;
+
+export function stepBudget(subject: ResolvedSubject): number {
+  if (isBuiltIn(subject)) return STEPS_PER_CLAIM;
+  const kind = subject.remote ? "remote" : precisionOf(subject) === "float64" ? "float64" : "float32";
+  return Math.min(STEPS_PER_CLAIM, Math.max(LEAST_STEPS_PER_CLAIM, STEPS_PER_SUBJECT[kind] / subject.claims.length));
+}
+
+export function affordableHorizon(budget: number): number {
+  return Math.min(LONGEST_HORIZON, 2 ** Math.round(Math.log2(budget / SEARCH_COST)));
+}

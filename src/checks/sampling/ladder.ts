@@ -1,0 +1,110 @@
+import { type ClassName, splitClass } from "../../contract/classes.js";
+import { type Family, type GeneratedSpec, type ProblemSpec, plainSpec, RANGES } from "../../problems/spec.js";
+import { climb, type Dial, pressureDial, type Scored, termDial } from "./climb.js";
+import type { Trial } from "./trial.js";
+
+/** A family of simple problems among which worst cases are usually found, and the dial that suits it to a horizon. */
+interface Template {
+  problem(steps: number): ProblemSpec | undefined;
+  dial?: Dial;
+}
+
+/** Nemirovski's function has as many coordinates as there are steps, so its cost is quadratic. */
+const LONGEST_NEMIROVSKI = 512;
+
+export type Sizes = Pick<GeneratedSpec, "scale" | "radius" | "kappa">;
+
+function templates(name: ClassName, sizes: Sizes): Template[] {
+  const { base, setting } = splitClass(name);
+  const plain = (family: Family, strength = 1, changes: Partial<GeneratedSpec> = {}): Template["problem"] => {
+    const terms = [{ family, strength, spread: 1, width: 0.25 }];
+    return () => plainSpec(name, family, { ...sizes, terms, ...changes });
+  };
+  const [width, strength, flat] = [termDial("width"), termDial("strength"), RANGES.strength[0]];
+  if (base.startsWith("lipschitz")) {
+    const nemirovski = (extra: number): Template => ({
+      problem: (steps) =>
+        steps > LONGEST_NEMIROVSKI
+          ? undefined
+          : { kind: "nemirovski", class: name, dimension: steps + extra, ...sizes },
+    });
+    const corner = {
+      dimension: 2,
+      tilt: 1,
+      terms: [{ family: "absolute" as const, strength: 1, spread: 2, width: 1 }],
+    };
+    return [
+      ...(setting ? [] : [nemirovski(0), nemirovski(1)]),
+      { problem: plain("absolute"), dial: strength },
+      { problem: plain("absolute") },
+      { problem: plain("absolute", 1, corner), dial: termDial("spread") },
+    ];
+  }
+  const ramp = plain("quadratic", flat, { regularizer: { kind: "box", pressure: 0.5 } });
+  return [
+    { problem: plain("quadratic") },
+    { problem: plain("quadratic", 0.3), dial: strength },
+    ...(base === "smooth-convex" || base === "smooth" ? [] : [{ problem: plain("quadratic", flat) }]),
+    ...(base === "quadratic" ? [] : [{ problem: plain("huber"), dial: width }]),
+    ...(base === "smooth-strongly-convex" ? [{ problem: plain("piecewise-quadratic"), dial: width }] : []),
+    ...(setting ? [{ problem: ramp, dial: pressureDial }] : []),
+  ];
+}
+
+/** A template this far below the best is run once at each horizon, but not tuned. */
+const CONTENDER_SHARE = 0.3;
+/** The fewest runs that keep a dial on its peak as the horizon doubles, and the most that are of use. */
+const TRIES = [4, 24];
+
+/**
+ * Finds the worst simple problem at horizons 1, 2, 4, …. Each template's dial is extrapolated from the two horizons
+ * before, so a long horizon takes only a few runs.
+ */
+export class Ladder {
+  private steps = 0;
+  private readonly tracks: { template: Template; values: number[]; miss: number; score: number }[];
+  private readonly positions: Trial["positions"];
+  private readonly score: (trial: Trial) => number;
+  private readonly stepsPerRung: number;
+
+  constructor(
+    name: ClassName,
+    sizes: Sizes,
+    positions: Trial["positions"],
+    score: Ladder["score"],
+    stepsPerRung: number,
+  ) {
+    this.tracks = templates(name, sizes).map((template) => ({ template, values: [], miss: 1, score: 0 }));
+    this.positions = positions;
+    this.score = score;
+    this.stepsPerRung = stepsPerRung;
+  }
+
+  /** The worst trial of each template at the next horizon, worst first. */
+  next(steps = 2 * this.steps || 1): Scored[] {
+    this.steps = steps;
+    const leader = Math.max(...this.tracks.map(({ score }) => score));
+    const tries = Math.min(TRIES[1], Math.max(TRIES[0], Math.floor(this.stepsPerRung / steps)));
+    const rung: Scored[] = [];
+    for (const track of this.tracks) {
+      const { dial } = track.template;
+      const problem = track.template.problem(steps);
+      if (!problem) continue;
+      let start: Trial = { problem, positions: this.positions, steps };
+      const [before, last] = track.values.length > 1 ? track.values.slice(-2) : [track.values[0], track.values[0]];
+      if (dial && last !== undefined) {
+        start = dial.set(start, Math.min(dial.range[1], Math.max(dial.range[0], 2 * last - before)));
+      }
+      const tuned = dial && (tries > TRIES[0] || track.score >= CONTENDER_SHARE * leader);
+      const best = climb(start, tuned ? [dial] : [], this.score, tries, -Math.max(0.02, track.miss));
+      if (dial) {
+        track.values.push(dial.get(best.trial));
+        track.miss = Math.min(1, Math.max(track.miss / 2, Math.abs(dial.get(best.trial) - dial.get(start))));
+      }
+      track.score = best.score;
+      rung.push(best);
+      if (best.score === Number.POSITIVE_INFINITY) break;
+    }
+    return rung.sort((a, b) => b.score - a.score);
+  }
+}

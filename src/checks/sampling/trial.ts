@@ -1,0 +1,75 @@
+import * as z from "zod";
+import type { Measure } from "../../contract/claim.js";
+import { formulaScope } from "../../contract/classes.js";
+import { type Hyper, type HyperSpec, resolveHyper } from "../../contract/hyper.js";
+import type { Oracle, Subject } from "../../contract/subject.js";
+import type { Scope } from "../../math/formula.js";
+import { oracleOf, type Problem } from "../../problems/problem.js";
+import { type ProblemSpec, problemSpecSchema } from "../../problems/spec.js";
+import { drive, type RunEnd } from "../../subjects/drive.js";
+import { createGauge } from "./gauge.js";
+
+export const MAX_STEPS = 10_000_000;
+
+/** One run as data: a problem, where each hyperparameter lies in its range, and a horizon. */
+export interface Trial<P = ProblemSpec> {
+  problem: P;
+  positions: Record<string, number>;
+  steps: number;
+}
+
+/** Names one of the subject's own `problems`. */
+export interface OwnSpec {
+  kind: "own";
+  name: string;
+}
+
+export const trialSchema: z.ZodType<Trial<ProblemSpec | OwnSpec>> = z.object({
+  problem: z.union([problemSpecSchema, z.object({ kind: z.literal("own"), name: z.string() })]),
+  positions: z.record(z.string(), z.number().min(0).max(1)),
+  steps: z.int().min(1).max(MAX_STEPS),
+});
+
+export interface MeasuredRun {
+  hyper: Hyper;
+  /** What the claim's formulas may use, apart from `t` and `previous`. */
+  scope: Scope;
+  readsValues: boolean;
+  /** Pushes the claim's left side at t = 0, 1, … to `watch`, until that returns true. */
+  start(watch: (value: number, t: number, x: Float64Array) => boolean | undefined): RunEnd;
+}
+
+export function measuredRun(
+  subject: Subject,
+  claim: Measure & { hyper: HyperSpec },
+  problem: Problem,
+  { positions, steps }: Omit<Trial, "problem">,
+): MeasuredRun {
+  const known = { ...problem.constants, horizon: steps };
+  const constants = formulaScope(known);
+  const settings = resolveHyper(claim.hyper, constants, (key) => positions[key] ?? 0.5);
+  const run: MeasuredRun = {
+    hyper: settings.hyper,
+    scope: { ...settings.hyper, ...constants, gap0: problem.gap(problem.x0) },
+    readsValues: false,
+    start(watch) {
+      const gauge = createGauge(problem, claim);
+      const first = gauge(problem.x0, false);
+      if (first !== undefined && watch(first, 0, problem.x0)) return { ending: "stopped", steps: 0 };
+      const oracle: Oracle = oracleOf(problem, steps);
+      oracle.value = (x) => {
+        run.readsValues = true;
+        return problem.value(x as Float64Array);
+      };
+      return drive(
+        subject,
+        { x0: problem.x0, oracle, known, steps, count: claim.count, ...settings },
+        (x, t, trial) => {
+          const value = trial && t === 0 ? undefined : gauge(x, trial);
+          return value !== undefined && watch(value, t, x);
+        },
+      );
+    },
+  };
+  return run;
+}
