@@ -1,0 +1,51 @@
+import { InvalidArgumentError } from "commander";
+import type { HyperSetting, HyperSpec } from "../contract/hyper.js";
+import type { Shard } from "../run/shards.js";
+
+export function parseNumber(text: string): number {
+  const value = text.trim() === "" ? Number.NaN : Number(text.replaceAll("_", ""));
+  if (!Number.isFinite(value)) throw new InvalidArgumentError("It must be a number.");
+  return value;
+}
+
+export function parseInteger(text: string): number {
+  const value = parseNumber(text);
+  if (!Number.isSafeInteger(value)) throw new InvalidArgumentError("It must be a whole number.");
+  return value;
+}
+
+export function parseShard(text: string): Shard {
+  const [index, count] = /^(\d+)\/(\d+)$/.exec(text)?.slice(1).map(Number) ?? [];
+  if (!(index >= 1 && index <= count)) throw new InvalidArgumentError("Write i/n, with i from 1 to n, such as 2/8.");
+  return { index, count };
+}
+
+function parseValue(text: string): number | string {
+  return text === "" || Number.isNaN(Number(text)) ? text : Number(text);
+}
+
+function parseSetting(text: string): HyperSetting {
+  if (text === "true" || text === "false") return text === "true";
+  const ends = text.split("..");
+  if (ends.length === 2) return { min: parseValue(ends[0].trim()), max: parseValue(ends[1].trim()) };
+  // The symbols of formulas are shorter than this, or have a capital or a digit, apart from these.
+  const word = /^[a-z][a-z-]{3,}$/.test(text) && !["kappa", "sigma", "momentum", "epsilon"].includes(text);
+  return word ? { oneOf: [text] } : parseValue(text);
+}
+
+/** Collects `--hyper a=0.1,b=1/L --hyper c=0..0.9`; a JSON object is taken as it is. */
+export function parseHyper(text: string, earlier: HyperSpec = {}): HyperSpec {
+  if (text.trimStart().startsWith("{")) {
+    try {
+      return { ...earlier, ...JSON.parse(text) };
+    } catch {
+      throw new InvalidArgumentError("It is not valid JSON.");
+    }
+  }
+  const entries = text.split(/,(?=\s*\w+\s*=)/).map((pair) => {
+    const [, key, value] = /^\s*(\w+)\s*=\s*(\S.*?)\s*$/.exec(pair) ?? [];
+    if (!key) throw new InvalidArgumentError("Write key=value, such as learningRate=1/L or momentum=0.5..0.9.");
+    return [key, parseSetting(value)];
+  });
+  return { ...earlier, ...Object.fromEntries(entries) };
+}

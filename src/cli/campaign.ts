@@ -1,0 +1,84 @@
+import type { Command } from "commander";
+import type { Finding } from "../contract/finding.js";
+import type { Results } from "../contract/results.js";
+import type { CheckOptions } from "../run/options.js";
+import { parseInteger, parseNumber } from "./arguments.js";
+import { print, printJson, wantsColour } from "./output.js";
+
+/** What the commands that run checks have in common. */
+export interface CampaignFlags extends Pick<CheckOptions, "seed" | "subject" | "workers" | "timeout" | "python"> {
+  json?: boolean;
+  verbose?: boolean;
+  results?: string;
+  report?: string;
+}
+
+export function addOutputFlags(command: Command): Command {
+  return command
+    .option("--results <file>", "save the findings, for report and merge")
+    .option("--report <folder>", "also write the report")
+    .option("--verbose", "explain the findings that hold, too")
+    .option("--json", "print one JSON object");
+}
+
+export function addCampaignFlags(command: Command): Command {
+  return addOutputFlags(
+    command
+      .option("--subject <name>", "only this subject of the target")
+      .option("--seed <n>", "the seed of all random choices (default: 1)", parseInteger)
+      .option("--workers <n>", "threads (default: one for each core, up to 8)", parseInteger)
+      .option("--timeout <seconds>", "stop a subject that takes this long over one step (default: 10)", parseNumber)
+      .option("--python <path>", "the interpreter for a .py target"),
+  );
+}
+
+/** Runs `work` with a progress bar on a terminal. Ctrl-C aborts it, and a second Ctrl-C ends the process. */
+export async function withProgress<T>(
+  work: (controls: Pick<CheckOptions, "signal" | "onProgress">) => Promise<T>,
+): Promise<T> {
+  const controller = new AbortController();
+  const interrupt = (): void => controller.abort();
+  process.once("SIGINT", interrupt).once("SIGTERM", interrupt);
+  const format = "{bar} {value}/{total} checks, {eta_formatted} left";
+  const bar = process.stderr.isTTY
+    ? new (await import("cli-progress")).default.SingleBar({ format, clearOnComplete: true })
+    : undefined;
+  try {
+    return await work({
+      signal: controller.signal,
+      onProgress: (done, total) => (done === 1 ? bar?.start(total, done) : bar?.update(done)),
+    });
+  } finally {
+    bar?.stop();
+    process.off("SIGINT", interrupt).off("SIGTERM", interrupt);
+  }
+}
+
+/** Saves, prints and sets the exit status. What cannot be saved is still printed, before the error. */
+export async function deliver(results: Results, target: string | undefined, flags: CampaignFlags): Promise<void> {
+  const [
+    { saveEvidence },
+    { exitStatus },
+    { formatResults },
+    { RESULTS_FORMAT },
+    { writeStored },
+    { isBuiltInTarget },
+  ] = await Promise.all([
+    import("../run/counterexamples.js"),
+    import("../run/conclude.js"),
+    import("../report/terminal.js"),
+    import("../contract/results.js"),
+    import("../contract/stored.js"),
+    import("../subjects/target.js"),
+  ]);
+  try {
+    await saveEvidence(results.findings, isBuiltInTarget(target)).finally(async () => {
+      if (flags.results) await writeStored(flags.results, RESULTS_FORMAT, results);
+    });
+  } finally {
+    const brief = ({ plots: _, certificate: __, ...finding }: Finding): Finding => finding;
+    if (flags.json) printJson({ ...results, findings: results.findings.map(brief) });
+    else print(formatResults(results, { target, verbose: flags.verbose, colour: wantsColour() }));
+  }
+  process.exitCode = exitStatus(results);
+}

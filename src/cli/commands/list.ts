@@ -1,0 +1,25 @@
+import type { Command } from "commander";
+import { print, printJson } from "../output.js";
+
+export function defineList(program: Command): void {
+  program
+    .command("list")
+    .description("list the built-ins and their claims")
+    .argument("[name]", "only this built-in")
+    .option("--json", "print one JSON object")
+    .action(async (only: string | undefined, { json }: { json?: boolean }) => {
+      const { BUILT_IN_NAMES, builtIn } = await import("../../subjects/resolve.js");
+      const { describeClaim } = await import("../../contract/claim.js");
+      const { shapeOf } = await import("../../contract/subject.js");
+      const subjects = (only ? [only] : BUILT_IN_NAMES).map(builtIn).map((subject) => {
+        const { name, description, hyper, supports, claims } = subject;
+        return { name, description, shape: shapeOf(subject), hyper, supports, claims };
+      });
+      if (json) return printJson({ subjects });
+      const width = Math.max(...subjects.flatMap(({ claims }) => claims.map(({ id }) => id.length)));
+      for (const { name, description, claims } of subjects) {
+        print(`${name}: ${description}`);
+        for (const claim of claims) print(`  ${claim.id.padEnd(width)}  ${describeClaim(claim)}`);
+      }
+    });
+}

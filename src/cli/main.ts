@@ -1,0 +1,35 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from "commander";
+import { VERSION } from "../contract/package.js";
+import { defineCheck } from "./commands/check.js";
+import { defineList } from "./commands/list.js";
+import { defineReplay } from "./commands/replay.js";
+import { flushed, print, printJson } from "./output.js";
+
+const program = new Command("ratecheck")
+  .description("Checks that optimizer code converges as theory says.")
+  .version(VERSION)
+  .exitOverride()
+  .configureOutput({ writeOut: (text) => print(text.trimEnd()) })
+  .addHelpText(
+    "after",
+    "\nExit status: 0 if all holds, 1 if anything is refuted, regressed or inconclusive, 2 for bad input.",
+  );
+
+for (const define of [defineCheck, defineReplay, defineList]) define(program);
+
+// A reader that has seen enough, such as `head`, is no error.
+process.stdout.on("error", () => process.exit());
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  const usage = error instanceof CommanderError;
+  process.exitCode = usage && error.exitCode === 0 ? 0 : 2;
+  const { name, message, stack } = error as Error;
+  if (!usage) console.error(name === "InputError" ? `error: ${message}` : `This is a bug in ratecheck:\n${stack}`);
+  if (process.exitCode === 2 && process.argv.includes("--json") && !(await flushed())) printJson({ error: message });
+}
+// A subject may have left a timer or a socket open.
+await flushed();
+process.exit();

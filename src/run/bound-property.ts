@@ -1,0 +1,37 @@
+import { outcomeOfTrial } from "../checks/bound/explain.js";
+import type { BoundClaim } from "../checks/bound/judge.js";
+import { LONGEST_HORIZON } from "../checks/sampling/budget.js";
+import type { Claim } from "../contract/claim.js";
+import { claimSchema, parseInput } from "../contract/claim-schema.js";
+import type { Outcome } from "../contract/finding.js";
+import { drawnKeys } from "../contract/hyper.js";
+import type { Subject } from "../contract/subject.js";
+import { InputError } from "../math/input-error.js";
+import type { Problem } from "../problems/problem.js";
+import { builtIn, resolveClaim, resolveSubject } from "../subjects/resolve.js";
+
+export interface TryOptions {
+  /** The default is 4,096. */
+  steps?: number;
+  /** Where each ranged hyperparameter lies, from 0 to 1. The default is 0.5. */
+  position?: number;
+}
+
+/** A bound as a function of one problem, for use in a fast-check property of your own. */
+export function boundProperty(
+  subject: string | Subject,
+  claim: Claim,
+): (problem: Problem, options?: TryOptions) => Outcome {
+  const resolved = typeof subject === "string" ? builtIn(subject) : resolveSubject(subject);
+  const complete = resolveClaim(resolved, parseInput(resolved.name, claimSchema, claim)) as BoundClaim;
+  if (complete.bound === undefined) throw new InputError(`${resolved.name}: the claim has no bound.`);
+  return (problem, { steps = LONGEST_HORIZON, position = 0.5 } = {}) => {
+    const positions = Object.fromEntries(drawnKeys(complete.hyper).map((key) => [key, position]));
+    const { counterexample: _, ...outcome } = outcomeOfTrial(resolved, complete, problem, {
+      problem,
+      positions,
+      steps,
+    });
+    return outcome;
+  };
+}

@@ -1,0 +1,74 @@
+import type { Finding } from "../contract/finding.js";
+import type { Results } from "../contract/results.js";
+import { formatCount, formatNumber } from "../math/format.js";
+import { SUBJECT_CHECK } from "./jobs.js";
+
+/** The id of the error finding for a subject that was compared with nothing. */
+export const NOTHING_TO_CHECK = "nothing-to-check";
+
+export function isFailure({ verdict }: Finding): boolean {
+  return verdict === "refuted" || verdict === "inconclusive";
+}
+
+/** The batches and seeds of one task become one finding: the first that failed, or else the first. */
+function combine(parts: Finding[]): Finding {
+  if (parts.length === 1) return parts[0];
+  const failed = parts.filter(isFailure);
+  const shown = failed.find(({ verdict }) => verdict === "refuted") ?? failed[0] ?? parts[0];
+  const tried = parts.reduce((sum, part) => sum + (part.tried ?? 0), 0) || undefined;
+  const ratio =
+    failed.length > 0 || shown.ratio === undefined
+      ? shown.ratio
+      : parts.reduce((most, part) => Math.max(most, part.ratio ?? 0), 0);
+  const total = [
+    tried && `${formatCount(tried, "input")} in all`,
+    ratio && failed.length === 0 && `closest ratio ${formatNumber(ratio)}`,
+  ];
+  const summary = [`${failed.length} of ${parts.length} independent rounds failed`, ...total.filter(Boolean)].join(
+    "; ",
+  );
+  return { ...shown, tried, ratio, details: shown.error ? shown.details : [...shown.details, `${summary}.`] };
+}
+
+function groupBy(findings: readonly Finding[], keyOf: (finding: Finding) => string): Finding[][] {
+  const groups = new Map<string, Finding[]>();
+  for (const finding of findings) {
+    const key = keyOf(finding);
+    if (!groups.get(key)?.push(finding)) groups.set(key, [finding]);
+  }
+  return [...groups.values()];
+}
+
+function nothingToCheck(findings: Finding[]): Finding {
+  const [{ subject }] = findings;
+  const skipped = findings.find(({ verdict, check }) => verdict === "skipped" && check !== SUBJECT_CHECK);
+  const advice = skipped
+    ? `every check that could compare it with something was skipped. ${skipped.details[0]}`
+    : 'add like: "<built-in>" or claims: [{ class, bound }] to it, pass --class and --bound, or record a baseline with "ratecheck gate --update".';
+  return {
+    subject,
+    check: SUBJECT_CHECK,
+    id: NOTHING_TO_CHECK,
+    verdict: "inconclusive",
+    statement: "nothing to compare against",
+    details: [`Nothing was checked for ${subject}: ${advice}`],
+    error: true,
+  };
+}
+
+/** Turns the findings of all of a campaign's jobs into its result. A subject compared with nothing has not passed. */
+export function conclude(findings: readonly Finding[]): Finding[] {
+  const tasks = groupBy(findings, ({ subject, check, id }) => JSON.stringify([subject, check, id])).map(combine);
+  const subjects = groupBy(tasks, ({ subject }) => subject);
+  const isIdle = ({ check, verdict }: Finding): boolean => check === SUBJECT_CHECK && verdict === "skipped";
+  return subjects.flatMap((own) => {
+    const compared = own.some((finding) => isFailure(finding) || (finding.verdict !== "skipped" && !finding.hygiene));
+    return [...own.filter((finding) => !isIdle(finding)), ...(compared ? [] : [nothingToCheck(own)])];
+  });
+}
+
+/** 0 if all holds; 1 if anything is refuted or inconclusive, or the run was cut short; 2 for bad input. */
+export function exitStatus({ findings, partial }: Pick<Results, "findings" | "partial">): 0 | 1 | 2 {
+  if (findings.some(({ error }) => error)) return 2;
+  return partial || findings.some(isFailure) ? 1 : 0;
+}

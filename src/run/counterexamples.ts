@@ -1,0 +1,84 @@
+import { join } from "node:path";
+import * as z from "zod";
+import type { Finding } from "../contract/finding.js";
+import { parseStored, readJson, type StoredFormat, writeStored } from "../contract/stored.js";
+import { InputError } from "../math/input-error.js";
+import { deriveSeed } from "../math/random.js";
+import { OPTIMIZERS } from "../optimizers/index.js";
+import { defaultTarget, pickSubject, type Target, type TargetOptions, withSubjects } from "../subjects/target.js";
+import { findCheck } from "./jobs.js";
+
+/** It names its subject, but never a file: opening it runs no code that the user has not named. */
+interface Counterexample {
+  subject: string;
+  builtIn: boolean;
+  check: string;
+  id: string;
+  statement: string;
+  input: unknown;
+}
+
+const COUNTEREXAMPLE_FORMAT: StoredFormat<Counterexample> = {
+  kind: "counterexample",
+  version: 1,
+  schema: z.object({
+    subject: z.string(),
+    builtIn: z.boolean(),
+    check: z.string(),
+    id: z.string(),
+    statement: z.string(),
+    input: z.unknown(),
+  }),
+};
+
+export const COUNTEREXAMPLE_FOLDER = ".ratecheck";
+
+/** Safe on every file system. Where cleaning changes more than a slash in the id, a hash keeps names apart. */
+export function fileNameOf({ subject, check, id }: Finding, suffix = ""): string {
+  const text = [subject, check, ...(id === check ? [] : [id.replaceAll("/", ".")])].join("-");
+  const clean = text
+    .replace(/[^a-z0-9_.-]+|^[.-]+/g, (run) => run.toLowerCase().replace(/[^a-z]+/g, "_"))
+    .slice(0, 120);
+  return `${clean}${clean === text ? "" : `-${deriveSeed(0, subject, check, id).toString(36)}`}${suffix}.json`;
+}
+
+/** Saves each refutation's counterexample, and notes the file in its finding. */
+export async function saveEvidence(
+  findings: readonly Finding[],
+  builtIn: boolean,
+  folder = COUNTEREXAMPLE_FOLDER,
+): Promise<void> {
+  for (const finding of findings) {
+    const { subject, check, id, statement, counterexample: input } = finding;
+    if (finding.verdict !== "refuted" || input === undefined) continue;
+    const file = join(folder, fileNameOf(finding));
+    await writeStored(file, COUNTEREXAMPLE_FORMAT, { subject, builtIn, check, id, statement, input });
+    finding.file = file;
+  }
+}
+
+export interface ReplayOptions extends TargetOptions {
+  /** The subject to run, where the target has several and none has the stored name. */
+  subject?: string;
+}
+
+async function replayOn(stored: Counterexample, target: Target | undefined, options: ReplayOptions): Promise<Finding> {
+  const { check, id, input } = stored;
+  const chosen = target ?? (stored.builtIn ? OPTIMIZERS : defaultTarget());
+  if (!target && !stored.builtIn && chosen === OPTIMIZERS) {
+    throw new InputError(
+      `This counterexample is for your subject ${stored.subject}. Name its file after the counterexample's.`,
+    );
+  }
+  return withSubjects(chosen, options, async (subjects) => {
+    const subject = pickSubject(subjects, options.subject ?? (subjects.length > 1 ? stored.subject : undefined));
+    return { subject: subject.name, check, id, ...(await findCheck(check).replay(subject, input)) };
+  });
+}
+
+/** Runs a counterexample again, from its file or from the finding that holds it. */
+export async function replay(source: string | Finding, target?: Target, options: ReplayOptions = {}): Promise<Finding> {
+  if (typeof source !== "string")
+    return replayOn({ ...source, builtIn: false, input: source.counterexample }, target, options);
+  return replayOn(parseStored(source, COUNTEREXAMPLE_FORMAT, await readJson(source)), target, options);
+}

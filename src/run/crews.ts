@@ -1,0 +1,119 @@
+import { availableParallelism } from "node:os";
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { pathToFileURL } from "node:url";
+import type { Finding } from "../contract/finding.js";
+import { packagePath } from "../contract/package.js";
+import { InputError, messageOf } from "../math/input-error.js";
+import { OPTIMIZERS } from "../optimizers/index.js";
+import { isFileTarget, isPythonTarget, openTarget, type Target } from "../subjects/target.js";
+import type { Plan, Request } from "./job.worker.js";
+import { errorFinding, type Job, Workload } from "./jobs.js";
+import type { Campaign, Execution } from "./options.js";
+
+/** Whatever runs jobs: this thread, or a pool of others. */
+export interface Crew {
+  jobs: Job[];
+  /** How many jobs it can run at once. */
+  size: number;
+  run(job: Job): Promise<Finding>;
+  close(): Promise<void>;
+}
+
+const DEFAULT_TIMEOUT = 10;
+/** A subject file may import a large library. */
+const LOADING_TIMEOUT = 60;
+/** Each thread costs about 70 MB. */
+const MOST_DEFAULT_WORKERS = 8;
+
+async function thisThread(target: Target, campaign: Campaign, execution: Execution): Promise<Crew> {
+  const { entries, close } = await openTarget(target, execution);
+  try {
+    const workload = new Workload(entries, campaign);
+    // Pausing between jobs lets a signal through.
+    return { jobs: workload.plan(), size: 1, run: (job) => nextTurn().then(() => workload.run(job)), close };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}
+
+class Stalled extends Error {}
+
+async function workerThreads(
+  target: string | undefined,
+  campaign: Campaign,
+  execution: Execution,
+  size: number,
+): Promise<Crew | undefined> {
+  const { Tinypool } = await import("tinypool");
+  const filename = pathToFileURL(packagePath("dist", "job.worker.js")).href;
+  const pool = new Tinypool({
+    filename,
+    minThreads: size,
+    maxThreads: size,
+    env: process.env as Record<string, string>,
+  });
+  // An error that a subject throws from a timer, between jobs, only costs its thread, which the pool replaces.
+  pool.on("error", () => {});
+  const timeout = execution.timeout ?? DEFAULT_TIMEOUT;
+  const guarded = target !== undefined && isFileTarget(target);
+
+  const ask = async (job?: Job): Promise<unknown> => {
+    const pulses = new Int32Array(new SharedArrayBuffer(4));
+    const controller = new AbortController();
+    let [seen, since] = [0, Date.now()];
+    const watchdog = setInterval(() => {
+      if (Atomics.load(pulses, 0) !== seen) [seen, since] = [Atomics.load(pulses, 0), Date.now()];
+      const limit = seen === 0 ? Math.max(LOADING_TIMEOUT, timeout) : timeout;
+      if (guarded && Date.now() - since > 1000 * limit) controller.abort(new Stalled(`${limit} s`));
+    }, 100);
+    try {
+      return await pool.run({ target, campaign, pulses, job } satisfies Request, { signal: controller.signal });
+    } catch (error) {
+      throw controller.signal.aborted ? controller.signal.reason : error;
+    } finally {
+      clearInterval(watchdog);
+    }
+  };
+
+  // Every thread loads the target at once, rather than on its first job.
+  const plans = Array.from({ length: size }, () => ask() as Promise<Plan>);
+  const plan = await Promise.any(plans).catch(async ({ errors: [error] }) => {
+    await pool.destroy();
+    throw new InputError(
+      error instanceof Stalled ? `${target} did not finish loading in ${error.message}.` : messageOf(error),
+    );
+  });
+  if (plan === "needs-child-process") {
+    await pool.destroy();
+    return undefined;
+  }
+  const stopped = new Map<string, string>();
+  return {
+    jobs: plan,
+    size,
+    close: () => pool.destroy(),
+    async run(job) {
+      try {
+        if (!stopped.has(job.subject)) return (await ask(job)) as Finding;
+      } catch (error) {
+        const what =
+          error instanceof Stalled
+            ? `did not return for ${error.message}, so it was stopped. If one step is really that slow, raise --timeout.`
+            : `brought down its thread: ${messageOf(error)}`;
+        stopped.set(job.subject, `${job.subject} ${what}`);
+      }
+      return errorFinding(job, stopped.get(job.subject) as string);
+    },
+  };
+}
+
+/** A file always runs in other threads, which can be stopped. Subjects given in code can only run in this one. */
+export async function hireCrew(target: Target, campaign: Campaign, execution: Execution): Promise<Crew> {
+  const named = typeof target === "string";
+  const few = campaign.claim !== undefined && campaign.runs === undefined && campaign.seeds === undefined;
+  const size = execution.workers ?? (few ? 1 : Math.min(MOST_DEFAULT_WORKERS, availableParallelism()));
+  const threaded = isFileTarget(target) ? !isPythonTarget(target) : size > 1 && (named || target === OPTIMIZERS);
+  const crew = threaded ? await workerThreads(named ? target : undefined, campaign, execution, size) : undefined;
+  return crew ?? thisThread(target, campaign, execution);
+}

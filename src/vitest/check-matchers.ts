@@ -1,0 +1,66 @@
+import type { Claim } from "../contract/claim.js";
+import type { Results } from "../contract/results.js";
+import { InputError } from "../math/input-error.js";
+import { distinctFailures, formatFinding } from "../report/terminal.js";
+import { check } from "../run/check.js";
+import { saveEvidence } from "../run/counterexamples.js";
+import type { CheckOptions } from "../run/options.js";
+import { isBuiltInTarget, type Target } from "../subjects/target.js";
+import { awaited, type MatcherResult } from "./awaited.js";
+
+export interface CheckMatchers {
+  /** Every check that applies holds, as for `ratecheck check`. */
+  toPassChecks(options?: CheckOptions): Promise<void>;
+  /** No problem of the claim's class breaks its bound. With `.not`, one does. */
+  toMeetBound(claim: Claim & { bound: string }, options?: CheckOptions): Promise<void>;
+  /** The worst error falls at least at the claim's rate. With `.not`, that is refuted. */
+  toConvergeAtRate(claim: Claim & Required<Pick<Claim, "rate">>, options?: CheckOptions): Promise<void>;
+}
+
+export interface Context {
+  isNot: boolean;
+}
+
+/** `.not` asks for a refutation: a subject that cannot be run, or a check that cannot decide, fails either way. */
+export async function verdictOf(
+  { isNot }: Context,
+  target: Target,
+  { findings, partial }: Results,
+): Promise<MatcherResult> {
+  const failures = distinctFailures(findings);
+  const broken = failures.filter(({ error }) => error);
+  if (broken.length > 0) throw new InputError(broken.map(({ details }) => details.join(" ")).join("\n"));
+  const pass = isNot ? !failures.some(({ verdict }) => verdict === "refuted") : failures.length === 0 && !partial;
+  if (!isNot) await saveEvidence(failures, isBuiltInTarget(target));
+  const options = { target: typeof target === "string" ? target : undefined, verbose: true };
+  const text = (isNot ? findings : failures).map((finding) => formatFinding(finding, options)).join("\n\n");
+  return {
+    pass,
+    message: () => (isNot ? `Expected a refutation, but found none.\n\n${text}` : text || "The run was interrupted."),
+  };
+}
+
+function matcher(name: string, context: Context, target: Target, options: CheckOptions): Promise<MatcherResult> {
+  return awaited(name, async () => {
+    if (!target)
+      throw new InputError(`${name} needs a subject, a subject file or a built-in's name, and was given ${target}.`);
+    return verdictOf(context, target, await check(target, options));
+  });
+}
+
+function needing(name: string, key: "bound" | "rate", claim: Claim): Claim {
+  if (claim?.[key] === undefined) throw new InputError(`${name} takes a claim: { class, ${key} }.`);
+  return claim;
+}
+
+export const checkMatchers = {
+  toPassChecks(this: Context, target: Target, options: CheckOptions = {}): Promise<MatcherResult> {
+    return matcher("toPassChecks", this, target, options);
+  },
+  toMeetBound(this: Context, target: Target, claim: Claim, options?: CheckOptions): Promise<MatcherResult> {
+    return matcher("toMeetBound", this, target, { ...options, claim: needing("toMeetBound", "bound", claim) });
+  },
+  toConvergeAtRate(this: Context, target: Target, claim: Claim, options?: CheckOptions): Promise<MatcherResult> {
+    return matcher("toConvergeAtRate", this, target, { ...options, claim: needing("toConvergeAtRate", "rate", claim) });
+  },
+};
