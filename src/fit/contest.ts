@@ -1,0 +1,102 @@
+import { regress } from "../math/regression.js";
+import { type Bin, isotonic } from "./bins.js";
+import { EXPONENTIAL, type Family, POWER, SHIFTED_POWER, STRETCHED } from "./families.js";
+import { descend, type Fitted, project, refine, residualsOf, solve, type Tail } from "./least-squares.js";
+import { correlationsFor, deviance, likeliestNoise, type Noise, type NoiseModels, sizesFor } from "./noise.js";
+import { possibleStarts, warmUpDeviances } from "./warm-up.js";
+
+/** One account of the whole log: a warm-up, perhaps empty, then a law. */
+export interface Account {
+  /** "between" is slower than any exponential and faster than any power. */
+  law: "power" | "linear" | "faster" | "between" | "stalled" | "diverging";
+  tail: Tail;
+  /** The deviance, plus a price for each thing that was free. Less is better. */
+  score: number;
+  noise: Noise;
+  fitted?: Fitted;
+}
+
+/**
+ * Prices in deviance. Each is about the 99.9th percentile of what that freedom gains by chance: χ² with one degree of
+ * freedom gives 10.8, and with two 13.8. The price of decaying at all is lower by the margin that a winner needs.
+ */
+const PRICE = { decay: 8, rise: 12, bend: 11, stretch: 16, warmUp: 9 };
+/** The bends at which a stretched exponential is not just a power law, an exponential or a sudden drop. */
+const BETWEEN = [0.15, 0.85];
+const FASTER = [1.15, 5];
+
+const least = <T>(items: T[], key: (item: T) => number): T => items.reduce((a, b) => (key(b) < key(a) ? b : a));
+
+/** Rates to start from: a coarse grid, and the slope of the logarithm of the fall to come, which finds narrow valleys. */
+function startingRates({ bins, start }: Tail, trend: number[], clock: (t: number) => number): number[] {
+  const span = clock(bins[bins.length - 1].t);
+  const rates = [0.5, 2, 6, 20, 100].map((folds) => folds / span);
+  const points = bins.map(({ t }, i) => [t, trend[i] - trend[trend.length - 1]]).slice(start);
+  const above = points.filter(([, fall]) => fall > 0);
+  const early = above.filter(([, fall]) => fall >= Math.sqrt(above[0][1]) * Math.sqrt(above[above.length - 1][1]));
+  if (early.length < 2) return rates;
+  const columns = [early.map(() => 1), early.map(([t]) => clock(t))];
+  const logs = early.map(([, fall]) => Math.log(fall));
+  const rate = -regress(columns, logs).coefficients[1];
+  return rate > 0 ? [rate, ...rates] : rates;
+}
+
+function fitFamily(tail: Tail, family: Family, trend: number[], noises: Noise[]): Fitted {
+  const { t, spread } = tail.bins[tail.start];
+  const first = t - spread;
+  const bends = family.bends?.(first, tail.bins[tail.bins.length - 1].t).slice(2) ?? [1];
+  const shapes = bends.flatMap((bend) =>
+    startingRates(tail, trend, (t) => family.clock(t, first, bend)).map((rate) => ({ family, first, rate, bend })),
+  );
+  const fits = noises.map((noise) => {
+    const trials = shapes.map((shape) => project(tail, shape, noise));
+    return refine(tail, descend(tail, least(trials, (trial) => trial.squares).decay, noise));
+  });
+  return least(fits, (fit) => fit.deviance);
+}
+
+/** A constant, or with `slope` a straight line, which must rise. */
+function fitLine(tail: Tail, models: NoiseModels, slope: boolean): { noise: Noise; deviance: number } {
+  const times = tail.bins.map(({ t }) => t);
+  const columns = slope ? [times] : [];
+  let noise = { size: models.sizes[0], correlation: models.correlations[0] };
+  let solution = solve(tail, columns, noise);
+  for (let round = 0; round < 2; round++) {
+    const [level, rise = 0] = solution.coefficients;
+    noise = likeliestNoise(residualsOf(tail, times, level, rise), models, tail.start, noise).noise;
+    solution = solve(tail, columns, noise);
+  }
+  if (slope && !(solution.coefficients[1] > 0)) return { noise, deviance: Infinity };
+  return { noise, deviance: deviance(solution.squares, times.length - tail.start, noise, tail.start) };
+}
+
+/** The best account of the log under each law, best first. */
+export function compareLaws(bins: Bin[]): Account[] {
+  const values = Float64Array.from(bins, (bin) => bin.value);
+  const trend = isotonic(bins);
+  const correlations = correlationsFor(bins);
+  const sizes = sizesFor(bins, trend);
+  const steady = { sizes: sizes.slice(0, 1), correlations };
+  const plain = sizes.slice(0, 2).map((size) => ({ size, correlation: correlations[0] }));
+  const warmUps = warmUpDeviances(bins);
+  const accounts: Account[] = [];
+  for (const start of possibleStarts(bins)) {
+    const tail = { bins, values, start, correlations };
+    const before = start > 0 ? warmUps[start] + PRICE.warmUp : 0;
+    for (const law of ["stalled", "diverging"] as const) {
+      const line = fitLine(tail, steady, law === "diverging");
+      const price = law === "diverging" ? PRICE.rise : 0;
+      accounts.push({ law, tail, noise: line.noise, score: before + line.deviance + price });
+    }
+    for (const family of [POWER, EXPONENTIAL, SHIFTED_POWER, STRETCHED]) {
+      const fitted = fitFamily(tail, family, trend, start > 0 ? plain.slice(-1) : plain);
+      const { bend } = fitted.decay;
+      if (family === STRETCHED && ![BETWEEN, FASTER].some(([low, high]) => low < bend && bend < high)) continue;
+      const law = family === STRETCHED ? (bend > 1 ? "faster" : "between") : family === EXPONENTIAL ? "linear" : "power";
+      const price = PRICE.decay + (family === STRETCHED ? PRICE.stretch : family === SHIFTED_POWER ? PRICE.bend : 0);
+      accounts.push({ law, tail, noise: fitted.noise, fitted, score: before + fitted.deviance + price });
+    }
+  }
+  const ranked = accounts.filter(({ score }) => score < Infinity).sort((a, b) => a.score - b.score);
+  return ranked.filter(({ law }, i) => ranked.findIndex((other) => other.law === law) === i);
+}

@@ -1,0 +1,70 @@
+import { binEvenly, median } from "./bins.js";
+
+// Endings that no fitted curve describes: a blow-up, a turn upward, and a plunge to the floor in a few steps.
+
+const COARSE_BINS = 40;
+/** A random walk rises from its minimum by z·σ·√steps with probability exp(−z²/2): 3 in 10,000 at z = 4. */
+const SURE_RISE = 4;
+/** A rise of less than this share of the fall before it is a ripple on the floor. */
+const RIPPLE = 0.02;
+/** The median size of a second difference of white noise, in standard deviations of a first difference. */
+const SECOND_DIFFERENCE = 0.6745 * Math.sqrt(3);
+
+/** The row from which the loss rises to the end of the log, if it does. */
+export function findRise(t: Float64Array, values: Float64Array): number | undefined {
+  const bins = binEvenly(t, values, COARSE_BINS);
+  const means = bins.map((bin) => bin.value);
+  const smooth = means.map((mean, i) => (i === 0 ? mean : median(means.slice(i - 1, i + 2))));
+  const lowest = smooth.lastIndexOf(Math.min(...smooth));
+  const firstHalf = values.subarray(0, values.length >> 1);
+  const highest = firstHalf.reduce((a, b) => Math.max(a, b));
+  const range = highest - firstHalf.reduce((a, b) => Math.min(a, b));
+  const [c, b, a] = values.subarray(-3);
+  const exploded = Math.min(a, b) > highest + range && (c > highest || a > b);
+  if (exploded) return bins[lowest].row;
+
+  const rise = smooth[smooth.length - 1] - smooth[lowest];
+  const peak = smooth.indexOf(Math.max(...smooth.slice(0, lowest + 1)));
+  let earlierRise = 0;
+  for (let i = peak, low = Infinity; i < smooth.length; i++) {
+    low = Math.min(low, smooth[i]);
+    const recovered = i <= lowest || smooth[i] - smooth[smooth.length - 1] > rise / 2;
+    if (recovered) earlierRise = Math.max(earlierRise, smooth[i] - low);
+  }
+  const bends = means.slice(2).map((mean, i) => Math.abs(mean - 2 * means[i + 1] + means[i]));
+  const length = means.length - 1 - lowest;
+  const noise = (median(bends) / SECOND_DIFFERENCE) * Math.sqrt(length);
+  const sure = length >= 3 && rise > Math.max(SURE_RISE * noise, RIPPLE * (smooth[peak] - smooth[lowest]));
+  return sure && rise > 2 * earlierRise ? bins[lowest].row : undefined;
+}
+
+/** The drops must shrink a millionfold, and each third of that must take this much less time than the one before. */
+const PLUNGE = Math.log(1e6);
+const QUICKENING = 1.25;
+
+/**
+ * Whether the loss converges ever faster, as Newton's method does. The drop from one row to the next does not depend on
+ * the floor. Its logarithm falls at a steady pace under a linear law, and at a slowing pace under a power law.
+ */
+export function plunges(t: Float64Array, values: Float64Array): boolean {
+  const logDrops: number[] = [];
+  let end = 1;
+  for (; end < values.length && values[end] < values[end - 1]; end++) {
+    logDrops.push(Math.log((values[end - 1] - values[end]) / (t[end] - t[end - 1])));
+  }
+  if (logDrops.length < 4) return false;
+  const lastDrop = values[end - 2] - values[end - 1];
+  if (values.subarray(end).some((value) => Math.abs(value - values[end - 1]) > 10 * lastDrop)) return false;
+  const top = logDrops.reduce((a, b) => Math.max(a, b));
+  const depth = top - logDrops[logDrops.length - 1];
+  if (depth < PLUNGE) return false;
+  const [t0, t1, t2, t3] = [0, 1, 2, 3].map((third) => {
+    const level = top - (third * depth) / 3;
+    const i = Math.min(
+      logDrops.findLastIndex((drop) => drop >= level),
+      logDrops.length - 2,
+    );
+    return t[i] + ((t[i + 1] - t[i]) * (logDrops[i] - level)) / (logDrops[i] - logDrops[i + 1]);
+  });
+  return t1 - t0 > QUICKENING * (t2 - t1) && t2 - t1 > QUICKENING * (t3 - t2);
+}

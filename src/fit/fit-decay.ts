@@ -1,0 +1,67 @@
+import { formatCount, formatNumber } from "../math/format.js";
+import { InputError } from "../math/input-error.js";
+import type { DecayFit, FitOptions, FittedLaw } from "./decay-fit.js";
+import { judge, MIN_POINTS, type Verdict } from "./judge.js";
+import { decayPlots } from "./plots.js";
+import { inStepOrder, type Logged, stepOffset } from "./steps.js";
+
+/** A log that ends in this many NaNs, and in twice as many as any earlier gap, has blown up. */
+const FATAL_NANS = 3;
+
+
+/** Which law a sequence of losses follows. Without `steps`, they are steps 1, 2, 3, … */
+export function fitDecay(
+  losses: ArrayLike<number>,
+  options: FitOptions & { steps?: ArrayLike<number> } = {},
+): DecayFit {
+  if (typeof losses !== "object" || typeof losses?.length !== "number") {
+    throw new InputError("The losses must be an array of numbers.");
+  }
+  const values = Float64Array.from(losses, (loss) => loss ?? Number.NaN);
+  const steps = options.steps ? Float64Array.from(options.steps) : values.map((_, i) => i + 1);
+  if (steps.length !== values.length || !steps.every(Number.isFinite)) {
+    throw new InputError(`There must be one finite step for each of the ${formatCount(values.length, "value")}.`);
+  }
+  return fitLogged({ steps, values }, options);
+}
+
+/** As `fitDecay`, but it overwrites its arrays instead of copying them. */
+export function fitLogged(logged: Logged, { target }: FitOptions, name = "The log"): DecayFit {
+  if (target !== undefined && !Number.isFinite(target)) throw new InputError("The target must be a finite number.");
+  const { steps, values } = inStepOrder(logged);
+  const offset = stepOffset(steps);
+  let [count, gap, longestGap] = [0, 0, 0];
+  const infinite = values[values.length - 1] === Infinity;
+  for (let i = 0; i < steps.length; i++) {
+    if (Number.isFinite(values[i])) {
+      longestGap = Math.max(longestGap, gap);
+      gap = 0;
+      steps[count] = steps[i] + offset;
+      values[count++] = values[i];
+    } else gap++;
+  }
+  const curve = { t: steps.subarray(0, count), values: values.subarray(0, count), offset };
+  const blownUp = count > 0 && (infinite || gap >= Math.max(FATAL_NANS, 2 * longestGap));
+  if (!blownUp && count < MIN_POINTS) {
+    const repeated = steps.length < logged.steps.length ? " at different steps" : "";
+    throw new InputError(
+      `Too few points. ${name} has ${formatCount(count, "finite value")}${repeated}, and a fit needs ${MIN_POINTS}.`,
+    );
+  }
+  const last = curve.t[count - 1] - offset;
+  const ending = `Every value after step ${formatNumber(last, 9)} is NaN or infinite.`;
+  const verdict: Verdict = blownUp ? { law: "diverging", notes: [ending] } : judge(curve, target);
+  if (!blownUp && gap > 2 * longestGap) verdict.notes.push(`${ending} If that stopped the run, it diverged.`);
+  const reached = target === undefined ? -1 : curve.values.findIndex((value) => value <= target);
+  const leftOut = { "repeated step": logged.steps.length - steps.length, "NaN or infinite": steps.length - count };
+  const laws = verdict.candidates ?? (verdict.excess === undefined ? [] : [verdict as FittedLaw]);
+  return {
+    ...verdict,
+    intervals: verdict.intervals ?? {},
+    ...(reached >= 0 && { reachedAt: curve.t[reached] - offset }),
+    points: count,
+    steps: [curve.t[0] - offset, last],
+    leftOut: Object.fromEntries(Object.entries(leftOut).filter(([, rows]) => rows > 0)),
+    plots: decayPlots(curve.t, curve.values, offset, laws),
+  };
+}

@@ -1,0 +1,38 @@
+/** How a column writes 1234.5: with a decimal point, as "1,234.5", or a decimal comma, as "1.234,5". */
+export type Notation = "point" | "comma";
+
+const PLAIN = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
+const GROUPED = { point: /^[+-]?[1-9]\d{0,2}(,\d{2,3})*,\d{3}(\.\d*)?$/, comma: /^[+-]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?$/ };
+/** What printing a tensor or a NumPy scalar leaves around a number. */
+const WRAPPED = /^(?:[\w.]+\(|\[)\[?([^\s,()[\]]+)\]?(?:\]|\)|, .*\))$/;
+
+/** A cell's number, which may be NaN or infinite, or undefined if it is empty or text. */
+export function parseNumber(cell: unknown, notation: Notation = "point"): number | undefined {
+  if (typeof cell !== "string") return typeof cell === "number" ? cell : undefined;
+  if (cell === "") return undefined;
+  if (notation === "point") {
+    const quick = Number(cell);
+    if (quick || (quick === 0 && cell.includes("0"))) return quick;
+  }
+  let text = cell.normalize("NFKC").trim().replace(WRAPPED, "$1").replace(/[−–]/g, "-");
+  text = text.replace(/^'|(?<=\d)[ '’_](?=\d{3}(?!\d))/g, "");
+  if (GROUPED[notation].test(text)) text = text.replaceAll(notation === "point" ? "," : ".", "");
+  if (notation === "comma") text = text.replace(",", ".");
+  if (PLAIN.test(text)) return Number(text);
+  if (/^[+-]?inf(inity)?$/i.test(text)) return text[0] === "-" ? -Infinity : Infinity;
+  return /^[+-]?nan$/i.test(text) ? Number.NaN : undefined;
+}
+
+/** The notation that these cells prove, if any: "0,5" and "1.234,5" prove a decimal comma, and "1,234" proves nothing. */
+export function provenNotation(cells: readonly unknown[]): Notation | undefined {
+  let votes = 0;
+  for (const cell of cells) {
+    const match = typeof cell === "string" ? /^[+\-−]?([\d.,\s'’]*)([.,])\d+(e[+-]?\d+)?$/i.exec(cell.trim()) : null;
+    if (!match) continue;
+    const mark = match[2] === "," ? "comma" : "point";
+    const other = mark === "comma" ? "point" : "comma";
+    const winner = match[1].includes(match[2]) ? other : GROUPED[other].test(match[0]) ? undefined : mark;
+    if (winner) votes += winner === "comma" ? 1 : -1;
+  }
+  return votes === 0 ? undefined : votes > 0 ? "comma" : "point";
+}
