@@ -7,6 +7,7 @@ import { findRise, plunges } from "./endings.js";
 import { estimate } from "./estimate.js";
 import { valueAt } from "./families.js";
 import type { Fitted } from "./least-squares.js";
+import { RESOLUTION } from "./noise.js";
 import type { Curve } from "./steps.js";
 
 /** Three parameters for the curve and two for the noise leave little to judge by with fewer. */
@@ -75,7 +76,7 @@ export function judge(whole: Curve, target: number | undefined): Verdict {
   if (repeats) {
     const digit = Math.abs(whole.values[settled - 1] - final);
     const overshoot = final - unit * valueAt(winner.fitted.decay, whole.t[whole.t.length - 1]);
-    if (overshoot > 2 * digit) return stuck;
+    if (overshoot > 2 * digit + RESOLUTION * unit) return stuck;
     notes.push(stuck.notes[0]);
   }
   const contenders = accounts.filter(({ score }) => score < winner.score + MARGIN);

@@ -1,0 +1,62 @@
+import type { PointStyle } from "chart.js";
+import type { Series } from "../../contract/plot.js";
+import { INK, MUTED, PALETTE } from "../colors.js";
+
+/** How a series is drawn. No two in a plot differ by colour alone. */
+export interface Pen {
+  color: string;
+  /** 0 for points that are not joined. */
+  width: number;
+  dash: number[];
+  marker: PointStyle;
+  /** 0 for no markers. */
+  radius: number;
+  /** Every point is marked, and not just a few along the line. */
+  markAll: boolean;
+  hollow?: boolean;
+}
+
+const MARKERS: PointStyle[] = ["circle", "triangle", "rect", "rectRot", "crossRot", "cross"];
+const DASHES = [[4, 2.2], [1.2, 1.6], [6, 1.8, 1.2, 1.8], [9, 2.5], [2.4, 2.4]];
+/** With more points than this, markers on each would merge. */
+const FEW = 24;
+
+const nth = <T>(list: readonly T[], i: number): T => list[i % list.length];
+
+/** Series that share a label share a pen, and one entry in the legend. */
+export function choosePens(all: readonly Series[]): Pen[] {
+  const labelsOf = (...roles: Series["role"][]): string[] => [
+    ...new Set(all.filter(({ role }) => roles.includes(role)).map(({ label }) => label)),
+  ];
+  const curves = labelsOf("measured", "path");
+  const data = [...curves, ...labelsOf("points")];
+  return all.map(({ role, label, x }) => {
+    const kin = labelsOf(role);
+    const i = kin.indexOf(label);
+    // One bound or fit for each measured curve takes that curve's colour.
+    const paired = curves.length > 1 && kin.length === curves.length ? nth(PALETTE, i) : undefined;
+    const own = data.indexOf(label);
+    const line = { marker: nth(MARKERS, i), radius: x.length === 1 ? 2.4 : 0, markAll: x.length === 1 };
+    const marked = { color: nth(PALETTE, Math.max(0, own)), marker: nth(MARKERS, Math.max(0, own)), dash: [] };
+    switch (role) {
+      case "measured":
+        return { ...marked, width: 1.2, radius: curves.length > 1 || x.length <= FEW ? 2 : 0, markAll: x.length <= FEW };
+      case "path": {
+        const many = all.filter((other) => other.label === label).length > 3;
+        return { ...marked, width: many ? 0.55 : 0.9, radius: many ? 0 : x.length > 3 * FEW ? 1.8 : 1.4, markAll: x.length <= 3 * FEW };
+      }
+      case "points":
+        return x.length <= 2 && all.length > 1
+          ? { color: INK, width: 0, dash: [], marker: nth(MARKERS, i), radius: 3.4, markAll: true, hollow: true }
+          : { ...marked, width: 0, radius: x.length > 4 * FEW ? 1.1 : 2, markAll: true, hollow: i % 2 === 1 };
+      case "bound":
+        return { ...line, color: paired ?? INK, width: 1, dash: nth(DASHES, 3 * i) };
+      case "worst-case":
+        return { color: nth(PALETTE, 2 + i), width: 0.5, dash: [], marker: nth(MARKERS, 3 + i), radius: 2.8, markAll: x.length <= FEW, hollow: true };
+      case "fit":
+        return { ...line, color: paired ?? nth(PALETTE, data.length > 1 ? 6 : 1 + i), width: 1.3, dash: nth(DASHES, 2 + 2 * i) };
+      default:
+        return { ...line, color: paired ?? MUTED, width: 1, dash: nth(DASHES, 1 + i) };
+    }
+  });
+}

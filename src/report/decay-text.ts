@@ -1,0 +1,58 @@
+import type { DecayFit, FittedLaw, LogFit } from "../fit/index.js";
+import { formatCount, formatNumber } from "../math/format.js";
+import { digitsFor } from "./notation.js";
+
+const LAWS: Record<DecayFit["law"], string> = {
+  power: "power law, floor + c·t^exponent",
+  linear: "linear convergence, floor + c·factor^t",
+  faster: "faster than linear",
+  stalled: "stalled",
+  diverging: "diverging",
+  undecided: "undecided",
+};
+
+const row = (label: string, text: string): string => `  ${label.padEnd(10)}${text}`;
+const step = (value: number): string => value.toLocaleString("en-US", { maximumFractionDigits: 4 });
+
+function estimate(label: string, value: number | undefined, interval?: [number, number]): string[] {
+  if (value === undefined) return [];
+  if (!interval || interval[0] === interval[1]) return [row(label, formatNumber(value, 6))];
+  const [shown, low, high] = [value, ...interval].map((each) => formatNumber(each, digitsFor(value, interval)));
+  return [row(label, `${shown.padEnd(12)} 95% interval ${low} to ${high}`)];
+}
+
+function estimates(fit: DecayFit | FittedLaw, reached: boolean): string[] {
+  const { intervals, target, origin = 0 } = fit;
+  const lines = (["exponent", "factor", "floor"] as const).flatMap((name) => estimate(name, fit[name], intervals[name]));
+  if (origin !== 0) lines.push(row("t", `step ${origin < 0 ? "+" : "-"} ${formatNumber(Math.abs(origin))}`));
+  if (!target || reached) return lines;
+  const far = (value: number): string => (value < 1e12 ? step(value) : value < Infinity ? formatNumber(value, 2) : "never");
+  const [soonest, latest] = target.interval.map(far);
+  const answer = target.step < Infinity ? `at step ${far(target.step)}` : "is never reached, as it is not above the floor";
+  const range = soonest === latest ? "" : `, 95% interval ${soonest} to ${latest}`;
+  return [...lines, row("target", `${target.value} ${answer}${range}${target.extrapolated ? " (an extrapolation)" : ""}`)];
+}
+
+/** A fit for a person to read. */
+export function describeDecay(fit: DecayFit & Partial<LogFit>, target?: number): string {
+  const reached = fit.reachedAt !== undefined;
+  const lines = [`${fit.column ?? "loss"}: ${LAWS[fit.law]}`, ...estimates(fit, reached)];
+  if (fit.reachedAt !== undefined) lines.push(row("target", `${target} was first logged at step ${step(fit.reachedAt)}`));
+  else if (target !== undefined && !fit.target && !fit.candidates?.length) {
+    lines.push(row("target", `${target} was not reached, and this law gives no forecast`));
+  }
+  lines.push(...fit.notes.map((note) => `  ${note}`));
+  for (const candidate of fit.candidates ?? []) {
+    lines.push(`  If it is a ${candidate.law} law:`, ...estimates(candidate, reached).map((line) => `  ${line}`));
+  }
+  const span = `${fit.stepColumn ?? "row"} ${fit.steps.map(step).join(" to ")}`;
+  lines.push(`  Read ${formatCount(fit.points, "value")}, from ${span}.`);
+  const reasons = Object.entries(fit.leftOut);
+  if (reasons.length > 0) {
+    const total = reasons.reduce((sum, [, rows]) => sum + rows, 0);
+    lines.push(`  Left out ${formatCount(total, "row")} (${reasons.map(([why, rows]) => `${why}: ${step(rows)}`).join(", ")}).`);
+  }
+  if (fit.otherColumns?.length) lines.push(`  Other losses, for --column: ${fit.otherColumns.join(", ")}.`);
+  // A column's name must not be able to drive the terminal.
+  return lines.map((line) => line.replace(/\p{Cc}/gu, " ")).join("\n");
+}

@@ -1,0 +1,62 @@
+import { createRequire } from "node:module";
+import { createCanvas, GlobalFonts, type SKRSContext2D } from "@napi-rs/canvas";
+
+export type Context = SKRSContext2D;
+export type Face = "regular" | "bold" | "mono";
+
+/** Each face is a family of its own, because Skia does not pick between weights of a registered font. */
+const FILES: Record<Face, string> = {
+  regular: "DejaVuSansCondensed",
+  bold: "DejaVuSansCondensed-Bold",
+  mono: "DejaVuSansMono",
+};
+export const familyOf = (face: Face): string => `ratecheck-${face}`;
+for (const [face, file] of Object.entries(FILES)) {
+  const path = createRequire(import.meta.url).resolve(`dejavu-fonts-ttf/ttf/${file}.ttf`);
+  GlobalFonts.registerFromPath(path, familyOf(face as Face));
+}
+
+export const font = (size: number, face: Face = "regular"): string => `${size}px ${familyOf(face)}`;
+
+/** Ligatures would spoil text copied from the PDF. */
+export function withoutLigatures(context: Context): Context {
+  context.textRendering = "optimizeSpeed";
+  return context;
+}
+
+/** Text is measured large, since Skia rounds the widths of small glyphs to whole pixels. */
+const MEASURED_SIZE = 200;
+const rulers = new Map<Face, { context: Context; widths: Map<string, number> }>();
+
+export function textWidth(text: string, size: number, face: Face = "regular"): number {
+  let ruler = rulers.get(face);
+  if (!ruler) {
+    ruler = { context: withoutLigatures(createCanvas(1, 1).getContext("2d")), widths: new Map() };
+    ruler.context.font = font(MEASURED_SIZE, face);
+    rulers.set(face, ruler);
+  }
+  let width = 0;
+  for (const character of text) {
+    if (!ruler.widths.has(character)) ruler.widths.set(character, ruler.context.measureText(character).width);
+    width += ruler.widths.get(character) as number;
+  }
+  return (width * size) / MEASURED_SIZE;
+}
+
+/** Lines no wider than `width`, broken between words, or inside one that is too long for a line. */
+export function wrap(text: string, width: number, size: number, face: Face = "regular"): string[] {
+  const lines = [""];
+  let used = 0;
+  for (const word of text.split(/[^\S\u00a0]+/).filter(Boolean)) {
+    const pieces = textWidth(word, size, face) > width ? [...word] : [word];
+    for (const [i, piece] of pieces.entries()) {
+      const spaced = i === 0 && used > 0 ? ` ${piece}` : piece;
+      used += textWidth(spaced, size, face);
+      if (used > width + 0.01 && lines[lines.length - 1] !== "") {
+        lines.push(piece);
+        used = textWidth(piece, size, face);
+      } else lines[lines.length - 1] += spaced;
+    }
+  }
+  return lines;
+}
