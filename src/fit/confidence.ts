@@ -67,7 +67,8 @@ export function confidenceRegion(tail: Tail, { decay }: Fitted): Region {
   const profile = (logRatio: number, near: Fitted): Fitted =>
     descend(tail, { ...near.decay, rate: rate * Math.exp(logRatio) }, noise, free.slice(1));
   const room = (fit: Fitted): number => best.squares + allowance - fit.squares;
-  const error = (Math.hypot(...solve(tail, tangents(tail, best.decay, free), noise).root[2]) / scale) * allowance ** 0.5;
+  const error =
+    (Math.hypot(...solve(tail, tangents(tail, best.decay, free), noise).root[2]) / scale) * allowance ** 0.5;
   const edge: Decay[] = [best.decay];
   const open = limits.map((limit) => {
     const farthest = Math.log(limit / rate);

@@ -92,7 +92,8 @@ export function compareLaws(bins: Bin[]): Account[] {
       const fitted = fitFamily(tail, family, trend, start > 0 ? plain.slice(-1) : plain);
       const { bend } = fitted.decay;
       if (family === STRETCHED && ![BETWEEN, FASTER].some(([low, high]) => low < bend && bend < high)) continue;
-      const law = family === STRETCHED ? (bend > 1 ? "faster" : "between") : family === EXPONENTIAL ? "linear" : "power";
+      const law =
+        family === STRETCHED ? (bend > 1 ? "faster" : "between") : family === EXPONENTIAL ? "linear" : "power";
       const price = PRICE.decay + (family === STRETCHED ? PRICE.stretch : family === SHIFTED_POWER ? PRICE.bend : 0);
       accounts.push({ law, tail, noise: fitted.noise, fitted, score: before + fitted.deviance + price });
     }

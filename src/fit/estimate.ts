@@ -17,11 +17,26 @@ export function estimate(account: Account, curve: Curve, unit: number, target?: 
   const from = curve.t[account.tail.bins[account.tail.start].row];
   const origin = decay.family === SHIFTED_POWER ? decay.first - decay.bend : 0;
   const start = Math.max(from, origin + (decay.first - origin) / 2);
-  const shared = { floor: decay.floor * unit, excess: valueAt({ ...decay, floor: 0 }, start) * unit, from: start - curve.offset };
+  const shared = {
+    floor: decay.floor * unit,
+    excess: valueAt({ ...decay, floor: 0 }, start) * unit,
+    from: start - curve.offset,
+  };
   const fitted: FittedLaw =
     account.law === "power"
-      ? { law: "power", exponent: -decay.rate, ...shared, origin: origin - curve.offset, intervals: { exponent: exponents, floor } }
-      : { law: "linear", factor: Math.exp(-decay.rate), ...shared, intervals: { factor: exponents.map(Math.exp) as Interval, floor } };
+      ? {
+          law: "power",
+          exponent: -decay.rate,
+          ...shared,
+          origin: origin - curve.offset,
+          intervals: { exponent: exponents, floor },
+        }
+      : {
+          law: "linear",
+          factor: Math.exp(-decay.rate),
+          ...shared,
+          intervals: { factor: exponents.map(Math.exp) as Interval, floor },
+        };
   if (target === undefined) return fitted;
   const stepOf = (decay: Decay): number => Math.ceil(Math.max(start, timeToReach(decay, target / unit)) - curve.offset);
   const step = stepOf(decay);

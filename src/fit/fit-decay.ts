@@ -8,7 +8,6 @@ import { inStepOrder, type Logged, stepOffset } from "./steps.js";
 /** A log that ends in this many NaNs, and in twice as many as any earlier gap, has blown up. */
 const FATAL_NANS = 3;
 
-
 /** Which law a sequence of losses follows. Without `steps`, they are steps 1, 2, 3, … */
 export function fitDecay(
   losses: ArrayLike<number>,
@@ -29,7 +28,7 @@ export function fitDecay(
 export function fitLogged(logged: Logged, { target }: FitOptions, name = "The log"): DecayFit {
   if (target !== undefined && !Number.isFinite(target)) throw new InputError("The target must be a finite number.");
   const { steps, values } = inStepOrder(logged);
-  const offset = stepOffset(steps);
+  const offset = stepOffset(steps, logged.fromZero);
   let [count, gap, longestGap] = [0, 0, 0];
   const infinite = values[values.length - 1] === Infinity;
   for (let i = 0; i < steps.length; i++) {

@@ -93,14 +93,20 @@ export function sizesFor(bins: readonly Bin[], trend: readonly number[]): Size[]
       inverse[i] = 1 / Math.max(size[i], TINY);
       logs -= 2 * Math.log(inverse[i]);
       logDeterminant[i] = logs;
-      unresolved += bins[i].count * ((RESOLUTION * falls[i] + 4 * Number.EPSILON * Math.abs(trend[i])) * inverse[i]) ** 2;
+      unresolved +=
+        bins[i].count * ((RESOLUTION * falls[i] + 4 * Number.EPSILON * Math.abs(trend[i])) * inverse[i]) ** 2;
     }
     return { inverse, logDeterminant, leastVariance: unresolved / bins.length };
   });
 }
 
 /** Turns a column over the bins from `start` on into one whose noise is white. */
-export function whiten(column: ArrayLike<number>, { size, correlation }: Noise, start: number, out: Float64Array): void {
+export function whiten(
+  column: ArrayLike<number>,
+  { size, correlation }: Noise,
+  start: number,
+  out: Float64Array,
+): void {
   const { load, carry, gain, inverseDeviation } = correlation;
   let state = 0;
   for (let i = load.length - 1; i >= start; i--) {

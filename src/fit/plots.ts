@@ -37,7 +37,9 @@ export function decayPlots(t: Float64Array, values: Float64Array, offset: number
     };
   };
   const beyond = laws.flatMap((law) =>
-    law.target?.extrapolated && law.target.step < FARTHEST * last ? [curve(law, last, law.target.step, law.floor, 0)] : [],
+    law.target?.extrapolated && law.target.step < FARTHEST * last
+      ? [curve(law, last, law.target.step, law.floor, 0)]
+      : [],
   );
   const wide = bins.every(({ value }) => value > 0) && bins.some(({ value }) => value > 1e3 * bins[0].value);
   const overview: Plot = {

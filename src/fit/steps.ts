@@ -2,6 +2,8 @@
 export interface Logged {
   steps: Float64Array;
   values: Float64Array;
+  /** The log has a step 0, even if no loss was logged at it. */
+  fromZero?: boolean;
 }
 
 /** The finite values of a log, in order, against t = step + offset. */
@@ -52,9 +54,10 @@ export function inStepOrder(logged: Logged): Logged {
 }
 
 /** What to add to a step to get t, the number of steps taken: 1 if they count from 0, as 0, 1, 2 or 49, 99, 149 do. */
-export function stepOffset(steps: Float64Array): number {
+export function stepOffset(steps: Float64Array, fromZero = false): number {
   const [first, second, third] = steps;
   if (first <= 0) return (Number.isInteger(second) ? 1 : second - first) - first;
   const stride = second - first;
-  return stride > 2 && third - second === stride && (first + 1) % stride === 0 ? 1 : 0;
+  const endsStrides = stride > 2 && third - second === stride && (first + 1) % stride === 0;
+  return endsStrides || (fromZero && Number.isInteger(first)) ? 1 : 0;
 }

@@ -17,27 +17,37 @@ const step = (value: number): string => value.toLocaleString("en-US", { maximumF
 function estimate(label: string, value: number | undefined, interval?: [number, number]): string[] {
   if (value === undefined) return [];
   if (!interval || interval[0] === interval[1]) return [row(label, formatNumber(value, 6))];
-  const [shown, low, high] = [value, ...interval].map((each) => formatNumber(each, digitsFor(value, interval)));
+  const [shown, low, high] = [value, ...interval].map((each) =>
+    formatNumber(each, digitsFor(value, interval, 6, label === "factor")),
+  );
   return [row(label, `${shown.padEnd(12)} 95% interval ${low} to ${high}`)];
 }
 
 function estimates(fit: DecayFit | FittedLaw, reached: boolean): string[] {
   const { intervals, target, origin = 0 } = fit;
-  const lines = (["exponent", "factor", "floor"] as const).flatMap((name) => estimate(name, fit[name], intervals[name]));
+  const lines = (["exponent", "factor", "floor"] as const).flatMap((name) =>
+    estimate(name, fit[name], intervals[name]),
+  );
   if (origin !== 0) lines.push(row("t", `step ${origin < 0 ? "+" : "-"} ${formatNumber(Math.abs(origin))}`));
   if (!target || reached) return lines;
-  const far = (value: number): string => (value < 1e12 ? step(value) : value < Infinity ? formatNumber(value, 2) : "never");
+  const far = (value: number): string =>
+    value < 1e12 ? step(value) : value < Infinity ? formatNumber(value, 2) : "never";
   const [soonest, latest] = target.interval.map(far);
-  const answer = target.step < Infinity ? `at step ${far(target.step)}` : "is never reached, as it is not above the floor";
+  const answer =
+    target.step < Infinity ? `at step ${far(target.step)}` : "is never reached, as it is not above the floor";
   const range = soonest === latest ? "" : `, 95% interval ${soonest} to ${latest}`;
-  return [...lines, row("target", `${target.value} ${answer}${range}${target.extrapolated ? " (an extrapolation)" : ""}`)];
+  return [
+    ...lines,
+    row("target", `${target.value} ${answer}${range}${target.extrapolated ? " (an extrapolation)" : ""}`),
+  ];
 }
 
 /** A fit for a person to read. */
 export function describeDecay(fit: DecayFit & Partial<LogFit>, target?: number): string {
   const reached = fit.reachedAt !== undefined;
   const lines = [`${fit.column ?? "loss"}: ${LAWS[fit.law]}`, ...estimates(fit, reached)];
-  if (fit.reachedAt !== undefined) lines.push(row("target", `${target} was first logged at step ${step(fit.reachedAt)}`));
+  if (fit.reachedAt !== undefined)
+    lines.push(row("target", `${target} was first logged at step ${step(fit.reachedAt)}`));
   else if (target !== undefined && !fit.target && !fit.candidates?.length) {
     lines.push(row("target", `${target} was not reached, and this law gives no forecast`));
   }
@@ -45,12 +55,14 @@ export function describeDecay(fit: DecayFit & Partial<LogFit>, target?: number):
   for (const candidate of fit.candidates ?? []) {
     lines.push(`  If it is a ${candidate.law} law:`, ...estimates(candidate, reached).map((line) => `  ${line}`));
   }
-  const span = `${fit.stepColumn ?? "row"} ${fit.steps.map(step).join(" to ")}`;
-  lines.push(`  Read ${formatCount(fit.points, "value")}, from ${span}.`);
+  const numbering = fit.stepColumn ? ` (from "${fit.stepColumn}")` : fit.column ? " (counted by row)" : "";
+  lines.push(`  Read ${formatCount(fit.points, "value")} at steps ${fit.steps.map(step).join(" to ")}${numbering}.`);
   const reasons = Object.entries(fit.leftOut);
   if (reasons.length > 0) {
     const total = reasons.reduce((sum, [, rows]) => sum + rows, 0);
-    lines.push(`  Left out ${formatCount(total, "row")} (${reasons.map(([why, rows]) => `${why}: ${step(rows)}`).join(", ")}).`);
+    lines.push(
+      `  Left out ${formatCount(total, "row")} (${reasons.map(([why, rows]) => `${why}: ${step(rows)}`).join(", ")}).`,
+    );
   }
   if (fit.otherColumns?.length) lines.push(`  Other losses, for --column: ${fit.otherColumns.join(", ")}.`);
   // A column's name must not be able to drive the terminal.

@@ -19,15 +19,18 @@ export function typesetNumber(value: number, digits = 4): string {
 export function typesetText(text: string): string {
   return text
     .replace(/\p{Cc}/gu, " ")
-    .replace(/(?<![\p{L}\d_./-])(\p{L})_([tkin\d])(?![\p{L}\d_])/gu, (_, base, index) => base + translate(index, "tkin0123456789", "ₜₖᵢₙ₀₁₂₃₄₅₆₇₈₉"))
+    .replace(
+      /(?<![\p{L}\d_./-])(\p{L})_([tkin\d])(?![\p{L}\d_])/gu,
+      (_, base, index) => base + translate(index, "tkin0123456789", "ₜₖᵢₙ₀₁₂₃₄₅₆₇₈₉"),
+    )
     .replace(/\^([23])(?![\d.])/g, (_, power) => (power === "2" ? "²" : "³"))
     .replace(/(?<=^|[\s([,=])-(?=\d)/g, "−");
 }
 
-/** The significant digits that show an estimate to two digits of its interval's width. */
-export function digitsFor(estimate: number, [low, high]: readonly [number, number], most = 6): number {
+/** The significant digits that show an estimate to two digits of its interval's width, and at most `most`. */
+export function digitsFor(estimate: number, [low, high]: readonly number[], most: number, isFactor: boolean): number {
   const place = (value: number): number => Math.floor(Math.log10(Math.abs(value)));
   // A factor such as 0.999991 says nothing until its digits differ from 1.
-  const nines = estimate > 0.9 && estimate < 1 ? Math.min(9, -place(1 - estimate) - 1) : 0;
+  const nines = isFactor && estimate > 0.9 && estimate < 1 ? Math.min(9, -place(1 - estimate) - 1) : 0;
   return Math.max(3, nines + 2, Math.min(most + nines, place(estimate) - place(high - low) + 2 || most));
 }

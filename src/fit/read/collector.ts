@@ -33,6 +33,7 @@ export function createCollector(options: ReadOptions, file: string): RowSink & {
   let epoch: Field | undefined;
   let previous: Row | undefined;
   let [rowNumber, carried] = [0, 0];
+  let fromZero = false;
   let unreadable: string | undefined;
 
   type Field = (row: Row) => number | undefined;
@@ -45,9 +46,12 @@ export function createCollector(options: ReadOptions, file: string): RowSink & {
     const label = columns.labels.find((name) => textOf(cellAt(row, keyOf(name))) !== textOf(cellAt(last, keyOf(name))));
     if (label !== undefined) {
       const [first, second] = [last, row].map((each) => `${label}=${textOf(cellAt(each, keyOf(label)))}`);
-      throw new InputError(`${file} mixes several series, such as ${first} and ${second}. Pick one with --where "${first}".`);
+      throw new InputError(
+        `${file} mixes several series, such as ${first} and ${second}. Pick one with --where "${first}".`,
+      );
     }
-    if (epoch && (epoch(row) ?? 0) > (epoch(last) ?? 0)) carried = steps[count - 1] + (step?.(row) === 0 ? stride() : 0);
+    if (epoch && (epoch(row) ?? 0) > (epoch(last) ?? 0))
+      carried = steps[count - 1] + (step?.(row) === 0 ? stride() : 0);
   };
   const stride = (): number => (count > 1 ? steps[count - 1] - steps[count - 2] : 1);
 
@@ -83,6 +87,7 @@ export function createCollector(options: ReadOptions, file: string): RowSink & {
         const [key, notation] = [keyOf(name), notationOf(name)];
         return (row) => parseNumber(cellAt(row, key), notation);
       };
+      fromZero = numbers[names.indexOf(columns.step ?? "")]?.includes(0) ?? false;
       loss = field(columns.loss);
       [step, epoch] = [columns.step, columns.epoch].map((name) => (name === undefined ? undefined : field(name)));
     },
@@ -101,9 +106,11 @@ export function createCollector(options: ReadOptions, file: string): RowSink & {
       }
       const logged = step ? step(row) : ++rowNumber;
       if (logged === undefined || !Number.isFinite(logged)) return skip("no step");
-      if (previous && (step ? logged + carried <= steps[count - 1] : columns.labels.length > 0)) stepBack(row, previous);
+      if (previous && (step ? logged + carried <= steps[count - 1] : columns.labels.length > 0))
+        stepBack(row, previous);
       if (count === steps.length) {
-        if (count >= MAX_POINTS) throw new InputError(`${file} has more than the limit of ${formatCount(MAX_POINTS, "value")}.`);
+        if (count >= MAX_POINTS)
+          throw new InputError(`${file} has more than the limit of ${formatCount(MAX_POINTS, "value")}.`);
         [steps, values] = [steps, values].map((old) => {
           const grown = new Float64Array(Math.min(MAX_POINTS, 4 * count));
           grown.set(old);
@@ -118,12 +125,15 @@ export function createCollector(options: ReadOptions, file: string): RowSink & {
       if (count === 0 && !names.includes(columns.loss)) {
         throw new InputError(`${file} has no column "${columns.loss}". ${suggest(columns.loss, names)}`);
       }
-      if (count === 0 && leftOut["another series"]) throw new InputError(`No row of ${file} with a loss matches --where.`);
+      if (count === 0 && leftOut["another series"])
+        throw new InputError(`No row of ${file} with a loss matches --where.`);
       // A few are footers and stray messages. Many mean that the column is written in a way that was misread.
       if ((leftOut["not a number"] ?? 0) > Math.max(count / 4, count > 0 ? 5 : 0)) {
-        throw new InputError(`The column "${columns.loss}" of ${file} has many cells that are not numbers, such as "${unreadable}".`);
+        throw new InputError(
+          `The column "${columns.loss}" of ${file} has many cells that are not numbers, such as "${unreadable}".`,
+        );
       }
-      return { steps: steps.subarray(0, count), values: values.subarray(0, count), columns, leftOut };
+      return { steps: steps.subarray(0, count), values: values.subarray(0, count), fromZero, columns, leftOut };
     },
   };
 }
@@ -134,5 +144,7 @@ function tooWide(file: string): InputError {
 
 function ambiguous(cell: string, file: string): InputError {
   const [whole, part] = cell.split(/[.,]/);
-  return new InputError(`${file} has the loss "${cell}", which could be ${whole}${part} or ${whole}.${part}. Save it with more decimal places.`);
+  return new InputError(
+    `${file} has the loss "${cell}", which could be ${whole}${part} or ${whole}.${part}. Save it with more decimal places.`,
+  );
 }

@@ -35,7 +35,10 @@ export interface Choice {
 /** "trainLoss (avg)" → "train loss avg". */
 function words(name: string): string {
   const spaced = name.normalize("NFKC").replace(/([a-z])([A-Z])/g, "$1 $2");
-  return spaced.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, " ").trim();
+  return spaced
+    .toLowerCase()
+    .replace(/[^\p{L}\p{N}]+/gu, " ")
+    .trim();
 }
 
 const EPOCH = /^(\w+ )?(epochs?|ep|rounds?|generations?|episodes?)( \w+)?$/;
@@ -47,9 +50,11 @@ const STEPS = [
   EPOCH,
   /^(n|i|x|index|idx|unnamed 0|column 1)$/,
 ];
-const LOSS = /loss|(^| )(cost|objective|obj|error|err|nll|mse|rmse|mae|residual|gap|suboptimality|f|fx|f x|fun|fval)( |$)/;
+const LOSS =
+  /loss|(^| )(cost|objective|obj|error|err|nll|mse|rmse|mae|residual|gap|suboptimality|f|fx|f x|fun|fval)( |$)/;
 const BOOKKEEPING = /(^| )(time|timestamp|runtime|date|seconds?|elapsed|lr|learning rate|seed|rank|id|loss scale)( |$)/;
-const LABEL = /(^| )(run|split|phase|mode|stage|set|tag|key|metric|name|variable|optimizer|method|model|seed|fold|trial|experiment)( id)?$/;
+const LABEL =
+  /(^| )(run|split|phase|mode|stage|set|tag|key|metric|name|variable|optimizer|method|model|seed|fold|trial|experiment)( id)?$/;
 
 function isCounter(cells: (number | undefined)[]): boolean {
   const counts = cells.filter((cell) => cell !== undefined);
@@ -81,14 +86,17 @@ export function chooseColumns(head: Head, options: ReadOptions, file: string): C
   if (head.unnamed && numeric.length === 3 && isCounter(cellsOf(numeric[1]))) counters.unshift(numeric[1], numeric[0]);
 
   const measured = numeric.filter(
-    (name) => name !== wantedStep && !counters.includes(name) && !/__(MIN|MAX)$/.test(name) && !BOOKKEEPING.test(words(name)),
+    (name) =>
+      name !== wantedStep && !counters.includes(name) && !/__(MIN|MAX)$/.test(name) && !BOOKKEEPING.test(words(name)),
   );
   const losses = measured.filter((name) => LOSS.test(words(name)));
   const exact = losses.filter((name) => words(name) === "loss");
   const alone = head.unnamed && numeric.length === 1 ? numeric : [];
   const meant = [exact, losses, measured, alone].find((names) => names.length > 0) ?? [];
   if (wantedLoss === undefined && meant.length > 1) {
-    throw new InputError(`${file} has several columns that could be the loss: ${quoted(meant)}. Pick one with --column.`);
+    throw new InputError(
+      `${file} has several columns that could be the loss: ${quoted(meant)}. Pick one with --column.`,
+    );
   }
   const loss = wantedLoss ?? meant[0];
   if (loss === undefined) {
@@ -102,7 +110,9 @@ export function chooseColumns(head: Head, options: ReadOptions, file: string): C
     const given = rows.flatMap((row) => cells[row] ?? []);
     const repeats = given.filter((cell, i) => cell === given[i - 1]).length;
     // Many rows to an epoch are numbered by their order instead.
-    return 2 * given.length >= rows.length && !(EPOCH.test(words(name)) && labels.length === 0 && repeats > given.length / 4);
+    return (
+      2 * given.length >= rows.length && !(EPOCH.test(words(name)) && labels.length === 0 && repeats > given.length / 4)
+    );
   };
   const filtered = Object.keys(options.where ?? {}).map((name) => findColumn(name, head, file));
   const labels = head.names.filter((name) => name !== loss && LABEL.test(words(name)) && !filtered.includes(name));

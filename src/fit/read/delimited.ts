@@ -46,7 +46,9 @@ function findHeader(rows: string[][], separator?: string): { at: number; names?:
   const filled = (row: string[]): number => row.filter((cell) => cell.trim() !== "").length;
   const isData = (row: string[]): boolean => row.some(isNumber) && row.length >= Math.min(width, 2);
   const numeric = (row: string[]): number => row.filter(isNumber).length;
-  const words = rows.map((row, at) => ({ row, at })).filter(({ row }) => !isBlank(row) && 2 * numeric(row) < filled(row));
+  const words = rows
+    .map((row, at) => ({ row, at }))
+    .filter(({ row }) => !isBlank(row) && 2 * numeric(row) < filled(row));
   let run = 0;
   // Titles such as "Batch size,64" have numbers too, so the data starts with a run of rows, or with the last of them.
   const sure = rows.findIndex((row) => {
@@ -59,7 +61,9 @@ function findHeader(rows: string[][], separator?: string): { at: number; names?:
     return separator === SPACES ? cells.filter(Boolean) : cells;
   };
   const widest = Math.max(0, ...above.map(({ row }) => filled(named(row))));
-  const candidates = above.filter(({ row }) => filled(named(row)) === widest && row.some((cell) => /\p{L}/u.test(cell)));
+  const candidates = above.filter(
+    ({ row }) => filled(named(row)) === widest && row.some((cell) => /\p{L}/u.test(cell)),
+  );
   const isUnits = (row: string[]): boolean => row.every((cell) => /^\s*([([].*[)\]]|-?)\s*$/.test(cell));
   const header = candidates.filter(({ row }) => !isUnits(row)).at(sure < 0 ? 0 : -1);
   const fits = header && (separator === SPACES ? widest === width : 2 * widest >= width || header.row.length >= width);
@@ -98,7 +102,9 @@ async function parseRows(
       chunk({ data, meta, errors }) {
         if (read - meta.cursor > MAX_RECORD) throw recordTooLong(file);
         if (errors.some(({ code }) => code === "MissingQuotes") && /\n.*\n/.test(data.at(-1)?.at(-1) ?? "")) {
-          throw new InputError(`${file} has a quote that is never closed, at "${data.at(-1)?.at(-1)?.slice(0, 30).split("\n")[0]}".`);
+          throw new InputError(
+            `${file} has a quote that is never closed, at "${data.at(-1)?.at(-1)?.slice(0, 30).split("\n")[0]}".`,
+          );
         }
         take(data);
       },
@@ -109,7 +115,12 @@ async function parseRows(
 }
 
 /** Reads CSV and its relatives: any separator, titles above the header, and headers repeated further down. */
-export async function readDelimited(head: string, pieces: AsyncIterable<string>, sink: RowSink, file: string): Promise<void> {
+export async function readDelimited(
+  head: string,
+  pieces: AsyncIterable<string>,
+  sink: RowSink,
+  file: string,
+): Promise<void> {
   const separator = findSeparator(head);
   let header: string[] | undefined;
   let order: number[] | undefined;
@@ -123,17 +134,26 @@ export async function readDelimited(head: string, pieces: AsyncIterable<string>,
       [header, from] = [found.names, found.at + 1];
       const body = rows.slice(from);
       width = Math.max(found.width, header?.length ?? 0);
-      if (header && found.width > header.length && body.some((row) => row.length === found.width && row.at(-1)?.trim())) {
+      if (
+        header &&
+        found.width > header.length &&
+        body.some((row) => row.length === found.width && row.at(-1)?.trim())
+      ) {
         // R writes row names with no heading of their own.
         const counts = body.slice(0, 3).every((row, i) => Number(row[0]) === i + 1);
-        if (found.width === header.length + 1 && counts && body.some((row) => row.join().includes("."))) header.unshift("");
+        if (found.width === header.length + 1 && counts && body.some((row) => row.join().includes(".")))
+          header.unshift("");
         else throw tooManyCells(file, header.length, found.width, separator);
       }
       firstName = header?.find(Boolean) ?? "";
       const changed = body.findIndex((row) => row.some((cell) => cell.trim() === firstName && firstName !== ""));
       sink.skip("title", Math.max(0, found.at));
       const names = header && distinct(header);
-      sink.begin(changed > 2 ? body.slice(0, changed) : body, { names, notation: separator === ";" ? "comma" : "point", more: false });
+      sink.begin(changed > 2 ? body.slice(0, changed) : body, {
+        names,
+        notation: separator === ";" ? "comma" : "point",
+        more: false,
+      });
     }
     for (let i = from; i < rows.length; i++) {
       const row = rows[i];
@@ -154,6 +174,7 @@ export async function readDelimited(head: string, pieces: AsyncIterable<string>,
 }
 
 function tooManyCells(file: string, names: number, cells: number, separator?: string): InputError {
-  const advice = separator === "," ? " If commas are also its decimal mark, save it with semicolons between cells." : "";
+  const advice =
+    separator === "," ? " If commas are also its decimal mark, save it with semicolons between cells." : "";
   return new InputError(`${file} has ${names} names in its header but ${cells} cells in its rows.${advice}`);
 }

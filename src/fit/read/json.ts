@@ -30,8 +30,8 @@ export async function* jsonLines(pieces: AsyncIterable<string>, sink: RowSink, f
   for await (const batch of lines(pieces, file)) {
     const rows: Row[] = [];
     for (const line of batch) {
-      const text = line.trim();
-      if (!/^[{[].*[\]}]$/s.test(text)) sink.skip(text === "" ? "blank" : "not JSON");
+      const text = line.trim().replace(/,\s*\}$|\},$/, "}");
+      if (!"{[".includes(text[0])) sink.skip(text === "" ? "blank" : "not JSON");
       else {
         try {
           rows.push(toRow(parseLoosely(text)));
@@ -86,7 +86,9 @@ async function* listEntries(pieces: AsyncIterable<string>, start: number, file: 
 
 /** The longest list of records in an object, or else its lists of numbers side by side, as in a Keras history. */
 function* tabulate(document: Record<string, unknown>): Generator<Row[]> {
-  const lists = Object.entries(toRow(document)).filter((entry): entry is [string, unknown[]] => Array.isArray(entry[1]));
+  const lists = Object.entries(toRow(document)).filter((entry): entry is [string, unknown[]] =>
+    Array.isArray(entry[1]),
+  );
   const longest = lists.reduce((most, [, list]) => (list.length > most.length ? list : most), [] as unknown[]);
   if (isObject(longest[0])) {
     yield longest.map((entry) => toRow(entry));
@@ -100,16 +102,24 @@ function* tabulate(document: Record<string, unknown>): Generator<Row[]> {
   }
 }
 
-/** One JSON value: a list of records, an object that holds one, or an object of columns. */
-export async function* jsonDocument(head: string, pieces: AsyncIterable<string>, file: string): AsyncGenerator<Row[]> {
-  const list = /^\s*\[|"log_history"\s*:\s*\[/.exec(head);
-  if (list) return yield* listEntries(pieces, list.index + list[0].length, file);
+/** One JSON value, which opens at `start`: a list of records, an object that holds one, or an object of columns. */
+export async function* jsonDocument(
+  head: string,
+  start: number,
+  pieces: AsyncIterable<string>,
+  file: string,
+): AsyncGenerator<Row[]> {
+  if (head[start] === "[") return yield* listEntries(pieces, start + 1, file);
+  const history = /"log_history"\s*:\s*\[/.exec(head);
+  if (history) return yield* listEntries(pieces, history.index + history[0].length, file);
   let text = "";
   for await (const piece of pieces) {
     text += piece;
     if (text.length > MAX_WHOLE) {
-      throw new InputError(`${file} is a JSON object larger than the limit of ${MAX_WHOLE / 2 ** 20} MB. Use JSON Lines.`);
+      throw new InputError(
+        `${file} is a JSON object larger than the limit of ${MAX_WHOLE / 2 ** 20} MB. Use JSON Lines.`,
+      );
     }
   }
-  yield* tabulate(parseOrExplain(text, file) as Record<string, unknown>);
+  yield* tabulate(parseOrExplain(text.slice(start, text.lastIndexOf("}") + 1), file) as Record<string, unknown>);
 }

@@ -2,7 +2,10 @@
 export type Notation = "point" | "comma";
 
 const PLAIN = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
-const GROUPED = { point: /^[+-]?[1-9]\d{0,2}(,\d{2,3})*,\d{3}(\.\d*)?$/, comma: /^[+-]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?$/ };
+const GROUPED = {
+  point: /^[+-]?[1-9]\d{0,2}(,\d{2,3})*,\d{3}(\.\d*)?$/,
+  comma: /^[+-]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?$/,
+};
 /** What printing a tensor or a NumPy scalar leaves around a number. */
 const WRAPPED = /^(?:[\w.]+\(|\[)\[?([^\s,()[\]]+)\]?(?:\]|\)|, .*\))$/;
 
@@ -10,8 +13,8 @@ const WRAPPED = /^(?:[\w.]+\(|\[)\[?([^\s,()[\]]+)\]?(?:\]|\)|, .*\))$/;
 export function parseNumber(cell: unknown, notation: Notation = "point"): number | undefined {
   if (typeof cell !== "string") return typeof cell === "number" ? cell : undefined;
   if (cell === "") return undefined;
-  if (notation === "point") {
-    const quick = Number(cell);
+  if (notation === "point" || !cell.includes(".")) {
+    const quick = Number(notation === "point" ? cell : cell.replace(",", "."));
     if (quick || (quick === 0 && cell.includes("0"))) return quick;
   }
   let text = cell.normalize("NFKC").trim().replace(WRAPPED, "$1").replace(/[−–]/g, "-");

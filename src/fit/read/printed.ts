@@ -3,7 +3,10 @@ import { lines, type Row, type RowSink } from "./table.js";
 const NUMBER = String.raw`[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|[-+]?(?:nan|inf)\b`;
 const NAME = String.raw`(?<![\w/])((?:(?:train|training|val|valid|validation|test|eval) )?[a-z_][\w/]{0,60})`;
 /** "loss: 0.5", "loss=tensor(0.5)", "'loss': 0.5", "loss 0.5" and "Epoch [3/10]". */
-const LABELLED = new RegExp(String.raw`${NAME}(?:['"]?\s{0,3}[:=]\s{0,12}|\s{1,12})(?:tensor\(|[['])?(${NUMBER})`, "gi");
+const LABELLED = new RegExp(
+  String.raw`${NAME}(?:['"]?\s{0,3}[:=]\s{0,12}|\s{1,12})(?:tensor\(|[['])?(${NUMBER})`,
+  "gi",
+);
 
 function labelledNumbers(line: string): [string, string][] {
   // biome-ignore lint/suspicious/noControlCharactersInRegex: colours are written with the escape character

@@ -39,9 +39,10 @@ async function readText(head: string, rest: AsyncIterable<string>, options: Read
   const sink = createCollector(options, file);
   const filled = head.split("\n", 200).filter((line) => line.trim() !== "");
   const records = filled.filter((line) => /^\s*(\{\s*".*\}|\[[^[a-z]*\])\s*$/.test(line)).length;
+  const start = /^(\s*(```|\/\/|#).*\n){0,50}\s*/.exec(head)?.[0].length ?? 0;
   if (records >= 2 && records >= filled.length / 2) await drain(jsonLines(pieces, sink, file), sink);
-  else if (/^\s*(\{\s*["}]|\[\s*([[{\]]|[-\d.e+NaInfity]+\s*[,\]]))/.test(head)) {
-    await drain(jsonDocument(head, pieces, file), sink);
+  else if (/^(\{\s*["}]|\[\s*([[{\]]|[-\d.e+NaInfity]+\s*[,\]]))/.test(head.slice(start))) {
+    await drain(jsonDocument(head, start, pieces, file), sink);
   } else if (isPrinted(head)) await drain(printedLines(pieces, sink, file), sink);
   else await readDelimited(head, pieces, sink, file);
   return sink.finish();

@@ -43,7 +43,13 @@ export function rule(values: readonly number[], { scale }: Axis, most: number, e
   if (values.length === 0) [low, high] = [1, 10];
   if (log) [low, high] = [Math.log10(low), Math.log10(high)];
   const flat = high - low <= 1e-9 * Math.max(Math.abs(high), log ? 1 : SMALLEST);
-  const margin = flat ? (log ? 0.5 : Math.abs(high) / 10 + Number(Math.abs(high) < SMALLEST)) : exact ? 0 : MARGIN * (high - low);
+  const margin = flat
+    ? log
+      ? 0.5
+      : Math.abs(high) / 10 + Number(Math.abs(high) < SMALLEST)
+    : exact
+      ? 0
+      : MARGIN * (high - low);
   [low, high] = [low - margin, high + margin];
   if (!log) {
     const whole = values.every(Number.isInteger) && high - low > 2;

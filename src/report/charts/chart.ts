@@ -1,4 +1,14 @@
-import { BasicPlatform, Chart, LinearScale, LineElement, LogarithmicScale, type Plugin, PointElement, type Scale, ScatterController } from "chart.js";
+import {
+  BasicPlatform,
+  Chart,
+  LinearScale,
+  LineElement,
+  LogarithmicScale,
+  type Plugin,
+  PointElement,
+  type Scale,
+  ScatterController,
+} from "chart.js";
 import type { Axis, Field, Plot, Series } from "../../contract/plot.js";
 import { CONTOUR, INK, MUTED, RULE } from "../colors.js";
 import { typesetText } from "../notation.js";
@@ -33,8 +43,21 @@ function scaleOptions(axis: Axis, { min, max, ticks }: Ruling, length: number, g
     afterBuildTicks(scale: Scale) {
       scale.ticks = [...ticks.keys()].map((value) => ({ value }));
     },
-    ticks: { callback: (value: string | number) => ticks.get(Number(value)), autoSkip: false, maxRotation: 0, padding: 2, color: INK, font: { family, size: 7 } },
-    title: { display: true, text: wrap(typesetText(axis.label), length, 7.5).slice(0, 3), padding: 1, color: INK, font: { family, size: 7.5 } },
+    ticks: {
+      callback: (value: string | number) => ticks.get(Number(value)),
+      autoSkip: false,
+      maxRotation: 0,
+      padding: 2,
+      color: INK,
+      font: { family, size: 7 },
+    },
+    title: {
+      display: true,
+      text: wrap(typesetText(axis.label), length, 7.5).slice(0, 3),
+      padding: 1,
+      color: INK,
+      font: { family, size: 7.5 },
+    },
     grid: { drawOnChartArea: grid, color: RULE, lineWidth: 0.4, tickColor: MUTED, tickLength: 2.5 },
     border: { display: false },
   };
@@ -44,20 +67,39 @@ function scaleOptions(axis: Axis, { min, max, ticks }: Ruling, length: number, g
 function spreadMarks(points: { x: number }[], axis: Axis, phase: number): Set<number> {
   const along = (x: number): number => (axis.scale === "log" ? Math.log(x) : x);
   const travelled = [0];
-  for (let i = 1; i < points.length; i++) travelled.push(travelled[i - 1] + (Math.abs(along(points[i].x) - along(points[i - 1].x)) || 0));
+  for (let i = 1; i < points.length; i++)
+    travelled.push(travelled[i - 1] + (Math.abs(along(points[i].x) - along(points[i - 1].x)) || 0));
   const at = (k: number): number => ((k + phase) * travelled[travelled.length - 1]) / MARKS_PER_LINE;
-  return new Set(Array.from({ length: MARKS_PER_LINE }, (_, k) => travelled.findIndex((distance) => distance >= at(k))));
+  return new Set(
+    Array.from({ length: MARKS_PER_LINE }, (_, k) => travelled.findIndex((distance) => distance >= at(k))),
+  );
 }
 
 function datasetsOf(plot: Plot, series: Series, pen: Pen, index: number) {
   const data = series.x.map((x, i) =>
     isDrawable(x, plot.x) && isDrawable(series.y[i], plot.y) ? { x, y: series.y[i] } : { x: Number.NaN, y: Number.NaN },
   );
-  const marks = pen.markAll || pen.radius === 0 ? undefined : spreadMarks(data, plot.x, (index + 0.5) / plot.series.length);
+  const marks =
+    pen.markAll || pen.radius === 0 ? undefined : spreadMarks(data, plot.x, (index + 0.5) / plot.series.length);
   // Lower orders are drawn later, and so on top.
   const order = { points: series.x.length > 2 ? 4 : 0, measured: 3, path: 3 }[series.role as string] ?? 1;
-  const shared = { order, clip: 0, borderColor: pen.color, pointStyle: pen.marker, pointBorderWidth: 0.7, pointBackgroundColor: pen.hollow ? "#ffffff00" : pen.color };
-  const line = { ...shared, data, showLine: pen.width > 0, borderWidth: pen.width, borderDash: pen.dash, borderJoinStyle: "round" as const, pointRadius: pen.markAll ? pen.radius : 0 };
+  const shared = {
+    order,
+    clip: 0,
+    borderColor: pen.color,
+    pointStyle: pen.marker,
+    pointBorderWidth: 0.7,
+    pointBackgroundColor: pen.hollow ? "#ffffff00" : pen.color,
+  };
+  const line = {
+    ...shared,
+    data,
+    showLine: pen.width > 0,
+    borderWidth: pen.width,
+    borderDash: pen.dash,
+    borderJoinStyle: "round" as const,
+    pointRadius: pen.markAll ? pen.radius : 0,
+  };
   return marks ? [line, { ...shared, data: data.filter((_, i) => marks.has(i)), pointRadius: pen.radius }] : [line];
 }
 
@@ -89,7 +131,8 @@ function drawAxes(plot: Plot, pens: Pen[], width: number, height: number): Drawi
   const datasets = plot.series.flatMap((series, i) => datasetsOf(plot, series, pens[i], i));
   const points = datasets.flatMap(({ data }) => data).filter(({ x }) => !Number.isNaN(x));
   const [x, y] = (["x", "y"] as const).map((name) => {
-    const values = plot.field?.[name].filter((end) => isDrawable(end, plot[name])) ?? points.map((point) => point[name]);
+    const values =
+      plot.field?.[name].filter((end) => isDrawable(end, plot[name])) ?? points.map((point) => point[name]);
     const ruled = (most: number): Ruling => rule(values, plot[name], most, plot.field !== undefined);
     const fits = ({ ticks }: Ruling): boolean =>
       name === "y" || [...ticks.values()].every((label) => (textWidth(label, 7) + 8) * ticks.size < width - 50);
@@ -97,12 +140,20 @@ function drawAxes(plot: Plot, pens: Pen[], width: number, height: number): Drawi
     return scaleOptions(plot[name], ruling, name === "x" ? width - 50 : height - 30, !plot.field);
   });
   const { context, drawing } = record(width, height);
-  const chart = new Chart(context as never, {
+  const chart = new Chart(context.canvas as never, {
     type: "scatter",
     data: { datasets },
     platform: BasicPlatform,
     plugins: [backdrop(context, plot.field)],
-    options: { responsive: false, animation: false, events: [], devicePixelRatio: 1, layout: { autoPadding: false, padding: { top: 2, right: 3 } }, scales: { x, y } },
+    options: {
+      responsive: false,
+      animation: false,
+      events: [],
+      // Chart.js snaps lines to device pixels, and a vector drawing has none.
+      devicePixelRatio: 100,
+      layout: { autoPadding: false, padding: { top: 2, right: 3 } },
+      scales: { x, y },
+    },
   });
   chart.destroy();
   return drawing;
@@ -115,7 +166,11 @@ export function drawPlot(plot: Plot, width: number, titleLines = 1): Picture {
   const height = Math.round(width * (plot.field ? 0.85 : ASPECT));
   const pens = choosePens(plot.series);
   const axes = drawAxes(plot, pens, width, height);
-  const legend = layOutLegend(plot.series.map(({ label }) => label), pens, width - 8);
+  const legend = layOutLegend(
+    plot.series.map(({ label }) => label),
+    pens,
+    width - 8,
+  );
   const draw: Drawing = (context) => {
     context.save();
     context.font = font(TITLE, "bold");

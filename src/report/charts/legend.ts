@@ -37,7 +37,12 @@ export function layOutLegend(labels: string[], pens: Pen[], width: number) {
       }
       context.lineWidth = 0.7;
       context.fillStyle = pen.hollow ? "#ffffff" : pen.color;
-      const point = { pointStyle: pen.marker, radius: pen.radius && Math.max(pen.radius, 1.8), rotation: 0, borderWidth: 1 };
+      const point = {
+        pointStyle: pen.marker,
+        radius: pen.radius && Math.max(pen.radius, 1.8),
+        rotation: 0,
+        borderWidth: 1,
+      };
       drawPoint(context as never, point, pen.width > 0 ? x + SAMPLE / 2 : x + SAMPLE - 4, y);
       context.fillStyle = INK;
       context.font = font(SIZE);

@@ -17,7 +17,13 @@ export interface Pen {
 }
 
 const MARKERS: PointStyle[] = ["circle", "triangle", "rect", "rectRot", "crossRot", "cross"];
-const DASHES = [[4, 2.2], [1.2, 1.6], [6, 1.8, 1.2, 1.8], [9, 2.5], [2.4, 2.4]];
+const DASHES = [
+  [4, 2.2],
+  [1.2, 1.6],
+  [6, 1.8, 1.2, 1.8],
+  [9, 2.5],
+  [2.4, 2.4],
+];
 /** With more points than this, markers on each would merge. */
 const FEW = 24;
 
@@ -40,10 +46,20 @@ export function choosePens(all: readonly Series[]): Pen[] {
     const marked = { color: nth(PALETTE, Math.max(0, own)), marker: nth(MARKERS, Math.max(0, own)), dash: [] };
     switch (role) {
       case "measured":
-        return { ...marked, width: 1.2, radius: curves.length > 1 || x.length <= FEW ? 2 : 0, markAll: x.length <= FEW };
+        return {
+          ...marked,
+          width: 1.2,
+          radius: curves.length > 1 || x.length <= FEW ? 2 : 0,
+          markAll: x.length <= FEW,
+        };
       case "path": {
         const many = all.filter((other) => other.label === label).length > 3;
-        return { ...marked, width: many ? 0.55 : 0.9, radius: many ? 0 : x.length > 3 * FEW ? 1.8 : 1.4, markAll: x.length <= 3 * FEW };
+        return {
+          ...marked,
+          width: many ? 0.55 : 0.9,
+          radius: many ? 0 : x.length > 3 * FEW ? 1.8 : 1.4,
+          markAll: x.length <= 3 * FEW,
+        };
       }
       case "points":
         return x.length <= 2 && all.length > 1
@@ -52,9 +68,22 @@ export function choosePens(all: readonly Series[]): Pen[] {
       case "bound":
         return { ...line, color: paired ?? INK, width: 1, dash: nth(DASHES, 3 * i) };
       case "worst-case":
-        return { color: nth(PALETTE, 2 + i), width: 0.5, dash: [], marker: nth(MARKERS, 3 + i), radius: 2.8, markAll: x.length <= FEW, hollow: true };
+        return {
+          color: nth(PALETTE, 2 + i),
+          width: 0.5,
+          dash: [],
+          marker: nth(MARKERS, 3 + i),
+          radius: 2.8,
+          markAll: x.length <= FEW,
+          hollow: true,
+        };
       case "fit":
-        return { ...line, color: paired ?? nth(PALETTE, data.length > 1 ? 6 : 1 + i), width: 1.3, dash: nth(DASHES, 2 + 2 * i) };
+        return {
+          ...line,
+          color: paired ?? nth(PALETTE, data.length > 1 ? 6 : 1 + i),
+          width: 1.3,
+          dash: nth(DASHES, 2 + 2 * i),
+        };
       default:
         return { ...line, color: paired ?? MUTED, width: 1, dash: nth(DASHES, 1 + i) };
     }
