@@ -63,7 +63,9 @@ export function follow(rule: DirectionRule, history: History, objective: Objecti
       const lowest = attempts.reduce((a, b) => (objective.value(b.here.x) < objective.value(a.here.x) ? b : a));
       const isExcused = (each: Attempt): boolean =>
         isUnclear(each) || !!rule.isFree?.([...moves, each.here], objective);
-      if (isExcused(lowest) || isExcused(attempts[0])) break;
+      // A direction along the last ray would have been read as part of it.
+      const mayHaveMerged = !isMethod && attempts.some(({ here, continues }) => continues && here.x !== last?.x);
+      if (isExcused(lowest) || isExcused(attempts[0]) || mayHaveMerged) break;
       return { moves, mismatch: { from: lowest.here, u: lowest.u, expected: lowest.nearest } };
     }
     noise = best.rounding;
@@ -90,7 +92,7 @@ export function rayFrom(base: Vector, visits: readonly Visit[], first: number, r
 
 type Attempt = ReturnType<typeof attempt>;
 
-function attempt(hypotheses: Hypothesis[], here: Iterate, last: Iterate | undefined, step: Vector, rounding: number) {
+function attempt(hypotheses: Hypothesis[], here: Iterate, last: Move | undefined, step: Vector, rounding: number) {
   const u = combine(1 / norm(step), step);
   const tolerance = Math.max(LEAST_TOLERANCE, MAGNIFICATION * rounding);
   const options: (Option & { angle: number })[] = hypotheses
@@ -100,5 +102,8 @@ function attempt(hypotheses: Hypothesis[], here: Iterate, last: Iterate | undefi
   const fitting = options.filter(({ angle }) => angle <= tolerance);
   const [least, nearest] =
     options.length > 0 ? [options[0].angle, options[0].direction] : [Infinity, combine(-1, here.g)];
-  return { here, u, rounding, tolerance, fitting, least, nearest };
+  const isAlongLast = ({ direction }: Option): boolean =>
+    last !== undefined && [1, -1].some((sign) => misfit(combine(sign, direction), last.u) <= tolerance);
+  const continues = fitting.length === 0 && options.some(isAlongLast);
+  return { here, u, rounding, tolerance, fitting, least, nearest, continues };
 }

@@ -44,9 +44,13 @@ export function setupOf(scenario: Scenario): Setup {
   return { objective: objectiveOf(scenario), x0: scenario.x0, hyper: scenario.hyper, known: knownOf(scenario) };
 }
 
-function roundoffOf(subject: ResolvedSubject): number {
+/** Float32 shows in the points themselves or, where there are gradients, in how the iterates respond to a nudge. */
+function roundoffOf(subject: ResolvedSubject, visits: Visit[], x0: ArrayLike<number>): number {
+  if (subject.precision) return UNIT_ROUNDOFF[subject.precision];
+  const moved = visits.filter(({ x }) => x.every((v, i) => v !== x0[i]));
+  if (moved.length > 0 && moved.every(({ x }) => x.every((v) => Math.fround(v) === v))) return UNIT_ROUNDOFF.float32;
   try {
-    return UNIT_ROUNDOFF[precisionOf(subject)];
+    return UNIT_ROUNDOFF[visits.some(({ kind }) => kind === "gradient") ? precisionOf(subject) : "float64"];
   } catch {
     // Whatever it throws will be seen again, on a problem that can be reported.
     return UNIT_ROUNDOFF.float64;
@@ -54,7 +58,7 @@ function roundoffOf(subject: ResolvedSubject): number {
 }
 
 export function record(subject: ResolvedSubject, { objective, x0, hyper, known = {} }: Setup, limits: Limits): History {
-  const history: History = { visits: [], roundoff: roundoffOf(subject) };
+  const history: Omit<History, "roundoff"> = { visits: [] };
   const { visits } = history;
   let calls = 0;
   const see = (x: ArrayLike<number>, kind: Visit["kind"]): Vector => {
@@ -88,7 +92,7 @@ export function record(subject: ResolvedSubject, { objective, x0, hyper, known =
     if (calls <= limits.calls && !(error as Error).cause) throw error;
     if (calls <= limits.calls) history.error = messageOf((error as Error).cause);
   }
-  return history;
+  return { ...history, roundoff: roundoffOf(subject, visits, x0) };
 }
 
 const PLAIN: Omit<Scenario, "hyper"> = {

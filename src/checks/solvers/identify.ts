@@ -45,7 +45,8 @@ export function identifySolver(subject: ResolvedSubject, seed: number): Identity
   }
   if (recordSteps(subject, drawn[0]).visits.some(({ kind }) => kind === "gradient")) return undefined;
   const judgements = drawn.map((scenario) => judgeSimplex(subject, scenario));
-  if (judgements.some(({ fault, evidence }) => fault || evidence < LEAST_EVIDENCE)) return undefined;
+  if (judgements.some(({ fault }) => fault) || judgements.every(({ evidence }) => evidence < LEAST_EVIDENCE))
+    return undefined;
   return { like: "nelder-mead", details: ["Each step reflects, expands, contracts or shrinks its simplex."] };
 }
 

@@ -17,6 +17,8 @@ const SOLVED = 1e-2;
 const SOLVED_EXACTLY = 1e-5;
 /** A start at the minimiser may be left by this much: a first simplex has to shrink back to its tolerance. */
 const NEAR = 0.05;
+/** A curvature at which even c₁ = 1e-4 matters. */
+const STIFF = 1e4;
 const LIMITS = { calls: 3000, steps: 400 };
 /** Backtracking can settle on a step that barely lowers f. A run with this many gradients is slow, and not stuck. */
 const SLOW_RUN = 20;
@@ -47,6 +49,9 @@ function judgeResult(subject: ResolvedSubject, scenario: Scenario): Judgement {
   const asked = history.visits.map(({ x }) => x).filter(allFinite);
   const x = history.end ?? asked.reduce((a, b) => (value(b) < value(a) ? b : a), Float64Array.from(scenario.x0));
   const gap = value(x);
+  const lowest = Math.min(...asked.map(value));
+  // A search is free to run out of trials before its step is short enough, if it does not call that convergence.
+  if (scenario.curvatures[0] >= STIFF && !(lowest < gap0) && !history.converged) return { evidence: 0 };
   if (!allFinite(x)) {
     const cause = gap0 === 0 ? ", from a start where the gradient is 0" : "";
     return refuted(`It ${subject.solve ? "returns" : "yields"} ${formatVector(x)}${cause}.`);
@@ -66,6 +71,8 @@ function judgeResult(subject: ResolvedSubject, scenario: Scenario): Judgement {
   if (isSolved || isSlow) return { evidence: 1 };
   const isFlat = subject.algorithm === "nelder-mead" && gap0 < 1e-9 && gap0 > 0;
   const advice = isFlat ? ["Values that agree are not convergence: the simplex must be small too."] : [];
+  if (!isFlat && lowest < gap / 2)
+    advice.push(`It tried a point where f − f* is ${formatNumber(lowest)}, and let it go.`);
   return refuted(describeEnd(history, x, gap, gap0), ...advice);
 }
 
@@ -77,8 +84,8 @@ export const solves: Property<Scenario> = {
   statement: () => "it reaches the minimum of easy problems",
   runs: 12,
   draw(subject, random, index) {
-    const profile = (["quadratic", "skewed", "hyperbolic", "cosine"] as const)[index % 4];
-    const curvature = profile === "cosine" ? { curvature: logUniform(random, 0.5, 1), kappa: 2 } : {};
+    const profile = (["quadratic", "skewed", "hyperbolic", "logarithmic"] as const)[index % 4];
+    const curvature = profile === "logarithmic" ? { curvature: logUniform(random, 0.5, 1), kappa: 2 } : {};
     const scenario = easy(subject, random, { profile, dimension: 1 + Math.floor((index % 12) / 4), ...curvature });
     return suits(subject, scenario) ? scenario : { ...scenario, profile: "quadratic" };
   },
@@ -117,7 +124,7 @@ const EDGES: Edge[] = [
     ),
   (base) => moved(base, [300, -200]),
   // A unit step is tens of thousands of times too long.
-  (base, subject) => (suits(subject, { ...base, profile: "hyperbolic" }) ? scaled(base, 4e4) : undefined),
+  (base, subject) => (suits(subject, { ...base, profile: "hyperbolic" }) ? scaled(base, 4 * STIFF) : undefined),
   // A simplex method compares values, so their scale is nothing to it.
   (base, subject) => (subject.algorithm === "nelder-mead" ? scaled(base, 1e-14) : undefined),
 ];
@@ -132,14 +139,18 @@ export const edges: Property<Scenario> = {
 
 /** Moves the minimiser so that f is the same at each vertex of the subject's first simplex, if it has one. */
 function levelOnSimplex(subject: ResolvedSubject, base: Scenario): Scenario | undefined {
-  const simplex = firstSimplex(record(subject, setupOf(base), { calls: 12 }));
-  if (!simplex || diameterOf(simplex) < NEAR) return undefined;
+  const history = record(subject, setupOf(base), { calls: 12 });
+  const simplex = firstSimplex(history);
+  if (history.visits.some(({ kind }) => kind === "gradient") || !simplex || diameterOf(simplex) < NEAR)
+    return undefined;
   const [first, ...others] = simplex;
   const A = objectiveOf(base).hessian?.(first) as Vector[];
   // f(v) = f(first) where (v − first)ᵀA(x* − (v + first)/2) = 0.
   const rows = others.map((v) => A.map((row) => dot(row, combine(1, v, -1, first))));
   const sides = others.map((v, i) => dot(rows[i], combine(0.5, v, 0.5, first)));
-  const minimizer = solve(new Matrix(rows), Matrix.columnVector(sides)).to1DArray();
+  const minimizer = solve(new Matrix(rows), Matrix.columnVector(sides), true).to1DArray();
+  // Three points of a line search are a sliver, and no simplex.
+  if (!(Math.sqrt(squaredDistance(minimizer, first)) < 10 * diameterOf(simplex))) return undefined;
   return scaled({ ...base, minimizer }, 100 / diameterOf(simplex) ** 2);
 }
 

@@ -93,10 +93,10 @@ export function drawHyper(spec: HyperSpec, scope: Scope, random: Random): Hyper 
   }).hyper;
 }
 
-/** Such as ", with c1 = 0.3, c2 = 0.9". */
+/** Such as "; hyper has c1 = 0.3, c2 = 0.9". */
 export function withHyper(hyper: Hyper): string {
   const settings = Object.entries(hyper).map(([key, v]) => `${key} = ${typeof v === "number" ? formatNumber(v) : v}`);
-  return settings.length > 0 ? `, with ${settings.join(", ")}` : "";
+  return settings.length > 0 ? `; hyper has ${settings.join(", ")}` : "";
 }
 
 export function uniformIn(random: Random, min: number, max: number): number {

@@ -6,11 +6,13 @@ import { anyNumber } from "../../contract/results.js";
 import { formatNumber, formatVector } from "../../math/format.js";
 import { logUniform, normalVector, type Random } from "../../math/random.js";
 import { addScaled, dot, norm, scale, squaredDistance, type Vector } from "../../math/vector.js";
+import { SEARCHES } from "../../optimizers/line-searches/index.js";
 import type { Objective } from "../../problems/problem.js";
 import { PROFILES, type Ridges, ridges } from "../../problems/test-functions/ridges.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
-import { settingsFor } from "../../subjects/settings.js";
+import { isBuiltIn, settingsFor } from "../../subjects/settings.js";
 import { drawHyper, drawnHyperSchema, uniformIn, withHyper } from "./sampled.js";
+import { ownReference, supports } from "./scope.js";
 
 /** One run of a solver, as plain data. The least value of f is 0. */
 export interface Scenario extends Ridges {
@@ -61,7 +63,7 @@ export function randomAxes(random: Random, dimension: number): number[][] {
 }
 
 /**
- * A rotated and shifted problem. The start is 2 to 3 widths from the minimiser along each axis, where `cosine` is
+ * A rotated and shifted problem. The start is 2 to 3 widths from the minimiser along each axis, where `logarithmic` is
  * concave, and has no small coordinate, since a first simplex is often a share of each.
  */
 export function drawScenario(subject: ResolvedSubject, random: Random, shape: Shape, spec?: HyperSpec): Scenario {
@@ -73,10 +75,23 @@ export function drawScenario(subject: ResolvedSubject, random: Random, shape: Sh
   const width = 2;
   const minimizer = axes.reduce<Vector>((x, axis) => addScaled(x, width * signed(2, 3), axis), Float64Array.from(x0));
   const problem = { profile, axes, curvatures, minimizer: [...minimizer], width, x0 };
+  return { ...problem, hyper: drawHyper(spec ?? settingsOf(subject), formulaScope(knownOf(problem)), random) };
+}
+
+/** The settings to draw from. A user's code is offered only the searches that it supports, and keeps its own β. */
+export function settingsOf(subject: ResolvedSubject): HyperSpec {
   // A subject that is like no other may keep its settings in its claims.
-  const settings =
-    spec ?? ((!subject.algorithm && subject.claims[0]?.hyper) || settingsFor(subject, "smooth-strongly-convex"));
-  return { ...problem, hyper: drawHyper(settings, formulaScope(knownOf(problem)), random) };
+  if (!subject.algorithm && subject.claims.length > 0) return subject.claims[0].hyper;
+  const all = settingsFor(subject, "smooth-strongly-convex");
+  if (isBuiltIn(subject)) return all;
+  const { lineSearch: _search, formula: _formula, ...numeric } = all;
+  const oneOf = Object.keys(SEARCHES).filter((kind) => supports(subject, `${kind}LineSearch`));
+  return {
+    ...numeric,
+    ...(oneOf.length > 0 && { lineSearch: { oneOf } }),
+    ...ownReference(subject)?.hyper,
+    ...subject.hyper,
+  };
 }
 
 /** Enough steps for gradient descent to solve any scenario that must be solved. */
@@ -107,7 +122,7 @@ const NAMES: Record<Ridges["profile"], string> = {
   skewed: "strongly convex function",
   hyperbolic: "strongly convex function that flattens away from its minimum",
   quartic: "convex function with no curvature at its minimum",
-  cosine: "sum of cosines",
+  logarithmic: "function with one minimum that is concave at the start",
   rippled: "rippled bowl",
 };
 

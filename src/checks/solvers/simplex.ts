@@ -20,6 +20,8 @@ interface Variant extends ReturnType<typeof coefficientsOf> {
 const MAX_STEPS = 30;
 /** Trial points agree to this many roundings, whichever way their sums are ordered. */
 const POINT_ROUNDINGS = 200;
+/** Values this close may be equal to a subject that keeps them in float32. */
+const TIE = 1e-7;
 /** Stopping rules and restarts may take over once the simplex is this small. Scenarios are about 10 across. */
 const SETTLED = 0.02;
 
@@ -58,12 +60,15 @@ function retrace(history: History, objective: Objective, start: Vector[], varian
   let missing: { move: string; x: Vector } | undefined;
   let isTied = false;
   const isBelow = (a: Vertex, b: Vertex): boolean => {
-    isTied ||= Math.abs(a.value - b.value) <= POINT_ROUNDINGS * history.roundoff * (a.value + b.value);
+    isTied ||= Math.abs(a.value - b.value) <= Math.max(TIE, 4 * history.roundoff) * (a.value + b.value);
     return a.value < b.value;
   };
-  const find = (move: string, x: Vector): Vertex => {
+  const nearTo = (x: Vector): ((other: Vector) => boolean) => {
     const tolerance = (POINT_ROUNDINGS * history.roundoff * (norm(x) + norm(simplex[0].x))) ** 2;
-    const isNear = (other: Vector): boolean => squaredDistance(x, other) <= tolerance;
+    return (other) => squaredDistance(x, other) <= tolerance;
+  };
+  const find = (move: string, x: Vector): Vertex => {
+    const isNear = nearTo(x);
     // Where a point recurs, the copy that the subject holds is the next that it asks about, or else the last.
     const ahead = asked.findIndex((other, i) => i >= reached && i < reached + 4 * (x.length + 2) && isNear(other));
     const index = ahead >= 0 ? ahead : asked.findIndex(isNear);
@@ -90,17 +95,29 @@ function retrace(history: History, objective: Objective, start: Vector[], varian
       const inside = along("inside contraction", -contraction);
       next = isBelow(inside, worst) ? [...kept, inside] : shrunk(worst);
     } else if (!isBelow(reflected, secondWorst)) {
+      const from = reached;
       const outside = along("outside contraction", reflection * contraction);
+      // Keeping this reflection leads to the same point, by reflecting back and contracting inside. That shows as a
+      // new point within rounding of the worst vertex, where asking about the vertex again would repeat it exactly.
+      const isNew = (x: Vector): boolean => asked.slice(0, from).every((old) => squaredDistance(x, old) > 0);
+      if (
+        !isTied &&
+        asked
+          .slice(from + 1, reached)
+          .filter(nearTo(worst.x))
+          .some(isNew)
+      ) {
+        const fault = `Step ${steps + 1} keeps a reflection that beats only the worst vertex, where it should contract outside.`;
+        return { evidence: steps, fault: [fault, describeSimplex(simplex, reflected)] };
+      }
       next = isBelow(outside, reflected) ? [...kept, outside] : shrunk(variant.keepsReflection ? reflected : worst);
     }
     if (missing) {
       // A run that ends here may still ask about its last simplex and its centroid.
       const wentOn = asked.length - reached > 4 * (best.x.length + 2);
-      const values = simplex.map(({ value }) => formatNumber(value)).join(", ");
       const fault = [
         `Step ${steps + 1} calls for the ${missing.move} to ${formatVector(missing.x)}, which it never tries.`,
-        `The simplex is ${simplex.map(({ x }) => formatVector(x)).join(", ")}, with values ${values}` +
-          (missing.move === "reflection" ? "." : `; the reflected point has ${formatNumber(reflected.value)}.`),
+        describeSimplex(simplex, reflected),
       ];
       return { evidence: steps, fault: wentOn ? fault : undefined };
     }
@@ -108,6 +125,11 @@ function retrace(history: History, objective: Objective, start: Vector[], varian
     simplex = next;
   }
   return { evidence: steps };
+}
+
+function describeSimplex(simplex: Vertex[], reflected: Vertex): string {
+  const [points, values] = [simplex.map(({ x }) => formatVector(x)), simplex.map(({ value }) => formatNumber(value))];
+  return `The simplex is ${points.join(", ")}, with values ${values.join(", ")}; the reflection has ${formatNumber(reflected.value)}.`;
 }
 
 export function judgeSimplex(subject: ResolvedSubject, scenario: Scenario): Judgement {

@@ -26,7 +26,7 @@ export function suits(subject: ResolvedSubject, { profile, hyper }: Scenario): b
   if (profile === "quadratic" || algorithm === "nelder-mead") return true;
   if (algorithm === "linear-cg") return false;
   if (algorithm === "newton" && profile === "skewed") return true;
-  if (algorithm === "newton" && profile === "cosine" && !supports(subject, "indefiniteHessian")) return false;
+  if (algorithm === "newton" && profile === "logarithmic" && !supports(subject, "indefiniteHessian")) return false;
   return searches(subject, hyper);
 }
 
@@ -51,8 +51,8 @@ export const directions: Property<Scenario> = {
   unit: "step",
   unseen: "Its directions cannot be seen: it shows no iterates, or does not ask for the derivatives that they need.",
   draw(subject, random, index) {
-    const profile = (["quadratic", "skewed", "hyperbolic", "cosine"] as const)[index % 4];
-    const curvature = profile === "cosine" ? logUniform(random, 0.2, 1) : logUniform(random, 0.5, 50);
+    const profile = (["quadratic", "skewed", "hyperbolic", "logarithmic"] as const)[index % 4];
+    const curvature = profile === "logarithmic" ? logUniform(random, 0.2, 1) : logUniform(random, 0.5, 50);
     const scenario = drawScenario(subject, random, { profile, curvature, dimension: index < 4 ? 3 : 7, kappa: 20 });
     return suits(subject, scenario) ? scenario : { ...scenario, profile: "quadratic" };
   },
@@ -113,7 +113,7 @@ function neverConjugate(moves: Move[], algorithm: string): string | undefined {
 
 function badLength(
   subject: ResolvedSubject,
-  { hyper }: Scenario,
+  { hyper, profile }: Scenario,
   moves: Move[],
   objective: Objective,
   hasSearch: boolean,
@@ -123,6 +123,8 @@ function badLength(
     supports(subject, `${kind}LineSearch`) && (hyper.lineSearch ?? kind) === kind;
   // Only a quasi-Newton or Newton direction carries a length of its own.
   const isExact = promises("exact") || (!hasSearch && /cg|steepest/.test(subject.algorithm ?? ""));
+  // A search for the minimum along a line may assume that there is only one.
+  const descends = hasSearch && profile !== "logarithmic";
   const c1 = ["backtracking", "armijo", "wolfe"].some(promises) ? hyper.c1 : 0;
   for (let k = 1; k < moves.length; k++) {
     const [from, to] = [moves[k - 1], moves[k]];
@@ -132,7 +134,7 @@ function badLength(
     const share = dot(to.g, s) / dot(from.g, s);
     const rounding = 100 * roundoff * norm(from.x);
     const slack = rounding / norm(s);
-    if (hasSearch && after - before > c1 * dot(from.g, s) + ALLOWED_RISE * before + rounding * norm(from.g)) {
+    if (descends && after - before > c1 * dot(from.g, s) + ALLOWED_RISE * before + rounding * norm(from.g)) {
       const shortfall = after > before ? "although it has a line search" : "which is less of a fall than c1 requires";
       return `Step ${k} takes f from ${formatNumber(before)} to ${formatNumber(after)}, ${shortfall}.`;
     }

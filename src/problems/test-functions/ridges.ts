@@ -30,8 +30,12 @@ export const PROFILES = {
     (u) => (0.8 * u ** 3 * (2 + u * u)) / (1 + u * u) ** 2,
     (u) => (0.8 * u * u * (6 + 3 * u * u + u ** 4)) / (1 + u * u) ** 3,
   ],
-  /** 1 − cos u: concave for π/2 < u < 3π/2, and every local minimum is global. */
-  cosine: [(u) => 2 * Math.sin(u / 2) ** 2, Math.sin, Math.cos],
+  /** Concave from |u| = 1.1 to 6, yet with no stationary point but the minimum. */
+  logarithmic: [
+    (u) => Math.log1p(u * u) / 2 + 0.01 * u * u,
+    (u) => u / (1 + u * u) + 0.02 * u,
+    (u) => (1 - u * u) / (1 + u * u) ** 2 + 0.02,
+  ],
   rippled: [
     (u) => (u * u) / 2 + RIPPLE_DEPTH * Math.sin(RIPPLE_RATE * u) ** 2,
     (u) => u + RIPPLE_DEPTH * RIPPLE_RATE * Math.sin(2 * RIPPLE_RATE * u),

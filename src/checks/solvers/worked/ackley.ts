@@ -7,9 +7,10 @@ import { combine } from "../../../optimizers/solvers/descent.js";
 import { simplices } from "../../../optimizers/solvers/nelder-mead.js";
 import { ackley } from "../../../problems/test-functions/ackley.js";
 import type { ResolvedSubject } from "../../../subjects/resolved.js";
-import { isBuiltIn, settingsFor } from "../../../subjects/settings.js";
+import { isBuiltIn } from "../../../subjects/settings.js";
 import { record } from "../history.js";
 import { drawHyper } from "../sampled.js";
+import { settingsOf } from "../scenario.js";
 import { isKnownSolver } from "../scope.js";
 import { firstSimplex } from "../simplex.js";
 import { atLeast, atMost, contourPlot, near, seriesOf, type WorkedExample } from "./example.js";
@@ -59,7 +60,7 @@ export const ackleyExample: WorkedExample = {
   statement: "on Ackley's function, where Nelder–Mead ends depends on its first simplex",
   applies: (subject) => isKnownSolver(subject) && subject.algorithm === "nelder-mead",
   run(subject) {
-    const hyper = drawHyper(settingsFor(subject, "smooth"), {}, createRandom(0));
+    const hyper = drawHyper(settingsOf(subject), {}, createRandom(0));
     const trapped = endFrom(subject, hyper, TRAPPED);
     if (!trapped) return { facts: [] };
     const what = "From (−1, −1), (−0.9, −1), (−1, −0.9), the last f";

@@ -8,10 +8,10 @@ import { oracleOf } from "../../../problems/problem.js";
 import { ROSENBROCK_START, rosenbrock } from "../../../problems/test-functions/rosenbrock.js";
 import { drive } from "../../../subjects/drive.js";
 import type { ResolvedSubject } from "../../../subjects/resolved.js";
-import { isBuiltIn, settingsFor } from "../../../subjects/settings.js";
+import { isBuiltIn } from "../../../subjects/settings.js";
 import { record, searches } from "../history.js";
 import { drawHyper } from "../sampled.js";
-import { gradientOf } from "../scenario.js";
+import { gradientOf, settingsOf } from "../scenario.js";
 import { isKnownSolver, supports } from "../scope.js";
 import { atMost, contourPlot, type Fact, near, seriesOf, type WorkedExample } from "./example.js";
 
@@ -71,7 +71,7 @@ function pureNewton(subject: ResolvedSubject): { facts: Fact[]; series: Series }
 /** A user's solver may give up in the valley, but owes a finite point, no worse than the start, and an honest report. */
 function usersSolver(subject: ResolvedSubject): Fact[] {
   const known = { L: 2000, mu: 0.1, radius: 2.2, horizon: 300 };
-  const hyper = drawHyper(settingsFor(subject, "smooth"), formulaScope(known), createRandom(0));
+  const hyper = drawHyper(settingsOf(subject), formulaScope(known), createRandom(0));
   const mayMeetSaddle = subject.algorithm === "newton" && !supports(subject, "indefiniteHessian");
   if (mayMeetSaddle || (subject.algorithm !== "nelder-mead" && !searches(subject, hyper))) return [];
   const until = (x: Vector): boolean => !(rosenbrock.value(x) >= SOLVED);
