@@ -2,12 +2,8 @@ import { resolve } from "node:path";
 import { type Command, InvalidArgumentError } from "commander";
 import type { LogOptions } from "../../fit/index.js";
 import { InputError } from "../../math/input-error.js";
-
-function parseTarget(text: string): number {
-  if (text.trim() === "" || !Number.isFinite(Number(text)))
-    throw new InvalidArgumentError("It must be a number, such as 0.25.");
-  return Number(text);
-}
+import { parseNumber } from "../arguments.js";
+import { print, printJson } from "../output.js";
 
 function addCondition(text: string, earlier: Record<string, string> = {}): Record<string, string> {
   const at = text.indexOf("=", 1);
@@ -28,7 +24,7 @@ export function defineFit(program: Command): void {
     .option("--column <name>", "the loss column, by name or position")
     .option("--step-column <name>", "the step column, by name or position")
     .option("--where <column=value>", "use only the rows with this value (repeatable)", addCondition)
-    .option("--target <loss>", "estimate the step at which the loss reaches this", parseTarget)
+    .option("--target <loss>", "estimate the step at which the loss reaches this", parseNumber)
     .option("--plot <file>", "draw the log and the fit, as .png or .pdf", parsePlotPath)
     .option("--json", "print one JSON object")
     .action(async (log: string | undefined, options: LogOptions & { plot?: string; json?: true }) => {
@@ -39,10 +35,7 @@ export function defineFit(program: Command): void {
       const fit = await fitLog(log === undefined || log === "-" ? process.stdin : log, options);
       if (options.plot) await (await import("../../report/plot-file.js")).writePlots(fit.plots, options.plot);
       const { plots: _, ...figures } = fit;
-      console.log(
-        options.json
-          ? JSON.stringify(figures)
-          : (await import("../../report/decay-text.js")).describeDecay(fit, options.target),
-      );
+      if (options.json) printJson(figures);
+      else print((await import("../../report/decay-text.js")).describeDecay(fit, options.target));
     });
 }
