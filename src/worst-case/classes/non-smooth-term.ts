@@ -1,0 +1,63 @@
+import { dot, scale } from "../../math/vector.js";
+import type { Coefficients, Model } from "../model.js";
+import { type Expression, formOf, type Program, times, ZERO } from "../program.js";
+import type { Pieces } from "../witness.js";
+import type { Solved } from "./interpolation.js";
+
+/**
+ * Whether a point is an average of prox results, to within `tolerance`. At any other point h may be infinite.
+ * Weights may sum to less than 1, because the rest can go to x* = 0.
+ */
+export function isInDomain({ calls }: Model, point: Coefficients, tolerance: number): boolean {
+  const allowed = (weight: number, k: number): boolean =>
+    k > 0 && calls[k - 1].step ? weight >= -tolerance : Math.abs(weight) <= tolerance;
+  return point.every(allowed) && point.reduce((sum, weight) => sum + weight, 0) <= 1 + tolerance;
+}
+
+export interface NonSmoothTerm {
+  /** An upper bound on h at x₀ or at a point of the domain (Jensen's inequality). */
+  valueAt(point: Coefficients): Expression["values"];
+  witness(solved: Solved): Pieces;
+}
+
+/**
+ * The convex term h of f + h, or the indicator of a constraint. Moving ⟨∇f(x*), x⟩ from f to h changes nothing for
+ * the methods that the probe accepts, and leaves h ≥ 0 = h(x*). Then x_j = prox(z_j, γ_j) says that
+ * γ_j h_i ≥ γ_j h_j + ⟨z_j − x_j, x_i − x_j⟩ for every other point i.
+ */
+export function nonSmoothTerm(program: Program, { calls }: Model, startsInDomain: boolean): NonSmoothTerm {
+  const results = calls.flatMap(({ at, step }, k) => {
+    if (step === undefined) return [];
+    const x = formOf([1], k + 1);
+    program.near.set(k + 1, at);
+    const move = program.vector(formOf(at), times(-1, x));
+    return [{ name: `${k}`, coordinate: k + 1, x: program.vector(x), move, step, h: step ? program.newValue() : -1 }];
+  });
+  const minimizer = { name: "*", coordinate: -1, x: ZERO, move: ZERO, step: 0, h: -1 };
+  const start = startsInDomain
+    ? [{ name: "x0", coordinate: 0, x: program.vector(formOf([1])), move: ZERO, step: 0, h: program.newValue() }]
+    : [];
+  const points = [minimizer, ...start, ...results];
+  program.requireOfPairs("h", points, (p, q) => {
+    // A projection that follows no gradient step leaves h unbounded at its result, which then bounds nothing.
+    if (q.move === ZERO || (q.step > 0 && p.h < 0 && p !== minimizer)) return undefined;
+    const values =
+      q.step === 0
+        ? []
+        : p === minimizer
+          ? [[q.step, q.h]]
+          : [
+              [q.step, q.h],
+              [-q.step, p.h],
+            ];
+    return { products: [[1, q.move, ZERO, p.x, q.x]], values: values as [number, number][] };
+  });
+  return {
+    valueAt: (point) => points.flatMap(({ coordinate, h }) => (point[coordinate] ? [[point[coordinate], h]] : [])),
+    witness(solved) {
+      const seen = results.filter(({ step }) => step > 0);
+      const slopes = seen.map(({ move, step }) => [...scale(solved.vector(move), 1 / step)]);
+      return { slopes, drops: seen.map(({ x, h }, i) => dot(slopes[i], solved.vector(x)) - solved.value(h)) };
+    },
+  };
+}

@@ -1,0 +1,48 @@
+import { scale } from "../../math/vector.js";
+import { type Program, squared, times, ZERO } from "../program.js";
+import { envelopeWitness } from "../witness.js";
+import type { Interpolation, Sample } from "./interpolation.js";
+
+/**
+ * 1-smooth, μ-strongly convex functions (Taylor, Hendrickx and Glineur 2017). With w = x − ∇f(x) and
+ * c = (1 − μ)(f − f* − μ‖x‖²/2) − ‖u‖²/2, samples come from one exactly when c_i ≥ c_j + ⟨u_j, w_i − w_j⟩ for all
+ * pairs, the minimiser (where all are zero) included. Unless `anchored`, the minimiser may be anywhere.
+ */
+export function smoothConvex(program: Program, samples: Sample[], mu: number, anchored: boolean): Interpolation {
+  const points = samples.map(({ name, x, u }) => ({
+    name,
+    u: program.vector(u),
+    w: program.vector(x, times(-mu, x), times(-1, u)),
+    c: program.newValue(),
+  }));
+  const minimizer = { name: "*", u: ZERO, w: ZERO, c: -1 };
+  program.requireOfPairs("f", anchored ? [minimizer, ...points] : points, (p, q) =>
+    q === minimizer
+      ? undefined // c ≥ 0, as every value is.
+      : {
+          products: [[1, q.u, ZERO, p.w, q.w]],
+          values:
+            p === minimizer
+              ? [[1, q.c]]
+              : [
+                  [1, q.c],
+                  [-1, p.c],
+                ],
+        },
+  );
+  return {
+    gap(sample) {
+      const { u, c } = points[sample];
+      if (mu === 0) return { products: [squared(0.5, u)], values: [[1, c]] };
+      const [x, muX] = [program.vector(samples[sample].x), program.vector(times(mu, samples[sample].x))];
+      return { products: [squared(0.5, u), [mu / 2, x, ZERO, x, muX]], values: [[1, c]] };
+    },
+    witness: (solved, x0) =>
+      envelopeWitness(
+        x0,
+        points.map(({ w }) => scale(solved.vector(w), 1 / (1 - mu))),
+        points.map(({ c }) => solved.value(c) / (1 - mu)),
+        anchored,
+      ),
+  };
+}

@@ -1,0 +1,98 @@
+import type { Outcome } from "../contract/finding.js";
+import { formatNumber } from "../math/format.js";
+import type { ProvedCase } from "./certificate.js";
+import { describeQuestion, isSplit } from "./question.js";
+import type { Recurrence } from "./recurrence.js";
+import { describeSettings } from "./run.js";
+import { describeWitness } from "./witness.js";
+import type { WorstCase } from "./worst-case.js";
+
+function listed(items: readonly (string | number)[]): string {
+  const distinct = [...new Set(items)];
+  return distinct.length < 2 ? distinct.join("") : `${distinct.slice(0, -1).join(", ")} and ${distinct.at(-1)}`;
+}
+
+export function describeCoverage(cases: readonly ProvedCase[]): string {
+  const { dimensions, sizes, precision } = cases[0].coverage;
+  const longest = Math.max(...cases.flatMap(({ coverage }) => coverage.horizons));
+  return (
+    `That the code follows its coefficients is tested, not proved: up to ${longest} steps, in dimensions ` +
+    `${listed(dimensions)}, at sizes from ${sizes.map((size) => formatNumber(size)).join(" to ")}, in ${precision}.`
+  );
+}
+
+/** The horizons, κ and hyperparameters that a claim's certificate covers, which are all that it covers. */
+export function describeCases(cases: readonly ProvedCase[]): string {
+  const longest = Math.max(...cases.map(({ question }) => question.steps));
+  const settings = cases
+    .filter(({ question }) => question.steps === longest)
+    .map((proved) => {
+      const { mu } = proved.question;
+      return [mu > 0 && `κ = ${formatNumber(1 / mu)}`, describeSettings(proved, proved.question)]
+        .filter(Boolean)
+        .join(", ");
+    });
+  const horizons = listed(cases.map(({ question }) => question.steps));
+  const shown = settings.some(Boolean) ? `, with ${settings.join("; or ")} (as at L = G = R = 1, T = ${longest})` : "";
+  return `Proved for every function of the class, at the end of runs of ${horizons} steps${shown}.`;
+}
+
+const SHOWN_STEPS = 8;
+
+function describeSequence(symbol: string, values: number[]): string {
+  const texts = values.map((value) => (Number.isNaN(value) ? "·" : formatNumber(value)));
+  const distinct = new Set(texts.filter((text) => text !== "·"));
+  if (distinct.size < 2) return `${symbol} = ${[...distinct][0] ?? 0} at every step`;
+  const shown = texts.length > SHOWN_STEPS + 2 ? [...texts.slice(0, SHOWN_STEPS), "…", texts.at(-1)] : texts;
+  return `${symbol} = ${shown.join(", ")}`;
+}
+
+function describeMethod(method: Recurrence | undefined, split: boolean): string[] {
+  if (!method) return ["The code has fixed steps, in no form that has a name."];
+  return [
+    `The code is ${method.name}${split ? ", with a prox or projection" : ""}: ${method.rule}.`,
+    ...Object.entries(method.coefficients).map(([symbol, values]) => `  ${describeSequence(symbol, values)}`),
+  ];
+}
+
+/** Shown digits are rounded outwards, so that a printed bound is still a bound. */
+function printed(value: number, direction: 1 | -1): string {
+  const nearest = Number(value.toPrecision(10));
+  const unit = 10 ** (Math.floor(Math.log10(nearest)) - 9);
+  return formatNumber(direction * (nearest - value) < 0 ? nearest + direction * unit : nearest, 10);
+}
+
+export function describeUpper({ question, upper }: Pick<ProvedCase, "question" | "upper">): string {
+  return describeQuestion(question, `≤ ${printed(upper, 1)}`);
+}
+
+/** A worst case as a finding. Only a proof that also rescales is `certified`. */
+export function outcomeOf(worst: WorstCase): Outcome {
+  const { status, question, upper, lower, witness, reason, method, settings } = worst;
+  const proved = worst.certificate?.cases[0];
+  const reached = `The code reaches ${printed(lower, -1)} on the witness, a ${describeWitness(question, witness)}.`;
+  const hyper = settings ? [`Settings: ${settings}.`] : [];
+  if (status === "unbounded") {
+    const details = [`The worst case is unbounded: the code ${reason}.`, reached, ...hyper];
+    return { verdict: "inconclusive", statement: describeQuestion(question, "is unbounded"), details };
+  }
+  if (!proved) {
+    const verdict = status === "open" ? "inconclusive" : "holds";
+    const details = [`This is a lower bound only, and nothing is certified: the code ${reason}.`, reached, ...hyper];
+    return { verdict, statement: describeQuestion(question, `can reach ${printed(lower, -1)}`), details };
+  }
+  const apart = formatNumber(1 - lower / upper, 2);
+  const details = [
+    status === "exact"
+      ? `This is the exact worst case: the proved bound and a real run agree to ${apart}, relatively.`
+      : `The solve did not close its gap: the worst case lies from ${printed(lower, -1)} to ${printed(upper, 1)}.`,
+    reached,
+    ...describeMethod(method, isSplit(question)),
+    ...hyper,
+    describeCoverage([proved]),
+  ];
+  if (!proved.coverage.rescales)
+    details.push("Its steps do not rescale with L, G and R, so the bound is for these constants alone.");
+  const verdict = status === "open" ? "inconclusive" : proved.coverage.rescales ? "certified" : "holds";
+  return { verdict, statement: describeUpper(proved), details };
+}

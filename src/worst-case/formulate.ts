@@ -1,0 +1,128 @@
+import type { Interpolation, Sample, Solved } from "./classes/interpolation.js";
+import { lipschitzConvex } from "./classes/lipschitz-convex.js";
+import { isInDomain, nonSmoothTerm } from "./classes/non-smooth-term.js";
+import { smooth } from "./classes/smooth.js";
+import { smoothConvex } from "./classes/smooth-convex.js";
+import { type Coefficients, type Model, sameCoefficients, trimmed } from "./model.js";
+import { type Expression, type Form, formOf, OBJECTIVE, Program, squared, times } from "./program.js";
+import { isLipschitz, isSplit, type Question, scoredPoints } from "./question.js";
+import type { Witness } from "./witness.js";
+
+export interface Formulation {
+  program: Program;
+  witness(solved: Solved): Witness;
+}
+
+/** The weights of an average are rounded, so their sum may pass 1 by this much. It is taken off them again. */
+const AVERAGING_ERROR = 2 ** -44;
+
+/** The points at which the metric is taken, or none if it may be infinite there. */
+export function measuredPoints(question: Question, model: Model, tolerance = 0): Coefficients[] {
+  const points = scoredPoints(question, model.iterates).map(trimmed);
+  if (!isSplit(question) || (question.metric ?? "gap") !== "gap") return points;
+  const inside = points.flatMap((point) => {
+    if (question.start.gap > 0 && sameCoefficients(point, [1])) return [point];
+    const isAverage = point.filter((weight) => weight !== 0).length > 1;
+    const shrink = (by: number): Coefficients => (isAverage ? point.map((weight) => weight * (1 - by)) : point);
+    // The second half of the margin covers the rounding of the sum inside the test.
+    return isInDomain(model, shrink(AVERAGING_ERROR), tolerance) ? [shrink(2 * AVERAGING_ERROR)] : [];
+  });
+  return question.iterate === "best" || inside.length === points.length ? inside : [];
+}
+
+/** Whether anything ties the run to the place of the minimiser. If not, x₀ serves as the origin. */
+export function isAnchored(question: Question): boolean {
+  return question.start.distance > 0 || question.mu > 0 || isSplit(question) || question.metric === "distance-squared";
+}
+
+function interpolate(question: Question, program: Program, samples: Sample[]): Interpolation {
+  const anchored = isAnchored(question);
+  if (isLipschitz(question)) return lipschitzConvex(program, samples, anchored);
+  if (question.class === "smooth") return smooth(program, samples, anchored);
+  return smoothConvex(program, samples, question.mu, anchored);
+}
+
+function sum(expressions: Expression[]): Expression {
+  return { products: expressions.flatMap((e) => e.products), values: expressions.flatMap((e) => e.values) };
+}
+
+function negated({ products, values }: Expression): Expression {
+  return {
+    products: products.map(([weight, a, b, c, d]) => [-weight, a, b, c, d]),
+    values: values.map(([weight, index]) => [-weight, index]),
+  };
+}
+
+/** The program whose maximum is the worst case of a model (Drori and Teboulle 2014). */
+export function formulate(question: Question, model: Model): Formulation {
+  const { mu, start, metric = "gap" } = question;
+  const skipped = isAnchored(question) ? 0 : 1;
+  const program = new Program(model.calls.length + 1 - skipped);
+  const position = (point: Coefficients): Form => formOf(point.slice(skipped));
+  const measured = measuredPoints(question, model);
+
+  const seen = model.calls.flatMap(({ at, step }, k) =>
+    step === undefined ? [{ at, name: `${k}`, x: position(at), u: formOf([1], k + 1 - skipped) }] : [],
+  );
+  const see = (at: Coefficients, name: string): void => {
+    if (seen.some((sample) => sameCoefficients(sample.at, at))) return;
+    seen.push({ at, name, x: position(at), u: program.newBasisVector() });
+  };
+  if (start.gap > 0) see([1], "x0");
+  if (metric !== "distance-squared") for (const [k, point] of measured.entries()) see(point, `m${k}`);
+  seen.sort((a, b) => a.at.length - b.at.length);
+  const sampleAt = (point: Coefficients): number => seen.findIndex(({ at }) => sameCoefficients(at, point));
+
+  const f = interpolate(question, program, seen);
+  const h = isSplit(question) ? nonSmoothTerm(program, model, start.gap > 0) : undefined;
+
+  // Products of two weights would be rounded, so each gets a value of its own: `named` ≥ or ≤ what it stands for.
+  const named = (name: string, sign: 1 | -1, expression: Expression, shrunk: boolean): number => {
+    const value = program.newValue();
+    const excess = sum([
+      {
+        products: [],
+        values: shrunk
+          ? [
+              [1, value],
+              [-mu, value],
+            ]
+          : [[1, value]],
+      },
+      negated(expression),
+    ]);
+    program.require(name, sign === 1 ? excess : negated(excess));
+    return value;
+  };
+  const gap = (name: string, sign: 1 | -1, point: Coefficients): Expression => {
+    const smoothPart = f.gap(sampleAt(point));
+    const values = h?.valueAt(point) ?? [];
+    if (mu === 0 && sign === 1) return sum([smoothPart, { products: [], values }]);
+    return { products: [], values: [[1, named(name, sign, smoothPart, mu > 0)], ...values] };
+  };
+  const metricAt = (point: Coefficients, k: number): Expression => {
+    if (metric === "gap") return gap(`gap ${k}`, 1, point);
+    const x = position(point);
+    const vector = metric === "distance-squared" ? [x] : [seen[sampleAt(point)].u, times(mu, x)];
+    return { products: [squared(1, program.vector(...vector))], values: [] };
+  };
+
+  const x0 = program.vector(position([1]));
+  const startGap = start.gap > 0 ? gap("gap x0", -1, [1]).values : [];
+  program.require(
+    "start",
+    {
+      products: start.distance > 0 ? [squared(start.distance, x0)] : [],
+      values: startGap.map(([, index]) => [start.gap, index]),
+    },
+    [1],
+  );
+  const metrics = measured.map(metricAt);
+  for (const [k, group] of (question.iterate === "best" ? metrics.map((one) => [one]) : [metrics]).entries()) {
+    program.require(`measure ${k}`, sum([{ products: [], values: [[group.length, OBJECTIVE]] }, negated(sum(group))]));
+  }
+  return {
+    program,
+    witness: (solved) => ({ ...f.witness(solved, solved.vector(x0)), ...(h && { pieces: h.witness(solved) }) }),
+  };
+}

@@ -1,0 +1,84 @@
+import type { Precision } from "../contract/subject.js";
+import { InputError } from "../math/input-error.js";
+import {
+  confirm,
+  LARGEST_SIZE,
+  LINEARITY_TRIALS,
+  SHIFT_TRIAL,
+  SMALLEST_SIZE,
+  TILT_TRIAL,
+  type Trial,
+  UNIT_TRIALS,
+  WIDE_TRIAL,
+} from "./confirm.js";
+import { NotFixedStep, type Probed, probe } from "./probe.js";
+import { isSplit, type Question } from "./question.js";
+import type { Code } from "./run.js";
+
+/** Where the code was seen to follow fixed coefficients. That it does so elsewhere is not proved. */
+export interface Coverage {
+  horizons: number[];
+  dimensions: number[];
+  /** The least and greatest sizes of starts and gradients. */
+  sizes: [number, number];
+  precision: Precision;
+  /** The coefficients are the same, in the problem's own units, whatever L, G and R are. */
+  rescales: boolean;
+}
+
+export type Identified =
+  | { model: Probed; coverage: Coverage }
+  | { model?: undefined /** Completes the sentence "It …". */; reason: string; escape?: "shift" | "tilt" };
+
+/** Restarts and stopping tests tend to wait, so the code is also run for twice the horizon, and at least this long. */
+const LONG_HORIZON = 128;
+
+function follows(code: Code, question: Question, model: Probed, trials: readonly Trial[]): boolean {
+  try {
+    for (const trial of trials) confirm(code, question, model, trial);
+    return true;
+  } catch (error) {
+    if (error instanceof NotFixedStep) return false;
+    throw error;
+  }
+}
+
+function longHorizonOf(code: Code, question: Question): number[] {
+  const long = { ...question, steps: Math.max(LONG_HORIZON, 2 * question.steps) };
+  let model: Probed;
+  try {
+    model = probe(code, long);
+  } catch (error) {
+    // Code made for one horizon, such as a table of step sizes, may throw or run off its table beyond it.
+    if (error instanceof InputError || (error instanceof NotFixedStep && error.overran)) return [];
+    throw error;
+  }
+  for (const trial of LINEARITY_TRIALS) confirm(code, long, model, trial);
+  return [long.steps];
+}
+
+/** Reads the coefficients off the code, and tests them on fresh runs. `further` adds a much longer horizon. */
+export function identify(code: Code, question: Question, further = true): Identified {
+  try {
+    const model = probe(code, question);
+    const trials = [...LINEARITY_TRIALS, WIDE_TRIAL];
+    const [precision] = trials.map((trial) => confirm(code, question, model, trial));
+    if (!follows(code, question, model, [SHIFT_TRIAL])) {
+      return { reason: "depends on where the origin is, as weight decay does", escape: "shift" };
+    }
+    if (isSplit(question) && !follows(code, question, model, [TILT_TRIAL])) {
+      return { reason: "does not stand still at a minimiser where the gradient is not zero", escape: "tilt" };
+    }
+    const coverage: Coverage = {
+      horizons: [question.steps, ...(further ? longHorizonOf(code, question) : [])],
+      dimensions: [...new Set(trials.map(({ dimension }) => dimension))].sort((a, b) => a - b),
+      sizes: [SMALLEST_SIZE, LARGEST_SIZE],
+      precision,
+      rescales: follows(code, question, model, UNIT_TRIALS),
+    };
+    return { model, coverage };
+  } catch (error) {
+    if (error instanceof NotFixedStep) return { reason: error.message };
+    throw error;
+  }
+}

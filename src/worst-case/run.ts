@@ -1,0 +1,101 @@
+import { formulaScope, type Known } from "../contract/classes.js";
+import { type HyperSpec, type ResolvedHyper, resolveHyper } from "../contract/hyper.js";
+import type { Oracle, Subject } from "../contract/subject.js";
+import { formatNumber } from "../math/format.js";
+import { dot, freshVector, type Vector } from "../math/vector.js";
+import { optionsOff, SUPPORTS } from "../optimizers/options.js";
+import { type Objective, oracleOf } from "../problems/problem.js";
+import { drive } from "../subjects/drive.js";
+import { knownIn, type Question, scoredPoints, UNIT } from "./question.js";
+import { memberOf, type Witness } from "./witness.js";
+
+export interface Settings {
+  hyper: HyperSpec;
+  /** Where in its range each ranged hyperparameter lies, from 0 to 1. */
+  position: number;
+}
+
+/** The code under test, with its settings. */
+export interface Code extends Settings {
+  subject: Subject;
+  seed: number;
+}
+
+export function settingsOf(
+  { hyper, position }: Settings,
+  question: Question,
+  units = UNIT,
+): ResolvedHyper & { known: Partial<Known> } {
+  const known = knownIn(question, units);
+  return { known, ...resolveHyper(hyper, formulaScope(known), () => position) };
+}
+
+/** Such as "learningRate = 0.1, momentum = 0.9", at L = R = 1. A rate that varies is given as its formula. */
+export function describeSettings(settings: Settings, question: Question): string {
+  const { hyper, learningRateAt } = settingsOf(settings, question);
+  const shown = Object.entries({ ...hyper, ...(learningRateAt && { learningRate: settings.hyper.learningRate }) });
+  const off: HyperSpec = optionsOff(SUPPORTS);
+  return shown
+    .filter(([key, value]) => off[key] !== value)
+    .map(([key, value]) => `${key} = ${typeof value === "number" ? formatNumber(value) : value}`)
+    .join(", ");
+}
+
+export interface Iterates {
+  /** x_0 … x_N. Where step t gave no new point, x_t is the one before. */
+  points: Vector[];
+  /** Each step gave exactly one point. */
+  regular: boolean;
+}
+
+export function iteratesOf(code: Code, question: Question, x0: Vector, oracle: Oracle, units = UNIT): Iterates {
+  const { steps, count } = question;
+  const points: Vector[] = [x0];
+  let regular = true;
+  drive(code.subject, { ...settingsOf(code, question, units), x0, oracle, steps, count }, (x, t) => {
+    if (t === 0) return undefined;
+    // A `solve` subject may return the point of its last gradient, which is then seen twice.
+    regular &&= t === points.length || code.subject.solve !== undefined;
+    while (points.length < t) points.push(points[points.length - 1]);
+    points[t] = freshVector(x.length);
+    points[t].set(x);
+  });
+  regular &&= points.length > steps;
+  while (points.length <= steps) points.push(points[points.length - 1]);
+  return { points, regular };
+}
+
+function translated(x: Vector, shift: number): Vector {
+  if (shift === 0) return x;
+  const moved = x.slice();
+  moved[0] += shift;
+  return moved;
+}
+
+function shifted(f: Objective, shift: number): Objective {
+  const { project, prox } = f;
+  return {
+    value: (x) => f.value(translated(x, -shift)),
+    gradient: (x, out) => f.gradient(translated(x, -shift), out),
+    project: project && ((x) => translated(project(translated(x, -shift)), shift)),
+    prox: prox && ((x, step) => translated(prox(translated(x, -shift), step), shift)),
+  };
+}
+
+/** The measure that the real code reaches on a witness: a lower bound on its worst case. NaN counts as infinite. */
+export function attain(code: Code, question: Question, witness: Witness, units = UNIT): number {
+  const member = memberOf(question, witness);
+  const { shift = 0 } = witness;
+  const oracle = oracleOf(shift === 0 ? member : shifted(member, shift), code.seed);
+  const { points } = iteratesOf(code, question, translated(member.x0, shift), oracle, units);
+  const values = scoredPoints(question, points).map((point) => {
+    const x = translated(point as Vector, -shift);
+    if (question.metric === "distance-squared") return dot(x, x);
+    if (question.metric !== "gradient-squared") return member.gap(x);
+    const g = freshVector(x.length);
+    member.gradient(x, g);
+    return dot(g, g);
+  });
+  const finite = values.map((value) => (Number.isNaN(value) ? Number.POSITIVE_INFINITY : value));
+  return question.iterate === "best" ? Math.min(...finite) : finite.reduce((sum, value) => sum + value) / finite.length;
+}

@@ -1,0 +1,139 @@
+import { createRandom, deriveSeed, logUniform, normalVector, type Random, unitVector } from "../math/random.js";
+import { isLipschitz, isSplit, type Question } from "./question.js";
+import { attain, type Code } from "./run.js";
+import type { Witness } from "./witness.js";
+
+/** A witness, and what the real code reaches on it. */
+export interface Attained {
+  value: number;
+  witness: Witness;
+}
+
+export function better(a: Attained, b: Attained): Attained {
+  return b.value > a.value ? b : a;
+}
+
+export function attempt(code: Code, question: Question, witness: Witness): Attained {
+  return { value: attain(code, question, witness), witness };
+}
+
+/** Far enough out that a start on the boundary of what is allowed is found by shrinking. */
+function reachOf({ start, mu }: Question): number {
+  return start.distance > 0 ? 1 / Math.sqrt(start.distance) : Math.sqrt(2 / (start.gap * (mu || 1e-6)));
+}
+
+/**
+ * Huber's function: curvature 1 until the slope above μx reaches `slope`, and μ from there on. Where the class has
+ * kinks, the slope stops at one instead.
+ */
+function ramp(question: Question, slope: number): Witness {
+  const x0 = reachOf(question);
+  if (isLipschitz(question)) return { x0: [x0], pieces: { slopes: [[slope], [-1]], drops: [0, 0] } };
+  const far = 4 * x0;
+  const height = isSplit(question) ? 0 : slope * x0 * far;
+  const envelope = { points: [[far], [-far]], heights: [height, height] };
+  return isSplit(question)
+    ? { x0: [x0], envelope, pieces: { slopes: [[slope * x0]], drops: [0] } }
+    : { x0: [x0], envelope };
+}
+
+/** Nemirovski's max(0, x₁, …, x_d), on which a subgradient shows one coordinate at a time. */
+function nemirovski(question: Question, dimension: number): Witness {
+  const x0 = new Array<number>(dimension).fill(reachOf(question) / Math.sqrt(dimension));
+  return { x0, pieces: { slopes: x0.map((_, i) => x0.map((_, k) => Number(i === k))), drops: x0.map(() => 0) } };
+}
+
+const GOLDEN = (3 - Math.sqrt(5)) / 2;
+
+/** The worst of the textbook hard functions, which for many methods is the worst of all. Ties go to the simpler. */
+export function searchTextbook(code: Code, question: Question): Attained {
+  const at = (exponent: number): Attained => attempt(code, question, ramp(question, Math.exp(exponent)));
+  const grid = Array.from({ length: 10 }, (_, k) => at(-1.5 * k));
+  let best = grid.reduce(better);
+  let middle = -1.5 * grid.indexOf(best);
+  let [far, near] = [middle + 1.5, middle - 1.5];
+  // Golden sections: the value is flat at its peak, so 24 of them leave an error under 1e-9.
+  for (let section = 0; section < 24; section++) {
+    const next = middle + GOLDEN * (far - middle);
+    const found = at(next);
+    if (found.value > best.value) [best, near, middle] = [found, middle, next];
+    else far = next;
+    if (Math.abs(near - middle) > Math.abs(far - middle)) [far, near] = [near, far];
+  }
+  const simpler = isLipschitz(question)
+    ? [nemirovski(question, question.steps), nemirovski(question, question.steps + 1)]
+    : [{ x0: [reachOf(question)] }, ramp(question, 0)];
+  const simplest = simpler.map((witness) => attempt(code, question, witness)).reduce(better);
+  return best.value > simplest.value * (1 + 1e-12) ? best : simplest;
+}
+
+function randomWitness(question: Question, random: Random): Witness {
+  const dimension = random.integer(1, Math.min(question.steps + 1, 4));
+  const size = reachOf(question) * (random.uniform() < 0.7 ? 1 : logUniform(random, 1e-3, 1));
+  const rows = (length: number): number[][] => {
+    const axis = [...unitVector(random, dimension)].map((entry) => entry * length);
+    const opposite = axis.map((entry) => -entry);
+    const others = Array.from({ length: random.integer(0, 2 * dimension - 2) }, () =>
+      [...normalVector(random, dimension)].map((entry) => entry * length),
+    );
+    return [axis, opposite, ...others];
+  };
+  const levels = (count: number, top: number): number[] => {
+    const level = random.uniform() < 0.3 ? 0 : logUniform(random, 1e-3, 1) * top;
+    return Array.from({ length: count }, () => level * random.uniform());
+  };
+  const witness: Witness = { x0: [...unitVector(random, dimension)].map((entry) => entry * size) };
+  if (!isLipschitz(question)) {
+    const points = rows(size * logUniform(random, 0.3, 4));
+    witness.envelope = { points, heights: levels(points.length, size * size) };
+  }
+  if (isLipschitz(question) || isSplit(question)) {
+    const slopes = rows(isLipschitz(question) ? 1 : size * logUniform(random, 1e-3, 1));
+    witness.pieces = { slopes, drops: levels(slopes.length, size / 10) };
+  }
+  return witness;
+}
+
+/** Changes some of the numbers, each by about `step` times the size of its kind. */
+function mutated({ x0, envelope, pieces }: Witness, step: number, random: Random): Witness {
+  const share = random.uniform() < 0.5 ? 1 : 0.25;
+  const vary = (row: number[]): number[] => {
+    const size = Math.hypot(...row) / Math.sqrt(row.length);
+    const stretch = Math.exp(random.uniform() < share ? step * random.normal() : 0);
+    return row.map((entry) => stretch * entry + (random.uniform() < share ? step * size * random.normal() : 0));
+  };
+  return {
+    x0: vary(x0),
+    envelope: envelope && { points: envelope.points.map(vary), heights: vary(envelope.heights) },
+    pieces: pieces && { slopes: pieces.slopes.map(vary), drops: vary(pieces.drops) },
+  };
+}
+
+/** A (1+1) evolution strategy, whose step grows on success and shrinks on failure. */
+function climb(code: Code, question: Question, from: Attained, runs: number, random: Random): Attained {
+  let best = from;
+  for (let run = 0, step = 0.2; run < runs && Number.isFinite(best.value); run++) {
+    const found = attempt(code, question, mutated(best.witness, step, random));
+    step = found.value > best.value ? Math.min(1, step * 1.5) : step < 1e-4 ? 0.3 : step * 0.93;
+    best = better(best, found);
+  }
+  return best;
+}
+
+/** Steps of the code that one search may take in all, and the least and most runs that they are split into. */
+const SEARCH_STEPS = 40_000;
+const SEARCH_RUNS = [600, 4000];
+
+/** An adversarial search over the witness family: many random starts, of which the best are climbed by halves. */
+export function search(code: Code, question: Question): Attained {
+  const random = createRandom(deriveSeed(code.seed, "search", question.steps));
+  const runs = Math.min(SEARCH_RUNS[1], Math.max(SEARCH_RUNS[0], SEARCH_STEPS / question.steps));
+  const textbook = searchTextbook(code, question);
+  let field = [textbook];
+  while (field.length < runs / 5) field.push(attempt(code, question, randomWitness(question, random)));
+  for (const survivors of [8, 4, 2, 1]) {
+    field = field.sort((a, b) => b.value - a.value || 0).slice(0, survivors);
+    field = field.map((start) => climb(code, question, start, runs / 5 / survivors, random));
+  }
+  return better(textbook, field[0]);
+}

@@ -1,0 +1,76 @@
+import type { Solved } from "../classes/interpolation.js";
+import type { Inequality, Program } from "../program.js";
+import { type Dual, Path } from "./path.js";
+import { VectorTable } from "./vector-table.js";
+
+export interface Goal {
+  /** The relative gap at which to stop. */
+  tolerance: number;
+  /** A value that is known to be attained. While the first relaxation agrees with it, no other is needed. */
+  attained: number;
+}
+
+export interface Solution {
+  /** From the lowest bound up. None has been verified. */
+  duals: Dual[];
+  /** Nearly optimal points, from the last to the first. Earlier ones lie deeper inside the class. */
+  primals: (() => Solved)[];
+}
+
+const MAX_ITERATIONS = 250;
+const MAX_PATHS = 6;
+/** A path that ends within this many tolerances of its goal is as good as rounding allows. */
+const NEAR_ENOUGH = 30;
+/** The objective has outgrown the starting point when it is this many times its size. */
+const OUTGROWN = 100;
+
+type Ending = "solved" | "stalled" | "outgrown" | "too-loose";
+
+function follow(path: Path, { tolerance, attained }: Goal, size: number, guarded: boolean, solution: Solution): Ending {
+  let bound = Number.POSITIVE_INFINITY;
+  let [record, sinceRecord] = [path.complementarity, 0];
+  const isWithin = (gap: number): boolean =>
+    bound <= attained * (1 + gap) || (bound <= path.value * (1 + gap) && path.complementarity <= gap * path.value);
+  for (let iteration = 0; iteration < MAX_ITERATIONS && path.advance(0.3 * tolerance * path.value); iteration++) {
+    const { value, complementarity, infeasibility } = path;
+    const gap = complementarity / value;
+    if (infeasibility > 1e-6 && value > size * (path.lastStep < 0.05 ? 1 : OUTGROWN) && iteration > 2)
+      return "outgrown";
+    if (!guarded && gap < 10 && infeasibility * size < 1e-3 * value && value > attained * (1 + 10 * tolerance)) {
+      return "too-loose";
+    }
+    const dual = gap < 10 ? path.dual() : undefined;
+    if (dual) solution.duals.push(dual);
+    bound = Math.min(bound, dual?.bound ?? bound);
+    if (gap < 1e-2) solution.primals.unshift(path.primal());
+    if (isWithin(tolerance)) return "solved";
+    [record, sinceRecord] = complementarity < 0.8 * record ? [complementarity, 0] : [record, sinceRecord + 1];
+    if (sinceRecord > (isWithin(NEAR_ENOUGH * tolerance) ? 2 : 12)) break;
+  }
+  return isWithin(NEAR_ENOUGH * tolerance) ? "solved" : "stalled";
+}
+
+/**
+ * Of the N² inequalities, most worst cases need a few times N. The first path takes only the core ones, which is
+ * enough if its value is one that is already attained. Later paths keep to the inside of all of them.
+ */
+export function solve(program: Program, goal: Goal): Solution {
+  const table = new VectorTable(program);
+  const solution: Solution = { duals: [], primals: [] };
+  let active: readonly Inequality[] = program.inequalities.filter(({ core }) => core);
+  let size = Math.max(1, goal.attained);
+  for (let paths = 0, stalls = 0; paths < MAX_PATHS && stalls < 2; paths++) {
+    const guarded = paths > 0;
+    const path = new Path(program, table, active, size, guarded);
+    const ending = follow(path, goal, size, guarded, solution);
+    if (ending === "solved") break;
+    if (ending === "outgrown") size = Math.max(1e3 * size, size * size);
+    if (ending === "stalled" && guarded) {
+      // Inequalities that joined late can jam a path. One that has them from the start goes round.
+      active = path.active;
+      stalls++;
+    }
+  }
+  solution.duals.sort((a, b) => a.bound - b.bound);
+  return solution;
+}

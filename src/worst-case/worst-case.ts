@@ -1,0 +1,104 @@
+import * as z from "zod";
+import { ITERATES, METRICS, type Measure, WINDOWS } from "../contract/claim.js";
+import { choice, exactObject, hyperSchema, parseInput } from "../contract/claim-schema.js";
+import { CLASS_NAMES, type ClassName } from "../contract/classes.js";
+import type { HyperSpec } from "../contract/hyper.js";
+import { stamp } from "../contract/stored.js";
+import { InputError } from "../math/input-error.js";
+import { resolveClaim } from "../subjects/resolve.js";
+import type { ResolvedSubject } from "../subjects/resolved.js";
+import { refuseMisspeltKeys } from "../subjects/schema.js";
+import { pickSubject, type Target, type TargetOptions, withSubjects } from "../subjects/target.js";
+import { type Analysis, analyze } from "./analyze.js";
+import { CERTIFICATE_FORMAT, type Certificate } from "./certificate.js";
+import { faultOf, isWorstCaseClass, MAX_STEPS, type Question, WORST_CASE_CLASSES } from "./question.js";
+import { type Recurrence, recognize } from "./recurrence.js";
+import { type Code, describeSettings } from "./run.js";
+
+export interface WorstCaseOptions extends Measure, TargetOptions {
+  class: ClassName;
+  steps: number;
+  /** μ/L, which a strongly convex class needs. */
+  mu?: number;
+  /** Which is at most 1 at the start: ‖x₀ − x*‖, or f(x₀) − f* (the default on the class `smooth`). */
+  start?: "distance" | "gap";
+  /** Settings that override the subject's. Nothing is drawn: a range stands for its middle, and a list for its first. */
+  hyper?: HyperSpec;
+  /** The subject's name, where the target has several. */
+  subject?: string;
+  seed?: number;
+}
+
+export interface WorstCase extends Omit<Analysis, "proved"> {
+  subject: string;
+  question: Question;
+  /** The hyperparameters that were used, for a person. */
+  settings: string;
+  method?: Recurrence;
+  /** Present when `upper` is finite. As JSON it is a file that `replay` verifies. */
+  certificate?: Certificate;
+}
+
+const optionsSchema = exactObject({
+  class: choice(CLASS_NAMES),
+  steps: z.int().min(1).max(MAX_STEPS, `the longest horizon is ${MAX_STEPS} steps`),
+  mu: z.number().optional(),
+  start: choice(["distance", "gap"]).optional(),
+  metric: choice(METRICS).optional(),
+  iterate: choice(ITERATES).optional(),
+  window: choice(WINDOWS).optional(),
+  count: choice(["gradients", "iterations"]).optional(),
+  hyper: hyperSchema.optional(),
+  subject: z.string().optional(),
+  seed: z.int().optional(),
+  python: z.string().optional(),
+});
+
+/** Refuses bad options before any code is loaded. */
+export function questionOf(options: WorstCaseOptions): Question {
+  parseInput("Worst case", optionsSchema, options);
+  const { class: name, steps, mu = 0, metric, iterate, window, count } = options;
+  if (!isWorstCaseClass(name)) {
+    throw new InputError(`There is no worst case on ${name}. Choose from: ${WORST_CASE_CLASSES.join(", ")}.`);
+  }
+  const fromGap = (options.start ?? (name === "smooth" ? "gap" : "distance")) === "gap";
+  const start = { distance: Number(!fromGap), gap: Number(fromGap) };
+  const question = { class: name, steps, mu, start, metric, iterate, window, count };
+  const fault = faultOf(question);
+  if (fault) throw new InputError(`Worst case: ${fault}.`);
+  return question;
+}
+
+/** `worstCase`, for a subject that is already loaded. */
+export function worstCaseOf(subject: ResolvedSubject, options: WorstCaseOptions): WorstCase {
+  const countsIterations = !subject.solve && subject.claims.some(({ count }) => count === "iterations");
+  const question = questionOf({ ...options, count: options.count ?? (countsIterations ? "iterations" : undefined) });
+  refuseMisspeltKeys(subject.name, options.hyper ?? {});
+  // A claim with a trivial bound completes and checks the settings as every other claim's are.
+  const { hyper: settings } = resolveClaim(subject, { class: question.class, bound: "0", hyper: options.hyper });
+  const hyper = Object.fromEntries(
+    Object.entries(settings).map(([key, setting]) => [
+      key,
+      typeof setting === "object" && "oneOf" in setting ? { oneOf: setting.oneOf.slice(0, 1) } : setting,
+    ]),
+  );
+  const code: Code = { subject, hyper, position: 0.5, seed: options.seed ?? 1 };
+  const { proved, ...analysis } = analyze(code, question);
+  return {
+    subject: subject.name,
+    question,
+    settings: describeSettings(code, question),
+    ...analysis,
+    method: proved && recognize(proved.model, question.mu),
+    certificate: proved && stamp(CERTIFICATE_FORMAT, { subject: subject.name, cases: [proved] }),
+  };
+}
+
+/**
+ * How bad the measure can be after `steps` steps of the real code, over the whole class, with L = R = 1. A fixed-step
+ * method gets a proved upper bound and a function that attains it. Other code gets a search, and a lower bound only.
+ */
+export async function worstCase(target: Target, options: WorstCaseOptions): Promise<WorstCase> {
+  questionOf(options);
+  return withSubjects(target, options, (subjects) => worstCaseOf(pickSubject(subjects, options.subject), options));
+}
