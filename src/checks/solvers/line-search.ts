@@ -100,6 +100,8 @@ export function faultOfSearch(subject: ResolvedSubject, kind: string | undefined
     if (supports(subject, "strongWolfe") && -share > limit)
       return `${slopeSentence} is below −c2: the step is too long.`;
   }
+  const missed = missedInterpolation(subject, input, trials);
+  if (missed) return missed;
   if (kind === "backtracking") {
     const backtracks = Math.log(step) / Math.log(hyper.factor);
     const isOnGrid = backtracks > -0.5 && Math.abs(backtracks - Math.round(backtracks)) < 1e3 * Math.sqrt(roundoff);
@@ -109,6 +111,27 @@ export function faultOfSearch(subject: ResolvedSubject, kind: string | undefined
   const longest = Math.min(1, (-2 * (1 - c1) * slope0) / input.curvature);
   if (kind === "armijo" && isParabola(input) && step < LEAST_SHARE * longest) {
     return `It returns a = ${a}, though every step up to ${formatNumber(longest)} would do.`;
+  }
+  return undefined;
+}
+
+/** Safeguards move a trial that is nearer than this to either end of the range from 0 to half the rejected step. */
+const UNGUARDED = [0.15, 0.45];
+
+/** A search that says it interpolates must land on the minimum wherever φ is itself such a polynomial. */
+function missedInterpolation(subject: ResolvedSubject, input: LineCase, trials: number[]): string | undefined {
+  const isCubic = supports(subject, "cubicInterpolation");
+  if (!isCubic && !supports(subject, "quadraticInterpolation")) return undefined;
+  const reach = isParabola(input) ? Infinity : isCubic ? (input.knots[1]?.[0] ?? 0) : 0;
+  const phi = lineOf(input);
+  const steps = [...new Set(trials)].filter((a) => a > 0);
+  for (let k = 0; k + 1 < steps.length && steps[k] <= reach && phi.value(steps[k]) > phi.value(0); k++) {
+    const [low, high] = UNGUARDED.map((share) => phi.slope(share * steps[k]));
+    const share = phi.slope(steps[k + 1]) / phi.slope(0);
+    if (low < 0 && high > 0 && !(Math.abs(share) <= EXACT)) {
+      const [rejected, next] = [steps[k], steps[k + 1]].map((a) => formatNumber(a));
+      return `After rejecting a = ${rejected} it tries ${next}, where φ′(a)/φ′(0) = ${formatNumber(share)}; interpolation is exact here, and gives 0.`;
+    }
   }
   return undefined;
 }

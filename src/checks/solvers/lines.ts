@@ -78,6 +78,8 @@ const NON_CONVEX: Family[] = [
   // φ falls all the way to 1, so the cubic through both ends has no minimum, yet 1 is too short a step, or too long.
   (random) => ({ knots: [START, [1, -uniformIn(random, 0.5, 1.2), -uniformIn(random, 0.95, 1.5)]] }),
   (random, c1) => ({ knots: [START, [1, -c1 * uniformIn(random, 0.9, 0.99), -uniformIn(random, 0.2, 0.3)]] }),
+  // One cubic, along which the unit step is too long.
+  (random) => ({ knots: [START, [1, uniformIn(random, 0.05, 0.6), uniformIn(random, 0.5, 3)]] }),
   // Several dips, at the steps that searches try first.
   (random) => {
     const knot = (a: number): Knot => [a, a * uniformIn(random, -1, 0.3), uniformIn(random, -1.5, 1)];

@@ -3,10 +3,11 @@ import { formatNumber, formatVector } from "../../math/format.js";
 import { logUniform, type Random } from "../../math/random.js";
 import { allFinite, dot, squaredDistance, type Vector } from "../../math/vector.js";
 import { combine } from "../../optimizers/solvers/descent.js";
+import type { Objective } from "../../problems/problem.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
 import { describeThrow, type History, record, searches, setupOf } from "./history.js";
 import type { Judgement, Property } from "./sampled.js";
-import { drawScenario, objectiveOf, type Scenario, type Shape } from "./scenario.js";
+import { drawScenario, gradientOf, objectiveOf, type Scenario, type Shape } from "./scenario.js";
 import { isKnownSolver } from "./scope.js";
 import { diameterOf, firstSimplex } from "./simplex.js";
 import { suits } from "./steps.js";
@@ -37,6 +38,18 @@ function describeEnd(history: History, x: Vector, gap: number, gap0: number): st
   return `It ${verb} at ${formatVector(x)}, where f − f* is ${formatNumber(gap)}; it began at ${formatNumber(gap0)}.`;
 }
 
+/** Whether the run ends at x with a search that was backtracking downhill, and had yet to find a lower value. */
+function ranOutOfTrials(asked: Vector[], x: Vector, objective: Objective): boolean {
+  const arrival = asked.findIndex((each) => squaredDistance(each, x) === 0);
+  const trials = asked.slice(arrival).filter((each) => squaredDistance(each, x) > 0);
+  const g = gradientOf(objective, x);
+  const isTooLong = (each: Vector): boolean =>
+    objective.value(each) > objective.value(x) && dot(g, combine(1, each, -1, x)) < 0;
+  const isShrinking =
+    trials.length > 1 && squaredDistance(trials[trials.length - 1], x) < squaredDistance(trials[0], x) / 100;
+  return isShrinking && trials.every(isTooLong);
+}
+
 function judgeResult(subject: ResolvedSubject, scenario: Scenario): Judgement {
   const setup = setupOf(scenario);
   const { value } = setup.objective;
@@ -51,7 +64,9 @@ function judgeResult(subject: ResolvedSubject, scenario: Scenario): Judgement {
   const gap = value(x);
   const lowest = Math.min(...asked.map(value));
   // A search is free to run out of trials before its step is short enough, if it does not call that convergence.
-  if (scenario.curvatures[0] >= STIFF && !(lowest < gap0) && !history.converged) return { evidence: 0 };
+  const neverFell = scenario.curvatures[0] >= STIFF && !(lowest < gap0);
+  if (!history.converged && (neverFell || (gap > SOLVED * gap0 && ranOutOfTrials(asked, x, setup.objective))))
+    return { evidence: 0 };
   if (!allFinite(x)) {
     const cause = gap0 === 0 ? ", from a start where the gradient is 0" : "";
     return refuted(`It ${subject.solve ? "returns" : "yields"} ${formatVector(x)}${cause}.`);

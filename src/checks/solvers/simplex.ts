@@ -135,7 +135,7 @@ function describeSimplex(simplex: Vertex[], reflected: Vertex): string {
 export function judgeSimplex(subject: ResolvedSubject, scenario: Scenario): Judgement {
   const setup = setupOf(scenario);
   const n = scenario.x0.length;
-  const history = record(subject, setup, { calls: MAX_STEPS * (n + 3), steps: 2 * MAX_STEPS });
+  const history = record(subject, setup, { calls: 2 * MAX_STEPS * (n + 3), steps: 2 * MAX_STEPS });
   let furthest: Judgement | undefined;
   // x₀ may be evaluated without being a vertex.
   for (const start of [firstSimplex(history), firstSimplex(history, 1)]) {
@@ -159,12 +159,13 @@ export const simplexSteps: Property<Scenario> = {
   runs: 24,
   unit: "step",
   unseen: "Its first simplex is too small to follow, or it stops at once.",
-  draw: (subject, random, index) =>
-    drawScenario(subject, random, {
-      profile: index % 3 === 0 ? "skewed" : "rippled",
-      dimension: 2 + Math.floor((index % 24) / 8),
-      curvature: index % 3 === 0 ? 5 : 1,
-      kappa: 10,
-    }),
+  draw(subject, random, index) {
+    const dimension = 2 + Math.floor((index % 24) / 8);
+    if (index % 2 === 1)
+      return drawScenario(subject, random, { profile: "rippled", dimension, curvature: 1, kappa: 10 });
+    // Around the origin, coordinates differ in size, so that a reflection and its undoing round differently.
+    const drawn = drawScenario(subject, random, { profile: "skewed", dimension, curvature: 5, kappa: 10 });
+    return { ...drawn, minimizer: drawn.minimizer.map((v) => v / 1000) };
+  },
   judge: judgeSimplex,
 };

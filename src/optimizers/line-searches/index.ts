@@ -28,14 +28,14 @@ export const LINE_SEARCHES: readonly Subject[] = [
     name: "armijo",
     description: "Armijo backtracking, with quadratic interpolation: φ(a) ≤ φ(0) + c₁aφ′(0)",
     hyper: { c1 },
-    supports: ["nonFiniteValues"],
+    supports: ["nonFiniteValues", "quadraticInterpolation"],
     lineSearch: armijo,
   },
   {
     name: "wolfe",
     description: "Wolfe search: sufficient decrease, and |φ′(a)| ≤ c₂|φ′(0)|",
     hyper: { c1: { ...c1, max: "min(0.45, 0.9 c2)" }, c2: { min: 0.1, max: 0.9 } },
-    supports: ["nonFiniteValues", "strongWolfe"],
+    supports: ["nonFiniteValues", "strongWolfe", "cubicInterpolation"],
     lineSearch: wolfe,
   },
 ];

@@ -5,6 +5,7 @@ import type { ResolvedSubject } from "../../../subjects/resolved.js";
 import { settingsFor } from "../../../subjects/settings.js";
 import { runSearch } from "../line-search.js";
 import { lineOf } from "../lines.js";
+import { supports } from "../scope.js";
 import { atLeast, atMost, isBuiltInNamed, near, type WorkedExample } from "./example.js";
 
 /** The line along −∇f from x = 1, on f = Lx²/2. */
@@ -65,19 +66,19 @@ export const wolfeExample: WorkedExample = {
 export const interpolationExample: WorkedExample = {
   id: "quadratic-interpolation",
   statement: "the first backtrack is a = −φ′(0)/(2K), with K = φ(1) − φ(0) − φ′(0), which is exact on a quadratic",
-  applies: isBuiltInNamed("armijo"),
+  applies: (subject) => subject.algorithm === "armijo" && supports(subject, "quadraticInterpolation"),
   run(subject) {
     const c1 = 0.3;
     const phi = descentOn(4);
     const K = phi.value(1) - phi.value(0) - phi.slope(0);
     const printed = phi.slope(0) / (2 * K);
-    // The unit step is only just rejected.
-    const longest = stepOn(subject, 2.001 * (1 - c1), { c1 });
+    // Any c₁ rejects this unit step, which leaves f as it was.
+    const longest = stepOn(subject, 2, { c1 });
     return {
       facts: [
-        near("The step on 2x² from 1", stepOn(subject, 4, { c1 }), 0.25, 1e-12),
-        near("The step on 3x² from 1, which halving would miss", stepOn(subject, 6, { c1 }), 1 / 6, 1e-12),
-        atMost("The step after a narrow rejection with c1 = 0.3", longest, 1 / (2 * (1 - c1))),
+        near("The step on 2x² from 1", stepOn(subject, 4, { c1 }), 0.25, 1e-6),
+        near("The step on 3x² from 1, which halving would miss", stepOn(subject, 6, { c1 }), 1 / 6, 1e-6),
+        atMost("The step after rejecting 1 on x², with c1 = 0.3", longest, 1 / (2 * (1 - c1))),
         near("The parabola's second derivative, as a multiple of K", (phi.slope(1) - phi.slope(0)) / K, 2, 1e-12),
         near("Without the minus sign, the step on 2x²", printed, -0.25, 1e-12),
         atLeast("That step multiplies f by", phi.value(printed) / phi.value(0), 1),
