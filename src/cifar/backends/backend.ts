@@ -1,0 +1,50 @@
+import { CLASS_COUNT, MODELS, type ModelName, PIXELS, sum } from "../models.js";
+
+export const BACKEND_NAMES = ["native", "webgpu", "wasm"] as const;
+export type BackendName = (typeof BACKEND_NAMES)[number];
+
+export interface Device {
+  backend: BackendName;
+  name: string;
+  /** False for a software renderer. */
+  gpu: boolean;
+}
+
+/** One trip through a network: forward only, or with `training` forward and back. */
+export interface Pass {
+  model: ModelName;
+  images: number;
+  training: boolean;
+}
+
+/** A pass as a function from one flat array to another, which is all that a back end has to move. */
+export interface Program {
+  /** Laid out as `inputSizes` says. Fill it, then call `run`. */
+  input: Float32Array;
+  /** Laid out as `outputSizes` says, and valid until the next call. */
+  run(): Float32Array;
+  /** On WebGPU, the name of each dispatch's shader. */
+  shaders?: string[];
+}
+
+export interface Backend {
+  device: Device;
+  compile(pass: Pass): Program;
+  /** The seconds spent so far waiting for a device that works apart from the host. */
+  waited?(): number;
+  close(): Promise<void>;
+}
+
+/** Parameters, running statistics, images, one-hot labels, and the seed of the dropout masks. */
+export function inputSizes({ model, images }: Pass): number[] {
+  return [MODELS[model].trainable, MODELS[model].untrainable, images * PIXELS, images * CLASS_COUNT, 1];
+}
+
+/** Logits and, in training, the gradient and the batch's statistics. */
+export function outputSizes({ model, images, training }: Pass): number[] {
+  return [images * CLASS_COUNT, ...(training ? [MODELS[model].trainable, MODELS[model].untrainable] : [])];
+}
+
+export function cut(flat: Float32Array, sizes: readonly number[]): Float32Array[] {
+  return sizes.map((size, i) => flat.subarray(sum(sizes.slice(0, i))).subarray(0, size));
+}

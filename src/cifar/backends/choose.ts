@@ -1,0 +1,76 @@
+import { fork } from "node:child_process";
+import { createRequire } from "node:module";
+import { InputError, suggest } from "../../math/input-error.js";
+import { BACKEND_NAMES, type Backend, type BackendName } from "./backend.js";
+import type { Trial } from "./cifar-trial.worker.js";
+import { OPENERS } from "./openers.js";
+
+type Optional = Exclude<BackendName, "wasm">;
+
+/** Undefined for a back end that is not installed. */
+type Examine = (name: Optional) => Promise<Trial | undefined>;
+
+const OPTIONAL: Record<Optional, { packages: string[]; remedy: string }> = {
+  native: {
+    packages: ["@tensorflow/tfjs-node-gpu"],
+    remedy: "Run npm rebuild @tensorflow/tfjs-node-gpu, which downloads TensorFlow",
+  },
+  webgpu: {
+    packages: ["webgpu", "@tensorflow/tfjs-backend-webgpu"],
+    remedy: "Install the GPU's driver (on Linux, its Vulkan driver and libvulkan1)",
+  },
+};
+
+/** CUDA may compile TensorFlow's kernels for a newer GPU on first use. */
+const TRIAL_TIMEOUT_MS = 30 * 60_000;
+
+/**
+ * In a child process, since a bad driver crashes the process that loads it. So does Mesa once TensorFlow is loaded,
+ * which a user who has both would meet on every run.
+ */
+async function examineApart(name: Optional): Promise<Trial | undefined> {
+  try {
+    for (const peer of OPTIONAL[name].packages) createRequire(import.meta.url).resolve(peer);
+  } catch {
+    return undefined;
+  }
+  const script = new URL("./cifar-trial.worker.js", import.meta.url);
+  const child = fork(script, [name], { stdio: "ignore", execArgv: [], timeout: TRIAL_TIMEOUT_MS });
+  return new Promise((done, fail) => {
+    child.on("message", (trial) => done(trial as Trial)).on("error", fail);
+    child.on("close", (code, signal) => done({ fault: `it crashed (${signal ?? `exit status ${code}`})` }));
+  });
+}
+
+/** The back end asked for, or else the fastest that works. `warn` hears of each that is installed but broken. */
+export async function openBackend(wanted?: BackendName, warn: (message: string) => void = () => {}): Promise<Backend> {
+  return OPENERS[await chooseBackend(wanted, warn, examineApart)]();
+}
+
+/** A GPU comes first, then TensorFlow on the CPU, then wasm. A software renderer is slower than any, so it must be asked for. */
+export async function chooseBackend(
+  wanted: BackendName | undefined,
+  warn: (message: string) => void,
+  examine: Examine,
+): Promise<BackendName> {
+  if (wanted !== undefined && !BACKEND_NAMES.includes(wanted)) {
+    throw new InputError(`There is no back end "${wanted}". ${suggest(wanted, BACKEND_NAMES)}`);
+  }
+  if (wanted === "wasm") return wanted;
+  let onCpu: BackendName = "wasm";
+  for (const name of wanted ? [wanted] : (["native", "webgpu"] as const)) {
+    const { packages, remedy } = OPTIONAL[name];
+    const trial = await examine(name);
+    if (trial && "device" in trial) {
+      if (wanted || trial.device.gpu) return name;
+      if (name === "native") onCpu = name;
+      continue;
+    }
+    const message = trial
+      ? `The ${name} back end does not work: ${trial.fault.split("\n")[0].replace(/[.\s]+$/, "")}. ${remedy}`
+      : `The ${name} back end is not installed. Run npm install ${packages.join(" ")}`;
+    if (wanted) throw new InputError(`${message}, or leave out --backend.`);
+    if (trial) warn(`${message}.`);
+  }
+  return onCpu;
+}

@@ -1,0 +1,90 @@
+/// <reference types="@webgpu/types" />
+import { createRequire } from "node:module";
+import { type MessagePort, workerData } from "node:worker_threads";
+import { messageOf } from "../../math/input-error.js";
+import { sum } from "../models.js";
+import { inputSizes } from "./backend.js";
+import type { TensorFlow } from "./kernels.js";
+import { computePass } from "./pass.js";
+import { type RecordableBackend, record, replay } from "./recorder.js";
+import { type Adapter, type Arrays, isSoftware, type Reply, type Request, transfersOf } from "./webgpu.js";
+import { webgpuKernels } from "./webgpu-kernels.js";
+
+const { port, signal } = workerData as { port: MessagePort; signal: Int32Array };
+
+/** Dawn frees its instance when this object is collected. */
+let dawn: GPU;
+let answer: (request: Request) => Promise<Reply> = open;
+
+port.on("message", async (request: Request) => {
+  const reply = await answer(request).catch((error): Reply => ({ error: messageOf(error) }));
+  port.postMessage(reply, transfersOf(reply));
+  Atomics.store(signal, 0, 1);
+  Atomics.notify(signal, 0);
+});
+
+async function open(): Promise<Reply> {
+  const { create, globals } = await import("webgpu");
+  dawn = create([]);
+  Object.assign(globalThis, globals);
+  Object.defineProperty(globalThis, "navigator", { value: { gpu: dawn } });
+  const found = await dawn.requestAdapter({ powerPreference: "high-performance" });
+  if (!found) throw new Error("Dawn found no adapter");
+  const device = await found.requestDevice();
+  const { vendor, device: model, description, isFallbackAdapter } = found.info;
+  const name = `${vendor} ${model.replace(/-$/, "")}, ${description}`;
+  const adapter: Adapter = { name, gpu: !isFallbackAdapter && !isSoftware(name) };
+
+  const require = createRequire(import.meta.url);
+  const tf: TensorFlow = require("@tensorflow/tfjs-core");
+  const { WebGPUBackend } = require("@tensorflow/tfjs-backend-webgpu");
+  tf.removeBackend("webgpu");
+  tf.registerBackend("webgpu", () => new WebGPUBackend(device, found.info));
+  // Nothing may be worked out on the host, where a recording would freeze it.
+  tf.env().setFlags({ WEBGPU_CPU_FORWARD: false, WEBGPU_DEFERRED_SUBMIT_BATCH_SIZE: Number.MAX_SAFE_INTEGER });
+  await tf.setBackend("webgpu");
+  const recorder = record(tf.backend() as unknown as RecordableBackend, device);
+  const kernels = webgpuKernels(tf);
+  const programs: ((arrays: Arrays) => Promise<Reply>)[] = [];
+
+  answer = async (request) => {
+    if (request.kind === "run") return programs[request.program](request.arrays);
+    if (request.kind !== "compile") {
+      device.destroy();
+      return {};
+    }
+    const { pass } = request;
+    device.pushErrorScope("out-of-memory");
+    device.pushErrorScope("validation");
+    const given = tf.tensor1d(new Float32Array(sum(inputSizes(pass))));
+    const source = recorder.bufferOf(given);
+    const result = recorder.bufferOf(tf.tidy(() => computePass(kernels, pass, given)));
+    const dispatches = recorder.take();
+    const usage = GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST;
+    const readable = device.createBuffer({ size: result.size, usage });
+    const encode = (): GPUCommandBuffer => {
+      const encoder = device.createCommandEncoder();
+      replay(encoder, dispatches);
+      encoder.copyBufferToBuffer(result, 0, readable, 0, result.size);
+      return encoder.finish();
+    };
+    let commands = encode();
+    const faults = [await device.popErrorScope(), await device.popErrorScope()];
+    for (const fault of faults) if (fault) throw new Error(fault.message);
+
+    programs.push(async ([input, output]) => {
+      device.queue.writeBuffer(source, 0, input);
+      device.queue.submit([commands]);
+      const mapped = readable.mapAsync(GPUMapMode.READ);
+      commands = encode(); // The next step's, while the device works.
+      const start = performance.now();
+      await mapped;
+      const waited = (performance.now() - start) / 1e3;
+      output.set(new Float32Array(readable.getMappedRange()));
+      readable.unmap();
+      return { waited, arrays: [input, output] };
+    });
+    return { program: programs.length - 1, shaders: dispatches.map(({ pipeline }) => pipeline.label) };
+  };
+  return { adapter };
+}

@@ -1,0 +1,115 @@
+import { CHANNELS, CLASS_COUNT, type Layer, MODELS, SIDE, sum } from "../models.js";
+import { inputSizes, type Pass, type Program } from "./backend.js";
+import { BATCH_NORM_EPSILON, type Kernels, type Tensor } from "./kernels.js";
+
+/** From the gradient of a layer's output to that of its input, followed by those of its parameters. */
+type Back = (dy: Tensor) => Tensor[];
+
+/** Both models on TensorFlow.js, forward and back, from the flat input to the flat output. */
+export function computePass(kernels: Kernels, pass: Pass, input: Tensor): Tensor {
+  const { tf } = kernels;
+  const model = MODELS[pass.model];
+  let at = 0;
+  const take = (...shape: number[]): Tensor => {
+    const size = tf.util.sizeFromShape(shape);
+    at += size;
+    return kernels.slice(input, at - size, shape);
+  };
+  const parameters = model.parameters.map(({ shape }) => take(...shape));
+  const running = pass.training ? [] : model.statistics.map((length) => take(length));
+  at = model.trainable + model.untrainable;
+  const images = take(pass.images, SIDE, SIDE, CHANNELS);
+  const [labels, seed] = [take(pass.images, CLASS_COUNT), take(1)];
+  const measured: Tensor[] = [];
+
+  const forward = (layer: Layer, index: number, x: Tensor): [y: Tensor, back: Back] => {
+    const [count, height, width, channels] = x.shape;
+    switch (layer.kind) {
+      case "convolution": {
+        const [filter, bias] = parameters.splice(0, 2);
+        const back: Back = (dy) => [
+          index === 0 ? dy : kernels.inputGradient(dy, filter), // Nothing reads the images' gradient.
+          kernels.filterGradient(x, dy),
+          kernels.channelSum(dy),
+        ];
+        return [kernels.convolve(x, filter, bias), back];
+      }
+      case "relu": {
+        const y = tf.relu(x);
+        return [y, (dy) => [kernels.reluGradient(dy, y)]];
+      }
+      case "pool": {
+        const { y, back } = kernels.pool(x);
+        return [y, (dy) => [back(dy)]];
+      }
+      case "batch-norm": {
+        const [scale, bias] = parameters.splice(0, 2);
+        if (!pass.training) {
+          const [mean, variance] = running.splice(0, 2);
+          const gain = tf.mul(scale, tf.rsqrt(tf.add(variance, BATCH_NORM_EPSILON)));
+          return [tf.add(tf.mul(x, gain), tf.sub(bias, tf.mul(mean, gain))), () => []];
+        }
+        const { y, mean, variance, back } = kernels.normalize(x, scale, bias);
+        measured.push(mean, variance);
+        return [y, back];
+      }
+      case "dropout": {
+        if (!pass.training) return [x, () => []];
+        const mask = kernels.mask(x.shape, layer.rate, seed, index);
+        return [tf.mul(x, mask), (dy) => [tf.mul(dy, mask)]];
+      }
+      case "average": {
+        const area = height * width;
+        const back: Back = (dy) => {
+          const share = tf.reshape(tf.mul(dy, 1 / area), [count, 1, channels]);
+          return [tf.reshape(tf.tile(share, [1, area, 1]), x.shape)];
+        };
+        return [tf.mean(tf.reshape(x, [count, area, channels]), 1), back];
+      }
+      case "dense": {
+        const [weights, bias] = parameters.splice(0, 2);
+        const flat = tf.reshape(x, [count, -1]);
+        const back: Back = (dy) => [
+          tf.reshape(tf.matMul(dy, weights, false, true), x.shape),
+          tf.matMul(flat, dy, true, false),
+          kernels.channelSum(dy),
+        ];
+        return [tf.add(tf.matMul(flat, weights), bias), back];
+      }
+    }
+  };
+
+  const backs: Back[] = [];
+  const logits = model.layers.reduce((x, layer, index) => {
+    const [y, back] = forward(layer, index, x);
+    backs.unshift(back);
+    return y;
+  }, images);
+  if (!pass.training) return tf.reshape(logits, [-1]);
+
+  // The mean cross-entropy has gradient (softmax(z) − y)/n.
+  let dy = tf.mul(tf.sub(tf.softmax(logits), labels), 1 / pass.images);
+  const gradients: Tensor[] = [];
+  for (const back of backs) {
+    const [dx, ...own] = tf.tidy(() => back(dy));
+    dy.dispose(); // Memory that is reused at once is still in the cache.
+    gradients.unshift(...own);
+    dy = dx;
+  }
+  return tf.concat([logits, ...gradients, ...measured].map((tensor) => tf.reshape(tensor, [-1])));
+}
+
+/** For back ends whose tensors can be read without waiting. `name` is the back end's in TensorFlow.js. */
+export function eagerProgram(kernels: Kernels, name: string, pass: Pass): Program {
+  const { tf } = kernels;
+  const input = new Float32Array(sum(inputSizes(pass)));
+  const run = (): Float32Array => {
+    if (tf.getBackend() !== name) void tf.setBackend(name);
+    // Read outside `tidy`, which would search every element of an array for tensors.
+    const output = tf.tidy(() => computePass(kernels, pass, tf.tensor1d(input)));
+    const values = output.dataSync<"float32">();
+    output.dispose();
+    return values;
+  };
+  return { input, run };
+}
