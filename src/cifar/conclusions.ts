@@ -1,0 +1,220 @@
+import type { Finding, Outcome } from "../contract/finding.js";
+import { formatNumber } from "../math/format.js";
+import { BATCH_SIZE } from "./batches.js";
+import { CLASS_COUNT, type ModelName, sum } from "./models.js";
+import { PROTOCOLS, SETTINGS } from "./protocol.js";
+import type { RunResult } from "./run.js";
+
+type Judgement = Pick<Outcome, "verdict" | "details">;
+
+/** Two trainings that differ only in their seed differ by about a point of accuracy. */
+const NOISE = 0.01;
+/** A diverged run scores as guessing does. */
+const CHANCE = 1 / CLASS_COUNT;
+/** CIFAR-10 less the validation images. */
+const ALL_IMAGES = 45_000;
+/** An epoch of them. In fewer updates a correct rule at a low rate may show nothing. */
+const ENOUGH_UPDATES = 700;
+
+const EIGHT = Object.keys(SETTINGS);
+const MOMENTUM = ["momentum", "nesterov-momentum"];
+
+const mean = (values: number[]): number => sum(values) / values.length;
+const accuracy = (runs: RunResult[]): number => mean(runs.map(({ testAccuracy }) => testAccuracy ?? CHANCE));
+const shown = (value: number): string => value.toFixed(3);
+const skipped = (reason: string): Judgement => ({ verdict: "skipped", details: [reason] });
+const updates = ({ history, counts }: RunResult): number => history.length * Math.ceil(counts.train / BATCH_SIZE);
+const onAllImages = ({ counts }: RunResult): boolean => counts.train >= ALL_IMAGES;
+const inFull = (run: RunResult): boolean => onAllImages(run) && run.epochs >= PROTOCOLS[run.model].epochs;
+
+/** A claim that `margin` is positive. */
+function byMargin(margin: number, detail: string): Judgement {
+  if (Math.abs(margin) > NOISE) return { verdict: margin > 0 ? "holds" : "refuted", details: [detail] };
+  return {
+    verdict: "inconclusive",
+    details: [detail, `The margin, ${shown(margin)}, is within the noise of ${NOISE}.`],
+  };
+}
+
+/** Whether each optimizer learns, whether momentum helps as theory says, and the conclusions of Liapis 2024. */
+export function judgeRuns(runs: readonly RunResult[]): Finding[] {
+  const finding = (subject: string, id: string, statement: string, judgement: Judgement): Finding => ({
+    subject,
+    check: "cifar",
+    id,
+    statement,
+    ...judgement,
+  });
+  const groups = new Map<string, RunResult[]>();
+  for (const run of runs)
+    groups.set(run.model + run.optimizer, [...(groups.get(run.model + run.optimizer) ?? []), run]);
+  const own = [...groups.values()].map((group) => {
+    const [{ optimizer, model }] = group;
+    return finding(optimizer, `learns-${model}`, `${optimizer} trains Model ${model.toUpperCase()}`, learns(group));
+  });
+  const shared = CONCLUSIONS.map(({ id, statement, judge }) =>
+    finding("cifar-conclusions", id, statement, judge(runs)),
+  );
+  return [...own, ...shared];
+}
+
+function learns(runs: RunResult[]): Judgement {
+  const ended = runs.filter(({ ending }) => ending !== "diverged");
+  if (ended.length === 0) {
+    const rates = [...new Set(runs.map(({ learningRate }) => learningRate))].join(" and ");
+    return { verdict: "refuted", details: [`Every run diverged, at ${rates}.`] };
+  }
+  const validationLoss = (run: RunResult): number => Math.min(...run.history.map((epoch) => epoch.validationLoss));
+  const [best] = ended.toSorted((a, b) => validationLoss(a) - validationLoss(b));
+  // Four standard errors of a guesser's accuracy.
+  const luck = 4 * Math.sqrt((CHANCE * (1 - CHANCE)) / best.counts.test);
+  const detail = `Its test accuracy at ${best.learningRate} is ${shown(accuracy([best]))}`;
+  if (accuracy([best]) > CHANCE + luck && (best.testLoss as number) < Math.log(CLASS_COUNT)) {
+    return { verdict: "holds", details: [`${detail}.`] };
+  }
+  if (updates(best) < ENOUGH_UPDATES || luck > CHANCE) return skipped(`${detail}, from too short a run to judge.`);
+  return {
+    verdict: "refuted",
+    details: [`${detail}, and its loss ${formatNumber(best.testLoss as number)}: no better than guessing.`],
+  };
+}
+
+/** For each of the eight, its test accuracy at the higher rate and at the lower, averaged over seeds. */
+function grid(
+  runs: readonly RunResult[],
+  model: ModelName,
+  usable: (run: RunResult) => boolean,
+): number[][] | undefined {
+  const cells = EIGHT.map((name) =>
+    SETTINGS[name].rates[model].map((rate) =>
+      accuracy(
+        runs.filter(
+          (run) =>
+            run.model === model && run.optimizer === name && run.learningRate === rate && run.plateau && usable(run),
+        ),
+      ),
+    ),
+  );
+  return cells.flat().some(Number.isNaN) ? undefined : cells;
+}
+
+/** The claim that every optimizer in `group` has a higher (or, with a `sign` of −1, lower) score than all the rest. */
+function standApart(group: string[], sign: 1 | -1, scores: number[], what: string): Judgement {
+  const signed = (inside: boolean): number[] =>
+    scores.filter((_, i) => group.includes(EIGHT[i]) === inside).map((score) => sign * score);
+  const listed = EIGHT.map((name, i) => `${name} ${shown(scores[i])}`).join(", ");
+  return byMargin(Math.min(...signed(true)) - Math.max(...signed(false)), `${what}: ${listed}.`);
+}
+
+const needs = (model: string, length = " under the full protocol"): Judgement =>
+  skipped(`It needs all eight optimizers at both rates on ${model}, on all the images${length}.`);
+
+/** Each run that `treated` picks, with the run that differs from it only as `difference` says. */
+function pairs(
+  runs: readonly RunResult[],
+  treated: (run: RunResult) => boolean,
+  difference: Partial<RunResult>,
+): RunResult[][] {
+  const keys = ["model", "optimizer", "learningRate", "seed", "plateau"] as const;
+  return runs.filter(treated).flatMap((run) => {
+    const other = runs.find((candidate) => keys.every((key) => candidate[key] === (difference[key] ?? run[key])));
+    return other ? [[run, other]] : [];
+  });
+}
+
+const CONCLUSIONS: { id: string; statement: string; judge(runs: readonly RunResult[]): Judgement }[] = [
+  {
+    id: "momentum-accelerates",
+    statement:
+      "At the same small rate, momentum and Nesterov lower the training loss faster than SGD, as on quadratics",
+    judge(runs) {
+      const atLowerRate = (run: RunResult): boolean =>
+        MOMENTUM.includes(run.optimizer) && run.learningRate <= SETTINGS.sgd.rates.a[1];
+      const found = pairs(runs, atLowerRate, { optimizer: "sgd" }).filter(([, sgd]) => updates(sgd) >= ENOUGH_UPDATES);
+      if (found.length === 0)
+        return skipped(`It needs ${ENOUGH_UPDATES} updates of SGD and of momentum at one rate, 0.01 or less.`);
+      const ratios = found.map(([run, sgd]) => {
+        const last = Math.min(run.history.length, sgd.history.length) - 1;
+        return run.ending === "diverged" ? Infinity : run.history[last].loss / sgd.history[last].loss;
+      });
+      const worst = Math.max(...ratios);
+      return byMargin(1 - worst, `After as many epochs, their loss is at most ${formatNumber(worst, 3)} times SGD's.`);
+    },
+  },
+  {
+    id: "momentum-least-sensitive",
+    statement: "On Model A, momentum and Nesterov are the least sensitive to the learning rate",
+    judge(runs) {
+      const spreads = grid(runs, "a", inFull)?.map(([higher, lower]) => Math.abs(higher - lower));
+      return spreads
+        ? standApart(MOMENTUM, -1, spreads, "Difference in test accuracy between the rates")
+        : needs("Model A");
+    },
+  },
+  {
+    id: "schedule-helps",
+    statement: "Without reduction on a plateau, Model A is noisier and worse",
+    judge(runs) {
+      const found = pairs(runs, (run) => run.model === "a" && run.plateau && inFull(run), { plateau: false });
+      if (found.length === 0)
+        return skipped("It needs a full run of Model A with the schedule, and the same run without.");
+      const firstCut = (run: RunResult): number =>
+        run.history.findIndex((epoch) => epoch.learningRate < run.learningRate);
+      const reduced = found.filter(([run]) => firstCut(run) > 0);
+      if (reduced.length === 0) return skipped("The schedule never reduced the rate, so the runs are the same.");
+      // The mean change of validation accuracy from one epoch to the next, once the two runs have parted.
+      const jitter = ({ history }: RunResult, from: number): number =>
+        mean(
+          history
+            .slice(from + 1)
+            .map((epoch, i) => Math.abs(epoch.validationAccuracy - history[from + i].validationAccuracy)),
+        );
+      const [scheduled, constant] = [0, 1].map((side) => ({
+        accuracy: accuracy(reduced.map((pair) => pair[side])),
+        jitter: mean(reduced.map((pair) => jitter(pair[side], firstCut(pair[0])))),
+      }));
+      const worse = byMargin(
+        scheduled.accuracy - constant.accuracy,
+        `Test accuracy is ${shown(scheduled.accuracy)} with the schedule and ${shown(constant.accuracy)} without.`,
+      );
+      const moves = `Once they part, validation accuracy moves ${shown(scheduled.jitter)} an epoch with it and ${shown(constant.jitter)} without.`;
+      const noisier = constant.jitter > scheduled.jitter;
+      return {
+        verdict: worse.verdict === "holds" && !noisier ? "inconclusive" : worse.verdict,
+        details: [
+          ...worse.details,
+          Number.isNaN(constant.jitter + scheduled.jitter) ? "Too few epochs followed to compare their noise." : moves,
+        ],
+      };
+    },
+  },
+  {
+    id: "adaptive-best",
+    statement: "On Model B, Nadam, Adam and RMSprop reach the highest accuracy",
+    judge(runs) {
+      const best = grid(runs, "b", inFull)?.map((cells) => Math.max(...cells));
+      return best ? standApart(["nadam", "adam", "rmsprop"], 1, best, "Best test accuracy") : needs("Model B");
+    },
+  },
+  {
+    id: "slow-at-lower-rate",
+    statement: "On Model B, SGD, Adagrad and Adadelta are slow at their lower rate",
+    judge(runs) {
+      const lower = grid(runs, "b", onAllImages)?.map((cells) => cells[1]);
+      return lower
+        ? standApart(["sgd", "adagrad", "adadelta"], -1, lower, "Test accuracy at the lower rate")
+        : needs("Model B", "");
+    },
+  },
+  {
+    id: "model-b-better",
+    statement: "Every optimizer's best accuracy is higher on Model B than on Model A",
+    judge(runs) {
+      const [a, b] = [grid(runs, "a", inFull), grid(runs, "b", inFull)];
+      if (!a || !b) return needs("both models");
+      const gains = EIGHT.map((_, i) => Math.max(...b[i]) - Math.max(...a[i]));
+      const least = Math.min(...gains);
+      return byMargin(least, `The smallest gain is ${shown(least)}, for ${EIGHT[gains.indexOf(least)]}.`);
+    },
+  },
+];

@@ -1,0 +1,29 @@
+import { createHash } from "node:crypto";
+import type { Hyper } from "../contract/hyper.js";
+import type { Subject } from "../contract/subject.js";
+import { trajectory } from "../subjects/drive.js";
+import { probeRun } from "../subjects/probe.js";
+import type { RunSpec } from "./run.js";
+
+const PROBE_STEPS = 200;
+
+export function digestOf(data: unknown): string {
+  return createHash("sha256").update(JSON.stringify(data)).digest("hex").slice(0, 16);
+}
+
+/**
+ * Changes when the optimizer's code does, even in a file that it imports, so that a run is never resumed with other
+ * code than it began with. A rule that draws unseeded numbers has only its text to go by.
+ */
+export function codeFingerprint(subject: Subject, spec: RunSpec): string {
+  const hyper = { ...spec.hyper, learningRate: spec.learningRate } as Hyper;
+  const behaviour = (): string => {
+    try {
+      return digestOf(trajectory(subject, { ...probeRun("smooth", {}, PROBE_STEPS), hyper }).at(-1));
+    } catch {
+      return "threw"; // Training says why, if it throws there too.
+    }
+  };
+  const first = behaviour();
+  return digestOf([String(subject.create), first === behaviour() && first]);
+}

@@ -1,0 +1,12 @@
+export type { Backend, BackendName, Device } from "./backends/backend.js";
+export { openBackend } from "./backends/choose.js";
+export { judgeRuns } from "./conclusions.js";
+export type { Dataset } from "./data/dataset.js";
+export { cachedArchive } from "./data/download.js";
+export { openDataset } from "./data/open.js";
+export { type CifarEvent, type CifarOptions, type ExperimentOptions, planCifar, runCifar } from "./experiment.js";
+export { MODELS, type ModelName } from "./models.js";
+export { CIFAR_FORMAT, type CifarResults, mergeCifarResults } from "./results.js";
+export type { Epoch, RunResult, RunSpec } from "./run.js";
+export { formatCifarResults } from "./table.js";
+export { type Training, train } from "./train.js";

@@ -1,0 +1,140 @@
+import { type HyperSpec, type HyperValue, resolveHyper } from "../contract/hyper.js";
+import { shapeOf } from "../contract/subject.js";
+import { InputError, messageOf, suggest } from "../math/input-error.js";
+import { optionsOff } from "../optimizers/options.js";
+import { RULE_TABLE } from "../optimizers/rules/index.js";
+import type { ResolvedSubject } from "../subjects/resolved.js";
+import { isBuiltIn } from "../subjects/settings.js";
+import type { ModelName } from "./models.js";
+import { PROTOCOLS, SETTINGS, type Settings } from "./protocol.js";
+import type { RunSpec } from "./run.js";
+
+export interface PlanOptions {
+  /** The default is Model A. */
+  models?: readonly ModelName[];
+  /** The default is "both". */
+  rates?: "both" | "higher" | readonly number[];
+  hyper?: HyperSpec;
+  /** Each run is made once with each. */
+  seeds?: readonly number[];
+  epochs?: number;
+  images?: number;
+  /** False keeps the rate constant. */
+  plateau?: boolean;
+  /** Changes the defaults to the higher rate, 2 epochs and 2,000 images. */
+  quick?: boolean;
+}
+
+const DEFAULT_SEED = 1;
+const QUICK = { rates: "higher", epochs: 2, images: 2000 } as const;
+
+/** The run that is repeated without the schedule. */
+const CONTROL = { model: "a", optimizer: "nesterov-momentum" } as const;
+
+/** Built-ins outside the experiment borrow the settings of their nearest relative in it. */
+const RELATIVES: Record<string, string> = { "mini-batch": "sgd", amsgrad: "adam", adamw: "adam", adamax: "adam" };
+
+/** For a subject that is like no built-in rule. */
+const UNKNOWN: Settings = {
+  rates: { a: [0.01, 0.001], b: [0.01, 0.001] },
+  hyper: { momentum: 0.9, rho: 0.9, beta1: 0.9, beta2: 0.999, epsilon: 1e-7 },
+};
+
+/** Every run of an experiment. No run depends on another. */
+export function planRuns(subjects: readonly ResolvedSubject[], options: PlanOptions = {}): RunSpec[] {
+  const preset: PlanOptions = options.quick ? QUICK : {};
+  const { models = ["a"], seeds = [DEFAULT_SEED], plateau = true } = options;
+  const { rates = preset.rates ?? "both", epochs = preset.epochs, images = preset.images } = options;
+  requireWhole("epochs", epochs, 1);
+  requireWhole("images", images, 2);
+  for (const seed of seeds) requireWhole("seed", seed, 0);
+  requireRead(subjects, Object.keys(options.hyper ?? {}));
+  const runs: RunSpec[] = [];
+  for (const model of new Set(models)) {
+    for (const subject of subjects) {
+      const { learningRate: own, ...hyper } = hyperOf(subject, options.hyper);
+      const usual = own === undefined ? settingsOf(subject).rates[model] : [own as number];
+      const chosen = typeof rates !== "string" ? rates : rates === "higher" ? usual.slice(0, 1) : usual;
+      for (const learningRate of new Set(chosen)) {
+        if (!(Number.isFinite(learningRate) && learningRate > 0)) {
+          throw new InputError(`A learning rate must be a number above 0, but one is ${learningRate}.`);
+        }
+        for (const seed of new Set(seeds)) {
+          const run = {
+            model,
+            optimizer: subject.name,
+            algorithm: subject.algorithm,
+            learningRate,
+            hyper,
+            plateau,
+            seed,
+          };
+          runs.push({ ...run, epochs: epochs ?? PROTOCOLS[model].epochs, images });
+        }
+      }
+    }
+  }
+  const wholeGrid =
+    plateau && rates === "both" && Object.keys(SETTINGS).every((name) => subjects.some((s) => s.name === name));
+  const controls = runs.filter(
+    ({ model, optimizer, learningRate, epochs }) =>
+      wholeGrid &&
+      model === CONTROL.model &&
+      optimizer === CONTROL.optimizer &&
+      learningRate === SETTINGS[optimizer].rates[model][0] &&
+      epochs > PROTOCOLS[model].plateau.patience + 1,
+  );
+  return [...runs, ...controls.map((run) => ({ ...run, plateau: false }))];
+}
+
+function requireWhole(name: string, value: number | undefined, least: number): void {
+  if (value !== undefined && !(Number.isSafeInteger(value) && value >= least)) {
+    throw new InputError(`${name} must be a whole number, ${least} or more, but is ${value}.`);
+  }
+}
+
+/** A built-in ignores a key that it does not know, so a misspelt one would pass unseen. */
+function requireRead(subjects: readonly ResolvedSubject[], keys: string[]): void {
+  if (!subjects.every(isBuiltIn)) return;
+  const rules = RULE_TABLE.filter(({ definition }) => subjects.some(({ name }) => name === definition.name));
+  const read = [...new Set(["convention", ...rules.flatMap(({ definition }) => Object.keys(definition.defaults))])];
+  const unread = keys.find((key) => !read.includes(key));
+  if (unread) throw new InputError(`There is no hyperparameter "${unread}" here. ${suggest(unread, read)}`);
+}
+
+function settingsOf({ algorithm = "" }: ResolvedSubject): Settings {
+  return SETTINGS[RELATIVES[algorithm] ?? algorithm] ?? UNKNOWN;
+}
+
+/** The experiment's settings, then the subject's own, then those given. A range that is left over gives its middle. */
+function hyperOf(subject: ResolvedSubject, given: PlanOptions["hyper"] = {}): Record<string, HyperValue> {
+  if (!subject.create) {
+    throw new InputError(
+      `${subject.name} has the shape ${shapeOf(subject)}, and only an update rule can train a network. ` +
+        `Give a subject with create, or one of ${Object.keys(SETTINGS).join(", ")}.`,
+    );
+  }
+  if (subject.ranks?.every((rank) => rank === 0)) {
+    throw new InputError(`${subject.name} takes only scalars, and a network's parameters are tensors.`);
+  }
+  const usual: Settings["hyper"] = {
+    ...(!isBuiltIn(subject) && optionsOff(subject.supports)),
+    ...settingsOf(subject).hyper,
+    ...(subject.algorithm === "adamw" && { weightDecay: 0.01 }),
+  };
+  // Ranges and formulas in L and the like are for the checks, so they do not displace a setting made for networks.
+  const own = Object.entries(ownSettings(subject)).filter(
+    ([key, setting]) =>
+      !(key in given) &&
+      (typeof setting === "number" || typeof setting === "boolean" || !(key in usual || key === "learningRate")),
+  );
+  try {
+    return resolveHyper({ ...usual, ...Object.fromEntries(own), ...given }, {}, () => 0.5).hyper;
+  } catch (error) {
+    throw new InputError(`${subject.name}: ${messageOf(error)} Set it for the network with --hyper key=value.`);
+  }
+}
+
+function ownSettings(subject: ResolvedSubject): HyperSpec {
+  return isBuiltIn(subject) ? {} : { ...(subject.reference && ownSettings(subject.reference)), ...subject.hyper };
+}

@@ -1,0 +1,79 @@
+import type { Hyper } from "../contract/hyper.js";
+import type { Oracle, Point, Subject, UpdateRule } from "../contract/subject.js";
+import { InputError } from "../math/input-error.js";
+import type { Random } from "../math/random.js";
+import { RULES } from "../optimizers/rules/index.js";
+import { blameSubject, requirePoint } from "../subjects/blame.js";
+import type { Weights } from "./models.js";
+import type { Batch, Network, Score } from "./network.js";
+import type { RunSpec } from "./run.js";
+
+/** The share of batch norm's running statistics that each batch replaces. It is PyTorch's default. */
+const STATISTICS_RATE = 0.1;
+
+/** An update rule at work on a network's weights. */
+export interface Stepper {
+  /** Returns the batch's score before the step. */
+  step(batch: Batch, learningRate: number, random: Random): Score;
+  /** The weights to score. */
+  output(): Weights;
+  /** Absent when the rule cannot save and load its state. */
+  save?(): unknown;
+  load(state: unknown): void;
+}
+
+/** Hands the subject's own `step` the flat weights and gradient, in float64 as the checks do. */
+export function createStepper(subject: Subject, spec: RunSpec, network: Network, weights: Weights): Stepper {
+  const { parameters: x, statistics } = weights;
+  const blamed = <T>(when: string, call: () => T): T => {
+    try {
+      return call();
+    } catch (error) {
+      throw blameSubject(subject, error, when);
+    }
+  };
+  const tensors = network.model.parameters;
+  const [sizes, shapes] = [tensors.map(({ size }) => size), tensors.map(({ shape }) => fitRank(shape, subject.ranks))];
+  const hyper = { ...spec.hyper, learningRate: spec.learningRate } as Hyper;
+  const rule = blamed("in create", () => subject.create?.(hyper, sizes, shapes)) as UpdateRule;
+  if (typeof rule?.step !== "function") throw new InputError(`${subject.name}: create must return { step }.`);
+  // A rule may keep the gradients that it is handed. The built-ins keep none, so theirs share one array.
+  const shared = RULES.some(({ create }) => create === subject.create) ? new Float64Array(x.length) : undefined;
+
+  const oracle = (batch: Batch, random: Random): Oracle => {
+    const at = (point: Point) =>
+      network.differentiate(requirePoint(subject, point, x.length, "called the oracle with"), batch);
+    return {
+      value: (point) => at(point).loss / batch.labels.length,
+      gradient: (point) => new Float64Array(at(point).gradient),
+      random: random.uniform,
+    };
+  };
+
+  return {
+    step(batch, learningRate, random) {
+      const { loss, correct, gradient, statistics: measured } = network.differentiate(x, batch);
+      for (let i = 0; i < statistics.length; i++) statistics[i] += STATISTICS_RATE * (measured[i] - statistics[i]);
+      shared?.set(gradient);
+      const g = shared ?? new Float64Array(gradient);
+      if (Number.isFinite(loss)) blamed("in step", () => rule.step(x, g, learningRate, oracle(batch, random)));
+      return { loss, correct };
+    },
+    output() {
+      if (!rule.output) return weights;
+      const point = blamed("in output", () => rule.output?.(x));
+      return { parameters: Float64Array.from(requirePoint(subject, point, x.length, "output")), statistics };
+    },
+    save: rule.save && rule.load && (() => blamed("in save", () => structuredClone(rule.save?.()))),
+    load: (state) => blamed("in load", () => rule.load?.(state)),
+  };
+}
+
+/** For a subject that takes only some ranks: leading axes are merged, or axes of length 1 are added. */
+function fitRank(shape: number[], ranks?: readonly number[]): number[] {
+  if (!ranks || ranks.includes(shape.length)) return shape;
+  const rank = Math.max(...ranks);
+  if (rank > shape.length) return [...shape, ...new Array<number>(rank - shape.length).fill(1)];
+  const merged = shape.length - rank + 1;
+  return [shape.slice(0, merged).reduce((size, length) => size * length), ...shape.slice(merged)];
+}

@@ -1,0 +1,71 @@
+import { type Command, Option } from "commander";
+import type { CifarOptions } from "../../cifar/index.js";
+import { parseHyper, parseInteger, parseNumber, parseShard } from "../arguments.js";
+import { print, printJson } from "../output.js";
+
+interface Flags extends Omit<CifarOptions, "models" | "rates" | "seeds" | "optimizer"> {
+  model: "a" | "b" | "both";
+  optimizer?: string;
+  rate?: CifarOptions["rates"];
+  seed?: number[];
+  json?: true;
+}
+
+/** Lists are split at spaces and not at commas, so that the decimal comma of 0,1 is never two numbers. */
+function addNumber(text: string, earlier: unknown): number[] {
+  return [...(Array.isArray(earlier) ? earlier : []), parseNumber(text)];
+}
+
+export function defineCifar(program: Command): void {
+  program
+    .command("cifar")
+    .description("train the CIFAR-10 networks with the built-in optimizers, or with yours")
+    .addOption(new Option("--model <name>", "the network").choices(["a", "b", "both"]).default("a"))
+    .option("--optimizer <target>", "a subject file or a built-in update rule (default: all eight)")
+    .option("--subject <name>", "one of the file's subjects")
+    .option("--rate <rates...>", 'learning rates, or "higher" (default: two for each optimizer)', (text, earlier) =>
+      text === "higher" ? text : addNumber(text, earlier),
+    )
+    .option("--hyper <key=value>", "other hyperparameters", parseHyper)
+    .option("--epochs <n>", "train for at most this many (default: 30 for Model A, 100 for B)", parseInteger)
+    .option("--images <n>", "use only this many training images, and as many test images", parseInteger)
+    .option("--seed <seeds...>", "make each run once with each seed (default: 1)", addNumber)
+    .option("--no-plateau", "keep the learning rate constant")
+    .option("--quick", "the same as --rate higher --epochs 2 --images 2000")
+    .option("--data <path>", "an archive or folder of the images (default: download them once)")
+    .addOption(
+      new Option("--backend <name>", "(default: the fastest that works)").choices(["native", "webgpu", "wasm"]),
+    )
+    .option("--python <interpreter>", "the interpreter for a .py target")
+    .option("--shard <i/n>", "make only every n-th run, from the i-th", parseShard)
+    .option("--results <file>", "where to write the results (default: in --folder)")
+    .option("--folder <path>", "where to keep checkpoints (default: .ratecheck/cifar)")
+    .option("--note <text>", "stored with the results")
+    .option("--json", "print one JSON object")
+    .action(async (flags: Flags) => {
+      const { CIFAR_FORMAT, formatCifarResults, runCifar } = await import("../../cifar/index.js");
+      const { stamp } = await import("../../contract/stored.js");
+      const { progressPrinter } = await import("../cifar-progress.js");
+      const onEvent = progressPrinter(process.stderr);
+      const results = await runCifar({ ...cifarOptions(flags), onEvent });
+      if (flags.json) printJson(stamp(CIFAR_FORMAT, results));
+      else print(formatCifarResults(results));
+      if (results.findings.some(({ verdict }) => verdict === "refuted" || verdict === "inconclusive"))
+        process.exitCode = 1;
+    });
+}
+
+function cifarOptions({ model, rate, seed, ...rest }: Flags): CifarOptions {
+  const { optimizer, subject, epochs, images, data, backend, python, hyper, plateau, quick } = rest;
+  const settings = hyper && JSON.stringify(hyper);
+  const valued = { model, optimizer, subject, rate, hyper: settings, epochs, images, seed, data, backend, python };
+  const command = [
+    "cifar",
+    ...Object.entries(valued).flatMap(([flag, value]) =>
+      value === undefined ? [] : [`--${flag}`, ...[value].flat().map(String)],
+    ),
+    ...(plateau ? [] : ["--no-plateau"]),
+    ...(quick ? ["--quick"] : []),
+  ];
+  return { ...rest, models: model === "both" ? ["a", "b"] : [model], rates: rate, seeds: seed, command };
+}
