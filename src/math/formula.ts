@@ -1,5 +1,6 @@
 import type { ConstantNode, FunctionNode, MathNode, OperatorNode, ParenthesisNode, SymbolNode } from "mathjs";
 import { create, parseDependencies } from "mathjs/number";
+import { toMathjs } from "./formula-text.js";
 import { InputError, messageOf, suggest } from "./input-error.js";
 import { theta } from "./theta.js";
 
@@ -17,9 +18,6 @@ export interface Formula {
   toString(): string;
   toTex(): string;
 }
-
-const MAX_LENGTH = 20_000;
-const MAX_NESTING = 100;
 
 const CONSTANTS = new Map([
   ["pi", Math.PI],
@@ -46,22 +44,11 @@ const BINARY = new Map<string, (a: Compiled, b: Compiled) => Compiled>([
   ["max", (a, b) => (v) => Math.max(a(v), b(v))],
 ]);
 
+const FUNCTIONS = [...MATH_NAMES.split(" "), "ln", "theta", "min", "max", "pow"];
+
 function power(base: number, exponent: number): number {
   return exponent === 2 ? base * base : base ** exponent;
 }
-
-/** What people paste from papers and from Python. */
-const SPELLINGS: Record<string, string> = {
-  "**": "^",
-  "²": "^2 ",
-  "³": "^3 ",
-  "−": "-",
-  "·": "*",
-  "×": "*",
-  μ: " mu ",
-  κ: " kappa ",
-  σ: " sigma ",
-};
 
 type Term = number | string | { name: string; operands: Term[] };
 
@@ -90,12 +77,7 @@ function toTerm(node: MathNode, symbols: Set<string>): Term {
       return apply((node as OperatorNode).fn, (node as OperatorNode).args);
     case "FunctionNode": {
       const { fn, args } = node as FunctionNode;
-      if (fn.type !== "SymbolNode") break;
-      if (UNARY.has(fn.name) || BINARY.has(fn.name)) return apply(fn.name, args);
-      const functions = [...MATH_NAMES.split(" "), "min", "max", "theta"];
-      throw new Error(
-        `"${fn.name}" is not a function; for a product write "${fn.name} * (…)". ${suggest(fn.name, functions)}`,
-      );
+      if (fn.type === "SymbolNode") return apply(fn.name, args);
     }
   }
   throw new Error(`"${node}" is not arithmetic`);
@@ -115,16 +97,6 @@ function asCompiled(value: number | Compiled): Compiled {
   return typeof value === "number" ? () => value : value;
 }
 
-function nesting(text: string): number {
-  let depth = 0;
-  let deepest = 0;
-  for (const character of text) {
-    if (character === "(") deepest = Math.max(deepest, ++depth);
-    if (character === ")") depth--;
-  }
-  return deepest;
-}
-
 let parse: ((text: string) => MathNode) | undefined;
 const parsed = new Map<string, Formula>();
 
@@ -138,19 +110,16 @@ export function parseFormula(text: string): Formula {
 }
 
 function readFormula(text: string): Formula {
-  if (text.length > MAX_LENGTH || nesting(text) > MAX_NESTING) {
-    throw new InputError(`A formula may have at most ${MAX_LENGTH} characters and ${MAX_NESTING} nested brackets.`);
-  }
   parse ??= create({ parseDependencies }).parse;
   const symbols = new Set<string>();
   let tree: MathNode;
   let term: Term;
   try {
-    if (text.trim() === "") throw new Error("it is empty");
-    tree = parse(text.replace(/\*\*|[²³−·×μκσ]/g, (spelling) => SPELLINGS[spelling]).trim());
+    tree = parse(toMathjs(text, FUNCTIONS));
     term = toTerm(tree, symbols);
   } catch (error) {
-    throw new InputError(`Cannot read the formula "${text}": ${messageOf(error).replace(/([^.?])$/, "$1.")}`);
+    const shown = text.length > 200 ? `${text.slice(0, 200)}…` : text;
+    throw new InputError(`Cannot read the formula "${shown}": ${messageOf(error).replace(/([^.?])$/, "$1.")}`);
   }
   const compile = (scope: Scope, variables: readonly string[]): number | Compiled =>
     compileTerm(term, (symbol) => {
@@ -173,7 +142,8 @@ function readFormula(text: string): Formula {
 
 function unknownSymbol(text: string, symbol: string, known: readonly string[]): InputError {
   const first = known.find((name) => symbol.startsWith(name) && known.includes(symbol.slice(name.length)));
-  const advice = first ? `Did you mean "${first} * ${symbol.slice(first.length)}"?` : suggest(symbol, known);
+  const choices = text.includes(`${symbol}(`) ? [...FUNCTIONS, ...known] : known;
+  const advice = first ? `Did you mean "${first} * ${symbol.slice(first.length)}"?` : suggest(symbol, choices);
   return new InputError(`The formula "${text}" has the unknown symbol "${symbol}". ${advice}`);
 }
 

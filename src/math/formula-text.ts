@@ -1,0 +1,42 @@
+const MAX_LENGTH = 20_000;
+const MAX_NESTING = 100;
+
+/** What people paste from papers and from Python. */
+const SPELLINGS: Record<string, string> = {
+  "**": "^",
+  "²": "^2 ",
+  "³": "^3 ",
+  "−": "-",
+  "·": "*",
+  "×": "*",
+  μ: " mu ",
+  κ: " kappa ",
+  σ: " sigma ",
+};
+
+function nesting(text: string): number {
+  let depth = 0;
+  let deepest = 0;
+  for (const character of text) {
+    if (character === "(") deepest = Math.max(deepest, ++depth);
+    if (character === ")") depth--;
+  }
+  return deepest;
+}
+
+/** Rewrites a formula as people type it into one that mathjs reads the same way. Throws where readers would differ. */
+export function toMathjs(text: string, functions: readonly string[]): string {
+  if (text.trim() === "") throw new Error("it is empty");
+  if (text.length > MAX_LENGTH || nesting(text) > MAX_NESTING) {
+    throw new Error(`a formula may have at most ${MAX_LENGTH} characters and ${MAX_NESTING} nested brackets`);
+  }
+  const plain = text.replace(/\*\*|[²³−·×μκσ]/g, (spelling) => SPELLINGS[spelling]).trim();
+  const [, divisor, factor] = /\/\s*([\w.]+)\s+([\w(])/.exec(plain) ?? [];
+  if (divisor && !functions.includes(divisor)) {
+    throw new Error(`in "/ ${divisor} ${factor}…" it is unclear where the divisor ends. Add brackets or a *`);
+  }
+  // To mathjs, "L (t + 1)" is a call of L, and "(L) (t + 1)" is the product that was meant.
+  return plain.replace(/(?<![A-Za-z_]\w*)(?<![\d.](?=[eE]\d))[A-Za-z_]\w*(?=\s*\()/g, (name) =>
+    functions.includes(name) ? name : `(${name})`,
+  );
+}
