@@ -6,6 +6,7 @@ import * as lowerBounds from "./lower-bounds.js";
 import * as nesterov from "./nesterov.js";
 import * as optimalMethods from "./optimal-methods.js";
 import * as proximal from "./proximal.js";
+import { SOLVER_THEOREMS } from "./solvers/index.js";
 import type { Theorem, Trap } from "./theorem.js";
 
 const TABLE: readonly { theorems: readonly Theorem[]; traps?: readonly Trap[] }[] = [
@@ -16,6 +17,7 @@ const TABLE: readonly { theorems: readonly Theorem[]; traps?: readonly Trap[] }[
   nesterov,
   optimalMethods,
   proximal,
+  { theorems: SOLVER_THEOREMS },
   lowerBounds,
 ];
 

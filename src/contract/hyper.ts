@@ -72,7 +72,7 @@ export function resolveHyper(spec: HyperSpec, scope: Scope, position: (key: stri
   const draw = (key: string, { min, max, scale, integer }: HyperRange): number => {
     const [low, high, u] = [evaluate(min), evaluate(max), position(key)];
     if (!(low <= high)) throw new InputError(`The range of ${key} is empty: it runs from ${low} to ${high}.`);
-    const logarithmic = low > 0 && (scale ? scale === "log" : high >= 100 * low);
+    const logarithmic = low > 0 && (scale ? scale === "log" : high > 99.999 * low);
     const value = u >= 1 ? high : logarithmic ? low * (high / low) ** u : low + u * (high - low);
     return integer ? Math.round(value) : value;
   };

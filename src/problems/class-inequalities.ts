@@ -3,6 +3,7 @@ import { UNIT_ROUNDOFF } from "../contract/subject.js";
 import { formatNumber, formatVector } from "../math/format.js";
 import { logUniform, type Random, unitVector } from "../math/random.js";
 import { addScaled, allFinite, dot, norm, squaredDistance, type Vector } from "../math/vector.js";
+import { describeConstants } from "./describe.js";
 import type { Problem } from "./problem.js";
 
 /** Far above the rounding of a well-written function, and far below a constant that is wrong enough to matter. */
@@ -51,7 +52,7 @@ export function classViolation(problem: Problem, x: Vector, y: Vector): string |
     base === "smooth" ? -(L as number) * bowl : mu * bowl + (excess && excess ** 2 / (2 * ((L as number) - mu)));
   const most = L === undefined ? dot(e, d) : L * bowl;
   if (exceeds(least, bregman, noise) || exceeds(bregman, most, noise)) {
-    return `its values and gradients fit no ${base} function with these constants ${where}`;
+    return `its values and gradients fit no ${base} function with ${describeConstants({ constants: { L, mu: mu || undefined, lipschitz } })}, ${where}`;
   }
   if (base === "quadratic" && exceeds(Math.abs(bregman - dot(e, d) / 2), 0, noise + RELATIVE_TOLERANCE * most)) {
     return `it is not quadratic ${where}`;

@@ -34,7 +34,8 @@ export async function check(target: Target = defaultTarget(), options: CheckOpti
         // Of the rounds that pass, only the first is shown.
         const shown = isFailure(finding) || (job.batch === 0 && job.seed === campaign.seed);
         found[position] = shown ? finding : { ...finding, plots: undefined, certificate: undefined, claim: undefined };
-        onProgress?.(++done, jobs.length, finding);
+        done++;
+        onProgress?.(done, jobs.length, finding);
       }
     };
     const aborted = new Promise((resolve) => signal?.addEventListener("abort", resolve, { once: true }));

@@ -9,6 +9,8 @@ import { settingsFor } from "./settings.js";
 
 /** About 20 float32 roundings, so that each run rounds differently. */
 const NUDGE = 1.3e-6;
+/** The nudges are unequal, or rounding to a regular grid would often cancel exactly. */
+const SKEW = Math.SQRT2;
 /** Smooth float64 code leaves a second difference near NUDGE², and float32 anywhere leaves 1e-10 or more. */
 const FLOAT32_SIGNATURE = 5e-11;
 const PROBE_STEPS = 4;
@@ -33,15 +35,15 @@ export function precisionOf(subject: ResolvedSubject): Precision {
 }
 
 function isRagged(subject: ResolvedSubject, name: ClassName, settings: HyperSpec): boolean {
-  const [low, middle, high] = [-NUDGE, 0, NUDGE].map((nudge) => {
+  const [low, middle, high] = [-NUDGE, 0, SKEW * NUDGE].map((nudge) => {
     const run = probeRun(name, settings, PROBE_STEPS, nudge);
     for (const [key, value] of Object.entries(settings)) {
-      if (typeof value === "number" && !Number.isInteger(value)) run.hyper[key] = value * (1 - NUDGE + nudge);
+      if (typeof value === "number" && !Number.isInteger(value)) run.hyper[key] = value * (1 - 2 * NUDGE + nudge);
     }
     return trajectory(subject, run);
   });
   return middle.some((x, t) => {
     if (!low[t] || !high[t]) return false;
-    return norm(addScaled(addScaled(low[t], 1, high[t]), -2, x)) > FLOAT32_SIGNATURE * Math.max(1, norm(x));
+    return norm(addScaled(addScaled(high[t], SKEW, low[t]), -1 - SKEW, x)) > FLOAT32_SIGNATURE * Math.max(1, norm(x));
   });
 }

@@ -85,6 +85,8 @@ export function outcomeOfTrial(
   const steps: Step[] = [];
   judge(subject, claim, problem, trial, (step) => steps.push(step));
   const plotted = steps.filter(({ t, value }) => (t > 0 || breach.t <= 1) && Number.isFinite(value));
+  const plot = plotSteps(claim, "The counterexample", "measured", plotted);
+  plot.series.push({ label: `broken at step ${breach.t}`, role: "points", x: [breach.t], y: [breach.value] });
   return {
     ...shared,
     verdict: "refuted",
@@ -94,10 +96,7 @@ export function outcomeOfTrial(
       ...describeValues(hyper),
     ],
     ratio: breach.bound > 0 ? breach.value / breach.bound : undefined,
-    plots:
-      plotted.length > 1
-        ? [plotSteps(claim, `The counterexample, broken at step ${breach.t}`, "measured", plotted)]
-        : [],
+    plots: plotted.length > 1 ? [plot] : [],
     counterexample: { claim, trial },
   };
 }

@@ -23,6 +23,8 @@ export interface Reading {
   breach?: Step & { finite: boolean };
   /** The largest value/bound, over the steps after the start that are evidence. */
   ratio: number;
+  /** value/bound at the end of the run, for a search to raise, even if the claim speaks only of later steps. */
+  pressure: number;
   /** The last step that is evidence; t is 0 if there was none. */
   last: Step;
   hyper: Hyper;
@@ -42,19 +44,23 @@ export function judge(
   const run = measuredRun(subject, claim, problem, trial);
   const boundAt = parseFormula(claim.bound).compile(run.scope, ["t", "previous"]);
   const allowanceAt = roundingAllowance(problem, precisionOf(subject), claim.metric);
+  const stepwise = parseFormula(claim.bound).symbols.has("previous");
   const horizonOnly = speaksOfHorizonOnly(claim.bound);
   const first = horizonOnly ? trial.steps : (claim.from ?? 1);
   const variables = new Float64Array([0, Number.NaN]);
   const last = { t: 0, value: 0, bound: 0 };
-  const reading: Reading = { ratio: 0, last, hyper: run.hyper };
+  const reading: Reading = { ratio: 0, pressure: 0, last, hyper: run.hyper };
   let latest = { t: -1, value: Number.NaN };
   let blindSince = 0;
 
   const assess = (value: number, t: number): boolean => {
     variables[0] = t;
     const bound = boundAt(variables);
-    const stepwiseStart = Number.isNaN(variables[1]) && parseFormula(claim.bound).symbols.has("previous");
-    if (stepwiseStart || bound === Number.POSITIVE_INFINITY) return false;
+    if (bound === Number.POSITIVE_INFINITY || (stepwise && Number.isNaN(variables[1]))) return false;
+    if (t < first) {
+      if (bound > 0) reading.pressure = value / bound;
+      return false;
+    }
     if (Number.isNaN(bound)) {
       throw new InputError(
         `${subject.name}: the bound "${claim.bound}" is not a number at t = ${t} on a ${problem.describe()}.`,
@@ -67,6 +73,7 @@ export function judge(
       reading.breach = { t, value, bound, finite: true };
       return true;
     }
+    reading.pressure = evidence ? value / bound : 0;
     if (!evidence) {
       // Once a falling bound is lost in rounding, it stays lost.
       blindSince ||= t;
@@ -74,7 +81,7 @@ export function judge(
     }
     blindSince = 0;
     if (t === 0) return false;
-    if (value > reading.ratio * bound) reading.ratio = value / bound;
+    reading.ratio = Math.max(reading.ratio, reading.pressure);
     last.t = t;
     last.value = value;
     last.bound = bound;
@@ -86,7 +93,7 @@ export function judge(
       reading.breach = { t, value, bound: Number.NaN, finite: allFinite(x) };
       return true;
     }
-    const stop = t >= first && assess(value, t);
+    const stop = (t >= first || !horizonOnly) && assess(value, t);
     variables[1] = value;
     if (horizonOnly) latest = { t, value };
     return stop;

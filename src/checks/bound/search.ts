@@ -66,9 +66,8 @@ export class Search {
   /** The ratio at the horizon itself: many bounds are attained at t = 1, which would hide every later step. */
   private readonly score = (trial: Trial): number => {
     if (this.broken) return Number.POSITIVE_INFINITY;
-    const { breach, last } = this.run(trial);
-    if (breach) return Number.POSITIVE_INFINITY;
-    return 2 * last.t > trial.steps ? last.value / last.bound : 0;
+    const { breach, pressure } = this.run(trial);
+    return breach ? Number.POSITIVE_INFINITY : pressure;
   };
 
   randomProblems(): void {
@@ -93,8 +92,9 @@ export class Search {
     const ladder = new Ladder(this.claim.class, ENVELOPE_SIZES, {}, this.score, this.budget / 100);
     for (let steps = 1; !this.broken; steps = Math.min(2 * steps, this.horizon)) {
       const rung = ladder.next(steps);
-      if (this.broken || rung[0].score === 0) break;
-      this.envelope.push(this.run(rung[0].trial).last);
+      if (this.broken || (rung[0].score === 0 && this.envelope.length > 0 && steps > 64)) break;
+      const { last } = this.run(rung[0].trial);
+      if (last.t > (this.envelope.at(-1)?.t ?? 0)) this.envelope.push(last);
       if (steps === 1) this.leads.push(...rung);
       else if (Math.log2(steps) % 2 === 0 || steps === 2) this.leads.push(...rung.slice(0, 2));
       if (steps === this.horizon) break;

@@ -6,7 +6,7 @@ import { regress } from "../../math/regression.js";
 import { buildProblem } from "../../problems/build.js";
 import { precisionOf } from "../../subjects/precision.js";
 import { affordableHorizon } from "../sampling/budget.js";
-import { Ladder } from "../sampling/ladder.js";
+import { Ladder, LONGEST_NEMIROVSKI } from "../sampling/ladder.js";
 import { EVIDENCE_LIMIT, roundingAllowance } from "../sampling/rounding.js";
 import { measuredRun, type Trial } from "../sampling/trial.js";
 import { boundCurve, type RateInput, type RateResult, sizesFor } from "./rate.js";
@@ -21,8 +21,8 @@ const LENGTHENING = 8;
 const SLOPE_NOISE = 2e-3;
 /** Changes in slope that shrink more slowly than this cannot be summed with any confidence. */
 const SLOWEST_SETTLING = 0.8;
-/** Nemirovski's function, the hard instance of the Lipschitz classes, is affordable up to here. */
-const LONGEST_LIPSCHITZ_HORIZON = 512;
+/** Past the reach of Nemirovski's function, another problem is the worst only if it tops the claimed decay by this. */
+const OVERTAKING = 1.25;
 
 interface Slope {
   estimate: number;
@@ -39,7 +39,9 @@ function fitSlope(horizons: number[], worst: number[]): Slope {
   const [x, y] = [horizons, worst].map((values) => values.slice(-count).map(Math.log));
   const { coefficients, standardErrors } = regress([x.map(() => 1), x], y);
   const [intercept, estimate] = coefficients;
-  const [a, b, c] = [3, 2, 1].map((back) => Math.log2(worst[worst.length - back] / worst[worst.length - back - 1]));
+  const [a, b, c] = [3, 2, 1]
+    .map((back) => worst.length - back)
+    .map((i) => Math.log(worst[i] / worst[i - 1]) / Math.log(horizons[i] / horizons[i - 1]));
   const settling = (c - b) / (b - a);
   let limit: number | undefined;
   if (Math.abs(c - b) < SLOPE_NOISE && Math.abs(b - a) < 2 * SLOPE_NOISE && c < -EXPONENT_TOLERANCE) limit = c;
@@ -86,15 +88,13 @@ export function fitExponent(input: RateInput, claimed: number): RateResult {
   // Strong convexity shows soonest in a Lipschitz class when μ is as large as it can be.
   const kappa = base === "lipschitz-strongly-convex" ? 1 : 100;
   const ladder = new Ladder(claim.class, sizesFor(subject, kappa), positions, errorAt, budget / 100);
-  const usual = input.steps ?? 2 * affordableHorizon(budget);
-  const cap = base.startsWith("lipschitz") ? LONGEST_LIPSCHITZ_HORIZON : Number.POSITIVE_INFINITY;
-  const [planned, longest] = [usual, LENGTHENING * usual].map((steps) => Math.min(cap, Math.max(16, steps)));
+  const planned = Math.max(16, input.steps ?? 2 * affordableHorizon(budget));
   const [horizons, worst]: number[][] = [[], []];
   const meets = (slope: number): boolean =>
     slope <= claimed + EXPONENT_TOLERANCE && !(claim.tight && slope < claimed - EXPONENT_TOLERANCE);
   let slope: Slope | undefined;
   let vanished = false;
-  for (let steps = 1; steps <= longest; steps *= 2) {
+  for (let steps = 1; steps <= LENGTHENING * planned; steps *= 2) {
     evidence = false;
     const [{ trial, score }] = ladder.next(steps);
     if (score === Number.POSITIVE_INFINITY) {
@@ -106,8 +106,12 @@ export function fitExponent(input: RateInput, claimed: number): RateResult {
     }
     vanished = !evidence;
     if (vanished) break;
-    horizons.push(steps);
-    worst.push(score);
+    const outgrown = base.startsWith("lipschitz") && steps > LONGEST_NEMIROVSKI;
+    const foretold = worst[worst.length - 1] * (steps / horizons[horizons.length - 1]) ** claimed;
+    if (!outgrown || score > OVERTAKING * foretold) {
+      horizons.push(steps);
+      worst.push(score);
+    }
     slope = horizons.length >= 4 ? fitSlope(horizons, worst) : undefined;
     if (slope && steps >= planned && (meets(slope.estimate) || (slope.limit !== undefined && !meets(slope.limit))))
       break;

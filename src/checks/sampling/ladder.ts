@@ -10,7 +10,7 @@ interface Template {
 }
 
 /** Nemirovski's function has as many coordinates as there are steps, so its cost is quadratic. */
-const LONGEST_NEMIROVSKI = 512;
+export const LONGEST_NEMIROVSKI = 512;
 
 export type Sizes = Pick<GeneratedSpec, "scale" | "radius" | "kappa">;
 
@@ -36,7 +36,8 @@ function templates(name: ClassName, sizes: Sizes): Template[] {
     return [
       ...(setting ? [] : [nemirovski(0), nemirovski(1)]),
       { problem: plain("absolute"), dial: strength },
-      { problem: plain("absolute") },
+      // Around a kink the error is a sawtooth in the slope, which no dial can follow.
+      ...[1, 0.97, 0.91, 0.83].map((slope) => ({ problem: plain("absolute", slope) })),
       { problem: plain("absolute", 1, corner), dial: termDial("spread") },
     ];
   }
