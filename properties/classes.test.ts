@@ -57,8 +57,8 @@ describe("class-inequalities: the test can fail", () => {
     ).failed;
 
   test("an L that is 2% too small", () => {
-expect(caught("smooth-convex", ({ L }) => ({ L: 0.98 * L }))).toBe(true);
-});
+    expect(caught("smooth-convex", ({ L }) => ({ L: 0.98 * L }))).toBe(true);
+  });
   test("a G that is 2% too small", () => {
     expect(caught("lipschitz-convex", ({ lipschitz }) => ({ lipschitz: 0.98 * lipschitz }))).toBe(true);
   });

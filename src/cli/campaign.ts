@@ -54,8 +54,16 @@ export async function withProgress<T>(
   }
 }
 
-/** Saves, prints and sets the exit status. What cannot be saved is still printed, before the error. */
-export async function deliver(results: Results, target: string | undefined, flags: CampaignFlags): Promise<void> {
+/**
+ * Saves, prints and sets the exit status. What cannot be saved is still printed, before the error.
+ * `extra` is added to the JSON output.
+ */
+export async function deliver(
+  results: Results,
+  target: string | undefined,
+  flags: CampaignFlags,
+  extra?: object,
+): Promise<void> {
   const [
     { saveEvidence },
     { exitStatus },
@@ -77,7 +85,7 @@ export async function deliver(results: Results, target: string | undefined, flag
     });
   } finally {
     const brief = ({ plots: _, certificate: __, ...finding }: Finding): Finding => finding;
-    if (flags.json) printJson({ ...results, findings: results.findings.map(brief) });
+    if (flags.json) printJson({ ...extra, ...results, findings: results.findings.map(brief) });
     else print(formatResults(results, { target, verbose: flags.verbose, colour: wantsColour() }));
   }
   process.exitCode = exitStatus(results);

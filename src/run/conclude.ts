@@ -1,6 +1,7 @@
 import type { Finding } from "../contract/finding.js";
 import type { Results } from "../contract/results.js";
 import { formatCount, formatNumber } from "../math/format.js";
+import { joinCurves } from "../worst-case/join-curves.js";
 import { SUBJECT_CHECK } from "./jobs.js";
 
 /** The id of the error finding for a subject that was compared with nothing. */
@@ -59,7 +60,7 @@ function nothingToCheck(findings: Finding[]): Finding {
 /** Turns the findings of all of a campaign's jobs into its result. A subject compared with nothing has not passed. */
 export function conclude(findings: readonly Finding[]): Finding[] {
   const tasks = groupBy(findings, ({ subject, check, id }) => JSON.stringify([subject, check, id])).map(combine);
-  const subjects = groupBy(tasks, ({ subject }) => subject);
+  const subjects = groupBy(joinCurves(tasks), ({ subject }) => subject);
   const isIdle = ({ check, verdict }: Finding): boolean => check === SUBJECT_CHECK && verdict === "skipped";
   return subjects.flatMap((own) => {
     const compared = own.some((finding) => isFailure(finding) || (finding.verdict !== "skipped" && !finding.hygiene));

@@ -1,11 +1,20 @@
 import { join } from "node:path";
 import * as z from "zod";
 import type { Finding } from "../contract/finding.js";
-import { parseStored, readJson, type StoredFormat, writeStored } from "../contract/stored.js";
+import {
+  kindOf,
+  parseStored,
+  readJson,
+  type StoredFormat,
+  toJson,
+  writeAtomically,
+  writeStored,
+} from "../contract/stored.js";
 import { InputError } from "../math/input-error.js";
 import { deriveSeed } from "../math/random.js";
 import { OPTIMIZERS } from "../optimizers/index.js";
 import { defaultTarget, pickSubject, type Target, type TargetOptions, withSubjects } from "../subjects/target.js";
+import { verifyCertificate } from "../worst-case/replay.js";
 import { findCheck } from "./jobs.js";
 
 /** It names its subject, but never a file: opening it runs no code that the user has not named. */
@@ -57,6 +66,13 @@ export async function saveEvidence(
   }
 }
 
+export async function saveCertificates(findings: readonly Finding[], folder: string): Promise<void> {
+  for (const finding of findings.filter(({ certificate }) => certificate !== undefined)) {
+    finding.file = join(folder, fileNameOf(finding));
+    await writeAtomically(finding.file, `${toJson(finding.certificate)}\n`);
+  }
+}
+
 export interface ReplayOptions extends TargetOptions {
   /** The subject to run, where the target has several and none has the stored name. */
   subject?: string;
@@ -76,9 +92,11 @@ async function replayOn(stored: Counterexample, target: Target | undefined, opti
   });
 }
 
-/** Runs a counterexample again, from its file or from the finding that holds it. */
+/** Runs a counterexample again, from its file or from the finding that holds it; or verifies a certificate file. */
 export async function replay(source: string | Finding, target?: Target, options: ReplayOptions = {}): Promise<Finding> {
   if (typeof source !== "string")
     return replayOn({ ...source, builtIn: false, input: source.counterexample }, target, options);
-  return replayOn(parseStored(source, COUNTEREXAMPLE_FORMAT, await readJson(source)), target, options);
+  const json = await readJson(source);
+  if (kindOf(json) === "certificate") return verifyCertificate(source, target, options);
+  return replayOn(parseStored(source, COUNTEREXAMPLE_FORMAT, json), target, options);
 }

@@ -4,6 +4,7 @@ import { claimSchema } from "../../contract/claim-schema.js";
 import { classSymbols, isRandomClass } from "../../contract/classes.js";
 import type { Outcome } from "../../contract/finding.js";
 import { drawnKeys } from "../../contract/hyper.js";
+import type { Plot } from "../../contract/plot.js";
 import { parseData } from "../../contract/stored.js";
 import { formatCount, formatNumber } from "../../math/format.js";
 import { parseFormula } from "../../math/formula.js";
@@ -14,11 +15,12 @@ import { belongsTo, buildOwnProblem } from "../../problems/own.js";
 import { precisionOf } from "../../subjects/precision.js";
 import { resolveClaim } from "../../subjects/resolve.js";
 import type { ResolvedClaim, ResolvedSubject } from "../../subjects/resolved.js";
+import { certifyClaim, isWitnessCounterexample, replayWitness } from "../certify.js";
 import type { Check, Effort } from "../check.js";
 import { stepBudget } from "../sampling/budget.js";
 import { trialSchema } from "../sampling/trial.js";
 import { describeSettings, outcomeOfTrial, plotSteps } from "./explain.js";
-import { type BoundClaim, judge } from "./judge.js";
+import { type BoundClaim, judge, type Step } from "./judge.js";
 import { drawPositions, ENVELOPE_SIZES, Search } from "./search.js";
 import { shrink } from "./shrink.js";
 
@@ -87,22 +89,37 @@ async function checkBound(subject: ResolvedSubject, claim: BoundClaim, effort: E
     ];
     return { ...shared, verdict: precision === "bfloat16" ? "skipped" : "inconclusive", details, tried };
   }
-  const kappa = classSymbols(claim.class).includes("kappa") ? `, κ = ${ENVELOPE_SIZES.kappa}` : "";
-  const middle = drawnKeys(claim.hyper).length > 0 ? ", mid-range settings" : "";
-  const title = `Worst problem found at each step (${claim.class.includes("lipschitz") ? "G" : "L"} = R = 1${kappa}${middle})`;
+  const sampled = [
+    `No counterexample in ${formatCount(tried, "problem")} of up to ${formatCount(longest, "step")}; ` +
+      `the closest reached ${formatNumber(ratio)} of the bound.`,
+    ...describeSettings(claim.hyper),
+    ...(precision === "float64" ? [] : [`Rounding was allowed for as ${precision}.`]),
+  ];
+  const held = { ...shared, ratio, tried };
+  if (effort.furtherBatch) return { ...held, verdict: "holds", details: sampled };
+
+  const exact = certifyClaim(subject, claim, effort.seed);
+  if (exact.verdict === "refuted") return { ...exact.outcome, claim, tried };
+  const plots = envelope.length > 1 ? [plotEnvelope(claim, envelope)] : [];
+  if (exact.verdict === "holds") return { ...held, verdict: "holds", details: [...sampled, exact.reason], plots };
+  plots[0]?.series.push(...exact.series);
   return {
-    ...shared,
-    verdict: "holds",
-    details: [
-      `No counterexample in ${formatCount(tried, "problem")} of up to ${formatCount(longest, "step")}; ` +
-        `the closest reached ${formatNumber(ratio)} of the bound.`,
-      ...describeSettings(claim.hyper),
-      ...(precision === "float64" ? [] : [`Rounding was allowed for as ${precision}.`]),
-    ],
-    ratio,
-    tried,
-    plots: envelope.length > 1 ? [plotSteps(claim, title, "worst found", envelope)] : [],
+    ...held,
+    verdict: "certified",
+    details: [...exact.details, ...sampled],
+    certificate: exact.certificate,
+    plots,
   };
+}
+
+function plotEnvelope(claim: BoundClaim, envelope: readonly Step[]): Plot {
+  const symbols = classSymbols(claim.class);
+  const constants = [
+    `${symbols.includes("G") ? "G" : "L"} = R = 1`,
+    ...(symbols.includes("kappa") ? [`κ = ${ENVELOPE_SIZES.kappa}`] : []),
+    ...(drawnKeys(claim.hyper).length > 0 ? ["mid-range settings"] : []),
+  ];
+  return plotSteps(claim, `Worst problem found at each step (${constants.join(", ")})`, "worst found", envelope);
 }
 
 const counterexampleSchema = z.object({
@@ -117,6 +134,7 @@ export const boundCheck: Check = {
       .filter((claim): claim is BoundClaim => claim.bound !== undefined && !isRandomClass(claim.class))
       .map((claim) => ({ id: claim.id, divisible: true, run: (effort) => checkBound(subject, claim, effort) })),
   async replay(subject, counterexample) {
+    if (isWitnessCounterexample(counterexample)) return replayWitness(subject, counterexample);
     const { claim: stored, trial } = parseData("The counterexample", counterexampleSchema, counterexample);
     const claim = resolveClaim(subject, stored) as BoundClaim;
     const { problem: spec } = trial;

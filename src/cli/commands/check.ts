@@ -4,8 +4,10 @@ import type { CheckOptions } from "../../run/options.js";
 import { parseHyper, parseInteger, parseShard } from "../arguments.js";
 import { addCampaignFlags, type CampaignFlags, deliver, withProgress } from "../campaign.js";
 
-type Flags = CampaignFlags &
-  Pick<CheckOptions, "seeds" | "runs" | "steps" | "dimension" | "hyper" | "only" | "shard"> &
+type Flags = CampaignFlags & { certificates?: string } & Pick<
+    CheckOptions,
+    "seeds" | "runs" | "steps" | "dimension" | "hyper" | "only" | "shard"
+  > &
   Partial<
     Pick<Claim, "class" | "bound" | "rate" | "factor" | "metric" | "iterate" | "window" | "count" | "from" | "tight">
   >;
@@ -33,6 +35,8 @@ async function runCheck(target: string | undefined, flags: Flags, command: Comma
   const { check } = await import("../../run/check.js");
   const options = { seed, seeds, runs, steps, dimension, claim, hyper, subject, only, shard, workers, timeout, python };
   const results = await withProgress((controls) => check(target, { ...options, ...controls }));
+  if (flags.certificates)
+    await (await import("../../run/counterexamples.js")).saveCertificates(results.findings, flags.certificates);
   await deliver({ ...results, command: process.argv.slice(2) }, target, flags);
 }
 
@@ -59,6 +63,7 @@ export function defineCheck(program: Command): void {
     .option("--steps <n>", "the horizon of every problem (default: a mix, up to 4096)", parseInteger)
     .option("--dimension <n>", "the dimension of every random problem (default: a mix, up to 200)", parseInteger)
     .option("--seeds <n>", "repeat with this many consecutive seeds", parseInteger)
+    .option("--certificates <folder>", "save the proof of each certified bound, for replay")
     .option("--shard <i/n>", "run only part i of n, to be joined by merge", parseShard);
   addCampaignFlags(command).action(runCheck);
 }
