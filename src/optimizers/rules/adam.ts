@@ -40,11 +40,12 @@ const definition: RuleDefinition<typeof defaults> = {
   conventions: { paper: {}, pytorch: {}, keras, optax, tfjs: { epsilon: 1e-7, sharedCount: true } },
   slots: 3,
   update(x, g, state, { from, to, t, rate }, settings) {
-    const { beta2, epsilon, amsgrad } = settings;
+    const { epsilon, amsgrad } = settings;
+    const beta2 = +settings.beta2; // Unboxed once, outside the loop.
     const m = state[0];
     const s = state[1];
     const peak = state[2];
-    const beta1 = settings.beta1Decay ? settings.beta1 / t : settings.beta1;
+    const beta1 = settings.beta1Decay ? settings.beta1 / t : +settings.beta1;
     const stepSize = settings.biasCorrection ? rate / (1 - settings.beta1 ** t) : rate;
     const correction = settings.biasCorrection ? 1 / (1 - beta2 ** t) : 1;
     const before = settings.maxOfCorrected ? correction : 1;
@@ -84,6 +85,7 @@ export const adamw = defineRule({
   title: "AdamW",
   description: "AdamW: x ← (1 − ηλ)x, then Adam's step",
   hyper: { ...ADAM_HYPER, weightDecay: { min: 0.01, max: 0.3 } },
+  invariances: definition.invariances?.filter((name) => name !== "translation"),
   defaults: { ...defaults, weightDecay: 0.01, decoupled: true },
   conventions: {
     paper: {},

@@ -3,7 +3,7 @@ import { COMMON, cosineBetween, defineSchedule, lineBetween, MIN_RATE, RATE } fr
 /** Smith. PyTorch's "triangular2" is `cycleDecay: 0.5`, and its "exp_range" is `stepDecay`. */
 export const cyclical = defineSchedule({
   name: "cyclical",
-  title: "a cyclical rate",
+  title: "cyclical schedule",
   description: "Cyclical: from minRate up to η over steps, down again, and so on",
   hyper: { learningRate: RATE, minRate: MIN_RATE, steps: { min: 2, max: 20, integer: true } },
   /** `downSteps: 0` makes the way down as long as the way up. */

@@ -3,7 +3,7 @@ import { COMMON, cosineBetween, defineSchedule, lineBetween, RATE, STEPS } from 
 /** Smith and Topin. PyTorch peaks at share·steps − 1 and ends at steps − 1; optax at floor(share·steps) and steps. */
 export const oneCycle = defineSchedule({
   name: "one-cycle",
-  title: "a one-cycle rate",
+  title: "one-cycle schedule",
   description: "One cycle: from η/25 up to η over the first 30% of steps, then down to η/250,000",
   hyper: { learningRate: RATE, steps: STEPS },
   defaults: { ...COMMON, warmupShare: 0.3, startDivisor: 25, endDivisor: 1e4, linear: false, wholePhases: false },

@@ -1,0 +1,144 @@
+import type { HyperSpec } from "../../contract/hyper.js";
+import { type Convention, isOptimizer } from "../../contract/subject.js";
+import { builtIn } from "../../subjects/resolve.js";
+import type { ResolvedSubject } from "../../subjects/resolved.js";
+import { identifySolver } from "../solvers/identify.js";
+import { ownSettings, settingsWith, TEXTBOOK_METHODS, UPDATE_RULE_KEYS } from "./draw.js";
+import { observe } from "./match.js";
+import { tryPlaying } from "./play.js";
+import { type Recognition, recognitions, relativesOf } from "./recognise.js";
+import { precisionsOf } from "./rounding.js";
+import { describeValues, type Inputs, inputsOf, type Scenario } from "./scenario.js";
+import { type Recipe, scenarioFor, trajectoryScenarios } from "./scenarios.js";
+import { compare, conventionsIn, hasFixedSteps } from "./trajectory.js";
+import { describeVariants, type Variant } from "./variants.js";
+
+/** What a subject's code really is, whatever it declares. */
+export interface Identity {
+  subject: string;
+  /** The built-in that it matches, or null. */
+  like: string | null;
+  /** All that match. */
+  conventions: Convention[];
+  /** The values that it used in the probing run. */
+  hyper: Scenario["hyper"];
+  /** The keys of `hyper` whose values are written into the code. It read the others from what it was given. */
+  hardCoded: string[];
+  /** Sentences for a person. */
+  details: string[];
+}
+
+type Finding = Partial<Identity>;
+
+/** A schedule is followed this far, and then further if that shows no known law. */
+const SCHEDULE_HORIZONS = [2048, 32_768];
+/** One short run can fit more than one built-in, such as momentum and Nesterov's own form. This many are tested. */
+const CANDIDATES = 3;
+
+/** The variants of a built-in under which the subject passes the whole trajectory check. */
+function confirm(subject: ResolvedSubject, name: string, hyper: HyperSpec, seed: number): Variant[] | undefined {
+  const reference = builtIn(name);
+  const declared = { ...subject, reference, algorithm: name, convention: undefined, hyper };
+  const observations = trajectoryScenarios(declared, { seed }).map((scenario) => observe(declared, scenario));
+  return tryPlaying(() => compare(declared, reference, observations).matches);
+}
+
+function named(like: string, matches: Variant[]): Finding & Pick<Identity, "details"> {
+  const conventions = TEXTBOOK_METHODS.includes(like) ? [] : conventionsIn(matches);
+  return { like, conventions, details: [`It is ${describeVariants(builtIn(like), matches)}.`] };
+}
+
+/** Runs in which the code is given every key that it might read. */
+function* probes(subject: ResolvedSubject, seed: number): Generator<Inputs> {
+  const { algorithm, schedule, transform, supports = [] } = subject;
+  const declared = algorithm === undefined ? {} : settingsWith(subject);
+  const others: HyperSpec = schedule
+    ? { periodFactor: 2 }
+    : supports.includes("weightDecay")
+      ? {}
+      : { weightDecay: 0.125 };
+  const hyper = { ...(isOptimizer(subject) && UPDATE_RULE_KEYS), ...others, ...declared, ...ownSettings(subject) };
+  const unlike = { ...subject, reference: undefined, algorithm: undefined, hyper };
+  let recipes: Recipe[] = [{ label: "a probe", tensors: "one" }];
+  if (transform) recipes = [{ label: "a probe", gradients: "swinging", steps: 40 }];
+  if (schedule) recipes = SCHEDULE_HORIZONS.map((steps) => ({ label: "a probe", steps, mayRefuse: true }));
+  for (const recipe of recipes) {
+    const { problem, ...scenario } = scenarioFor(unlike, recipe, seed);
+    yield inputsOf({ ...scenario, problem: problem && { ...problem, recorded: true } });
+  }
+}
+
+function describe(subject: ResolvedSubject, found: Recognition, seed: number): Finding & { confirmed: boolean } {
+  const { variant, values, fixed } = found;
+  const like = found.builtIn.subject.name;
+  const hardCoded = Object.keys(values).filter((key) => fixed.includes(key) || typeof values[key] === "boolean");
+  const read = Object.keys(values).filter((key) => !hardCoded.includes(key));
+  const pick = (keys: string[]): Scenario["hyper"] => Object.fromEntries(keys.map((key) => [key, values[key]]));
+  // What it reads, and the built-in does not draw, must still be given.
+  const undrawn = read.filter((key) => typeof builtIn(like).hyper?.[key] !== "object");
+  const matches = confirm(subject, like, { ...pick(undrawn), ...ownSettings(subject), ...pick(hardCoded) }, seed);
+  const departs = variant.notes.length > 0 && isOptimizer(subject);
+  const { details, conventions } = named(
+    like,
+    departs ? [{ ...variant, convention: undefined }] : (matches ?? [variant]),
+  );
+  if (hardCoded.length > 0) details.push(`Written into the code: ${describeValues(pick(hardCoded))}.`);
+  if (read.length > 0) details.push(`Read from hyper: ${read.join(", ")}.`);
+  if (!matches) details.push(`That holds on a plain run only. With like: "${like}", check shows where it parts.`);
+  return { like, conventions, hyper: values, hardCoded, details, confirmed: Boolean(matches) };
+}
+
+function byFitting(subject: ResolvedSubject, seed: number): Finding | undefined {
+  const [precision] = precisionsOf(subject).slice(-1);
+  const unconfirmed: Finding[] = [];
+  for (const inputs of probes(subject, seed)) {
+    for (const recognition of recognitions(subject, relativesOf(subject), inputs, precision)) {
+      const { confirmed, ...finding } = describe(subject, recognition, seed);
+      if (confirmed) return finding;
+      if (unconfirmed.push(finding) === CANDIDATES) break;
+    }
+    if (unconfirmed.length > 0) break;
+  }
+  return unconfirmed[0];
+}
+
+/** The first of these built-ins that the subject follows with the settings that it is given. */
+function asGiven(subject: ResolvedSubject, names: readonly string[], seed: number): Finding | undefined {
+  for (const like of names) {
+    const matches = confirm(subject, like, ownSettings(subject), seed);
+    if (matches) return named(like, matches);
+  }
+  return undefined;
+}
+
+function search(subject: ResolvedSubject, seed: number): Finding | undefined {
+  if (subject.lineSearch) return identifySolver(subject, seed);
+  const { algorithm = "" } = subject;
+  const comparable = algorithm && hasFixedSteps(builtIn(algorithm));
+  const declared = asGiven(subject, comparable ? [algorithm] : [], seed);
+  if (subject.method ?? subject.solve) {
+    const found = declared ?? asGiven(subject, TEXTBOOK_METHODS, seed) ?? identifySolver(subject, seed);
+    return found ?? tryPlaying(() => byFitting(subject, seed));
+  }
+  if (declared && subject.schedule) return { ...declared, hyper: constantsOf(subject) };
+  const fitted = byFitting(subject, seed);
+  return declared && fitted?.like !== algorithm ? declared : fitted;
+}
+
+function constantsOf(subject: ResolvedSubject): Scenario["hyper"] {
+  const entries = Object.entries(ownSettings(subject));
+  return Object.fromEntries(entries.filter((entry): entry is [string, number] => typeof entry[1] === "number"));
+}
+
+export function identify(subject: ResolvedSubject, seed = 1): Identity {
+  const details = ["It matches no built-in, whatever the hyperparameters."];
+  return {
+    subject: subject.name,
+    like: null,
+    conventions: [],
+    hyper: {},
+    hardCoded: [],
+    details,
+    ...search(subject, seed),
+  };
+}

@@ -1,0 +1,32 @@
+import type { Command } from "commander";
+import { parseInteger } from "../arguments.js";
+import { print, printJson } from "../output.js";
+
+interface Flags {
+  subject?: string;
+  seed?: number;
+  python?: string;
+  json?: boolean;
+}
+
+export function defineIdentify(program: Command): void {
+  program
+    .command("identify")
+    .description("name the algorithm, convention and hyperparameters that the code really has")
+    .argument("<target>", "a subject file or a built-in")
+    .option("--subject <name>", "only this subject of the target")
+    .option("--seed <n>", "the seed of all random choices (default: 1)", parseInteger)
+    .option("--python <path>", "the interpreter for a .py target")
+    .option("--json", "print one JSON object")
+    .action(async (target: string, flags: Flags) => {
+      const { pickSubject, withSubjects } = await import("../../subjects/target.js");
+      const { identify } = await import("../../checks/conformance/identify.js");
+      const identities = await withSubjects(target, flags, (subjects) =>
+        (flags.subject ? [pickSubject(subjects, flags.subject)] : subjects).map((one) => identify(one, flags.seed)),
+      );
+      // The first subject's fields stand at the top, so that a script for one subject need not index.
+      if (flags.json) printJson({ ...identities[0], subjects: identities });
+      else print(identities.map(({ subject, details }) => `${subject}: ${details.join("\n  ")}`).join("\n"));
+      process.exitCode = identities.every(({ like }) => like) ? 0 : 1;
+    });
+}
