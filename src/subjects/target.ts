@@ -1,9 +1,11 @@
 import { existsSync, statSync } from "node:fs";
-import { extname, resolve } from "node:path";
+import { dirname, extname, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Subject } from "../contract/subject.js";
 import { InputError, messageOf, suggest } from "../math/input-error.js";
 import { OPTIMIZERS } from "../optimizers/index.js";
+import { chainOf, type Pending, Programs } from "./command/index.js";
+import { isPythonFile, type LaunchOptions } from "./command/launch.js";
 import { BUILT_IN_NAMES, resolveSubject } from "./resolve.js";
 import type { ResolvedSubject } from "./resolved.js";
 import { nameOf } from "./schema.js";
@@ -11,13 +13,10 @@ import { nameOf } from "./schema.js";
 /** A subject file, a built-in's name, or subjects given in code. */
 export type Target = string | Subject | readonly Subject[];
 
-export interface TargetOptions {
-  /** The interpreter for a `.py` target. */
-  python?: string;
-}
+export type TargetOptions = LaunchOptions;
 
 const CONFIG_FILE = "ratecheck.config.ts";
-const SCRIPT_EXTENSIONS = [".ts", ".mts", ".cts", ".js", ".mjs", ".cjs"];
+const EXTENSIONS = [".ts", ".mts", ".cts", ".js", ".mjs", ".cjs", ".py"];
 
 /** With no target: the config file if there is one, and otherwise the built-in catalogue. */
 export function defaultTarget(): Target {
@@ -33,17 +32,21 @@ export function isBuiltInTarget(target: Target = defaultTarget()): boolean {
 }
 
 export function isPythonTarget(target: Target): target is string {
-  return isFileTarget(target) && extname(target).toLowerCase() === ".py";
+  return isFileTarget(target) && isPythonFile(target);
 }
 
-async function importSubjects(path: string): Promise<unknown> {
+function requireSubjectFile(path: string): void {
   if (!existsSync(path)) {
     if (/[./\\]/.test(path)) throw new InputError(`There is no file ${path}.`);
     throw new InputError(`"${path}" is neither a file nor a built-in. ${suggest(path, BUILT_IN_NAMES)}`);
   }
-  if (!statSync(path).isFile() || !SCRIPT_EXTENSIONS.includes(extname(path).toLowerCase())) {
+  if (!statSync(path).isFile() || !EXTENSIONS.includes(extname(path).toLowerCase())) {
     throw new InputError(`${path} is not a subject file: those end in .ts, .js, .mjs or .py.`);
   }
+}
+
+async function importSubjects(path: string): Promise<unknown> {
+  requireSubjectFile(path);
   const { createJiti } = await import("jiti");
   let exports: { default?: unknown };
   try {
@@ -79,22 +82,17 @@ export async function loadTarget(target: Target): Promise<unknown[]> {
 
 /** Whether a declared subject, or one that it is like, is a `command`. */
 export function needsChildProcess(declared: unknown): boolean {
-  const seen = new Set<unknown>();
-  for (let link = declared as Subject | undefined; link && !seen.has(link); link = link.like as Subject | undefined) {
-    if (link.command) return true;
-    seen.add(link);
-  }
-  return false;
+  return chainOf(declared).some(({ command }) => command);
 }
 
 /** A fault in one subject spoils only its own entry. */
-export function resolveEntries(declared: readonly unknown[]): Entry[] {
-  const names = declared.map(nameOf);
-  return declared.map((input, index): Entry => {
-    const name = names[index];
+function entriesOf(pending: readonly Pending[]): Entry[] {
+  return pending.map(({ name, resolve }, index): Entry => {
     try {
-      const subject = resolveSubject(input);
-      if (names.indexOf(name) < index) throw new InputError(`Two subjects are named ${name}.`);
+      const subject = resolve();
+      if (pending.findIndex((other) => other.name === name) < index) {
+        throw new InputError(`Two subjects are named ${name}.`);
+      }
       return { name, subject };
     } catch (error) {
       return { name, error: messageOf(error) };
@@ -102,8 +100,25 @@ export function resolveEntries(declared: readonly unknown[]): Entry[] {
   });
 }
 
-export async function openTarget(target: Target, _options: TargetOptions = {}): Promise<OpenTarget> {
-  return { entries: resolveEntries(await loadTarget(target)), close: async () => {} };
+/** For subjects that need no child process. */
+export function resolveEntries(declared: readonly unknown[]): Entry[] {
+  return entriesOf(declared.map((input) => ({ name: nameOf(input), resolve: () => resolveSubject(input) })));
+}
+
+/** Loads a target and starts its programs, after which every subject is ordinary synchronous code. */
+export async function openTarget(target: Target, options: TargetOptions = {}): Promise<OpenTarget> {
+  const programs = new Programs(resolve(isFileTarget(target) ? dirname(target) : "."), options);
+  try {
+    let pending: Pending[];
+    if (isPythonTarget(target)) {
+      requireSubjectFile(target);
+      pending = programs.python(target);
+    } else pending = (await loadTarget(target)).map((declared) => programs.prepare(declared));
+    return { entries: entriesOf(pending), close: async () => programs.close() };
+  } catch (error) {
+    programs.close();
+    throw error;
+  }
 }
 
 /** Runs `use` on all of a target's subjects, or throws the first fault among them. */

@@ -1,0 +1,23 @@
+"""Makes Python optimizers subjects of ratecheck, which does all the checking. See docs/python.md."""
+
+from .adapters.keras import keras
+from .adapters.optax import optax
+from .adapters.pytorch import pytorch, pytorch_schedule
+from .adapters.scipy import scipy
+from .subject import InputError, Subject
+from .testing import Refuted, check, gate, identify, replay
+
+__all__ = [
+    "InputError",
+    "Refuted",
+    "Subject",
+    "check",
+    "gate",
+    "identify",
+    "keras",
+    "optax",
+    "pytorch",
+    "pytorch_schedule",
+    "replay",
+    "scipy",
+]

@@ -1,0 +1,180 @@
+"""PyTorch's optimizers and learning-rate schedulers."""
+
+import inspect
+
+from ..subject import Subject, Values
+from .tensors import dtype_of, split
+
+
+def pytorch(make, *, closure=False, **fields):
+    """A subject from `make(params, hyper)`, which returns a `torch.optim.Optimizer`.
+
+    With `closure=True`, or if `step` requires one, it is given a closure that evaluates the batch again.
+    """
+    import torch
+
+    # The first optimizer imports much of PyTorch, which belongs to starting up and not to a step.
+    torch.optim.SGD([torch.zeros(1)])
+    dtype = getattr(torch, dtype_of(fields), None)
+    fields.setdefault("supports", ["schedule", "groups", "missingGradients"])
+    modes = []
+
+    def create(hyper, sizes, shapes):
+        rule = _Rule(torch, make, dtype, closure, hyper, sizes, shapes)
+        if not modes:
+            modes.append(_has_modes(make([torch.nn.Parameter(torch.ones(shape, dtype=dtype)) for shape in shapes], hyper)))
+        return {"step": rule.step, "save": rule.save, "load": rule.load, "output": modes[0] and rule.output}
+
+    return Subject(create=create, **fields)
+
+
+def _has_modes(optimizer):
+    return hasattr(optimizer, "train") and hasattr(optimizer, "eval")
+
+
+class _Buffer:
+    """One flat tensor, of which the optimizer's tensors are views, so a step costs one copy each way."""
+
+    def __init__(self, torch, dtype, sizes, shapes):
+        self._torch = torch
+        self._flat = torch.zeros(sum(sizes), dtype=dtype)
+        self._array = None if dtype is torch.bfloat16 else self._flat.numpy()
+        self.views = [view.detach() for view in split(self._flat, sizes, shapes)]
+
+    def set(self, values):
+        if self._array is None:
+            self._flat.copy_(self._torch.from_numpy(values))
+        else:
+            self._array[:] = values
+
+    def get(self):
+        return self._flat.double().numpy() if self._array is None else self._array
+
+
+class _Rule:
+    def __init__(self, torch, make, dtype, closure, hyper, sizes, shapes):
+        self._torch, self._make, self._closure, self._hyper = torch, make, closure, hyper
+        self._x, self._g = (_Buffer(torch, dtype, sizes, shapes) for _ in range(2))
+        self._params = [torch.nn.Parameter(view) for view in self._x.views]
+        self._addresses = [param.data_ptr() for param in self._params]
+        # The optimizer is made at the first step, when the starting point and the groups are known.
+        self._optimizer = self._saved = None
+
+    def _build(self, tensors):
+        owns = [tensor.hyper for tensor in tensors or []]
+        self._grouped = any(owns)
+        if self._grouped:
+            groups = [{"params": [param], **self._settings_of(param, own)} for param, own in zip(self._params, owns)]
+            self._rates = [own.get("learningRate", self._hyper.get("learningRate")) for own in owns]
+        else:
+            groups, self._rates = list(self._params), [self._hyper.get("learningRate")]
+        self._optimizer = self._make(groups, self._hyper)
+        parameter = inspect.signature(self._optimizer.step).parameters.get("closure")
+        self._closure |= parameter is not None and parameter.default is parameter.empty
+        if self._saved:
+            self.load(self._saved)
+        if _has_modes(self._optimizer):
+            self._optimizer.train()
+
+    def _settings_of(self, param, own):
+        """A group's settings under the optimizer's own names, read from one that is made with them."""
+        if not own:
+            return {}
+        group = self._make([param.detach().clone().requires_grad_()], Values(self._hyper, **own)).param_groups[0]
+        return {key: value for key, value in group.items() if key != "params"}
+
+    def _set_rates(self, rate, tensors):
+        """As a scheduler does. A rate that has not changed is left as `make` set it."""
+        rates = [tensor.hyper.get("learningRate", rate) for tensor in tensors] if self._grouped else [rate]
+        if rates == self._rates:
+            return
+        for k, group in enumerate(self._optimizer.param_groups):
+            own = k if self._grouped else 0
+            if rates[own] != self._rates[own]:
+                group["lr"] = rates[own]
+        self._rates = rates
+
+    def _hand_over(self, g, tensors):
+        self._g.set(g)
+        for k, (param, view) in enumerate(zip(self._params, self._g.views)):
+            grad = None if tensors and tensors[k].missing else view
+            if param.grad is not grad:
+                param.grad = grad
+
+    def _point(self):
+        for param, view, address in zip(self._params, self._x.views, self._addresses):
+            if param.data_ptr() != address:  # `p.data = ...` has moved it out of the buffer.
+                param.data = view.copy_(param.data)
+        return self._x.get()
+
+    def step(self, x, g, rate, f, tensors):
+        self._x.set(x)
+        if self._optimizer is None:
+            self._build(tensors)
+        self._set_rates(rate, tensors)
+        self._hand_over(g, tensors)
+        if self._closure:
+            self._step_with_closure(g, f, tensors)
+        else:
+            given = self._g.get().copy()
+            self._optimizer.step()
+            if self._g.get().tobytes() != given.tobytes():
+                g[:] = self._g.get()
+        x[:] = self._point()
+
+    def _step_with_closure(self, g, f, tensors):
+        start = self._point().copy()
+
+        def closure():
+            y = self._point()
+            self._hand_over(g if (y == start).all() else f.gradient(y), tensors)
+            return self._torch.tensor(f.value(y))
+
+        self._optimizer.step(closure)
+
+    def output(self, x):
+        """A schedule-free optimizer holds the point to score in its evaluation mode."""
+        self._x.set(x)
+        self._optimizer.eval()
+        point = self._point().copy()
+        self._optimizer.train()
+        self._point()
+        return point
+
+    def save(self):
+        return self._saved if self._optimizer is None else (self._optimizer.state_dict(), self._rates)
+
+    def load(self, state):
+        self._saved = state
+        if self._optimizer is not None and state:
+            self._optimizer.load_state_dict(state[0])
+            self._rates = state[1]
+
+
+def pytorch_schedule(make, **fields):
+    """A subject from `make(optimizer, hyper)`, which returns a scheduler. The optimizer's rate is `learningRate`."""
+    import torch
+
+    params = [torch.zeros(1)]
+    torch.optim.SGD(params)
+
+    def schedule(hyper):
+        optimizer = torch.optim.SGD(params, lr=hyper.learningRate, momentum=0.9)
+        scheduler = make(optimizer, hyper)
+        optimizer.step()  # A scheduler warns if it is stepped first.
+        rates = [float(optimizer.param_groups[0]["lr"])]
+
+        def on_plateau(_t, metric):
+            if metric is not None:
+                scheduler.step(metric)
+            return optimizer.param_groups[0]["lr"]
+
+        def stepped(t):
+            while len(rates) <= t:
+                scheduler.step()
+                rates.append(float(optimizer.param_groups[0]["lr"]))
+            return rates[t]
+
+        return on_plateau if isinstance(scheduler, torch.optim.lr_scheduler.ReduceLROnPlateau) else stepped
+
+    return Subject(schedule=schedule, **fields)

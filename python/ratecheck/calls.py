@@ -1,0 +1,154 @@
+"""One method for each call of the protocol, which hands it on to the user's code."""
+
+import base64
+import hmac
+import pickle
+import secrets
+from collections.abc import Iterator, Mapping
+
+from .oracle import Line, Oracle
+from .subject import InputError, Values, lenient, member
+from .wire import decode_vector, encode_number, encode_vector
+
+# Unpickling runs code, so only a state that this process saved is loaded.
+_KEY = secrets.token_bytes(32)
+
+
+def _signature(data):
+    return hmac.new(_KEY, data, "sha256").hexdigest()
+
+
+class _Instance:
+    """A live rule or transform. Its x is one array throughout, and so is g whenever ratecheck's is."""
+
+    def __init__(self, code, function):
+        self.code, self.function = code, function
+        self.x = self.g = None
+
+    def point(self, request):
+        x = decode_vector(request["x"])
+        if self.x is None:
+            self.x = x
+        else:
+            self.x[:] = x
+        return self.x
+
+    def gradient(self, request):
+        g = decode_vector(request["g"])
+        if request.get("sameArray") and self.g is not None:
+            self.g[:] = g
+        else:
+            self.g = g
+        return self.g
+
+    def with_changed_gradient(self, request, result):
+        g = encode_vector(self.g)
+        return result if g == request["g"] else {**result, "g": g}
+
+
+class Calls:
+    def __init__(self, subjects, ask):
+        self._subjects, self._ask = subjects, ask
+        self._instances = {}
+        self._functions = {}
+
+    def _code(self, request, *names):
+        key = request["subject"]
+        if key not in self._functions:
+            self._functions[key] = lenient(self._subjects[key][request["call"]], *names)
+        return self._functions[key]
+
+    def _on_tensors(self, request):
+        shapes = [tuple(shape) for shape in request["shapes"]]
+        return self._code(request, "hyper", "sizes", "shapes")(Values(request["hyper"]), request["sizes"], shapes)
+
+    def _on_problem(self, request):
+        x0, f = decode_vector(request["x0"]), Oracle(self._ask, request["f"])
+        return self._code(request, "x0", "f", "known", "hyper")(x0, f, Values(request["known"]), Values(request["hyper"]))
+
+    def _keep(self, request, function, *names, code=None):
+        if not callable(function):
+            wanted = "an object with a step method" if request["call"] == "create" else "a function"
+            raise InputError(f"{request['call']} must return {wanted}")
+        self._instances[request["instance"]] = _Instance(code, lenient(function, *names))
+
+    def create(self, request):
+        rule = self._on_tensors(request)
+        self._keep(request, member(rule, "step") or rule, "x", "g", "learningRate", "f", "tensors", code=rule)
+        return {"has": [name for name in ("output", "save", "load") if callable(member(rule, name))]}
+
+    def step(self, request):
+        instance = self._instances[request["instance"]]
+        x, g = instance.point(request), instance.gradient(request)
+        tensors = request.get("tensors") and [
+            Values(hyper=Values(own.get("hyper", {})), missing=own.get("missing", False)) for own in request["tensors"]
+        ]
+        returned = instance.function(x, g, float(request["learningRate"]), Oracle(self._ask, request["f"]), tensors)
+        point = encode_vector(x)
+        if point == request["x"] and getattr(returned, "shape", None) == x.shape and encode_vector(returned) != point:
+            raise InputError("step returned a new point and left x as it was. Change x in place: x -= ..., or x[:] = ...")
+        return instance.with_changed_gradient(request, {"x": point})
+
+    def output(self, request):
+        instance = self._instances[request["instance"]]
+        return {"x": encode_vector(member(instance.code, "output")(instance.point(request)))}
+
+    def save(self, request):
+        data = pickle.dumps(member(self._instances[request["instance"]].code, "save")())
+        return {"state": [_signature(data), base64.b64encode(data).decode()]}
+
+    def load(self, request):
+        signature, text = request["state"]
+        data = base64.b64decode(text)
+        if not hmac.compare_digest(signature, _signature(data)):
+            raise InputError("a Python subject's state can be loaded only in the run that saved it")
+        member(self._instances[request["instance"]].code, "load")(pickle.loads(data))
+
+    def method(self, request):
+        iterates = self._on_problem(request)
+        if not isinstance(iterates, Iterator):
+            raise InputError("method must be a generator, which yields x after each step")
+        self._instances[request["instance"]] = iterates
+
+    def next(self, request):
+        for x in self._instances[request["instance"]]:
+            return {"x": encode_vector(x)}
+        return {"done": True}
+
+    def solve(self, request):
+        solution = self._on_problem(request)
+        if not isinstance(solution, Mapping):
+            return {"x": encode_vector(solution)}
+        converged = solution.get("converged", solution.get("success"))
+        return {"x": encode_vector(solution.get("x")), **({} if converged is None else {"converged": bool(converged)})}
+
+    def schedule(self, request):
+        self._keep(request, self._code(request, "hyper")(Values(request["hyper"])), "t", "metric")
+
+    def rate(self, request):
+        metric = float(request["metric"]) if "metric" in request else None
+        return {"learningRate": encode_number(self._instances[request["instance"]].function(request["t"], metric))}
+
+    def transform(self, request):
+        self._keep(request, self._on_tensors(request), "g")
+
+    def apply(self, request):
+        instance = self._instances[request["instance"]]
+        transformed = encode_vector(instance.function(instance.gradient(request)))
+        return instance.with_changed_gradient(request, {"transformed": transformed})
+
+    def lineSearch(self, request):
+        self._keep(request, self._code(request, "hyper")(Values(request["hyper"])), "phi")
+
+    def search(self, request):
+        return {"step": encode_number(self._instances[request["instance"]].function(Line(self._ask)))}
+
+    def _of_problem(self, request):
+        problem = self._subjects[request["subject"]]["problems"][request["problem"]]
+        return problem[request["call"]](decode_vector(request["x"]))
+
+    def value(self, request):
+        return {"value": encode_number(self._of_problem(request))}
+
+    def gradient(self, request):
+        return {"g": encode_vector(self._of_problem(request))}

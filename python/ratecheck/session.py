@@ -1,0 +1,78 @@
+"""Runs the ratecheck command on subjects that live in this process, and so may be closures made inside a test."""
+
+import ctypes
+import hmac
+import os
+import secrets
+import socket
+import subprocess
+import threading
+
+from .command import find_command
+from .server import Server
+
+POLL_SECONDS = 0.1
+# The command needs a `.py` target, but reads its subjects from us.
+TARGET = __file__
+
+
+class _Abandoned(BaseException):
+    """Raised inside a subject that is still running when the command has given up on it."""
+
+
+def _accept(listener, token, finished):
+    """The command's connection, known by its token; or None if it ended without making one."""
+    listener.settimeout(POLL_SECONDS)
+    while not finished.is_set():
+        try:
+            connection, _ = listener.accept()
+        except socket.timeout:
+            continue
+        try:
+            connection.settimeout(5)
+            if hmac.compare_digest(connection.recv(len(token) + 1), f"{token}\n".encode()):
+                connection.settimeout(None)
+                connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+                return connection
+        except OSError:
+            pass
+        connection.close()
+    return None
+
+
+def run(arguments, subjects):
+    """The exit status, standard output and standard error of `ratecheck <arguments>`."""
+    token = secrets.token_hex(16)
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        process = subprocess.Popen(
+            [*find_command(), *arguments],
+            env={**os.environ, "RATECHECK_CLIENT": f"{listener.getsockname()[1]}:{token}"},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            encoding="utf-8",
+        )
+        output, finished, served = [], threading.Event(), threading.Event()
+        server_thread = ctypes.c_ulong(threading.get_ident())
+
+        def watch():
+            output.extend(process.communicate())
+            finished.set()
+            if not served.wait(1):
+                ctypes.pythonapi.PyThreadState_SetAsyncExc(server_thread, ctypes.py_object(_Abandoned))
+
+        watcher = threading.Thread(target=watch, daemon=True)
+        watcher.start()
+        try:
+            if connection := _accept(listener, token, finished):
+                with connection, connection.makefile("rb") as reader, connection.makefile("wb") as writer:
+                    Server(lambda: subjects, reader, writer).serve()
+        except (_Abandoned, ConnectionError):
+            pass
+        except BaseException:
+            process.kill()
+            raise
+        finally:
+            served.set()
+            watcher.join()
+    return process.returncode, *output

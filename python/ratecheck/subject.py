@@ -1,0 +1,110 @@
+"""Subjects as users declare them, and as the protocol describes them."""
+
+import inspect
+import json
+from collections.abc import Mapping
+
+import numpy as np
+
+SHAPES = ("method", "create", "solve", "schedule", "transform", "lineSearch")
+
+
+class InputError(Exception):
+    """Nothing could be checked, for the reason given."""
+
+
+class Subject(dict):
+    """The code under test, with the same fields as in JavaScript. A plain dict serves too."""
+
+    def __repr__(self):
+        return f"<subject {self.get('name')}>"
+
+
+class Values(dict):
+    """`hyper` or `known`, read as `hyper.beta1` or `hyper["beta1"]`."""
+
+    def __getattr__(self, key):
+        if key in self:
+            return self[key]
+        raise AttributeError(self._absent(key))
+
+    def __missing__(self, key):
+        raise KeyError(self._absent(key))
+
+    def _absent(self, key):
+        return f"{key} was not given, only {', '.join(self) or 'nothing'}. Set it in the subject's hyper or supports."
+
+
+def member(owner, name):
+    """A field of a dict, or an attribute of anything else."""
+    return owner.get(name) if isinstance(owner, Mapping) else getattr(owner, name, None)
+
+
+def lenient(function, *names):
+    """Lets `function` leave out the last of the arguments `names`, as a JavaScript function may.
+
+    A parameter with a default of its own, as in `lambda hyper, kind=kind: ...`, keeps it.
+    """
+    try:
+        parameters = inspect.signature(function).parameters.values()
+    except ValueError:
+        return function
+    count = 0
+    for parameter, name in zip(parameters, names):
+        if parameter.kind is parameter.VAR_POSITIONAL:
+            return function
+        wanted = parameter.default is parameter.empty or parameter.default is None or parameter.name == name
+        if not wanted or parameter.kind in (parameter.KEYWORD_ONLY, parameter.VAR_KEYWORD):
+            break
+        count += 1
+    return lambda *arguments: function(*arguments[:count])
+
+
+def listed(subjects):
+    subjects = [subjects] if isinstance(subjects, Mapping) else subjects
+    if not isinstance(subjects, (list, tuple)) or not all(isinstance(subject, Mapping) for subject in subjects):
+        raise InputError(f"expected a subject, such as ratecheck.Subject(name=...), or a list of them: {subjects!r:.80}")
+    if not subjects:
+        raise InputError("the list of subjects is empty")
+    return list(subjects)
+
+
+def declared_in(module):
+    """The file's `subjects` or `subject`, or else every Subject at its top level."""
+    names = vars(module)
+    for name in ("subjects", "subject"):
+        if name in names:
+            return listed(names[name])
+    found = {id(value): value for value in names.values() if isinstance(value, Subject)}
+    if not found:
+        raise InputError("the file declares no subject. Write: subject = ratecheck.Subject(name=..., like=..., ...)")
+    return list(found.values())
+
+
+def _plain(value):
+    if isinstance(value, (np.ndarray, np.generic)):
+        return value.tolist()
+    if isinstance(value, (set, frozenset)):
+        return sorted(value)
+    raise TypeError(f"a {type(value).__name__} is not data")
+
+
+def describe(subject, served):
+    """The subject as data, for the answer to "hello". It, and any that it is like, join the list `served`."""
+    fields = {key: value for key, value in subject.items() if value is not None}
+    identity = {"id": len(served), "name": str(fields.get("name", ""))}
+    served.append(subject)
+    shapes = [shape for shape in SHAPES if shape in fields]
+    if len(shapes) != 1 or not callable(fields.pop(shapes[0])):
+        found = " and ".join(shapes) or "none"
+        return {**identity, "error": f"a subject has one function among {', '.join(SHAPES)}, but this has {found}."}
+    if isinstance(fields.get("like"), Mapping):
+        fields["like"] = describe(fields["like"], served)
+    for key, value in fields.items():
+        try:
+            if key == "problems":
+                value = [{part: callable(item) or item for part, item in dict(one).items()} for one in value]
+            fields[key] = json.loads(json.dumps(value, default=_plain, allow_nan=False))
+        except (TypeError, ValueError) as error:
+            return {**identity, "error": f"{key}: {error}."}
+    return {**fields, **identity, "shape": shapes[0]}

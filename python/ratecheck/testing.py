@@ -1,0 +1,82 @@
+"""The commands as functions, for pytest or any other test runner."""
+
+import json
+import os
+import re
+import sys
+from pathlib import Path
+
+from . import session
+from .subject import InputError, listed
+
+
+class Refuted(AssertionError):
+    """A check failed, or the subject has changed since its baseline."""
+
+
+def _flags(options):
+    for key, value in options.items():
+        flag = f"--{key.strip('_').replace('_', '-')}"
+        if value is True:
+            yield flag
+        elif isinstance(value, dict):
+            yield f"{flag}={json.dumps(value)}"
+        elif isinstance(value, (list, tuple)):
+            yield f"{flag}={','.join(value)}"
+        elif value is not None and value is not False:
+            yield f"{flag}={value}"
+
+
+def _in_python_terms(report):
+    report = re.sub(r"npx ratecheck replay ['\"]?(.+?\.json)['\"]? .*", r'ratecheck.replay(r"\1", subject)', report)
+    return report.strip()
+
+
+def _run(command, subjects, options):
+    __tracebackhide__ = True
+    status, output, errors = session.run([*command, session.TARGET, *_flags(options)], listed(subjects))
+    if status == 0:
+        return output
+    report = _in_python_terms(f"{output}\n{errors}")
+    if status != 1 or not output:
+        raise InputError(report or f"The ratecheck command ended with status {status}.")
+    # What holds is printed first, and would push the failure out of pytest's summary.
+    raise Refuted(re.sub(r"\A(?:[✓-] .*\n(?:  .*\n)*)+\n", "", report))
+
+
+def check(subject, **options):
+    """Runs every check that applies to a subject or a list of them, and raises `Refuted` unless all hold.
+
+    Options are the flags of `ratecheck check`, such as `seed=3` or `class_="smooth-convex", bound="L R^2 / t"`.
+    Returns the report.
+    """
+    __tracebackhide__ = True
+    return _run(["check"], subject, options)
+
+
+def gate(subject, baseline=None, update=False, **options):
+    """`check`, and a comparison with a committed baseline. `update=True` or RATECHECK_UPDATE=1 records a new one.
+
+    The default baseline is `<name>.baseline.json`, beside the file that calls this.
+    """
+    __tracebackhide__ = True
+    if baseline is None:
+        name = re.sub(r"[^\w.-]+", "_", str(listed(subject)[0].get("name")))
+        baseline = Path(sys._getframe(1).f_globals.get("__file__", "")).parent / f"{name}.baseline.json"
+    update = update or os.environ.get("RATECHECK_UPDATE", "") not in ("", "0", "false")
+    return _run(["gate"], subject, {"baseline": baseline, "update": update, **options})
+
+
+def identify(subject, **options):
+    """What the code really is, as a dict with `like`, `conventions` and `hyper`."""
+    __tracebackhide__ = True
+    status, output, errors = session.run(["identify", session.TARGET, "--json", *_flags(options)], listed(subject))
+    if status not in (0, 1) or not output:
+        raise InputError(errors.strip())
+    return json.loads(output)
+
+
+def replay(file, subject, **options):
+    """Runs a saved counterexample again, and raises `Refuted` if it still is one."""
+    __tracebackhide__ = True
+    return _run(["replay", os.fspath(file)], subject, options)

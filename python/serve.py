@@ -1,0 +1,50 @@
+"""Started by the ratecheck command as `python serve.py subjects.py`, to serve the subjects of that file."""
+
+import atexit
+import gc
+import os
+import sys
+import types
+
+
+def take_pipes():
+    """Keeps standard input and output for the protocol. Whatever is printed, even by C code, goes to standard error."""
+    reader, writer = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    sys.stdout.reconfigure(line_buffering=True, errors="backslashreplace")
+    return reader, writer
+
+
+def load(path):
+    """Runs the file under a name other than `__main__`, with its folder and the current one importable."""
+    sys.path[0:1] = [os.path.dirname(path), os.getcwd()]
+    sys.argv[:] = [path]
+    module = sys.modules["ratecheck_target"] = types.ModuleType("ratecheck_target")
+    module.__file__ = path
+    with open(path, "rb") as file:
+        code = compile(file.read(), path, "exec")
+    # Importing a large library makes a million objects that live for ever; collecting among them is wasted.
+    gc.disable()
+    exec(code, vars(module))
+    gc.freeze()
+    gc.enable()
+    return module
+
+
+def main():
+    reader, writer = take_pipes()
+    try:
+        from ratecheck.server import Server
+        from ratecheck.subject import declared_in
+    except ModuleNotFoundError as error:
+        sys.exit(f"ratecheck needs NumPy, and {sys.executable} has no module named {error.name}.")
+    # This runs after every other exit handler. Tearing down a large library would take half a second more.
+    served = []
+    atexit.register(lambda: served and os._exit(0))
+    Server(lambda: declared_in(load(sys.argv[1])), reader, writer).serve()
+    served.append(True)
+
+
+if __name__ == "__main__":
+    main()

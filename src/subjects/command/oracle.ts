@@ -1,0 +1,67 @@
+import type { Line, Oracle } from "../../contract/subject.js";
+import type { Answerer, Program } from "./program.js";
+import { Breach, decodeNumber, decodeVector, encodeNumber, encodeVector, excerpt } from "./wire.js";
+
+const EXTRAS = ["hessian", "project", "prox", "sample", "term"] as const;
+/** As many as the largest tensor that a network has. */
+const MAX_RANDOM_COUNT = 1e7;
+
+/** An oracle as the program knows it. */
+interface Handle {
+  oracle: number;
+  has: string[];
+}
+
+/** Lends `f`, and the batches and terms that are drawn from it, to the program. */
+export function lendOracle(program: Program, f: Oracle, length: number): { f: Handle; answer: Answerer } {
+  const oracles: Oracle[] = [];
+  const handleOf = (oracle: Oracle): Handle => ({
+    oracle: oracles.push(oracle) - 1,
+    // A trainer may have no oracle to give.
+    has: EXTRAS.filter((name) => oracle?.[name]),
+  });
+  const vector = (x: ArrayLike<number>): unknown => encodeVector(x, program.base64);
+  const answer: Answerer = (message) => {
+    const { ask, oracle: number = 0, count, batchSize } = message;
+    const oracle = oracles[number as number] as Required<Oracle>;
+    if (!oracle) throw new Breach(`asked oracle ${excerpt(number)}, which it was never given`);
+    if (EXTRAS.some((name) => name === ask && !oracle[name])) {
+      throw new Error(`It asked for f.${ask}, which this class of problems does not have.`);
+    }
+    const point = (): Float64Array => {
+      const x = decodeVector(message.x, `the x of "${ask}"`);
+      if (x.length !== length) throw new Error(`It asked for f.${ask} at a vector of length ${x.length}, not ${length}.`);
+      return x;
+    };
+    switch (ask) {
+      case "value":
+        return encodeNumber(oracle.value(point()));
+      case "gradient":
+        return vector(oracle.gradient(point()));
+      case "random":
+        if (count === undefined) return oracle.random();
+        if (!(decodeNumber(count, "count") <= MAX_RANDOM_COUNT)) throw new Breach(`asked for ${count} random numbers`);
+        return vector(Float64Array.from({ length: count as number }, () => oracle.random()));
+      case "hessian":
+        return oracle.hessian(point()).map(vector);
+      case "project":
+        return vector(oracle.project(point()));
+      case "prox":
+        return vector(oracle.prox(point(), decodeNumber(message.step, "step")));
+      case "sample":
+        return handleOf(oracle.sample(batchSize === undefined ? undefined : decodeNumber(batchSize, "batchSize")));
+      case "term":
+        return handleOf(oracle.term(decodeNumber(message.index, "index")));
+      default:
+        throw new Breach(`asked for "${excerpt(ask)}", which no oracle has`);
+    }
+  };
+  return { f: handleOf(f), answer };
+}
+
+export function lendLine(phi: Line): Answerer {
+  return ({ ask, a }) => {
+    if (ask !== "value" && ask !== "slope") throw new Breach(`asked for "${excerpt(ask)}", which no line has`);
+    return encodeNumber(phi[ask](decodeNumber(a, "a")));
+  };
+}

@@ -1,0 +1,136 @@
+import type { Point, Shape, Subject, UpdateRule } from "../../contract/subject.js";
+import type { Vector } from "../../math/vector.js";
+import { lendLine, lendOracle } from "./oracle.js";
+import type { Remote } from "./remote.js";
+import { decodeNumber, decodeVector, encodeNumber, encodeVector } from "./wire.js";
+
+export type RemoteShape = Exclude<Shape, "command">;
+
+const ignore = (): void => {};
+
+/** Copies a vector that the program changed in place back into ours. */
+function copyBack(target: Vector, value: unknown, what: string): void {
+  const changed = decodeVector(value, what);
+  if (changed.length !== target.length) {
+    throw new Error(`It gave back ${what} with length ${changed.length}, not ${target.length}.`);
+  }
+  target.set(changed);
+}
+
+/** Each shape as ordinary functions, whose every call is one call of the protocol. */
+export function remoteShapes(remote: Remote): Required<Pick<Subject, RemoteShape>> {
+  const { program } = remote;
+  const vector = (x: Point): unknown => encodeVector(x, program.base64);
+
+  /** The program keeps g in one array exactly when we do, so that a check can see whether it holds on to it. */
+  const gradientSender = (): ((g: Vector) => object) => {
+    let last: Vector | undefined;
+    return (g) => {
+      const sameArray = g === last || undefined;
+      last = g;
+      return { g: vector(g), sameArray };
+    };
+  };
+
+  return {
+    create(hyper, sizes, shapes) {
+      const call = remote.instance();
+      const has = call({
+        request: { call: "create", hyper, sizes, shapes },
+        read: ({ has }) => (Array.isArray(has) ? has : []),
+      });
+      const gradient = gradientSender();
+      const rule: UpdateRule = {
+        step(x, g, learningRate, oracle, tensors) {
+          const { f, answer } = lendOracle(program, oracle, x.length);
+          call({
+            request: { call: "step", x: vector(x), ...gradient(g), learningRate: encodeNumber(learningRate), f, tensors },
+            answer,
+            read(result) {
+              copyBack(x, result.x, "x");
+              if (result.g !== undefined) copyBack(g, result.g, "g");
+            },
+          });
+        },
+      };
+      if (has.includes("output")) {
+        rule.output = (x) => call({ request: { call: "output", x: vector(x) }, read: ({ x }) => decodeVector(x, "x") });
+      }
+      if (has.includes("save")) rule.save = () => call({ request: { call: "save" }, read: ({ state }) => state });
+      if (has.includes("load")) rule.load = (state) => call({ request: { call: "load", state }, read: ignore });
+      return rule;
+    },
+
+    *method(x0, oracle, known, hyper) {
+      const call = remote.instance();
+      const { f, answer } = lendOracle(program, oracle, x0.length);
+      call({ request: { call: "method", x0: vector(x0), f, known, hyper }, answer, metered: true, read: ignore });
+      for (;;) {
+        const x = call({
+          request: { call: "next" },
+          answer,
+          metered: true,
+          read: ({ x, done }) => (done === true ? undefined : decodeVector(x, "x")),
+        });
+        if (!x) return;
+        yield x;
+      }
+    },
+
+    solve(x0, oracle, known, hyper) {
+      const { f, answer } = lendOracle(program, oracle, x0.length);
+      return remote.call({
+        request: { call: "solve", x0: vector(x0), f, known, hyper },
+        answer,
+        metered: true,
+        read: ({ x, converged }) => ({ x: decodeVector(x, "x"), ...(typeof converged === "boolean" && { converged }) }),
+      });
+    },
+
+    schedule(hyper) {
+      const call = remote.instance();
+      call({ request: { call: "schedule", hyper }, read: ignore });
+      return (t, metric) =>
+        call({
+          request: { call: "rate", t, metric: metric === undefined ? undefined : encodeNumber(metric) },
+          read: ({ learningRate }) => decodeNumber(learningRate, "learningRate"),
+        });
+    },
+
+    transform(hyper, sizes, shapes) {
+      const call = remote.instance();
+      call({ request: { call: "transform", hyper, sizes, shapes }, read: ignore });
+      const gradient = gradientSender();
+      return (g) =>
+        call({
+          request: { call: "apply", ...gradient(g) },
+          read(result) {
+            if (result.g !== undefined) copyBack(g, result.g, "g");
+            return decodeVector(result.transformed, "transformed");
+          },
+        });
+    },
+
+    lineSearch(hyper) {
+      const call = remote.instance();
+      call({ request: { call: "lineSearch", hyper }, read: ignore });
+      return (phi) =>
+        call({ request: { call: "search" }, answer: lendLine(phi), read: ({ step }) => decodeNumber(step, "step") });
+    },
+  };
+}
+
+/** A problem of the user's own whose `value` and `gradient` are in the program, which marks them with `true`. */
+export function remoteProblem(remote: Remote, declared: unknown, problem: number): unknown {
+  const { value, gradient } = Object(declared);
+  const request = (call: string, x: Vector) => ({ call, problem, x: encodeVector(x, remote.program.base64) });
+  return {
+    ...Object(declared),
+    ...(value === true && {
+      value: (x: Vector) => remote.call({ request: request("value", x), read: (r) => decodeNumber(r.value, "value") }),
+    }),
+    ...(gradient === true && {
+      gradient: (x: Vector) => remote.call({ request: request("gradient", x), read: (r) => decodeVector(r.g, "g") }),
+    }),
+  };
+}
