@@ -66,6 +66,8 @@ export type Entry = { name: string; subject: ResolvedSubject } | { name: string;
 
 export interface OpenTarget {
   entries: Entry[];
+  /** Why the subject's program had to be stopped. A check may have taken that for a refusal, so ask after each. */
+  failureOf(name: string): string | undefined;
   /** Ends any child processes. */
   close(): Promise<void>;
 }
@@ -114,7 +116,12 @@ export async function openTarget(target: Target, options: TargetOptions = {}): P
       requireSubjectFile(target);
       pending = programs.python(target);
     } else pending = (await loadTarget(target)).map((declared) => programs.prepare(declared));
-    return { entries: entriesOf(pending), close: async () => programs.close() };
+    const entries = entriesOf(pending);
+    const failureOf = (name: string): string | undefined => {
+      const entry = entries.find((candidate) => candidate.name === name);
+      return entry && "subject" in entry ? programs.failureOf(entry.subject) : undefined;
+    };
+    return { entries, failureOf, close: async () => programs.close() };
   } catch (error) {
     programs.close();
     throw error;
@@ -127,14 +134,17 @@ export async function withSubjects<T>(
   options: TargetOptions,
   use: (subjects: ResolvedSubject[]) => T | Promise<T>,
 ): Promise<T> {
-  const { entries, close } = await openTarget(target, options);
+  const { entries, failureOf, close } = await openTarget(target, options);
   try {
-    return await use(
+    const result = await use(
       entries.map((entry) => {
         if ("error" in entry) throw new InputError(entry.error);
         return entry.subject;
       }),
     );
+    const failure = entries.map(({ name }) => failureOf(name)).find(Boolean);
+    if (failure) throw new InputError(failure);
+    return result;
   } finally {
     await close();
   }

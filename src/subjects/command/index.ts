@@ -1,4 +1,4 @@
-import { SHAPES, type Subject } from "../../contract/subject.js";
+import { SHAPES, type Subject, shapeOf } from "../../contract/subject.js";
 import { InputError, suggest } from "../../math/input-error.js";
 import { resolveSubject } from "../resolve.js";
 import type { ResolvedSubject } from "../resolved.js";
@@ -68,6 +68,12 @@ export class Programs {
     return { name, resolve: () => this.marked(this.connect(declared as Subject)) };
   }
 
+  /** Why a subject, or one that it is like, has brought its program down, if it has. */
+  failureOf(subject: Subject): string | undefined {
+    const remotes = chainOf(subject).map((link) => this.remoteOf(link));
+    return remotes.find((remote) => remote?.failure)?.failure?.message;
+  }
+
   close(): void {
     for (const program of this.running.values()) program.close();
   }
@@ -129,8 +135,12 @@ export class Programs {
   private marked(subject: Subject): ResolvedSubject {
     const resolved = resolveSubject(subject);
     for (let link: ResolvedSubject | undefined = resolved; link; link = link.reference) {
-      if (REMOTE_SHAPES.some((shape) => this.remotes.has(link?.[shape]))) link.remote = true;
+      if (this.remoteOf(link)) link.remote = true;
     }
     return resolved;
+  }
+
+  private remoteOf(subject: Subject): Remote | undefined {
+    return this.remotes.get(subject[shapeOf(subject)]);
   }
 }

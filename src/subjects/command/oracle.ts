@@ -30,7 +30,8 @@ export function lendOracle(program: Program, f: Oracle, length: number): { f: Ha
     }
     const point = (): Float64Array => {
       const x = decodeVector(message.x, `the x of "${ask}"`);
-      if (x.length !== length) throw new Error(`It asked for f.${ask} at a vector of length ${x.length}, not ${length}.`);
+      if (x.length !== length)
+        throw new Error(`It asked for f.${ask} at a vector of length ${x.length}, not ${length}.`);
       return x;
     };
     switch (ask) {

@@ -44,7 +44,14 @@ export function remoteShapes(remote: Remote): Required<Pick<Subject, RemoteShape
         step(x, g, learningRate, oracle, tensors) {
           const { f, answer } = lendOracle(program, oracle, x.length);
           call({
-            request: { call: "step", x: vector(x), ...gradient(g), learningRate: encodeNumber(learningRate), f, tensors },
+            request: {
+              call: "step",
+              x: vector(x),
+              ...gradient(g),
+              learningRate: encodeNumber(learningRate),
+              f,
+              tensors,
+            },
             answer,
             read(result) {
               copyBack(x, result.x, "x");
