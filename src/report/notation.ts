@@ -15,16 +15,28 @@ export function typesetNumber(value: number, digits = 4): string {
   return signed === "1" ? powerOfTen(exponent) : `${signed}×${powerOfTen(exponent)}`;
 }
 
+const [PLAIN, RAISED] = ["0123456789-+.tTkn", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺˙ᵗᵀᵏⁿ"];
+const GREEK: Record<string, string> = { mu: "μ", kappa: "κ", sigma: "σ" };
+const IN_FORMULAS: Record<string, string> = { learningRate: "η", gap0: "Δ₀", momentum: "β" };
+
 /** Plain-text mathematics with real subscripts, powers and signs. Longer names, such as train_loss, are left alone. */
 export function typesetText(text: string): string {
+  const lower = (index: string): string => translate(index, "tkin0123456789", "ₜₖᵢₙ₀₁₂₃₄₅₆₇₈₉");
+  const raise = (power: string): string => translate(power.replace(/[ ()]/g, "").replace("−", "-"), PLAIN, RAISED);
   return text
-    .replace(/\p{Cc}/gu, " ")
-    .replace(
-      /(?<![\p{L}\d_./-])(\p{L})_([tkin\d])(?![\p{L}\d_])/gu,
-      (_, base, index) => base + translate(index, "tkin0123456789", "ₜₖᵢₙ₀₁₂₃₄₅₆₇₈₉"),
-    )
-    .replace(/\^([23])(?![\d.])/g, (_, power) => (power === "2" ? "²" : "³"))
-    .replace(/(?<=^|[\s([,=])-(?=\d)/g, "−");
+    .replace(/(?<![\p{L}\d_./-])(\p{L})_([tkin\d])(?![\p{L}\d_])/gu, (_, base, index) => base + lower(index))
+    .replace(/\^([-−]?\d+(\.\d+)?(?!e)|[tTkn]\b|\([-+\d tTkn]+\))/g, (_, power) => raise(power))
+    .replace(/(?<![\w./-])(-?\d+(?:\.\d+)?)e([-+]?\d+)\b/g, (_, digits, power) => `${digits === "1" ? "" : `${digits}×`}${powerOfTen(Number(power))}`)
+    .replace(/(?<=^|[\s([,=])-(?=\d)|(?<=[\w)²] )-(?= [\w(])/g, "−")
+    .replace(/(?<![\w-])(mu|kappa|sigma)(?![\w-])/g, (name) => GREEK[name])
+    .replace(/\bsqrt\((\p{L})\)/gu, "√$1")
+    .replace(/\bsqrt\(/g, "√(")
+    .replace(/ \* (?!\d)/g, " ");
+}
+
+/** As `typesetText`, for a claim's statement, in which a hyperparameter is a symbol. */
+export function typesetStatement(statement: string): string {
+  return typesetText(statement.replace(/(?<![\w-])(learningRate|gap0|momentum)(?![\w-])/g, (name) => IN_FORMULAS[name]));
 }
 
 /** The significant digits that show an estimate to two digits of its interval's width, and at most `most`. */

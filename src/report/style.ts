@@ -44,15 +44,15 @@ export function textWidth(text: string, size: number, face: Face = "regular"): n
 }
 
 /** Lines no wider than `width`, broken between words, or inside one that is too long for a line. */
-export function wrap(text: string, width: number, size: number, face: Face = "regular"): string[] {
+export function wrap(text: string, width: number, size: number, face: Face = "regular", indent = 0): string[] {
   const lines = [""];
-  let used = 0;
-  for (const word of text.split(/[^\S\u00a0]+/).filter(Boolean)) {
+  let used = indent;
+  for (const word of text.split(/(?:[^\S\u00a0]|\p{Cc})+/u).filter(Boolean)) {
     const pieces = textWidth(word, size, face) > width ? [...word] : [word];
     for (const [i, piece] of pieces.entries()) {
-      const spaced = i === 0 && used > 0 ? ` ${piece}` : piece;
+      const spaced = i === 0 && lines[lines.length - 1] !== "" ? ` ${piece}` : piece;
       used += textWidth(spaced, size, face);
-      if (used > width + 0.01 && lines[lines.length - 1] !== "") {
+      if (used > width + 0.01) {
         lines.push(piece);
         used = textWidth(piece, size, face);
       } else lines[lines.length - 1] += spaced;

@@ -1,0 +1,80 @@
+import type { CifarResults } from "../cifar/results.js";
+import type { Results } from "../contract/results.js";
+import { formatCount } from "../math/format.js";
+import { type Block, type Heading, heading, numberFloats, numberHeadings, type Text, text } from "./document.js";
+import { cifarSections } from "./sections/cifar.js";
+import { entriesOf, groupBy, listOf } from "./sections/entries.js";
+import { claimSections, experimentSections, failureSections } from "./sections/findings.js";
+import { headlineFigures } from "./sections/headline.js";
+import { answerOf, claimsTable, routineTable, summaryTable } from "./sections/summary.js";
+import { shellWord } from "./terminal.js";
+
+export type Reportable = Results | CifarResults;
+
+const NOTATION =
+  "xₜ is the iterate after t steps of a run of T, x* a minimiser and f* the least value. R bounds ‖x₀ − x*‖ and Δ₀ is " +
+  "f(x₀) − f*. L is the smoothness, μ the strong convexity and κ = L/μ. G bounds the subgradients and σ the noise. " +
+  "η is the learning rate and β the momentum. A claim that holds has no counterexample among the problems tried; " +
+  "one that is certified has a verified bound on its worst case, at the horizons listed.";
+
+/** Headings for the kinds of check whose findings have pictures. Any other is headed by its name. */
+const TITLES = new Map([
+  ["trap", "Printed statements that are false"],
+  ["phenomenon", "Phenomena"],
+  ["schedule", "Schedules"],
+  ["baseline", "Before and after"],
+]);
+
+function provenance(source: Reportable): Text[] {
+  const { versions, command, shard } = source;
+  const seeds = "seed" in source ? [source.seed] : source.runs.map(({ seed }) => seed);
+  const part = shard ? ` This is only shard ${shard.index} of ${shard.count}.` : "partial" in source ? " The run was interrupted." : "";
+  return [
+    text(`Seed ${listOf(seeds.map(String))}, ratecheck ${versions.ratecheck}, Node ${versions.node}.${part} To reproduce:`),
+    text(["npx", "ratecheck", ...command].map(shellWord).join(" "), "code"),
+  ];
+}
+
+const section = (title: string, blocks: Block[]): Block[] => (blocks.length > 0 ? [heading(1, title), ...blocks] : []);
+
+/** Arranges results for a reader: the answer, the failures, the pictures, and last the checks that need only a row. */
+export function compose(sources: readonly Reportable[]): { title: string; blocks: Block[] } {
+  const findings = sources.flatMap((source) => source.findings);
+  const entries = entriesOf(findings);
+  const passed = entries.filter(({ failed }) => !failed);
+  const unclaimed = passed.filter(({ claimKey }) => !claimKey);
+  const pictured = unclaimed.filter(({ findings: [{ plots }] }) => plots?.length);
+  const routine = unclaimed.filter(({ findings: [{ plots }] }) => !plots?.length);
+  const claims = claimSections(passed.filter(({ claimKey }) => claimKey));
+  const body = [
+    ...section("Failures", failureSections(entries.filter(({ failed }) => failed))),
+    ...section("Rates at a glance", headlineFigures(findings)),
+    ...groupBy(pictured, ({ findings: [{ check }] }) => check).flatMap((own) => {
+      const { check } = own[0].findings[0];
+      return section(TITLES.get(check) ?? check.charAt(0).toUpperCase() + check.slice(1).replaceAll("-", " "), experimentSections(own));
+    }),
+    ...sources.flatMap((source) => ("runs" in source ? cifarSections(source) : [])),
+    ...section("Claims", claims.length > 0 ? [text(NOTATION), ...claims] : []),
+  ];
+  const appendix = heading(1, "Tables of checks");
+  // Tables quote the numbers of sections, so those are given first.
+  numberHeadings([...body, appendix]);
+  const summary = summaryTable(entries);
+  const tables = [...(summary.isAbridged ? [claimsTable(entries)] : []), routineTable(routine)];
+  const filled = tables.filter(({ rows }) => rows.length > 0);
+  if (filled.length > 0) body.push(appendix, ...filled);
+
+  const subjects = new Set(findings.map(({ subject }) => subject));
+  const title = `Convergence report: ${subjects.size === 0 || subjects.size > 3 ? formatCount(subjects.size, "subject") : listOf([...subjects]).slice(0, 100)}`;
+  const headings = body.filter((block): block is Heading => block.kind === "heading" && block.level === 1);
+  const blocks: Block[] = [
+    text(title, "title"),
+    answerOf(findings, sources.some((source) => source.shard || "partial" in source)),
+    ...(summary.table.rows.length > 0 ? [summary.table] : []),
+    ...sources.flatMap(provenance),
+    ...(headings.length > 2 ? [{ kind: "contents" as const, headings }] : []),
+    ...body,
+  ];
+  numberFloats(blocks);
+  return { title, blocks };
+}

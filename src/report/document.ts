@@ -1,0 +1,94 @@
+import type { Plot } from "../contract/plot.js";
+
+/** What a report says, in reading order. The PDF and the HTML page are two settings of the same blocks. */
+export type Block = Heading | Text | Formula | Table | Figure | Beside | Contents;
+
+export interface Heading {
+  kind: "heading";
+  level: 1 | 2;
+  text: string;
+  /** Such as "3.12". Rows of tables link to it. */
+  number: string;
+}
+
+export interface Text {
+  kind: "text";
+  style?: "title" | "answer" | "note" | "code";
+  /** Set in bold before the text. */
+  lead?: string;
+  alarm?: boolean;
+  text: string;
+}
+
+export interface Formula {
+  kind: "formula";
+  tex: string;
+  /** The same in plain text. */
+  text: string;
+}
+
+export interface Table {
+  kind: "table";
+  caption: string;
+  /** Widths are shares of the page's. */
+  columns: { title: string; width: number; right?: true }[];
+  rows: { cells: string[]; alarm?: boolean; link?: Heading }[];
+}
+
+export interface Figure {
+  kind: "figure";
+  /** Its PNG is named after this. */
+  name: string;
+  caption: string;
+  plots: Plot[];
+}
+
+/** Text with a figure of one plot at its side. */
+export interface Beside {
+  kind: "beside";
+  texts: Text[];
+  figure: Figure;
+}
+
+export interface Contents {
+  kind: "contents";
+  headings: Heading[];
+}
+
+export function heading(level: Heading["level"], text: string): Heading {
+  return { kind: "heading", level, text, number: "" };
+}
+
+export function text(content: string, style?: Text["style"]): Text {
+  return { kind: "text", text: content, style };
+}
+
+export function figuresOf(blocks: readonly Block[]): Figure[] {
+  return blocks.flatMap((block) => (block.kind === "beside" ? [block.figure] : block.kind === "figure" ? [block] : []));
+}
+
+export function numberHeadings(blocks: readonly Block[]): void {
+  let [section, subsection] = [0, 0];
+  for (const block of blocks) {
+    if (block.kind !== "heading") continue;
+    [section, subsection] = block.level === 1 ? [section + 1, 0] : [section, subsection + 1];
+    block.number = block.level === 1 ? `${section}` : `${section}.${subsection}`;
+  }
+}
+
+/** Numbers the tables and figures, and gives each figure a name of its own that is safe in any folder. */
+export function numberFloats(blocks: readonly Block[]): void {
+  for (const [i, table] of blocks.filter((block) => block.kind === "table").entries()) {
+    table.caption = `Table ${i + 1}. ${table.caption}`;
+  }
+  const taken = new Set<string>();
+  for (const [i, figure] of figuresOf(blocks).entries()) {
+    figure.caption = `Figure ${i + 1}. ${figure.caption}`;
+    // Every name has two words, so none is one that Windows reserves, such as "con".
+    const words = figure.name.toLowerCase().match(/[a-z0-9]+/g) ?? [];
+    const stem = (words.length < 2 ? ["figure", ...words] : words).join("-").slice(0, 80);
+    figure.name = stem;
+    for (let copy = 2; taken.has(figure.name); copy++) figure.name = `${stem}-${copy}`;
+    taken.add(figure.name);
+  }
+}

@@ -1,0 +1,92 @@
+import type { Artwork } from "./artwork.js";
+import { ALARM, INK, MUTED, PALETTE, RULE } from "./colors.js";
+import type { Block, Figure, Heading, Table, Text } from "./document.js";
+
+const STYLE = `
+body { font: 15px/1.45 "DejaVu Sans Condensed", system-ui, sans-serif; color: ${INK}; background: #fff;
+  max-width: 58rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: break-word }
+h2 { margin: 2.4em 0 0.5em } h3 { margin: 2em 0 0.4em } p { margin: 0.5em 0 } a { color: ${PALETTE[0]} }
+.answer { font-size: 1.25em; font-weight: bold } .note { color: ${MUTED}; font-size: 0.9em } .alarm { color: ${ALARM} }
+.code { font: 0.87em/1.5 ui-monospace, "DejaVu Sans Mono", monospace; overflow-wrap: anywhere }
+.formula { margin: 0.8em 0; text-align: center; font-size: 1.1em } .formula, .table { overflow: auto hidden }
+.beside { display: grid; grid-template-columns: repeat(auto-fit, minmax(19rem, 1fr)); gap: 0 1.5rem }
+table { border-collapse: collapse; table-layout: fixed; width: 100%; min-width: 40rem; margin: 1em 0; font-size: 0.9em;
+  border-bottom: 2px solid; font-variant-numeric: tabular-nums }
+caption, figcaption { text-align: left; font-size: 0.85rem; padding: 0.3em 0 } thead { border-top: 2px solid; border-bottom: 1px solid }
+th, td { text-align: left; vertical-align: top; padding: 0.25em 0.8em 0.25em 0 } tr + tr { border-top: 1px solid ${RULE} }
+.right { text-align: right } figure { margin: 0.6em 0; break-inside: avoid } img { max-width: 100%; height: auto }
+nav ol { columns: 19rem }`;
+/** CSS pixels to a point of a figure. */
+const ZOOM = 1.82;
+
+function escaped(text: string): string {
+  return text.replace(/\p{Cc}/gu, " ").replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
+}
+
+const linked = ({ number }: Heading, text: string): string => `<a href="#section-${number}">${escaped(text)}</a>`;
+
+function textHtml({ text, style, lead, alarm }: Text): string {
+  if (style === "title") return `<h1>${escaped(text)}</h1>`;
+  const opening = lead ? `<b${alarm ? ' class="alarm"' : ""}>${escaped(lead)}</b> ` : "";
+  const classes = [style, alarm && !lead && "alarm"].filter(Boolean).join(" ");
+  return `<p${classes && ` class="${classes}"`}>${opening}${escaped(text)}</p>`;
+}
+
+function tableHtml({ caption, columns, rows }: Table): string {
+  const aligned = (j: number): string => (columns[j].right ? ' class="right"' : "");
+  const head = columns.map(({ title, width }, j) => `<th${aligned(j)} style="width: ${(100 * width).toFixed(1)}%">${escaped(title)}</th>`);
+  const body = rows.map(({ cells, alarm, link }) => {
+    const content = (cell: string, j: number): string => {
+      if (alarm && columns[j].title === "Verdict") return `<b class="alarm">${escaped(cell)}</b>`;
+      return link && columns[j].title === "§" ? linked(link, cell) : escaped(cell);
+    };
+    return `<tr>${cells.map((cell, j) => `<td${aligned(j)}>${content(cell, j)}</td>`).join("")}</tr>`;
+  });
+  return `<div class="table"><table><caption>${escaped(caption)}</caption>
+<thead><tr>${head.join("")}</tr></thead><tbody>\n${body.join("\n")}\n</tbody></table></div>`;
+}
+
+function figureHtml(figure: Figure, artwork: Artwork): string {
+  const described = figure.plots.map(({ title, x, y }) => `${title}: ${y.label} against ${x.label}.`).join(" ");
+  const width = Math.round(ZOOM * (artwork.picture(figure).width + 12));
+  const source = `data:image/png;base64,${artwork.png(figure).toString("base64")}`;
+  return `<figure data-file="${figure.name}.png"><img alt="${escaped(described)}" width="${width}" src="${source}">
+<figcaption>${escaped(figure.caption)}</figcaption></figure>`;
+}
+
+/** The PNG files that were written with this page. */
+export function figureFilesIn(html: string): string[] {
+  return [...html.matchAll(/<figure data-file="([a-z0-9-]+\.png)">/g)].map(([, file]) => file);
+}
+
+function blockHtml(block: Block, artwork: Artwork): string {
+  switch (block.kind) {
+    case "heading":
+      return `<h${block.level + 1} id="section-${block.number}">${block.number}&ensp;${escaped(block.text)}</h${block.level + 1}>`;
+    case "text":
+      return textHtml(block);
+    case "formula": {
+      const content = artwork.formula(block.tex)?.svg ?? escaped(block.text);
+      return `<div class="formula" role="math" aria-label="${escaped(block.text)}">${content}</div>`;
+    }
+    case "table":
+      return tableHtml(block);
+    case "figure":
+      return figureHtml(block, artwork);
+    case "beside":
+      return `<div class="beside"><div>${block.texts.map(textHtml).join("\n")}</div>${figureHtml(block.figure, artwork)}</div>`;
+    case "contents":
+      return `<nav><ol>${block.headings.map((heading) => `<li>${linked(heading, heading.text)}</li>`).join("")}</ol></nav>`;
+  }
+}
+
+/** One page with everything in it. It has no script, and its policy forbids both scripts and the network. */
+export function toHtml(title: string, blocks: readonly Block[], artwork: Artwork): string {
+  return `<!doctype html>
+<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
+<title>${escaped(title)}</title><style>${STYLE}</style></head><body>
+${blocks.map((block) => blockHtml(block, artwork)).join("\n")}
+</body></html>
+`;
+}

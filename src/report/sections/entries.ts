@@ -1,0 +1,78 @@
+import type { Finding, FittedRate, Verdict } from "../../contract/finding.js";
+import type { Plot } from "../../contract/plot.js";
+import { isFailure } from "../../run/conclude.js";
+import type { Block, Figure, Heading, Text } from "../document.js";
+import { digitsFor, typesetNumber, typesetStatement, typesetText } from "../notation.js";
+
+/** One subject against one claim, with every check of it; or one finding that has no claim. */
+export interface Entry {
+  subject: string;
+  findings: Finding[];
+  /** Equal for the entries of one claim. */
+  claimKey?: string;
+  verdict: Verdict;
+  failed: boolean;
+  /** Where the report tells of it. */
+  section?: Heading;
+}
+
+export function groupBy<T>(items: readonly T[], keyOf: (item: T) => unknown): T[][] {
+  const groups = new Map<unknown, T[]>();
+  for (const item of items) if (!groups.get(keyOf(item))?.push(item)) groups.set(keyOf(item), [item]);
+  return [...groups.values()];
+}
+
+/** One failed check fails a claim, and a certificate outranks sampling. */
+export const PRECEDENCE: Verdict[] = ["refuted", "inconclusive", "certified", "holds", "skipped"];
+
+function claimKeyOf({ claim }: Finding): string | undefined {
+  if (!claim) return undefined;
+  return JSON.stringify([claim.id, claim.class, claim.bound, claim.lowerBound, claim.id ? [] : [claim.metric, claim.iterate, claim.rate, claim.hyper]]);
+}
+
+export function entriesOf(findings: readonly Finding[]): Entry[] {
+  return groupBy(findings, (finding) => (finding.claim ? finding.subject + claimKeyOf(finding) : finding)).map((own) => ({
+    subject: own[0].subject,
+    findings: own,
+    claimKey: claimKeyOf(own[0]),
+    verdict: PRECEDENCE.find((verdict) => own.some((finding) => finding.verdict === verdict)) as Verdict,
+    failed: own.some(isFailure),
+  }));
+}
+
+export function statementOf({ claim, statement }: Finding): string {
+  return claim ? typesetStatement(statement) : typesetText(statement);
+}
+
+export function verdictOf({ verdict, error }: Finding): string {
+  return error ? "not checked" : verdict;
+}
+
+/** Such as "slope −0.9995 (−1.000, −0.9993)". */
+export function describeRate({ kind, estimate, interval }: FittedRate): string {
+  const digits = Math.max(4, digitsFor(estimate, interval, 4, kind === "factor"));
+  const [value, low, high] = [estimate, ...interval].map((each) => typesetNumber(each, digits));
+  const name = { exponent: "slope", factor: "factor", "kappa-exponent": "power of κ", order: "order" }[kind];
+  return `${name} ${value}${low === high ? "" : ` (${low},\u00a0${high})`}`;
+}
+
+export function listOf(names: readonly string[], most = 6): string {
+  const distinct = [...new Set(names)];
+  return distinct.length > most ? `${distinct.slice(0, most - 1).join(", ")} and ${distinct.length - most + 1} more` : distinct.join(", ");
+}
+
+export function detailsOf(finding: Finding, lead: string): Text {
+  const text = finding.details.map(typesetText).join(" ");
+  return { kind: "text", lead: `${lead}: ${verdictOf(finding)}.`, alarm: isFailure(finding), text };
+}
+
+const PLOTS_PER_FIGURE = 4;
+
+/** Text with its plots: one goes beside it, and more go below it. */
+export function illustrated(texts: Text[], plots: readonly Plot[], name: string, caption: string): Block[] {
+  const figures: Figure[] = [];
+  for (let i = 0; i < plots.length; i += PLOTS_PER_FIGURE) {
+    figures.push({ kind: "figure", name, caption, plots: plots.slice(i, i + PLOTS_PER_FIGURE) });
+  }
+  return plots.length === 1 ? [{ kind: "beside", texts, figure: figures[0] }] : [...texts, ...figures];
+}

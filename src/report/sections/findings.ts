@@ -1,0 +1,98 @@
+import type { Claim } from "../../contract/claim.js";
+import { isRandomClass } from "../../contract/classes.js";
+import type { Finding } from "../../contract/finding.js";
+import type { Plot } from "../../contract/plot.js";
+import { InputError } from "../../math/input-error.js";
+import { isFailure } from "../../run/conclude.js";
+import { type Block, heading, type Text, text } from "../document.js";
+import { shellWord } from "../terminal.js";
+import { claimTex } from "../tex.js";
+import { describeRate, detailsOf, type Entry, groupBy, illustrated, listOf, statementOf } from "./entries.js";
+
+const plotsOf = (findings: readonly Finding[]): Plot[] => findings.flatMap(({ plots }) => plots ?? []);
+
+function inequality(finding: Finding): Block[] {
+  const { claim } = finding;
+  try {
+    const tex = claim && claimTex(claim, isRandomClass(claim.class));
+    if (tex) return [{ kind: "formula", tex, text: statementOf(finding) }];
+  } catch (error) {
+    // The claim's own finding says why its formula cannot be read.
+    if (!(error instanceof InputError)) throw error;
+  }
+  return [];
+}
+
+function sourceOf({ source }: Claim): Text[] {
+  return source ? [text(`Source: ${source}.`, "note")] : [];
+}
+
+function told(finding: Finding, lead: string): Text[] {
+  const paragraph = detailsOf(finding, lead);
+  const { rate, file } = finding;
+  if (rate && rate.kind !== "exponent" && describeRate(rate).includes("(")) paragraph.text += ` Fitted: ${describeRate(rate)}.`;
+  return [paragraph, ...(file ? [text(`npx ratecheck replay ${shellWord(file)}`, "code")] : [])];
+}
+
+export function failureSections(entries: readonly Entry[]): Block[] {
+  const key = ({ subject, findings: [first] }: Entry): unknown => (first.error ? subject + first.details[0] : first);
+  return groupBy(entries, key).flatMap((same) => {
+    const [{ subject, findings }] = same;
+    const ordered = [...findings.filter(isFailure), ...findings.filter((finding) => !isFailure(finding))];
+    const [first] = ordered;
+    const section = heading(2, `${subject}: ${statementOf(first)}`);
+    for (const entry of same) entry.section = section;
+    const texts = [...ordered.flatMap((finding) => told(finding, finding.check)), ...(first.claim ? sourceOf(first.claim) : [])];
+    return [section, ...inequality(first), ...illustrated(texts, plotsOf(ordered), `${subject} ${first.check} ${first.id}`, `${subject}.`)];
+  });
+}
+
+/** Curves this close are the same to the eye. */
+const ALIKE = 0.05;
+
+function looksAlike(a: Plot, b: Plot): boolean {
+  const close = (u: number[], v: number[] = []): boolean =>
+    u.length === v.length && u.every((value, i) => Math.abs(value - v[i]) <= ALIKE * Math.abs(value));
+  return a.series.length === b.series.length && a.series.every(({ x, y }, i) => close(x, b.series[i].x) && close(y, b.series[i].y));
+}
+
+/** One section for each claim. A subject whose curves look like an earlier one's is only named. */
+export function claimSections(entries: readonly Entry[]): Block[] {
+  return groupBy(entries, ({ claimKey }) => claimKey).flatMap((all) => {
+    const [first] = all[0].findings;
+    const claim = first.claim as Claim;
+    const section = heading(2, `${claim.id ?? all[0].subject}, on ${claim.class} problems`);
+    const groups: Entry[][] = [];
+    for (const entry of all) {
+      entry.section = section;
+      const repeats = ([shown]: Entry[]): boolean =>
+        shown.verdict === entry.verdict &&
+        plotsOf(entry.findings).every((plot) => plotsOf(shown.findings).some((other) => looksAlike(plot, other)));
+      if (!groups.find(repeats)?.push(entry)) groups.push([entry]);
+    }
+    const formula = inequality(first);
+    const accounts = groups.flatMap(([{ subject, findings }, ...alike], i) => {
+      const others = alike.map((entry) => entry.subject);
+      const texts = [
+        ...(i === 0 ? [text(`${statementOf(first)}.${claim.source ? ` Source: ${claim.source}.` : ""}`, "note")] : []),
+        ...findings.flatMap((finding) => told(finding, `${subject}, ${finding.check}`)),
+        ...(others.length > 0 ? [text(`The verdict is the same for ${listOf(others, 30)}.`)] : []),
+      ];
+      const caption = `${subject} on ${claim.class} problems.`;
+      return illustrated(texts, plotsOf(findings), `${subject} ${claim.id ?? claim.class}`, caption);
+    });
+    return [section, ...formula, ...accounts];
+  });
+}
+
+/** Findings that have pictures and no claim. */
+export function experimentSections(entries: readonly Entry[]): Block[] {
+  return entries.flatMap((entry) => {
+    const [finding] = entry.findings;
+    const { subject, check, id } = finding;
+    const statement = statementOf(finding);
+    entry.section = heading(2, statement.includes(subject) ? statement : `${subject}: ${statement}`);
+    const name = id.includes(subject) ? `${check} ${id}` : `${subject} ${id}`;
+    return [entry.section, ...illustrated(told(finding, check), plotsOf([finding]), name, `${subject}.`)];
+  });
+}

@@ -1,0 +1,53 @@
+import type { Finding } from "../../contract/finding.js";
+import type { Plot } from "../../contract/plot.js";
+import type { Figure } from "../document.js";
+import { typesetNumber } from "../notation.js";
+import { describeRate, groupBy } from "./entries.js";
+
+/** Each is drawn from the first finding that claims it, preferring the method and the class that it is known for. */
+const RATES = [
+  { name: "1/√T", claimed: -0.5, subject: "subgradient", on: "lipschitz-convex" },
+  { name: "1/T", claimed: -1, subject: "gd", on: "smooth-convex" },
+  { name: "1/T²", claimed: -2, subject: "nesterov", on: "smooth-convex" },
+  { name: "Linear", claimed: undefined, subject: "gd", on: "smooth-strongly-convex" },
+];
+
+const drawn = (findings: readonly Finding[]): (Finding & Required<Pick<Finding, "rate" | "plots" | "claim">>)[] =>
+  findings.flatMap(({ rate, plots, claim, ...rest }) => (rate && claim && plots?.length ? [{ ...rest, rate, plots, claim }] : []));
+
+function fourRates(findings: readonly Finding[]): Figure[] {
+  const plots = RATES.flatMap(({ name, claimed, subject, on }, i): Plot[] => {
+    const fame = (finding: Finding): number => Number(finding.subject === subject) + 2 * Number(finding.claim?.class === on);
+    const [best] = drawn(findings)
+      .filter(({ rate }) => (claimed ? rate.kind === "exponent" && rate.claimed === claimed : rate.kind === "factor"))
+      .sort((a, b) => fame(b) - fame(a));
+    if (!best) return [];
+    const [plot] = best.plots;
+    const series = plot.series.map((each) => (each.role === "fit" ? { ...each, label: `fitted ${describeRate(best.rate)}` } : each));
+    const verdict = best.verdict === "holds" ? "" : ` (${best.verdict})`;
+    return [{ ...plot, series, title: `(${"abcd"[i]}) ${name}: ${best.subject}, ${best.claim.class}${verdict}` }];
+  });
+  const caption =
+    "The four rates of first-order methods. Each panel has the worst error that was found by running the code, the " +
+    "theorem's bound, and the fitted rate with its interval. Where a bound is tight, the curves lie on one another.";
+  return plots.length === RATES.length ? [{ kind: "figure", name: "four-rates", caption, plots }] : [];
+}
+
+const MAX_METHODS = 5;
+
+function conditioning(findings: readonly Finding[]): Figure[] {
+  const all = drawn(findings).filter(({ rate }) => rate.kind === "kappa-exponent");
+  const distinct = groupBy(all, ({ claim }) => claim.id).map(([first]) => first);
+  const shown = groupBy(distinct, ({ subject }) => subject).map(([first]) => first).slice(0, MAX_METHODS);
+  if (new Set(shown.map(({ rate }) => rate.claimed)).size < 2) return [];
+  const series = shown.flatMap(({ subject, rate, plots }) =>
+    plots[0].series.filter(({ role }) => role === "measured").map((each) => ({ ...each, label: `${subject}, slope ${typesetNumber(rate.estimate, 3)}` })),
+  );
+  const caption = "Steps against the condition number κ. A slope of 1 is growth as κ, and a slope of 0.5 is growth as √κ.";
+  return [{ kind: "figure", name: "steps-against-kappa", caption, plots: [{ ...shown[0].plots[0], series }] }];
+}
+
+/** Figures that bring several findings together, where the results have them. */
+export function headlineFigures(findings: readonly Finding[]): Figure[] {
+  return [...fourRates(findings), ...conditioning(findings)];
+}
