@@ -26,7 +26,14 @@ export async function prepareArtwork(blocks: readonly Block[]): Promise<Artwork>
     const typeset = sources.size > 0 ? (await import("./typeset.js")).typeset : undefined;
     return new Map([...sources].map((tex) => [tex, typeset?.(tex)]));
   };
-  const [formulas] = await Promise.all([setFormulas(), ...Array.from({ length: Math.min(4, availableParallelism() + 1) }, work)]);
+  const [formulas] = await Promise.all([
+    setFormulas(),
+    ...Array.from({ length: Math.min(4, availableParallelism() + 1) }, work),
+  ]);
   const find = (figure: Figure) => drawn.get(figure) as { picture: Picture; png: Buffer };
-  return { picture: (figure) => find(figure).picture, png: (figure) => find(figure).png, formula: (tex) => formulas.get(tex) };
+  return {
+    picture: (figure) => find(figure).picture,
+    png: (figure) => find(figure).png,
+    formula: (tex) => formulas.get(tex),
+  };
 }

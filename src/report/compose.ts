@@ -28,9 +28,15 @@ const TITLES = new Map([
 function provenance(source: Reportable): Text[] {
   const { versions, command, shard } = source;
   const seeds = "seed" in source ? [source.seed] : source.runs.map(({ seed }) => seed);
-  const part = shard ? ` This is only shard ${shard.index} of ${shard.count}.` : "partial" in source ? " The run was interrupted." : "";
+  const part = shard
+    ? ` This is only shard ${shard.index} of ${shard.count}.`
+    : "partial" in source
+      ? " The run was interrupted."
+      : "";
   return [
-    text(`Seed ${listOf(seeds.map(String))}, ratecheck ${versions.ratecheck}, Node ${versions.node}.${part} To reproduce:`),
+    text(
+      `Seed ${listOf(seeds.map(String))}, ratecheck ${versions.ratecheck}, Node ${versions.node}.${part} To reproduce:`,
+    ),
     text(["npx", "ratecheck", ...command].map(shellWord).join(" "), "code"),
   ];
 }
@@ -51,7 +57,10 @@ export function compose(sources: readonly Reportable[]): { title: string; blocks
     ...section("Rates at a glance", headlineFigures(findings)),
     ...groupBy(pictured, ({ findings: [{ check }] }) => check).flatMap((own) => {
       const { check } = own[0].findings[0];
-      return section(TITLES.get(check) ?? check.charAt(0).toUpperCase() + check.slice(1).replaceAll("-", " "), experimentSections(own));
+      return section(
+        TITLES.get(check) ?? check.charAt(0).toUpperCase() + check.slice(1).replaceAll("-", " "),
+        experimentSections(own),
+      );
     }),
     ...sources.flatMap((source) => ("runs" in source ? cifarSections(source) : [])),
     ...section("Claims", claims.length > 0 ? [text(NOTATION), ...claims] : []),
@@ -69,7 +78,10 @@ export function compose(sources: readonly Reportable[]): { title: string; blocks
   const headings = body.filter((block): block is Heading => block.kind === "heading" && block.level === 1);
   const blocks: Block[] = [
     text(title, "title"),
-    answerOf(findings, sources.some((source) => source.shard || "partial" in source)),
+    answerOf(
+      findings,
+      sources.some((source) => source.shard || "partial" in source),
+    ),
     ...(summary.table.rows.length > 0 ? [summary.table] : []),
     ...sources.flatMap(provenance),
     ...(headings.length > 2 ? [{ kind: "contents" as const, headings }] : []),

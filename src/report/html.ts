@@ -34,7 +34,9 @@ function textHtml({ text, style, lead, alarm }: Text): string {
 
 function tableHtml({ caption, columns, rows }: Table): string {
   const aligned = (j: number): string => (columns[j].right ? ' class="right"' : "");
-  const head = columns.map(({ title, width }, j) => `<th${aligned(j)} style="width: ${(100 * width).toFixed(1)}%">${escaped(title)}</th>`);
+  const head = columns.map(
+    ({ title, width }, j) => `<th${aligned(j)} style="width: ${(100 * width).toFixed(1)}%">${escaped(title)}</th>`,
+  );
   const body = rows.map(({ cells, alarm, link }) => {
     const content = (cell: string, j: number): string => {
       if (alarm && columns[j].title === "Verdict") return `<b class="alarm">${escaped(cell)}</b>`;

@@ -26,7 +26,10 @@ export function typesetText(text: string): string {
   return text
     .replace(/(?<![\p{L}\d_./-])(\p{L})_([tkin\d])(?![\p{L}\d_])/gu, (_, base, index) => base + lower(index))
     .replace(/\^([-−]?\d+(\.\d+)?(?!e)|[tTkn]\b|\([-+\d tTkn]+\))/g, (_, power) => raise(power))
-    .replace(/(?<![\w./-])(-?\d+(?:\.\d+)?)e([-+]?\d+)\b/g, (_, digits, power) => `${digits === "1" ? "" : `${digits}×`}${powerOfTen(Number(power))}`)
+    .replace(
+      /(?<![\w./-])(-?\d+(?:\.\d+)?)e([-+]?\d+)\b/g,
+      (_, digits, power) => `${digits === "1" ? "" : `${digits}×`}${powerOfTen(Number(power))}`,
+    )
     .replace(/(?<=^|[\s([,=])-(?=\d)|(?<=[\w)²] )-(?= [\w(])/g, "−")
     .replace(/(?<![\w-])(mu|kappa|sigma)(?![\w-])/g, (name) => GREEK[name])
     .replace(/\bsqrt\((\p{L})\)/gu, "√$1")
@@ -36,7 +39,9 @@ export function typesetText(text: string): string {
 
 /** As `typesetText`, for a claim's statement, in which a hyperparameter is a symbol. */
 export function typesetStatement(statement: string): string {
-  return typesetText(statement.replace(/(?<![\w-])(learningRate|gap0|momentum)(?![\w-])/g, (name) => IN_FORMULAS[name]));
+  return typesetText(
+    statement.replace(/(?<![\w-])(learningRate|gap0|momentum)(?![\w-])/g, (name) => IN_FORMULAS[name]),
+  );
 }
 
 /** The significant digits that show an estimate to two digits of its interval's width, and at most `most`. */

@@ -16,7 +16,8 @@ async function replaceFiles(folder: string, files: Map<string, string | Buffer>)
   const staging = await mkdtemp(join(folder, ".partial-"));
   try {
     for (const [name, content] of files) {
-      if ((await lstat(join(folder, name)).catch(() => undefined))?.isDirectory()) throw new Error(`${name} is a folder`);
+      if ((await lstat(join(folder, name)).catch(() => undefined))?.isDirectory())
+        throw new Error(`${name} is a folder`);
       await writeFile(join(staging, name), content);
     }
     // The PDF is first, since a viewer may have it locked.

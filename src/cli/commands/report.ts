@@ -12,7 +12,10 @@ async function readResults(path: string): Promise<Reportable> {
 }
 
 async function runDefaultCheck(): Promise<Reportable> {
-  const [{ check }, { exitStatus }] = await Promise.all([import("../../run/check.js"), import("../../run/conclude.js")]);
+  const [{ check }, { exitStatus }] = await Promise.all([
+    import("../../run/check.js"),
+    import("../../run/conclude.js"),
+  ]);
   const results = await withProgress((controls) => check(undefined, controls));
   process.exitCode = exitStatus(results);
   return results;

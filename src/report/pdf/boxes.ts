@@ -55,7 +55,13 @@ function link(context: Context, { number }: Heading, width: number, height: numb
 }
 
 /** One box a line, with no line left alone at the top or bottom of a page. */
-function paragraph(content: string, type: Type, width: number, gap: number, lead?: { text: string; type: Type }): Box[] {
+function paragraph(
+  content: string,
+  type: Type,
+  width: number,
+  gap: number,
+  lead?: { text: string; type: Type },
+): Box[] {
   const leads = lead ? wrap(lead.text, width, type.size, "bold") : [];
   const indent = leads.length > 0 ? textWidth(`${leads.at(-1)} `, type.size, "bold") : 0;
   const body = wrap(content, width, type.size, type.face, indent);
@@ -100,15 +106,27 @@ function formulaBoxes({ tex, text }: Formula, artwork: Artwork): Box[] {
 
 function tableBoxes({ caption, columns, rows }: Table): Box[] {
   const [padding, spacing] = [2.2, 7];
-  const row = (cells: string[], typeOf: (column: number) => Type, finish: (context: Context, height: number) => void): Box => {
-    const lines = cells.map((cell, j) => wrap(cell, columns[j].width * TEXT_WIDTH - spacing, CELL, typeOf(j).face).slice(0, MAX_CELL_LINES));
+  const row = (
+    cells: string[],
+    typeOf: (column: number) => Type,
+    finish: (context: Context, height: number) => void,
+  ): Box => {
+    const lines = cells.map((cell, j) =>
+      wrap(cell, columns[j].width * TEXT_WIDTH - spacing, CELL, typeOf(j).face).slice(0, MAX_CELL_LINES),
+    );
     const height = Math.max(...lines.map(({ length }) => length)) * CELL * LEADING + 2 * padding;
     const draw = (context: Context): void => {
       let left = 0;
       for (const [j, { width, right }] of columns.entries()) {
         const edge = left + width * TEXT_WIDTH - (j === columns.length - 1 ? 0 : spacing);
         for (const [i, line] of lines[j].entries()) {
-          write(context, line, right ? edge - textWidth(line, CELL, typeOf(j).face) : left, padding + i * CELL * LEADING, typeOf(j));
+          write(
+            context,
+            line,
+            right ? edge - textWidth(line, CELL, typeOf(j).face) : left,
+            padding + i * CELL * LEADING,
+            typeOf(j),
+          );
         }
         left += width * TEXT_WIDTH;
       }
@@ -117,13 +135,18 @@ function tableBoxes({ caption, columns, rows }: Table): Box[] {
     return { height, draw };
   };
   const plain: Type = { ...BODY, size: CELL };
-  const header = row(columns.map(({ title }) => title), () => ({ ...plain, face: "bold" }), (context, height) => {
-    rule(context, 0, INK, 0.8);
-    rule(context, height, INK, 0.4);
-  });
+  const header = row(
+    columns.map(({ title }) => title),
+    () => ({ ...plain, face: "bold" }),
+    (context, height) => {
+      rule(context, 0, INK, 0.8);
+      rule(context, height, INK, 0.4);
+    },
+  );
   const body = rows.map(({ cells, alarm, link: target }, i): Box => {
     const last = i === rows.length - 1;
-    const typeOf = (j: number): Type => (alarm && columns[j].title === "Verdict" ? { ...plain, face: "bold", color: ALARM } : plain);
+    const typeOf = (j: number): Type =>
+      alarm && columns[j].title === "Verdict" ? { ...plain, face: "bold", color: ALARM } : plain;
     const box = row(cells, typeOf, (context, height) => {
       rule(context, height, last ? INK : RULE, last ? 0.8 : 0.3);
       if (target) link(context, target, TEXT_WIDTH, height);
@@ -164,7 +187,10 @@ function sideBySide(left: Box, right: Box, gap: number): Box {
 }
 
 function besideBoxes({ texts, figure }: Beside, artwork: Artwork): Box[] {
-  const left = stack(texts.flatMap((text) => textBoxes(text, PANEL_WIDTH)), 0);
+  const left = stack(
+    texts.flatMap((text) => textBoxes(text, PANEL_WIDTH)),
+    0,
+  );
   const [right] = figureBoxes(figure, artwork);
   if (left.height > MAX_BESIDE_HEIGHT) return [...texts.flatMap((text) => textBoxes(text, TEXT_WIDTH)), right];
   return [sideBySide(left, right, 5)];
@@ -172,16 +198,18 @@ function besideBoxes({ texts, figure }: Beside, artwork: Artwork): Box[] {
 
 function contentsBoxes({ headings }: Contents): Box[] {
   const height = BODY.size * LEADING;
-  const lines = headings.map((heading): Box => ({
-    height,
-    draw(context, pageOf) {
-      const page = `page ${pageOf(heading)}`;
-      write(context, heading.number, 0, 0, BODY);
-      write(context, heading.text, 16, 0, BODY);
-      write(context, page, PANEL_WIDTH - textWidth(page, BODY.size), 0, { ...BODY, color: MUTED });
-      link(context, heading, PANEL_WIDTH, height);
-    },
-  }));
+  const lines = headings.map(
+    (heading): Box => ({
+      height,
+      draw(context, pageOf) {
+        const page = `page ${pageOf(heading)}`;
+        write(context, heading.number, 0, 0, BODY);
+        write(context, heading.text, 16, 0, BODY);
+        write(context, page, PANEL_WIDTH - textWidth(page, BODY.size), 0, { ...BODY, color: MUTED });
+        link(context, heading, PANEL_WIDTH, height);
+      },
+    }),
+  );
   const half = Math.ceil(lines.length / 2);
   return [sideBySide(stack(lines.slice(0, half), 0), stack(lines.slice(half), 0), 12)];
 }

@@ -37,7 +37,8 @@ function paginate(boxes: Box[]): Page[] {
 
 export function toPdf(title: string, blocks: readonly Block[], artwork: Artwork): Buffer {
   const pages = paginate(blocks.flatMap((block) => boxesOf(block, artwork)));
-  const pageOf = (heading: Heading): number => pages.findIndex((page) => page.some(({ box }) => box.heading === heading)) + 1;
+  const pageOf = (heading: Heading): number =>
+    pages.findIndex((page) => page.some(({ box }) => box.heading === heading)) + 1;
   const pdf = new PDFDocument({ title, creator: "ratecheck" });
   for (const [index, page] of pages.entries()) {
     const context = withoutLigatures(pdf.beginPage(PAGE.width, PAGE.height) as Context);
@@ -49,7 +50,11 @@ export function toPdf(title: string, blocks: readonly Block[], artwork: Artwork)
       context.restore();
     }
     const folio = `${index + 1} of ${pages.length}`;
-    write(context, folio, (PAGE.width - textWidth(folio, 7.5)) / 2, PAGE.height - 38, { size: 7.5, face: "regular", color: MUTED });
+    write(context, folio, (PAGE.width - textWidth(folio, 7.5)) / 2, PAGE.height - 38, {
+      size: 7.5,
+      face: "regular",
+      color: MUTED,
+    });
     pdf.endPage();
   }
   return pdf.close();

@@ -25,21 +25,48 @@ function comparison(runs: RunResult[]): Table {
     const cells = [
       plateau ? optimizer : `${optimizer}, constant rate`,
       [...new Set(own.map(({ learningRate }) => learningRate))].join(", "),
-      span(own.map(({ history }) => history.length), whole),
-      [accuracies.length > 0 && span(accuracies, fourPlaces), diverged > 0 && `${diverged} diverged`].filter(Boolean).join("; "),
+      span(
+        own.map(({ history }) => history.length),
+        whole,
+      ),
+      [accuracies.length > 0 && span(accuracies, fourPlaces), diverged > 0 && `${diverged} diverged`]
+        .filter(Boolean)
+        .join("; "),
       published ? span(published.accuracy, fourPlaces) : "",
-      span(own.map(({ seconds }) => seconds), whole),
+      span(
+        own.map(({ seconds }) => seconds),
+        whole,
+      ),
       published ? span(published.seconds, whole) : "",
     ];
     return { cells };
   });
-  const titles = ["Optimizer", "Learning rates", "Epochs", "Test accuracy", "Published accuracy", "Seconds", "Published seconds"];
+  const titles = [
+    "Optimizer",
+    "Learning rates",
+    "Epochs",
+    "Test accuracy",
+    "Published accuracy",
+    "Seconds",
+    "Published seconds",
+  ];
   const widths = [0.17, 0.13, 0.1, 0.16, 0.16, 0.14, 0.14];
   const caption =
     `${modelName(runs[0])}: the least and greatest test accuracy and training time, beside those of Liapis 2024. ` +
-    `These runs had at most ${span(runs.map(({ epochs }) => epochs), whole)} epochs of ${span(runs.map(({ counts }) => counts.train), whole)} images. ` +
+    `These runs had at most ${span(
+      runs.map(({ epochs }) => epochs),
+      whole,
+    )} epochs of ${span(
+      runs.map(({ counts }) => counts.train),
+      whole,
+    )} images. ` +
     `The published ones had at most ${PROTOCOLS[runs[0].model].epochs} epochs of the original images, at two rates and on hardware that the source does not name.`;
-  return { kind: "table", caption, columns: titles.map((title, j) => ({ title, width: widths[j], ...(j > 1 && { right: true }) })), rows };
+  return {
+    kind: "table",
+    caption,
+    columns: titles.map((title, j) => ({ title, width: widths[j], ...(j > 1 && { right: true }) })),
+    rows,
+  };
 }
 
 function curves(runs: RunResult[]): Figure {

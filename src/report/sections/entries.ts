@@ -27,17 +27,25 @@ export const PRECEDENCE: Verdict[] = ["refuted", "inconclusive", "certified", "h
 
 function claimKeyOf({ claim }: Finding): string | undefined {
   if (!claim) return undefined;
-  return JSON.stringify([claim.id, claim.class, claim.bound, claim.lowerBound, claim.id ? [] : [claim.metric, claim.iterate, claim.rate, claim.hyper]]);
+  return JSON.stringify([
+    claim.id,
+    claim.class,
+    claim.bound,
+    claim.lowerBound,
+    claim.id ? [] : [claim.metric, claim.iterate, claim.rate, claim.hyper],
+  ]);
 }
 
 export function entriesOf(findings: readonly Finding[]): Entry[] {
-  return groupBy(findings, (finding) => (finding.claim ? finding.subject + claimKeyOf(finding) : finding)).map((own) => ({
-    subject: own[0].subject,
-    findings: own,
-    claimKey: claimKeyOf(own[0]),
-    verdict: PRECEDENCE.find((verdict) => own.some((finding) => finding.verdict === verdict)) as Verdict,
-    failed: own.some(isFailure),
-  }));
+  return groupBy(findings, (finding) => (finding.claim ? finding.subject + claimKeyOf(finding) : finding)).map(
+    (own) => ({
+      subject: own[0].subject,
+      findings: own,
+      claimKey: claimKeyOf(own[0]),
+      verdict: PRECEDENCE.find((verdict) => own.some((finding) => finding.verdict === verdict)) as Verdict,
+      failed: own.some(isFailure),
+    }),
+  );
 }
 
 export function statementOf({ claim, statement }: Finding): string {
@@ -58,7 +66,9 @@ export function describeRate({ kind, estimate, interval }: FittedRate): string {
 
 export function listOf(names: readonly string[], most = 6): string {
   const distinct = [...new Set(names)];
-  return distinct.length > most ? `${distinct.slice(0, most - 1).join(", ")} and ${distinct.length - most + 1} more` : distinct.join(", ");
+  return distinct.length > most
+    ? `${distinct.slice(0, most - 1).join(", ")} and ${distinct.length - most + 1} more`
+    : distinct.join(", ");
 }
 
 export function detailsOf(finding: Finding, lead: string): Text {

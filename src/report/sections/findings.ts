@@ -30,7 +30,8 @@ function sourceOf({ source }: Claim): Text[] {
 function told(finding: Finding, lead: string): Text[] {
   const paragraph = detailsOf(finding, lead);
   const { rate, file } = finding;
-  if (rate && rate.kind !== "exponent" && describeRate(rate).includes("(")) paragraph.text += ` Fitted: ${describeRate(rate)}.`;
+  if (rate && rate.kind !== "exponent" && describeRate(rate).includes("("))
+    paragraph.text += ` Fitted: ${describeRate(rate)}.`;
   return [paragraph, ...(file ? [text(`npx ratecheck replay ${shellWord(file)}`, "code")] : [])];
 }
 
@@ -42,8 +43,15 @@ export function failureSections(entries: readonly Entry[]): Block[] {
     const [first] = ordered;
     const section = heading(2, `${subject}: ${statementOf(first)}`);
     for (const entry of same) entry.section = section;
-    const texts = [...ordered.flatMap((finding) => told(finding, finding.check)), ...(first.claim ? sourceOf(first.claim) : [])];
-    return [section, ...inequality(first), ...illustrated(texts, plotsOf(ordered), `${subject} ${first.check} ${first.id}`, `${subject}.`)];
+    const texts = [
+      ...ordered.flatMap((finding) => told(finding, finding.check)),
+      ...(first.claim ? sourceOf(first.claim) : []),
+    ];
+    return [
+      section,
+      ...inequality(first),
+      ...illustrated(texts, plotsOf(ordered), `${subject} ${first.check} ${first.id}`, `${subject}.`),
+    ];
   });
 }
 
@@ -53,7 +61,10 @@ const ALIKE = 0.05;
 function looksAlike(a: Plot, b: Plot): boolean {
   const close = (u: number[], v: number[] = []): boolean =>
     u.length === v.length && u.every((value, i) => Math.abs(value - v[i]) <= ALIKE * Math.abs(value));
-  return a.series.length === b.series.length && a.series.every(({ x, y }, i) => close(x, b.series[i].x) && close(y, b.series[i].y));
+  return (
+    a.series.length === b.series.length &&
+    a.series.every(({ x, y }, i) => close(x, b.series[i].x) && close(y, b.series[i].y))
+  );
 }
 
 /** One section for each claim. A subject whose curves look like an earlier one's is only named. */

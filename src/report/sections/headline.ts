@@ -13,17 +13,22 @@ const RATES = [
 ];
 
 const drawn = (findings: readonly Finding[]): (Finding & Required<Pick<Finding, "rate" | "plots" | "claim">>)[] =>
-  findings.flatMap(({ rate, plots, claim, ...rest }) => (rate && claim && plots?.length ? [{ ...rest, rate, plots, claim }] : []));
+  findings.flatMap(({ rate, plots, claim, ...rest }) =>
+    rate && claim && plots?.length ? [{ ...rest, rate, plots, claim }] : [],
+  );
 
 function fourRates(findings: readonly Finding[]): Figure[] {
   const plots = RATES.flatMap(({ name, claimed, subject, on }, i): Plot[] => {
-    const fame = (finding: Finding): number => Number(finding.subject === subject) + 2 * Number(finding.claim?.class === on);
+    const fame = (finding: Finding): number =>
+      Number(finding.subject === subject) + 2 * Number(finding.claim?.class === on);
     const [best] = drawn(findings)
       .filter(({ rate }) => (claimed ? rate.kind === "exponent" && rate.claimed === claimed : rate.kind === "factor"))
       .sort((a, b) => fame(b) - fame(a));
     if (!best) return [];
     const [plot] = best.plots;
-    const series = plot.series.map((each) => (each.role === "fit" ? { ...each, label: `fitted ${describeRate(best.rate)}` } : each));
+    const series = plot.series.map((each) =>
+      each.role === "fit" ? { ...each, label: `fitted ${describeRate(best.rate)}` } : each,
+    );
     const verdict = best.verdict === "holds" ? "" : ` (${best.verdict})`;
     return [{ ...plot, series, title: `(${"abcd"[i]}) ${name}: ${best.subject}, ${best.claim.class}${verdict}` }];
   });
@@ -38,12 +43,17 @@ const MAX_METHODS = 5;
 function conditioning(findings: readonly Finding[]): Figure[] {
   const all = drawn(findings).filter(({ rate }) => rate.kind === "kappa-exponent");
   const distinct = groupBy(all, ({ claim }) => claim.id).map(([first]) => first);
-  const shown = groupBy(distinct, ({ subject }) => subject).map(([first]) => first).slice(0, MAX_METHODS);
+  const shown = groupBy(distinct, ({ subject }) => subject)
+    .map(([first]) => first)
+    .slice(0, MAX_METHODS);
   if (new Set(shown.map(({ rate }) => rate.claimed)).size < 2) return [];
   const series = shown.flatMap(({ subject, rate, plots }) =>
-    plots[0].series.filter(({ role }) => role === "measured").map((each) => ({ ...each, label: `${subject}, slope ${typesetNumber(rate.estimate, 3)}` })),
+    plots[0].series
+      .filter(({ role }) => role === "measured")
+      .map((each) => ({ ...each, label: `${subject}, slope ${typesetNumber(rate.estimate, 3)}` })),
   );
-  const caption = "Steps against the condition number κ. A slope of 1 is growth as κ, and a slope of 0.5 is growth as √κ.";
+  const caption =
+    "Steps against the condition number κ. A slope of 1 is growth as κ, and a slope of 0.5 is growth as √κ.";
   return [{ kind: "figure", name: "steps-against-kappa", caption, plots: [{ ...shown[0].plots[0], series }] }];
 }
 

@@ -22,14 +22,22 @@ const LONGEST_CELL = 220;
 
 function tally(verdicts: readonly string[]): string {
   const counted = groupBy(verdicts, (verdict) => verdict).sort((a, b) => b.length - a.length);
-  return counted.map(({ 0: verdict, length }) => `${length} ${verdict === "holds" && length > 1 ? "hold" : verdict}`).join(", ");
+  return counted
+    .map(({ 0: verdict, length }) => `${length} ${verdict === "holds" && length > 1 ? "hold" : verdict}`)
+    .join(", ");
 }
 
 export function answerOf(findings: readonly Finding[], incomplete: boolean): Text {
   const failed = findings.filter(isFailure).length;
   const all = formatCount(findings.length, "check");
   const passed = findings.some(({ verdict }) => verdict !== "skipped");
-  const opening = incomplete ? "This run is incomplete" : failed > 0 ? `${failed} of ${all} failed` : passed ? `No failure in ${all}` : "Nothing was checked";
+  const opening = incomplete
+    ? "This run is incomplete"
+    : failed > 0
+      ? `${failed} of ${all} failed`
+      : passed
+        ? `No failure in ${all}`
+        : "Nothing was checked";
   const text = findings.length > 0 ? `${opening}: ${tally(findings.map(verdictOf))}.` : `${opening}.`;
   return { kind: "text", style: "answer", alarm: incomplete || failed > 0 || !passed, text };
 }
@@ -50,7 +58,11 @@ function rowOf(entries: Entry[]): Row {
     rates.join("; "),
     section?.number ?? "",
   ];
-  return { cells: cells.map((cell) => (cell.length > LONGEST_CELL ? `${cell.slice(0, LONGEST_CELL)}…` : cell)), alarm: failed, link: section };
+  return {
+    cells: cells.map((cell) => (cell.length > LONGEST_CELL ? `${cell.slice(0, LONGEST_CELL)}…` : cell)),
+    alarm: failed,
+    link: section,
+  };
 }
 
 function remainderRow(entries: Entry[], noun: string): Row[] {
@@ -58,8 +70,13 @@ function remainderRow(entries: Entry[], noun: string): Row[] {
   const findings = entries.flatMap((entry) => entry.findings);
   const subjects = new Set(entries.map(({ subject }) => subject));
   const who = subjects.size > 2 ? formatCount(subjects.size, "subject") : listOf([...subjects]);
-  const what = `${formatCount(entries.length, noun)} (${listOf(findings.map(({ check }) => check), 8)})`;
-  const verdicts = tally(entries.map((entry) => (entry.failed ? verdictOf(entry.findings.find(isFailure) as Finding) : entry.verdict)));
+  const what = `${formatCount(entries.length, noun)} (${listOf(
+    findings.map(({ check }) => check),
+    8,
+  )})`;
+  const verdicts = tally(
+    entries.map((entry) => (entry.failed ? verdictOf(entry.findings.find(isFailure) as Finding) : entry.verdict)),
+  );
   return [{ cells: [who, what, verdicts, "", "", ""], alarm: entries[0].failed }];
 }
 
@@ -68,10 +85,14 @@ function rowGroups(entries: readonly Entry[]): Entry[][] {
   const rank = ({ verdict, failed, findings }: Entry): number =>
     failed ? PRECEDENCE.indexOf(verdict) : findings.some(({ rate }) => rate) ? 2 : findings[0].claim ? 3 : 4;
   const key = (entry: Entry): string => JSON.stringify([entry.claimKey, rowOf([entry]).cells.slice(1)]);
-  return groupBy(entries.toSorted((a, b) => rank(a) - rank(b)), key);
+  return groupBy(
+    entries.toSorted((a, b) => rank(a) - rank(b)),
+    key,
+  );
 }
 
-const EXPLANATION = "The closest ratio is the largest measured error as a multiple of its bound, and a slope is the fitted exponent of t.";
+const EXPLANATION =
+  "The closest ratio is the largest measured error as a multiple of its bound, and a slope is the fitted exponent of t.";
 
 /** The first page's table: failures, then claims with a fitted rate, then the rest, for as long as there is room. */
 export function summaryTable(entries: readonly Entry[]): { table: Table; isAbridged: boolean } {
@@ -86,9 +107,18 @@ export function summaryTable(entries: readonly Entry[]): { table: Table; isAbrid
   }
   const passed = left.filter(({ failed }) => !failed);
   rows.push(
-    ...remainderRow(left.filter(({ failed }) => failed), "more failure"),
-    ...remainderRow(passed.filter(({ claimKey }) => claimKey), "more claim"),
-    ...remainderRow(passed.filter(({ claimKey }) => !claimKey), "other check"),
+    ...remainderRow(
+      left.filter(({ failed }) => failed),
+      "more failure",
+    ),
+    ...remainderRow(
+      passed.filter(({ claimKey }) => claimKey),
+      "more claim",
+    ),
+    ...remainderRow(
+      passed.filter(({ claimKey }) => !claimKey),
+      "other check",
+    ),
   );
   const rest = left.length > 0 ? " The last section lists every check." : "";
   const caption = `Subjects against claims, failures first. ${EXPLANATION}${rest}`;
@@ -103,13 +133,28 @@ export function claimsTable(entries: readonly Entry[]): Table {
 
 /** The findings that need no more than a row. Those that differ only in their subject share one. */
 export function routineTable(entries: readonly Entry[]): Table {
-  const findings = groupBy(entries.flatMap((entry) => entry.findings), ({ check }) => check).flat();
+  const findings = groupBy(
+    entries.flatMap((entry) => entry.findings),
+    ({ check }) => check,
+  ).flat();
   const reason = ({ verdict, details }: Finding): string => (verdict === "skipped" ? (details[0] ?? "") : "");
-  const rows = groupBy(findings, (finding) => JSON.stringify([finding.check, finding.statement, finding.verdict, reason(finding)])).map((same) => {
+  const rows = groupBy(findings, (finding) =>
+    JSON.stringify([finding.check, finding.statement, finding.verdict, reason(finding)]),
+  ).map((same) => {
     const [first] = same;
     const result = same.every(({ details }) => details[0] === first.details[0]) ? (first.details[0] ?? "") : "";
     const told = statementOf({ ...first, statement: `${first.statement}${result && `. ${result}`}` });
-    return { cells: [first.check, listOf(same.map(({ subject }) => subject), 60), told, first.verdict] };
+    return {
+      cells: [
+        first.check,
+        listOf(
+          same.map(({ subject }) => subject),
+          60,
+        ),
+        told,
+        first.verdict,
+      ],
+    };
   });
   const columns = [
     { title: "Check", width: 0.12 },
