@@ -2,6 +2,7 @@ export const INK = "#1a1a1a";
 export const MUTED = "#5c5c5c";
 export const RULE = "#e4e4e4";
 export const CONTOUR = "#b4b4b4";
+export const BAND = "#c2c2c2";
 export const ALARM = "#b33f00";
 
 /** From Okabe and Ito's palette, which colour-blind readers can tell apart. Dashes and markers do the same in grey. */

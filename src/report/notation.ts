@@ -16,25 +16,26 @@ export function typesetNumber(value: number, digits = 4): string {
 }
 
 const [PLAIN, RAISED] = ["0123456789-+.tTkn", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺˙ᵗᵀᵏⁿ"];
-const GREEK: Record<string, string> = { mu: "μ", kappa: "κ", sigma: "σ" };
+const GREEK: Record<string, string> = { mu: "μ", kappa: "κ", sigma: "σ", theta: "θ" };
 const IN_FORMULAS: Record<string, string> = { learningRate: "η", gap0: "Δ₀", momentum: "β" };
 
 /** Plain-text mathematics with real subscripts, powers and signs. Longer names, such as train_loss, are left alone. */
 export function typesetText(text: string): string {
-  const lower = (index: string): string => translate(index, "tkin0123456789", "ₜₖᵢₙ₀₁₂₃₄₅₆₇₈₉");
+  const lower = (index: string): string => translate(index, "Ttkin0123456789", "ᴛₜₖᵢₙ₀₁₂₃₄₅₆₇₈₉");
   const raise = (power: string): string => translate(power.replace(/[ ()]/g, "").replace("−", "-"), PLAIN, RAISED);
   return text
-    .replace(/(?<![\p{L}\d_./-])(\p{L})_([tkin\d])(?![\p{L}\d_])/gu, (_, base, index) => base + lower(index))
+    .replace(/(?<![\p{L}\d_./-])(\p{L})_([Ttkin\d])(?![\p{L}\d_])/gu, (_, base, index) => base + lower(index))
     .replace(/\^([-−]?\d+(\.\d+)?(?!e)|[tTkn]\b|\([-+\d tTkn]+\))/g, (_, power) => raise(power))
     .replace(
       /(?<![\w./-])(-?\d+(?:\.\d+)?)e([-+]?\d+)\b/g,
       (_, digits, power) => `${digits === "1" ? "" : `${digits}×`}${powerOfTen(Number(power))}`,
     )
-    .replace(/(?<=^|[\s([,=])-(?=\d)|(?<=[\w)²] )-(?= [\w(])/g, "−")
-    .replace(/(?<![\w-])(mu|kappa|sigma)(?![\w-])/g, (name) => GREEK[name])
+    .replace(/(?<=^|[\s([,=])-(?=\d)|(?<=\()-(?=\p{L})|(?<=\S )-(?= \S)/gu, "−")
+    .replace(/(?<![\w-])(mu|kappa|sigma|theta(?=\())(?![\w-])/g, (name) => GREEK[name])
     .replace(/\bsqrt\((\p{L})\)/gu, "√$1")
     .replace(/\bsqrt\(/g, "√(")
-    .replace(/ \* (?!\d)/g, " ");
+    .replace(/ \* (?!\d)/g, " ")
+    .replace(/\([^()]{1,16}\)|(?<=\p{L}) = (?=\S)/gu, (tight) => tight.replaceAll(" ", "\u00a0"));
 }
 
 /** As `typesetText`, for a claim's statement, in which a hyperparameter is a symbol. */

@@ -31,7 +31,7 @@ export interface Picture {
 const TITLE = 8;
 const TITLE_LINE = 10.5;
 /** The height of the axes with their labels, as a share of the width. */
-const ASPECT = 0.64;
+const ASPECT = 0.6;
 const MARKS_PER_LINE = 6;
 
 function scaleOptions(axis: Axis, { min, max, ticks }: Ruling, length: number, grid: boolean) {
@@ -82,7 +82,7 @@ function datasetsOf(plot: Plot, series: Series, pen: Pen, index: number) {
   const marks =
     pen.markAll || pen.radius === 0 ? undefined : spreadMarks(data, plot.x, (index + 0.5) / plot.series.length);
   // Lower orders are drawn later, and so on top.
-  const order = { points: series.x.length > 2 ? 4 : 0, measured: 3, path: 3 }[series.role as string] ?? 1;
+  const order = { points: series.x.length > 2 ? 4 : 0, bound: 5, measured: 3, path: 3 }[series.role as string] ?? 1;
   const shared = {
     order,
     clip: 0,

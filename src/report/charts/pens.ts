@@ -1,6 +1,6 @@
 import type { PointStyle } from "chart.js";
 import type { Series } from "../../contract/plot.js";
-import { INK, MUTED, PALETTE } from "../colors.js";
+import { BAND, INK, MUTED, PALETTE } from "../colors.js";
 
 /** How a series is drawn. No two in a plot differ by colour alone. */
 export interface Pen {
@@ -48,7 +48,7 @@ export function choosePens(all: readonly Series[]): Pen[] {
       case "measured":
         return {
           ...marked,
-          width: 1.2,
+          width: 1,
           radius: curves.length > 1 || x.length <= FEW ? 2 : 0,
           markAll: x.length <= FEW,
         };
@@ -66,7 +66,10 @@ export function choosePens(all: readonly Series[]): Pen[] {
           ? { color: INK, width: 0, dash: [], marker: nth(MARKERS, i), radius: 3.4, markAll: true, hollow: true }
           : { ...marked, width: 0, radius: x.length > 4 * FEW ? 1.1 : 2, markAll: true, hollow: i % 2 === 1 };
       case "bound":
-        return { ...line, color: paired ?? INK, width: 1, dash: nth(DASHES, 3 * i) };
+        // A tight bound lies under the measured curve, so the first is a wide, pale band that shows on both sides of it.
+        return paired || i > 0
+          ? { ...line, color: paired ?? INK, width: 1, dash: nth(DASHES, paired ? 0 : 3 * i - 3) }
+          : { ...line, color: BAND, width: 3.4, dash: [] };
       case "worst-case":
         return {
           color: nth(PALETTE, 2 + i),

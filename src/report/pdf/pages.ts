@@ -3,7 +3,8 @@ import type { Artwork } from "../artwork.js";
 import { MUTED } from "../colors.js";
 import type { Block, Heading } from "../document.js";
 import { type Context, textWidth, withoutLigatures } from "../style.js";
-import { type Box, boxesOf, TEXT_WIDTH, write } from "./boxes.js";
+import { boxesOf } from "./blocks.js";
+import { type Box, TEXT_WIDTH, write } from "./boxes.js";
 
 /** A4, in points. */
 const PAGE = { width: 595, height: 842 };
@@ -36,7 +37,17 @@ function paginate(boxes: Box[]): Page[] {
 }
 
 export function toPdf(title: string, blocks: readonly Block[], artwork: Artwork): Buffer {
-  const pages = paginate(blocks.flatMap((block) => boxesOf(block, artwork)));
+  const boxes = blocks.flatMap((block, i) => {
+    const own = boxesOf(block, artwork);
+    // The text that opens a section stays with the figure that it explains.
+    const following =
+      block.kind === "text" &&
+      !block.style?.match(/title|answer/) &&
+      blocks.slice(i, i + 8).find(({ kind }) => kind !== "text");
+    const leads = following && (following.kind === "figure" || following.kind === "beside");
+    return leads ? own.map((box) => ({ ...box, keepWithNext: true })) : own;
+  });
+  const pages = paginate(boxes);
   const pageOf = (heading: Heading): number =>
     pages.findIndex((page) => page.some(({ box }) => box.heading === heading)) + 1;
   const pdf = new PDFDocument({ title, creator: "ratecheck" });

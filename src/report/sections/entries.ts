@@ -49,7 +49,7 @@ export function entriesOf(findings: readonly Finding[]): Entry[] {
 }
 
 export function statementOf({ claim, statement }: Finding): string {
-  return claim ? typesetStatement(statement) : typesetText(statement);
+  return claim || /[≤≥]/.test(statement) ? typesetStatement(statement) : typesetText(statement);
 }
 
 export function verdictOf({ verdict, error }: Finding): string {
@@ -60,8 +60,8 @@ export function verdictOf({ verdict, error }: Finding): string {
 export function describeRate({ kind, estimate, interval }: FittedRate): string {
   const digits = Math.max(4, digitsFor(estimate, interval, 4, kind === "factor"));
   const [value, low, high] = [estimate, ...interval].map((each) => typesetNumber(each, digits));
-  const name = { exponent: "slope", factor: "factor", "kappa-exponent": "power of κ", order: "order" }[kind];
-  return `${name} ${value}${low === high ? "" : ` (${low},\u00a0${high})`}`;
+  const name = { exponent: "slope", factor: "factor", "kappa-exponent": "κ-slope", order: "order" }[kind];
+  return `${name}\u00a0${value}${low === high ? "" : ` (${low},\u00a0${high})`}`;
 }
 
 export function listOf(names: readonly string[], most = 6): string {
@@ -73,16 +73,20 @@ export function listOf(names: readonly string[], most = 6): string {
 
 export function detailsOf(finding: Finding, lead: string): Text {
   const text = finding.details.map(typesetText).join(" ");
+  // A false statement's check holds by refuting it, which its details say better than its verdict.
+  if (finding.check === "trap" && !isFailure(finding)) return { kind: "text", text };
   return { kind: "text", lead: `${lead}: ${verdictOf(finding)}.`, alarm: isFailure(finding), text };
 }
 
-const PLOTS_PER_FIGURE = 4;
-
-/** Text with its plots: one goes beside it, and more go below it. */
+/** Text with its plots, two to a figure. With an odd number, the first goes beside the text. */
 export function illustrated(texts: Text[], plots: readonly Plot[], name: string, caption: string): Block[] {
-  const figures: Figure[] = [];
-  for (let i = 0; i < plots.length; i += PLOTS_PER_FIGURE) {
-    figures.push({ kind: "figure", name, caption, plots: plots.slice(i, i + PLOTS_PER_FIGURE) });
-  }
-  return plots.length === 1 ? [{ kind: "beside", texts, figure: figures[0] }] : [...texts, ...figures];
+  const figure = (from: number, to: number): Figure => ({
+    kind: "figure",
+    name,
+    caption,
+    plots: plots.slice(from, to),
+  });
+  const odd = plots.length % 2;
+  const pairs = Array.from({ length: plots.length >> 1 }, (_, i) => figure(odd + 2 * i, odd + 2 * i + 2));
+  return odd ? [{ kind: "beside", texts, figure: figure(0, 1) }, ...pairs] : [...texts, ...pairs];
 }

@@ -1,8 +1,8 @@
 import type { Finding } from "../../contract/finding.js";
-import type { Plot } from "../../contract/plot.js";
-import type { Figure } from "../document.js";
+import type { Plot, Series } from "../../contract/plot.js";
+import { type Block, type Figure, text } from "../document.js";
 import { typesetNumber } from "../notation.js";
-import { describeRate, groupBy } from "./entries.js";
+import { describeRate, groupBy, illustrated } from "./entries.js";
 
 /** Each is drawn from the first finding that claims it, preferring the method and the class that it is known for. */
 const RATES = [
@@ -40,7 +40,7 @@ function fourRates(findings: readonly Finding[]): Figure[] {
 
 const MAX_METHODS = 5;
 
-function conditioning(findings: readonly Finding[]): Figure[] {
+function conditioning(findings: readonly Finding[]): Block[] {
   const all = drawn(findings).filter(({ rate }) => rate.kind === "kappa-exponent");
   const distinct = groupBy(all, ({ claim }) => claim.id).map(([first]) => first);
   const shown = groupBy(distinct, ({ subject }) => subject)
@@ -52,12 +52,28 @@ function conditioning(findings: readonly Finding[]): Figure[] {
       .filter(({ role }) => role === "measured")
       .map((each) => ({ ...each, label: `${subject}, slope ${typesetNumber(rate.estimate, 3)}` })),
   );
-  const caption =
-    "Steps against the condition number κ. A slope of 1 is growth as κ, and a slope of 0.5 is growth as √κ.";
-  return [{ kind: "figure", name: "steps-against-kappa", caption, plots: [{ ...shown[0].plots[0], series }] }];
+  const guides = groupBy(shown, ({ rate }) => rate.claimed).map(([{ rate, plots }]): Series => {
+    const { x, y } = plots[0].series[0];
+    const power = rate.claimed ?? rate.estimate;
+    // A guide to the eye, set clear of the curve.
+    const height = (kappa: number): number => 0.55 * y[0] * (kappa / x[0]) ** power;
+    return {
+      label: `growth as ${{ 1: "κ", 0.5: "√κ" }[power] ?? `κ^${power}`}`,
+      role: "reference",
+      x,
+      y: x.map(height),
+    };
+  });
+  const explanation = text(
+    "On strongly convex problems the error falls by a constant factor at each step, and the condition number κ sets " +
+      "that factor. The steps needed grow as κ without acceleration, which is a slope of 1 on these axes, and as √κ " +
+      "with it, which is a slope of 0.5.",
+  );
+  const plot = { ...shown[0].plots[0], series: [...series, ...guides] };
+  return illustrated([explanation], [plot], "steps-against-kappa", "The cost of ill conditioning.");
 }
 
 /** Figures that bring several findings together, where the results have them. */
-export function headlineFigures(findings: readonly Finding[]): Figure[] {
+export function headlineFigures(findings: readonly Finding[]): Block[] {
   return [...fourRates(findings), ...conditioning(findings)];
 }

@@ -3,21 +3,21 @@ import { formatCount } from "../../math/format.js";
 import { isFailure } from "../../run/conclude.js";
 import type { Table, Text } from "../document.js";
 import { typesetNumber } from "../notation.js";
+import { heightOfRow } from "../pdf/tables.js";
 import { describeRate, type Entry, groupBy, listOf, PRECEDENCE, statementOf, verdictOf } from "./entries.js";
 
 type Row = Table["rows"][number];
 
 const COLUMNS: Table["columns"] = [
-  { title: "Subject", width: 0.15 },
-  { title: "Claim", width: 0.385 },
-  { title: "Verdict", width: 0.125 },
-  { title: "Closest ratio", width: 0.085, right: true },
-  { title: "Fitted rate (interval)", width: 0.205 },
-  { title: "§", width: 0.05, right: true },
+  { title: "Subject", width: 0.17 },
+  { title: "Claim", width: 0.365 },
+  { title: "Verdict", width: 0.115 },
+  { title: "Closest ratio", width: 0.075, right: true },
+  { title: "Fitted rate (interval)", width: 0.23 },
+  { title: "§", width: 0.045, right: true },
 ];
-/** The lines of table that leave room on the first page for the commands and the contents. */
-const FIRST_PAGE_LINES = 41;
-const CHARACTERS_PER_LINE = [17, 48, 14, 9, 26, 6];
+/** In points: the rows that leave room on the first page for three rows of totals, the command and the contents. */
+const FIRST_PAGE_ROOM = 455;
 const LONGEST_CELL = 220;
 
 function tally(verdicts: readonly string[]): string {
@@ -38,6 +38,9 @@ export function answerOf(findings: readonly Finding[], incomplete: boolean): Tex
       : passed
         ? `No failure in ${all}`
         : "Nothing was checked";
+  if (!incomplete && findings.length > 1 && findings.every(({ verdict }) => verdict === "holds")) {
+    return { kind: "text", style: "answer", text: `All ${all} hold.` };
+  }
   const text = findings.length > 0 ? `${opening}: ${tally(findings.map(verdictOf))}.` : `${opening}.`;
   return { kind: "text", style: "answer", alarm: incomplete || failed > 0 || !passed, text };
 }
@@ -98,11 +101,11 @@ const EXPLANATION =
 export function summaryTable(entries: readonly Entry[]): { table: Table; isAbridged: boolean } {
   const rows: Row[] = [];
   const left: Entry[] = [];
-  let lines = 0;
+  let height = 0;
   for (const group of rowGroups(entries)) {
     const row = rowOf(group);
-    lines += 0.45 + Math.max(...row.cells.map((cell, j) => Math.ceil(cell.length / CHARACTERS_PER_LINE[j])));
-    if (lines <= FIRST_PAGE_LINES - 6 || rows.length === 0) rows.push(row);
+    height += heightOfRow(row.cells, COLUMNS);
+    if (height <= FIRST_PAGE_ROOM || rows.length === 0) rows.push(row);
     else left.push(...group);
   }
   const passed = left.filter(({ failed }) => !failed);
