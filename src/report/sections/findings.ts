@@ -50,7 +50,12 @@ export function failureSections(entries: readonly Entry[]): Block[] {
     return [
       section,
       ...inequality(first),
-      ...illustrated(texts, plotsOf(ordered), `${subject} ${first.check} ${first.id}`, `${subject}.`),
+      ...illustrated(
+        texts,
+        plotsOf(ordered),
+        `${subject} ${first.check} ${first.id}`,
+        `The evidence against ${subject}.`,
+      ),
     ];
   });
 }
@@ -104,6 +109,9 @@ export function experimentSections(entries: readonly Entry[]): Block[] {
     const statement = statementOf(finding);
     entry.section = heading(2, statement.includes(subject) ? statement : `${subject}: ${statement}`);
     const name = id.includes(subject) ? `${check} ${id}` : `${subject} ${id}`;
-    return [entry.section, ...illustrated(told(finding, check), plotsOf([finding]), name, `${subject}.`)];
+    return [
+      entry.section,
+      ...illustrated(told(finding, check), plotsOf([finding]), name, `From the ${check} check of ${subject}.`),
+    ];
   });
 }
