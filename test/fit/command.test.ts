@@ -5,10 +5,10 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 
 const SAMPLES = "test/fixtures/loss-logs";
-const fit = (args, input) => spawnSync(process.execPath, ["dist/cli.js", "fit", ...args], { encoding: "utf8", input });
+const run = (args, input) => spawnSync(process.execPath, ["dist/cli.js", "fit", ...args], { encoding: "utf8", input });
 
 test("it reads standard input, and prints one JSON object", () => {
-  const { stdout, status } = fit(["-", "--json"], readFileSync(join(SAMPLES, "keras_csvlogger_appended.csv")));
+  const { stdout, status } = run(["-", "--json"], readFileSync(join(SAMPLES, "keras_csvlogger_appended.csv")));
   expect(status).toBe(0);
   expect(JSON.parse(stdout)).toMatchObject({
     law: "linear",
@@ -21,7 +21,7 @@ test("it reads standard input, and prints one JSON object", () => {
 test("it marks a forecast as an extrapolation, and draws the plot", () => {
   const folder = mkdtempSync(join(tmpdir(), "ratecheck-fit-"));
   onTestFinished(() => rmSync(folder, { recursive: true }));
-  const { stdout } = fit([
+  const { stdout } = run([
     join(SAMPLES, "keras_csvlogger.csv"),
     "--target",
     "0.303",
@@ -33,6 +33,6 @@ test("it marks a forecast as an extrapolation, and draws the plot", () => {
 });
 
 test("it asks which loss is meant", () => {
-  const { stderr, status } = fit([join(SAMPLES, "wandb_export.csv")]);
+  const { stderr, status } = run([join(SAMPLES, "wandb_export.csv")]);
   expect([status, stderr]).toEqual([2, expect.stringMatching(/nesterov.*baseline.*--column/)]);
 });

@@ -108,8 +108,15 @@ function backdrop(context: Context, field?: Field): Plugin {
   return {
     id: "backdrop",
     beforeDatasetsDraw({ chartArea, scales }) {
+      const frame = [chartArea.left, chartArea.top, chartArea.width, chartArea.height] as const;
       context.save();
-      context.lineWidth = 0.4;
+      context.lineWidth = 0.5;
+      context.strokeStyle = MUTED;
+      context.strokeRect(...frame);
+      context.beginPath();
+      context.rect(...frame);
+      context.clip();
+      context.lineWidth = field?.levels.length === 1 ? 1 : 0.4;
       context.lineCap = "round";
       context.strokeStyle = field?.levels.length === 1 ? INK : CONTOUR;
       context.beginPath();
@@ -117,11 +124,7 @@ function backdrop(context: Context, field?: Field): Plugin {
         context.moveTo(scales.x.getPixelForValue(from[0]), scales.y.getPixelForValue(from[1]));
         context.lineTo(scales.x.getPixelForValue(to[0]), scales.y.getPixelForValue(to[1]));
       }
-      if (field?.levels.length === 1) context.lineWidth = 1;
       context.stroke();
-      context.lineWidth = 0.5;
-      context.strokeStyle = MUTED;
-      context.strokeRect(chartArea.left, chartArea.top, chartArea.width, chartArea.height);
       context.restore();
     },
   };

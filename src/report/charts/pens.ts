@@ -36,13 +36,20 @@ export function choosePens(all: readonly Series[]): Pen[] {
   ];
   const curves = labelsOf("measured", "path");
   const data = [...curves, ...labelsOf("points")];
+  const bounds = labelsOf("bound");
+  const dashed = [...labelsOf("fit"), ...bounds.slice(bounds.length === 1 ? 1 : 0), ...labelsOf("reference")];
   return all.map(({ role, label, x }) => {
     const kin = labelsOf(role);
     const i = kin.indexOf(label);
     // One bound or fit for each measured curve takes that curve's colour.
     const paired = curves.length > 1 && kin.length === curves.length ? nth(PALETTE, i) : undefined;
     const own = data.indexOf(label);
-    const line = { marker: nth(MARKERS, i), radius: x.length === 1 ? 2.4 : 0, markAll: x.length === 1 };
+    const line = {
+      dash: nth(DASHES, Math.max(0, dashed.indexOf(label))),
+      marker: nth(MARKERS, i),
+      radius: x.length === 1 ? 2.4 : 0,
+      markAll: x.length === 1,
+    };
     const marked = { color: nth(PALETTE, Math.max(0, own)), marker: nth(MARKERS, Math.max(0, own)), dash: [] };
     switch (role) {
       case "measured":
@@ -66,9 +73,9 @@ export function choosePens(all: readonly Series[]): Pen[] {
           ? { color: INK, width: 0, dash: [], marker: nth(MARKERS, i), radius: 3.4, markAll: true, hollow: true }
           : { ...marked, width: 0, radius: x.length > 4 * FEW ? 1.1 : 2, markAll: true, hollow: i % 2 === 1 };
       case "bound":
-        // A tight bound lies under the measured curve, so the first is a wide, pale band that shows on both sides of it.
-        return paired || i > 0
-          ? { ...line, color: paired ?? INK, width: 1, dash: nth(DASHES, paired ? 0 : 3 * i - 3) }
+        // A tight bound lies under the measured curve, so it is a wide, pale band that shows on both sides.
+        return dashed.includes(label)
+          ? { ...line, color: paired ?? INK, width: 1 }
           : { ...line, color: BAND, width: 3.4, dash: [] };
       case "worst-case":
         return {
@@ -81,14 +88,9 @@ export function choosePens(all: readonly Series[]): Pen[] {
           hollow: true,
         };
       case "fit":
-        return {
-          ...line,
-          color: paired ?? nth(PALETTE, data.length > 1 ? 6 : 1 + i),
-          width: 1.3,
-          dash: nth(DASHES, 2 + 2 * i),
-        };
+        return { ...line, color: paired ?? (data.length > 1 || i > 0 ? INK : PALETTE[1]), width: 1.2 };
       default:
-        return { ...line, color: paired ?? MUTED, width: 1, dash: nth(DASHES, 1 + i) };
+        return { ...line, color: paired ?? MUTED, width: 1 };
     }
   });
 }
