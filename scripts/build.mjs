@@ -14,13 +14,14 @@ const entries = [
   ...workers,
 ].filter(([, file]) => existsSync(file));
 
-// mathjs takes half a second to import, and its parser alone, tree-shaken, takes 11 ms.
-// So `mathjs/number` is bundled, and every other package stays a dependency.
-const bundleOnlyTheParser = {
-  name: "bundle-only-the-parser",
+// Every run imports these, in every thread. As installed they take 0.6 s, and bundled and tree-shaken a tenth of that.
+// All other packages stay dependencies: they are loaded only when needed, or must be the same copy as the user's.
+const BUNDLED = ["mathjs/number", "zod", "ml-matrix", "pure-rand", "fastest-levenshtein"];
+const bundleStartUp = {
+  name: "bundle-start-up",
   setup(bundler) {
     bundler.onResolve({ filter: /^[^./]/ }, ({ path, importer, kind }) =>
-      kind === "entry-point" || path === "mathjs/number" || importer.includes("node_modules")
+      kind === "entry-point" || BUNDLED.some((name) => path.startsWith(name)) || importer.includes("node_modules")
         ? undefined
         : { path, external: true },
     );
@@ -38,6 +39,6 @@ await build({
   format: "esm",
   platform: "node",
   target: "node20",
-  plugins: [bundleOnlyTheParser],
+  plugins: [bundleStartUp],
   logLevel: "warning",
 });

@@ -22,6 +22,12 @@ export function addScaled(y: Vector, a: number, x: ArrayLike<number>): Vector {
   return y;
 }
 
+/** out ← a − b. */
+export function subtract(a: Vector, b: Vector, out: Vector): Vector {
+  for (let i = 0; i < out.length; i++) out[i] = a[i] - b[i];
+  return out;
+}
+
 /** x ← a·x, in place. */
 export function scale(x: Vector, a: number): Vector {
   for (let i = 0; i < x.length; i++) x[i] *= a;

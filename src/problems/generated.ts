@@ -1,17 +1,17 @@
 import { grantedConstants, type Known, splitClass } from "../contract/classes.js";
 import { createRandom, type Random, unitVector } from "../math/random.js";
-import { addScaled, dot, freshVector, norm, scale, squaredDistance, type Vector } from "../math/vector.js";
+import { addScaled, dot, freshVector, norm, scale, squaredDistance, subtract, type Vector } from "../math/vector.js";
 import { describeGenerated } from "./describe.js";
 import { absolute, euclideanNorm, maxAffine } from "./families/lipschitz.js";
-import { cosine, huber, logistic, logSumExp, piecewiseQuadratic, quadratic, well } from "./families/smooth.js";
+import { cosine, huber, logistic, logSumExp, piecewiseQuadratic, well } from "./families/smooth.js";
 import type { Term, TermInput } from "./families/term.js";
 import type { Problem } from "./problem.js";
 import { projectOnBall, REGULARIZER_BUILDERS, type Regularizer } from "./regularizers.js";
+import { RotatedSum } from "./rotated-sum.js";
 import { Rotation } from "./rotation.js";
 import type { Family, GeneratedSpec, ProblemSpec } from "./spec.js";
 
-const BUILDERS: Record<Family, (input: TermInput) => Term> = {
-  quadratic,
+const BUILDERS: Record<Exclude<Family, "quadratic">, (input: TermInput) => Term> = {
   huber,
   "piecewise-quadratic": piecewiseQuadratic,
   logistic,
@@ -40,8 +40,8 @@ export function constantsOf(spec: ProblemSpec): Partial<Known> {
   return Object.fromEntries(granted.filter((key) => key in all).map((key) => [key, all[key]]));
 }
 
-/** f(x) = f* + μ‖z‖²/2 + Σ term(z) with z = Q(x − x*), where the terms share what is left of L or G equally. */
-function buildTerms(spec: GeneratedSpec, share: number, mu: number, random: Random): Term[] {
+/** The terms share equally what μ leaves of L or G. The quadratic ones and μ add up to one diagonal. */
+function buildTerms(spec: GeneratedSpec, share: number, mu: number, random: Random): [Vector, Term[]] {
   const last = spec.dimension - 1;
   const diagonal = new Float64Array(spec.dimension).fill(mu);
   const terms: Term[] = [];
@@ -52,7 +52,7 @@ function buildTerms(spec: GeneratedSpec, share: number, mu: number, random: Rand
     if (family === "quadratic") addScaled(diagonal, 1, weights);
     else if (top > 0) terms.push(BUILDERS[family]({ weights, width: width * spec.radius, levels, random }));
   }
-  return diagonal[0] > 0 ? [quadratic({ weights: diagonal }), ...terms] : terms;
+  return [diagonal, terms];
 }
 
 function drawStart(spec: GeneratedSpec, random: Random, rotation?: Rotation): Vector {
@@ -76,7 +76,7 @@ function regularizerKind({ regularizer, dimension }: GeneratedSpec): keyof typeo
 
 export function buildGenerated(spec: GeneratedSpec): Problem {
   const { dimension, radius } = spec;
-  const { base, setting } = splitClass(spec.class);
+  const { base } = splitClass(spec.class);
   const constants = constantsOf(spec);
   const smooth = constants.L !== undefined;
   const mu = constants.mu ?? 0;
@@ -88,22 +88,10 @@ export function buildGenerated(spec: GeneratedSpec): Problem {
 
   const available = spec.scale - mu * (smooth ? 1 : (DOMAIN_RADIUS + 1) * radius);
   const pressure = (spec.regularizer?.pressure ?? 0) * (smooth ? spec.scale * radius : available);
-  const terms = buildTerms(spec, smooth ? available : available - pressure, mu, random);
+  const [diagonal, terms] = buildTerms(spec, smooth ? available : available - pressure, mu, random);
   const kind = regularizerKind(spec);
-  let regularizer: Regularizer | undefined = kind && REGULARIZER_BUILDERS[kind](start, pressure, random);
 
-  const z = new Float64Array(dimension);
-  const centred = (x: Vector, out: Vector): Vector => {
-    for (let i = 0; i < dimension; i++) out[i] = x[i] - minimizer[i];
-    return out;
-  };
-  const toZ = (x: Vector): Vector => (rotation ? rotation.apply(centred(x, z)) : centred(x, z));
-  const height = (x: Vector): number => {
-    toZ(x);
-    let sum = 0;
-    for (let k = 0; k < terms.length; k++) sum += terms[k].value(z);
-    return sum;
-  };
+  const sum = new RotatedSum(minimizer, diagonal, terms, rotation);
   const problem: Problem = {
     class: spec.class,
     describe: () => describeGenerated(spec, problem),
@@ -111,44 +99,36 @@ export function buildGenerated(spec: GeneratedSpec): Problem {
     minimizer,
     constants,
     valueSize: Math.abs(minimum),
-    gap: height,
-    value: (x) => minimum + height(x),
-    gradient(x, out) {
-      toZ(x);
-      for (let i = 0; i < dimension; i++) out[i] = 0;
-      for (let k = 0; k < terms.length; k++) terms[k].addGradient(z, out);
-      rotation?.undo(out);
-    },
+    gap: (x) => sum.value(x),
+    value: (x) => minimum + sum.value(x),
+    gradient: (x, out) => sum.gradient(x, out),
+    ...(smooth && { hessian: (x) => sum.hessian(x) }),
   };
-  if (smooth) {
-    problem.hessian = (x) => {
-      const rows = Array.from(toZ(x), () => new Float64Array(dimension));
-      for (const term of terms) term.addHessian?.(z, rows);
-      if (!rotation) return rows;
-      for (const row of rows) rotation.undo(row);
-      return rows.map((_, j) => rotation.undo(Float64Array.from(rows, (row) => row[j])));
-    };
-  }
 
-  if (base === "lipschitz-strongly-convex" && !regularizer) {
-    regularizer = { normal: start.map(() => 0), prox: (w) => projectOnBall(w, start, DOMAIN_RADIUS * radius) };
-  }
-  if (!regularizer) return problem;
-  const { normal, prox, value: penalty } = regularizer;
+  if (kind) return regularize(problem, REGULARIZER_BUILDERS[kind](start, pressure, random), pressure);
+  if (base !== "lipschitz-strongly-convex") return problem;
+  problem.project = (x) => {
+    const point = x.slice();
+    projectOnBall(point, problem.x0, DOMAIN_RADIUS * radius);
+    return point;
+  };
+  return problem;
+}
+
+/** Adds a constraint or a penalty, and the linear term that keeps the minimiser where it is. */
+function regularize(problem: Problem, { normal, prox, value: penalty }: Regularizer, pressure: number): Problem {
+  const { value, gradient, gap, minimizer, x0 } = problem;
+  const slack = FEASIBILITY_TOLERANCE * (norm(minimizer) + Math.sqrt(squaredDistance(x0, minimizer)));
+  const w = minimizer.slice();
   const step = (x: Vector, size: number): Vector => {
-    const w = centred(x, freshVector(dimension));
-    prox(w, size);
-    return addScaled(w, 1, minimizer);
+    const moved = subtract(x, minimizer, freshVector(x.length));
+    prox(moved, size);
+    return addScaled(moved, 1, minimizer);
   };
-  if (setting === "composite") problem.prox = step;
-  else problem.project = (x) => step(x, 0);
-  if (!kind) return problem;
-
-  const { value, gradient } = problem;
-  const slack = FEASIBILITY_TOLERANCE * (norm(minimizer) + radius);
   return Object.assign(problem, {
+    ...(splitClass(problem.class).setting === "composite" ? { prox: step } : { project: (x) => step(x, 0) }),
     slope: 2 * pressure,
-    value: (x) => value(x) - dot(normal, centred(x, z)),
+    value: (x) => value(x) - dot(normal, subtract(x, minimizer, w)),
     gradient(x, out) {
       gradient(x, out);
       addScaled(out, -1, normal);
@@ -156,7 +136,8 @@ export function buildGenerated(spec: GeneratedSpec): Problem {
     gap(x) {
       const point = penalty ? x : step(x, 0);
       if (squaredDistance(point, x) > slack * slack) return Number.POSITIVE_INFINITY;
-      return height(point) + Math.max(0, (penalty?.(centred(point, z)) ?? 0) - dot(normal, centred(point, z)));
+      subtract(point, minimizer, w);
+      return gap(point) + Math.max(0, (penalty?.(w) ?? 0) - dot(normal, w));
     },
   } satisfies Partial<Problem>);
 }

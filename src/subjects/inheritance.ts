@@ -1,4 +1,5 @@
 import type { Theorem } from "../claims/theorem.js";
+import { type ClassName, splitClass } from "../contract/classes.js";
 import { type Hyper, variesWithStep } from "../contract/hyper.js";
 import type { Subject } from "../contract/subject.js";
 import { norm, squaredDistance, type Vector } from "../math/vector.js";
@@ -32,7 +33,8 @@ export function inheritedClaims(subject: ResolvedSubject): ResolvedClaim[] {
  * A theorem has conditions, and code that ignores them owes it nothing: gradient descent with 1/L built in does not
  * owe the bound for the step 2/(μ + L). It does owe the theorems about the textbook tuning of its algorithm.
  */
-function excuseFrom(subject: ResolvedSubject, theorem: Theorem): string | undefined {
+export function excuseFrom(subject: ResolvedSubject, theorem: Theorem): string | undefined {
+  if (needsBatches(subject, theorem)) return "The theorem is about exact gradients, and this code draws batches.";
   const ignored = ignoredKeys(subject, theorem);
   if (theorem.requires || ignored.length === 0 || followsBuiltIn(subject, theorem)) return undefined;
   const textbook = ignored.every((key) => isTextbookSetting(subject, key, theorem.hyper?.[key] ?? 0));
@@ -53,6 +55,12 @@ function pathOf(subject: Subject, run: Run): Vector[] {
   } catch {
     return [];
   }
+}
+
+function needsBatches(subject: ResolvedSubject, theorem: Theorem): boolean {
+  const { base, setting } = splitClass(theorem.class);
+  const runs = (name: ClassName): boolean => pathOf(subject, runFor(subject, { ...theorem, class: name })).length > 0;
+  return !setting && !runs(base) && runs(`finite-sum-${base}`);
 }
 
 function followsBuiltIn(subject: ResolvedSubject, theorem: Theorem): boolean {

@@ -1,4 +1,4 @@
-import { type ClassName, formulaScope, grantedConstants, type Known, splitClass } from "../contract/classes.js";
+import { type ClassName, formulaScope, grantedConstants, isRandomClass, type Known, splitClass } from "../contract/classes.js";
 import { type HyperSpec, resolveHyper } from "../contract/hyper.js";
 import { buildProblem } from "../problems/build.js";
 import { oracleOf } from "../problems/problem.js";
@@ -28,7 +28,10 @@ export function probeRun(name: ClassName, settings: HyperSpec, steps: number, nu
   if (setting === "constrained" || base === "lipschitz-strongly-convex") oracle.project = (x) => Float64Array.from(x);
   if (setting === "composite") oracle.prox = (x) => Float64Array.from(x);
   const batch = { ...oracle };
-  if (setting === "stochastic" || setting === "finite-sum") oracle.sample = () => batch;
+  if (isRandomClass(name)) {
+    // The batch size shows in the gradient, so that code which ignores it can be told from code which does not.
+    oracle.sample = (size = 1) => ({ ...batch, gradient: (x) => batch.gradient(x).map((g) => g * (0.9 + 0.1 / size)) });
+  }
   if (setting === "finite-sum") oracle.term = () => batch;
   return { x0: problem.x0, oracle, known, steps, ...resolveHyper(settings, formulaScope(known), () => 0.37 + nudge) };
 }

@@ -1,7 +1,7 @@
 import { THEOREMS } from "../claims/index.js";
 import type { Theorem } from "../claims/theorem.js";
 import { type ClassName, classSymbols, splitClass } from "../contract/classes.js";
-import { formulasOf, type HyperSetting, type HyperSpec } from "../contract/hyper.js";
+import { formulasOf, type HyperSetting, type HyperSpec, variesWithStep } from "../contract/hyper.js";
 import { parseFormula } from "../math/formula.js";
 import { optionsOff } from "../optimizers/options.js";
 import type { ResolvedSubject } from "./resolved.js";
@@ -23,7 +23,7 @@ export function isBuiltIn(subject: Lineage): boolean {
 }
 
 /** What the user has set, on the subject and on the subjects of theirs that it is like. */
-function ownSettings(subject: Lineage): HyperSpec {
+export function ownSettings(subject: Lineage): HyperSpec {
   return isBuiltIn(subject) ? {} : { ...(subject.reference && ownSettings(subject.reference)), ...subject.hyper };
 }
 
@@ -38,7 +38,7 @@ function meaningfulOn(name: ClassName, spec: HyperSpec = {}): HyperSpec {
 function baseSettings(subject: Lineage, name: ClassName): HyperSpec {
   const smooth = !splitClass(name).base.startsWith("lipschitz");
   const builtIn = builtInOf(subject);
-  const algorithm = theoremsOf(subject.algorithm).filter((theorem) => theorem.class === name && !theorem.requires);
+  const algorithm = theoremsOf(subject.algorithm).filter((theorem) => theorem.class === name && !theorem.requires && (subject.create || !variesWithStep(theorem.hyper ?? {})));
   return {
     ...(subject.create && { learningRate: smooth ? "1 / L" : "R / (G sqrt(T))" }),
     ...(!isBuiltIn(subject) && optionsOff(subject.supports)),

@@ -16,7 +16,7 @@ import { type BoundClaim, judge, type Reading, type Step } from "./judge.js";
 
 const DEFAULT_RUNS = 100;
 /** Shifting further than this would leave no step that is evidence. */
-const MAX_SHIFT: Record<Precision, number> = { float64: 1000, float32: 1, bfloat16: 0 };
+export const MAX_SHIFT: Record<Precision, number> = { float64: 1000, float32: 1, bfloat16: 0 };
 /** The problems of the plotted envelope. */
 export const ENVELOPE_SIZES = { scale: 1, radius: 1, kappa: 100 };
 

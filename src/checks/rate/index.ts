@@ -32,6 +32,13 @@ const counterexampleSchema = z.object({
   steps: z.int().min(1).max(MAX_STEPS).optional(),
 });
 
+/** Ranges of hyperparameters are tried at the middle, at both ends and at one random point. */
+export function rangeDraws(claim: ResolvedClaim, seed: number): RateInput["positions"][] {
+  const keys = drawnKeys(claim.hyper);
+  const all = (position: number): RateInput["positions"] => Object.fromEntries(keys.map((key) => [key, position]));
+  return keys.length > 0 ? [all(0.5), all(1), all(0), drawPositions(claim, createRandom(seed))] : [{}];
+}
+
 function rateCheckOf(kind: RateKind): Check {
   const statementOf = (claim: ResolvedClaim): string =>
     `${kind.describe(claim)} on ${claim.class}${claim.tight ? ", tight" : ""}`;
@@ -48,15 +55,11 @@ function rateCheckOf(kind: RateKind): Check {
     };
   };
 
-  /** Ranges of hyperparameters are tried at the middle, at both ends and at one random point. */
   const fitOverRanges = (subject: ResolvedSubject, claim: ResolvedClaim, { seed, steps }: Effort): Outcome => {
     const reason = reasonToSkip(subject, claim);
     if (reason) return { verdict: "skipped", statement: statementOf(claim), claim, details: [reason] };
-    const keys = drawnKeys(claim.hyper);
-    const all = (position: number): RateInput["positions"] => Object.fromEntries(keys.map((key) => [key, position]));
-    const draws = keys.length > 0 ? [all(0.5), all(1), all(0), drawPositions(claim, createRandom(seed))] : [{}];
     const outcomes: Outcome[] = [];
-    for (const positions of draws) {
+    for (const positions of rangeDraws(claim, seed)) {
       const outcome = fitAt({ subject, claim, positions, budget: stepBudget(subject), steps });
       if (outcome.verdict === "refuted") return outcome;
       outcomes.push(outcome);

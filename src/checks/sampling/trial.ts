@@ -36,7 +36,7 @@ export interface MeasuredRun {
   scope: Scope;
   readsValues: boolean;
   /** Pushes the claim's left side at t = 0, 1, … to `watch`, until that returns true. */
-  start(watch: (value: number, t: number, x: Float64Array) => boolean | undefined): RunEnd;
+  start(watch: (value: number, t: number, x: Float64Array) => boolean | undefined, oracle?: Oracle): RunEnd;
 }
 
 export function measuredRun(
@@ -48,19 +48,22 @@ export function measuredRun(
   const known = { ...problem.constants, horizon: steps };
   const constants = formulaScope(known);
   const settings = resolveHyper(claim.hyper, constants, (key) => positions[key] ?? 0.5);
+  const exactOracle = (): Oracle => {
+    const oracle = oracleOf(problem, steps);
+    oracle.value = (x) => {
+      run.readsValues = true;
+      return problem.value(x as Float64Array);
+    };
+    return oracle;
+  };
   const run: MeasuredRun = {
     hyper: settings.hyper,
     scope: { ...settings.hyper, ...constants, gap0: problem.gap(problem.x0) },
     readsValues: false,
-    start(watch) {
+    start(watch, oracle = exactOracle()) {
       const gauge = createGauge(problem, claim);
       const first = gauge(problem.x0, false);
       if (first !== undefined && watch(first, 0, problem.x0)) return { ending: "stopped", steps: 0 };
-      const oracle: Oracle = oracleOf(problem, steps);
-      oracle.value = (x) => {
-        run.readsValues = true;
-        return problem.value(x as Float64Array);
-      };
       return drive(
         subject,
         { x0: problem.x0, oracle, known, steps, count: claim.count, ...settings },

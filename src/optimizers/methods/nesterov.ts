@@ -3,7 +3,7 @@ import type { Hyper } from "../../contract/hyper.js";
 import type { Oracle, Subject } from "../../contract/subject.js";
 import { InputError } from "../../math/input-error.js";
 import { theta } from "../../math/theta.js";
-import type { Vector } from "../../math/vector.js";
+import { addScaled, type Vector } from "../../math/vector.js";
 import { proximalStep, stepSize } from "./method.js";
 
 /**
@@ -29,9 +29,7 @@ function* accelerate(name: string, x: Vector, f: Oracle, known: Known, hyper: Hy
   const momentum = momentumAt(name, known, hyper);
   const y = x.slice();
   for (let t = 0; ; t++) {
-    const g = f.gradient(y);
-    for (let i = 0; i < y.length; i++) y[i] -= step * g[i];
-    extrapolate(x, y, proximalStep(f, y, step), momentum(t));
+    extrapolate(x, y, proximalStep(f, addScaled(y, -step, f.gradient(y)), step), momentum(t));
     yield x;
   }
 }

@@ -1,17 +1,6 @@
 import type { Vector } from "../../math/vector.js";
 import { addOuterProduct, addWeighted, separable, type Term, type TermInput, weightedSquares } from "./term.js";
 
-/** Σ λ_i z_i²/2. */
-export function quadratic({ weights }: Pick<TermInput, "weights">): Term {
-  return {
-    value: (z) => weightedSquares(weights, z) / 2,
-    addGradient: (z, gradient) => addWeighted(gradient, 1, weights, z),
-    addHessian(z, rows) {
-      for (let i = 0; i < z.length; i++) rows[i][i] += weights[i];
-    },
-  };
-}
-
 /** With r² = Σ λ_i z_i² and k = δ√λ_0: r²/2 up to r = k, then kr − k²/2. */
 export function huber({ weights, width }: TermInput): Term {
   const knee = width * Math.sqrt(weights[0]);
