@@ -36,6 +36,7 @@ await build({
   outdir: "dist",
   bundle: true,
   splitting: true,
+  minifyWhitespace: true,
   format: "esm",
   platform: "node",
   target: "node20",

@@ -1,5 +1,6 @@
 import { boundCheck } from "./bound/index.js";
 import type { Check } from "./check.js";
+import { CONFORMANCE_CHECKS } from "./conformance/index.js";
 import { lowerBoundCheck } from "./lower-bound.js";
 import { conditioningCheck, rateCheck } from "./rate/index.js";
 import { SOLVER_CHECKS } from "./solvers/index.js";
@@ -8,4 +9,9 @@ import { trapCheck } from "./trap.js";
 /** The checks that test a subject's claims, and nothing else. */
 export const CLAIM_CHECKS: readonly Check[] = [boundCheck, rateCheck, conditioningCheck, lowerBoundCheck];
 
-export const CHECKS: readonly Check[] = [...CLAIM_CHECKS, ...SOLVER_CHECKS, trapCheck(CLAIM_CHECKS)];
+export const CHECKS: readonly Check[] = [
+  ...CLAIM_CHECKS,
+  ...CONFORMANCE_CHECKS,
+  ...SOLVER_CHECKS,
+  trapCheck(CLAIM_CHECKS),
+];

@@ -88,5 +88,9 @@ export async function deliver(
     if (flags.json) printJson({ ...extra, ...results, findings: results.findings.map(brief) });
     else print(formatResults(results, { target, verbose: flags.verbose, colour: wantsColour() }));
   }
+  if (flags.report && !results.partial) {
+    const files = await (await import("../report/index.js")).writeReport(results, flags.report);
+    console.error(`Wrote ${files.length} files to ${flags.report}.`);
+  }
   process.exitCode = exitStatus(results);
 }

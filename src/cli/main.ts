@@ -4,8 +4,10 @@ import { VERSION } from "../contract/package.js";
 import { defineCheck } from "./commands/check.js";
 import { defineCifar } from "./commands/cifar.js";
 import { defineFit } from "./commands/fit.js";
+import { defineIdentify } from "./commands/identify.js";
 import { defineList } from "./commands/list.js";
 import { defineReplay } from "./commands/replay.js";
+import { defineReport } from "./commands/report.js";
 import { defineWorstCase } from "./commands/worst-case.js";
 import { flushed, print, printJson } from "./output.js";
 
@@ -19,7 +21,17 @@ const program = new Command("ratecheck")
     "\nExit status: 0 if all holds, 1 if anything is refuted, regressed or inconclusive, 2 for bad input.",
   );
 
-for (const define of [defineCheck, defineWorstCase, defineReplay, defineFit, defineCifar, defineList]) define(program);
+for (const define of [
+  defineCheck,
+  defineIdentify,
+  defineWorstCase,
+  defineReplay,
+  defineFit,
+  defineReport,
+  defineCifar,
+  defineList,
+])
+  define(program);
 
 // A reader that has seen enough, such as `head`, is no error.
 process.stdout.on("error", () => process.exit());

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { toDotPath } from "zod/v4/core";
 import { InputError, suggest } from "../math/input-error.js";
 import { type Claim, HARD_INSTANCES, ITERATES, METRICS, WINDOWS } from "./claim.js";
 import { CLASS_NAMES } from "./classes.js";
@@ -30,7 +31,7 @@ export function parseInput<T>(owner: string, schema: z.ZodType<T>, input: unknow
   const { issues } = result.error;
   // A misspelt key also leaves the right one missing; the misspelling is the cause.
   const { path, message } = issues.find((issue) => issue.code === "unrecognized_keys") ?? issues[0];
-  const where = path.length > 0 ? `${z.core.toDotPath(path)}: ` : "";
+  const where = path.length > 0 ? `${toDotPath(path)}: ` : "";
   throw new InputError(`${owner}: ${where}${message.replace(/([^.?])$/, "$1.")}`);
 }
 

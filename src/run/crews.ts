@@ -26,11 +26,17 @@ const LOADING_TIMEOUT = 60;
 const MOST_DEFAULT_WORKERS = 8;
 
 async function thisThread(target: Target, campaign: Campaign, execution: Execution): Promise<Crew> {
-  const { entries, close } = await openTarget(target, execution);
+  const { entries, failureOf, close } = await openTarget(target, execution);
   try {
     const workload = new Workload(entries, campaign);
-    // Pausing between jobs lets a signal through.
-    return { jobs: workload.plan(), size: 1, run: (job) => nextTurn().then(() => workload.run(job)), close };
+    const run = async (job: Job): Promise<Finding> => {
+      await nextTurn(); // Lets a signal through.
+      const finding = await workload.run(job);
+      // A check may take an error for a lawful refusal, which the death of a child process is not.
+      const failure = failureOf(job.subject);
+      return failure ? errorFinding(job, failure) : finding;
+    };
+    return { jobs: workload.plan(), size: 1, run, close };
   } catch (error) {
     await close();
     throw error;

@@ -35,8 +35,6 @@ export interface Execution extends TargetOptions {
   shard?: Shard;
   /** Threads for a file or built-in target. The default is one for each core, up to 8. */
   workers?: number;
-  /** Seconds that a subject from a file may go without finishing a step. The default is 10. */
-  timeout?: number;
   /** Aborting returns the findings so far, marked `partial`. */
   signal?: AbortSignal;
   onProgress?(done: number, total: number, finding: Finding): void;

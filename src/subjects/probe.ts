@@ -1,4 +1,11 @@
-import { type ClassName, formulaScope, grantedConstants, isRandomClass, type Known, splitClass } from "../contract/classes.js";
+import {
+  type ClassName,
+  formulaScope,
+  grantedConstants,
+  isRandomClass,
+  type Known,
+  splitClass,
+} from "../contract/classes.js";
 import { type HyperSpec, resolveHyper } from "../contract/hyper.js";
 import { buildProblem } from "../problems/build.js";
 import { oracleOf } from "../problems/problem.js";

@@ -38,7 +38,10 @@ function meaningfulOn(name: ClassName, spec: HyperSpec = {}): HyperSpec {
 function baseSettings(subject: Lineage, name: ClassName): HyperSpec {
   const smooth = !splitClass(name).base.startsWith("lipschitz");
   const builtIn = builtInOf(subject);
-  const algorithm = theoremsOf(subject.algorithm).filter((theorem) => theorem.class === name && !theorem.requires && (subject.create || !variesWithStep(theorem.hyper ?? {})));
+  const algorithm = theoremsOf(subject.algorithm).filter(
+    (theorem) =>
+      theorem.class === name && !theorem.requires && (subject.create || !variesWithStep(theorem.hyper ?? {})),
+  );
   return {
     ...(subject.create && { learningRate: smooth ? "1 / L" : "R / (G sqrt(T))" }),
     ...(!isBuiltIn(subject) && optionsOff(subject.supports)),
