@@ -13,7 +13,7 @@ const backtracking = {
 } as const;
 const backtrackingHyper = { lineSearch: { oneOf: ["backtracking"] }, factor: { min: 0.1, max: 0.8 } };
 /** Backtracking along −∇f accepts no step shorter than this. */
-const SHORTEST = "min(1, 2 factor (1 - c1) / L)";
+const SHORTEST = "min(1, 2 * factor * (1 - c1) / L)";
 const Q = "((sqrt(kappa) - 1) / (sqrt(kappa) + 1))";
 
 export const SOLVER_THEOREMS: readonly Theorem[] = [
@@ -47,13 +47,13 @@ export const SOLVER_THEOREMS: readonly Theorem[] = [
     class: "smooth-strongly-convex",
     count: "iterations",
     hyper: { lineSearch: { oneOf: ["wolfe"] }, c1: { min: 0.01, max: 0.45 }, c2: { min: 0.5, max: 0.9 } },
-    bound: "(1 - 2 c1 (1 - c2) / kappa) * previous",
+    bound: "(1 - 2 * c1 * (1 - c2) / kappa) * previous",
     source: "Argyropoulou 2022, equations 2 and 3",
   },
   {
     ...exact,
     id: "conjugate-gradient",
-    subjects: ["cg", "linear-cg", "bfgs"],
+    subjects: ["cg", "linear-cg"],
     class: "quadratic",
     bound: `(2 * ${Q}^t / (1 + ${Q}^(2 t)))^2 * gap0`,
     source: "Liapis 2024, Definition 12",

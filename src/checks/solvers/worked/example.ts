@@ -1,4 +1,5 @@
 import type { Field, Plot, Series } from "../../../contract/plot.js";
+import { formatNumber } from "../../../math/format.js";
 import { InputError } from "../../../math/input-error.js";
 import type { Vector } from "../../../math/vector.js";
 import { identity } from "../../../optimizers/solvers/bfgs.js";
@@ -39,6 +40,16 @@ export const atLeast = (what: string, measured: number, low: number): Fact => ({
   measured,
   range: [low, Infinity],
 });
+
+export const isMet = ({ measured, range: [low, high] }: Fact): boolean => low <= measured && measured <= high;
+
+export function describeFact(fact: Fact): string {
+  const [measured, low, high, middle] = [fact.measured, ...fact.range, (fact.range[0] + fact.range[1]) / 2].map((v) =>
+    formatNumber(v, 7),
+  );
+  const wanted = low === "-Infinity" ? `${high} or less` : high === "Infinity" ? `${low} or more` : middle;
+  return `${fact.what}: ${measured}${isMet(fact) ? "" : `, where it should be ${wanted}`}.`;
+}
 
 export const isBuiltInNamed =
   (...names: string[]) =>

@@ -1,7 +1,6 @@
 import * as z from "zod";
 import { choice, parseInput } from "../../../contract/claim-schema.js";
 import type { Outcome } from "../../../contract/finding.js";
-import { formatNumber } from "../../../math/format.js";
 import type { ResolvedSubject } from "../../../subjects/resolved.js";
 import type { Check } from "../../check.js";
 import { ackleyExample } from "./ackley.js";
@@ -12,7 +11,7 @@ import {
   newtonExample,
   zigzagExample,
 } from "./descent.js";
-import type { Fact, WorkedExample } from "./example.js";
+import { describeFact, isMet, type WorkedExample } from "./example.js";
 import { backtrackingExample, interpolationExample, wolfeExample } from "./line-searches.js";
 import { networkExample } from "./network.js";
 import { rosenbrockExample } from "./rosenbrock.js";
@@ -31,16 +30,6 @@ export const WORKED_EXAMPLES: readonly WorkedExample[] = [
   networkExample,
 ];
 
-const isMet = ({ measured, range: [low, high] }: Fact): boolean => low <= measured && measured <= high;
-
-function describe(fact: Fact): string {
-  const [measured, low, high, middle] = [fact.measured, ...fact.range, (fact.range[0] + fact.range[1]) / 2].map((v) =>
-    formatNumber(v, 7),
-  );
-  const wanted = low === "-Infinity" ? `${high} or less` : high === "Infinity" ? `${low} or more` : middle;
-  return `${fact.what}: ${measured}${isMet(fact) ? "" : `, where it should be ${wanted}`}.`;
-}
-
 function work(example: WorkedExample, subject: ResolvedSubject): Outcome {
   const { statement, id } = example;
   const { facts, plots } = example.run(subject);
@@ -49,8 +38,9 @@ function work(example: WorkedExample, subject: ResolvedSubject): Outcome {
     return { verdict: "skipped", statement, details: [reason] };
   }
   const unmet = facts.filter((fact) => !isMet(fact));
-  if (unmet.length === 0) return { verdict: "holds", statement, details: facts.map(describe), ...(plots && { plots }) };
-  return { verdict: "refuted", statement, details: unmet.map(describe), counterexample: { example: id } };
+  if (unmet.length === 0)
+    return { verdict: "holds", statement, details: facts.map(describeFact), ...(plots && { plots }) };
+  return { verdict: "refuted", statement, details: unmet.map(describeFact), counterexample: { example: id } };
 }
 
 export const workedExampleCheck: Check = {

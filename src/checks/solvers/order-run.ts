@@ -1,0 +1,74 @@
+import { fitOrder, MOST_ACCELERATION, type OrderFit } from "../../math/convergence-order.js";
+import { norm, squaredDistance, type Vector } from "../../math/vector.js";
+import type { ResolvedSubject } from "../../subjects/resolved.js";
+import { rayFrom } from "./follow.js";
+import { type History, record, setupOf } from "./history.js";
+import type { Scenario } from "./scenario.js";
+
+/** Errors, as shares of the problem's width, are fitted from the last above this, */
+const ASYMPTOTIC = 0.2;
+/** to the first below this. */
+const DEEPEST = 1e-12;
+/** A run that a stopping rule ends above this has not had time to accelerate, */
+const SHALLOW = 1e-9;
+/** unless it took this many iterations: twice what BFGS needs. */
+const SLOW = 50;
+/** A step that gains more than this has landed: guards of 1e-8 are common, and hide what it would have gained. */
+const LARGEST_GAIN = 1e7;
+const LIMITS = { calls: 6000, steps: 100 };
+const LANDED: OrderFit = { order: 3, acceleration: MOST_ACCELERATION };
+
+export interface Measured {
+  scenario: Scenario;
+  /** Distances from the minimiser, as shares of the width. */
+  errors: number[];
+  isNear: boolean;
+  /** Absent if it stops too soon to tell. */
+  fit?: OrderFit;
+  error?: string;
+}
+
+/** A `solve` is taken to move to where it asks for a Hessian, or else to the lowest point of each line it searches. */
+function iteratesOf({ visits, roundoff }: History, scenario: Scenario): Vector[] {
+  const { value } = setupOf(scenario).objective;
+  const path: Vector[] = [Float64Array.from(scenario.x0)];
+  const of = (...kinds: string[]) => visits.filter(({ kind }) => kinds.includes(kind));
+  if (of("yield").length > 0 || of("hessian").length > 1) {
+    const repeats = (x: Vector): boolean => squaredDistance(x, path[path.length - 1]) === 0;
+    if (of("yield").length > 0) path.push(...of("yield").map(({ x }) => x));
+    else for (const { x } of of("hessian", "return")) if (!repeats(x)) path.push(x);
+    // A method that has stopped repeats its last point.
+    return path.slice(0, path.findLastIndex((x) => !repeats(x)) + 2);
+  }
+  const asked = of("gradient").length > 0 ? of("gradient", "return") : visits;
+  for (let i = 0; i < asked.length; ) {
+    const base = path[path.length - 1];
+    const ray = squaredDistance(asked[i].x, base) > 0 ? rayFrom(base, asked, i, roundoff) : [asked[i]];
+    const lowest = ray.reduce((a, b) => (value(b.x) < value(a.x) ? b : a)).x;
+    if (value(lowest) < value(base)) path.push(lowest);
+    i += ray.length;
+  }
+  return path;
+}
+
+/** Runs the subject on a problem whose minimiser is the origin, and fits how its error falls. */
+export function measure(subject: ResolvedSubject, scenario: Scenario): Measured {
+  const { width } = scenario;
+  const history = record(subject, setupOf(scenario), { ...LIMITS, until: (x) => !(norm(x) > DEEPEST * width) });
+  const errors = iteratesOf(history, scenario).map((x) => norm(x) / width);
+  const last = errors.findIndex((e) => !(e > DEEPEST));
+  if (last >= 0) errors.length = last + 1;
+  const final = errors[errors.length - 1];
+  const run = { scenario, errors, isNear: final < ASYMPTOTIC };
+  if (!run.isNear) return { ...run, fit: { order: 1, acceleration: -MOST_ACCELERATION }, error: history.error };
+  const first = errors.findLastIndex((e) => e > ASYMPTOTIC);
+  const tail = errors.slice(Math.max(0, first));
+  const hasLanded = final * Math.min(LARGEST_GAIN, 1e-2 / history.roundoff) < tail[tail.length - 2];
+  // On a quadratic, landing is finite termination. Elsewhere it may be luck, so the steps before it give the order.
+  if (hasLanded && (tail.length <= 4 || scenario.profile === "quadratic")) return { ...run, fit: LANDED };
+  if (hasLanded) return { ...run, fit: { ...LANDED, order: fitOrder(tail.slice(0, -1)).order } };
+  if (tail.length < 3) return run;
+  const fit = fitOrder(tail);
+  if (final <= SHALLOW) return { ...run, fit };
+  return errors.length > SLOW ? { ...run, fit: { ...fit, acceleration: Math.min(0, fit.acceleration) } } : run;
+}
