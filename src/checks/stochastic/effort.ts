@@ -1,0 +1,52 @@
+import type { Outcome } from "../../contract/finding.js";
+import { formatCount } from "../../math/format.js";
+import { precisionOf } from "../../subjects/precision.js";
+import type { ResolvedClaim, ResolvedSubject } from "../../subjects/resolved.js";
+import { isBuiltIn, theoremsOf } from "../../subjects/settings.js";
+import type { Effort } from "../check.js";
+
+/** A run of up to 100 findings about expectations then raises a false alarm with probability at most 1e-5. */
+export const FALSE_ALARM = 1e-7;
+
+/** Steps for a claim whose answer is clear. A tensor library or a pipe costs a hundred times as much for each. */
+const STEPS = { cheap: 40_000, costly: 8_000, costlyInherited: 400 };
+/** What each of `--runs` buys, so that its default of 100 is the usual effort. */
+const STEPS_PER_RUN = STEPS.cheap / 100;
+/** A close call may take this many times the budget before it is given up. */
+const PATIENCE = { cheap: 50, costly: 3, costlyInherited: 1 };
+
+export interface Budget {
+  steps: number;
+  /** The most that one test may spend. */
+  limit: number;
+}
+
+export function isCostly(subject: ResolvedSubject): boolean {
+  return subject.remote === true || precisionOf(subject) !== "float64";
+}
+
+function isInherited(subject: ResolvedSubject, claim: ResolvedClaim): boolean {
+  return !isBuiltIn(subject) && theoremsOf(subject.algorithm).some(({ id }) => id === claim.id);
+}
+
+export function budgetFor(subject: ResolvedSubject, claim: ResolvedClaim, { runs }: Effort): Budget {
+  const kind = !isCostly(subject) ? "cheap" : isInherited(subject, claim) && !runs ? "costlyInherited" : "costly";
+  const steps = runs ? Math.max(STEPS.costly, runs * STEPS_PER_RUN) : STEPS[kind];
+  return { steps, limit: steps * PATIENCE[kind] };
+}
+
+/** Nobody asked for an inherited claim, so running out of steps on one is not the subject's failure. */
+export function undecided(
+  subject: ResolvedSubject,
+  claim: ResolvedClaim,
+  { limit }: Budget,
+  details: string[],
+): Pick<Outcome, "verdict" | "details"> {
+  return {
+    verdict: isInherited(subject, claim) || precisionOf(subject) === "bfloat16" ? "skipped" : "inconclusive",
+    details: [
+      `It cannot be decided within ${formatCount(limit, "step")}; ask for more with --runs (the usual effort is 100).`,
+      ...details,
+    ],
+  };
+}

@@ -1,0 +1,179 @@
+import * as z from "zod";
+import { describeBound, describeMeasure } from "../../contract/claim.js";
+import { claimSchema } from "../../contract/claim-schema.js";
+import { isRandomClass } from "../../contract/classes.js";
+import type { Outcome } from "../../contract/finding.js";
+import type { Plot } from "../../contract/plot.js";
+import { parseData } from "../../contract/stored.js";
+import { formatCount, formatNumber } from "../../math/format.js";
+import { deriveSeed } from "../../math/random.js";
+import { precisionOf } from "../../subjects/precision.js";
+import { resolveClaim } from "../../subjects/resolve.js";
+import type { ResolvedSubject } from "../../subjects/resolved.js";
+import { describeSettings, describeValues, plotSteps } from "../bound/explain.js";
+import { reasonToSkip } from "../bound/index.js";
+import type { BoundClaim, Step } from "../bound/judge.js";
+import { shrink } from "../bound/shrink.js";
+import type { Check, Effort } from "../check.js";
+import { budgetFor, FALSE_ALARM, isCostly, undecided } from "./effort.js";
+import { type AnyTrial, type RandomTrial, randomTrialSchema, stepsSchema } from "./experiment.js";
+import { LeadSearch } from "./leads.js";
+import { type Decision, type Lead, MARGIN, RatioExperiment, screen, testStep } from "./ratio.js";
+
+/** The search gives four groups, and up to this many leads of each are tested. */
+const LEADS_PER_GROUP = 3;
+const ALPHA = FALSE_ALARM / (2 * 4 * LEADS_PER_GROUP);
+/** The other half of the chance of a false alarm is shared among the most batches that a campaign may have. */
+const FURTHER_ALPHA = ALPHA / 10_000;
+/** A group's best lead is always tested, and the others only above this ratio. */
+const PROMISING = 0.8;
+const SCREENING_RUNS = 8;
+const PLOTTED_RUNS = 16;
+
+/** Fresh runs, from this seed, at step t of a trial. */
+interface Sample {
+  trial: AnyTrial;
+  t: number;
+  seed: number;
+  limit: number;
+}
+
+function statementOf(claim: BoundClaim): string {
+  const [left, right] = describeBound(claim).split(` ≤ ${claim.bound}`);
+  return `E[${left}] ≤ ${claim.bound}${right}`;
+}
+
+function runSample(subject: ResolvedSubject, claim: BoundClaim, sample: Sample, alpha = ALPHA): Decision {
+  return testStep(new RatioExperiment(subject, claim, sample.trial, sample.seed), sample.t, alpha, sample.limit);
+}
+
+function describeMean({ test }: Decision): string {
+  const error = test.count > 1 ? ` ± ${formatNumber(test.standardError, 2)}` : "";
+  return `the mean of ${formatCount(test.count, "run")} is ${formatNumber(test.mean, 3)}${error} times the bound`;
+}
+
+function plotMean(experiment: RatioExperiment, claim: BoundClaim, { trial, t }: Sample): Plot[] {
+  const steps = new Map<number, Step & { runs: number }>();
+  for (let run = 0; run < PLOTTED_RUNS; run++) {
+    experiment.read(trial.steps, (_, t, value, bound) => {
+      const step = steps.get(t) ?? { t, value, bound, runs: 0 };
+      step.value += (value - step.value) / ++step.runs;
+      steps.set(t, step);
+    });
+  }
+  const plotted = [...steps.values()].filter(({ value }) => Number.isFinite(value)).sort((a, b) => a.t - b.t);
+  if (plotted.length < 2) return [];
+  return [plotSteps(claim, `The counterexample, broken at step ${t}`, `mean of ${PLOTTED_RUNS} runs`, plotted)];
+}
+
+function outcomeOfSample(subject: ResolvedSubject, claim: BoundClaim, sample: Sample): Outcome {
+  const experiment = new RatioExperiment(subject, claim, sample.trial, sample.seed);
+  const decision = testStep(experiment, sample.t, ALPHA, sample.limit);
+  const { mean, count } = decision.test;
+  const problem = experiment.problem.describe();
+  const shared = { statement: statementOf(claim), claim, ratio: Number.isFinite(mean) ? mean : undefined };
+  if (decision.verdict !== "refuted") {
+    const details = [`At step ${sample.t} on the ${problem}, ${describeMean(decision)}.`];
+    return { ...shared, verdict: decision.verdict === "holds" ? "holds" : "inconclusive", details, tried: 1 };
+  }
+  const found = Number.isFinite(mean)
+    ? describeMean(decision)
+    : `${describeMeasure(claim)} is not finite in run ${count}`;
+  return {
+    ...shared,
+    verdict: "refuted",
+    details: [
+      `Broken at step ${sample.t}: ${found}.`,
+      `Smallest problem found: ${problem}.`,
+      ...describeValues(experiment.run.hyper),
+      `A true bound would be refuted with probability under ${formatNumber(FALSE_ALARM)}.`,
+    ],
+    plots: isCostly(subject) ? [] : plotMean(experiment, claim, sample),
+    counterexample: { claim, ...sample },
+  };
+}
+
+/** The claim is already refuted, so a simpler problem is taken if a few runs look as bad and the test then agrees. */
+function simplify(subject: ResolvedSubject, claim: BoundClaim, sample: Sample, ratio: number, budget: number): Sample {
+  const { seed, limit } = sample;
+  const leadOf = (trial: RandomTrial): Lead =>
+    screen(new RatioExperiment(subject, claim, trial, seed + 1), trial, SCREENING_RUNS);
+  const breachOf = (trial: RandomTrial): number | undefined => {
+    const lead = leadOf(trial);
+    const simpler = { trial, t: lead.t, seed, limit: Math.min(limit, budget) };
+    const broken = lead.ratio > Math.min(ratio, 2) && runSample(subject, claim, simpler).verdict === "refuted";
+    if (broken) sample = { ...simpler, limit };
+    return broken ? lead.t : undefined;
+  };
+  shrink(sample.trial as RandomTrial, (trial) => breachOf(trial as RandomTrial), budget / (4 * SCREENING_RUNS));
+  return sample;
+}
+
+/** Tests the bound on one problem, at the step where it looks weakest. */
+export function outcomeOfRandomTrial(subject: ResolvedSubject, claim: BoundClaim, trial: AnyTrial): Outcome {
+  const { t } = screen(new RatioExperiment(subject, claim, trial, 0), trial, SCREENING_RUNS);
+  return outcomeOfSample(subject, claim, { trial, t, seed: 1, limit: budgetFor(subject, claim, { seed: 1 }).limit });
+}
+
+function checkExpectation(subject: ResolvedSubject, claim: BoundClaim, effort: Effort): Outcome {
+  const shared = { statement: statementOf(claim), claim };
+  const reason = reasonToSkip(subject, claim, claim.bound);
+  if (reason) return { ...shared, verdict: "skipped", details: [reason] };
+
+  const budget = budgetFor(subject, claim, effort);
+  const search = new LeadSearch(subject, claim, effort, budget);
+  const decisions: Decision[] = [];
+  for (const group of search.groups()) {
+    const leads = group.filter(({ ratio }, rank) => rank === 0 || (ratio > PROMISING && budget.limit > budget.steps));
+    for (const { trial, t } of leads.slice(0, LEADS_PER_GROUP)) {
+      const sample = { trial, t, seed: deriveSeed(effort.seed, decisions.length), limit: budget.limit };
+      const decision = runSample(subject, claim, sample, effort.furtherBatch ? FURTHER_ALPHA : ALPHA);
+      decisions.push(decision);
+      if (decision.verdict !== "refuted") continue;
+      const simplest = simplify(subject, claim, sample, decision.test.mean, budget.steps);
+      return { ...outcomeOfSample(subject, claim, simplest), tried: search.tried };
+    }
+  }
+  const { tried, longest, evident } = search;
+  const open = decisions.find(({ verdict }) => verdict === "undecided");
+  if (open || !evident) {
+    const lost = `At each step the bound was infinite, or too small to tell from ${precisionOf(subject)} rounding.`;
+    const detail = open ? `On the closest problem ${describeMean(open)}.` : lost;
+    return { ...shared, ...undecided(subject, claim, budget, [detail]), tried };
+  }
+  const closest = decisions.reduce((a, b) => (b.test.mean > a.test.mean ? b : a));
+  return {
+    ...shared,
+    verdict: "holds",
+    details: [
+      `No counterexample in ${formatCount(tried, "problem")} of up to ${formatCount(longest, "step")}; ` +
+        `on the closest, ${describeMean(closest)} (the margin is ${MARGIN}).`,
+      ...describeSettings(claim.hyper),
+    ],
+    ratio: closest.test.mean,
+    tried,
+  };
+}
+
+const counterexampleSchema = z
+  .object({
+    claim: claimSchema.refine(({ bound }) => bound !== undefined, "it has no bound"),
+    trial: randomTrialSchema,
+    t: stepsSchema.or(z.literal(0)),
+    seed: z.int(),
+    limit: z.number().min(1).max(1e9),
+  })
+  .refine(({ claim, trial }) => claim.class === trial.problem.class, "its problem is of another class")
+  .refine(({ trial, t }) => t <= trial.steps, "its step is past its horizon");
+
+export const expectationCheck: Check = {
+  name: "expectation",
+  plan: (subject) =>
+    subject.claims
+      .filter((claim): claim is BoundClaim => claim.bound !== undefined && isRandomClass(claim.class))
+      .map((claim) => ({ id: claim.id, divisible: true, run: (effort) => checkExpectation(subject, claim, effort) })),
+  replay(subject, counterexample) {
+    const { claim, ...sample } = parseData("The counterexample", counterexampleSchema, counterexample);
+    return outcomeOfSample(subject, resolveClaim(subject, claim) as BoundClaim, sample);
+  },
+};

@@ -1,0 +1,92 @@
+import * as z from "zod";
+import { type ClassName, splitClass } from "../../contract/classes.js";
+import { Tally } from "../../math/mean-test.js";
+import { createRandom } from "../../math/random.js";
+import { buildRandomProblem } from "../../problems/stochastic/build.js";
+import type { RandomProblem } from "../../problems/stochastic/oracles.js";
+import { type RandomSpec, randomSpecSchema } from "../../problems/stochastic/spec.js";
+import { precisionOf } from "../../subjects/precision.js";
+import type { ResolvedClaim, ResolvedSubject } from "../../subjects/resolved.js";
+import type { Sizes } from "../sampling/ladder.js";
+import { roundingAllowance } from "../sampling/rounding.js";
+import { MAX_STEPS, type MeasuredRun, measuredRun, type Trial } from "../sampling/trial.js";
+import type { Budget } from "./effort.js";
+
+export type RandomTrial = Trial<RandomSpec>;
+/** A user's own property hands over its problem ready built. */
+export type AnyTrial = Trial<RandomSpec | RandomProblem>;
+
+export const positionsSchema = z.record(z.string(), z.number().min(0).max(1));
+export const stepsSchema = z.int().min(1).max(MAX_STEPS);
+export const randomTrialSchema = z.object({
+  problem: randomSpecSchema,
+  positions: positionsSchema,
+  steps: stepsSchema,
+});
+
+/** Independent runs of one trial. They continue one random stream, so the seed fixes them all. */
+export class Experiment {
+  readonly problem: RandomProblem;
+  readonly run: MeasuredRun;
+  /** The measure after the last step, over the runs that `finish` has made. */
+  readonly final = new Tally();
+  /** How far above `size` rounding alone could put the measure at step t. */
+  readonly allowance: (size: number, t: number) => number;
+  /** One more run. It pushes the measure at each step to `watch`, until that returns true. */
+  readonly repeat: (watch: (value: number, t: number) => boolean | undefined) => void;
+
+  constructor(subject: ResolvedSubject, claim: ResolvedClaim, trial: AnyTrial, seed: number) {
+    this.problem = "oracle" in trial.problem ? trial.problem : buildRandomProblem(trial.problem);
+    this.run = measuredRun(subject, claim, this.problem, trial);
+    const random = createRandom(seed);
+    const allowance = roundingAllowance(this.problem, precisionOf(subject), claim.metric);
+    this.allowance = (size, t) => allowance(size, t, false);
+    this.repeat = (watch) => this.run.start(watch, this.problem.oracle(random, Boolean(this.run.hyper.reshuffle)));
+  }
+
+  /** One more run. Gives the measure at its end, which is infinite if it ran away. */
+  finish(): number {
+    let last = 0;
+    this.repeat((value) => {
+      last = value;
+      return Number.isNaN(value);
+    });
+    if (Number.isNaN(last)) last = Number.POSITIVE_INFINITY;
+    this.final.add(last);
+    return last;
+  }
+
+  /** The mean measure at the end, once there have been this many runs. */
+  meanOf(runs: number): number {
+    while (this.final.count < runs && Number.isFinite(this.final.mean)) this.finish();
+    return Number.isNaN(this.final.mean) ? Number.POSITIVE_INFINITY : this.final.mean;
+  }
+}
+
+/** In this many dimensions, one run's error varies a quarter as much as in one, for twice the cost. */
+export const WIDTH = 16;
+const TERMS = 16;
+
+/** A small κ keeps the start short, so that the noise has the last word within an affordable horizon. */
+export function hardSizes(name: ClassName): Sizes {
+  return { scale: 1, radius: 1, kappa: splitClass(name).base === "lipschitz-strongly-convex" ? 1 : 4 };
+}
+
+/** A simple problem of the base class, widened and given noise. */
+export function withNoise(name: ClassName, trial: Trial, noise: number, width = WIDTH): RandomTrial {
+  const dimension = trial.problem.dimension > 1 ? trial.problem.dimension : width;
+  return {
+    ...trial,
+    problem: { ...trial.problem, class: name, dimension, sampling: { noise, law: "skewed", terms: TERMS } },
+  };
+}
+
+export interface ExpectedRateInput {
+  subject: ResolvedSubject;
+  claim: ResolvedClaim;
+  positions: Trial["positions"];
+  seed: number;
+  budget: Budget;
+  /** The longest horizon, where the user has said. */
+  steps?: number;
+}

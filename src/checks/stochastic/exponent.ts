@@ -1,0 +1,210 @@
+import { describeMeasure } from "../../contract/claim.js";
+import { splitClass } from "../../contract/classes.js";
+import type { Series } from "../../contract/plot.js";
+import { formatCount, formatNumber } from "../../math/format.js";
+import { parseFormula } from "../../math/formula.js";
+import { deriveSeed } from "../../math/random.js";
+import { regress } from "../../math/regression.js";
+import type { RateResult } from "../rate/rate.js";
+import { Ladder } from "../sampling/ladder.js";
+import { EVIDENCE_LIMIT } from "../sampling/rounding.js";
+import type { Trial } from "../sampling/trial.js";
+import { FALSE_ALARM, undecided } from "./effort.js";
+import { type ExpectedRateInput, Experiment, hardSizes, withNoise } from "./experiment.js";
+import { decide } from "./ratio.js";
+
+/** A rate holds once the slope is surely within this of it. That is less than the 1/6 between −1/2 and −2/3. */
+const MARGIN = 0.15;
+/** A slope is refuted only beyond this, which covers the bend of a short ladder and a search that fell short. */
+const TOLERANCE = 0.08;
+/** Standard errors that make "surely", in holding and in the earlier of the two means that refute. */
+const CONFIDENCE = { hold: 2, refute: 6 };
+/** Horizons in a fit, each twice the last. */
+const WINDOW = 6;
+/** The fewest runs at the longest horizon. Shorter ones are cheaper, and get up to four times as many. */
+const FEWEST_RUNS = 6;
+/** A fit reaches a horizon in about this many times its steps. */
+const FIT_COST = 40;
+/** A rate that looks too slow is given this many times the horizon in which to recover. */
+const LENGTHENING = 2;
+const LONGEST_LIPSCHITZ_HORIZON = 256;
+/** Below this budget the horizons are too short for a slope to mean anything. */
+const LEAST_BUDGET = 4000;
+
+interface Rung {
+  steps: number;
+  /** The problems that the search found worst. Fresh runs say which of them is. */
+  contenders: Experiment[];
+}
+
+interface Slope {
+  estimate: number;
+  error: number;
+  intercept: number;
+}
+
+/** The worst expected error at each horizon, on problems with L = R = σ = 1 that are tuned to that horizon. */
+class Envelope {
+  readonly rungs: Rung[] = [];
+  private readonly ladder: Ladder;
+  private readonly input: ExpectedRateInput;
+
+  constructor(input: ExpectedRateInput) {
+    const { claim, positions } = input;
+    this.input = input;
+    const score = (trial: Trial): number => this.experiment(trial, "search").meanOf(trial.steps < 128 ? 2 : 1);
+    this.ladder = new Ladder(splitClass(claim.class).base, hardSizes(claim.class), positions, score, 0);
+  }
+
+  private experiment(trial: Trial, purpose: string): Experiment {
+    const { subject, claim, seed } = this.input;
+    return new Experiment(subject, claim, withNoise(claim.class, trial, 1), deriveSeed(seed, purpose, trial.steps));
+  }
+
+  extendTo(horizon: number): Rung[] {
+    for (let steps = 2 ** this.rungs.length; steps <= horizon; steps *= 2) {
+      const scored = this.ladder.next(steps);
+      const close = scored.slice(0, 2).filter(({ score }) => score >= scored[0].score / 2);
+      this.rungs.push({ steps, contenders: close.map(({ trial }, rank) => this.experiment(trial, `fit ${rank}`)) });
+    }
+    return this.rungs.slice(-WINDOW);
+  }
+}
+
+/** Settles on a rung's worst problem, and brings its runs up to this number. */
+function measure(rung: Rung, runs: number): Experiment {
+  if (rung.contenders.length > 1) {
+    rung.contenders = [rung.contenders.reduce((a, b) => (b.meanOf(runs / 2) > a.meanOf(runs / 2) ? b : a))];
+  }
+  rung.contenders[0].meanOf(runs);
+  return rung.contenders[0];
+}
+
+/** Means are taken before logarithms. The error is the one that the means' own standard errors pass on. */
+function fitSlope(rungs: Rung[]): Slope {
+  const x = rungs.map(({ steps }) => Math.log(steps));
+  const finals = rungs.map(({ contenders }) => contenders[0].final);
+  const [intercept, estimate] = regress(
+    [x.map(() => 1), x],
+    finals.map(({ mean }) => Math.log(mean)),
+  ).coefficients;
+  const centred = x.map((value) => value - (x[0] + x[x.length - 1]) / 2);
+  const shares = finals.map(({ mean, standardError }, i) => (centred[i] * standardError) / mean);
+  return { estimate, intercept, error: Math.hypot(...shares) / Math.hypot(...centred) ** 2 };
+}
+
+/** Whether the later slope is so much steeper than the earlier that it may yet reach the claim. */
+function isSteepening(rungs: Rung[], claimed: number): boolean {
+  const [early, late] = [rungs.slice(0, WINDOW / 2 + 1), rungs.slice(WINDOW / 2 - 1)].map(fitSlope);
+  const gain = early.estimate - late.estimate - 3 * Math.hypot(early.error, late.error);
+  return gain > Math.min((late.estimate - claimed) / 4, Math.abs(early.estimate) + TOLERANCE / 8);
+}
+
+/** Tests, on fresh runs at one end of the window, that its mean is above what the other end and the slope allow. */
+function refutes(from: Rung, to: Rung, slope: number, limit: number): boolean {
+  const { mean, standardError } = from.contenders[0].final;
+  const allowed = (mean + CONFIDENCE.refute * standardError) * (to.steps / from.steps) ** slope;
+  const [experiment] = to.contenders;
+  if (experiment.final.mean <= allowed) return false;
+  // The chance of a false alarm is shared among the draws of settings, and the rounds of each.
+  return decide(() => experiment.finish() / allowed, FALSE_ALARM / 64, limit / to.steps).verdict === "refuted";
+}
+
+function report({ claim }: ExpectedRateInput, rungs: Rung[], claimed: number): Omit<RateResult, "verdict"> {
+  const { estimate, error, intercept } = fitSlope(rungs);
+  const interval: [number, number] = [estimate - 3 * error, estimate + 3 * error];
+  const x = rungs.map(({ steps }) => steps);
+  const worst = rungs.map(({ contenders }) => contenders[0]);
+  const series: Series[] = [
+    { label: "worst mean found", role: "measured", x, y: worst.map(({ final }) => final.mean) },
+    {
+      label: `fitted slope ${formatNumber(estimate, 3)}`,
+      role: "fit",
+      x,
+      y: x.map((steps) => Math.exp(intercept) * steps ** estimate),
+    },
+  ];
+  const bound = claim.bound === undefined ? undefined : parseFormula(claim.bound);
+  if (bound && !bound.symbols.has("previous")) {
+    series.push({
+      label: "bound",
+      role: "bound",
+      x,
+      y: worst.map(({ run }, i) => bound.evaluate({ ...run.scope, t: x[i] })),
+    });
+  } else {
+    const y = x.map((steps) => series[1].y[0] * (steps / x[0]) ** claimed);
+    series.push({ label: `claimed slope ${claimed}`, role: "reference", x, y });
+  }
+  const [low, high] = interval.map((end) => formatNumber(end, 3));
+  const last = x.length - 1;
+  return {
+    details: [
+      `The worst expected error falls as t^${formatNumber(estimate, 3)} (${low} to ${high}) over ${x[0]} to ${formatCount(x[last], "step")}.`,
+      `Worst problem at ${formatCount(x[last], "step")}: ${worst[last].problem.describe()}.`,
+    ],
+    rate: { kind: "exponent", estimate, interval, claimed },
+    plots: [
+      {
+        title: "Worst expected error at each horizon",
+        x: { label: "steps t", scale: "log" },
+        y: { label: `E[${describeMeasure(claim)}]`, scale: "log" },
+        series,
+      },
+    ],
+  };
+}
+
+/** Fits the exponent of the worst expected error, repeating and lengthening until the claim is decided. */
+export function fitExpectedExponent(input: ExpectedRateInput, claimed: number): RateResult {
+  const { subject, claim, budget } = input;
+  if (budget.steps < LEAST_BUDGET) return undecided(subject, claim, budget, []);
+  const cap = claim.class.includes("lipschitz") ? LONGEST_LIPSCHITZ_HORIZON : Number.POSITIVE_INFINITY;
+  const usual = Math.min(cap, 2 ** Math.round(Math.log2(budget.steps / FIT_COST)));
+  let horizon = 2 ** Math.floor(Math.log2(Math.max(2 ** WINDOW, input.steps ?? usual)));
+  const fair = Math.max(horizon, Math.min(LENGTHENING * horizon, budget.limit / FIT_COST));
+  const envelope = new Envelope(input);
+  for (let runs = FEWEST_RUNS; ; ) {
+    const rungs = envelope.extendTo(horizon);
+    const worst = rungs.map((rung) => measure(rung, runs * Math.min(4, Math.sqrt(horizon / rung.steps))));
+    const runaway = worst.findIndex(({ final }) => !Number.isFinite(final.mean));
+    if (runaway >= 0) {
+      const where = `${formatCount(rungs[runaway].steps, "step")} on the ${worst[runaway].problem.describe()}`;
+      return { verdict: "refuted", details: [`It is not finite within ${where}.`] };
+    }
+    if (worst.some(({ final, allowance }, i) => allowance(final.mean, rungs[i].steps) >= EVIDENCE_LIMIT * final.mean)) {
+      const details = [
+        `The error is lost in rounding within ${formatCount(horizon, "step")}, too soon to fit a slope.`,
+      ];
+      return claim.tight || subject.precision === "bfloat16"
+        ? undecided(subject, claim, budget, details)
+        : { verdict: "holds", details };
+    }
+    const { estimate, error } = fitSlope(rungs);
+    const excess = claim.tight ? Math.abs(estimate - claimed) : estimate - claimed;
+    const conclude = (verdict: "holds" | "refuted", sentence: string): RateResult => {
+      const { details, ...rest } = report(input, rungs, claimed);
+      return { ...rest, verdict, details: [details[0], sentence, details[1]] };
+    };
+    if (excess + CONFIDENCE.hold * error <= MARGIN) {
+      const faster = estimate + 3 * error < claimed - TOLERANCE;
+      return conclude("holds", `That is ${faster ? "faster than" : `within ${MARGIN} of`} the claimed t^${claimed}.`);
+    }
+    const [first, last] = [rungs[0], rungs[rungs.length - 1]];
+    const off = excess - CONFIDENCE.hold * error > TOLERANCE;
+    const early = off && (2 * horizon <= fair || isSteepening(rungs, claimed));
+    if (off && !early) {
+      measure(first, 16 * runs);
+      if (estimate > claimed && refutes(first, last, claimed + TOLERANCE, budget.limit))
+        return conclude("refuted", `That is slower than t^${claimed}.`);
+      if (estimate < claimed && refutes(last, first, claimed - TOLERANCE, budget.limit))
+        return conclude("refuted", `That is faster than t^${claimed}, which was claimed to be tight.`);
+    }
+    if (early) horizon *= 2;
+    else runs *= 2;
+    if (horizon * (FIT_COST / 2 + 3 * runs) > Math.max(budget.limit, FIT_COST * (input.steps ?? 0) * LENGTHENING)) {
+      const { details, ...rest } = report(input, rungs, claimed);
+      return { ...rest, ...undecided(subject, claim, budget, details) };
+    }
+  }
+}

@@ -1,0 +1,128 @@
+import fc from "fast-check";
+import { splitClass } from "../../contract/classes.js";
+import { createRandom, deriveSeed, logUniform } from "../../math/random.js";
+import { problemSpecs } from "../../problems/arbitraries.js";
+import { FAMILIES, plainSpec } from "../../problems/spec.js";
+import { withSampling } from "../../problems/stochastic/arbitraries.js";
+import { precisionOf } from "../../subjects/precision.js";
+import type { ResolvedSubject } from "../../subjects/resolved.js";
+import type { BoundClaim } from "../bound/judge.js";
+import { drawPositions, MAX_SHIFT } from "../bound/search.js";
+import type { Effort } from "../check.js";
+import { Ladder } from "../sampling/ladder.js";
+import type { Trial } from "../sampling/trial.js";
+import type { Budget } from "./effort.js";
+import { hardSizes, type RandomTrial, WIDTH, withNoise } from "./experiment.js";
+import { type Lead, RatioExperiment, SETUP_STEPS, screen } from "./ratio.js";
+
+/** Below this budget there is no room to tune a problem. */
+const LEAST_SEARCH = 4000;
+const STEPS_PER_RANDOM_PROBLEM = 1000;
+const RANDOM_HORIZON = 64;
+const RANDOM_DIMENSION = 24;
+/** The ladder reaches a horizon in about this many times its steps, and then its best problem must be tested. */
+const LADDER_COST = 80;
+/** Nemirovski's function has a coordinate for each step. */
+const LONGEST_LIPSCHITZ_HORIZON = 128;
+
+/**
+ * Looks for the problems on which a bound on an expectation is most likely to fail. It proves nothing: its leads are
+ * then tested on fresh runs, so that choosing them cannot raise a false alarm.
+ */
+export class LeadSearch {
+  tried = 0;
+  longest = 0;
+  evident = false;
+  private readonly subject: ResolvedSubject;
+  private readonly claim: BoundClaim;
+  private readonly effort: Effort;
+  private readonly budget: number;
+
+  constructor(subject: ResolvedSubject, claim: BoundClaim, effort: Effort, { steps }: Budget) {
+    this.subject = subject;
+    this.claim = claim;
+    this.effort = effort;
+    this.budget = steps;
+  }
+
+  /** Every trial sees the same noise, so that a small change to it makes a small change to its ratio. */
+  private screen(trial: RandomTrial, runs: number, from?: number): Lead {
+    const experiment = new RatioExperiment(this.subject, this.claim, trial, deriveSeed(this.effort.seed, "search"));
+    const lead = screen(experiment, trial, runs, from);
+    this.tried++;
+    this.evident ||= experiment.evident;
+    if (experiment.evident) this.longest = Math.max(this.longest, trial.steps);
+    return lead;
+  }
+
+  /** Groups of leads, simplest first, each with its best lead first. */
+  *groups(): Generator<Lead[]> {
+    const byRatio = (leads: Lead[]): Lead[] => leads.sort((a, b) => b.ratio - a.ratio);
+    if (this.budget < LEAST_SEARCH) {
+      yield byRatio(this.plain([8], [1], [1]));
+      return;
+    }
+    if (!this.effort.furtherBatch) {
+      yield byRatio(this.plain([1, 8], [0.01, 1, 100], [1, 100, 0.01]));
+      yield* [...this.tuned()].map(byRatio);
+    }
+    yield byRatio(this.random());
+  }
+
+  /** The simplest family at its steepest and at the curvature σ/(R√T), over sizes that show a missing factor. */
+  private plain(horizons: number[], noises: number[], sizes: number[]): Lead[] {
+    const name = this.claim.class;
+    const [family] = FAMILIES[splitClass(name).base];
+    const random = createRandom(deriveSeed(this.effort.seed, "plain"));
+    const scalings = sizes.flatMap((size) => [{ scale: size }, ...(size === 1 ? [] : [{ radius: size }])]);
+    return horizons.flatMap((steps) =>
+      noises.flatMap((noise) =>
+        scalings.flatMap((scaling) =>
+          [...new Set([1, Math.min(1, noise / Math.sqrt(steps))])].map((strength) => {
+            const terms = [{ family, strength, spread: 1, width: 1 }];
+            const problem = plainSpec(name, family, { ...hardSizes(name), ...scaling, terms });
+            const trial = { problem, positions: drawPositions(this.claim, random), steps };
+            return this.screen(withNoise(name, trial, noise), 2);
+          }),
+        ),
+      ),
+    );
+  }
+
+  /** Problems tuned to each horizon: first with the noise in charge, and then with the curvature. */
+  private *tuned(): Generator<Lead[]> {
+    const name = this.claim.class;
+    const { base } = splitClass(name);
+    const cap = base.startsWith("lipschitz") ? LONGEST_LIPSCHITZ_HORIZON : Number.POSITIVE_INFINITY;
+    const usual = Math.min(cap, 2 ** Math.round(Math.log2(this.budget / LADDER_COST)));
+    for (const [noise, horizon] of [
+      [1, this.effort.steps ?? usual],
+      [0.001, usual / 8],
+    ]) {
+      const leads = new Map<Trial, Lead>();
+      const score = (trial: Trial): number => {
+        const lead = this.screen(withNoise(name, trial, noise, noise === 1 ? WIDTH : 1), 1, trial.steps / 2);
+        return leads.set(trial, lead) && lead.ratio;
+      };
+      const ladder = new Ladder(base, hardSizes(name), {}, score, 0);
+      const best: Lead[] = [];
+      for (let steps = 1; best.at(-1)?.trial.steps !== horizon; steps = Math.min(2 * steps, horizon)) {
+        best.push(leads.get(ladder.next(steps)[0].trial) as Lead);
+      }
+      yield best;
+    }
+  }
+
+  private random(): Lead[] {
+    const { seed, steps, dimension, runs = Math.ceil(this.budget / STEPS_PER_RANDOM_PROBLEM) } = this.effort;
+    const name = this.claim.class;
+    const maxShift = MAX_SHIFT[precisionOf(this.subject)];
+    const specs = withSampling(name, problemSpecs(name, { dimension, maxDimension: RANDOM_DIMENSION, maxShift }));
+    const random = createRandom(deriveSeed(seed, "horizons"));
+    return fc.sample(specs, { seed, numRuns: runs, unbiased: true }).map((problem) => {
+      const horizon = steps ?? Math.floor(logUniform(random, 1, RANDOM_HORIZON + 1));
+      const trial = { problem, positions: drawPositions(this.claim, random), steps: horizon };
+      return this.screen(trial, Math.max(2, Math.ceil(RANDOM_HORIZON / (horizon + SETUP_STEPS))));
+    });
+  }
+}
