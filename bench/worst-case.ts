@@ -14,7 +14,12 @@ const METHODS = {
   Nesterov: { subject: "nesterov", class: convex, hyper: { learningRate: 1 } },
   "Nesterov, κ = 25": { subject: "nesterov", class: strong, mu: 0.04, hyper: { learningRate: 1, momentum: 2 / 3 } },
   "heavy ball": { subject: "heavy-ball", class: convex, hyper: { learningRate: 0.3, momentum: 0.7 } },
-  "Polyak, κ = 25": { subject: "heavy-ball", class: strong, mu: 0.04, hyper: { learningRate: 25 / 9, momentum: 4 / 9 } },
+  "Polyak, κ = 25": {
+    subject: "heavy-ball",
+    class: strong,
+    mu: 0.04,
+    hyper: { learningRate: 25 / 9, momentum: 4 / 9 },
+  },
   FISTA: { subject: "fista", class: "composite-smooth-convex", hyper: { learningRate: 1 } },
 };
 const round = (value: number, digits = 3) => Number(value.toPrecision(digits));
@@ -27,7 +32,10 @@ function timed(command: string, args: string[]) {
 
 /** SCS counts whatever its accuracy, and is stopped once it has taken as long as Clarabel. */
 function peer(method: { subject: string }, steps: number) {
-  const args = ["bench/worst-case-peer.py", JSON.stringify({ ...method, steps, lookAhead: method.subject !== "heavy-ball" })];
+  const args = [
+    "bench/worst-case-peer.py",
+    JSON.stringify({ ...method, steps, lookAhead: method.subject !== "heavy-ball" }),
+  ];
   const clarabel = { solver: "Clarabel", ...timed(python, [...args, "CLARABEL"]) };
   const scs = { solver: "SCS", ...timed(python, [...args, "SCS", ...(clarabel.wall ? [`${clarabel.wall}`] : [])]) };
   const [fastest] = [clarabel, scs].filter(({ wall }) => wall).sort((a, b) => a.wall - b.wall);
@@ -83,13 +91,22 @@ try {
     if (python) console.log(`Geometric mean: ${mean("ratio")} times as fast, and ${mean("CPU ratio")} by CPU time.`);
   }
   const whole = command("gd", 40).process;
-  const against = python ? `, ${round(peer(METHODS["gradient descent"], 40).process / whole)} times as fast as PEPit's process` : "";
+  const against = python
+    ? `, ${round(peer(METHODS["gradient descent"], 40).process / whole)} times as fast as PEPit's process`
+    : "";
   console.log(`The whole command for gradient descent at N = 40: ${round(whole)} s${against}.`);
   console.table(
     [100, 200].flatMap((steps) =>
       ["gd", "nesterov"].map((subject) => {
         const { process: seconds, cpu, MB, upper, lower } = command(subject, steps);
-        return { subject, steps, seconds: round(seconds), "CPU seconds": round(cpu), MB, gap: round(1 - lower / upper, 1) };
+        return {
+          subject,
+          steps,
+          seconds: round(seconds),
+          "CPU seconds": round(cpu),
+          MB,
+          gap: round(1 - lower / upper, 1),
+        };
       }),
     ),
   );

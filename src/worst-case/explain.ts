@@ -1,4 +1,5 @@
 import type { Outcome } from "../contract/finding.js";
+import { UNIT_ROUNDOFF } from "../contract/subject.js";
 import { formatNumber } from "../math/format.js";
 import type { ProvedCase } from "./certificate.js";
 import { describeQuestion, isSplit } from "./question.js";
@@ -70,7 +71,7 @@ export function describeUpper({ question, upper }: Pick<ProvedCase, "question" |
 export function outcomeOf(worst: WorstCase): Outcome {
   const { status, question, upper, lower, witness, reason, method, settings } = worst;
   const proved = worst.certificate?.cases[0];
-  const reached = `The code reaches ${printed(lower, -1)} on the witness, a ${describeWitness(question, witness)}.`;
+  const reached = `The code reaches ${printed(lower, -1)} on the witness: ${describeWitness(question, witness)}.`;
   const hyper = settings ? [`Settings: ${settings}.`] : [];
   if (status === "unbounded") {
     const details = [`The worst case is unbounded: the code ${reason}.`, reached, ...hyper];
@@ -81,10 +82,10 @@ export function outcomeOf(worst: WorstCase): Outcome {
     const details = [`This is a lower bound only, and nothing is certified: the code ${reason}.`, reached, ...hyper];
     return { verdict, statement: describeQuestion(question, `can reach ${printed(lower, -1)}`), details };
   }
-  const apart = formatNumber(1 - lower / upper, 2);
+  const digits = Math.floor(-Math.log10(Math.max(1 - lower / upper, 10 * UNIT_ROUNDOFF[proved.coverage.precision])));
   const details = [
     status === "exact"
-      ? `This is the exact worst case: the proved bound and a real run agree to ${apart}, relatively.`
+      ? `This is the exact worst case: the proved bound and a real run agree to ${digits} digits.`
       : `The solve did not close its gap: the worst case lies from ${printed(lower, -1)} to ${printed(upper, 1)}.`,
     reached,
     ...describeMethod(method, isSplit(question)),

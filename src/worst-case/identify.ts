@@ -1,5 +1,6 @@
 import type { Precision } from "../contract/subject.js";
 import { InputError } from "../math/input-error.js";
+import { allFinite, type Vector } from "../math/vector.js";
 import {
   confirm,
   LARGEST_SIZE,
@@ -11,9 +12,9 @@ import {
   UNIT_TRIALS,
   WIDE_TRIAL,
 } from "./confirm.js";
-import { NotFixedStep, type Probed, probe } from "./probe.js";
+import { NotFixedStep, type Probed, probe, runScript } from "./probe.js";
 import { isSplit, type Question } from "./question.js";
-import type { Code } from "./run.js";
+import { type Code, iteratesOf } from "./run.js";
 
 /** Where the code was seen to follow fixed coefficients. That it does so elsewhere is not proved. */
 export interface Coverage {
@@ -43,6 +44,16 @@ function follows(code: Code, question: Question, model: Probed, trials: readonly
   }
 }
 
+/** Whether a run on gradients with no zero in them stays finite. If so, the probe's zeros were divided by. */
+function survives(code: Code, question: Question): boolean {
+  const dense = (x: Vector): Vector => x.map(Math.cos);
+  let finite = true;
+  runScript({ gradient: dense, prox: dense }, question, (oracle) => {
+    finite = iteratesOf(code, question, Float64Array.of(0.3, -0.7), oracle).points.every(allFinite);
+  });
+  return finite;
+}
+
 function longHorizonOf(code: Code, question: Question): number[] {
   const long = { ...question, steps: Math.max(LONG_HORIZON, 2 * question.steps) };
   let model: Probed;
@@ -50,7 +61,9 @@ function longHorizonOf(code: Code, question: Question): number[] {
     model = probe(code, long);
   } catch (error) {
     // Code made for one horizon, such as a table of step sizes, may throw or run off its table beyond it.
-    if (error instanceof InputError || (error instanceof NotFixedStep && error.overran)) return [];
+    if (error instanceof InputError) return [];
+    const { limit } = error as NotFixedStep;
+    if (limit === "calls" || (limit === "finiteness" && !survives(code, long))) return [];
     throw error;
   }
   for (const trial of LINEARITY_TRIALS) confirm(code, long, model, trial);

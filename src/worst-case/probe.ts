@@ -8,12 +8,12 @@ import { type Code, iteratesOf } from "./run.js";
 
 /** The code is not a fixed-step method. The message completes the sentence "It …". */
 export class NotFixedStep extends Error {
-  /** The run could not be followed to its end, so nothing was seen to be non-linear. */
-  readonly overran: boolean;
+  /** The run could not be followed to its end, though nothing was seen to be non-linear. */
+  readonly limit?: "calls" | "finiteness";
 
-  constructor(reason: string, overran = false) {
+  constructor(reason: string, limit?: NotFixedStep["limit"]) {
     super(reason);
-    this.overran = overran;
+    this.limit = limit;
   }
 }
 
@@ -72,7 +72,7 @@ export function probe(code: Code, question: Question): Probed {
   for (let room = (setting ? 2 : 1) * question.steps + 2; ; room = Math.min(2 * room, MAX_CALLS)) {
     const probed = probeWithin(code, question, room);
     if (probed) return probed;
-    if (room === MAX_CALLS) throw new NotFixedStep(`calls the oracle more than ${MAX_CALLS} times`, true);
+    if (room === MAX_CALLS) throw new NotFixedStep(`calls the oracle more than ${MAX_CALLS} times`, "calls");
   }
 }
 
@@ -89,7 +89,7 @@ function probeWithin(code: Code, question: Question, room: number): Probed | und
   const sequence: number[] = [];
   let full = false;
   const coefficients = (x: Vector): number[] => {
-    if (!allFinite(x)) throw new NotFixedStep("gives numbers that are not finite", true);
+    if (!allFinite(x)) throw new NotFixedStep("gives numbers that are not finite", "finiteness");
     const row = trimmed(x.subarray(0, tilt));
     if (row.length > calls.length + 1) throw new NotFixedStep("moves in directions that no gradient has shown it");
     return row;

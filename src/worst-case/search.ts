@@ -19,7 +19,7 @@ export function attempt(code: Code, question: Question, witness: Witness): Attai
 
 /** Far enough out that a start on the boundary of what is allowed is found by shrinking. */
 function reachOf({ start, mu }: Question): number {
-  return start.distance > 0 ? 1 / Math.sqrt(start.distance) : Math.sqrt(2 / (start.gap * (mu || 1e-6)));
+  return start.distance > 0 ? 1 / Math.sqrt(start.distance) : Math.sqrt(2 / (start.gap * (mu || 1e-10)));
 }
 
 /**
@@ -48,12 +48,12 @@ const GOLDEN = (3 - Math.sqrt(5)) / 2;
 /** The worst of the textbook hard functions, which for many methods is the worst of all. Ties go to the simpler. */
 export function searchTextbook(code: Code, question: Question): Attained {
   const at = (exponent: number): Attained => attempt(code, question, ramp(question, Math.exp(exponent)));
-  const grid = Array.from({ length: 10 }, (_, k) => at(-1.5 * k));
+  const grid = Array.from({ length: 10 }, (_, k) => at(-2 * k));
   let best = grid.reduce(better);
-  let middle = -1.5 * grid.indexOf(best);
-  let [far, near] = [middle + 1.5, middle - 1.5];
-  // Golden sections: the value is flat at its peak, so 24 of them leave an error under 1e-9.
-  for (let section = 0; section < 24; section++) {
+  let middle = -2 * grid.indexOf(best);
+  let [far, near] = [middle + 2, middle - 2];
+  // Golden sections: the value is flat at its peak, so 25 of them leave an error under 1e-9.
+  for (let section = 0; section < 25; section++) {
     const next = middle + GOLDEN * (far - middle);
     const found = at(next);
     if (found.value > best.value) [best, near, middle] = [found, middle, next];

@@ -52,14 +52,6 @@ export const witnessSchema: z.ZodType<Witness> = z
     "its lengths do not agree",
   );
 
-/** Unless the points are `anchored` to a minimiser at the origin, the lowest of them is moved there. */
-export function envelopeWitness(x0: Vector, points: Vector[], heights: number[], anchored: boolean): Witness {
-  const floor = anchored ? 0 : Math.min(...heights);
-  const origin = anchored ? new Float64Array(x0.length) : points[heights.indexOf(floor)].slice();
-  const moved = (x: Vector): number[] => [...addScaled(x, -1, origin)];
-  return { x0: moved(x0), envelope: { points: points.map(moved), heights: heights.map((height) => height - floor) } };
-}
-
 /** A witness as a function. `value` is the smooth part alone, and `gap` is all of it. */
 export interface Member extends Objective {
   x0: Vector;

@@ -1,6 +1,7 @@
-import { dot, scale } from "../../math/vector.js";
+import { addScaled, dot, scale, type Vector } from "../../math/vector.js";
 import type { Coefficients, Model } from "../model.js";
 import { type Expression, formOf, type Program, times, ZERO } from "../program.js";
+import { cholesky, solveFactored } from "../solver/dense.js";
 import type { Pieces } from "../witness.js";
 import type { Solved } from "./interpolation.js";
 
@@ -12,6 +13,21 @@ export function isInDomain({ calls }: Model, point: Coefficients, tolerance: num
   const allowed = (weight: number, k: number): boolean =>
     k > 0 && calls[k - 1].step ? weight >= -tolerance : Math.abs(weight) <= tolerance;
   return point.every(allowed) && point.reduce((sum, weight) => sum + weight, 0) <= 1 + tolerance;
+}
+
+/** The chord stays this far, relatively, under the samples, so that rounding does not move them. */
+const CLEARANCE = 1e-8;
+
+/** The linear function through independent points. As one more piece of h, it makes Jensen's inequality tight. */
+function slopeThrough(points: Vector[], values: number[]): number[] {
+  const n = points.length;
+  const gram = Float64Array.from(points.flatMap((a) => points.map((b) => dot(a, b))));
+  const slope = new Float64Array(points[0].length);
+  if (!cholesky(gram, n)) return [...slope];
+  for (const [i, weight] of solveFactored(gram, n, Float64Array.from(values)).entries()) {
+    addScaled(slope, weight * (1 - CLEARANCE), points[i]);
+  }
+  return [...slope];
 }
 
 export interface NonSmoothTerm {
@@ -52,12 +68,23 @@ export function nonSmoothTerm(program: Program, { calls }: Model, startsInDomain
             ];
     return { products: [[1, q.move, ZERO, p.x, q.x]], values: values as [number, number][] };
   });
+  let averaged = false;
   return {
-    valueAt: (point) => points.flatMap(({ coordinate, h }) => (point[coordinate] ? [[point[coordinate], h]] : [])),
+    valueAt(point) {
+      averaged ||= point.some((weight) => weight !== 0 && weight !== 1);
+      return points.flatMap(({ coordinate, h }) => (point[coordinate] ? [[point[coordinate], h]] : []));
+    },
     witness(solved) {
       const seen = results.filter(({ step }) => step > 0);
       const slopes = seen.map(({ move, step }) => [...scale(solved.vector(move), 1 / step)]);
-      return { slopes, drops: seen.map(({ x, h }, i) => dot(slopes[i], solved.vector(x)) - solved.value(h)) };
+      const drops = seen.map(({ x, h }, i) => dot(slopes[i], solved.vector(x)) - solved.value(h));
+      if (!averaged) return { slopes, drops };
+      const valued = points.filter(({ h }) => h >= 0);
+      const chord = slopeThrough(
+        valued.map(({ x }) => solved.vector(x)),
+        valued.map(({ h }) => solved.value(h)),
+      );
+      return { slopes: [...slopes, chord], drops: [...drops, 0] };
     },
   };
 }

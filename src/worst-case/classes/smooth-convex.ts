@@ -1,6 +1,5 @@
-import { scale } from "../../math/vector.js";
+import { addScaled, scale, type Vector } from "../../math/vector.js";
 import { type Program, squared, times, ZERO } from "../program.js";
-import { envelopeWitness } from "../witness.js";
 import type { Interpolation, Sample } from "./interpolation.js";
 
 /**
@@ -37,12 +36,14 @@ export function smoothConvex(program: Program, samples: Sample[], mu: number, an
       const [x, muX] = [program.vector(samples[sample].x), program.vector(times(mu, samples[sample].x))];
       return { products: [squared(0.5, u), [mu / 2, x, ZERO, x, muX]], values: [[1, c]] };
     },
-    witness: (solved, x0) =>
-      envelopeWitness(
-        x0,
-        points.map(({ w }) => scale(solved.vector(w), 1 / (1 - mu))),
-        points.map(({ c }) => solved.value(c) / (1 - mu)),
-        anchored,
-      ),
+    witness(solved, x0) {
+      const corners = points.map(({ w }) => scale(solved.vector(w), 1 / (1 - mu)));
+      const heights = points.map(({ c }) => solved.value(c) / (1 - mu));
+      // With no minimiser among the samples, the lowest corner becomes one, and is moved to the origin.
+      const floor = anchored ? 0 : Math.min(...heights);
+      const origin = anchored ? new Float64Array(x0.length) : corners[heights.indexOf(floor)].slice();
+      const moved = (x: Vector): number[] => [...addScaled(x, -1, origin)];
+      return { x0: moved(x0), envelope: { points: corners.map(moved), heights: heights.map((c) => c - floor) } };
+    },
   };
 }

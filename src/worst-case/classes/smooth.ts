@@ -1,5 +1,5 @@
+import { dot } from "../../math/vector.js";
 import { type Program, squared, times, ZERO } from "../program.js";
-import { envelopeWitness } from "../witness.js";
 import type { Interpolation, Sample } from "./interpolation.js";
 
 /**
@@ -36,12 +36,13 @@ export function smooth(program: Program, samples: Sample[], anchored: boolean): 
   );
   return {
     gap: (sample) => ({ products: [squared(0.5, points[sample].g)], values: [[1, points[sample].c]] }),
-    witness: (solved, x0) =>
-      envelopeWitness(
-        x0,
-        points.map(({ w }) => solved.vector(w)),
-        points.map(({ c }) => solved.value(c)),
-        anchored,
-      ),
+    witness(solved, x0) {
+      const corners = points.map(({ w }) => [...solved.vector(w)]);
+      const heights = points.map(({ c }) => solved.value(c));
+      // With no minimiser among the samples, they move along a new axis until one at the origin fits them all.
+      const excess = points.map(({ lead }, j) => heights[j] - dot(solved.vector(lead), corners[j]));
+      const away = anchored ? [] : [1 + 2 * Math.sqrt(Math.max(0, ...excess))];
+      return { x0: [...x0, ...away], envelope: { points: corners.map((w) => [...w, ...away]), heights } };
+    },
   };
 }
