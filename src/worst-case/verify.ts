@@ -18,14 +18,24 @@ function pointsOf({ calls, iterates }: Model): Coefficients[] {
   return [...calls.map(({ at }) => at), ...iterates];
 }
 
-/** The program puts the origin where it likes, which is sound if x₀ stays put while all gradients are zero. */
-function ignoresOrigin({ question, model, coverage }: ProvedCase): boolean {
-  const atRest = [1, ...model.calls.map(({ step }) => (step === undefined ? -question.mu : 1))];
-  return pointsOf(model).every((point) => {
-    const terms = point.map((weight, k) => weight * atRest[k]);
+/** Whether each point of the model comes out as `expected`, when x₀ and the answers are these numbers. */
+function gives({ model, coverage }: ProvedCase, answers: number[], expected: (index: number) => number): boolean {
+  return pointsOf(model).every((point, index) => {
+    const terms = point.map((weight, k) => weight * answers[k]);
     const [sum, size] = terms.reduce(([sum, size], term) => [sum + term, size + Math.abs(term)], [0, 1]);
-    return Math.abs(sum - 1) <= size * allowance(coverage.precision, model.calls.length);
+    return Math.abs(sum - expected(index)) <= size * allowance(coverage.precision, model.calls.length);
   });
+}
+
+/** The program sets x* and ∇f(x*) to zero, which is sound only for a method that stands still at any minimiser. */
+function restsAtMinimizers(proved: ProvedCase): boolean {
+  const { question, model } = proved;
+  const answers = (gradient: number, prox: number): number[] => [
+    prox,
+    ...model.calls.map(({ step }) => (step === undefined ? gradient : prox)),
+  ];
+  const ignoresTilt = !isSplit(question) || gives(proved, answers(1, 0), (index) => -(model.calls[index]?.step ?? 0));
+  return ignoresTilt && gives(proved, answers(-question.mu, 1), () => 1);
 }
 
 function sameQuestion(a: Question, b: Question): boolean {
@@ -51,7 +61,7 @@ function flawInClaim(claim: Claim, proved: ProvedCase): string | undefined {
 function flawInProof(proved: ProvedCase): string | undefined {
   const { question, model, multipliers, upper } = proved;
   if (!isSplit(question) && model.calls.some(({ step }) => step !== undefined)) return "its class has no prox";
-  if (!ignoresOrigin(proved)) return "its method depends on where the origin is";
+  if (!restsAtMinimizers(proved)) return "its method would move away from a minimiser";
   if (measuredPoints(question, model).length === 0) return "it measures a point at which the objective may be infinite";
   const proof = prove(formulate(question, model).program, multipliers);
   if ("flaw" in proof) return proof.flaw;

@@ -136,6 +136,8 @@ function composite(f: Objective, h: Objective, x0: Vector, tilt: number): Member
 const PRESSURE = 1e5;
 /** How far outside the constraint a point may be, relatively, through rounding in float32. */
 const FEASIBILITY = 1e-5;
+/** Below this a float32 has no relative accuracy left. */
+const UNDERFLOW = 2 ** -126;
 
 /** f(x) + Mw + μw²/2 on the set Mw ≥ h(x). As M grows, projecting on to it becomes the prox of h. */
 function constrained(f: Objective, h: Objective, x0: Vector, mu: number, M: number): Member {
@@ -158,7 +160,7 @@ function constrained(f: Objective, h: Objective, x0: Vector, mu: number, M: numb
     gap(y) {
       const x = y.subarray(0, d);
       const outside = h.value(x) - M * y[d];
-      const allowed = FEASIBILITY * (h.value(x) + (M / PRESSURE) * norm(x));
+      const allowed = FEASIBILITY * (h.value(x) + (M / PRESSURE) * norm(x)) + M * UNDERFLOW;
       return outside > allowed ? Number.POSITIVE_INFINITY : value(y) + Math.max(0, outside);
     },
   };

@@ -78,6 +78,6 @@ export async function runWorstCase(named: string | undefined, flags: WorstCaseFl
   try {
     file = await saveCertificate(worst, findings, flags);
   } finally {
-    await deliver(Object.assign(found, figures, { certificate: file }), target, flags);
+    await deliver(found, target, flags, { ...figures, certificate: file });
   }
 }
