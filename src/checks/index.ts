@@ -2,16 +2,25 @@ import { boundCheck } from "./bound/index.js";
 import type { Check } from "./check.js";
 import { CONFORMANCE_CHECKS } from "./conformance/index.js";
 import { lowerBoundCheck } from "./lower-bound.js";
+import { PHENOMENON_CHECKS } from "./phenomena/index.js";
 import { conditioningCheck, rateCheck } from "./rate/index.js";
 import { SOLVER_CHECKS } from "./solvers/index.js";
+import { STOCHASTIC_CHECKS } from "./stochastic/index.js";
 import { trapCheck } from "./trap.js";
 
 /** The checks that test a subject's claims, and nothing else. */
-export const CLAIM_CHECKS: readonly Check[] = [boundCheck, rateCheck, conditioningCheck, lowerBoundCheck];
+export const CLAIM_CHECKS: readonly Check[] = [
+  boundCheck,
+  rateCheck,
+  conditioningCheck,
+  lowerBoundCheck,
+  ...STOCHASTIC_CHECKS,
+];
 
 export const CHECKS: readonly Check[] = [
   ...CLAIM_CHECKS,
   ...CONFORMANCE_CHECKS,
   ...SOLVER_CHECKS,
+  ...PHENOMENON_CHECKS,
   trapCheck(CLAIM_CHECKS),
 ];

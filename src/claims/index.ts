@@ -7,6 +7,7 @@ import * as nesterov from "./nesterov.js";
 import * as optimalMethods from "./optimal-methods.js";
 import * as proximal from "./proximal.js";
 import { SOLVER_THEOREMS } from "./solvers/index.js";
+import * as stochastic from "./stochastic.js";
 import type { Theorem, Trap } from "./theorem.js";
 
 const TABLE: readonly { theorems: readonly Theorem[]; traps?: readonly Trap[] }[] = [
@@ -17,6 +18,7 @@ const TABLE: readonly { theorems: readonly Theorem[]; traps?: readonly Trap[] }[
   nesterov,
   optimalMethods,
   proximal,
+  stochastic,
   { theorems: SOLVER_THEOREMS },
   lowerBounds,
 ];

@@ -1,8 +1,6 @@
 import fc from "fast-check";
 import { choice, parseInput } from "../contract/claim-schema.js";
 import { CLASS_NAMES, type ClassName, splitClass } from "../contract/classes.js";
-import { buildProblem } from "./build.js";
-import type { Problem } from "./problem.js";
 import { FAMILIES, type Family, type GeneratedSpec, RANGES, REGULARIZERS, SETS, type TermSpec } from "./spec.js";
 
 export interface ProblemOptions {
@@ -72,12 +70,4 @@ export function problemSpecs(name: ClassName, options: ProblemOptions = {}): fc.
     },
     { noNullPrototype: true },
   );
-}
-
-/** Problems of a class, each with its minimiser and constants. A failing one is printed in words. */
-export function problems(name: ClassName, options: ProblemOptions = {}): fc.Arbitrary<Problem> {
-  return problemSpecs(name, options).map((spec) => {
-    const problem = buildProblem(spec);
-    return Object.assign(problem, { [fc.toStringMethod]: problem.describe });
-  });
 }

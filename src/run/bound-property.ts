@@ -1,13 +1,16 @@
 import { outcomeOfTrial } from "../checks/bound/explain.js";
 import type { BoundClaim } from "../checks/bound/judge.js";
 import { LONGEST_HORIZON } from "../checks/sampling/budget.js";
+import { outcomeOfRandomTrial } from "../checks/stochastic/expectation.js";
 import type { Claim } from "../contract/claim.js";
 import { claimSchema, parseInput } from "../contract/claim-schema.js";
+import { isRandomClass } from "../contract/classes.js";
 import type { Outcome } from "../contract/finding.js";
 import { drawnKeys } from "../contract/hyper.js";
 import type { Subject } from "../contract/subject.js";
 import { InputError } from "../math/input-error.js";
 import type { Problem } from "../problems/problem.js";
+import type { RandomProblem } from "../problems/stochastic/oracles.js";
 import { builtIn, resolveClaim, resolveSubject } from "../subjects/resolve.js";
 
 export interface TryOptions {
@@ -27,11 +30,12 @@ export function boundProperty(
   if (complete.bound === undefined) throw new InputError(`${resolved.name}: the claim has no bound.`);
   return (problem, { steps = LONGEST_HORIZON, position = 0.5 } = {}) => {
     const positions = Object.fromEntries(drawnKeys(complete.hyper).map((key) => [key, position]));
-    const { counterexample: _, ...outcome } = outcomeOfTrial(resolved, complete, problem, {
-      problem,
-      positions,
-      steps,
-    });
+    const random = isRandomClass(complete.class);
+    if (random !== "oracle" in problem)
+      throw new InputError(`The claim is on ${complete.class}, and the problem is ${problem.class}.`);
+    const { counterexample: _, ...outcome } = random
+      ? outcomeOfRandomTrial(resolved, complete, { problem: problem as RandomProblem, positions, steps })
+      : outcomeOfTrial(resolved, complete, problem, { problem, positions, steps });
     return outcome;
   };
 }
