@@ -1,6 +1,7 @@
 import type { Artwork } from "./artwork.js";
 import { ALARM, INK, MUTED, PALETTE, RULE } from "./colors.js";
 import type { Block, Figure, Heading, Table, Text } from "./document.js";
+import { splitAtDecimalPowers } from "./notation.js";
 
 const STYLE = `
 body { font: 15px/1.45 "DejaVu Sans Condensed", system-ui, sans-serif; color: ${INK}; background: #fff;
@@ -23,13 +24,19 @@ function escaped(text: string): string {
   return text.replace(/\p{Cc}/gu, " ").replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
 }
 
+function prose(text: string): string {
+  return splitAtDecimalPowers(escaped(text))
+    .map((piece, i) => (i % 2 === 1 ? `<sup>${piece}</sup>` : piece))
+    .join("");
+}
+
 const linked = ({ number }: Heading, text: string): string => `<a href="#section-${number}">${escaped(text)}</a>`;
 
 function textHtml({ text, style, lead, alarm }: Text): string {
   if (style === "title") return `<h1>${escaped(text)}</h1>`;
   const opening = lead ? `<b${alarm ? ' class="alarm"' : ""}>${escaped(lead)}</b> ` : "";
   const classes = [style, alarm && !lead && "alarm"].filter(Boolean).join(" ");
-  return `<p${classes && ` class="${classes}"`}>${opening}${escaped(text)}</p>`;
+  return `<p${classes && ` class="${classes}"`}>${opening}${prose(text)}</p>`;
 }
 
 function tableHtml({ caption, columns, rows }: Table): string {
@@ -40,7 +47,7 @@ function tableHtml({ caption, columns, rows }: Table): string {
   const body = rows.map(({ cells, alarm, link }) => {
     const content = (cell: string, j: number): string => {
       if (alarm && columns[j].title === "Verdict") return `<b class="alarm">${escaped(cell)}</b>`;
-      return link && columns[j].title === "§" ? linked(link, cell) : escaped(cell);
+      return link && columns[j].title === "§" ? linked(link, cell) : prose(cell);
     };
     return `<tr>${cells.map((cell, j) => `<td${aligned(j)}>${content(cell, j)}</td>`).join("")}</tr>`;
   });
@@ -64,7 +71,7 @@ export function figureFilesIn(html: string): string[] {
 function blockHtml(block: Block, artwork: Artwork): string {
   switch (block.kind) {
     case "heading":
-      return `<h${block.level + 1} id="section-${block.number}">${block.number}&ensp;${escaped(block.text)}</h${block.level + 1}>`;
+      return `<h${block.level + 1} id="section-${block.number}">${block.number}&ensp;${prose(block.text)}</h${block.level + 1}>`;
     case "text":
       return textHtml(block);
     case "formula": {

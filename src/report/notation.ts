@@ -38,6 +38,12 @@ export function typesetText(text: string): string {
     .replace(/\([^()]{1,16}\)|(?<=\p{L}) = (?=\S)/gu, (tight) => tight.replaceAll(" ", "\u00a0"));
 }
 
+/** Text in pieces, of which the odd ones are powers such as −0.5: Unicode's raised dot is a poor decimal point. */
+export function splitAtDecimalPowers(text: string): string[] {
+  const pieces = text.split(/(⁻?[⁰¹²³⁴-⁹]+˙[⁰¹²³⁴-⁹]+)/);
+  return pieces.map((piece, i) => (i % 2 === 1 ? translate(piece, RAISED, PLAIN).replace("-", "−") : piece));
+}
+
 /** As `typesetText`, for a claim's statement, in which a hyperparameter is a symbol. */
 export function typesetStatement(statement: string): string {
   return typesetText(

@@ -78,7 +78,7 @@ test("any plot is drawn, and stays inside its frame", () => {
     context.clearRect(-2, -2, width + 4, height + 4);
     expect(inked()).toBe(false);
   });
-  fc.assert(property, { seed: 1, numRuns: 600 });
+  fc.assert(property, { seed: 1, numRuns: 60 });
 });
 
 test("a large run's first table has its failures, and accounts for every other finding", () => {

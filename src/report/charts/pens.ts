@@ -23,6 +23,7 @@ const DASHES = [
   [6, 1.8, 1.2, 1.8],
   [9, 2.5],
   [2.4, 2.4],
+  [5, 1.5, 1, 1.5, 1, 1.5],
 ];
 /** With more points than this, markers on each would merge. */
 const FEW = 24;

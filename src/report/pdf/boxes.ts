@@ -1,6 +1,7 @@
 import { GUTTER, PANEL_WIDTH } from "../charts/panels.js";
 import { INK } from "../colors.js";
 import type { Heading } from "../document.js";
+import { splitAtDecimalPowers } from "../notation.js";
 import { type Context, type Face, font, textWidth, wrap } from "../style.js";
 
 export const TEXT_WIDTH = 2 * PANEL_WIDTH + GUTTER;
@@ -29,9 +30,14 @@ export const CELL = 7.5;
 export const LEADING = 1.36;
 
 export function write(context: Context, line: string, x: number, top: number, { size, face, color }: Type): void {
-  context.font = font(size, face);
   context.fillStyle = color;
-  context.fillText(line, x, top + size * 1.02);
+  let left = x;
+  for (const [i, piece] of splitAtDecimalPowers(line).entries()) {
+    const [scale, baseline] = i % 2 === 1 ? [0.68, 0.68] : [1, 1.02];
+    context.font = font(scale * size, face);
+    context.fillText(piece, left, top + baseline * size);
+    left += textWidth(piece, scale * size, face);
+  }
 }
 
 export function link(context: Context, { number }: Heading, width: number, height: number): void {
