@@ -3,7 +3,7 @@
 import { fitDecay } from "../src/fit/fit-decay.js";
 import { judgeFit, simulateLog } from "../test/fit/simulate.js";
 
-const [logs = 1000, firstSeed = 1] = process.argv.slice(2).map(Number);
+const [logs = 1000, firstSeed = 10_001] = process.argv.slice(2).map(Number);
 const groups = new Map<string, Record<string, boolean>[]>();
 for (let seed = firstSeed; seed < firstSeed + logs; seed++) {
   const truth = simulateLog(seed);
