@@ -5,6 +5,7 @@ import { defineCheck } from "./commands/check.js";
 import { defineCifar } from "./commands/cifar.js";
 import { defineFit } from "./commands/fit.js";
 import { defineIdentify } from "./commands/identify.js";
+import { defineInit } from "./commands/init.js";
 import { defineList } from "./commands/list.js";
 import { defineReplay } from "./commands/replay.js";
 import { defineReport } from "./commands/report.js";
@@ -22,6 +23,7 @@ const program = new Command("ratecheck")
   );
 
 for (const define of [
+  defineInit,
   defineCheck,
   defineIdentify,
   defineWorstCase,

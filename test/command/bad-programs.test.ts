@@ -31,7 +31,9 @@ test("each misdeed is named, costs only its own subject, and leaves nothing runn
   const { ratecheck, path } = config("die", "hang", "print", "log", "bare", "pester", "sound");
   const { status, json } = await ratecheck("check", "--only", "numerical-edge", "--timeout", "2", "--json");
   const said = (name) => json().findings.find(({ subject }) => subject === name);
-  expect(said("die").details[0]).toMatch(/exited with status 3\.\nIts error output ends:\n {2}early words\n {2}last words$/);
+  expect(said("die").details[0]).toMatch(
+    /exited with status 3\.\nIts error output ends:\n {2}early words\n {2}last words$/,
+  );
   expect(said("hang").details[0]).toMatch(/did not finish "step" in 2 s, so it was stopped.*about to hang/s);
   expect(said("print").details[0]).toContain('printed "loss: 0.5" to its standard output');
   expect(said("log").details[0]).toContain("to its standard output");

@@ -30,7 +30,11 @@ function write(text) {
   for (let at = 0; at < bytes.length; ) at += retrying(() => writeSync(1, bytes, at));
 }
 const plain = (_, value) =>
-  value instanceof Float64Array ? [...value] : typeof value === "number" && !Number.isFinite(value) ? `${value}` : value;
+  value instanceof Float64Array
+    ? [...value]
+    : typeof value === "number" && !Number.isFinite(value)
+      ? `${value}`
+      : value;
 const send = (message) => write(`${JSON.stringify(message, plain)}\n`);
 const vector = (entries) => Float64Array.from(entries, Number);
 
@@ -101,7 +105,8 @@ function serve(request) {
     return { protocol: 1, subjects };
   }
   if (call === "solve") return subject.code.solve(vector(request.x0), oracleOf(request.f), known, hyper);
-  if (call === "method") instances[instance] = subject.code.method(vector(request.x0), oracleOf(request.f), known, hyper);
+  if (call === "method")
+    instances[instance] = subject.code.method(vector(request.x0), oracleOf(request.f), known, hyper);
   else if (SHAPES.includes(call)) instances[instance] = subject.code[call](hyper, sizes, shapes);
   if (call === "create") return { has: ["save", "load", "output"] };
   if (call === "step") {
@@ -117,7 +122,9 @@ function serve(request) {
   if (call === "rate") return { learningRate: live(request.t, request.metric) };
   if (call === "apply") return { transformed: live(vector(request.g)) };
   if (call === "search") {
-    return { step: live({ value: (a) => Number(ask({ ask: "value", a })), slope: (a) => Number(ask({ ask: "slope", a })) }) };
+    return {
+      step: live({ value: (a) => Number(ask({ ask: "value", a })), slope: (a) => Number(ask({ ask: "slope", a })) }),
+    };
   }
   return {};
 }

@@ -4,14 +4,24 @@ import { drive, trajectory } from "../../src/subjects/drive.js";
 import { probeRun } from "../../src/subjects/probe.js";
 import { builtIn } from "../../src/subjects/resolve.js";
 import { settingsFor } from "../../src/subjects/settings.js";
-import { openTarget } from "../../src/subjects/target.js";
+import { type OpenTarget, openTarget } from "../../src/subjects/target.js";
 import { ROOT } from "../cli/project.js";
 
-const NAMES = ["adam", "sgd", "fista", "projected-gradient", "newton", "solve", "reduce-on-plateau", "clip-by-value", "wolfe"];
+const NAMES = [
+  "adam",
+  "sgd",
+  "fista",
+  "projected-gradient",
+  "newton",
+  "solve",
+  "reduce-on-plateau",
+  "clip-by-value",
+  "wolfe",
+];
 const command = [process.execPath, join(ROOT, "test", "command", "program.mjs"), ...NAMES];
 const local = { name: "local", like: { name: "adam", command }, create: builtIn("adam").create };
 const remote = {};
-let target;
+let target: OpenTarget;
 
 beforeAll(async () => {
   target = await openTarget([...NAMES.map((name) => ({ name, command })), local]);
@@ -40,7 +50,11 @@ test.each([
 test("a solve that is cut off unwinds, and the program goes on", () => {
   const run = probeRun("quadratic", {}, 5);
   expect(drive(remote.solve, run, () => false).ending).toBe("cut-off");
-  expect(drive(remote.solve, { ...run, steps: 50 }, () => false)).toEqual({ ending: "returned", steps: 50, converged: true });
+  expect(drive(remote.solve, { ...run, steps: 50 }, () => false)).toEqual({
+    ending: "returned",
+    steps: 50,
+    converged: true,
+  });
 });
 
 test("groups, missing gradients, saved state and 70,000 entries cross", () => {
@@ -49,7 +63,13 @@ test("groups, missing gradients, saved state and 70,000 entries cross", () => {
   const g = Float64Array.from({ length: 70_003 }, (_, i) => Math.sin(i));
   const [theirs, ours] = [remote.adam, builtIn("adam")].map((subject) => {
     const x = new Float64Array(g.length);
-    const [first, second] = [0, 1].map(() => subject.create({}, sizes, sizes.map((size) => [size])));
+    const [first, second] = [0, 1].map(() =>
+      subject.create(
+        {},
+        sizes,
+        sizes.map((size) => [size]),
+      ),
+    );
     first.step(x, g, 0.1, undefined, tensors);
     second.load(first.save());
     second.step(x, g.map(Math.cos), 0.1, undefined, tensors);

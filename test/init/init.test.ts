@@ -18,7 +18,10 @@ test("nothing is overwritten", async () => {
   const { ratecheck, path } = project({ "ratecheck.config.ts": "mine", "test_ratecheck.py": "mine" });
   expect((await ratecheck("init")).stdout).toContain("Wrote ratecheck.test.ts.\nratecheck.config.ts is already there");
   expect((await ratecheck("init", "--python", "--json")).json().written).toEqual([]);
-  expect(["ratecheck.config.ts", "test_ratecheck.py"].map((name) => readFileSync(path(name), "utf8"))).toEqual(["mine", "mine"]);
+  expect(["ratecheck.config.ts", "test_ratecheck.py"].map((name) => readFileSync(path(name), "utf8"))).toEqual([
+    "mine",
+    "mine",
+  ]);
 });
 
 pythonTest("after pip install alone, the pytest file works in a folder with no package.json", async () => {

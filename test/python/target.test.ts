@@ -63,19 +63,32 @@ pythonTest.for([
   expect([status, stderr]).toEqual([2, expect.stringMatching(message)]);
 });
 
-pythonTest("a .py file, even with a BOM and CRLF, is a target of the other commands and a config's command", async () => {
-  const { ratecheck } = project({
-    "my code/a.py": `\uFEFF${file(descent("mine")).replaceAll("\n", "\r\n")}`,
-    "my code/config.mjs": 'export default { name: "from-config", command: ["a.py"] };',
-  });
-  const worst = await ratecheck("worst-case", "my code/a.py", "--class", "smooth-convex", "--steps", "3", "--json");
-  expect(worst.json().upper).toBeCloseTo(1 / 14, 6);
-  expect((await ratecheck("identify", "my code/config.mjs", "--json")).json().like).toBe("gd");
-  const refuted = await ratecheck("check", "my code/a.py", "--class", "smooth-convex", "--bound", "L R^2 / (5 t + 2)", "--json");
-  expect((await ratecheck("replay", refuted.json().findings[0].file, "my code/a.py")).status).toBe(1);
-});
+pythonTest(
+  "a .py file, even with a BOM and CRLF, is a target of the other commands and a config's command",
+  async () => {
+    const { ratecheck } = project({
+      "my code/a.py": `\uFEFF${file(descent("mine")).replaceAll("\n", "\r\n")}`,
+      "my code/config.mjs": 'export default { name: "from-config", command: ["a.py"] };',
+    });
+    const worst = await ratecheck("worst-case", "my code/a.py", "--class", "smooth-convex", "--steps", "3", "--json");
+    expect(worst.json().upper).toBeCloseTo(1 / 14, 6);
+    expect((await ratecheck("identify", "my code/config.mjs", "--json")).json().like).toBe("gd");
+    const refuted = await ratecheck(
+      "check",
+      "my code/a.py",
+      "--class",
+      "smooth-convex",
+      "--bound",
+      "L R^2 / (5 t + 2)",
+      "--json",
+    );
+    expect((await ratecheck("replay", refuted.json().findings[0].file, "my code/a.py")).status).toBe(1);
+  },
+);
 
 pythonTest("the client's own tests pass", async () => {
-  const { status, stdout } = await run(PYTHON, ["-m", "pytest", "-q", "-p", "no:cacheprovider"], { cwd: join(ROOT, "python") });
+  const { status, stdout } = await run(PYTHON, ["-m", "pytest", "-q", "-p", "no:cacheprovider"], {
+    cwd: join(ROOT, "python"),
+  });
   expect(status, stdout).toBe(0);
 });
