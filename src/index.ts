@@ -22,6 +22,7 @@ export { check } from "./run/check.js";
 export { exitStatus } from "./run/conclude.js";
 export { replay } from "./run/counterexamples.js";
 export { type Identity, identify } from "./run/identify.js";
+export { merge } from "./run/merge.js";
 export type { CheckOptions } from "./run/options.js";
 export { BUILT_IN_NAMES as builtInNames, builtIn } from "./subjects/resolve.js";
 export type { Target } from "./subjects/target.js";

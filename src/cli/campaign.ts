@@ -11,6 +11,8 @@ export interface CampaignFlags extends Pick<CheckOptions, "seed" | "subject" | "
   verbose?: boolean;
   results?: string;
   report?: string;
+  /** Whether the subjects are built-ins, where the target and this folder do not tell. */
+  builtIn?: boolean;
 }
 
 export function addOutputFlags(command: Command): Command {
@@ -80,7 +82,7 @@ export async function deliver(
     import("../subjects/target.js"),
   ]);
   try {
-    await saveEvidence(results.findings, isBuiltInTarget(target)).finally(async () => {
+    await saveEvidence(results.findings, flags.builtIn ?? isBuiltInTarget(target)).finally(async () => {
       if (flags.results) await writeStored(flags.results, RESULTS_FORMAT, results);
     });
   } finally {

@@ -7,10 +7,12 @@ import { defineFit } from "./commands/fit.js";
 import { defineIdentify } from "./commands/identify.js";
 import { defineInit } from "./commands/init.js";
 import { defineList } from "./commands/list.js";
+import { defineMerge } from "./commands/merge.js";
 import { defineReplay } from "./commands/replay.js";
 import { defineReport } from "./commands/report.js";
 import { defineWorstCase } from "./commands/worst-case.js";
 import { flushed, print, printJson } from "./output.js";
+import { addSlurm } from "./slurm.js";
 
 const program = new Command("ratecheck")
   .description("Checks that optimizer code converges as theory says.")
@@ -31,9 +33,11 @@ for (const define of [
   defineFit,
   defineReport,
   defineCifar,
+  defineMerge,
   defineList,
 ])
   define(program);
+addSlurm(program);
 
 // A reader that has seen enough, such as `head`, is no error.
 process.stdout.on("error", () => process.exit());

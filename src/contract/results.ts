@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { claimSchema } from "./claim-schema.js";
 import { type Finding, VERDICTS } from "./finding.js";
+import { type ShardLabel, shardSchema } from "./shards.js";
 import type { StoredFormat } from "./stored.js";
 
 /** All that one run found. Gates and reports read this and nothing else. */
@@ -11,7 +12,7 @@ export interface Results {
   versions: { ratecheck: string; node: string };
   findings: Finding[];
   /** Set when this is one part of a split run. */
-  shard?: { index: number; count: number; run: string; order: number[] };
+  shard?: ShardLabel;
   /** The run was interrupted, so findings are missing. */
   partial?: true;
 }
@@ -70,7 +71,7 @@ export const RESULTS_FORMAT: StoredFormat<Results> = {
     seed: z.number(),
     versions: z.object({ ratecheck: z.string(), node: z.string() }),
     findings: z.array(findingSchema),
-    shard: z.object({ index: z.int(), count: z.int(), run: z.string(), order: z.array(z.int()) }).optional(),
+    shard: shardSchema.optional(),
     partial: z.literal(true).optional(),
   }),
 };

@@ -1,8 +1,7 @@
-import { readFile } from "node:fs/promises";
 import type { Finding } from "../contract/finding.js";
 import { VERSION } from "../contract/package.js";
 import type { Results } from "../contract/results.js";
-import { defaultTarget, isFileTarget, type Target } from "../subjects/target.js";
+import { defaultTarget, type Target } from "../subjects/target.js";
 import { conclude, isFailure } from "./conclude.js";
 import { hireCrew } from "./crews.js";
 import { type CheckOptions, campaignOf, DEFAULT_SEED } from "./options.js";
@@ -21,8 +20,7 @@ export async function check(target: Target = defaultTarget(), options: CheckOpti
   const { signal, onProgress } = options;
   const crew = await hireCrew(target, campaign, options);
   try {
-    const source = options.shard && isFileTarget(target) ? await readFile(target, "utf8") : undefined;
-    const { jobs, shard } = takeShard(crew.jobs, options.shard, [campaign, source]);
+    const { jobs, shard } = takeShard(crew.jobs, options.shard, target, campaign);
     const found: Finding[] = [];
     let [next, done] = [0, 0];
     const work = async (): Promise<void> => {

@@ -1,6 +1,8 @@
 import { createHash } from "node:crypto";
 import { VERSION } from "../contract/package.js";
-import type { Results } from "../contract/results.js";
+import type { ShardLabel } from "../contract/shards.js";
+import { isBuiltInTarget, isFileTarget, type Target } from "../subjects/target.js";
+import { hashSources } from "./shard-sources.js";
 
 /** Part `index` of `count`, from 1. */
 export interface Shard {
@@ -8,20 +10,33 @@ export interface Shard {
   count: number;
 }
 
+/** The order in which options were typed changes nothing. */
+function sortKeys(_: string, value: unknown): unknown {
+  const isRecord = typeof value === "object" && value !== null && !Array.isArray(value);
+  return isRecord ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
+}
+
 /**
- * Deals jobs out in turn, so that every shard gets some of each cost. `identity` is all that decides the findings,
- * apart from the jobs themselves; its hash lets `merge` refuse a shard of another run.
+ * Deals jobs out in turn, so that every shard gets some of each cost. `settings` is all that decides the findings,
+ * apart from the jobs and the target's code; the hash of the three lets `merge` refuse a shard of another run.
  */
 export function takeShard<T>(
   jobs: readonly T[],
   shard: Shard | undefined,
-  identity: unknown,
-): { jobs: readonly T[]; shard: Results["shard"] } {
-  if (!shard) return { jobs, shard };
-  const order = [...jobs.keys()].filter((position) => position % shard.count === shard.index - 1);
+  target: Target,
+  settings: object,
+): { jobs: readonly T[]; shard?: ShardLabel } {
+  if (!shard) return { jobs };
+  const { index, count } = shard;
+  const name = typeof target === "string" ? target : undefined;
+  const code = isFileTarget(target) ? hashSources(target) : name;
   const run = createHash("sha256")
-    .update(JSON.stringify([VERSION, identity, jobs]))
+    .update(JSON.stringify([VERSION, code, settings], sortKeys))
+    .update(JSON.stringify(jobs))
     .digest("hex")
     .slice(0, 16);
-  return { jobs: order.map((position) => jobs[position]), shard: { ...shard, run, order } };
+  return {
+    jobs: jobs.filter((_, position) => position % count === index - 1),
+    shard: { index, count, run, total: jobs.length, target: name, builtIn: isBuiltInTarget(target) },
+  };
 }

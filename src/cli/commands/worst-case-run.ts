@@ -1,36 +1,15 @@
-import { readFile } from "node:fs/promises";
-import { join, resolve } from "node:path";
-import type { Finding } from "../../contract/finding.js";
-import { writeStored } from "../../contract/stored.js";
+import { resolve } from "node:path";
 import { InputError } from "../../math/input-error.js";
 import { newResults } from "../../run/check.js";
-import { COUNTEREXAMPLE_FOLDER, fileNameOf } from "../../run/counterexamples.js";
+import { saveCurveCertificate } from "../../run/merge-curve.js";
 import { DEFAULT_SEED } from "../../run/options.js";
 import { takeShard } from "../../run/shards.js";
 import { defaultTarget, isFileTarget, pickSubject, withSubjects } from "../../subjects/target.js";
-import { CERTIFICATE_FORMAT } from "../../worst-case/certificate.js";
 import { findingOf } from "../../worst-case/finding.js";
 import { joinCurves } from "../../worst-case/join-curves.js";
-import { questionOf, type WorstCase, worstCaseOf } from "../../worst-case/worst-case.js";
+import { questionOf, worstCaseOf } from "../../worst-case/worst-case.js";
 import { deliver } from "../campaign.js";
 import type { WorstCaseFlags } from "./worst-case.js";
-
-/** Saves all the proofs as one certificate, and notes the file in the last finding that has one. */
-async function saveCertificate(
-  worst: WorstCase[],
-  findings: Finding[],
-  flags: WorstCaseFlags,
-): Promise<string | undefined> {
-  const cases = worst.flatMap(({ certificate }) => certificate?.cases ?? []);
-  if (cases.length === 0) return undefined;
-  const finding = findings[worst.findLastIndex(({ certificate }) => certificate)];
-  const { first, last, isRange } = flags.steps;
-  const id = `${flags.class}-${isRange ? `${first}-to-` : ""}${last}${flags.shard ? `-part-${flags.shard.index}` : ""}`;
-  const file = flags.certificate ?? join(COUNTEREXAMPLE_FOLDER, fileNameOf({ ...finding, id }, ".certificate"));
-  await writeStored(file, CERTIFICATE_FORMAT, { subject: finding.subject, cases });
-  finding.file = file;
-  return file;
-}
 
 export async function runWorstCase(named: string | undefined, flags: WorstCaseFlags): Promise<void> {
   const { steps, certificate, shard: part, json: _, verbose: __, results, report: ___, ...options } = flags;
@@ -47,12 +26,11 @@ export async function runWorstCase(named: string | undefined, flags: WorstCaseFl
   const { python: ____, ...identity } = options;
   const { worst, shard } = await withSubjects(target, options, async (subjects) => {
     const subject = pickSubject(subjects, options.subject);
-    const source = part && isFileTarget(target) ? await readFile(target, "utf8") : target;
-    const { jobs, shard } = takeShard(horizons, part, [Object.entries(identity).sort(), source]);
+    const { jobs, shard } = takeShard(horizons, part, target, identity);
     return { shard, worst: jobs.map((horizon) => worstCaseOf(subject, { ...options, steps: horizon })) };
   });
 
-  const pieces = worst.map(findingOf);
+  const pieces = worst.map((one) => ({ ...findingOf(one), certificate: one.certificate }));
   const findings = shard ? pieces : joinCurves(pieces);
   const figures = steps.isRange
     ? {
@@ -76,7 +54,9 @@ export async function runWorstCase(named: string | undefined, flags: WorstCaseFl
   const found = { ...newResults(command, options.seed ?? DEFAULT_SEED, findings), ...(shard && { shard }) };
   let file: string | undefined;
   try {
-    file = await saveCertificate(worst, findings, flags);
+    // A shard's proofs stay in its findings, for `merge`. Any file that it is asked for is a copy.
+    const copy = shard ? structuredClone(found) : found;
+    if (!shard || certificate) file = await saveCurveCertificate(copy, certificate);
   } finally {
     await deliver(found, target, flags, { ...figures, certificate: file });
   }

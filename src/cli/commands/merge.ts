@@ -1,0 +1,64 @@
+import { resolve } from "node:path";
+import type { Command } from "commander";
+import type { CifarResults } from "../../cifar/results.js";
+import type { Results } from "../../contract/results.js";
+import { InputError } from "../../math/input-error.js";
+import type { ResultsFile } from "../../run/merge-files.js";
+import { addOutputFlags, type CampaignFlags, deliver } from "../campaign.js";
+import { print, printJson } from "../output.js";
+
+export interface MergeFlags extends CampaignFlags {
+  certificate?: string;
+  certificates?: string;
+}
+
+async function deliverCifar(results: CifarResults, flags: MergeFlags): Promise<void> {
+  const { CIFAR_FORMAT, formatCifarResults } = await import("../../cifar/index.js");
+  const { stamp, writeStored } = await import("../../contract/stored.js");
+  const { exitStatus } = await import("../../run/conclude.js");
+  if (flags.json) printJson(stamp(CIFAR_FORMAT, results));
+  else print(formatCifarResults(results));
+  if (flags.results) await writeStored(flags.results, CIFAR_FORMAT, results);
+  if (flags.report) await (await import("../../report/index.js")).writeReport(results, flags.report);
+  process.exitCode = exitStatus(results);
+}
+
+async function saveProofs(results: Results, { certificate, certificates }: MergeFlags): Promise<void> {
+  if (results.command[0] === "worst-case") {
+    const { saveCurveCertificate } = await import("../../run/merge-curve.js");
+    Object.assign(results, { certificate: await saveCurveCertificate(results, certificate) });
+  } else if (certificates) {
+    await (await import("../../run/counterexamples.js")).saveCertificates(results.findings, certificates);
+  }
+}
+
+export async function runMerge(paths: readonly string[], flags: MergeFlags): Promise<void> {
+  const { isCifar, readShardsAt } = await import("../../run/merge-files.js");
+  const { mergeFiles } = await import("../../run/merge.js");
+  const files: ResultsFile[] = [];
+  for (const path of paths) files.push(...(await readShardsAt(path)));
+  const outputs = [flags.results, flags.certificate].flatMap((path) => (path ? resolve(path) : []));
+  const results = await mergeFiles(files);
+  const overwritten = files.find(({ path }) => outputs.includes(resolve(path)));
+  if (overwritten) throw new InputError(`${overwritten.path} is one of the shards. Write to another file.`);
+  if (outputs.length > new Set(outputs).size) throw new InputError("--certificate and --results name the same file.");
+  if (isCifar(results)) return deliverCifar(results, flags);
+
+  const { target, builtIn } = (files[0].results as Results).shard ?? {};
+  try {
+    await saveProofs(results, flags);
+  } finally {
+    await deliver(results, target, { ...flags, builtIn });
+  }
+}
+
+export function defineMerge(program: Command): void {
+  addOutputFlags(
+    program
+      .command("merge")
+      .description("join the shards of check, worst-case or cifar into the result of a single run")
+      .argument("<results...>", "the shards' results files, or folders that hold them")
+      .option("--certificates <folder>", "for check: save the proof of each certified bound")
+      .option("--certificate <file>", "for worst-case: where to save the proof (default: in .ratecheck)"),
+  ).action(runMerge);
+}

@@ -1,0 +1,76 @@
+import { resolve } from "node:path";
+import { packagePath } from "../../contract/package.js";
+import { InputError } from "../../math/input-error.js";
+
+/** One command, to be run in `count` parts. */
+export interface SplitRun {
+  /** The arguments after "ratecheck", without `--shard` and those that say where the results go. */
+  command: readonly string[];
+  count: number;
+  /** The options of `merge`. */
+  mergeOptions: readonly string[];
+  /** The user's options for sbatch. Each entry is one `#SBATCH` line. */
+  sbatch: readonly string[];
+  /** Give each shard `--workers`, with the cores that Slurm allots to it. */
+  threaded: boolean;
+}
+
+/** A job script runs under /bin/sh on the cluster, whatever wrote it. */
+function quote(word: string): string {
+  return /^[\w.:=,/@+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}
+
+const RESERVED: [option: RegExp, reason: string][] = [
+  [/(^|\s)(--array\b|-a)/, "--slurm sets the array"],
+  [/(^|\s)(--chdir\b|-D)/, "the jobs run in this folder"],
+  [/(^|\s)(--clusters\b|-M)/, "set SLURM_CLUSTERS instead, which squeue reads too"],
+  [/(^|\s)(--wait(\s|$)|-W)/, "give ratecheck --wait instead"],
+];
+
+const unquoted = (text: string): string => text.replace(/"[^"]*"|'[^']*'/g, "");
+
+export function validateSbatch(options: readonly string[]): void {
+  for (const text of options) {
+    if (!/^\s*-\P{Cc}*$/u.test(text)) {
+      throw new InputError(`--sbatch takes options on one line, such as --time=2:00:00, not ${JSON.stringify(text)}.`);
+    }
+    const reserved = RESERVED.find(([option]) => option.test(unquoted(text)));
+    if (reserved) throw new InputError(`--sbatch cannot take ${text}: ${reserved[1]}.`);
+  }
+}
+
+/** The option that puts a job's log in `folder`, unless the user chose a place. Slurm reads % in the whole path. */
+export function logOption(run: SplitRun, folder: string, pattern: string): string[] {
+  if (run.sbatch.some((text) => /(^|\s)(--output\b|-o)/.test(unquoted(text)))) return [];
+  if (resolve(folder).includes("\\")) {
+    throw new InputError("Slurm cannot log to a path with a backslash. Name another with --sbatch=--output=<file>.");
+  }
+  return [`--output=${resolve(folder).replaceAll("%", "%%")}/${pattern}`];
+}
+
+/** Of two directives the later wins, so the user's come last. `exec` lets Slurm's signals reach ratecheck. */
+function script(run: SplitRun, name: string, args: readonly string[]): string {
+  const directives = [`--job-name=${name}`, ...run.sbatch].map((text) => `#SBATCH ${text}`);
+  const ratecheck = [process.execPath, packagePath("dist", "cli.js")].map(quote);
+  return ["#!/bin/sh", ...directives, "", ["exec", ...ratecheck, ...args].join(" "), ""].join("\n");
+}
+
+/** More threads than this are refused by `check`. */
+const MOST_WORKERS = 256;
+
+/** `folder` is relative, and has no character that a shell would read. */
+export function shardScript(run: SplitRun, folder: string): string {
+  const cores = `$((SLURM_CPUS_ON_NODE < ${MOST_WORKERS} ? SLURM_CPUS_ON_NODE : ${MOST_WORKERS}))`;
+  return script(run, `ratecheck-${run.command[0]}`, [
+    ...run.command.map(quote),
+    ...(run.threaded ? ["--workers", cores] : []),
+    `--shard "$SLURM_ARRAY_TASK_ID/${run.count}"`,
+    `--results "${folder}/shard-$SLURM_ARRAY_TASK_ID.json"`,
+  ]);
+}
+
+export function mergeScript(run: SplitRun, folder: string): string {
+  // Here too the later option wins.
+  const args = ["merge", folder, "--results", `${folder}/results.json`, ...run.mergeOptions];
+  return script(run, "ratecheck-merge", args.map(quote));
+}
