@@ -1,6 +1,11 @@
 import * as z from "zod";
 import { InputError } from "../math/input-error.js";
 
+/** Infinite where nothing is proved. */
+const bound = z.custom<number>((value) => typeof value === "number");
+const horizonSchema = z.object({ steps: z.int(), status: z.string(), upper: bound, lower: bound });
+export type Horizon = z.infer<typeof horizonSchema>;
+
 /** Which part of a split run a results file holds. */
 export const shardSchema = z.object({
   /** From 1. */
@@ -13,6 +18,8 @@ export const shardSchema = z.object({
   /** The subject file or built-in, for replay commands. Absent for the catalogue and for subjects given in code. */
   target: z.string().optional(),
   builtIn: z.boolean(),
+  /** For `worst-case`: the figures behind each finding. */
+  horizons: z.array(horizonSchema).optional(),
 });
 export type ShardLabel = z.infer<typeof shardSchema>;
 

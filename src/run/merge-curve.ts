@@ -1,8 +1,25 @@
 import { join } from "node:path";
 import type { Results } from "../contract/results.js";
+import { type Horizon, joinShards } from "../contract/shards.js";
 import { parseStored, writeStored } from "../contract/stored.js";
 import { CERTIFICATE_FORMAT } from "../worst-case/certificate.js";
 import { COUNTEREXAMPLE_FOLDER, fileNameOf } from "./counterexamples.js";
+import type { ResultsFile } from "./merge-files.js";
+
+const stepsIn = (command: readonly string[]): string | undefined => command[command.indexOf("--steps") + 1];
+
+/** A curve as `--json` gives it: a list of each figure. */
+export function columnsOf(horizons: readonly Horizon[]): object {
+  const keys = ["steps", "status", "upper", "lower"] as const;
+  return Object.fromEntries(keys.map((key) => [key, horizons.map((horizon) => horizon[key])]));
+}
+
+export function joinHorizons(files: readonly ResultsFile<Results>[]): object {
+  const horizons = joinShards(
+    files.map(({ path, results: { shard } }) => ({ path, shard, items: shard?.horizons ?? [] })),
+  );
+  return stepsIn(files[0].results.command)?.includes("..") ? columnsOf(horizons) : horizons[0];
+}
 
 /**
  * Moves the proofs out of a worst-case curve's findings into one certificate, and notes its file in the last finding
@@ -15,8 +32,7 @@ export async function saveCurveCertificate({ command, findings }: Results, path?
   const cases = proved.flatMap(
     ({ id, certificate }) => parseStored(`The proof for ${id}`, CERTIFICATE_FORMAT, certificate).cases,
   );
-  const horizons = command[command.indexOf("--steps") + 1].replace("..", "-to-");
-  const id = `${cases[0].question.class}-${horizons}`;
+  const id = `${cases[0].question.class}-${stepsIn(command)?.replace("..", "-to-")}`;
   const file = path ?? join(COUNTEREXAMPLE_FOLDER, fileNameOf({ ...last, id }, ".certificate"));
   await writeStored(file, CERTIFICATE_FORMAT, { subject: last.subject, cases });
   for (const finding of proved) delete finding.certificate;

@@ -18,15 +18,7 @@ async function parse(path: string, json: unknown): Promise<ResultsFile> {
   if (kindOf(json) === "cifar") {
     return { path, results: parseStored(path, (await import("../cifar/results.js")).CIFAR_FORMAT, json) };
   }
-  const results = parseStored(path, RESULTS_FORMAT, json);
-  return { path, results: { ...figuresOf(json as object), ...results } };
-}
-
-const FIGURES = ["status", "upper", "lower", "steps"];
-
-/** The figures that `worst-case` stores beside its findings. */
-export function figuresOf(results: object): Record<string, unknown> {
-  return Object.fromEntries(Object.entries(results).filter(([key]) => FIGURES.includes(key)));
+  return { path, results: parseStored(path, RESULTS_FORMAT, json) };
 }
 
 /** The results of `check`, `worst-case` or `cifar`. */

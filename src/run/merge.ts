@@ -3,7 +3,7 @@ import type { Results } from "../contract/results.js";
 import { joinShards } from "../contract/shards.js";
 import { InputError } from "../math/input-error.js";
 import { conclude } from "./conclude.js";
-import { figuresOf, isCifar, type ResultsFile, readShardsAt } from "./merge-files.js";
+import { isCifar, type ResultsFile, readShardsAt } from "./merge-files.js";
 
 const SHARD_FLAG = /^--(shard|results)(=|$)/;
 
@@ -12,26 +12,12 @@ function unsharded(command: readonly string[]): string[] {
   return command.filter((word, i) => !SHARD_FLAG.test(word) && SHARD_FLAG.exec(command[i - 1])?.[2] !== "");
 }
 
-/** A curve has a list of each figure, with an entry for each finding. A single horizon is all in the first shard. */
-function joinFigures(files: readonly ResultsFile<Results>[], first: Results): object {
-  const joined = Object.entries(figuresOf(first)).map(([key, value]) => {
-    if (!Array.isArray(value)) return [key, value];
-    const parts = files.map(({ path, results }) => {
-      const items = figuresOf(results)[key];
-      return { path, shard: results.shard, items: Array.isArray(items) ? items : [] };
-    });
-    return [key, joinShards(parts)];
-  });
-  return Object.fromEntries(joined);
-}
-
 function mergeFindings(files: readonly ResultsFile<Results>[]): Results {
   const pieces = joinShards(files.map(({ path, results }) => ({ path, ...results, items: results.findings })));
-  const first = files.find(({ results }) => results.shard?.index === 1)?.results as Results;
   // What a shard saved is on its own machine, and may be from a round that is not the one shown.
   const findings = conclude(pieces.map(({ file: _, ...finding }) => finding));
-  const { seed, versions, command } = first;
-  return { command: unsharded(command), seed, versions, findings, ...joinFigures(files, first) };
+  const { seed, versions, command } = files[0].results;
+  return { command: unsharded(command), seed, versions, findings };
 }
 
 export async function mergeFiles(files: readonly ResultsFile[]): Promise<Results | CifarResults> {

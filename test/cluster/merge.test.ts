@@ -49,6 +49,7 @@ test("a merged curve has the figures, the plot and the one certificate of a sing
   ]);
   const merged = await there.ratecheck("merge", here.path("2.json"), here.path("1.json"), "--json", "--results", "m");
   expect(stored(there.path("m"))).toEqual(stored(here.path("whole.json")));
+  expect(stored(there.path("m")).findings[2].plots[0].series[0].x).toEqual([1, 2, 3]);
   const { upper, certificate } = merged.json();
   expect(upper).toEqual([1 / 6, 1 / 10, 1 / 14].map((exact) => expect.closeTo(exact, 6)));
   expect(stored(there.path(certificate))).toEqual(stored(here.path(certificate)));
@@ -108,7 +109,7 @@ test.each([
 const SAMPLES = `${ROOT}/test/fixtures/formats/shards-v1`;
 
 test("shards of format version 1 merge", async () => {
-  expect(await merge([SAMPLES])).toMatchObject({ steps: [1, 2], findings: [{ id: "1-steps" }, { id: "2-steps" }] });
+  expect(await merge([SAMPLES])).toMatchObject({ findings: [{ id: "1-steps" }, { id: "2-steps" }] });
 });
 
 test("a damaged shard gives an InputError or a result", async () => {

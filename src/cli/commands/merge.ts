@@ -23,12 +23,19 @@ async function deliverCifar(results: CifarResults, flags: MergeFlags): Promise<v
   process.exitCode = exitStatus(results);
 }
 
-async function saveProofs(results: Results, { certificate, certificates }: MergeFlags): Promise<void> {
-  if (results.command[0] === "worst-case") {
-    const { saveCurveCertificate } = await import("../../run/merge-curve.js");
-    Object.assign(results, { certificate: await saveCurveCertificate(results, certificate) });
-  } else if (certificates) {
-    await (await import("../../run/counterexamples.js")).saveCertificates(results.findings, certificates);
+async function deliverFindings(results: Results, files: ResultsFile<Results>[], flags: MergeFlags): Promise<void> {
+  const { target, builtIn, horizons } = files[0].results.shard ?? {};
+  const extra = {};
+  try {
+    if (horizons) {
+      const { joinHorizons, saveCurveCertificate } = await import("../../run/merge-curve.js");
+      Object.assign(extra, joinHorizons(files));
+      Object.assign(extra, { certificate: await saveCurveCertificate(results, flags.certificate) });
+    } else if (flags.certificates) {
+      await (await import("../../run/counterexamples.js")).saveCertificates(results.findings, flags.certificates);
+    }
+  } finally {
+    await deliver(results, target, { ...flags, builtIn }, extra);
   }
 }
 
@@ -42,14 +49,9 @@ export async function runMerge(paths: readonly string[], flags: MergeFlags): Pro
   const overwritten = files.find(({ path }) => outputs.includes(resolve(path)));
   if (overwritten) throw new InputError(`${overwritten.path} is one of the shards. Write to another file.`);
   if (outputs.length > new Set(outputs).size) throw new InputError("--certificate and --results name the same file.");
-  if (isCifar(results)) return deliverCifar(results, flags);
-
-  const { target, builtIn } = (files[0].results as Results).shard ?? {};
-  try {
-    await saveProofs(results, flags);
-  } finally {
-    await deliver(results, target, { ...flags, builtIn });
-  }
+  await (isCifar(results)
+    ? deliverCifar(results, flags)
+    : deliverFindings(results, files as ResultsFile<Results>[], flags));
 }
 
 export function defineMerge(program: Command): void {

@@ -1,13 +1,14 @@
 import { resolve } from "node:path";
 import { InputError } from "../../math/input-error.js";
 import { newResults } from "../../run/check.js";
-import { saveCurveCertificate } from "../../run/merge-curve.js";
+import { runUntilInterrupted } from "../../run/interruptible.js";
+import { columnsOf, saveCurveCertificate } from "../../run/merge-curve.js";
 import { DEFAULT_SEED } from "../../run/options.js";
 import { takeShard } from "../../run/shards.js";
 import { defaultTarget, isFileTarget, pickSubject, withSubjects } from "../../subjects/target.js";
 import { findingOf } from "../../worst-case/finding.js";
 import { joinCurves } from "../../worst-case/join-curves.js";
-import { questionOf, worstCaseOf } from "../../worst-case/worst-case.js";
+import { questionOf, type WorstCase, worstCaseOf } from "../../worst-case/worst-case.js";
 import { deliver } from "../campaign.js";
 import type { WorstCaseFlags } from "./worst-case.js";
 
@@ -24,22 +25,21 @@ export async function runWorstCase(named: string | undefined, flags: WorstCaseFl
 
   const horizons = Array.from({ length: steps.last - steps.first + 1 }, (_, i) => steps.first + i);
   const { python: ____, ...identity } = options;
-  const { worst, shard } = await withSubjects(target, options, async (subjects) => {
+  const worst: WorstCase[] = [];
+  const { label, finished } = await withSubjects(target, options, (subjects) => {
     const subject = pickSubject(subjects, options.subject);
     const { jobs, shard } = takeShard(horizons, part, target, identity);
-    return { shard, worst: jobs.map((horizon) => worstCaseOf(subject, { ...options, steps: horizon })) };
+    const finished = runUntilInterrupted(() => {
+      for (const horizon of jobs) worst.push(worstCaseOf(subject, { ...options, steps: horizon }));
+    });
+    return { label: shard, finished };
   });
 
+  const solved = worst.map(({ question: { steps }, status, upper, lower }) => ({ steps, status, upper, lower }));
+  const shard = label && { ...label, horizons: solved };
   const pieces = worst.map((one) => ({ ...findingOf(one), certificate: one.certificate }));
   const findings = shard ? pieces : joinCurves(pieces);
-  const figures = steps.isRange
-    ? {
-        steps: worst.map(({ question }) => question.steps),
-        status: worst.map(({ status }) => status),
-        upper: worst.map(({ upper }) => upper),
-        lower: worst.map(({ lower }) => lower),
-      }
-    : worst[0];
+  const figures = steps.isRange ? columnsOf(solved) : worst[0];
   const settings = Object.entries(identity).flatMap(([key, value]) => [
     `--${key}`,
     typeof value === "object" ? JSON.stringify(value) : `${value}`,
@@ -51,12 +51,17 @@ export async function runWorstCase(named: string | undefined, flags: WorstCaseFl
     steps.isRange ? `${steps.first}..${steps.last}` : `${steps.last}`,
     ...settings,
   ];
-  const found = { ...newResults(command, options.seed ?? DEFAULT_SEED, findings), ...(shard && { shard }) };
+  const found = {
+    ...newResults(command, options.seed ?? DEFAULT_SEED, findings),
+    shard,
+    partial: !finished || undefined,
+  };
   let file: string | undefined;
   try {
     // A shard's proofs stay in its findings, for `merge`. Any file that it is asked for is a copy.
     const copy = shard ? structuredClone(found) : found;
-    if (!shard || certificate) file = await saveCurveCertificate(copy, certificate);
+    // An interrupted run must not replace the certificate of a finished one.
+    if (finished && (!shard || certificate)) file = await saveCurveCertificate(copy, certificate);
   } finally {
     await deliver(found, target, flags, { ...figures, certificate: file });
   }
