@@ -2,8 +2,8 @@ import type { Hyper } from "../contract/hyper.js";
 import type { Oracle, Point, Subject, UpdateRule } from "../contract/subject.js";
 import { InputError } from "../math/input-error.js";
 import type { Random } from "../math/random.js";
-import { RULES } from "../optimizers/rules/index.js";
 import { blameSubject, requirePoint } from "../subjects/blame.js";
+import { isBuiltIn } from "../subjects/settings.js";
 import type { Weights } from "./models.js";
 import type { Batch, Network, Score } from "./network.js";
 import type { RunSpec } from "./run.js";
@@ -38,7 +38,7 @@ export function createStepper(subject: Subject, spec: RunSpec, network: Network,
   const rule = blamed("in create", () => subject.create?.(hyper, sizes, shapes)) as UpdateRule;
   if (typeof rule?.step !== "function") throw new InputError(`${subject.name}: create must return { step }.`);
   // A rule may keep the gradients that it is handed. The built-ins keep none, so theirs share one array.
-  const shared = RULES.some(({ create }) => create === subject.create) ? new Float64Array(x.length) : undefined;
+  const shared = isBuiltIn(subject) ? new Float64Array(x.length) : undefined;
 
   const oracle = (batch: Batch, random: Random): Oracle => {
     const at = (point: Point) =>

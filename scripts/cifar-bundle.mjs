@@ -1,0 +1,81 @@
+// Packs Node, Dawn, ratecheck and the images into one file for a Linux GPU machine that has no network.
+//   node scripts/cifar-bundle.mjs <folder or archive of images> <output file> [libvulkan.so.1]
+// It needs tar and xz, here and there, and is made for this machine's processor.
+import { execFileSync } from "node:child_process";
+import { cpSync, mkdirSync, mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { build } from "esbuild";
+
+const LIMIT = 60 * 2 ** 20;
+const [data, output, vulkanLoader] = process.argv.slice(2);
+if (!output || process.platform !== "linux") {
+  console.error("On Linux: node scripts/cifar-bundle.mjs <images> <output file> [libvulkan.so.1]");
+  process.exit(2);
+}
+
+const HEADER = `#!/bin/sh
+set -e
+here=$(mktemp -d)
+trap 'rm -rf "$here"' EXIT
+trap 'exit 130' INT TERM
+tail -n +9 "$0" | tar -xJf - -C "$here"
+LD_LIBRARY_PATH="\${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}$here/lib" "$here/node" "$here/dist/gpu.js" "$@"
+exit
+`;
+
+const require = createRequire(import.meta.url);
+const stage = mkdtempSync(join(tmpdir(), "ratecheck-bundle-"));
+const copy = (from, ...to) => cpSync(from, join(stage, ...to), { recursive: true, dereference: true });
+try {
+  const tensorflow = ["core", "backend-wasm", "backend-webgpu"].map((name) => `@tensorflow/tfjs-${name}`);
+  const addons = ["webgpu", "@napi-rs/canvas"];
+  const common = { bundle: true, platform: "node", target: "node20", minifyWhitespace: true, logLevel: "warning" };
+  await build({
+    ...common,
+    entryPoints: {
+      gpu: "scripts/cifar-gpu.ts",
+      cli: "src/cli/main.ts",
+      "cifar-trial.worker": "src/cifar/backends/cifar-trial.worker.ts",
+      "cifar-webgpu.worker": "src/cifar/backends/cifar-webgpu.worker.ts",
+    },
+    outdir: join(stage, "dist"),
+    format: "esm",
+    splitting: true,
+    alias: { "ratecheck/cifar": "./src/cifar/index.ts" },
+    external: [...addons, "jiti", "vitest"],
+    banner: {
+      js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
+    },
+  });
+  for (const name of tensorflow) {
+    const outfile = join(stage, "node_modules", name, "index.js");
+    await build({ ...common, entryPoints: [require.resolve(name)], outfile, external: [tensorflow[0], "encoding"] });
+  }
+  const simd = "tfjs-backend-wasm-simd.wasm";
+  copy(join(dirname(require.resolve(tensorflow[1])), simd), "node_modules", tensorflow[1], simd);
+  const whole = ["jiti", "@napi-rs/canvas", `@napi-rs/canvas-linux-${process.arch}-gnu`];
+  const dawn = ["package.json", "index.js", `dist/linux-${process.arch}`].map((part) => `webgpu/${part}`);
+  for (const path of [...whole, ...dawn]) copy(join("node_modules", path), "node_modules", path);
+  copy(process.execPath, "node");
+  copy("package.json", "package.json");
+  copy("scripts/cifar-pytorch.py", "cifar-pytorch.py");
+  if (vulkanLoader) copy(vulkanLoader, "lib", "libvulkan.so.1");
+  // Unpacked, so that xz sees that the images' headers are all alike.
+  if (statSync(data).isDirectory()) copy(data, "data");
+  else {
+    mkdirSync(join(stage, "data"));
+    execFileSync("tar", ["-xf", data, "-C", join(stage, "data")]);
+  }
+  const packed = execFileSync("tar", ["--sort=name", "-I", "xz --x86 --lzma2", "-cf", "-", "-C", stage, "."], {
+    maxBuffer: 2 ** 30,
+  });
+  writeFileSync(output, Buffer.concat([Buffer.from(HEADER), packed]), { mode: 0o755 });
+} finally {
+  rmSync(stage, { recursive: true });
+}
+const { size } = statSync(output);
+console.log(
+  `${output}: ${(size / 2 ** 20).toFixed(1)} MiB${size > LIMIT ? ", which is over 60. JPEG images pack smaller." : ""}`,
+);

@@ -1,0 +1,62 @@
+// What the bundle runs: parity, the benchmark, and then `ratecheck cifar` for each model, with any arguments passed on.
+import { spawnSync } from "node:child_process";
+import { join } from "node:path";
+import { parseArgs } from "node:util";
+import { type BackendName, openBackend } from "ratecheck/cifar";
+import { benchmark } from "../bench/cifar-measure.js";
+import { MODEL_NAMES } from "../src/cifar/models.js";
+import { describeDevice } from "../src/cifar/table.js";
+import { packagePath } from "../src/contract/package.js";
+import { messageOf } from "../src/math/input-error.js";
+import {
+  ourAnswers,
+  PARITY_TOLERANCE,
+  PYTORCH_SUMMARIES,
+  pytorchAnswers,
+  summarize,
+  worstError,
+} from "../test/cifar/parity.js";
+
+const passedOn = process.argv.slice(2);
+const { values } = parseArgs({ options: { backend: { type: "string" }, model: { type: "string" } }, strict: false });
+const backend = await openBackend((values.backend ?? "webgpu") as BackendName).catch((error) => {
+  console.error(messageOf(error));
+  process.exit(2);
+});
+if (!backend.device.gpu && !values.backend) {
+  console.error(
+    `There is no GPU: the back end is ${describeDevice(backend.device)}. To run without one, give --backend.`,
+  );
+  process.exit(2);
+}
+
+const python = process.env.RATECHECK_PYTHON ?? "python3";
+const script = packagePath("cifar-pytorch.py");
+const hasPytorch = spawnSync(python, ["-c", "import numpy, torch"]).status === 0;
+if (!hasPytorch)
+  console.log(
+    `${python} has no PyTorch, so parity uses its recorded figures and it is not timed. Set RATECHECK_PYTHON.`,
+  );
+
+console.log(`Parity of ${describeDevice(backend.device)}`);
+for (const model of MODEL_NAMES) {
+  const ours = ourAnswers(backend, model);
+  const error = hasPytorch
+    ? worstError(model, ours, pytorchAnswers(python, script, model))
+    : Math.max(...summarize(ours).map((figure, i) => Math.abs(figure / PYTORCH_SUMMARIES[model][i] - 1)));
+  console.log(
+    `  Model ${model.toUpperCase()}: worst relative error ${error.toExponential(1)}, of ${PARITY_TOLERANCE} allowed`,
+  );
+  if (!(error < PARITY_TOLERANCE)) process.exit(1);
+}
+
+await benchmark(backend, hasPytorch ? { python, script } : undefined);
+await backend.close();
+
+for (const model of values.model ? [values.model as string] : MODEL_NAMES) {
+  const options = ["--model", model, "--backend", backend.device.backend, "--data", packagePath("data")];
+  const cli = join(import.meta.dirname, "cli.js");
+  const { status } = spawnSync(process.execPath, [cli, "cifar", ...options, ...passedOn], { stdio: "inherit" });
+  if (status !== 0) process.exitCode = status ?? 2;
+  if (process.exitCode === 2) break;
+}
