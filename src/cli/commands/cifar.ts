@@ -1,4 +1,4 @@
-import { type Command, Option } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
 import type { CifarOptions } from "../../cifar/index.js";
 import { parseHyper, parseInteger, parseNumber, parseShard } from "../arguments.js";
 import { print, printJson } from "../output.js";
@@ -16,11 +16,16 @@ function addNumber(text: string, earlier: unknown): number[] {
   return [...(Array.isArray(earlier) ? earlier : []), parseNumber(text)];
 }
 
+function parseModel(text: string): string {
+  if (!/^(a|b|both)$/i.test(text)) throw new InvalidArgumentError("It must be a, b or both.");
+  return text.toLowerCase();
+}
+
 export function defineCifar(program: Command): void {
   program
     .command("cifar")
     .description("train the CIFAR-10 networks with the built-in optimizers, or with yours")
-    .addOption(new Option("--model <name>", "the network").choices(["a", "b", "both"]).default("a"))
+    .option("--model <name>", "the network: a, b or both", parseModel, "a")
     .option("--optimizer <target>", "a subject file or a built-in update rule (default: all eight)")
     .option("--subject <name>", "one of the file's subjects")
     .option("--rate <rates...>", 'learning rates, or "higher" (default: two for each optimizer)', (text, earlier) =>
@@ -34,7 +39,7 @@ export function defineCifar(program: Command): void {
     .option("--quick", "the same as --rate higher --epochs 2 --images 2000")
     .option("--data <path>", "an archive or folder of the images (default: download them once)")
     .addOption(
-      new Option("--backend <name>", "(default: the fastest that works)").choices(["native", "webgpu", "wasm"]),
+      new Option("--backend <name>", "in place of the fastest that works").choices(["native", "webgpu", "wasm"]),
     )
     .option("--python <interpreter>", "the interpreter for a .py target")
     .option("--shard <i/n>", "make only every n-th run, from the i-th", parseShard)
