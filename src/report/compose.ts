@@ -3,8 +3,8 @@ import type { Results } from "../contract/results.js";
 import { formatCount } from "../math/format.js";
 import { type Block, type Heading, heading, numberFloats, numberHeadings, type Text, text } from "./document.js";
 import { cifarSections } from "./sections/cifar.js";
-import { entriesOf, groupBy, listOf } from "./sections/entries.js";
-import { claimSections, experimentSections, failureSections } from "./sections/findings.js";
+import { type Entry, entriesOf, groupBy, listOf } from "./sections/entries.js";
+import { claimSections, failureSections, gallery } from "./sections/findings.js";
 import { headlineFigures } from "./sections/headline.js";
 import { answerOf, claimsTable, routineTable, summaryTable } from "./sections/summary.js";
 import { shellWord } from "./terminal.js";
@@ -21,6 +21,7 @@ const NOTATION =
 const TITLES = new Map([
   ["trap", "Printed statements that are false"],
   ["phenomenon", "Phenomena"],
+  ["worked-example", "Worked examples"],
   ["schedule", "Schedules"],
   ["baseline", "Before and after"],
 ]);
@@ -43,6 +44,18 @@ function provenance(source: Reportable): Text[] {
 
 const section = (title: string, blocks: Block[]): Block[] => (blocks.length > 0 ? [heading(1, title), ...blocks] : []);
 
+const isTrap = ({ findings }: Entry): boolean => findings[0].check === "trap";
+
+/** A section for each kind of check. */
+function galleries(entries: readonly Entry[]): Block[] {
+  return groupBy(entries, ({ findings }) => findings[0].check).flatMap((own) => {
+    const [{ check }] = own[0].findings;
+    const title = heading(1, TITLES.get(check) ?? check.charAt(0).toUpperCase() + check.slice(1).replaceAll("-", " "));
+    for (const entry of own) entry.section = title;
+    return [title, ...gallery(own)];
+  });
+}
+
 /** Arranges results for a reader: the answer, the failures, the pictures, and last the checks that need only a row. */
 export function compose(sources: readonly Reportable[]): { title: string; blocks: Block[] } {
   const findings = sources.flatMap((source) => source.findings);
@@ -55,15 +68,10 @@ export function compose(sources: readonly Reportable[]): { title: string; blocks
   const body = [
     ...section("Failures", failureSections(entries.filter(({ failed }) => failed))),
     ...section("Rates at a glance", headlineFigures(findings)),
-    ...groupBy(pictured, ({ findings: [{ check }] }) => check).flatMap((own) => {
-      const { check } = own[0].findings[0];
-      return section(
-        TITLES.get(check) ?? check.charAt(0).toUpperCase() + check.slice(1).replaceAll("-", " "),
-        experimentSections(own),
-      );
-    }),
+    ...galleries(pictured.filter((entry) => !isTrap(entry))),
     ...sources.flatMap((source) => ("runs" in source ? cifarSections(source) : [])),
     ...section("Claims", claims.length > 0 ? [text(NOTATION), ...claims] : []),
+    ...galleries(pictured.filter(isTrap)),
   ];
   const appendix = heading(1, "Tables of checks");
   // Tables quote the numbers of sections, so those are given first.

@@ -1,7 +1,7 @@
 import type { Plot } from "../contract/plot.js";
 
 /** What a report says, in reading order. The PDF and the HTML page are two settings of the same blocks. */
-export type Block = Heading | Text | Formula | Table | Figure | Beside | Contents;
+export type Block = Heading | Text | Formula | Table | Figure | Beside | Pair | Contents;
 
 export interface Heading {
   kind: "heading";
@@ -39,6 +39,8 @@ export interface Figure {
   kind: "figure";
   /** Its PNG is named after this. */
   name: string;
+  /** Set in bold before the caption. */
+  lead?: string;
   caption: string;
   plots: Plot[];
 }
@@ -48,6 +50,12 @@ export interface Beside {
   kind: "beside";
   texts: Text[];
   figure: Figure;
+}
+
+/** Two figures of one plot each. */
+export interface Pair {
+  kind: "pair";
+  figures: [Figure, Figure];
 }
 
 export interface Contents {
@@ -64,7 +72,10 @@ export function text(content: string, style?: Text["style"]): Text {
 }
 
 export function figuresOf(blocks: readonly Block[]): Figure[] {
-  return blocks.flatMap((block) => (block.kind === "beside" ? [block.figure] : block.kind === "figure" ? [block] : []));
+  return blocks.flatMap((block) => {
+    if (block.kind === "pair") return block.figures;
+    return block.kind === "beside" ? [block.figure] : block.kind === "figure" ? [block] : [];
+  });
 }
 
 export function numberHeadings(blocks: readonly Block[]): void {
@@ -83,7 +94,7 @@ export function numberFloats(blocks: readonly Block[]): void {
   }
   const taken = new Set<string>();
   for (const [i, figure] of figuresOf(blocks).entries()) {
-    figure.caption = `Figure ${i + 1}. ${figure.caption}`;
+    figure.lead = `Figure ${i + 1}. ${figure.lead ?? ""}`.trim();
     // Every name has two words, so none is one that Windows reserves, such as "con".
     const words = figure.name.toLowerCase().match(/[a-z0-9]+/g) ?? [];
     const stem = (words.length < 2 ? ["figure", ...words] : words).join("-").slice(0, 80);

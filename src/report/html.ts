@@ -60,7 +60,7 @@ function figureHtml(figure: Figure, artwork: Artwork): string {
   const width = Math.round(ZOOM * (artwork.picture(figure).width + 12));
   const source = `data:image/png;base64,${artwork.png(figure).toString("base64")}`;
   return `<figure data-file="${figure.name}.png"><img alt="${escaped(described)}" width="${width}" src="${source}">
-<figcaption>${escaped(figure.caption)}</figcaption></figure>`;
+<figcaption><b>${prose(figure.lead ?? "")}</b> ${prose(figure.caption)}</figcaption></figure>`;
 }
 
 /** The PNG files that were written with this page. */
@@ -84,6 +84,8 @@ function blockHtml(block: Block, artwork: Artwork): string {
       return figureHtml(block, artwork);
     case "beside":
       return `<div class="beside"><div>${block.texts.map(textHtml).join("\n")}</div>${figureHtml(block.figure, artwork)}</div>`;
+    case "pair":
+      return `<div class="beside">${block.figures.map((figure) => figureHtml(figure, artwork)).join("\n")}</div>`;
     case "contents":
       return `<nav><ol>${block.headings.map((heading) => `<li>${linked(heading, heading.text)}</li>`).join("")}</ol></nav>`;
   }

@@ -52,7 +52,7 @@ export function rule(values: readonly number[], { scale }: Axis, most: number, e
       : MARGIN * (high - low);
   [low, high] = [low - margin, high + margin];
   if (!log) {
-    const whole = values.every(Number.isInteger) && high - low >= 1;
+    const whole = !exact && values.every(Number.isInteger) && high - low >= 1;
     return { min: low, max: high, ticks: labelled(multiples(low, high, most, whole ? 1 : 0)) };
   }
   const [min, max] = [10 ** low, 10 ** high];

@@ -166,7 +166,7 @@ function drawAxes(plot: Plot, pens: Pen[], width: number, height: number): Drawi
 export function drawPlot(plot: Plot, width: number, titleLines = 1): Picture {
   const title = titleOf(plot, width);
   const top = Math.max(titleLines, title.length) * TITLE_LINE;
-  const height = Math.round(width * (plot.field ? 0.85 : ASPECT));
+  const height = Math.round(width * (plot.field ? 0.72 : ASPECT));
   const pens = choosePens(plot.series);
   const axes = drawAxes(plot, pens, width, height);
   const legend = layOutLegend(

@@ -55,8 +55,12 @@ function formulaBoxes({ tex, text }: Formula, artwork: Artwork): Box[] {
 
 function figureBoxes(figure: Figure, artwork: Artwork): Box[] {
   const { width, height, draw } = artwork.picture(figure);
-  const caption = paragraph(figure.caption, { ...BODY, size: CELL }, width, 4);
-  return [stack([{ height, draw }, ...caption], 9)];
+  const type = { ...BODY, size: CELL };
+  const caption = paragraph(figure.caption, type, width, 4, {
+    text: figure.lead ?? "",
+    type: { ...type, face: "bold" },
+  });
+  return [stack([{ height, draw }, ...caption], 12)];
 }
 
 function besideBoxes({ texts, figure }: Beside, artwork: Artwork): Box[] {
@@ -66,7 +70,7 @@ function besideBoxes({ texts, figure }: Beside, artwork: Artwork): Box[] {
   );
   const [right] = figureBoxes(figure, artwork);
   if (left.height > MAX_BESIDE_HEIGHT) return [...texts.flatMap((text) => textBoxes(text, TEXT_WIDTH)), right];
-  return [sideBySide(left, right, 5)];
+  return [sideBySide(left, right, 8)];
 }
 
 function contentsBoxes({ headings }: Contents): Box[] {
@@ -101,6 +105,10 @@ export function boxesOf(block: Block, artwork: Artwork): Box[] {
       return figureBoxes(block, artwork);
     case "beside":
       return besideBoxes(block, artwork);
+    case "pair": {
+      const [[left], [right]] = block.figures.map((figure) => figureBoxes(figure, artwork));
+      return [sideBySide(left, right, 12)];
+    }
     case "contents":
       return contentsBoxes(block);
   }

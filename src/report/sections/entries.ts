@@ -73,8 +73,6 @@ export function listOf(names: readonly string[], most = 6): string {
 
 export function detailsOf(finding: Finding, lead: string): Text {
   const text = finding.details.map(typesetText).join(" ");
-  // A false statement's check holds by refuting it, which its details say better than its verdict.
-  if (finding.check === "trap" && !isFailure(finding)) return { kind: "text", text };
   return { kind: "text", lead: `${lead}: ${verdictOf(finding)}.`, alarm: isFailure(finding), text };
 }
 

@@ -4,7 +4,8 @@ import type { Finding } from "../../contract/finding.js";
 import type { Plot } from "../../contract/plot.js";
 import { InputError } from "../../math/input-error.js";
 import { isFailure } from "../../run/conclude.js";
-import { type Block, heading, type Text, text } from "../document.js";
+import { type Block, type Figure, heading, type Text, text } from "../document.js";
+import { typesetText } from "../notation.js";
 import { shellWord } from "../terminal.js";
 import { claimTex } from "../tex.js";
 import { describeRate, detailsOf, type Entry, groupBy, illustrated, listOf, statementOf } from "./entries.js";
@@ -101,17 +102,28 @@ export function claimSections(entries: readonly Entry[]): Block[] {
   });
 }
 
-/** Findings that have pictures and no claim. */
-export function experimentSections(entries: readonly Entry[]): Block[] {
-  return entries.flatMap((entry) => {
-    const [finding] = entry.findings;
-    const { subject, check, id } = finding;
+/** In characters. More would not leave a figure room on its page. */
+const LONGEST_CAPTION = 1200;
+
+/** Findings that have pictures and no claim, told in their figures' captions. Like is put beside like. */
+export function gallery(entries: readonly Entry[]): Block[] {
+  const singles: Figure[] = [];
+  const others: Block[] = [];
+  for (const finding of groupBy(entries, ({ findings }) => findings[0].id).flatMap((same) =>
+    same.flatMap(({ findings }) => findings),
+  )) {
+    const { subject, check, id, verdict, plots = [] } = finding;
     const statement = statementOf(finding);
-    entry.section = heading(2, statement.includes(subject) ? statement : `${subject}: ${statement}`);
-    const name = id.includes(subject) ? `${check} ${id}` : `${subject} ${id}`;
-    return [
-      entry.section,
-      ...illustrated(told(finding, check), plotsOf([finding]), name, `From the ${check} check of ${subject}.`),
-    ];
+    const lead = `${statement.includes(subject) ? "" : `${subject}: `}${statement}${verdict === "holds" ? "" : ` (${verdict})`}.`;
+    const name = `${id.includes(subject) ? check : subject} ${id}`;
+    const caption = finding.details.map(typesetText).join(" ");
+    if (plots.length > 4 || lead.length + caption.length > LONGEST_CAPTION) {
+      others.push(...illustrated([{ kind: "text", lead, text: caption }], plots, name, `${subject}.`));
+    } else (plots.length === 1 ? singles : others).push({ kind: "figure", name, lead, caption, plots });
+  }
+  const rows = singles.flatMap((figure, i): Block[] => {
+    if (i % 2 === 1) return [];
+    return [singles[i + 1] ? { kind: "pair", figures: [figure, singles[i + 1]] } : figure];
   });
+  return [...others, ...rows];
 }

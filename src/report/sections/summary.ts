@@ -23,7 +23,7 @@ const LONGEST_CELL = 220;
 function tally(verdicts: readonly string[]): string {
   const counted = groupBy(verdicts, (verdict) => verdict).sort((a, b) => b.length - a.length);
   return counted
-    .map(({ 0: verdict, length }) => `${length} ${verdict === "holds" && length > 1 ? "hold" : verdict}`)
+    .map(({ 0: verdict, length }) => `${length}\u00a0${verdict === "holds" && length > 1 ? "hold" : verdict}`)
     .join(", ");
 }
 
