@@ -24,7 +24,7 @@ export function typesetText(text: string): string {
   const lower = (index: string): string => translate(index, "Ttkin0123456789", "ᴛₜₖᵢₙ₀₁₂₃₄₅₆₇₈₉");
   const raise = (power: string): string => translate(power.replace(/[ ()]/g, "").replace("−", "-"), PLAIN, RAISED);
   return text
-    .replace(/(?<![\p{L}\d_./-])(\p{L})_([Ttkin\d])(?![\p{L}\d_])/gu, (_, base, index) => base + lower(index))
+    .replace(/(?<![\p{L}\d_./-])(\p{L}|Reg)_([Ttkin]|\d+)(?![\p{L}\d_])/gu, (_, base, index) => base + lower(index))
     .replace(/\^([-−]?\d+(\.\d+)?(?!e)|[tTkn]\b|\([-+\d tTkn]+\))/g, (_, power) => raise(power))
     .replace(
       /(?<![\w./-])(-?\d+(?:\.\d+)?)e([-+]?\d+)\b/g,

@@ -105,16 +105,22 @@ export function claimSections(entries: readonly Entry[]): Block[] {
 /** In characters. More would not leave a figure room on its page. */
 const LONGEST_CAPTION = 1200;
 
-/** Findings that have pictures and no claim, told in their figures' captions. Like is put beside like. */
+/** Findings that have pictures and no claim, told in their figures' captions. Subjects with the same picture share it. */
 export function gallery(entries: readonly Entry[]): Block[] {
   const singles: Figure[] = [];
   const others: Block[] = [];
-  for (const finding of groupBy(entries, ({ findings }) => findings[0].id).flatMap((same) =>
-    same.flatMap(({ findings }) => findings),
-  )) {
+  const findings = groupBy(
+    entries.flatMap((entry) => entry.findings),
+    ({ id }) => id,
+  ).flat();
+  const same = ({ statement, verdict, details, plots }: Finding): string =>
+    JSON.stringify([statement, verdict, details, plots]);
+  for (const twins of groupBy(findings, same)) {
+    const [finding] = twins;
+    const subjects = listOf(twins.map(({ subject }) => subject));
     const { subject, check, id, verdict, plots = [] } = finding;
     const statement = statementOf(finding);
-    const lead = `${statement.includes(subject) ? "" : `${subject}: `}${statement}${verdict === "holds" ? "" : ` (${verdict})`}.`;
+    const lead = `${statement.includes(subjects) ? "" : `${subjects}: `}${statement}${verdict === "holds" ? "" : ` (${verdict})`}.`;
     const name = `${id.includes(subject) ? check : subject} ${id}`;
     const caption = finding.details.map(typesetText).join(" ");
     if (plots.length > 4 || lead.length + caption.length > LONGEST_CAPTION) {
