@@ -14,7 +14,8 @@ export type Reportable = Results | CifarResults;
 const NOTATION =
   "xₜ is the iterate after t steps of a run of T, x* a minimiser and f* the least value. R bounds ‖x₀ − x*‖ and Δ₀ is " +
   "f(x₀) − f*. L is the smoothness, μ the strong convexity and κ = L/μ. G bounds the subgradients and σ the noise. " +
-  "η is the learning rate and β the momentum. A claim that holds has no counterexample among the problems tried; " +
+  "η is the learning rate, β the momentum and b the batch size. θₖ, also written θ(k), is Nesterov's sequence. " +
+  "In plain text, “previous” is the left side one step earlier. A claim that holds has no counterexample among the problems tried; " +
   "one that is certified has a verified bound on its worst case, at the horizons listed.";
 
 /** Headings for the kinds of check whose findings have pictures. Any other is headed by its name. */

@@ -48,7 +48,10 @@ export function wrap(text: string, width: number, size: number, face: Face = "re
   const lines = [""];
   let used = indent;
   for (const word of text.split(/(?:[^\S\u00a0]|\p{Cc})+/u).filter(Boolean)) {
-    const pieces = textWidth(word, size, face) > width ? [...word] : [word];
+    const tooLong = (piece: string): boolean => textWidth(piece, size, face) > width;
+    const pieces = tooLong(word)
+      ? word.split(/(?<=[-/\u00a0])/).flatMap((part) => (tooLong(part) ? [...part] : part))
+      : [word];
     for (const [i, piece] of pieces.entries()) {
       const spaced = i === 0 && lines[lines.length - 1] !== "" ? ` ${piece}` : piece;
       used += textWidth(spaced, size, face);

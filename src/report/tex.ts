@@ -6,6 +6,9 @@ const SYMBOLS = new Map([
   ["momentum", "\\beta"],
   ["beta1", "\\beta_1"],
   ["beta2", "\\beta_2"],
+  ["c1", "c_1"],
+  ["c2", "c_2"],
+  ["batchSize", "b"],
   ["gap0", "\\Delta_0"],
 ]);
 
@@ -40,7 +43,7 @@ function formulaTex(formula: string, measure: Measure): string {
       if (name === "previous") return (measure.metric ?? "gap") === "gap" ? `\\bigl(${previous}\\bigr)` : previous;
       return SYMBOLS.get(name) ?? `\\mathit{${name}}`;
     })
-    .replaceAll("\\mathrm{theta}", "\\theta");
+    .replace(/\\mathrm\{theta\}\\left\(([^()]*)\\right\)/g, "\\theta_{$1}");
 }
 
 /** A claim's inequality, or else its rate. A claim of neither kind has none. */

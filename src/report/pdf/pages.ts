@@ -45,7 +45,8 @@ export function toPdf(title: string, blocks: readonly Block[], artwork: Artwork)
       !block.style?.match(/title|answer/) &&
       blocks.slice(i, i + 8).find(({ kind }) => kind !== "text");
     const leads = following && (following.kind === "figure" || following.kind === "beside");
-    return leads ? own.map((box) => ({ ...box, keepWithNext: true })) : own;
+    const introduces = block.kind === "text" && block.style === "note" && blocks[i + 1]?.kind === "text";
+    return leads || introduces ? own.map((box) => ({ ...box, keepWithNext: true })) : own;
   });
   const pages = paginate(boxes);
   const pageOf = (heading: Heading): number =>

@@ -24,8 +24,17 @@ function inequality(finding: Finding): Block[] {
   return [];
 }
 
-function sourceOf({ source }: Claim): Text[] {
-  return source ? [text(`Source: ${source}.`, "note")] : [];
+function sourceOf({ source }: Claim): string {
+  return source ? ` Source: ${source.replace(/\.$/, "")}.` : "";
+}
+
+/** The findings of one claim, each without the sentences that an earlier one has said, such as the settings. */
+function withoutRepeats(findings: readonly Finding[]): Finding[] {
+  const said = new Set<string>();
+  return findings.map((finding) => ({
+    ...finding,
+    details: finding.details.filter((line, i) => said.size < said.add(line).size || i === 0),
+  }));
 }
 
 function told(finding: Finding, lead: string): Text[] {
@@ -45,8 +54,8 @@ export function failureSections(entries: readonly Entry[]): Block[] {
     const section = heading(2, `${subject}: ${statementOf(first)}`);
     for (const entry of same) entry.section = section;
     const texts = [
-      ...ordered.flatMap((finding) => told(finding, finding.check)),
-      ...(first.claim ? sourceOf(first.claim) : []),
+      ...withoutRepeats(ordered).flatMap((finding) => told(finding, finding.check)),
+      ...(first.claim?.source ? [text(sourceOf(first.claim), "note")] : []),
     ];
     return [
       section,
@@ -91,8 +100,8 @@ export function claimSections(entries: readonly Entry[]): Block[] {
     const accounts = groups.flatMap(([{ subject, findings }, ...alike], i) => {
       const others = alike.map((entry) => entry.subject);
       const texts = [
-        ...(i === 0 ? [text(`${statementOf(first)}.${claim.source ? ` Source: ${claim.source}.` : ""}`, "note")] : []),
-        ...findings.flatMap((finding) => told(finding, `${subject}, ${finding.check}`)),
+        ...(i === 0 ? [text(`${statementOf(first)}.${sourceOf(claim)}`, "note")] : []),
+        ...withoutRepeats(findings).flatMap((finding) => told(finding, `${subject}, ${finding.check}`)),
         ...(others.length > 0 ? [text(`The verdict is the same for ${listOf(others, 30)}.`)] : []),
       ];
       const caption = `${subject} on ${claim.class} problems.`;

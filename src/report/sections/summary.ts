@@ -160,9 +160,9 @@ export function routineTable(entries: readonly Entry[]): Table {
     };
   });
   const columns = [
-    { title: "Check", width: 0.12 },
-    { title: "Subjects", width: 0.25 },
-    { title: "What was tested", width: 0.55 },
+    { title: "Check", width: 0.135 },
+    { title: "Subjects", width: 0.295 },
+    { title: "What was tested", width: 0.49 },
     { title: "Verdict", width: 0.08 },
   ];
   return { kind: "table", caption: "Checks that have no claim or picture, and did not fail.", columns, rows };
