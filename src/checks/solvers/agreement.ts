@@ -17,7 +17,13 @@ const PROGRESS = 0.9;
 const SETTLED = 1e-4;
 /** Searches that compare values place a minimum only to the root of the roundoff. */
 const toleranceFor = (roundoff: number): number => 100 * Math.sqrt(roundoff);
-const LIMITS = { calls: 600, steps: 25 };
+const CALLS = 600;
+
+function run(subject: ResolvedSubject, scenario: Scenario): History {
+  const setup = setupOf(scenario);
+  const settled = SETTLED ** 2 * setup.objective.value(Float64Array.from(scenario.x0));
+  return record(subject, setup, { calls: CALLS, until: (x) => !(setup.objective.value(x) > settled) });
+}
 
 interface Side {
   name: string;
@@ -35,27 +41,32 @@ function compare(subject: ResolvedSubject, scenario: Scenario, sides: [Side, Sid
     history.visits.filter(({ kind }) => !bothYield || kind === "yield").map(({ x }) => back?.(x) ?? x),
   );
   const tolerance = toleranceFor(Math.max(...sides.map(({ history }) => history.roundoff))) * norm(x0);
-  let evidence = 0;
-  for (const [side, path] of paths.entries()) {
-    const other = sides[1 - side];
+  const retraced = paths.map((path, side) => {
+    const [other, otherPath] = [sides[1 - side], paths[1 - side]];
+    const lowest = Math.min(...otherPath.map(value));
     let [level, count] = [value(x0), 0];
     for (const x of path) {
-      if (count === MILESTONES || level < SETTLED * value(x0)) break;
       if (!(value(x) < PROGRESS * level)) continue;
       // A run that was cut off short of this point owes no more.
-      const lowest = Math.min(...paths[1 - side].map(value));
-      if (other.history.visits.length >= LIMITS.calls && lowest >= level) break;
-      const distance = Math.sqrt(Math.min(...paths[1 - side].map((y) => squaredDistance(x, y))));
+      if (other.history.isCutOff && count > 0 && lowest > value(x)) break;
+      const distance = Math.sqrt(Math.min(...otherPath.map((y) => squaredDistance(x, y))));
       if (!(distance <= tolerance)) {
-        const { error } = sides[0].history;
-        if (error !== undefined) return { evidence, fault: [describeThrow(subject, scenario.hyper, error)] };
-        const sentence =
+        const missed =
           `The run ${sides[side].name} passes through ${formatVector(x, 6)}, but the run ${other.name} ` +
           `comes no nearer to that than ${formatNumber(distance, 2)}.`;
-        return { evidence, fault: [sentence] };
+        return { count, missed };
       }
-      [level, count, evidence] = [value(x), count + 1, evidence + 1];
+      [level, count] = [value(x), count + 1];
+      if (count === MILESTONES || level < SETTLED * value(x0)) return { count, isComplete: true };
     }
+    return { count };
+  });
+  const evidence = retraced[0].count + retraced[1].count;
+  const missed = retraced[0].missed ?? retraced[1].missed;
+  // One side may try more points than it needs, as when it evaluates all of a step's candidates at once.
+  if (missed && (bothYield || !retraced.some(({ isComplete }) => isComplete))) {
+    const { error } = sides[0].history;
+    return { evidence, fault: [error === undefined ? missed : describeThrow(subject, scenario.hyper, error)] };
   }
   const [mine, theirs] = sides.map(({ history }) => history);
   if (mine.converged === false && theirs.converged === true) {
@@ -87,7 +98,7 @@ export const reference: Property<Scenario> = {
   judge(subject, scenario) {
     const side = (each: ResolvedSubject): Side => ({
       name: `of ${each.name}`,
-      history: record(each, setupOf(scenario), LIMITS),
+      history: run(each, scenario),
     });
     return compare(subject, scenario, [side(subject), side(subject.reference as ResolvedSubject)]);
   },
@@ -150,10 +161,10 @@ export const invariances: Property<Scenario>[] = Object.entries(CHANGES).map(([i
       x0: turn(scenario.x0, shift),
     };
     const back = (y: Vector): Vector => y.map((_, k) => Q.reduce((sum, row, i) => sum + row[k] * (y[i] - shift), 0));
-    const run = (each: Scenario): History => ({ ...record(subject, setupOf(each), LIMITS), converged: undefined });
+    const on = (each: Scenario): History => ({ ...run(subject, each), converged: undefined });
     return compare(subject, scenario, [
-      { name: "on the problem as given", history: run(scenario) },
-      { name: "on the changed problem", history: run(changed), back },
+      { name: "on the problem as given", history: on(scenario) },
+      { name: "on the changed problem", history: on(changed), back },
     ]);
   },
 }));

@@ -23,6 +23,8 @@ export interface History {
   converged?: boolean;
   /** The message of what the subject threw. */
   error?: string;
+  /** It ran out of oracle calls. */
+  isCutOff: boolean;
   roundoff: number;
 }
 
@@ -58,7 +60,7 @@ function roundoffOf(subject: ResolvedSubject, visits: Visit[], x0: ArrayLike<num
 }
 
 export function record(subject: ResolvedSubject, { objective, x0, hyper, known = {} }: Setup, limits: Limits): History {
-  const history: Omit<History, "roundoff"> = { visits: [] };
+  const history: Omit<History, "isCutOff" | "roundoff"> = { visits: [] };
   const { visits } = history;
   let calls = 0;
   const see = (x: ArrayLike<number>, kind: Visit["kind"]): Vector => {
@@ -92,7 +94,7 @@ export function record(subject: ResolvedSubject, { objective, x0, hyper, known =
     if (calls <= limits.calls && !(error as Error).cause) throw error;
     if (calls <= limits.calls) history.error = messageOf((error as Error).cause);
   }
-  return { ...history, roundoff: roundoffOf(subject, visits, x0) };
+  return { ...history, isCutOff: calls > limits.calls, roundoff: roundoffOf(subject, visits, x0) };
 }
 
 const PLAIN: Omit<Scenario, "hyper"> = {

@@ -35,7 +35,8 @@ export function identifySolver(subject: ResolvedSubject, seed: number): Identity
     const names = explain(subject, like, hasSearch || like === "newton" ? drawn : quadratics, hasSearch);
     if (!names || (like === "steepest-descent" && !hasSearch)) continue;
     const details = [
-      `Each step is along ${DIRECTION_RULES[like].formula}, ${hasSearch ? "with" : "without"} a line search.`,
+      `It is ${like}: each step is along ${DIRECTION_RULES[like].formula}.`,
+      `It has ${hasSearch ? "a" : "no"} line search.`,
     ];
     if (like === "cg" && names.length === 1) details.push(`Its β is that of ${names[0]}.`);
     if (like === "lbfgs" && names.length === 1 && names[0] !== `memory ${MAX_FOLLOWED}`) {
@@ -47,7 +48,10 @@ export function identifySolver(subject: ResolvedSubject, seed: number): Identity
   const judgements = drawn.map((scenario) => judgeSimplex(subject, scenario));
   if (judgements.some(({ fault }) => fault) || judgements.every(({ evidence }) => evidence < LEAST_EVIDENCE))
     return undefined;
-  return { like: "nelder-mead", details: ["Each step reflects, expands, contracts or shrinks its simplex."] };
+  return {
+    like: "nelder-mead",
+    details: ["It is nelder-mead: each step reflects, expands, contracts or shrinks its simplex."],
+  };
 }
 
 /** The names of the options that fit every step, or nothing if some step fits none. */

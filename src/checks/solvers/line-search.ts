@@ -67,6 +67,8 @@ const STATEMENTS: Record<string, string> = {
   wolfe: `its step has ${DECREASE} and φ′(a) ≥ c2·φ′(0)`,
 };
 
+const declare = (key: string): string => `If its ${key} is fixed, give that value in the subject's hyper.`;
+
 /** What is wrong with the subject's step, as a search of this kind. With no kind, it need only lower φ. */
 export function faultOfSearch(subject: ResolvedSubject, kind: string | undefined, input: LineCase): string | undefined {
   const { hyper } = input;
@@ -89,14 +91,14 @@ export function faultOfSearch(subject: ResolvedSubject, kind: string | undefined
   if (failure || !(step > 0 && step < Infinity)) return `${failure ?? `It returns ${a}`}, though a valid step exists.`;
   const [value, share] = [phi.value(step), phi.slope(step) / slope0];
   if (!(value <= line(step) + rounding(step))) {
-    const hint = value < value0 ? " If its c1 is fixed, declare that in hyper." : "";
+    const hint = value < value0 ? ` ${declare("c1")}` : "";
     return `It returns a = ${a}, where φ = ${formatNumber(value, 6)} is not under ${formatNumber(line(step), 6)}.${hint}`;
   }
   const slopeSentence = `It returns a = ${a}, where φ′(a)/φ′(0) = ${formatNumber(share)}`;
   if (kind === "exact" && !(Math.abs(share) <= EXACT)) return `${slopeSentence}; at a minimum that is 0.`;
   if (kind === "wolfe") {
     const limit = hyper.c2 + Math.sqrt(roundoff);
-    if (share > limit) return `${slopeSentence} is above c2: the step is too short.`;
+    if (share > limit) return `${slopeSentence} is above c2: the step is too short. ${declare("c2")}`;
     if (supports(subject, "strongWolfe") && -share > limit)
       return `${slopeSentence} is below −c2: the step is too long.`;
   }

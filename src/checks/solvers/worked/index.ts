@@ -34,7 +34,8 @@ function work(example: WorkedExample, subject: ResolvedSubject): Outcome {
   const { statement, id } = example;
   const { facts, plots } = example.run(subject);
   if (facts.length === 0) {
-    const reason = "It lacks a safeguard that this problem needs and that it does not claim, or it did not finish.";
+    const reason =
+      "It is not owed this problem, having no line search or no guard for the Hessian; or it did not finish.";
     return { verdict: "skipped", statement, details: [reason] };
   }
   const unmet = facts.filter((fact) => !isMet(fact));
