@@ -1,13 +1,13 @@
 import type { CifarResults } from "../cifar/results.js";
+import type { Finding } from "../contract/finding.js";
 import type { Results } from "../contract/results.js";
 import { formatCount } from "../math/format.js";
 import { type Block, type Heading, heading, numberFloats, numberHeadings, type Text, text } from "./document.js";
 import { cifarSections } from "./sections/cifar.js";
-import { type Entry, entriesOf, groupBy, listOf } from "./sections/entries.js";
+import { commandLine, type Entry, entriesOf, groupBy, listOf } from "./sections/entries.js";
 import { claimSections, failureSections, gallery } from "./sections/findings.js";
 import { headlineFigures } from "./sections/headline.js";
 import { answerOf, claimsTable, routineTable, summaryTable } from "./sections/summary.js";
-import { shellWord } from "./terminal.js";
 
 export type Reportable = Results | CifarResults;
 
@@ -39,7 +39,7 @@ function provenance(source: Reportable): Text[] {
     text(
       `Seed ${listOf(seeds.map(String))}, ratecheck ${versions.ratecheck}, Node ${versions.node}.${part} To reproduce:`,
     ),
-    text(["npx", "ratecheck", ...command].map(shellWord).join(" "), "code"),
+    commandLine(command),
   ];
 }
 
@@ -66,8 +66,18 @@ export function compose(sources: readonly Reportable[]): { title: string; blocks
   const pictured = unclaimed.filter(({ findings: [{ plots }] }) => plots?.length);
   const routine = unclaimed.filter(({ findings: [{ plots }] }) => !plots?.length);
   const claims = claimSections(passed.filter(({ claimKey }) => claimKey));
+  const targetOf = (finding: Finding): string[] => {
+    const { command } = sources.find((source) => source.findings.includes(finding)) as Reportable;
+    return command.filter((word) => /^[^-].*\.([cm]?[jt]s|py)$/.test(word)).slice(0, 1);
+  };
   const body = [
-    ...section("Failures", failureSections(entries.filter(({ failed }) => failed))),
+    ...section(
+      "Failures",
+      failureSections(
+        entries.filter(({ failed }) => failed),
+        targetOf,
+      ),
+    ),
     ...section("Rates at a glance", headlineFigures(findings)),
     ...galleries(pictured.filter((entry) => !isTrap(entry))),
     ...sources.flatMap((source) => ("runs" in source ? cifarSections(source) : [])),

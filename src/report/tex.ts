@@ -43,7 +43,8 @@ function formulaTex(formula: string, measure: Measure): string {
       if (name === "previous") return (measure.metric ?? "gap") === "gap" ? `\\bigl(${previous}\\bigr)` : previous;
       return SYMBOLS.get(name) ?? `\\mathit{${name}}`;
     })
-    .replace(/\\mathrm\{theta\}\\left\(([^()]*)\\right\)/g, "\\theta_{$1}");
+    .replace(/\\mathrm\{theta\}\\left\(([^()]*)\\right\)/g, "\\theta_{$1}")
+    .replace(/\{(\\theta_\{[^{}]*\})\}\^/g, "$1^");
 }
 
 /** A claim's inequality, or else its rate. A claim of neither kind has none. */

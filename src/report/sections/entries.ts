@@ -3,12 +3,13 @@ import type { Plot } from "../../contract/plot.js";
 import { isFailure } from "../../run/conclude.js";
 import type { Block, Figure, Heading, Text } from "../document.js";
 import { digitsFor, typesetNumber, typesetStatement, typesetText } from "../notation.js";
+import { shellWord } from "../terminal.js";
 
 /** One subject against one claim, with every check of it; or one finding that has no claim. */
 export interface Entry {
   subject: string;
   findings: Finding[];
-  /** Equal for the entries of one claim. */
+  /** Equal for the entries of one claim. A claim that was not tested has none, and gets no section. */
   claimKey?: string;
   verdict: Verdict;
   failed: boolean;
@@ -37,15 +38,12 @@ function claimKeyOf({ claim }: Finding): string | undefined {
 }
 
 export function entriesOf(findings: readonly Finding[]): Entry[] {
-  return groupBy(findings, (finding) => (finding.claim ? finding.subject + claimKeyOf(finding) : finding)).map(
-    (own) => ({
-      subject: own[0].subject,
-      findings: own,
-      claimKey: claimKeyOf(own[0]),
-      verdict: PRECEDENCE.find((verdict) => own.some((finding) => finding.verdict === verdict)) as Verdict,
-      failed: own.some(isFailure),
-    }),
-  );
+  const groups = groupBy(findings, (finding) => (finding.claim ? finding.subject + claimKeyOf(finding) : finding));
+  return groups.map((own) => {
+    const verdict = PRECEDENCE.find((each) => own.some((finding) => finding.verdict === each)) as Verdict;
+    const claimKey = verdict === "skipped" ? undefined : claimKeyOf(own[0]);
+    return { subject: own[0].subject, findings: own, claimKey, verdict, failed: own.some(isFailure) };
+  });
 }
 
 export function statementOf({ claim, statement }: Finding): string {
@@ -74,6 +72,10 @@ export function listOf(names: readonly string[], most = 6): string {
 export function detailsOf(finding: Finding, lead: string): Text {
   const text = finding.details.map(typesetText).join(" ");
   return { kind: "text", lead: `${lead}: ${verdictOf(finding)}.`, alarm: isFailure(finding), text };
+}
+
+export function commandLine(words: readonly string[]): Text {
+  return { kind: "text", style: "code", text: ["npx", "ratecheck", ...words].map(shellWord).join(" ") };
 }
 
 /** Text with its plots, two to a figure. With an odd number, the first goes beside the text. */

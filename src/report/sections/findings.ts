@@ -6,9 +6,17 @@ import { InputError } from "../../math/input-error.js";
 import { isFailure } from "../../run/conclude.js";
 import { type Block, type Figure, heading, type Text, text } from "../document.js";
 import { typesetText } from "../notation.js";
-import { shellWord } from "../terminal.js";
 import { claimTex } from "../tex.js";
-import { describeRate, detailsOf, type Entry, groupBy, illustrated, listOf, statementOf } from "./entries.js";
+import {
+  commandLine,
+  describeRate,
+  detailsOf,
+  type Entry,
+  groupBy,
+  illustrated,
+  listOf,
+  statementOf,
+} from "./entries.js";
 
 const plotsOf = (findings: readonly Finding[]): Plot[] => findings.flatMap(({ plots }) => plots ?? []);
 
@@ -37,24 +45,27 @@ function withoutRepeats(findings: readonly Finding[]): Finding[] {
   }));
 }
 
-function told(finding: Finding, lead: string): Text[] {
+function told(finding: Finding, lead: string): Text {
   const paragraph = detailsOf(finding, lead);
-  const { rate, file } = finding;
+  const { rate } = finding;
   if (rate && rate.kind !== "exponent" && describeRate(rate).includes("("))
     paragraph.text += ` Fitted: ${describeRate(rate)}.`;
-  return [paragraph, ...(file ? [text(`npx ratecheck replay ${shellWord(file)}`, "code")] : [])];
+  return paragraph;
 }
 
-export function failureSections(entries: readonly Entry[]): Block[] {
+export function failureSections(entries: readonly Entry[], targetOf: (finding: Finding) => string[]): Block[] {
   const key = ({ subject, findings: [first] }: Entry): unknown => (first.error ? subject + first.details[0] : first);
   return groupBy(entries, key).flatMap((same) => {
     const [{ subject, findings }] = same;
     const ordered = [...findings.filter(isFailure), ...findings.filter((finding) => !isFailure(finding))];
     const [first] = ordered;
-    const section = heading(2, `${subject}: ${statementOf(first)}`);
+    const section = heading(2, `${subject}${first.error ? "" : ` (${first.verdict})`}: ${statementOf(first)}`);
     for (const entry of same) entry.section = section;
     const texts = [
-      ...withoutRepeats(ordered).flatMap((finding) => told(finding, finding.check)),
+      ...withoutRepeats(ordered).flatMap((finding) => [
+        told(finding, finding.check),
+        ...(finding.file && isFailure(finding) ? [commandLine(["replay", finding.file, ...targetOf(first)])] : []),
+      ]),
       ...(first.claim?.source ? [text(sourceOf(first.claim), "note")] : []),
     ];
     return [
@@ -101,7 +112,7 @@ export function claimSections(entries: readonly Entry[]): Block[] {
       const others = alike.map((entry) => entry.subject);
       const texts = [
         ...(i === 0 ? [text(`${statementOf(first)}.${sourceOf(claim)}`, "note")] : []),
-        ...withoutRepeats(findings).flatMap((finding) => told(finding, `${subject}, ${finding.check}`)),
+        ...withoutRepeats(findings).map((finding) => told(finding, `${subject}, ${finding.check}`)),
         ...(others.length > 0 ? [text(`The verdict is the same for ${listOf(others, 30)}.`)] : []),
       ];
       const caption = `${subject} on ${claim.class} problems.`;

@@ -20,8 +20,10 @@ const COLUMNS: Table["columns"] = [
 const FIRST_PAGE_ROOM = 455;
 const LONGEST_CELL = 220;
 
+const TALLIED = ["refuted", "inconclusive", "not checked", "certified", "holds", "skipped"];
+
 function tally(verdicts: readonly string[]): string {
-  const counted = groupBy(verdicts, (verdict) => verdict).sort((a, b) => b.length - a.length);
+  const counted = groupBy(verdicts, (verdict) => verdict).sort(([a], [b]) => TALLIED.indexOf(a) - TALLIED.indexOf(b));
   return counted
     .map(({ 0: verdict, length }) => `${length}\u00a0${verdict === "holds" && length > 1 ? "hold" : verdict}`)
     .join(", ");
@@ -86,7 +88,15 @@ function remainderRow(entries: Entry[], noun: string): Row[] {
 /** Subjects share a row only where every figure in it is the same for each. */
 function rowGroups(entries: readonly Entry[]): Entry[][] {
   const rank = ({ verdict, failed, findings }: Entry): number =>
-    failed ? PRECEDENCE.indexOf(verdict) : findings.some(({ rate }) => rate) ? 2 : findings[0].claim ? 3 : 4;
+    failed
+      ? PRECEDENCE.indexOf(verdict)
+      : verdict === "skipped"
+        ? 5
+        : findings.some(({ rate }) => rate)
+          ? 2
+          : findings[0].claim
+            ? 3
+            : 4;
   const key = (entry: Entry): string => JSON.stringify([entry.claimKey, rowOf([entry]).cells.slice(1)]);
   return groupBy(
     entries.toSorted((a, b) => rank(a) - rank(b)),
@@ -165,5 +175,10 @@ export function routineTable(entries: readonly Entry[]): Table {
     { title: "What was tested", width: 0.49 },
     { title: "Verdict", width: 0.08 },
   ];
-  return { kind: "table", caption: "Checks that have no claim or picture, and did not fail.", columns, rows };
+  return {
+    kind: "table",
+    caption: "Checks that were skipped, or that held and have no claim or picture.",
+    columns,
+    rows,
+  };
 }
