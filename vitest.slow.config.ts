@@ -1,12 +1,21 @@
 import { defineConfig } from "vitest/config";
-import quick from "./vitest.config.js";
 
-/** The tests that install the package or need Slurm. They run only in CI, or by name. */
+const timeouts = { hookTimeout: 600_000, testTimeout: 600_000 };
+
+/** The tests that install the package or need Slurm, which `npm test` leaves out. */
 export default defineConfig({
   test: {
-    ...quick.test,
-    include: ["test/**/*.slow.ts"],
-    hookTimeout: 300_000,
-    testTimeout: 300_000,
+    maxConcurrency: 2,
+    projects: [
+      { test: { ...timeouts, name: "slurm", include: ["test/cluster/*.slow.ts"] } },
+      {
+        test: {
+          ...timeouts,
+          name: "installed",
+          include: ["test/{install,docs}/*.slow.ts"],
+          globalSetup: "test/install/setup.ts",
+        },
+      },
+    ],
   },
 });

@@ -1,7 +1,8 @@
 // Bundles src/ into a flat dist/. Every `*.worker.ts` becomes an entry of its own, `dist/<name>.worker.js`.
-import { existsSync, readdirSync, rmSync } from "node:fs";
+import { existsSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { build } from "esbuild";
+import { licencesOf } from "./licences.mjs";
 
 const workers = readdirSync("src", { recursive: true })
   .filter((file) => file.endsWith(".worker.ts"))
@@ -31,7 +32,7 @@ const bundleStartUp = {
 for (const file of existsSync("dist") ? readdirSync("dist") : []) {
   if (file !== "types") rmSync(join("dist", file), { recursive: true });
 }
-await build({
+const { metafile } = await build({
   entryPoints: Object.fromEntries(entries),
   outdir: "dist",
   bundle: true,
@@ -41,5 +42,7 @@ await build({
   platform: "node",
   target: "node20",
   plugins: [bundleStartUp],
+  metafile: true,
   logLevel: "warning",
 });
+writeFileSync(join("dist", "THIRD-PARTY-LICENSES.txt"), licencesOf(metafile));
