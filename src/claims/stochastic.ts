@@ -2,6 +2,8 @@ import type { Theorem, Trap } from "./theorem.js";
 
 const subjects = ["sgd"];
 const source = "Liapis 2024, §3.1 and Table II";
+const SHORT_STEPS = { min: "0.01 / L", max: "0.5 / L" };
+const BATCH_SIZES = { min: 2, max: 16, integer: true };
 const smooth = {
   class: "stochastic-smooth-convex",
   hyper: { learningRate: "1 / (L + sigma sqrt(T) / R)" },
@@ -24,7 +26,7 @@ export const theorems: Theorem[] = [
     id: "sgd-smooth/mini-batch",
     subjects: ["mini-batch"],
     hyper: {
-      batchSize: { min: 2, max: 16, integer: true },
+      batchSize: BATCH_SIZES,
       learningRate: "1 / (L + sigma sqrt(T / batchSize) / R)",
     },
     count: "iterations",
@@ -54,10 +56,18 @@ export const theorems: Theorem[] = [
   {
     ...fixedStep,
     id: "minibatch-linear",
-    subjects: ["sgd", "mini-batch"],
-    hyper: { learningRate: { min: "0.01 / L", max: "0.5 / L" }, batchSize: { min: 1, max: 8, integer: true } },
+    subjects: ["mini-batch"],
+    hyper: { learningRate: SHORT_STEPS, batchSize: BATCH_SIZES },
     count: "iterations",
     bound: "(1 - learningRate mu)^t * R^2 + 2 learningRate sigma^2 / (mu batchSize)",
+  },
+  {
+    ...fixedStep,
+    id: "minibatch-linear/sgd",
+    subjects,
+    hyper: { learningRate: SHORT_STEPS },
+    count: "iterations",
+    bound: "(1 - learningRate mu)^t * R^2 + 2 learningRate sigma^2 / mu",
   },
 ];
 

@@ -40,13 +40,14 @@ export const clipping: Phenomenon = {
     const descend = (maxNorm: number, steps: number): number[] =>
       rig.line({ learningRate: ETA, maxNorm }, QUARTIC, steps);
     const x = descend(1, 1000);
-    const longest = Math.max(...x.slice(1).map((u, t) => Math.abs(u - x[t])));
+    const [, fromLeft] = rig.line({ learningRate: ETA, maxNorm: 1 }, { ...QUARTIC, x0: [-10] }, 1);
+    const longest = Math.max(Math.abs(fromLeft + 10), ...x.slice(1).map((u, t) => Math.abs(u - x[t])));
     if (Math.abs(longest / ETA - 1) > TOLERANCE && descend(2, 1)[1] === x[1]) {
       return { skipped: ["The figures are for hyper.maxNorm = 1, which this code does not follow."] };
     }
     const { steps, tolerance } = AVERAGING[rig.subject.remote ? "remote" : "cheap"];
     const facts = [
-      atMost("On x⁴/4 from 10, the longest step over ηc", longest / ETA, 1 + TOLERANCE),
+      atMost("On x⁴/4 from ±10, the longest step over ηc", longest / ETA, 1 + TOLERANCE),
       near("On x⁴/4 from 10, x_1000", x[1000], 0.07376, TOLERANCE),
       near("On x²/2 with skewed noise of mean 0, where x settles", settlingPoint(rig, steps), 2 / 3, tolerance),
     ];

@@ -9,7 +9,7 @@ import type { Effort } from "../check.js";
 export const FALSE_ALARM = 1e-7;
 
 /** Steps for a claim whose answer is clear. A tensor library or a pipe costs a hundred times as much for each. */
-const STEPS = { cheap: 40_000, costly: 8_000, costlyInherited: 400 };
+const STEPS = { cheap: 40_000, costly: 8_000, costlyInherited: 600 };
 /** What each of `--runs` buys, so that its default of 100 is the usual effort. */
 const STEPS_PER_RUN = STEPS.cheap / 100;
 /** A close call may take this many times the budget before it is given up. */

@@ -105,7 +105,11 @@ function simplify(subject: ResolvedSubject, claim: BoundClaim, sample: Sample, r
     if (broken) sample = { ...simpler, limit };
     return broken ? lead.t : undefined;
   };
-  shrink(sample.trial as RandomTrial, (trial) => breachOf(trial as RandomTrial), budget / (4 * SCREENING_RUNS));
+  shrink(
+    sample.trial as RandomTrial,
+    (trial) => breachOf(trial as RandomTrial),
+    isCostly(subject) ? budget / (4 * SCREENING_RUNS) : budget / 2,
+  );
   return sample;
 }
 
@@ -134,12 +138,19 @@ function checkExpectation(subject: ResolvedSubject, claim: BoundClaim, effort: E
       return { ...outcomeOfSample(subject, claim, simplest), tried: search.tried };
     }
   }
-  const { tried, longest, evident } = search;
+  const { tried, longest, evident, crossing } = search;
   const open = decisions.find(({ verdict }) => verdict === "undecided");
-  if (open || !evident) {
-    const lost = `At each step the bound was infinite, or too small to tell from ${precisionOf(subject)} rounding.`;
-    const detail = open ? `On the closest problem ${describeMean(open)}.` : lost;
-    return { ...shared, ...undecided(subject, claim, budget, [detail]), tried };
+  if (open)
+    return {
+      ...shared,
+      ...undecided(subject, claim, budget, [`On the closest problem ${describeMean(open)}.`]),
+      tried,
+    };
+  if (!evident) {
+    const details = [
+      `At each step the bound was infinite, or too small to tell from ${precisionOf(subject)} rounding.`,
+    ];
+    return { ...shared, verdict: undecided(subject, claim, budget, []).verdict, details, tried };
   }
   const closest = decisions.reduce((a, b) => (b.test.mean > a.test.mean ? b : a));
   return {
@@ -148,6 +159,11 @@ function checkExpectation(subject: ResolvedSubject, claim: BoundClaim, effort: E
     details: [
       `No counterexample in ${formatCount(tried, "problem")} of up to ${formatCount(longest, "step")}; ` +
         `on the closest, ${describeMean(closest)} (the margin is ${MARGIN}).`,
+      ...(crossing
+        ? [
+            `The ratio is still growing, and at this pace reaches 1 near T = ${formatNumber(crossing, 1)}: test the rate too.`,
+          ]
+        : []),
       ...describeSettings(claim.hyper),
     ],
     ratio: closest.test.mean,

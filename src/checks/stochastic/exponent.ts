@@ -97,7 +97,7 @@ function fitSlope(rungs: Rung[]): Slope {
 function isSteepening(rungs: Rung[], claimed: number): boolean {
   const [early, late] = [rungs.slice(0, WINDOW / 2 + 1), rungs.slice(WINDOW / 2 - 1)].map(fitSlope);
   const gain = early.estimate - late.estimate - 3 * Math.hypot(early.error, late.error);
-  return gain > Math.min((late.estimate - claimed) / 4, Math.abs(early.estimate) + TOLERANCE / 8);
+  return gain > Math.min((late.estimate - claimed) / 4, Math.abs(early.estimate) / 3 + TOLERANCE / 16);
 }
 
 /** Tests, on fresh runs at one end of the window, that its mean is above what the other end and the slope allow. */
@@ -192,7 +192,7 @@ export function fitExpectedExponent(input: ExpectedRateInput, claimed: number): 
     }
     const [first, last] = [rungs[0], rungs[rungs.length - 1]];
     const off = excess - CONFIDENCE.hold * error > TOLERANCE;
-    const early = off && (2 * horizon <= fair || isSteepening(rungs, claimed));
+    const early = 2 * horizon <= fair || (off && isSteepening(rungs, claimed));
     if (off && !early) {
       measure(first, 16 * runs);
       if (estimate > claimed && refutes(first, last, claimed + TOLERANCE, budget.limit))

@@ -25,6 +25,21 @@ const LADDER_COST = 80;
 /** Nemirovski's function has a coordinate for each step. */
 const LONGEST_LIPSCHITZ_HORIZON = 128;
 
+const LIPSCHITZ_LENGTHENING = 8;
+/** A ratio that grows at least as this power of the horizon, over the last two spans of 4×, shows a wrong exponent. */
+const LEAST_GROWTH = 0.2;
+/** A ratio at which some thirty runs refute a bound. */
+const CLEARLY_BROKEN = 2;
+
+/** Where the leads of horizons 1, 2, 4, … would reach a ratio of 1, if they are growing steadily. */
+function crossingOf(leads: readonly Lead[]): number {
+  const [first, middle, last] = [-5, -3, -1].map((index) => leads.at(index));
+  if (!first || !middle || !last) return Number.POSITIVE_INFINITY;
+  const [early, late] = [middle.ratio / first.ratio, last.ratio / middle.ratio].map((gain) => Math.log2(gain) / 2);
+  if (!(early + late >= 2 * LEAST_GROWTH && late >= LEAST_GROWTH / 2)) return Number.POSITIVE_INFINITY;
+  return last.trial.steps * last.ratio ** (-2 / (early + late));
+}
+
 /**
  * Looks for the problems on which a bound on an expectation is most likely to fail. It proves nothing: its leads are
  * then tested on fresh runs, so that choosing them cannot raise a false alarm.
@@ -33,16 +48,18 @@ export class LeadSearch {
   tried = 0;
   longest = 0;
   evident = false;
+  /** The horizon at which the ratio would reach 1 if it went on growing, where that is too long to run. */
+  crossing?: number;
   private readonly subject: ResolvedSubject;
   private readonly claim: BoundClaim;
   private readonly effort: Effort;
-  private readonly budget: number;
+  private readonly budget: Budget;
 
-  constructor(subject: ResolvedSubject, claim: BoundClaim, effort: Effort, { steps }: Budget) {
+  constructor(subject: ResolvedSubject, claim: BoundClaim, effort: Effort, budget: Budget) {
     this.subject = subject;
     this.claim = claim;
     this.effort = effort;
-    this.budget = steps;
+    this.budget = budget;
   }
 
   /** Every trial sees the same noise, so that a small change to it makes a small change to its ratio. */
@@ -58,13 +75,13 @@ export class LeadSearch {
   /** Groups of leads, simplest first, each with its best lead first. */
   *groups(): Generator<Lead[]> {
     const byRatio = (leads: Lead[]): Lead[] => leads.sort((a, b) => b.ratio - a.ratio);
-    if (this.budget < LEAST_SEARCH) {
-      yield byRatio(this.plain([8], [1], [1]));
+    if (this.budget.steps < LEAST_SEARCH) {
+      yield byRatio(this.plain([8], [0.01, 1], [1, 100]));
       return;
     }
     if (!this.effort.furtherBatch) {
       yield byRatio(this.plain([1, 8], [0.01, 1, 100], [1, 100, 0.01]));
-      yield* [...this.tuned()].map(byRatio);
+      for (const leads of this.tuned()) yield byRatio(leads);
     }
     yield byRatio(this.random());
   }
@@ -89,12 +106,12 @@ export class LeadSearch {
     );
   }
 
-  /** Problems tuned to each horizon: first with the noise in charge, and then with the curvature. */
+  /** Problems tuned to each horizon, first under much noise and then under little. A growing ratio is followed. */
   private *tuned(): Generator<Lead[]> {
     const name = this.claim.class;
     const { base } = splitClass(name);
     const cap = base.startsWith("lipschitz") ? LONGEST_LIPSCHITZ_HORIZON : Number.POSITIVE_INFINITY;
-    const usual = Math.min(cap, 2 ** Math.round(Math.log2(this.budget / LADDER_COST)));
+    const usual = Math.min(cap, 2 ** Math.round(Math.log2(this.budget.steps / LADDER_COST)));
     for (const [noise, horizon] of [
       [1, this.effort.steps ?? usual],
       [0.001, usual / 8],
@@ -109,12 +126,19 @@ export class LeadSearch {
       for (let steps = 1; best.at(-1)?.trial.steps !== horizon; steps = Math.min(2 * steps, horizon)) {
         best.push(leads.get(ladder.next(steps)[0].trial) as Lead);
       }
+      const longest = this.effort.steps ?? Math.min(LIPSCHITZ_LENGTHENING * cap, this.budget.limit / LADDER_COST);
+      for (let steps = 2 * horizon; ; steps *= 2) {
+        const crossing = crossingOf(best);
+        if (noise === 1 && crossing > longest && crossing < Number.POSITIVE_INFINITY) this.crossing = crossing;
+        if (crossing > longest || steps > longest || (best.at(-1)?.ratio ?? 0) > CLEARLY_BROKEN) break;
+        best.push(leads.get(ladder.next(steps)[0].trial) as Lead);
+      }
       yield best;
     }
   }
 
   private random(): Lead[] {
-    const { seed, steps, dimension, runs = Math.ceil(this.budget / STEPS_PER_RANDOM_PROBLEM) } = this.effort;
+    const { seed, steps, dimension, runs = Math.ceil(this.budget.steps / STEPS_PER_RANDOM_PROBLEM) } = this.effort;
     const name = this.claim.class;
     const maxShift = MAX_SHIFT[precisionOf(this.subject)];
     const specs = withSampling(name, problemSpecs(name, { dimension, maxDimension: RANDOM_DIMENSION, maxShift }));

@@ -73,7 +73,7 @@ function plotDecay({ claim }: ExpectedRateInput, runs: number[][], last: number)
 function follow(input: ExpectedRateInput, problem: RandomSpec): RateResult {
   const { subject, claim, positions, seed, budget } = input;
   const depth = DEPTH[precisionOf(subject)];
-  const longest = Math.max(input.steps ?? 0, budget.limit / (4 * RUNS));
+  const longest = Math.max(input.steps ?? 0, budget.limit / (3 * RUNS));
   for (let steps = input.steps ?? Math.min(FIRST_HORIZON, Math.ceil(longest)); ; steps *= 4) {
     const experiment = new Experiment(subject, claim, { problem, positions, steps }, deriveSeed(seed, steps));
     const runs = Array.from({ length: RUNS }, () => errorsOf(experiment, steps, depth));

@@ -13,7 +13,7 @@ interface Loss {
   name: string;
   /** The largest ℓ″, or the largest |ℓ′| where it is not smooth. */
   steepness: number;
-  drawMargin(noise: number, random: Random): number;
+  drawMargin(noise: number, random: Random, index: number): number;
   value(margin: number): number;
   slope(margin: number): number;
   /** ℓ(m + u) − ℓ(m) − ℓ′(m)u, without cancellation. */
@@ -53,7 +53,7 @@ const LOSSES: Record<LossName, Loss> = {
     name: "support vector machine",
     steepness: 1,
     // Half of the examples are support vectors, exactly on the margin.
-    drawMargin: (_, random) => (random.uniform() < 0.5 ? 1 : 1 + random.normal()),
+    drawMargin: (_, random, index) => (index % 4 < 2 ? 1 : 1 + random.normal()),
     value: hinge,
     slope: hingeSlope,
     excess: (m, u) => (m === 1 ? Math.abs(u) / 2 : Math.max(0, m < 1 ? m + u - 1 : 1 - m - u)),
@@ -81,7 +81,7 @@ export function buildLinearModel(spec: GeneratedSpec, name: LossName, sampling: 
   const { terms, noise } = sampling;
   const loss = LOSSES[name];
   const random = createRandom(spec.seed + 1);
-  const margins = Array.from({ length: terms }, () => loss.drawMargin(noise, random));
+  const margins = Array.from({ length: terms }, (_, i) => loss.drawMargin(noise, random, i));
   const slopes = margins.map(loss.slope);
   const rows = drawFeatures(slopes, spec.dimension, spec.terms[0].spread, random);
   const delta = spec.radius * (name === "least-squares" ? 1 : Math.max(spec.terms[0].width, 0.01));
