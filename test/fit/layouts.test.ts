@@ -70,6 +70,10 @@ describe("the same log, written another way", () => {
       { left: 40, where: { split: "train" } },
     ],
     ["a Keras history", JSON.stringify({ loss: STEPS.map(loss), accuracy: STEPS })],
+    ["a clock and no step", `timestamp,loss\n${rows((t, y) => `${1.7e9 + 7 * t},${y}`)}`],
+    ["an MLflow metric", rows((t, y) => `${1.7e12 + 913 * t} ${y} ${t}`)],
+    ["a pandas frame", JSON.stringify({ step: { ...STEPS }, loss: { ...STEPS.map(loss) } })],
+    ["one line", STEPS.map(loss).join(", ")],
     ["a JSON list of numbers", JSON.stringify(STEPS.map(loss))],
     [
       "nested JSON Lines, cut short",

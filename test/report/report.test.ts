@@ -4,8 +4,10 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { CIFAR_FORMAT } from "../../src/cifar/results.js";
 import { RESULTS_FORMAT } from "../../src/contract/results.js";
-import { writeStored } from "../../src/contract/stored.js";
+import { readStored, writeStored } from "../../src/contract/stored.js";
+import { compose } from "../../src/report/compose.js";
 import { writeReport } from "../../src/report/index.js";
 import { finding, HOSTILE, results, SAMPLE } from "./sample.js";
 
@@ -80,6 +82,17 @@ test("Chromium shows every picture and formula, asks for nothing, and runs no na
     overflows: false,
     text: expect.stringContaining(HOSTILE),
   });
+});
+
+test("CIFAR-10 results give curves, and a table beside the published figures", async () => {
+  const { blocks } = compose([await readStored("test/fixtures/formats/cifar-v1.json", CIFAR_FORMAT)]);
+  const table = blocks.find(({ caption }) => caption?.includes("Liapis"));
+  expect(table.rows[0].cells).toEqual(expect.arrayContaining(["adam", "0.1000", "0.6349 to 0.7837", "45 to 51"]));
+  const { plots } = blocks.find(({ name }) => name === "cifar-model-a-adam");
+  expect(plots.map(({ series }) => series.map(({ label }) => label.split(",")[0]).join())).toEqual([
+    "validation,training",
+    "validation,training",
+  ]);
 });
 
 test("a failed report leaves the previous one whole, and a new one removes only its stale figures", async () => {

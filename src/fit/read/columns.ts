@@ -56,13 +56,21 @@ const BOOKKEEPING = /(^| )(time|timestamp|runtime|date|seconds?|elapsed|lr|learn
 const LABEL =
   /(^| )(run|split|phase|mode|stage|set|tag|key|metric|name|variable|optimizer|method|model|seed|fold|trial|experiment)( id)?$/;
 
+/** Seconds since 1970 have been above this since 2001. */
+const UNIX_TIME = 1e9;
+
 function isCounter(cells: (number | undefined)[]): boolean {
   const counts = cells.filter((cell) => cell !== undefined);
   const rises = counts.filter((count, i) => count > counts[i - 1]).length;
   return counts.every(Number.isInteger) && rises > 0.8 * (counts.length - 1);
 }
 
-const quoted = (names: string[]): string => names.map((name) => JSON.stringify(name)).join(", ");
+const LISTED = 40;
+
+function quoted(names: string[]): string {
+  const listed = names.slice(0, LISTED).map((name) => JSON.stringify(name.slice(0, 200)));
+  return listed.join(", ") + (names.length > LISTED ? ` and ${names.length - LISTED} more` : "");
+}
 
 export function findColumn(wanted: string, { names, open }: Head, file: string): string {
   const alike = names.filter((name) => words(name) === words(wanted));
@@ -74,16 +82,21 @@ export function findColumn(wanted: string, { names, open }: Head, file: string):
 
 export function chooseColumns(head: Head, options: ReadOptions, file: string): Choice {
   const cellsOf = (name: string): (number | undefined)[] => head.numbers[head.names.indexOf(name)] ?? [];
-  const numeric = head.names.filter((name) => cellsOf(name).some((cell) => cell !== undefined));
+  const isClock = (name: string): boolean =>
+    head.unnamed === true &&
+    head.names.length > 1 &&
+    cellsOf(name).every((cell) => cell === undefined || cell > UNIX_TIME);
+  const numeric = head.names.filter((name) => cellsOf(name).some((cell) => cell !== undefined) && !isClock(name));
   const [wantedLoss, wantedStep] = [options.column, options.stepColumn].map((wanted) =>
     wanted === undefined ? undefined : findColumn(wanted, head, file),
   );
   const counters = STEPS.flatMap((pattern, rank) =>
     numeric.filter((name) => pattern.test(words(name)) && (rank < STEPS.length - 1 || isCounter(cellsOf(name)))),
   );
-  // A first column that counts up is the step in any language.
-  if (counters.length === 0 && numeric.length > 1 && isCounter(cellsOf(numeric[0]))) counters.push(numeric[0]);
-  if (head.unnamed && numeric.length === 3 && isCounter(cellsOf(numeric[1]))) counters.unshift(numeric[1], numeric[0]);
+  // A first column that counts up is the step in any language, and in a file with no names any column may be.
+  const unknown = head.unnamed ? numeric : numeric.slice(0, 1).filter((name) => !BOOKKEEPING.test(words(name)));
+  if (counters.length === 0 && numeric.length > 1)
+    counters.push(...unknown.filter((name) => isCounter(cellsOf(name))).slice(0, 1));
 
   const measured = numeric.filter(
     (name) =>

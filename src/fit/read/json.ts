@@ -86,6 +86,10 @@ async function* listEntries(pieces: AsyncIterable<string>, start: number, file: 
 
 /** The longest list of records in an object, or else its lists of numbers side by side, as in a Keras history. */
 function* tabulate(document: Record<string, unknown>): Generator<Row[]> {
+  for (const [name, column] of Object.entries(document)) {
+    // pandas writes a column as an object keyed by row number.
+    if (isObject(column) && "0" in column && "1" in column) document[name] = Object.values(column);
+  }
   const lists = Object.entries(toRow(document)).filter((entry): entry is [string, unknown[]] =>
     Array.isArray(entry[1]),
   );

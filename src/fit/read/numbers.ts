@@ -1,6 +1,8 @@
 /** How a column writes 1234.5: with a decimal point, as "1,234.5", or a decimal comma, as "1.234,5". */
 export type Notation = "point" | "comma";
 
+/** No number is longer, and the patterns below are slow on very long runs of digits. */
+const LONGEST = 400;
 const PLAIN = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
 const GROUPED = {
   point: /^[+-]?[1-9]\d{0,2}(,\d{2,3})*,\d{3}(\.\d*)?$/,
@@ -12,7 +14,7 @@ const WRAPPED = /^(?:[\w.]+\(|\[)\[?([^\s,()[\]]+)\]?(?:\]|\)|, .*\))$/;
 /** A cell's number, which may be NaN or infinite, or undefined if it is empty or text. */
 export function parseNumber(cell: unknown, notation: Notation = "point"): number | undefined {
   if (typeof cell !== "string") return typeof cell === "number" ? cell : undefined;
-  if (cell === "") return undefined;
+  if (cell === "" || cell.length > LONGEST) return undefined;
   if (notation === "point" || !cell.includes(".")) {
     const quick = Number(notation === "point" ? cell : cell.replace(",", "."));
     if (quick || (quick === 0 && cell.includes("0"))) return quick;
@@ -30,7 +32,10 @@ export function parseNumber(cell: unknown, notation: Notation = "point"): number
 export function provenNotation(cells: readonly unknown[]): Notation | undefined {
   let votes = 0;
   for (const cell of cells) {
-    const match = typeof cell === "string" ? /^[+\-−]?([\d.,\s'’]*)([.,])\d+(e[+-]?\d+)?$/i.exec(cell.trim()) : null;
+    const match =
+      typeof cell === "string" && cell.length <= LONGEST
+        ? /^[+\-−]?([\d.,\s'’]*)([.,])\d+(e[+-]?\d+)?$/i.exec(cell.trim())
+        : null;
     if (!match) continue;
     const mark = match[2] === "," ? "comma" : "point";
     const other = mark === "comma" ? "point" : "comma";

@@ -6,7 +6,7 @@ import type { ReadOptions } from "./columns.js";
 import { readDelimited } from "./delimited.js";
 import { jsonDocument, jsonLines } from "./json.js";
 import { isPrinted, printedLines } from "./printed.js";
-import { decode, drain, requireSize } from "./table.js";
+import { decode, drain, lines, requireSize } from "./table.js";
 
 /** A path, or a stream such as standard input. */
 export type LogSource = string | AsyncIterable<Uint8Array | string>;
@@ -30,6 +30,11 @@ export async function readLog(source: LogSource, options: ReadOptions): Promise<
   }
 }
 
+/** Losses side by side on a single line. */
+async function* oneRow(pieces: AsyncIterable<string>, file: string): AsyncGenerator<string[][]> {
+  for await (const batch of lines(pieces, file)) yield (batch.join().match(/[^,\s]+/g) ?? []).map((cell) => [cell]);
+}
+
 async function readText(head: string, rest: AsyncIterable<string>, options: ReadOptions, file: string): Promise<Log> {
   if (head.trim() === "") throw new InputError(`${file} is empty.`);
   const pieces = (async function* () {
@@ -43,6 +48,8 @@ async function readText(head: string, rest: AsyncIterable<string>, options: Read
   if (records >= 2 && records >= filled.length / 2) await drain(jsonLines(pieces, sink, file), sink);
   else if (/^(\{\s*["}]|\[\s*([[{\]]|[-\d.e+NaInfity]+\s*[,\]]))/.test(head.slice(start))) {
     await drain(jsonDocument(head, start, pieces, file), sink);
+  } else if (filled.length === 1 && /^\s*(-?\d[\d.e+-]*[,\s]+){7}/i.test(head) && head.includes(".")) {
+    await drain(oneRow(pieces, file), sink);
   } else if (isPrinted(head)) await drain(printedLines(pieces, sink, file), sink);
   else await readDelimited(head, pieces, sink, file);
   return sink.finish();

@@ -39,6 +39,7 @@ export function choosePens(all: readonly Series[]): Pen[] {
   const data = [...curves, ...labelsOf("points")];
   const bounds = labelsOf("bound");
   const dashed = [...labelsOf("fit"), ...bounds.slice(bounds.length === 1 ? 1 : 0), ...labelsOf("reference")];
+  const sparse = all.every(({ role, x }) => role !== "measured" || x.length <= FEW);
   return all.map(({ role, label, x }) => {
     const kin = labelsOf(role);
     const i = kin.indexOf(label);
@@ -57,8 +58,8 @@ export function choosePens(all: readonly Series[]): Pen[] {
         return {
           ...marked,
           width: 1,
-          radius: curves.length > 1 || x.length <= FEW ? 2 : 0,
-          markAll: x.length <= FEW,
+          radius: curves.length > 1 || sparse ? 2 : 0,
+          markAll: sparse,
         };
       case "path": {
         const many = all.filter((other) => other.label === label).length > 3;

@@ -98,7 +98,7 @@ export function cifarSections({ data, note, runs, findings }: CifarResults): Blo
   const devices = [...new Set(runs.map(({ device }) => describeDevice(device)))].join("; ");
   const models = groupBy(runs, ({ model }) => model);
   const trained = runs.filter(({ history }) => history.length > 0);
-  const conclusions = findings.filter(({ id }) => !id.startsWith("learns-"));
+  const conclusions = findings.filter(({ id, verdict }) => !id.startsWith("learns-") && verdict !== "skipped");
   return [
     heading(1, "CIFAR-10"),
     text(`Data: ${describeData(data)}. Back end: ${devices}. ${note ?? ""}`),
