@@ -9,7 +9,7 @@ from PEPit.functions import ConvexFunction, SmoothConvexFunction, SmoothStrongly
 from PEPit.primitive_steps import proximal_step
 
 case, solver = json.loads(sys.argv[1]), sys.argv[2]
-limits = {"time_limit_secs": float(sys.argv[3])} if len(sys.argv) > 3 else {}
+limits = {"time_limit": float(sys.argv[3])} if len(sys.argv) > 3 else {}
 started = time.perf_counter(), time.process_time()
 
 problem = PEP()

@@ -30,14 +30,17 @@ function timed(command: string, args: string[]) {
   return { process: (performance.now() - start) / 1000, stderr, ...(status === 0 && JSON.parse(stdout)) };
 }
 
-/** SCS counts whatever its accuracy, and is stopped once it has taken as long as Clarabel. */
+/** SCS counts whatever its accuracy. Clarabel is stopped once it has taken as long as SCS. */
 function peer(method: { subject: string }, steps: number) {
   const args = [
     "bench/worst-case-peer.py",
     JSON.stringify({ ...method, steps, lookAhead: method.subject !== "heavy-ball" }),
   ];
-  const clarabel = { solver: "Clarabel", ...timed(python, [...args, "CLARABEL"]) };
-  const scs = { solver: "SCS", ...timed(python, [...args, "SCS", ...(clarabel.wall ? [`${clarabel.wall}`] : [])]) };
+  const scs = { solver: "SCS", ...timed(python, [...args, "SCS"]) };
+  const clarabel = {
+    solver: "Clarabel",
+    ...timed(python, [...args, "CLARABEL", ...(scs.wall ? [`${scs.wall}`] : [])]),
+  };
   const [fastest] = [clarabel, scs].filter(({ wall }) => wall).sort((a, b) => a.wall - b.wall);
   if (!fastest) throw new Error(clarabel.stderr);
   return fastest;

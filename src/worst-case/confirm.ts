@@ -50,13 +50,26 @@ export const UNIT_TRIALS: readonly Trial[] = [
 
 /** With momentum near 1, the rounding of k steps adds up like k^1.5. The factor is several times what is seen. */
 export function allowance(precision: Precision, calls: number): number {
-  return 8 * UNIT_ROUNDOFF[precision] * (calls + 4) ** 1.5;
+  return 8 * UNIT_ROUNDOFF[precision] * (calls + 4) * Math.sqrt(calls + 4);
 }
 
 function noise(random: Random, dimension: number, size: number): Vector {
   const x = freshVector(dimension);
   for (let i = 0; i < dimension; i++) x[i] = size * (4 * random.uniform() - 2);
   return x;
+}
+
+/** Writes Σ row[k]·values[from + k], and the sum of its terms' sizes. */
+function combine(row: Coefficients, values: Vector, from: number, out: Vector): void {
+  let sum = 0;
+  let size = 0;
+  for (let k = 0; k < row.length; k++) {
+    const term = row[k] * values[from + k];
+    sum += term;
+    size += Math.abs(term);
+  }
+  out[0] = sum;
+  out[1] = size;
 }
 
 /**
@@ -69,11 +82,21 @@ export function confirm(code: Code, question: Question, model: Probed, trial: Tr
   const { curvature } = units;
   const minimizer = noise(random, dimension, trial.shifted ? 3 * size : 0);
   const tilt = noise(random, dimension, trial.tilted && isSplit(question) ? size : 0);
-  const seen = [noise(random, dimension, size)];
+  const seen: Vector[] = [];
+  // The same vectors by coordinate, so that a prediction is one pass along a row.
+  const stride = model.calls.length + 1;
+  const history = new Float64Array(dimension * stride);
+  const sums = freshVector(2);
+  const remember = (vector: Vector): void => {
+    for (let i = 0; i < dimension; i++) history[i * stride + seen.length] = vector[i];
+    seen.push(vector);
+  };
+  remember(noise(random, dimension, size));
   const steady = noise(random, dimension, size);
   const eigenvalues = noise(random, dimension, 1).map((e) => ((1 - question.mu) * Math.abs(e)) / 2);
   let magnitude = trial.shifted || trial.tilted ? 6 * size : 0;
   let single = true;
+  const coarsest = code.subject.precision ?? "float32";
   const errors: { error: number; calls: number }[] = [];
   const depart = (calls: number): never => {
     const where = `in dimension ${dimension}, with gradients of size ${formatNumber(size * curvature, 1)}`;
@@ -82,28 +105,16 @@ export function confirm(code: Code, question: Question, model: Probed, trial: Tr
   const compare = (x: Vector, row: Coefficients, tilted = 0): void => {
     let error = 0;
     for (let i = 0; i < dimension; i++) {
-      let predicted = minimizer[i] - tilted * tilt[i];
-      let terms = 0;
-      for (let k = 0; k < row.length; k++) {
-        const term = row[k] * seen[k][i];
-        predicted += term;
-        terms += Math.abs(term);
-      }
-      magnitude = Math.max(magnitude, terms);
-      error = Math.max(error, Math.abs(x[i] - predicted));
+      combine(row, history, i * stride, sums);
+      magnitude = Math.max(magnitude, sums[1]);
+      error = Math.max(error, Math.abs(x[i] - (minimizer[i] - tilted * tilt[i]) - sums[0]));
       single &&= row.length === 1 || Math.fround(x[i]) === x[i];
     }
     // A run that diverges until it overflows says nothing more.
     if (magnitude > (single ? 1e30 : 1e290)) return;
     const calls = Math.max(row.length - 1, 1);
     errors.push({ error: error / magnitude, calls });
-    if (
-      !(
-        error <= magnitude * allowance(code.subject.precision ?? "float32", calls) ||
-        error <= magnitude * allowance("float32", calls)
-      )
-    )
-      depart(calls);
+    if (!(error <= magnitude * allowance(coarsest, calls))) depart(calls);
   };
   let made = 0;
   const answer = (x: Vector, isProx: boolean, fresh: () => Vector): { vector: Vector; step: number } => {
@@ -111,7 +122,7 @@ export function confirm(code: Code, question: Question, model: Probed, trial: Tr
     const call = model.calls[index];
     if (!call || isProx !== (call.step !== undefined)) return depart(made);
     compare(x, call.at, call.step);
-    seen[index + 1] ??= fresh();
+    if (index + 1 === seen.length) remember(fresh());
     return { vector: seen[index + 1], step: call.step ?? 0 };
   };
   const centred = (x: Vector): Vector => addScaled(addScaled(freshVector(dimension), 1, x), -1, minimizer);

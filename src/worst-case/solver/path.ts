@@ -13,6 +13,12 @@ const MAX_INEQUALITIES = 2400;
 const CUTS_PER_DIMENSION = 2;
 /** A new multiplier starts at this fraction of its central value, which disturbs the dual side less. */
 const NEW_MULTIPLIER = 0.3;
+/** A point counts as early while its relative gap is above this. */
+const EARLY_GAP = 10;
+/** An inequality that an early point breaks, or nearly, is given this fraction of its size as slack, to be paid back. */
+const LEAST_ROOM = 0.4;
+/** At this gap the witness is good enough. Nothing more joins, so that the multipliers can settle. */
+const LAST_GUARDED_GAP = 1e-7;
 
 export interface Dual {
   bound: number;
@@ -30,12 +36,16 @@ export class Path {
   private readonly table: VectorTable;
   private readonly method: InteriorPoint;
   private readonly underX: Matrix;
-  private readonly omitted?: OmittedSlacks;
+  private readonly program: Program;
+  private omitted?: OmittedSlacks;
+  /** The last point that was far from optimal, from which inequalities can still be added without a jam. */
+  private early: Pair;
 
   /** `size` is a guess, best too high, at the largest squared length or value in the solution. */
-  constructor(program: Program, table: VectorTable, active: readonly Inequality[], size: number, guarded: boolean) {
+  constructor(program: Program, table: VectorTable, active: readonly Inequality[], size: number) {
     const n = table.dimension;
     this.active = active;
+    this.program = program;
     this.table = table;
     this.method = new InteriorPoint(table);
     this.relaxation = new Relaxation(table, active, program.valueCount);
@@ -47,7 +57,7 @@ export class Path {
       for (const [k, weight] of (program.near.get(i) ?? []).entries()) addScaled(rowOf(i), weight, rowOf(k));
     }
     const matrix = multiplyTransposed(R, R, n, new Float64Array(n * n));
-    const values = new Float64Array(program.valueCount).fill(size);
+    const values = new Float64Array(program.valueCount).fill(size / n);
     this.underX = table.innerProducts(matrix, new Float64Array(table.count ** 2));
     const rows = Float64Array.from(active, (inequality) => sizeOf(inequality, this.underX, table.count, values));
     const product = size * size;
@@ -59,7 +69,20 @@ export class Path {
         rows: rows.map((slack) => product / slack),
       },
     };
-    if (guarded) this.omitted = new OmittedSlacks(program, active, table, this.underX, values);
+    this.early = this.pair;
+  }
+
+  get isGuarded(): boolean {
+    return this.omitted !== undefined;
+  }
+
+  /** Goes back to an early point, and from there on adds the inequalities that it meets. */
+  guard(): void {
+    const { program, active, table, underX, early } = this;
+    const room = early === this.pair ? 1 : LEAST_ROOM;
+    this.pair = early;
+    table.innerProducts(early.primal.matrix, underX);
+    this.omitted = new OmittedSlacks(program, active, table, underX, early.primal.values, room);
   }
 
   get value(): number {
@@ -76,7 +99,10 @@ export class Path {
     const step = this.method.step(this.relaxation, pair, this.underX, floor);
     if (!step) return false;
     const room = Math.min(CUTS_PER_DIMENSION * table.dimension, MAX_INEQUALITIES - active.length);
-    const safe = room > 0 ? this.omitted?.advance(step.primal, step.primalStep, room) : undefined;
+    const gap = this.complementarity / this.value;
+    if (gap > EARLY_GAP) this.early = pair;
+    const safe =
+      room > 0 && gap > LAST_GUARDED_GAP ? this.omitted?.advance(step.primal, step.primalStep, room) : undefined;
     const cuts = safe?.cuts ?? [];
     this.lastStep = safe?.step ?? step.primalStep;
     this.infeasibility *= 1 - this.lastStep;

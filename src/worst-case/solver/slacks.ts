@@ -41,15 +41,22 @@ export class OmittedSlacks {
   private readonly table: VectorTable;
   private readonly under: Matrix;
 
-  constructor(program: Program, kept: readonly Inequality[], table: VectorTable, underX: Matrix, values: Vector) {
+  constructor(
+    program: Program,
+    kept: readonly Inequality[],
+    table: VectorTable,
+    underX: Matrix,
+    values: Vector,
+    room: number,
+  ) {
     const isKept = new Set(kept);
     this.table = table;
     this.under = new Float64Array(underX.length);
     this.omitted = program.inequalities.flatMap((inequality) => {
       if (isKept.has(inequality)) return [];
-      const slack = sizeOf(inequality, underX, table.count, values);
-      const shortfall = slack + leftSide(inequality, underX, table.count, values) - limitOf(inequality);
-      return [{ inequality, slack, shortfall, rate: 0 }];
+      const actual = limitOf(inequality) - leftSide(inequality, underX, table.count, values);
+      const slack = Math.max(actual, room * sizeOf(inequality, underX, table.count, values));
+      return [{ inequality, slack, shortfall: slack - actual, rate: 0 }];
     });
   }
 

@@ -21,12 +21,12 @@ const MAX_ITERATIONS = 250;
 const MAX_PATHS = 6;
 /** A path that ends within this many tolerances of its goal is as good as rounding allows. */
 const NEAR_ENOUGH = 30;
-/** The objective has outgrown the starting point when it is this many times its size. */
-const OUTGROWN = 100;
+/** The objective has outgrown the starting point when it is this many times its size, and nothing bounds it yet. */
+const OUTGROWN = 10;
 
 type Ending = "solved" | "stalled" | "outgrown" | "too-loose";
 
-function follow(path: Path, { tolerance, attained }: Goal, size: number, guarded: boolean, solution: Solution): Ending {
+function follow(path: Path, { tolerance, attained }: Goal, size: number, solution: Solution): Ending {
   let bound = Number.POSITIVE_INFINITY;
   let [record, sinceRecord] = [path.complementarity, 0];
   const isWithin = (gap: number): boolean =>
@@ -34,9 +34,13 @@ function follow(path: Path, { tolerance, attained }: Goal, size: number, guarded
   for (let iteration = 0; iteration < MAX_ITERATIONS && path.advance(0.3 * tolerance * path.value); iteration++) {
     const { value, complementarity, infeasibility } = path;
     const gap = complementarity / value;
-    if (infeasibility > 1e-6 && value > size * (path.lastStep < 0.05 ? 1 : OUTGROWN) && iteration > 2)
-      return "outgrown";
-    if (!guarded && gap < 10 && infeasibility * size < 1e-3 * value && value > attained * (1 + 10 * tolerance)) {
+    if (bound === Number.POSITIVE_INFINITY && value > size * (path.lastStep < 0.1 ? 1 : OUTGROWN)) return "outgrown";
+    if (
+      !path.isGuarded &&
+      gap < 10 &&
+      infeasibility * size < 1e-3 * value &&
+      value > attained * (1 + NEAR_ENOUGH * tolerance)
+    ) {
       return "too-loose";
     }
     const dual = gap < 10 ? path.dual() : undefined;
@@ -47,12 +51,13 @@ function follow(path: Path, { tolerance, attained }: Goal, size: number, guarded
     [record, sinceRecord] = complementarity < 0.8 * record ? [complementarity, 0] : [record, sinceRecord + 1];
     if (sinceRecord > (isWithin(NEAR_ENOUGH * tolerance) ? 2 : 12)) break;
   }
+  if (bound === Number.POSITIVE_INFINITY && path.value > size) return "outgrown";
   return isWithin(NEAR_ENOUGH * tolerance) ? "solved" : "stalled";
 }
 
 /**
  * Of the N² inequalities, most worst cases need a few times N. The first path takes only the core ones, which is
- * enough if its value is one that is already attained. Later paths keep to the inside of all of them.
+ * enough if its value is one that is already attained. If not, it goes back and keeps to the inside of all of them.
  */
 export function solve(program: Program, goal: Goal): Solution {
   const table = new VectorTable(program);
@@ -60,12 +65,16 @@ export function solve(program: Program, goal: Goal): Solution {
   let active: readonly Inequality[] = program.inequalities.filter(({ core }) => core);
   let size = Math.max(1, goal.attained);
   for (let paths = 0, stalls = 0; paths < MAX_PATHS && stalls < 2; paths++) {
-    const guarded = paths > 0;
-    const path = new Path(program, table, active, size, guarded);
-    const ending = follow(path, goal, size, guarded, solution);
+    const path = new Path(program, table, active, size);
+    if (paths > 0) path.guard();
+    let ending = follow(path, goal, size, solution);
+    if (ending === "too-loose") {
+      path.guard();
+      ending = follow(path, goal, size, solution);
+    }
     if (ending === "solved") break;
     if (ending === "outgrown") size = Math.max(1e3 * size, size * size);
-    if (ending === "stalled" && guarded) {
+    if (ending === "stalled" && path.isGuarded) {
       // Inequalities that joined late can jam a path. One that has them from the start goes round.
       active = path.active;
       stalls++;
