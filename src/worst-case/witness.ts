@@ -190,8 +190,13 @@ export function memberOf(question: Question, witness: Witness): Member {
 export function describeWitness(question: Question, { x0, envelope, pieces, shift, tilt }: Witness): string {
   const corners = envelope?.points.length ?? 0;
   const count = pieces?.slopes.length ?? 0;
+  const [[right], [left]] = corners === 2 && envelope ? envelope.points : [[0], [0]];
+  const [height, other] = envelope?.heights ?? [];
+  const isHuber =
+    x0.length === 1 && question.class !== "smooth" && right === -left && right > x0[0] && x0[0] > 0 && height === other;
   const parts: string[] = [];
   if (isLipschitz(question)) parts.push(`maximum of ${formatCount(count + 1, "affine function")}`);
+  else if (isHuber) parts.push(height > 0 ? "Huber function" : `function of curvature ${formatNumber(question.mu)}`);
   else parts.push(corners === 0 ? "quadratic of curvature 1" : `piecewise quadratic through ${corners + 1} points`);
   const { setting } = splitClass(question.class);
   if (setting)
