@@ -87,7 +87,7 @@ test("a large run's first table has its failures, and accounts for every other f
   const [{ rows }, ...others] = blocks.filter(({ kind }) => kind === "table");
   expect(rows[0].cells).toEqual(expect.arrayContaining(["last", "refuted"]));
   expect(rows.length).toBeLessThan(40);
-  expect(rows.at(-1).cells[2]).toBe(`${300 - (rows.length - 2)} hold`);
+  expect(rows.at(-1).cells[2]).toBe(`${300 - (rows.length - 2)}\u00a0hold`);
   expect(others.at(-1).rows).toHaveLength(300);
 });
 
