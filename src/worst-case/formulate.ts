@@ -31,7 +31,7 @@ export function measuredPoints(question: Question, model: Model, tolerance = 0):
 }
 
 /** Whether anything ties the run to the place of the minimiser. If not, x₀ serves as the origin. */
-export function isAnchored(question: Question): boolean {
+function isAnchored(question: Question): boolean {
   return question.start.distance > 0 || question.mu > 0 || isSplit(question) || question.metric === "distance-squared";
 }
 
