@@ -27,7 +27,11 @@ const round = (value: number, digits = 3) => Number(value.toPrecision(digits));
 function timed(command: string, args: string[]) {
   const start = performance.now();
   const { stdout, stderr, status } = spawnSync(command, args, { encoding: "utf8" });
-  return { process: (performance.now() - start) / 1000, stderr, ...(status === 0 && JSON.parse(stdout)) };
+  return {
+    process: (performance.now() - start) / 1000,
+    stderr,
+    ...(status === 0 && JSON.parse(stdout.slice(stdout.search(/^\{/m)))),
+  };
 }
 
 /** SCS counts whatever its accuracy. Clarabel is stopped once it has taken as long as SCS. */
