@@ -85,8 +85,9 @@ describe.each(["tarball", "git URL"])("installed from a %s", (source) => {
   });
 
   test("the command refutes, replays and reports", async () => {
-    const { findings } = JSON.parse(await sh("npx ratecheck check wrong.mjs --json --report out", 1));
+    const { findings } = JSON.parse(await sh("npx ratecheck check wrong.mjs --only bound --json", 1));
     await sh(`npx ratecheck replay ${findings[0].file} wrong.mjs`, 1);
+    await sh("npx ratecheck worst-case right.ts --class smooth-convex --steps 1..2 --report out");
     const heads = readdirSync(join(folder, "out")).map((file) =>
       readFileSync(join(folder, "out", file), "latin1").slice(0, 4),
     );
