@@ -136,7 +136,11 @@ function readFormula(text: string): Formula {
     evaluate: (scope) => compile(scope, []) as number,
     compile: (scope, variables) => asCompiled(compile(scope, variables)),
     toString: () => tree.toString().replace(/\bln\(/g, "log("),
-    toTex: () => tree.toTex({ parenthesis: "auto", implicit: "hide" }),
+    toTex() {
+      // mathjs puts needless brackets round the factors of an implicit product.
+      tree.traverse((node) => Object.assign(node, node.type === "OperatorNode" && { implicit: false }));
+      return tree.toTex({ parenthesis: "auto" });
+    },
   };
 }
 

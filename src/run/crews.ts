@@ -8,7 +8,7 @@ import { OPTIMIZERS } from "../optimizers/index.js";
 import { isFileTarget, isPythonTarget, openTarget, type Target } from "../subjects/target.js";
 import type { Plan, Request } from "./job.worker.js";
 import { errorFinding, type Job, Workload } from "./jobs.js";
-import type { Campaign, Execution } from "./options.js";
+import type { Execution, Work } from "./options.js";
 
 /** Whatever runs jobs: this thread, or a pool of others. */
 export interface Crew {
@@ -25,13 +25,15 @@ const LOADING_TIMEOUT = 60;
 /** Each thread costs about 70 MB. */
 const MOST_DEFAULT_WORKERS = 8;
 
-async function thisThread(target: Target, campaign: Campaign, execution: Execution): Promise<Crew> {
+async function thisThread(target: Target, campaign: Work, execution: Execution): Promise<Crew> {
   const { entries, failureOf, close } = await openTarget(target, execution);
   try {
     const workload = new Workload(entries, campaign);
     const run = async (job: Job): Promise<Finding> => {
-      await nextTurn(); // Lets a signal through.
       const finding = await workload.run(job);
+      // Lets a signal through, so that a child that Ctrl-C has ended is not blamed. It takes two turns to arrive.
+      await nextTurn();
+      await nextTurn();
       // A check may take an error for a lawful refusal, which the death of a child process is not.
       const failure = failureOf(job.subject);
       return failure ? errorFinding(job, failure) : finding;
@@ -47,7 +49,7 @@ class Stalled extends Error {}
 
 async function workerThreads(
   target: string | undefined,
-  campaign: Campaign,
+  campaign: Work,
   execution: Execution,
   size: number,
 ): Promise<Crew | undefined> {
@@ -115,11 +117,14 @@ async function workerThreads(
 }
 
 /** A file always runs in other threads, which can be stopped. Subjects given in code can only run in this one. */
-export async function hireCrew(target: Target, campaign: Campaign, execution: Execution): Promise<Crew> {
+export async function hireCrew(target: Target, campaign: Work, execution: Execution): Promise<Crew> {
   const named = typeof target === "string";
-  const few = campaign.claim !== undefined && campaign.runs === undefined && campaign.seeds === undefined;
-  const size = execution.workers ?? (few ? 1 : Math.min(MOST_DEFAULT_WORKERS, availableParallelism()));
-  const threaded = isFileTarget(target) ? !isPythonTarget(target) : size > 1 && (named || target === OPTIMIZERS);
+  const { claim, runs, seeds, steps, dimension } = campaign;
+  const oneJob = claim !== undefined && !runs && !seeds;
+  const size = execution.workers ?? (oneJob ? 1 : Math.min(MOST_DEFAULT_WORKERS, availableParallelism()));
+  // Only another thread can be interrupted in the middle of a long job.
+  const worthThreads = size > 1 || Boolean(runs ?? steps ?? dimension);
+  const threaded = isFileTarget(target) ? !isPythonTarget(target) : worthThreads && (named || target === OPTIMIZERS);
   const crew = threaded ? await workerThreads(named ? target : undefined, campaign, execution, size) : undefined;
   return crew ?? thisThread(target, campaign, execution);
 }

@@ -2,9 +2,9 @@ import type { Theorem } from "../claims/theorem.js";
 import { type ClassName, splitClass } from "../contract/classes.js";
 import { type Hyper, variesWithStep } from "../contract/hyper.js";
 import type { Subject } from "../contract/subject.js";
-import { norm, squaredDistance, type Vector } from "../math/vector.js";
-import { type Run, trajectory } from "./drive.js";
-import { probeRun } from "./probe.js";
+import { norm, squaredDistance } from "../math/vector.js";
+import type { Run } from "./drive.js";
+import { probePath, probeRun } from "./probe.js";
 import type { ResolvedClaim, ResolvedSubject } from "./resolved.js";
 import { builtInOf, isBuiltIn, isTextbookSetting, theoremSettings, theoremsOf } from "./settings.js";
 
@@ -19,6 +19,8 @@ export function inheritedClaims(subject: ResolvedSubject): ResolvedClaim[] {
     const resolved = { ...claim, hyper: theoremSettings(subject, theorem) };
     if (isBuiltIn(subject)) return resolved;
     if (theorem.lowerBound || (requires && !subject.supports?.includes(requires))) return [];
+    // Converging faster than the catalogue says is no fault of the user's code.
+    delete resolved.tight;
     let known: { excuse?: string } | undefined;
     return Object.defineProperty(resolved, "excused", {
       get() {
@@ -34,38 +36,30 @@ export function inheritedClaims(subject: ResolvedSubject): ResolvedClaim[] {
  * owe the bound for the step 2/(μ + L). It does owe the theorems about the textbook tuning of its algorithm.
  */
 export function excuseFrom(subject: ResolvedSubject, theorem: Theorem): string | undefined {
-  if (needsBatches(subject, theorem)) return "The theorem is about exact gradients, and this code draws batches.";
+  if (needsFiniteSum(subject, theorem)) return "This code draws batches or terms, which the theorem's class lacks.";
   const ignored = ignoredKeys(subject, theorem);
   if (theorem.requires || ignored.length === 0 || followsBuiltIn(subject, theorem)) return undefined;
-  const textbook = ignored.every((key) => isTextbookSetting(subject, key, theorem.hyper?.[key] ?? 0));
+  const unusual = ignored.filter((key) => !isTextbookSetting(subject, key, theorem.hyper?.[key] ?? 0));
   const followed = theoremsOf(subject.algorithm).filter((other) => !other.lowerBound && followsBuiltIn(subject, other));
   const tunedForOtherClass = followed.length > 0 && followed.every((other) => other.class !== theorem.class);
-  if (textbook && !tunedForOtherClass) return undefined;
-  return `The theorem sets ${ignored.map((key) => `hyper.${key}`).join(" and ")}, which this code does not follow.`;
+  if (unusual.length === 0 && !tunedForOtherClass) return undefined;
+  if (unusual.length === 0) return `This code is tuned for ${followed[0].class}, and not for ${theorem.class}.`;
+  return `The theorem sets ${unusual.map((key) => `hyper.${key}`).join(" and ")}, which this code does not follow.`;
 }
 
 function runFor(subject: ResolvedSubject, theorem: Theorem): Run {
   return { ...probeRun(theorem.class, theoremSettings(subject, theorem), PROBE_STEPS), count: theorem.count };
 }
 
-/** Empty if the code throws, as it may on a class that lacks a constant it reads. */
-function pathOf(subject: Subject, run: Run): Vector[] {
-  try {
-    return trajectory(subject, run);
-  } catch {
-    return [];
-  }
-}
-
-function needsBatches(subject: ResolvedSubject, theorem: Theorem): boolean {
-  const { base, setting } = splitClass(theorem.class);
-  const runs = (name: ClassName): boolean => pathOf(subject, runFor(subject, { ...theorem, class: name })).length > 0;
-  return !setting && !runs(base) && runs(`finite-sum-${base}`);
+function needsFiniteSum(subject: ResolvedSubject, theorem: Theorem): boolean {
+  const runs = (name: ClassName): boolean =>
+    probePath(subject, runFor(subject, { ...theorem, class: name })).length > 0;
+  return !runs(theorem.class) && runs(`finite-sum-${splitClass(theorem.class).base}`);
 }
 
 function followsBuiltIn(subject: ResolvedSubject, theorem: Theorem): boolean {
   const run = runFor(subject, theorem);
-  const [ours, theirs] = [pathOf(builtInOf(subject) as Subject, run).at(-1), pathOf(subject, run).at(-1)];
+  const [ours, theirs] = [probePath(builtInOf(subject) as Subject, run).at(-1), probePath(subject, run).at(-1)];
   return Boolean(ours && theirs && Math.sqrt(squaredDistance(ours, theirs)) <= SAME_PATH * norm(run.x0));
 }
 
@@ -73,7 +67,7 @@ function followsBuiltIn(subject: ResolvedSubject, theorem: Theorem): boolean {
 function ignoredKeys(subject: ResolvedSubject, theorem: Theorem): string[] {
   const run = runFor(subject, theorem);
   const responds = (code: Subject, changed: Run): boolean =>
-    String(pathOf(code, run)) !== String(pathOf(code, changed));
+    String(probePath(code, run)) !== String(probePath(code, changed));
   return Object.keys(theorem.hyper ?? {}).filter((key) => {
     const { [key]: value, ...others } = run.hyper;
     let changed: Run = { ...run, hyper: others as Hyper };

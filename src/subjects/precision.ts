@@ -2,8 +2,7 @@ import type { ClassName } from "../contract/classes.js";
 import type { HyperSpec } from "../contract/hyper.js";
 import type { Precision } from "../contract/subject.js";
 import { addScaled, norm } from "../math/vector.js";
-import { trajectory } from "./drive.js";
-import { probeRun } from "./probe.js";
+import { probePath, probeRun } from "./probe.js";
 import type { ResolvedSubject } from "./resolved.js";
 import { settingsFor } from "./settings.js";
 
@@ -40,7 +39,7 @@ function isRagged(subject: ResolvedSubject, name: ClassName, settings: HyperSpec
     for (const [key, value] of Object.entries(settings)) {
       if (typeof value === "number" && !Number.isInteger(value)) run.hyper[key] = value * (1 - 2 * NUDGE + nudge);
     }
-    return trajectory(subject, run);
+    return probePath(subject, run);
   });
   return middle.some((x, t) => {
     if (!low[t] || !high[t]) return false;

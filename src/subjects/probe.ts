@@ -7,10 +7,12 @@ import {
   splitClass,
 } from "../contract/classes.js";
 import { type HyperSpec, resolveHyper } from "../contract/hyper.js";
+import type { Subject } from "../contract/subject.js";
+import type { Vector } from "../math/vector.js";
 import { buildProblem } from "../problems/build.js";
 import { oracleOf } from "../problems/problem.js";
 import { plainSpec } from "../problems/spec.js";
-import type { Run } from "./drive.js";
+import { type Run, trajectory } from "./drive.js";
 
 /**
  * A short run on an unremarkable quadratic, for seeing how a subject responds to its inputs. `nudge` stretches the
@@ -41,4 +43,13 @@ export function probeRun(name: ClassName, settings: HyperSpec, steps: number, nu
   }
   if (setting === "finite-sum") oracle.term = () => batch;
   return { x0: problem.x0, oracle, known, steps, ...resolveHyper(settings, formulaScope(known), () => 0.37 + nudge) };
+}
+
+/** Empty if the code throws, as it may on a class that lacks something it uses. A real fault shows in the checks. */
+export function probePath(subject: Subject, run: Run): Vector[] {
+  try {
+    return trajectory(subject, run);
+  } catch {
+    return [];
+  }
 }

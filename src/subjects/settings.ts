@@ -79,3 +79,8 @@ export function theoremSettings(subject: Lineage, theorem: Theorem): HyperSpec {
     ...Object.fromEntries(tuning),
   };
 }
+
+/** Whether a user's subject owes this claim only because of what it is `like`. */
+export function isInherited(subject: Lineage, { id }: { id: string }): boolean {
+  return !isBuiltIn(subject) && theoremsOf(subject.algorithm).some((theorem) => theorem.id === id);
+}

@@ -15,9 +15,10 @@ import { belongsTo, buildOwnProblem } from "../../problems/own.js";
 import { precisionOf } from "../../subjects/precision.js";
 import { resolveClaim } from "../../subjects/resolve.js";
 import type { ResolvedClaim, ResolvedSubject } from "../../subjects/resolved.js";
+import { isInherited } from "../../subjects/settings.js";
 import { certifyClaim, isWitnessCounterexample, replayWitness } from "../certify.js";
 import type { Check, Effort } from "../check.js";
-import { stepBudget } from "../sampling/budget.js";
+import { isCostly, stepBudget } from "../sampling/budget.js";
 import { trialSchema } from "../sampling/trial.js";
 import { describeSettings, outcomeOfTrial, plotSteps } from "./explain.js";
 import { type BoundClaim, judge, type Step } from "./judge.js";
@@ -96,11 +97,13 @@ async function checkBound(subject: ResolvedSubject, claim: BoundClaim, effort: E
     ...(precision === "float64" ? [] : [`Rounding was allowed for as ${precision}.`]),
   ];
   const held = { ...shared, ratio, tried };
-  if (effort.furtherBatch) return { ...held, verdict: "holds", details: sampled };
+  // Probing takes thousands of steps, and conformance already ties the subject to its certified built-in.
+  const uncertified = effort.furtherBatch || (isCostly(subject) && isInherited(subject, claim));
+  const plots = envelope.length > 1 ? [plotEnvelope(claim, envelope)] : [];
+  if (uncertified) return { ...held, verdict: "holds", details: sampled, plots };
 
   const exact = certifyClaim(subject, claim, effort.seed);
   if (exact.verdict === "refuted") return { ...exact.outcome, claim, tried };
-  const plots = envelope.length > 1 ? [plotEnvelope(claim, envelope)] : [];
   if (exact.verdict === "holds") return { ...held, verdict: "holds", details: [...sampled, exact.reason], plots };
   plots[0]?.series.push(...exact.series);
   return {

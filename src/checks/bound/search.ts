@@ -10,7 +10,7 @@ import type { ResolvedSubject } from "../../subjects/resolved.js";
 import type { Effort } from "../check.js";
 import { affordableHorizon, stepBudget } from "../sampling/budget.js";
 import { climb, positionDial, type Scored, shapeDials, sizeDial } from "../sampling/climb.js";
-import { Ladder } from "../sampling/ladder.js";
+import { Ladder, LONGEST_NEMIROVSKI } from "../sampling/ladder.js";
 import type { Trial } from "../sampling/trial.js";
 import { type BoundClaim, judge, type Reading, type Step } from "./judge.js";
 
@@ -94,7 +94,9 @@ export class Search {
       const rung = ladder.next(steps);
       if (this.broken || (rung[0].score === 0 && this.envelope.length > 0 && steps > 64)) break;
       const { last } = this.run(rung[0].trial);
-      if (last.t > (this.envelope.at(-1)?.t ?? 0)) this.envelope.push(last);
+      // Past the reach of the Lipschitz classes' hard instance, the worst found is no envelope.
+      const outgrown = this.claim.class.includes("lipschitz") && steps > LONGEST_NEMIROVSKI;
+      if (!outgrown && last.t > (this.envelope.at(-1)?.t ?? 0)) this.envelope.push(last);
       if (steps === 1) this.leads.push(...rung);
       else if (Math.log2(steps) % 2 === 0 || steps === 2) this.leads.push(...rung.slice(0, 2));
       if (steps === this.horizon) break;

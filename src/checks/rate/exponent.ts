@@ -30,6 +30,8 @@ interface Slope {
   interval: [number, number];
   /** Where the local slopes are heading, if they have settled enough to say. */
   limit?: number;
+  /** The last three slopes from one horizon to the next. */
+  local: number[];
   line: Series;
 }
 
@@ -52,6 +54,7 @@ function fitSlope(horizons: number[], worst: number[]): Slope {
     estimate,
     interval: [Math.min(estimate, limit ?? c) - margin, Math.max(estimate, limit ?? c) + margin],
     limit,
+    local: [a, b, c],
     line: {
       label: `fitted slope ${formatNumber(estimate)}`,
       role: "fit",
@@ -92,6 +95,9 @@ export function fitExponent(input: RateInput, claimed: number): RateResult {
   const [horizons, worst]: number[][] = [[], []];
   const meets = (slope: number): boolean =>
     slope <= claimed + EXPONENT_TOLERANCE && !(claim.tight && slope < claimed - EXPONENT_TOLERANCE);
+  // One horizon at which the search fell short bends two local slopes, in opposite ways, so all three must agree.
+  const fails = ({ limit, local }: Slope): boolean =>
+    limit !== undefined && [limit, ...local].every((value) => !meets(value) && value > claimed === limit > claimed);
   let slope: Slope | undefined;
   let vanished = false;
   for (let steps = 1; steps <= LENGTHENING * planned; steps *= 2) {
@@ -113,8 +119,7 @@ export function fitExponent(input: RateInput, claimed: number): RateResult {
       worst.push(score);
     }
     slope = horizons.length >= 4 ? fitSlope(horizons, worst) : undefined;
-    if (slope && steps >= planned && (meets(slope.estimate) || (slope.limit !== undefined && !meets(slope.limit))))
-      break;
+    if (slope && steps >= planned && (meets(slope.estimate) || fails(slope))) break;
   }
   const last = horizons.at(-1) ?? 0;
   if (!slope) {
@@ -135,7 +140,7 @@ export function fitExponent(input: RateInput, claimed: number): RateResult {
     details.push(`Its local slopes are heading for ${formatNumber(limit)}.`);
   } else if (!meets(estimate)) {
     const faster = estimate < claimed;
-    verdict = limit !== undefined || (faster && vanished) ? "refuted" : "inconclusive";
+    verdict = fails(slope) || (faster && vanished) ? "refuted" : "inconclusive";
     const settled = faster ? `faster than t^${claimed}, which was claimed to be tight` : `slower than t^${claimed}`;
     details.push(
       verdict === "refuted" ? `That is ${settled}.` : "Its local slopes have not settled; try a larger --steps.",

@@ -8,11 +8,12 @@ import { parseData } from "../../contract/stored.js";
 import { createRandom } from "../../math/random.js";
 import { resolveClaim } from "../../subjects/resolve.js";
 import type { ResolvedClaim, ResolvedSubject } from "../../subjects/resolved.js";
+import { isInherited } from "../../subjects/settings.js";
 import { describeSettings } from "../bound/explain.js";
 import { reasonToSkip } from "../bound/index.js";
 import { drawPositions } from "../bound/search.js";
 import type { Check, Effort } from "../check.js";
-import { stepBudget } from "../sampling/budget.js";
+import { isCostly, stepBudget } from "../sampling/budget.js";
 import { MAX_STEPS } from "../sampling/trial.js";
 import { fitExponent } from "./exponent.js";
 import { fitFactor, fitKappaExponent } from "./linear.js";
@@ -64,7 +65,10 @@ function rateCheckOf(kind: RateKind): Check {
       if (outcome.verdict === "refuted") return outcome;
       outcomes.push(outcome);
     }
-    return outcomes.find(({ verdict }) => verdict === "inconclusive") ?? outcomes[0];
+    const undecided = outcomes.find(({ verdict }) => verdict === "inconclusive");
+    // The user did not ask for this claim, and it is our own thrift that left it open.
+    if (undecided && isCostly(subject) && isInherited(subject, claim)) return { ...undecided, verdict: "skipped" };
+    return undecided ?? outcomes[0];
   };
 
   return {

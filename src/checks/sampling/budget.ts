@@ -13,9 +13,14 @@ export const LONGEST_HORIZON = 4096;
 /** A search reaches a horizon in about this many times its steps. */
 const SEARCH_COST = 24;
 
+/** Whether a step is likely to cost a hundred times what plain JavaScript does. */
+export function isCostly(subject: ResolvedSubject): boolean {
+  return !isBuiltIn(subject) && (subject.remote === true || precisionOf(subject) !== "float64");
+}
+
 export function stepBudget(subject: ResolvedSubject): number {
   if (isBuiltIn(subject)) return STEPS_PER_CLAIM;
-  const kind = subject.remote ? "remote" : precisionOf(subject) === "float64" ? "float64" : "float32";
+  const kind = subject.remote ? "remote" : isCostly(subject) ? "float32" : "float64";
   return Math.min(STEPS_PER_CLAIM, Math.max(LEAST_STEPS_PER_CLAIM, STEPS_PER_SUBJECT[kind] / subject.claims.length));
 }
 
