@@ -5,6 +5,7 @@ export type { Hyper, HyperSpec } from "./contract/hyper.js";
 export type { Results } from "./contract/results.js";
 export type { Line, Oracle, OwnProblem, Subject, TensorOptions, UpdateRule } from "./contract/subject.js";
 export * from "./fit/index.js";
+export { type GateOptions, gate } from "./gate/gate.js";
 export { InputError } from "./math/input-error.js";
 export { createRandom } from "./math/random.js";
 export { type ProblemOptions, problemSpecs } from "./problems/arbitraries.js";

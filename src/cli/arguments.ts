@@ -14,6 +14,10 @@ export function parseInteger(text: string): number {
   return value;
 }
 
+export function parseList(text: string): string[] {
+  return text.trim().split(/\s*,\s*/);
+}
+
 export function parseShard(text: string): Shard {
   const [index, count] = /^(\d+)\/(\d+)$/.exec(text)?.slice(1).map(Number) ?? [];
   if (!(index >= 1 && index <= count)) throw new InvalidArgumentError("Write i/n, with i from 1 to n, such as 2/8.");

@@ -4,6 +4,7 @@ import { VERSION } from "../contract/package.js";
 import { defineCheck } from "./commands/check.js";
 import { defineCifar } from "./commands/cifar.js";
 import { defineFit } from "./commands/fit.js";
+import { defineGate } from "./commands/gate.js";
 import { defineIdentify } from "./commands/identify.js";
 import { defineInit } from "./commands/init.js";
 import { defineList } from "./commands/list.js";
@@ -27,6 +28,7 @@ const program = new Command("ratecheck")
 for (const define of [
   defineInit,
   defineCheck,
+  defineGate,
   defineIdentify,
   defineWorstCase,
   defineReplay,

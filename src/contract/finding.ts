@@ -4,6 +4,8 @@ import type { Plot } from "./plot.js";
 export const VERDICTS = ["certified", "holds", "refuted", "inconclusive", "skipped"] as const;
 export type Verdict = (typeof VERDICTS)[number];
 
+export const CHANGES = ["unchanged", "changed", "regressed", "new", "vanished"] as const;
+
 export interface FittedRate {
   /** An exponent of t, a factor per step, an exponent of κ, or an order of convergence. */
   kind: "exponent" | "factor" | "kappa-exponent" | "order";
@@ -30,6 +32,10 @@ export interface Outcome {
   counterexample?: unknown;
   /** JSON that proves a `certified` verdict. */
   certificate?: unknown;
+  /** How the subject compares with its baseline. `changed` is changed but no worse. */
+  change?: (typeof CHANGES)[number];
+  /** A fresh record of the subject, on its way to the baseline file. It is never part of the results. */
+  snapshot?: unknown;
   /** Holding is no pass: every subject gets this check, with nothing to compare against. */
   hygiene?: true;
   /** The subject could not be run, and `details` says why. The verdict is `inconclusive` and the exit status 2. */

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { claimSchema } from "./claim-schema.js";
-import { type Finding, VERDICTS } from "./finding.js";
+import { CHANGES, type Finding, VERDICTS } from "./finding.js";
 import { type ShardLabel, shardSchema } from "./shards.js";
 import type { StoredFormat } from "./stored.js";
 
@@ -58,6 +58,7 @@ const findingSchema = z.object({
   plots: z.array(plotSchema).optional(),
   counterexample: z.unknown().optional(),
   certificate: z.unknown().optional(),
+  change: z.enum(CHANGES).optional(),
   hygiene: z.literal(true).optional(),
   error: z.literal(true).optional(),
   file: z.string().optional(),

@@ -32,10 +32,10 @@ export function shellWord(word: string): string {
 }
 
 /** The figure that goes beside a finding that holds. */
-function headline({ verdict, ratio, rate }: Finding): string {
+function headline({ verdict, ratio, rate, change }: Finding): string {
   const fitted = rate && `${rate.kind === "kappa-exponent" ? "exponent" : rate.kind} ${formatNumber(rate.estimate)}`;
   const parts = [
-    verdict === "holds" ? "" : verdict,
+    verdict === "holds" ? change : verdict,
     fitted ?? (ratio === undefined ? "" : `ratio ${formatNumber(ratio)}`),
   ];
   const text = parts.filter(Boolean).join(", ");
@@ -43,11 +43,17 @@ function headline({ verdict, ratio, rate }: Finding): string {
 }
 
 export function formatFinding(finding: Finding, { target, verbose, colour }: TerminalOptions = {}): string {
-  const { subject, check, verdict, statement, details, file, error } = finding;
+  const { subject, check, verdict, statement, details, file, error, change } = finding;
   const [mark, tint] = error ? (["!", "red"] as const) : MARKS[verdict];
   const failed = isFailure(finding);
   const lines = [`${subject}   ${error ? "" : `${check}   `}${statement}${failed ? "" : headline(finding)}`];
-  lines.push(...(failed || verbose ? details : verdict === "skipped" ? details.slice(0, 1) : []));
+  lines.push(
+    ...(failed || verbose || (change && change !== "unchanged")
+      ? details
+      : verdict === "skipped"
+        ? details.slice(0, 1)
+        : []),
+  );
   if (file)
     lines.push(
       `Replay: npx ratecheck replay ${[file, ...(target && failed ? [target] : [])].map(shellWord).join(" ")}`,
@@ -61,6 +67,21 @@ export function distinctFailures(findings: readonly Finding[]): Finding[] {
   return findings.filter(isFailure).filter(({ subject, error, details }) => {
     const key = `${subject}\n${details[0]?.replace(/\d+/g, "")}`;
     return !error || (!seen.has(key) && seen.add(key));
+  });
+}
+
+/** A subject's checks that were skipped for one reason take one entry. */
+function foldSkipped(findings: readonly Finding[]): Finding[] {
+  const reasonOf = ({ subject, verdict, details }: Finding): string | false =>
+    verdict === "skipped" && subject + details[0];
+  const counts = new Map<string | false, number>();
+  for (const finding of findings) counts.set(reasonOf(finding), (counts.get(reasonOf(finding)) ?? 0) + 1);
+  return findings.flatMap((finding) => {
+    const reason = reasonOf(finding);
+    const count = reason ? (counts.get(reason) as number) : 1;
+    counts.set(reason, 0);
+    if (count <= 1) return count === 1 ? finding : [];
+    return { ...finding, statement: `${finding.statement}, and ${count - 1} more` };
   });
 }
 
@@ -80,7 +101,9 @@ export function formatResults({ findings, partial, shard }: Results, options: Te
     Boolean,
   );
   return [
-    passes.map((finding) => formatFinding(finding, { ...options, verbose })).join("\n"),
+    (verbose ? passes : foldSkipped(passes))
+      .map((finding) => formatFinding(finding, { ...options, verbose }))
+      .join("\n"),
     ...failures.map((finding) => formatFinding(finding, options)),
     `${scope.join("")}${counts.join(", ") || "no findings"}.`,
   ]

@@ -4,7 +4,7 @@ import type { Results } from "../contract/results.js";
 import { defaultTarget, type Target } from "../subjects/target.js";
 import { conclude, isFailure } from "./conclude.js";
 import { hireCrew } from "./crews.js";
-import { type CheckOptions, campaignOf, DEFAULT_SEED } from "./options.js";
+import { type CheckOptions, campaignOf, DEFAULT_SEED, type Execution, type Work } from "./options.js";
 import { takeShard } from "./shards.js";
 
 export function newResults(command: string[], seed: number, findings: Finding[]): Results {
@@ -16,7 +16,10 @@ export function newResults(command: string[], seed: number, findings: Finding[])
  * and only a target that cannot be loaded at all makes the promise reject.
  */
 export async function check(target: Target = defaultTarget(), options: CheckOptions = {}): Promise<Results> {
-  const campaign = campaignOf(options);
+  return runCampaign(target, campaignOf(options), options);
+}
+
+export async function runCampaign(target: Target, campaign: Work, options: Execution): Promise<Results> {
   const { signal, onProgress } = options;
   const crew = await hireCrew(target, campaign, options);
   try {

@@ -4,12 +4,12 @@ import { divertOutput } from "../subjects/output.js";
 import { pulse, sendPulsesTo } from "../subjects/pulse.js";
 import { loadTarget, needsChildProcess, resolveEntries } from "../subjects/target.js";
 import { type Job, Workload } from "./jobs.js";
-import type { Campaign } from "./options.js";
+import type { Work } from "./options.js";
 
 export interface Request {
   /** A file or a built-in's name; the whole catalogue if absent. */
   target?: string;
-  campaign: Campaign;
+  campaign: Work;
   pulses: Int32Array;
   /** If absent, the request is for the plan. */
   job?: Job;

@@ -1,3 +1,4 @@
+import { baselineCheck } from "../checks/baseline/index.js";
 import type { Check, Task } from "../checks/check.js";
 import { CHECKS, CLAIM_CHECKS } from "../checks/index.js";
 import type { Finding } from "../contract/finding.js";
@@ -7,7 +8,7 @@ import { resolveClaim } from "../subjects/resolve.js";
 import type { ResolvedClaim, ResolvedSubject } from "../subjects/resolved.js";
 import { refuseMisspeltKeys, validateClaim } from "../subjects/schema.js";
 import type { Entry } from "../subjects/target.js";
-import { type Campaign, DEFAULT_SEED } from "./options.js";
+import { DEFAULT_SEED, type Work } from "./options.js";
 
 /** One task as data, which any worker or shard can run. */
 export interface Job {
@@ -28,13 +29,14 @@ const RUNS_PER_BATCH = 1000;
 export const SUBJECT_CHECK = "subject";
 
 export function findCheck(name: string): Check {
-  const check = CHECKS.find((candidate) => candidate.name === name);
-  const names = CHECKS.map((candidate) => candidate.name);
+  const checks = [...CHECKS, baselineCheck({ snapshots: [], record: false })];
+  const check = checks.find((candidate) => candidate.name === name);
+  const names = checks.map((candidate) => candidate.name);
   if (!check) throw new InputError(`There is no check "${name}". ${suggest(name, names)}`);
   return check;
 }
 
-function withHyper(subject: ResolvedSubject, { hyper }: Campaign): ResolvedClaim[] {
+function withHyper(subject: ResolvedSubject, { hyper }: Work): ResolvedClaim[] {
   if (!hyper) return [...subject.claims];
   refuseMisspeltKeys(subject.name, hyper);
   const faults: unknown[] = [];
@@ -57,14 +59,15 @@ function withHyper(subject: ResolvedSubject, { hyper }: Campaign): ResolvedClaim
   return claims;
 }
 
-function tasksOf(subject: ResolvedSubject, campaign: Campaign): Map<string, Map<string, Task>> {
-  const { claim, hyper, only } = campaign;
+function tasksOf(subject: ResolvedSubject, campaign: Work): Map<string, Map<string, Task>> {
+  const { claim, hyper, only, gating } = campaign;
   let tested = subject;
   if (claim) {
     refuseMisspeltKeys(subject.name, { ...claim.hyper, ...hyper });
     tested = { ...subject, claims: [resolveClaim(subject, { ...claim, hyper: { ...claim.hyper, ...hyper } })] };
   } else if (hyper) tested = { ...subject, claims: withHyper(subject, campaign) };
   const checks = (claim || hyper ? CLAIM_CHECKS : CHECKS).filter(({ name }) => only?.includes(name) ?? true);
+  if (gating) checks.push(baselineCheck(gating));
   return new Map(checks.map((check) => [check.name, new Map(check.plan(tested).map((task) => [task.id, task]))]));
 }
 
@@ -84,10 +87,10 @@ export function errorFinding(job: Job, message: string): Finding {
 /** The jobs of one campaign on one loaded target. */
 export class Workload {
   private readonly entries: readonly Entry[];
-  private readonly campaign: Campaign;
+  private readonly campaign: Work;
   private readonly tasks = new Map<string, ReturnType<typeof tasksOf>>();
 
-  constructor(entries: readonly Entry[], campaign: Campaign) {
+  constructor(entries: readonly Entry[], campaign: Work) {
     const { subject, only } = campaign;
     const names = entries.map(({ name }) => name);
     if (subject !== undefined && !names.includes(subject)) {

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import type { Gating } from "../checks/baseline/index.js";
 import { MAX_STEPS } from "../checks/sampling/trial.js";
 import type { Claim } from "../contract/claim.js";
 import { claimSchema, exactObject, hyperSchema, parseInput } from "../contract/claim-schema.js";
@@ -8,7 +9,7 @@ import { MAX_DIMENSION } from "../problems/spec.js";
 import type { TargetOptions } from "../subjects/target.js";
 import type { Shard } from "./shards.js";
 
-/** The options that decide what is found. They are plain data, and travel with each job. */
+/** The options that decide what is found. */
 export interface Campaign {
   /** The default is 1. */
   seed?: number;
@@ -28,6 +29,11 @@ export interface Campaign {
   subject?: string;
   /** Only these kinds of check. */
   only?: readonly string[];
+}
+
+/** A campaign as it travels with each job. */
+export interface Work extends Campaign {
+  gating?: Gating;
 }
 
 /** The options that decide only how the work is done. */

@@ -61,7 +61,7 @@ export function changeAt({ rows, start }: Trace, t: number, i: number): number {
 }
 
 /** The relative error of a step that is due to the settings. Bfloat16 code holds those in float32. */
-function magnifiedError({ precision, condition }: Rounding): number {
+export function magnifiedError({ precision, condition }: Rounding): number {
   return MAGNIFIED_ROUNDINGS * condition * Math.min(UNIT_ROUNDOFF[precision], UNIT_ROUNDOFF.float32);
 }
 
@@ -101,7 +101,7 @@ export function firstDifference(
 }
 
 /** The inputs with every number moved by a few dozen roundings. Runs 2k and 2k + 1 move them in opposite ways. */
-function disturb(inputs: Inputs, rounding: Rounding, run: number): Inputs {
+export function disturb(inputs: Inputs, rounding: Rounding, run: number): Inputs {
   const random = createRandom(deriveSeed(inputs.seed, "disturbance", run >> 1));
   const roundings = rounding.precision === "bfloat16" ? 2 : 2 * STEP_ROUNDINGS;
   const size = (run % 2 ? -1 : 1) * (roundings * UNIT_ROUNDOFF[rounding.precision] + magnifiedError(rounding));

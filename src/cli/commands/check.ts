@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { Claim } from "../../contract/claim.js";
 import type { CheckOptions } from "../../run/options.js";
-import { parseHyper, parseInteger, parseShard } from "../arguments.js";
+import { parseHyper, parseInteger, parseList, parseShard } from "../arguments.js";
 import { addCampaignFlags, type CampaignFlags, deliver, withProgress } from "../campaign.js";
 
 type Flags = CampaignFlags & { certificates?: string } & Pick<
@@ -58,7 +58,7 @@ export function defineCheck(program: Command): void {
     .option("--count <what>", "what t counts: gradients (default) or iterations")
     .option("--from <t>", "the first step of which the bound speaks (default: 1)", parseInteger)
     .option("--hyper <key=value>", "a number, a formula or min..max; repeatable", parseHyper)
-    .option("--only <checks>", "only these kinds of check, such as bound,rate", (text) => text.split(/\s*,\s*/))
+    .option("--only <checks>", "only these kinds of check, such as bound,rate", parseList)
     .option("--runs <n>", "random problems for each claim (default: 100)", parseInteger)
     .option("--steps <n>", "the horizon of every problem (default: a mix, up to 4096)", parseInteger)
     .option("--dimension <n>", "the dimension of every random problem (default: a mix, up to 200)", parseInteger)

@@ -1,0 +1,44 @@
+import type { Finding } from "../contract/finding.js";
+import type { Results } from "../contract/results.js";
+import { isFailure } from "../run/conclude.js";
+import { formatFinding, plainText } from "./terminal.js";
+
+function xml(text: string): string {
+  // XML has no way to write a lone surrogate, U+FFFE or U+FFFF.
+  return plainText(text)
+    .replace(/[\p{Cs}\uFFFE\uFFFF]/gu, "\uFFFD")
+    .replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
+}
+
+function testCase(finding: Finding, target?: string): string {
+  const { subject, check, id, verdict, details, error } = finding;
+  const open = `    <testcase classname="${xml(subject)}" name="${xml(check === id ? check : `${check}: ${id}`)}"`;
+  const tag = error ? "error" : isFailure(finding) ? "failure" : verdict === "skipped" ? "skipped" : undefined;
+  if (!tag) return `${open}/>`;
+  return `${open}>\n      <${tag} message="${xml(details[0] ?? verdict)}">${xml(formatFinding(finding, { target }))}</${tag}>\n    </testcase>`;
+}
+
+export function toJUnit({ findings, partial }: Results, target?: string): string {
+  const interrupted: Finding = {
+    subject: "ratecheck",
+    check: "run",
+    id: "run",
+    verdict: "inconclusive",
+    statement: "finishes",
+    details: ["The run was interrupted."],
+    error: true,
+  };
+  const all = partial ? [...findings, interrupted] : findings;
+  const count = (test: (finding: Finding) => unknown): number => all.filter(test).length;
+  const totals =
+    `tests="${all.length}" failures="${count((f) => isFailure(f) && !f.error)}" ` +
+    `errors="${count((f) => f.error)}" skipped="${count((f) => f.verdict === "skipped")}"`;
+  return [
+    '<?xml version="1.0" encoding="UTF-8"?>',
+    "<testsuites>",
+    `  <testsuite name="ratecheck" ${totals}>`,
+    ...all.map((finding) => testCase(finding, target)),
+    "  </testsuite>",
+    "</testsuites>\n",
+  ].join("\n");
+}

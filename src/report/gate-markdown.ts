@@ -1,0 +1,52 @@
+import type { Finding } from "../contract/finding.js";
+import type { Results } from "../contract/results.js";
+import { exitStatus, isFailure } from "../run/conclude.js";
+import { distinctFailures, formatFinding, plainText } from "./terminal.js";
+
+/** A comment on a pull request may have 65,536 characters. */
+const MOST_FAILURES = 40;
+
+const CHANGES: Record<NonNullable<Finding["change"]>, string> = {
+  unchanged: "unchanged",
+  changed: "changed, no worse",
+  regressed: "**regressed**",
+  new: "new",
+  vanished: "vanished",
+};
+
+/** More backticks than any run of them in the text, so that nothing in it is markup, a mention or a link. */
+function fenceFor(text: string, least: number): string {
+  return "`".repeat(Math.max(least, ...(text.match(/`+/g) ?? []).map(({ length }) => length + 1)));
+}
+
+function cell(text: string): string {
+  const line = plainText(text).replace(/\s+/g, " ").replace(/\\*\|/g, "\\|");
+  return `${fenceFor(line, 1)} ${line} ${fenceFor(line, 1)}`;
+}
+
+export function toMarkdown(results: Results, target?: string): string {
+  const { findings, partial } = results;
+  const rows = [...new Set(findings.map(({ subject }) => subject))].map((subject) => {
+    const own = findings.filter((finding) => finding.subject === subject);
+    const baseline = own.find(({ change }) => change);
+    const checks = own.filter(({ change, verdict }) => !change && verdict !== "skipped");
+    const failed = checks.filter(isFailure).length;
+    const accepted = baseline?.verdict === "holds" && baseline.change !== "unchanged" ? ", accepted" : "";
+    const change = baseline?.change ? CHANGES[baseline.change] + accepted : "not compared";
+    const text = `| ${cell(subject)} | ${change} | ${checks.length - failed} | ${failed > 0 ? `**${failed}**` : 0} |`;
+    return { text, failed: own.some(isFailure) };
+  });
+  const failures = distinctFailures(findings);
+  const blocks = failures.slice(0, MOST_FAILURES).map((finding) => {
+    const text = formatFinding(finding, { target });
+    return `${fenceFor(text, 3)}text\n${text}\n${fenceFor(text, 3)}`;
+  });
+  const table = [
+    "| Subject | Against the baseline | Checks passed | Failed |",
+    "|---|---|---|---|",
+    ...rows.toSorted((a, b) => Number(b.failed) - Number(a.failed)).map(({ text }) => text),
+  ];
+  const heading = `## ratecheck: ${partial ? "interrupted" : exitStatus(results) === 0 ? "passed" : "failed"}`;
+  const more = failures.length > MOST_FAILURES ? [`And ${failures.length - MOST_FAILURES} more failures.`] : [];
+  return `${[heading, table.join("\n"), ...blocks, ...more].join("\n\n")}\n`;
+}

@@ -1,0 +1,15 @@
+import { type GateOptions, gate } from "../gate/gate.js";
+import type { Target } from "../subjects/target.js";
+import { awaited, type MatcherResult } from "./awaited.js";
+import { type Context, verdictOf } from "./check-matchers.js";
+
+export interface GateMatchers {
+  /** Every check holds, and nothing has changed since the baseline. */
+  toPassGate(options?: GateOptions): Promise<void>;
+}
+
+export const gateMatchers = {
+  toPassGate(this: Context, target: Target, options?: GateOptions): Promise<MatcherResult> {
+    return awaited("toPassGate", async () => verdictOf(this, target, await gate(target, options)));
+  },
+};
