@@ -1,6 +1,6 @@
 import { regress } from "../math/regression.js";
 import { type Bin, isotonic } from "./bins.js";
-import { EXPONENTIAL, type Family, POWER, SHIFTED_POWER, STRETCHED } from "./families.js";
+import { type Decay, EXPONENTIAL, type Family, POWER, SHIFTED_POWER, STRETCHED } from "./families.js";
 import { descend, type Fitted, project, refine, residualsOf, solve, type Tail } from "./least-squares.js";
 import { correlationsFor, deviance, likeliestNoise, type Noise, type NoiseModels, sizesFor } from "./noise.js";
 import { possibleStarts, warmUpDeviances } from "./warm-up.js";
@@ -70,6 +70,12 @@ function fitLine(tail: Tail, models: NoiseModels, slope: boolean): { noise: Nois
   return { noise, deviance: deviance(solution.squares, times.length - tail.start, noise, tail.start) };
 }
 
+function lawOf({ family, bend }: Decay): Account["law"] | undefined {
+  if (family !== STRETCHED) return family === EXPONENTIAL ? "linear" : "power";
+  const within = ([low, high]: number[]): boolean => low < bend && bend < high;
+  return within(BETWEEN) ? "between" : within(FASTER) ? "faster" : undefined;
+}
+
 /** The best account of the log under each law, best first. */
 export function compareLaws(bins: Bin[]): Account[] {
   const values = Float64Array.from(bins, (bin) => bin.value);
@@ -79,24 +85,34 @@ export function compareLaws(bins: Bin[]): Account[] {
   const steady = { sizes: sizes.slice(0, 1), correlations };
   const plain = sizes.slice(0, 2).map((size) => ({ size, correlation: correlations[0] }));
   const warmUps = warmUpDeviances(bins);
-  const accounts: Account[] = [];
-  for (const start of possibleStarts(bins)) {
-    const tail = { bins, values, start, correlations };
-    const before = start > 0 ? warmUps[start] + PRICE.warmUp : 0;
-    for (const law of ["stalled", "diverging"] as const) {
+  const tails = possibleStarts(bins).map((start) => ({ bins, values, start, correlations }));
+  const before = ({ start }: Tail): number => (start > 0 ? warmUps[start] + PRICE.warmUp : 0);
+  const lines = (tail: Tail): Account[] =>
+    (["stalled", "diverging"] as const).map((law) => {
       const line = fitLine(tail, steady, law === "diverging");
-      const price = law === "diverging" ? PRICE.rise : 0;
-      accounts.push({ law, tail, noise: line.noise, score: before + line.deviance + price });
-    }
-    for (const family of [POWER, EXPONENTIAL, SHIFTED_POWER, STRETCHED]) {
-      const fitted = fitFamily(tail, family, trend, start > 0 ? plain.slice(-1) : plain);
-      const { bend } = fitted.decay;
-      if (family === STRETCHED && ![BETWEEN, FASTER].some(([low, high]) => low < bend && bend < high)) continue;
-      const law =
-        family === STRETCHED ? (bend > 1 ? "faster" : "between") : family === EXPONENTIAL ? "linear" : "power";
+      return {
+        law,
+        tail,
+        noise: line.noise,
+        score: before(tail) + line.deviance + (law === "diverging" ? PRICE.rise : 0),
+      };
+    });
+  const curves = (tail: Tail, families: Family[]): Account[] =>
+    families.flatMap((family) => {
+      const fitted = fitFamily(tail, family, trend, tail.start > 0 ? plain.slice(-1) : plain);
+      const law = lawOf(fitted.decay);
       const price = PRICE.decay + (family === STRETCHED ? PRICE.stretch : family === SHIFTED_POWER ? PRICE.bend : 0);
-      accounts.push({ law, tail, noise: fitted.noise, fitted, score: before + fitted.deviance + price });
-    }
+      return law ? [{ law, tail, noise: fitted.noise, fitted, score: before(tail) + fitted.deviance + price }] : [];
+    });
+  const simple = (tail: Tail): Account[] => [...lines(tail), ...curves(tail, [POWER, EXPONENTIAL])];
+  const bent = (tail: Tail): Account[] => curves(tail, [SHIFTED_POWER, STRETCHED]);
+  // Most logs have no warm-up, so the full search waits for a sign of one from every other start.
+  const scouted = tails.filter((_, i) => i === 0 || (tails.length - i) % 2 === 1);
+  const accounts = [...scouted.flatMap(simple), ...bent(tails[0])];
+  const best = least(accounts, ({ score }) => score);
+  const suspect = ({ tail, score }: Account): boolean => tail.start > 0 && score < best.score + PRICE.warmUp;
+  if (accounts.some(suspect) || best.fitted?.decay.family.bends) {
+    accounts.push(...tails.filter((tail) => !scouted.includes(tail)).flatMap(simple), ...tails.slice(1).flatMap(bent));
   }
   const ranked = accounts.filter(({ score }) => score < Infinity).sort((a, b) => a.score - b.score);
   return ranked.filter(({ law }, i) => ranked.findIndex((other) => other.law === law) === i);

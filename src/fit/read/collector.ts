@@ -58,7 +58,7 @@ export function createCollector(options: ReadOptions, file: string): RowSink & {
   return {
     skip,
     begin(rows, layout) {
-      const sample = rows.slice(0, layout.more ? undefined : 10 * HEAD_ROWS);
+      const sample = rows.slice(0, 10 * HEAD_ROWS);
       const unnamed = !layout.names && Array.isArray(sample[0]);
       const width = unnamed ? sample.reduce((most, row) => Math.max(most, Number(row.length) || 0), 0) : 0;
       if (width > MAX_COLUMNS) throw tooWide(file);

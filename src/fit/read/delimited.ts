@@ -7,7 +7,7 @@ import { lines, MAX_RECORD, type RowSink, recordTooLong } from "./table.js";
 const SPACES = " ";
 /** In order of preference: a comma may be a decimal mark, and a space may be padding. */
 const SEPARATORS = ["\t", ";", "|", ",", SPACES];
-const SAMPLED_LINES = 200;
+const SAMPLED_LINES = 100;
 
 const isNumber = (cell: string): boolean => (parseNumber(cell) ?? parseNumber(cell, "comma")) !== undefined;
 const isBlank = (row: string[]): boolean => row.every((cell) => cell.trim() === "");
@@ -24,9 +24,9 @@ function findSeparator(head: string): string | undefined {
   const sample = head.split("\n").filter((line) => /\d/.test(line));
   const middle = sample.slice(Math.max(0, (sample.length - SAMPLED_LINES) >> 1)).slice(0, SAMPLED_LINES);
   const scores = SEPARATORS.map((delimiter) => {
-    const rows = middle.map((line) =>
-      delimiter === SPACES ? splitAtSpaces(line) : (Papa.parse<string[]>(line, { delimiter }).data[0] ?? []),
-    );
+    const cut = (line: string): string[] =>
+      delimiter === SPACES ? splitAtSpaces(line) : (Papa.parse<string[]>(line, { delimiter }).data[0] ?? []);
+    const rows = middle.filter((line) => line.includes(delimiter)).map(cut);
     return rows.filter((row) => row.length > 1 && row.some(isNumber)).length;
   });
   const separator = SEPARATORS.find((_, i) => scores[i] > 0.8 * Math.max(...scores) && scores[i] > middle.length / 4);
@@ -130,7 +130,17 @@ export async function readDelimited(
     let from = 0;
     if (width === undefined) {
       if (rows.length === 0) return;
-      const found = findHeader(rows, separator);
+      const found = findHeader(
+        rows.slice(
+          0,
+          SAMPLED_LINES +
+            Math.max(
+              0,
+              rows.findIndex((row) => row.some(isNumber)),
+            ),
+        ),
+        separator,
+      );
       [header, from] = [found.names, found.at + 1];
       const body = rows.slice(from);
       width = Math.max(found.width, header?.length ?? 0);

@@ -28,6 +28,8 @@ export function parseNumber(cell: unknown, notation: Notation = "point"): number
   return /^[+-]?nan$/i.test(text) ? Number.NaN : undefined;
 }
 
+const LANDSLIDE = 20;
+
 /** The notation that these cells prove, if any: "0,5" and "1.234,5" prove a decimal comma, and "1,234" proves nothing. */
 export function provenNotation(cells: readonly unknown[]): Notation | undefined {
   let votes = 0;
@@ -41,6 +43,7 @@ export function provenNotation(cells: readonly unknown[]): Notation | undefined 
     const other = mark === "comma" ? "point" : "comma";
     const winner = match[1].includes(match[2]) ? other : GROUPED[other].test(match[0]) ? undefined : mark;
     if (winner) votes += winner === "comma" ? 1 : -1;
+    if (Math.abs(votes) === LANDSLIDE) break;
   }
   return votes === 0 ? undefined : votes > 0 ? "comma" : "point";
 }

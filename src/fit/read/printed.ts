@@ -15,7 +15,8 @@ function labelledNumbers(line: string): [string, string][] {
 
 /** Whether a program printed this, naming the loss on each line instead of in a header. */
 export function isPrinted(head: string): boolean {
-  const named = head.split("\n", 1000).filter((line) => /loss|cost|obj|err/i.test(labelledNumbers(line).join()));
+  const loss = /loss|cost|obj|err/i;
+  const named = head.split("\n", 1000).filter((line) => loss.test(line) && loss.test(labelledNumbers(line).join()));
   const tabular = head.split("\n", 1000).filter((line) => /^[\s"]*[-+]?\d[^a-df-z]*$/i.test(line));
   return named.length >= 3 && named.length > tabular.length;
 }
