@@ -23,8 +23,8 @@ def moments(h):
 
 subjects = [
     optimizer("sgd", "sgd", optimizers.SGD, lambda h: {}),
-    optimizer("momentum", "momentum", optimizers.SGD, lambda h: {"momentum": float(h.momentum)}),
-    optimizer("nesterov", "nesterov-momentum", optimizers.SGD, lambda h: {"momentum": float(h.momentum), "nesterov": True}),
+    optimizer("momentum", "momentum", optimizers.SGD, lambda h: {"momentum": h.momentum}),
+    optimizer("nesterov", "nesterov-momentum", optimizers.SGD, lambda h: {"momentum": h.momentum, "nesterov": True}),
     optimizer(
         "adagrad",
         "adagrad",

@@ -5,12 +5,12 @@ import torch
 import ratecheck
 
 
-def optimizer(name, like, kind, settings, *options):
+def optimizer(name, like, kind, settings, *options, **fields):
     def make(params, h):
         return kind(params, lr=h.learningRate, weight_decay=h.weightDecay, maximize=h.maximize, **settings(h))
 
     supports = ["schedule", "groups", "missingGradients", "weightDecay", "maximize", *options]
-    return ratecheck.pytorch(make, name=f"torch-{name}", like=like, convention="pytorch", supports=supports)
+    return ratecheck.pytorch(make, name=f"torch-{name}", like=like, convention="pytorch", supports=supports, **fields)
 
 
 def moments(h):
@@ -34,6 +34,8 @@ subjects = [
         lambda h: {"eps": h.epsilon, "lr_decay": h.rateDecay, "initial_accumulator_value": h.initialAccumulator},
         "rateDecay",
         "initialAccumulator",
+        # PyTorch ignores a group's own initial_accumulator_value, so one value is pinned for all groups.
+        hyper={"initialAccumulator": 0.1},
     ),
     optimizer("adadelta", "adadelta", torch.optim.Adadelta, lambda h: {"rho": h.rho, "eps": h.epsilon}),
     optimizer(

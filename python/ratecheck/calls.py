@@ -18,6 +18,10 @@ def _signature(data):
     return hmac.new(_KEY, data, "sha256").hexdigest()
 
 
+def _hyper(owner):
+    return Values.from_json(owner.get("hyper", {}))
+
+
 class _Instance:
     """A live rule or transform. Its x is one array throughout, and so is g whenever ratecheck's is."""
 
@@ -60,11 +64,12 @@ class Calls:
 
     def _on_tensors(self, request):
         shapes = [tuple(shape) for shape in request["shapes"]]
-        return self._code(request, "hyper", "sizes", "shapes")(Values(request["hyper"]), request["sizes"], shapes)
+        return self._code(request, "hyper", "sizes", "shapes")(_hyper(request), request["sizes"], shapes)
 
     def _on_problem(self, request):
         x0, f = decode_vector(request["x0"]), Oracle(self._ask, request["f"])
-        return self._code(request, "x0", "f", "known", "hyper")(x0, f, Values(request["known"]), Values(request["hyper"]))
+        known = Values.from_json(request["known"])
+        return self._code(request, "x0", "f", "known", "hyper")(x0, f, known, _hyper(request))
 
     def _keep(self, request, function, *names, code=None):
         if not callable(function):
@@ -81,7 +86,7 @@ class Calls:
         instance = self._instances[request["instance"]]
         x, g = instance.point(request), instance.gradient(request)
         tensors = request.get("tensors") and [
-            Values(hyper=Values(own.get("hyper", {})), missing=own.get("missing", False)) for own in request["tensors"]
+            Values(hyper=_hyper(own), missing=own.get("missing", False)) for own in request["tensors"]
         ]
         returned = instance.function(x, g, float(request["learningRate"]), Oracle(self._ask, request["f"]), tensors)
         point = encode_vector(x)
@@ -123,7 +128,7 @@ class Calls:
         return {"x": encode_vector(solution.get("x")), **({} if converged is None else {"converged": bool(converged)})}
 
     def schedule(self, request):
-        self._keep(request, self._code(request, "hyper")(Values(request["hyper"])), "t", "metric")
+        self._keep(request, self._code(request, "hyper")(_hyper(request)), "t", "metric")
 
     def rate(self, request):
         metric = float(request["metric"]) if "metric" in request else None
@@ -138,7 +143,7 @@ class Calls:
         return instance.with_changed_gradient(request, {"transformed": transformed})
 
     def lineSearch(self, request):
-        self._keep(request, self._code(request, "hyper")(Values(request["hyper"])), "phi")
+        self._keep(request, self._code(request, "hyper")(_hyper(request)), "phi")
 
     def search(self, request):
         return {"step": encode_number(self._instances[request["instance"]].function(Line(self._ask)))}

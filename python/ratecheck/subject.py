@@ -8,6 +8,11 @@ import numpy as np
 
 SHAPES = ("method", "create", "solve", "schedule", "transform", "lineSearch")
 
+# JSON writes 0.0 as 0, and libraries refuse an int for these. Any other whole number stays an int.
+_REALS = {"learningRate", "momentum", "rho", "beta1", "beta2", "epsilon", "weightDecay", "rateDecay", "dampening"}
+_REALS |= {"initialAccumulator", "minRate", "factor", "power", "maxNorm", "c1", "c2"}
+_REALS |= {"L", "mu", "lipschitz", "radius", "noise"}
+
 
 class InputError(Exception):
     """Nothing could be checked, for the reason given."""
@@ -22,6 +27,10 @@ class Subject(dict):
 
 class Values(dict):
     """`hyper` or `known`, read as `hyper.beta1` or `hyper["beta1"]`."""
+
+    @classmethod
+    def from_json(cls, values):
+        return cls({key: float(value) if key in _REALS and type(value) is int else value for key, value in values.items()})
 
     def __getattr__(self, key):
         if key in self:
