@@ -1,5 +1,7 @@
 """Keras's optimizers, on whichever back end Keras is set to use."""
 
+import warnings
+
 import numpy as np
 
 from ..subject import Subject
@@ -39,7 +41,9 @@ class _Rule:
             if not (tensors and tensors[k].missing)
         ]
         self._optimizer.apply_gradients(pairs)
-        x[:] = self._last = np.concatenate([np.ravel(variable.numpy()) for variable in self._variables])
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", DeprecationWarning)  # Keras's own conversion raises one under NumPy 2.
+            x[:] = self._last = np.concatenate([np.ravel(variable.numpy()) for variable in self._variables])
 
     def save(self):
         store = {}
