@@ -220,7 +220,7 @@ test("shards merge into the results of one command, and no others do", async () 
   expect(untimed(mergeCifarResults([second, first]))).toEqual(untimed(whole));
   expect(() => mergeCifarResults([first])).toThrow("Missing shards: 2/2");
   expect(() => mergeCifarResults([first, second, first])).toThrow("are both shard 1/2");
-  expect(() => mergeCifarResults([first, foreign])).toThrow("different experiments");
+  expect(() => mergeCifarResults([first, foreign])).toThrow("from another run");
   expect(() => mergeCifarResults([first, { path: "whole.json", results: whole }])).toThrow("whole.json is not a shard");
   expect(() => mergeCifarResults([first, { ...second, results: { ...second.results, runs: [] } }])).toThrow(
     "is damaged",

@@ -8,6 +8,7 @@ interface Flags extends Omit<CifarOptions, "models" | "rates" | "seeds" | "optim
   optimizer?: string;
   rate?: CifarOptions["rates"];
   seed?: number[];
+  report?: string;
   json?: true;
 }
 
@@ -45,6 +46,7 @@ export function defineCifar(program: Command): void {
     .option("--shard <i/n>", "make only every n-th run, from the i-th", parseShard)
     .option("--results <file>", "where to write the results (default: in --folder)")
     .option("--folder <path>", "where to keep checkpoints (default: .ratecheck/cifar)")
+    .option("--report <folder>", "also write the report")
     .option("--note <text>", "stored with the results")
     .option("--json", "print one JSON object")
     .action(async (flags: Flags) => {
@@ -55,6 +57,7 @@ export function defineCifar(program: Command): void {
       const results = await runCifar({ ...cifarOptions(flags), onEvent });
       if (flags.json) printJson(stamp(CIFAR_FORMAT, results));
       else print(formatCifarResults(results));
+      if (flags.report) await (await import("../../report/index.js")).writeReport(results, flags.report);
       if (results.findings.some(({ verdict }) => verdict === "refuted" || verdict === "inconclusive"))
         process.exitCode = 1;
     });
