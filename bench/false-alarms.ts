@@ -11,7 +11,7 @@ async function count(target: string, options: CheckOptions): Promise<void> {
     seeds,
     workers: 1,
     onProgress(_done, _total, { check: kind, id, verdict }) {
-      const label = `${target} ${kind} ${claim ? (claim.bound ?? `O(t^${claim.rate})`) : id}`;
+      const label = `${target} ${kind} ${claim ? `${claim.bound ?? `O(t^${claim.rate})`}, ${claim.iterate ?? "last"} iterate` : id}`;
       verdicts[label] ??= {};
       verdicts[label][verdict] = (verdicts[label][verdict] ?? 0) + 1;
     },

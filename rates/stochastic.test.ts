@@ -89,6 +89,8 @@ describe("exact values", () => {
     const gaps = horizons.map((T) => gap(1 / Math.sqrt(T), T));
     expect(8 * gaps[0]).toBeCloseTo(0.2886, 4);
     expect(64 * gaps[6]).toBeCloseTo(0.2846, 4);
+    // No method beats σR/(4√T) on this instance.
+    for (const [i, T] of horizons.entries()) expect(gaps[i] * Math.sqrt(T)).toBeGreaterThan(1 / 4);
     expect(slope(horizons, (_, i) => gaps[i])).toBeCloseTo(-0.503, 3);
     expect(slope(horizons, (T) => gap(1, T))).toBeCloseTo(-0.98, 2);
   });
