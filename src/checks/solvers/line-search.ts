@@ -146,7 +146,7 @@ function draw(subject: ResolvedSubject, random: Random, index: number): LineCase
   return drawLine(random, index, hyper, convex, supports(subject, "nonFiniteValues"));
 }
 
-const LINES = { runs: 240, unit: "step", unseen: "Its c1 is never below its c2.", draw };
+const LINES = { runs: 630, unit: "step", unseen: "Its c1 is never below its c2.", draw };
 
 const conditions: Property<LineCase> = {
   ...LINES,

@@ -45,7 +45,7 @@ export const isMet = ({ measured, range: [low, high] }: Fact): boolean => low <=
 
 export function describeFact(fact: Fact): string {
   const [measured, low, high, middle] = [fact.measured, ...fact.range, (fact.range[0] + fact.range[1]) / 2].map((v) =>
-    formatNumber(v, 7),
+    formatNumber(v, isMet(fact) && !Number.isInteger(v) ? 4 : 7),
   );
   const wanted = low === "-Infinity" ? `${high} or less` : high === "Infinity" ? `${low} or more` : middle;
   return `${fact.what}: ${measured}${isMet(fact) ? "" : `, where it should be ${wanted}`}.`;
