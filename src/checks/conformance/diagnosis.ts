@@ -3,8 +3,8 @@ import { formatNumber, formatVector } from "../../math/format.js";
 import { OPTIONS } from "../../optimizers/options.js";
 import type { BuiltIn } from "../../optimizers/settings.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
-import { isBuiltIn } from "../../subjects/settings.js";
-import { exercisedOptions, ownSettings } from "./draw.js";
+import { isBuiltIn, ownSettings } from "../../subjects/settings.js";
+import { exercisedOptions, TEXTBOOK_METHODS } from "./draw.js";
 import { type Mismatch, mismatchWith, type Observation } from "./match.js";
 import { type Trace, tryPlaying } from "./play.js";
 import { DEPARTURES, recognitions, relativesOf } from "./recognise.js";
@@ -22,8 +22,8 @@ import {
   type Variant,
 } from "./variants.js";
 
-/** Explanations are tried on the runs that hold no more values than this, and on the one that failed. */
-const SMALL_RUN = 3000;
+/** Explanations are tried on the runs that hold no more values than this. */
+const SMALL_RUN = 4000;
 
 /** The same rule, with the arguments of each step rewritten. */
 function withArguments(code: Subject, rewrite: (given: Parameters<UpdateRule["step"]>, rate: number) => void): Subject {
@@ -110,16 +110,23 @@ function byOtherValues(
     : { label: "a probe", tensors: "one" };
   const probe = { ...scenarioFor(subject, recipe, seed), hyper, problem, ...(subject.schedule && { steps }) };
   const isOwn = ({ subject: { name } }: BuiltIn): number => Number(name === reference.name);
-  const relatives = relativesOf(subject).sort((a, b) => isOwn(b) - isOwn(a));
+  const textbook = TEXTBOOK_METHODS.includes(reference.name);
+  const relatives = relativesOf(subject)
+    .filter(({ definition }) => !textbook || definition.invariances?.includes("rotation"))
+    .sort((a, b) => isOwn(b) - isOwn(a));
   const { value: found } = recognitions(subject, relatives, inputsOf(probe), precision).next();
   if (!found || (found.fixed.length === 0 && isOwn(found.builtIn))) return undefined;
   const what = describeVariants(found.builtIn.subject, [{ ...found.variant, convention: undefined }]);
-  if (found.fixed.length === 0) return [`It behaves as ${what}.`];
-  const values = describeValues(Object.fromEntries(found.fixed.map((key) => [key, found.values[key]])));
-  const ratio = found.values.learningRate / Number(hyper.learningRate);
-  const rate =
-    found.fixed.includes("learningRate") && ratio > 0 ? ` (${formatNumber(ratio)} times the given rate)` : "";
-  const sentence = `It behaves as ${what}, but with ${values}${rate}.`;
+  if (found.fixed.length === 0) return [`This is ${what}, and not ${reference.name}.`];
+  const { learningRate } = found.values;
+  const multiple = textbook
+    ? `${formatNumber(learningRate * (problem?.known.L ?? 1), 3)}/L`
+    : `${formatNumber(learningRate / Number(hyper.learningRate), 3)} times the given rate`;
+  const values = found.fixed.map((key) => {
+    const value = describeValues({ [key]: found.values[key] });
+    return key === "learningRate" && (problem || !textbook) ? `${value} (${multiple})` : value;
+  });
+  const sentence = `It behaves as ${what}, but with ${values.join(", ")}.`;
   if (found.variant.notes.length > 0 || !isOwn(found.builtIn)) return [sentence];
   return [sentence, "If a value is written into the code on purpose, pin it in the subject's hyper."];
 }
@@ -143,9 +150,16 @@ export function diagnose(
   if (position > 0) context.push(`It agrees in the simpler runs, and first parts with ${failed.scenario.label}.`);
   else if (trace.start && difference.step > 1)
     context.push("The first step is right, so look at the state that it keeps.");
-  if (difference.index < 0 || !Number.isFinite(difference.actual)) return context;
+  if (!small.includes(failed) || difference.index < 0 || !Number.isFinite(difference.actual)) return context;
   if (trace.start && trace.rows.every((row) => row.every((value, i) => value === inputs.x0[i])))
     return ["It never moves."];
+
+  if (
+    precision === "float64" &&
+    tryPlaying(() => !mismatchWith(variant, evidence, { ...standard, precision: "float32" }))
+  ) {
+    return ["It agrees to float32 rounding, but you declared float64."];
+  }
 
   if (subject.convention && isBuiltIn(reference) && variant.convention) {
     const plain = fitting(conventionsOf(reference));

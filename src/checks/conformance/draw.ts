@@ -5,7 +5,7 @@ import { OPTIONS, optionsOff } from "../../optimizers/options.js";
 import { ADAM_HYPER } from "../../optimizers/rules/adam.js";
 import { MIN_RATE, RATE, STEPS } from "../../optimizers/schedules/schedule.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
-import { builtInOf, isBuiltIn } from "../../subjects/settings.js";
+import { builtInOf, isBuiltIn, ownSettings } from "../../subjects/settings.js";
 import type { Scenario } from "./scenario.js";
 import { definitionOf } from "./variants.js";
 
@@ -52,11 +52,6 @@ function inheritedSettings(subject: ResolvedSubject): HyperSpec {
   return algorithm === "heavy-ball" || algorithm === "nesterov"
     ? { learningRate, momentum: MOMENTUM }
     : { learningRate };
-}
-
-/** What the user has pinned or narrowed, here and on their own subjects that this one is like. */
-export function ownSettings(subject: ResolvedSubject): HyperSpec {
-  return isBuiltIn(subject) ? {} : { ...(subject.reference && ownSettings(subject.reference)), ...subject.hyper };
 }
 
 /** The options that the subject lists, less those that its reference does not have. */

@@ -1,6 +1,6 @@
 import type { Precision } from "../../contract/subject.js";
 import { regress } from "../../math/regression.js";
-import { dot } from "../../math/vector.js";
+import { addScaled, dot, type Vector } from "../../math/vector.js";
 import { type Settings, settingsOf } from "../../optimizers/settings.js";
 import { type Trace, tryPlaying } from "./play.js";
 import { changeAt, conditionOf, differenceBeyondRounding, UNSEEN_CONDITION } from "./rounding.js";
@@ -9,9 +9,11 @@ import { definitionOf, playVariant, type Variant } from "./variants.js";
 
 const DECAYS = ["momentum", "rho", "beta1", "beta2", "dampening"];
 const ITERATIONS = 60;
+/** A fit ends when an iteration leaves more than this share of the error, as a wrong rule soon does. */
+const STALLED = 0.98;
 /** In the fitted coordinates, which are logarithms: a finite-difference step, and the longest move. */
 const PROBE = 1e-5;
-const LONGEST_MOVE = 3;
+const LONGEST_MOVE = 2;
 /** A fit whose mean squared error is above this is not worth checking: steps are off by more than 1%. */
 const HOPELESS = 1e-4;
 
@@ -19,10 +21,10 @@ const encode = (key: string, value: number): number => Math.log(DECAYS.includes(
 const decode = (key: string, u: number): number => (DECAYS.includes(key) ? 1 / (1 + Math.exp(-u)) : Math.exp(u));
 
 /** Levenberg–Marquardt. `residuals` gives nothing where the point is out of range. */
-function leastSquares(start: number[], residuals: (point: number[]) => number[] | undefined): number[] | undefined {
+function leastSquares(start: number[], residuals: (point: number[]) => Vector | undefined): number[] | undefined {
   let point = start;
   let r = residuals(point);
-  let damping = 1e-2;
+  let damping = 1;
   for (let iteration = 0; r && iteration < ITERATIONS; iteration++) {
     const [from, now] = [point, r];
     const cost = dot(now, now);
@@ -30,16 +32,21 @@ function leastSquares(start: number[], residuals: (point: number[]) => number[] 
       const moved = residuals(from.with(j, from[j] + PROBE)) ?? now;
       return now.map((value, i) => (moved[i] - value) / PROBE);
     });
-    for (; damping < 1e4; damping *= 10) {
-      const columns = slopes.map((column, j) => [...column, ...from.map((_, k) => (j === k ? damping : 0))]);
-      const { coefficients } = regress(columns, [...now, ...from.map(() => 0)]);
-      const next = from.map((value, j) => value - Math.max(-LONGEST_MOVE, Math.min(LONGEST_MOVE, coefficients[j])));
+    const normal = slopes.map((column) => slopes.map((other) => dot(column, other)));
+    const pull = slopes.map((column) => dot(column, now));
+    for (; damping < 1e6; damping *= 30) {
+      const { coefficients } = regress(
+        normal.map((column, j) => column.with(j, column[j] + damping)),
+        pull,
+      );
+      const shortening = Math.min(1, LONGEST_MOVE / Math.max(...coefficients.map(Math.abs)));
+      const next = from.map((value, j) => value - shortening * coefficients[j]);
       const better = residuals(next);
       if (!better || !(dot(better, better) < cost)) continue;
-      [point, r, damping] = [next, better, damping / 10];
+      [point, r, damping] = [next, better, Math.max(1e-9, damping / 10)];
       break;
     }
-    if (!(dot(r, r) < 0.98 * cost)) break;
+    if (!(dot(r, r) < STALLED * cost)) break;
   }
   return r && dot(r, r) < HOPELESS * r.length ? point : undefined;
 }
@@ -68,30 +75,43 @@ export function fitRule(
   const withValues = (values: Settings): Variant => ({ ...variant, options: { ...variant.options, ...values } });
   const valuesAt = (point: number[]) => Object.fromEntries(keys.map((key, j) => [key, decode(key, point[j])]));
 
-  const stepsOf = (run: Trace): number[] =>
-    trace.rows.flatMap((_, t) => Array.from(inputs.x0, (_, i) => (t < run.rows.length ? changeAt(run, t, i) : 0)));
-  const observed = stepsOf(trace);
   const { length } = inputs.x0;
   // Each coordinate counts alike, unless its steps are lost in the rounding of x.
-  const scales = Array.from(inputs.x0, (start, i) =>
-    Math.max(1e-30, 1e-3 * Math.abs(start), ...trace.rows.map((_, t) => Math.abs(observed[t * length + i]))),
+  const scales = inputs.x0.map((start, i) =>
+    Math.max(1e-30, 1e-3 * Math.abs(start), ...trace.rows.map((_, t) => Math.abs(changeAt(trace, t, i)))),
   );
-  const residuals = (point: number[]): number[] | undefined =>
-    tryPlaying(() => stepsOf(playVariant(withValues(valuesAt(point)), inputs)))?.map(
-      (step, k) => Math.asinh(step / scales[k % length]) - Math.asinh(observed[k] / scales[k % length]),
-    );
+  // The arcsinh keeps a start that is wrong by orders of magnitude from swamping the fit.
+  const stepsOf = (run: Trace): Vector => {
+    const steps = new Float64Array(length * trace.rows.length);
+    for (let t = 0; t < Math.min(run.rows.length, trace.rows.length); t++) {
+      for (let i = 0; i < length; i++) steps[t * length + i] = Math.asinh(changeAt(run, t, i) / scales[i]);
+    }
+    return steps;
+  };
+  const observed = stepsOf(trace);
+  const residuals = (point: number[]): Vector | undefined =>
+    tryPlaying(() => addScaled(stepsOf(playVariant(withValues(valuesAt(point)), inputs)), -1, observed));
   const usable = (key: string, value?: number): boolean => Number.isFinite(encode(key, value ?? Number.NaN));
-  const start = keys.map((key) => encode(key, [given[key], defaults[key]].find((v) => usable(key, v)) ?? 0.1));
-  const point = leastSquares(start, residuals);
-  if (!point) return undefined;
+  /** Steps are nearly proportional to the rate, so the largest of them tell where to start it. */
+  const startFrom = (...sources: Record<string, number>[]): number[] => {
+    const start = keys.map((key) => encode(key, sources.map((from) => from[key]).find((v) => usable(key, v)) ?? 0.1));
+    const run = tryPlaying(() => playVariant(withValues(valuesAt(start)), inputs));
+    const largest = (one: Trace): number => Math.max(...inputs.x0.map((_, i) => Math.abs(changeAt(one, 0, i))));
+    const shift = run?.rows.length ? Math.log(largest(trace) / largest(run)) : 0;
+    return start.map((value, j) => (keys[j] === "learningRate" && Number.isFinite(shift) ? value + shift : value));
+  };
 
   const rounding = { precision, condition: Math.max(conditionOf(inputs), UNSEEN_CONDITION) };
   const fits = (values: Settings): boolean => {
     const run = (disturbed: Inputs): Trace => playVariant(withValues(values), disturbed);
     return tryPlaying(() => !differenceBeyondRounding(trace, run, inputs, rounding)) ?? false;
   };
-  const values = valuesAt(point);
-  if (!fits(values)) return undefined;
+  const fitFrom = (start: number[]): Record<string, number> | undefined => {
+    const point = leastSquares(start, residuals);
+    return point && fits(valuesAt(point)) ? valuesAt(point) : undefined;
+  };
+  const values = fitFrom(startFrom(defaults, given)) ?? fitFrom(startFrom(given, defaults));
+  if (!values) return undefined;
   for (const key of keys) {
     const rounded = [1, 2, 3, 4, 5, 6].map((digits) => Number(values[key].toPrecision(digits)));
     const simpler = [given[key], defaults[key], 0, ...rounded].filter(Number.isFinite);

@@ -1,9 +1,11 @@
 import type { HyperSpec } from "../../contract/hyper.js";
 import { type Convention, isOptimizer } from "../../contract/subject.js";
+import { formatNumber } from "../../math/format.js";
 import { builtIn } from "../../subjects/resolve.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
+import { ownSettings } from "../../subjects/settings.js";
 import { identifySolver } from "../solvers/identify.js";
-import { ownSettings, settingsWith, TEXTBOOK_METHODS, UPDATE_RULE_KEYS } from "./draw.js";
+import { settingsWith, TEXTBOOK_METHODS, UPDATE_RULE_KEYS } from "./draw.js";
 import { observe } from "./match.js";
 import { tryPlaying } from "./play.js";
 import { type Recognition, recognitions, relativesOf } from "./recognise.js";
@@ -32,6 +34,8 @@ type Finding = Partial<Identity>;
 
 /** A schedule is followed this far, and then further if that shows no known law. */
 const SCHEDULE_HORIZONS = [2048, 32_768];
+/** So large that code which ignores it cannot pass for code that reads it. */
+const VISIBLE = { epsilon: 3e-3 };
 /** One short run can fit more than one built-in, such as momentum and Nesterov's own form. This many are tested. */
 const CANDIDATES = 3;
 
@@ -53,11 +57,17 @@ function* probes(subject: ResolvedSubject, seed: number): Generator<Inputs> {
   const { algorithm, schedule, transform, supports = [] } = subject;
   const declared = algorithm === undefined ? {} : settingsWith(subject);
   const others: HyperSpec = schedule
-    ? { periodFactor: 2 }
+    ? { periodFactor: 3 }
     : supports.includes("weightDecay")
       ? {}
       : { weightDecay: 0.125 };
-  const hyper = { ...(isOptimizer(subject) && UPDATE_RULE_KEYS), ...others, ...declared, ...ownSettings(subject) };
+  const hyper = {
+    ...(isOptimizer(subject) && UPDATE_RULE_KEYS),
+    ...others,
+    ...declared,
+    ...VISIBLE,
+    ...ownSettings(subject),
+  };
   const unlike = { ...subject, reference: undefined, algorithm: undefined, hyper };
   let recipes: Recipe[] = [{ label: "a probe", tensors: "one" }];
   if (transform) recipes = [{ label: "a probe", gradients: "swinging", steps: 40 }];
@@ -68,15 +78,28 @@ function* probes(subject: ResolvedSubject, seed: number): Generator<Inputs> {
   }
 }
 
-function describe(subject: ResolvedSubject, found: Recognition, seed: number): Finding & { confirmed: boolean } {
-  const { variant, values, fixed } = found;
+function describe(
+  subject: ResolvedSubject,
+  found: Recognition,
+  { problem }: Inputs,
+  seed: number,
+): Finding & { confirmed: boolean } {
+  const { variant, fixed } = found;
+  const values: Scenario["hyper"] = { ...found.values };
   const like = found.builtIn.subject.name;
   const hardCoded = Object.keys(values).filter((key) => fixed.includes(key) || typeof values[key] === "boolean");
   const read = Object.keys(values).filter((key) => !hardCoded.includes(key));
   const pick = (keys: string[]): Scenario["hyper"] => Object.fromEntries(keys.map((key) => [key, values[key]]));
   // What it reads, and the built-in does not draw, must still be given.
   const undrawn = read.filter((key) => typeof builtIn(like).hyper?.[key] !== "object");
-  const matches = confirm(subject, like, { ...pick(undrawn), ...ownSettings(subject), ...pick(hardCoded) }, seed);
+  const pinned = { ...pick(undrawn), ...ownSettings(subject), ...pick(hardCoded) };
+  let matches: Variant[] | undefined;
+  if (problem && fixed.includes("learningRate")) {
+    const learningRate = `${formatNumber(found.values.learningRate * problem.known.L, 3)} / L`;
+    matches = confirm(subject, like, { ...pinned, learningRate }, seed);
+    if (matches) values.learningRate = learningRate;
+  }
+  matches ??= confirm(subject, like, pinned, seed);
   const departs = variant.notes.length > 0 && isOptimizer(subject);
   const { details, conventions } = named(
     like,
@@ -93,7 +116,7 @@ function byFitting(subject: ResolvedSubject, seed: number): Finding | undefined 
   const unconfirmed: Finding[] = [];
   for (const inputs of probes(subject, seed)) {
     for (const recognition of recognitions(subject, relativesOf(subject), inputs, precision)) {
-      const { confirmed, ...finding } = describe(subject, recognition, seed);
+      const { confirmed, ...finding } = describe(subject, recognition, inputs, seed);
       if (confirmed) return finding;
       if (unconfirmed.push(finding) === CANDIDATES) break;
     }

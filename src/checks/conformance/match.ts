@@ -1,11 +1,17 @@
 import type { Precision, Subject } from "../../contract/subject.js";
 import { formatNumber } from "../../math/format.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
-import { isBuiltIn } from "../../subjects/settings.js";
-import { ownSettings } from "./draw.js";
+import { isBuiltIn, ownSettings } from "../../subjects/settings.js";
+
 import { methodForms } from "./method-forms.js";
 import { playUnlessRefused, type Trace, tryPlaying } from "./play.js";
-import { conditionOf, type Difference, differenceBeyondRounding, UNSEEN_CONDITION } from "./rounding.js";
+import {
+  conditionOf,
+  type Difference,
+  differenceBeyondRounding,
+  firstDifference,
+  UNSEEN_CONDITION,
+} from "./rounding.js";
 import { describeCoordinate, type Inputs, inputsOf, type Scenario } from "./scenario.js";
 import { isDriven } from "./scenarios.js";
 import { legitimateForms, playVariant, type Variant } from "./variants.js";
@@ -13,6 +19,8 @@ import { legitimateForms, playVariant, type Variant } from "./variants.js";
 /** One run of the subject. It is made on first asking, and once. */
 export interface Observation {
   scenario: Scenario;
+  /** Differences that disturbed runs could not excuse. Variants that act alike here need not each try again. */
+  confirmed: Set<string>;
   /** Nothing, if the subject refused settings that it may refuse. */
   result(): { inputs: Inputs; trace: Trace } | undefined;
 }
@@ -26,6 +34,7 @@ export function observe(subject: Subject, scenario: Scenario): Observation {
   };
   return {
     scenario,
+    confirmed: new Set(),
     result() {
       known ??= { value: run() };
       return known.value;
@@ -72,7 +81,13 @@ export function mismatchWith(
     compared = true;
     const { inputs, trace } = result;
     const rounding = { precision, condition: Math.max(conditionOf(inputs), opaque ? UNSEEN_CONDITION : 0) };
-    let difference = differenceBeyondRounding(trace, run, inputs, rounding, expected);
+    let difference = firstDifference(trace, expected, rounding);
+    const key = JSON.stringify(difference);
+    if (difference && !observation.confirmed.has(key)) {
+      const standing = differenceBeyondRounding(trace, run, inputs, rounding, expected);
+      if (standing?.step === difference.step && standing.index === difference.index) observation.confirmed.add(key);
+      difference = standing;
+    }
     if (!difference && inputs.problem && trace.rows.length < Math.min(FEWEST_ROWS, expected.rows.length - 1)) {
       difference = { step: trace.rows.length + 1, index: -1, actual: Number.NaN, expected: Number.NaN, allowed: 0 };
     }

@@ -2,7 +2,7 @@ import type { Precision, Subject } from "../../contract/subject.js";
 import { allFinite } from "../../math/vector.js";
 import { RULE_TABLE } from "../../optimizers/rules/index.js";
 import { SCHEDULE_TABLE } from "../../optimizers/schedules/index.js";
-import type { BuiltIn, Settings } from "../../optimizers/settings.js";
+import { type BuiltIn, type Settings, settingsOf } from "../../optimizers/settings.js";
 import { TRANSFORM_TABLE } from "../../optimizers/transforms/index.js";
 import { type Fit, fitRule } from "./fit.js";
 import { guessesFor } from "./guesses.js";
@@ -67,12 +67,23 @@ function fitInAnyForm(
   const { name, hyper } = builtIn.definition;
   const usual = FITTED.filter((key) => typeof hyper[key] === "object");
   for (const { options, keys } of structuresOf(name)) {
+    const free = [...usual, ...keys, ...extraKeys];
+    // Conventions that differ only in their defaults, or in what a plain run never shows, fail together.
+    const hidden = [...free, "sharedCount", "rateInside"];
+    const failed = new Set<string>();
     const fits = forms.flatMap((form) => {
       const variant = { ...form, options: { ...PLAIN, ...options, ...form.options } };
-      const fit = fitRule(variant, [...usual, ...keys, ...extraKeys], ...run);
+      const settings = settingsOf(builtIn.definition, { convention: form.convention, ...variant.options });
+      const behaviour = String(Object.entries(settings).filter(([key]) => !hidden.includes(key)));
+      // Adadelta without a rate is Adadelta with a rate of 1.
+      const fit = failed.has(behaviour) || settings.rateFree ? undefined : fitRule(variant, free, ...run);
+      if (!fit) failed.add(behaviour);
       return fit ? { ...fit, builtIn, values: { ...options, ...form.options, ...fit.values } as Fit["values"] } : [];
     });
-    if (fits.length > 0) return fits.sort((a, b) => a.fixed.length - b.fixed.length || a.surprises - b.surprises)[0];
+    if (fits.length > 0)
+      return fits.sort(
+        (a, b) => a.fixed.length - b.fixed.length || a.surprises - b.surprises || a.values.epsilon - b.values.epsilon,
+      )[0];
   }
   return undefined;
 }

@@ -1,6 +1,6 @@
+import type { Hyper } from "../../contract/hyper.js";
 import { type Precision, type Subject, UNIT_ROUNDOFF } from "../../contract/subject.js";
 import { createRandom, deriveSeed } from "../../math/random.js";
-import type { Vector } from "../../math/vector.js";
 import { type Trace, tryPlaying } from "./play.js";
 import type { Inputs } from "./scenario.js";
 
@@ -28,6 +28,8 @@ export interface Rounding {
   condition: number;
   /** The size of the numbers that every coordinate is mixed with, as by a shift or a rotation. */
   level?: number;
+  /** How many pairs of disturbed runs may excuse a difference, if not the usual number. */
+  pairs?: number;
 }
 
 export interface Difference {
@@ -38,6 +40,8 @@ export interface Difference {
   actual: number;
   expected: number;
   allowed: number;
+  /** Most coordinates differ at that step, which no accident of rounding brings about. */
+  widespread?: boolean;
 }
 
 /** The precisions to try in turn. Code that declares none may round to float32 anywhere, if only in one constant. */
@@ -86,6 +90,8 @@ export function firstDifference(
     const perPoint = POINT_ROUNDINGS * unit * Math.sqrt(t + 1);
     const row = expected.rows[t];
     const others = disturbed.filter(({ rows }) => t < rows.length);
+    let first: Difference | undefined;
+    let count = 0;
     for (let i = 0; i < length; i++) {
       const wanted = changeAt(expected, t, i);
       if (!Number.isFinite(wanted)) continue;
@@ -94,8 +100,10 @@ export function firstDifference(
       const allowed = perStep * reach[i] + perPoint * (Math.abs(row[i]) + level) + SPREAD_MARGIN * spread[i];
       const found = changeAt(actual, t, i);
       if (Math.abs(found - wanted) <= allowed + UNDERFLOW) continue;
-      return { step: t + 1, index: i, actual: found, expected: wanted, allowed };
+      first ??= { step: t + 1, index: i, actual: found, expected: wanted, allowed };
+      count++;
     }
+    if (first) return { ...first, widespread: count > length / 2 };
   }
   return undefined;
 }
@@ -105,8 +113,20 @@ export function disturb(inputs: Inputs, rounding: Rounding, run: number): Inputs
   const random = createRandom(deriveSeed(inputs.seed, "disturbance", run >> 1));
   const roundings = rounding.precision === "bfloat16" ? 2 : 2 * STEP_ROUNDINGS;
   const size = (run % 2 ? -1 : 1) * (roundings * UNIT_ROUNDOFF[rounding.precision] + magnifiedError(rounding));
-  const move = (x: Vector): Vector => x.map((value) => value * (1 + size * (2 * random.uniform() - 1)));
-  return { ...inputs, x0: move(inputs.x0), gradients: inputs.gradients.map(move) };
+  const nudge = (value: number): number => value * (1 + size * (2 * random.uniform() - 1));
+  // A rule that is blind to the scale of its gradient feels only the rate, which stands in for the rounding of x.
+  const nudgeRate = <H extends Partial<Hyper>>(hyper: H): H =>
+    hyper.learningRate ? { ...hyper, learningRate: nudge(hyper.learningRate) } : hyper;
+  return {
+    ...inputs,
+    x0: inputs.x0.map(nudge),
+    gradients: inputs.gradients.map((g) => g.map(nudge)),
+    hyper: nudgeRate(inputs.hyper),
+    rates: inputs.rates.map(nudge),
+    tensors: inputs.tensors.map((all) =>
+      all?.map((own) => (own.hyper ? { ...own, hyper: nudgeRate(own.hyper) } : own)),
+    ),
+  };
 }
 
 /**
@@ -123,10 +143,12 @@ export function differenceBeyondRounding(
 ): Difference | undefined {
   const disturbed: Trace[] = [];
   let difference = firstDifference(actual, expected, rounding);
-  for (let k = 0; difference && k < 2 * DISTURBED_PAIRS; k++) {
+  for (let k = 0; difference && k < 2 * (rounding.pairs ?? DISTURBED_PAIRS); k++) {
     const trace = tryPlaying(() => run(disturb(inputs, rounding, k)));
     if (trace) disturbed.push(trace);
-    if (k % 2) difference = firstDifference(actual, expected, rounding, disturbed);
+    if (k % 2 === 0) continue;
+    difference = firstDifference(actual, expected, rounding, disturbed);
+    if (difference?.widespread) break;
   }
   return difference;
 }

@@ -4,6 +4,7 @@ import type { Vector } from "../../math/vector.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
 import { copyOf, createRule, type Interference, play, playUnlessRefused, type Trace } from "./play.js";
 import { defineCheck, onEachScenario } from "./property.js";
+import type { Rounding } from "./rounding.js";
 import { departureFromPlainRun } from "./sameness.js";
 import { describeCoordinate, type Inputs, inputsOf, type Scenario } from "./scenario.js";
 import { optionRecipes, type Recipe, scenarioFor, scenariosFor } from "./scenarios.js";
@@ -14,6 +15,7 @@ const STEPS = 9;
 interface Interruption {
   meaning: string;
   interference: Interference;
+  rounding?: Partial<Rounding>;
 }
 
 /** `other` is a different run on the same tensors. */
@@ -22,6 +24,8 @@ function interruptions(subject: Subject, inputs: Inputs, other: Inputs): Interru
     {
       meaning: "A second run on the same inputs differs: state outlives an instance, or randomness is not f.random().",
       interference: {},
+      // Code that cannot repeat a run would excuse itself with each disturbed one.
+      rounding: { pairs: 0 },
     },
   ];
   if (subject.solve) return all;
@@ -101,8 +105,8 @@ function stateFault(subject: ResolvedSubject, scenario: Scenario): string[] | un
     steps: subject.schedule ? 7 : 3,
     mayRefuse: true,
   });
-  for (const { meaning, interference } of interruptions(subject, inputs, other)) {
-    const difference = departureFromPlainRun(subject, play(subject, inputs, interference), inputs, plain);
+  for (const { meaning, interference, rounding } of interruptions(subject, inputs, other)) {
+    const difference = departureFromPlainRun(subject, play(subject, inputs, interference), inputs, plain, rounding);
     if (difference) return [meaning, difference];
   }
   return subject.schedule && subject.algorithm !== "reduce-on-plateau" ? orderFault(subject, inputs, plain) : undefined;

@@ -4,10 +4,10 @@ import { formatCount } from "../../math/format.js";
 import { InputError } from "../../math/input-error.js";
 import { allFinite } from "../../math/vector.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
-import { builtInOf, isBuiltIn } from "../../subjects/settings.js";
+import { builtInOf, isBuiltIn, ownSettings } from "../../subjects/settings.js";
 import { judgedAsSolver } from "../solvers/scope.js";
 import { diagnose } from "./diagnosis.js";
-import { exercisedOptions, ownSettings, TEXTBOOK_METHODS } from "./draw.js";
+import { exercisedOptions, TEXTBOOK_METHODS } from "./draw.js";
 import {
   acceptedVariants,
   describeDifference,

@@ -160,7 +160,7 @@ export function describeVariants(reference: Subject, variants: readonly Variant[
   const title = definition?.name === reference.name ? definition.title : reference.name;
   const [{ notes, convention }] = variants;
   const alike = variants.filter((variant) => String(variant.notes) === String(notes));
-  const described = [title, notes.join(" and ")].join(" ").trim();
+  const described = [title, notes.join(", ")].join(" ").trim();
   if (!convention || definition?.name !== reference.name) return described;
   if (alike.length === 1) return `${LIBRARIES[convention]}'s ${described}`;
   return `${described} (${alike.map((variant) => variant.convention).join(", ")})`;
