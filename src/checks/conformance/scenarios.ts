@@ -66,6 +66,7 @@ function scheduleLength({ algorithm, reference }: ResolvedSubject, hyper: Scenar
   return Math.ceil(Math.min(10 * LONG, endless ? 4 * steps + warmupSteps + 3 : steps));
 }
 
+/** Baselines hold digests of runs on these, so what a recipe builds is part of a stored format and must not change. */
 export function scenarioFor(subject: ResolvedSubject, recipe: Recipe, seed: number): Scenario {
   const { label, options = [], gradients = "mixed", mayRefuse } = recipe;
   const random = createRandom(seed);
@@ -76,6 +77,8 @@ export function scenarioFor(subject: ResolvedSubject, recipe: Recipe, seed: numb
   const hyper = drawHyper(settings, known, () => recipe.position ?? random.uniform());
   const scenario: Scenario = { label, seed, steps, shapes: shapesFor(subject, recipe.tensors), hyper, gradients };
   if (mayRefuse) scenario.mayRefuse = true;
+  // Beside a small gradient, weight decay acts as a constant one, whose variance is all rounding error.
+  if (hyper.centered && hyper.weightDecay) scenario.gradients = "noisy";
   if (subject.schedule) return { ...scenario, shapes: [[]], steps: recipe.steps ?? scheduleLength(subject, hyper) };
   if (isDriven(subject)) {
     // Two subjects of the user's may search lines, which needs values that agree with the gradients.
