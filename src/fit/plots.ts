@@ -21,11 +21,11 @@ export function decayPlots(t: Float64Array, values: Float64Array, offset: number
     bins.push(...binEvenly(t.subarray(row, end), values.subarray(row, end), count));
   }
   const last = t[t.length - 1] - offset;
-  const logged = (floor: number, origin: number): Series => ({
+  const logged = (floor: number, origin: number, shown = bins): Series => ({
     label: bins.length < t.length ? "logged (means of neighbouring rows)" : "logged",
     role: "points",
-    x: bins.map((bin) => bin.t - offset - origin),
-    y: bins.map((bin) => bin.value - floor),
+    x: shown.map((bin) => bin.t - offset - origin),
+    y: shown.map((bin) => bin.value - floor),
   });
   const curve = (law: FittedLaw, from: number, to: number, floor: number, origin: number): Series => {
     const steps = Array.from({ length: CURVE_POINTS + 1 }, (_, i) => from + (to - from) * (i / CURVE_POINTS) ** 3);
@@ -41,7 +41,8 @@ export function decayPlots(t: Float64Array, values: Float64Array, offset: number
       ? [curve(law, last, law.target.step, law.floor, 0)]
       : [],
   );
-  const wide = bins.every(({ value }) => value > 0) && bins.some(({ value }) => value > 1e3 * bins[0].value);
+  const sizes = bins.map(({ value }) => value);
+  const wide = laws.length === 0 && Math.min(...sizes) > 0 && Math.max(...sizes) > 1e3 * Math.min(...sizes);
   const overview: Plot = {
     title: "Loss",
     x: { label: "step", scale: "linear" },
@@ -50,12 +51,15 @@ export function decayPlots(t: Float64Array, values: Float64Array, offset: number
   };
   const straightened = laws.map((law): Plot => {
     const origin = law.origin ?? 0;
+    // Once the noise reaches the floor, these axes show only the noise.
+    const lost = bins.findIndex(({ t, value }) => t - offset > law.from && value <= law.floor);
+    const shown = lost < 0 ? bins : bins.slice(0, lost + 1);
     const label = origin === 0 ? "step" : `step ${origin < 0 ? "+" : "−"} ${Number(Math.abs(origin).toPrecision(4))}`;
     return {
       title: `Distance from the ${law.law} law's floor`,
       x: { label, scale: law.law === "power" ? "log" : "linear" },
       y: { label: "loss − floor", scale: "log" },
-      series: [logged(law.floor, origin), curve(law, law.from, last, 0, origin)],
+      series: [logged(law.floor, origin, shown), curve(law, law.from, shown[shown.length - 1].t - offset, 0, origin)],
     };
   });
   return [overview, ...straightened];
