@@ -103,7 +103,7 @@ export function compose(sources: readonly Reportable[]): { title: string; blocks
     ),
     ...(summary.table.rows.length > 0 ? [summary.table] : []),
     ...sources.flatMap(provenance),
-    ...(headings.length > 2 ? [{ kind: "contents" as const, headings }] : []),
+    ...(headings.length > 3 ? [{ kind: "contents" as const, headings }] : []),
     ...body,
   ];
   numberFloats(blocks);

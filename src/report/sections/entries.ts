@@ -28,13 +28,8 @@ export const PRECEDENCE: Verdict[] = ["refuted", "inconclusive", "certified", "h
 
 function claimKeyOf({ claim }: Finding): string | undefined {
   if (!claim) return undefined;
-  return JSON.stringify([
-    claim.id,
-    claim.class,
-    claim.bound,
-    claim.lowerBound,
-    claim.id ? [] : [claim.metric, claim.iterate, claim.rate, claim.hyper],
-  ]);
+  const { id, bound, lowerBound, metric, iterate, window, rate, factor } = claim;
+  return JSON.stringify([id, claim.class, bound, lowerBound, metric, iterate, window, rate, factor, id ?? claim.hyper]);
 }
 
 export function entriesOf(findings: readonly Finding[]): Entry[] {
