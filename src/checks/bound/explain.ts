@@ -83,7 +83,10 @@ export function outcomeOfTrial(
     return { ...shared, verdict: "holds", details, ratio, tried: 1 };
   }
   const steps: Step[] = [];
-  judge(subject, claim, problem, trial, (step) => steps.push(step));
+  judge(subject, claim, problem, trial, (step) => {
+    // A long run is thinned as it goes, to one step in a thousand of those so far.
+    if (step.t === breach.t || step.t >= 1.001 * (steps.at(-1)?.t ?? 0)) steps.push(step);
+  });
   const plotted = steps.filter(({ t, value }) => (t > 0 || breach.t <= 1) && Number.isFinite(value));
   const plot = plotSteps(claim, "The counterexample", "measured", plotted);
   plot.series.push({ label: `broken at step ${breach.t}`, role: "points", x: [breach.t], y: [breach.value] });
