@@ -8,6 +8,8 @@ import { worstCase } from "../dist/index.js";
 
 const python = process.argv[2];
 const PEAK = "data:text/javascript,process.on('exit',()=>console.error(JSON.stringify(process.resourceUsage())))";
+/** Seconds. On some of these SCS would run for minutes without converging. */
+const SCS_LIMIT = 30;
 const [convex, strong] = ["smooth-convex", "smooth-strongly-convex"];
 const METHODS = {
   "gradient descent": { subject: "gd", class: convex, hyper: { learningRate: 1, momentum: 0 } },
@@ -34,13 +36,13 @@ function timed(command: string, args: string[]) {
   };
 }
 
-/** SCS counts whatever its accuracy. Clarabel is stopped once it has taken as long as SCS. */
+/** SCS counts whatever its accuracy, even if stopped. Clarabel is stopped once it has taken as long as SCS. */
 function peer(method: { subject: string }, steps: number) {
   const args = [
     "bench/worst-case-peer.py",
     JSON.stringify({ ...method, steps, lookAhead: method.subject !== "heavy-ball" }),
   ];
-  const scs = { solver: "SCS", ...timed(python, [...args, "SCS"]) };
+  const scs = { solver: "SCS", ...timed(python, [...args, "SCS", `${SCS_LIMIT}`]) };
   const clarabel = {
     solver: "Clarabel",
     ...timed(python, [...args, "CLARABEL", ...(scs.wall ? [`${scs.wall}`] : [])]),
@@ -73,6 +75,8 @@ function command(subject: string, steps: number) {
 
 try {
   if (!python) console.log("No Python was named, so there is no peer to compare with.");
+  // Both sides are timed warm here, and cold in the whole command below.
+  for (const method of Object.values(METHODS)) await ours(method, 15);
   for (const steps of [20, 40]) {
     const rows = [];
     for (const [name, method] of Object.entries(METHODS)) {

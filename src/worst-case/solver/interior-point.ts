@@ -1,4 +1,4 @@
-import { addScaled, dot, type Vector } from "../../math/vector.js";
+import { addScaled, dot, freshVector, type Vector } from "../../math/vector.js";
 import { OBJECTIVE } from "../program.js";
 import { cholesky, invertFactored, type Matrix, multiplyTransposed, solveFactored, symmetrize } from "./dense.js";
 import type { Relaxation } from "./relaxation.js";
@@ -24,13 +24,34 @@ export function complementarity({ primal, dual }: Pair): number {
   return dot(primal.matrix, dual.matrix) + dot(primal.values, dual.values) + dot(primal.rows, dual.rows);
 }
 
+function plus(x: Vector, step: number, dx: Vector, out = freshVector(x.length)): Vector {
+  for (let i = 0; i < x.length; i++) out[i] = x[i] + step * dx[i];
+  return out;
+}
+
 export function moved(side: Side, step: number, direction: Side): Side {
   return {
-    matrix: addScaled(side.matrix.slice(), step, direction.matrix),
-    values: addScaled(side.values.slice(), step, direction.values),
-    rows: addScaled(side.rows.slice(), step, direction.rows),
+    matrix: plus(side.matrix, step, direction.matrix),
+    values: plus(side.values, step, direction.values),
+    rows: plus(side.rows, step, direction.rows),
   };
 }
+
+/** −x·dz/z. */
+function linearResponse(x: Vector, z: Vector, dz: Vector): Vector {
+  const out = freshVector(x.length);
+  for (let i = 0; i < x.length; i++) out[i] = (-x[i] * dz[i]) / z[i];
+  return out;
+}
+
+function longestStep(x: Vector, dx: Vector, limit: number): number {
+  let step = limit;
+  for (let i = 0; i < x.length; i++) if (!(x[i] + step * dx[i] >= 0)) step = -x[i] / dx[i];
+  return step;
+}
+
+/** Below this relative gap the Schur complement is ill conditioned, and each direction is refined once. */
+const REFINED_GAP = 1e-2;
 
 /** The Schur diagonal is scaled by 1 plus the first of these that lets it factor. */
 const REGULARIZATIONS = [1e-14, 1e-12, 1e-10, 1e-7];
@@ -68,9 +89,9 @@ export class InteriorPoint {
     const { n, W } = this;
     const { primal, dual } = pair;
     const residual: Side = {
-      matrix: new Float64Array(n * n),
-      values: new Float64Array(dual.values.length),
-      rows: new Float64Array(relaxation.size),
+      matrix: freshVector(n * n),
+      values: freshVector(dual.values.length),
+      rows: freshVector(relaxation.size),
     };
     relaxation.adjoint(dual.rows, residual.matrix, residual.values);
     addScaled(residual.matrix, -1, dual.matrix);
@@ -97,7 +118,8 @@ export class InteriorPoint {
       for (let i = 0; i < dual[part].length; i++) secondOrder[part][i] += target / dual[part][i];
     }
     const aimed = { primal: moved(predictor.primal, 1, secondOrder), dual: predictor.dual };
-    const direction = this.restore(relaxation, pair, this.restore(relaxation, pair, aimed));
+    let direction = this.restore(relaxation, pair, aimed);
+    if (total < REFINED_GAP * primal.values[OBJECTIVE]) direction = this.restore(relaxation, pair, direction);
 
     const fraction = 0.9 + 0.08 * shortest;
     const primalStep = Math.min(1, fraction * this.reach(primal, direction.primal, 1.001 / fraction, 4));
@@ -125,15 +147,14 @@ export class InteriorPoint {
   /** The primal change −X·dZ·Z⁻¹ that keeps complementarity, to first order, under a dual change. */
   private response({ primal, dual }: Pair, change: Side): Side {
     const { n, work } = this;
-    const matrix = new Float64Array(n * n);
+    const matrix = freshVector(n * n);
     multiplyTransposed(multiplyTransposed(primal.matrix, change.matrix, n, work), this.W, n, matrix);
     for (let i = 0; i < matrix.length; i++) matrix[i] = -matrix[i];
-    const linear = (part: "values" | "rows"): Vector => {
-      const out = primal[part].slice();
-      for (let i = 0; i < out.length; i++) out[i] *= -change[part][i] / dual[part][i];
-      return out;
+    return {
+      matrix: symmetrize(matrix, n),
+      values: linearResponse(primal.values, dual.values, change.values),
+      rows: linearResponse(primal.rows, dual.rows, change.rows),
     };
-    return { matrix: symmetrize(matrix, n), values: linear("values"), rows: linear("rows") };
   }
 
   /** Changes a direction's multipliers so that a full step along it is primal feasible. Repeating it refines. */
@@ -148,15 +169,8 @@ export class InteriorPoint {
   /** A step of at most `limit` that stays in the cone, within a few bisections of the longest. */
   private reach(side: Side, direction: Side, limit: number, bisections: number): number {
     const { n, work } = this;
-    let high = limit;
-    for (const part of ["values", "rows"] as const) {
-      const [x, dx] = [side[part], direction[part]];
-      for (let i = 0; i < x.length; i++) if (!(x[i] + high * dx[i] >= 0)) high = -x[i] / dx[i];
-    }
-    const inside = (step: number): boolean => {
-      work.set(side.matrix);
-      return cholesky(addScaled(work, step, direction.matrix), n);
-    };
+    let high = longestStep(side.rows, direction.rows, longestStep(side.values, direction.values, limit));
+    const inside = (step: number): boolean => cholesky(plus(side.matrix, step, direction.matrix, work), n);
     let low = high;
     for (let shrink = 0.85; !inside(low); shrink *= shrink) {
       if (!(low > 1e-10)) return 0;

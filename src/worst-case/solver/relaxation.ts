@@ -1,5 +1,5 @@
-import type { Vector } from "../../math/vector.js";
-import type { Inequality } from "../program.js";
+import { freshVector, type Vector } from "../../math/vector.js";
+import { type Inequality, ZERO } from "../program.js";
 import { type Matrix, symmetrize } from "./dense.js";
 import type { VectorTable } from "./vector-table.js";
 
@@ -52,6 +52,7 @@ export class Relaxation {
         }
       }
     });
+    lefts.delete(ZERO);
     this.lefts = [...lefts];
     this.images = new Float64Array(table.entries.length);
   }
@@ -60,7 +61,7 @@ export class Relaxation {
   apply(X: Matrix, v: Vector): Vector {
     const { table, owner, weight, corners, images } = this;
     const { entries, from, to, dimension: n } = table;
-    const out = new Float64Array(this.size);
+    const out = freshVector(this.size);
     for (const left of this.lefts) table.transform(X, left, images, left * n);
     for (let p = 0; p < owner.length; p++) {
       const a = corners[4 * p] * n;
@@ -83,7 +84,7 @@ export class Relaxation {
   adjoint(y: Vector, Z: Matrix, z: Vector): void {
     const { table, owner, weight, corners, images } = this;
     const { entries, from, to, dimension: n } = table;
-    images.fill(0);
+    for (const left of this.lefts) images.fill(0, left * n, (left + 1) * n);
     for (let p = 0; p < owner.length; p++) {
       const a = corners[4 * p] * n;
       const b = corners[4 * p + 1] * n;
@@ -92,8 +93,8 @@ export class Relaxation {
       const factor = weight[p] * y[owner[p]];
       for (let k = Math.min(from[c], from[d]), end = Math.max(to[c], to[d]); k < end; k++) {
         const term = factor * (entries[c * n + k] - entries[d * n + k]);
-        images[a + k] += term;
-        images[b + k] -= term;
+        if (a !== ZERO) images[a + k] += term;
+        if (b !== ZERO) images[b + k] -= term;
       }
     }
     Z.fill(0);
@@ -118,7 +119,7 @@ export class Relaxation {
   schur(underX: Matrix, underW: Matrix, ratios: Vector, M: Matrix): void {
     const { owner, weight, corners, size } = this;
     const q = this.table.count;
-    const sides = new Float64Array(4 * q);
+    const sides = freshVector(4 * q);
     M.fill(0, 0, size * size);
     for (let p = 0, end = 0; p < owner.length; p++) {
       const a = corners[4 * p] * q;

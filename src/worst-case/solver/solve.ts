@@ -19,6 +19,7 @@ export interface Solution {
 
 const MAX_ITERATIONS = 250;
 const MAX_PATHS = 6;
+const MAX_STALLS = 3;
 /** A path that ends within this many tolerances of its goal is as good as rounding allows. */
 const NEAR_ENOUGH = 30;
 /** The objective has outgrown the starting point when it is this many times its size, and nothing bounds it yet. */
@@ -49,7 +50,7 @@ function follow(path: Path, { tolerance, attained }: Goal, size: number, solutio
     if (gap < 1e-2) solution.primals.unshift(path.primal());
     if (isWithin(tolerance)) return "solved";
     [record, sinceRecord] = complementarity < 0.8 * record ? [complementarity, 0] : [record, sinceRecord + 1];
-    if (sinceRecord > (isWithin(NEAR_ENOUGH * tolerance) ? 2 : 12)) break;
+    if (sinceRecord > (gap < NEAR_ENOUGH * tolerance ? 3 : 12)) break;
   }
   if (bound === Number.POSITIVE_INFINITY && path.value > size) return "outgrown";
   return isWithin(NEAR_ENOUGH * tolerance) ? "solved" : "stalled";
@@ -63,20 +64,27 @@ export function solve(program: Program, goal: Goal): Solution {
   const table = new VectorTable(program);
   const solution: Solution = { duals: [], primals: [] };
   let active: readonly Inequality[] = program.inequalities.filter(({ core }) => core);
-  let size = Math.max(1, goal.attained);
-  for (let paths = 0, stalls = 0; paths < MAX_PATHS && stalls < 2; paths++) {
+  let { attained } = goal;
+  let size = Math.max(1, attained);
+  for (let paths = 0, stalls = 0, guarded = false; paths < MAX_PATHS && stalls < MAX_STALLS; paths++) {
     const path = new Path(program, table, active, size);
-    if (paths > 0) path.guard();
-    let ending = follow(path, goal, size, solution);
+    if (guarded) path.guard();
+    // Once a guarded path has given a good witness, the points of an unguarded one must not displace it.
+    const found = guarded || stalls === 0 ? solution : { ...solution, primals: [] };
+    let ending = follow(path, { ...goal, attained }, size, found);
     if (ending === "too-loose") {
       path.guard();
-      ending = follow(path, goal, size, solution);
+      ending = follow(path, { ...goal, attained }, size, solution);
     }
     if (ending === "solved") break;
     if (ending === "outgrown") size = Math.max(1e3 * size, size * size);
+    guarded = true;
     if (ending === "stalled" && path.isGuarded) {
-      // Inequalities that joined late can jam a path. One that has them from the start goes round.
+      // Inequalities that joined late can jam a path, and one that has them from the start goes round. If the jam
+      // came at the very end, only the multipliers are still wanted, and they need no guard.
       active = path.active;
+      guarded = path.complementarity > NEAR_ENOUGH * goal.tolerance * path.value;
+      if (!guarded) attained = Math.max(attained, path.value);
       stalls++;
     }
   }
