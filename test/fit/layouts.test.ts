@@ -71,7 +71,7 @@ describe("the same log, written another way", () => {
     ],
     ["a Keras history", JSON.stringify({ loss: STEPS.map(loss), accuracy: STEPS })],
     ["a clock and no step", `timestamp,loss\n${rows((t, y) => `${1.7e9 + 7 * t},${y}`)}`],
-    ["an MLflow metric", rows((t, y) => `${1.7e12 + 913 * t} ${y} ${t}`)],
+    ["an MLflow metric", rows((t, y) => `${t === 1 ? "NaN" : 1.7e12 + 913 * t} ${y} ${t}`)],
     ["a pandas frame", JSON.stringify({ step: { ...STEPS }, loss: { ...STEPS.map(loss) } })],
     ["one line", STEPS.map(loss).join(", ")],
     ["a JSON list of numbers", JSON.stringify(STEPS.map(loss))],
@@ -108,6 +108,7 @@ test("pieces may end anywhere", async () => {
 
 test.each([
   ["", /is empty/],
+  ["step,loss\n", /no rows/],
   ["step,loss\n1,0.5\n2,0.4\n", /Too few points/],
   ["name,colour\na,red\nb,blue\n", /no numeric column/],
   ["\x89PNG\r\n\x1a\n\0\0\0\r", /binary/],

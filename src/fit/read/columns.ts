@@ -56,7 +56,7 @@ const BOOKKEEPING = /(^| )(time|timestamp|runtime|date|seconds?|elapsed|lr|learn
 const LABEL =
   /(^| )(run|split|phase|mode|stage|set|tag|key|metric|name|variable|optimizer|method|model|seed|fold|trial|experiment)( id)?$/;
 
-/** Seconds since 1970 have been above this since 2001. */
+/** Seconds since 1970 have been above this since 2001. Some clocks count milliseconds. */
 const UNIX_TIME = 1e9;
 
 function isCounter(cells: (number | undefined)[]): boolean {
@@ -82,10 +82,10 @@ export function findColumn(wanted: string, { names, open }: Head, file: string):
 
 export function chooseColumns(head: Head, options: ReadOptions, file: string): Choice {
   const cellsOf = (name: string): (number | undefined)[] => head.numbers[head.names.indexOf(name)] ?? [];
-  const isClock = (name: string): boolean =>
-    head.unnamed === true &&
-    head.names.length > 1 &&
-    cellsOf(name).every((cell) => cell === undefined || cell > UNIX_TIME);
+  const isClock = (name: string): boolean => {
+    const times = head.unnamed && head.names.length > 1 ? cellsOf(name).flatMap((cell) => cell || []) : [];
+    return times[0] < times[times.length - 1] && times.every((time) => time > UNIX_TIME && time < 1e4 * UNIX_TIME);
+  };
   const numeric = head.names.filter((name) => cellsOf(name).some((cell) => cell !== undefined) && !isClock(name));
   const [wantedLoss, wantedStep] = [options.column, options.stepColumn].map((wanted) =>
     wanted === undefined ? undefined : findColumn(wanted, head, file),
@@ -113,6 +113,8 @@ export function chooseColumns(head: Head, options: ReadOptions, file: string): C
   }
   const loss = wantedLoss ?? meant[0];
   if (loss === undefined) {
+    if (head.numbers.every(({ length }) => length === 0))
+      throw new InputError(`Too few points. ${file} has no rows with a numeric value.`);
     const found = numeric.length > 0 ? ` for a loss, only ${quoted(numeric)}. To fit one of those, use --column` : "";
     throw new InputError(`${file} has no numeric column${found}.`);
   }
