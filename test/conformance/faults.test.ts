@@ -67,7 +67,7 @@ describe("a counterexample", () => {
 test.each([
   [code.adam("uncorrected"), "This is Adam without bias correction."],
   [code.adam("epsilon-inside"), "This is Adam with ε under the root."],
-  [{ ...code.adam(), convention: "keras" }, /This is Adam \(.*pytorch.*\), but you declared Keras\./],
+  [{ ...code.adam(), convention: "keras" }, /This is Adam \(.*PyTorch.*\), but you declared Keras\./],
   [{ ...code.rmsprop(), convention: "keras" }, "This is PyTorch's RMSprop, but you declared Keras."],
   [{ ...code.amsgrad(), like: "adam" }, "This is PyTorch's AMSGrad, and not adam."],
   [{ ...code.adam(), like: "adamw" }, "This is Adam, and not adamw."],

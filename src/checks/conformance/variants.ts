@@ -154,7 +154,7 @@ function otherForms(variant: Variant, declared: Convention | undefined, pinned: 
   );
 }
 
-/** Such as "PyTorch's Adam" or "Adam (pytorch, optax)". */
+/** Such as "PyTorch's Adam" or "Adam (as in PyTorch and optax)". */
 export function describeVariants(reference: Subject, variants: readonly Variant[]): string {
   const definition = definitionOf(reference);
   const title = definition?.name === reference.name ? definition.title : reference.name;
@@ -163,5 +163,6 @@ export function describeVariants(reference: Subject, variants: readonly Variant[
   const described = [title, notes.join(", ")].join(" ").trim();
   if (!convention || definition?.name !== reference.name) return described;
   if (alike.length === 1) return `${LIBRARIES[convention]}'s ${described}`;
-  return `${described} (${alike.map((variant) => variant.convention).join(", ")})`;
+  const libraries = [...new Set(alike.map((variant) => LIBRARIES[variant.convention as Convention]))];
+  return `${described} (as in ${new Intl.ListFormat("en-GB").format(libraries)})`;
 }
