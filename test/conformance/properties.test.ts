@@ -31,6 +31,13 @@ test("with nothing to compare against, every outcome is hygiene", () => {
   expect(outcomes.map(({ verdict, hygiene }) => [verdict, hygiene])).toEqual(new Array(4).fill(["holds", true]));
 });
 
+test("a schedule is plotted once, and beside its reference when it fails", () => {
+  const roles = (subject) =>
+    conformance(subject).flatMap(({ plots = [] }) => plots.map(({ series }) => series.map(({ role }) => role)));
+  expect(roles(code.restarts())).toEqual([["measured"]]);
+  expect(roles(code.restarts("starts-at-minus-one"))[0]).toEqual(["measured", "reference"]);
+});
+
 describe("trajectory", () => {
   test.each([
     ["past entry 65,536", (g, { i }) => (i > 65_535 ? 0 : g), "more than 65,536 entries"],

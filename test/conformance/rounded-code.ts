@@ -34,6 +34,25 @@ export function adamw(r = exact, scalar = r) {
   };
 }
 
+/** As Keras orders it: each mean moves towards its new term. */
+function kerasAdam(r) {
+  return ({ beta1, beta2, epsilon }, sizes) => {
+    const [m, v] = [zeros(sizes), zeros(sizes)];
+    let t = 0;
+    return {
+      step(x, g, lr) {
+        t++;
+        const alpha = r((r(lr) * Math.sqrt(1 - r(r(beta2) ** t))) / (1 - r(r(beta1) ** t)));
+        for (let i = 0; i < x.length; i++) {
+          m[i] = r(m[i] + r(r(g[i] - m[i]) * r(1 - beta1)));
+          v[i] = r(v[i] + r(r(r(g[i] * g[i]) - v[i]) * r(1 - beta2)));
+          x[i] = r(x[i] - r(r(m[i] * alpha) / r(r(Math.sqrt(v[i])) + epsilon)));
+        }
+      },
+    };
+  };
+}
+
 export function rmsprop(r = exact) {
   return ({ rho, epsilon, momentum, centered, weightDecay }, sizes) => {
     const [s, mean, v] = [zeros(sizes), zeros(sizes), zeros(sizes)];
@@ -78,6 +97,7 @@ const options = ["schedule", "centered", "momentum", "weightDecay"];
 export const wrongLion = { name: "lion with the new average", like: plainLion, create: lion({ swapped: true }) };
 
 export default [
+  { name: "Keras's Adam in float32", like: "adam", convention: "keras", create: kerasAdam(Math.fround) },
   { name: "AdamW in float64", like: "adamw", precision: "float64", supports: ["schedule"], create: adamw() },
   { name: "AdamW in float32", like: "adamw", supports: ["schedule"], create: adamw(Math.fround) },
   { name: "AdamW in bfloat16", like: "adamw", precision: "bfloat16", create: adamw(bfloat16, Math.fround) },

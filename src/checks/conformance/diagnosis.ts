@@ -102,7 +102,7 @@ function commonFactors(actual: Trace, expected: Trace): number[] | undefined {
 function byOtherValues(
   subject: ResolvedSubject,
   reference: ResolvedSubject,
-  { seed, steps, hyper, problem }: Scenario,
+  { seed, steps, hyper, problem, mayRefuse }: Scenario,
   precision: Precision,
 ): string[] | undefined {
   const recipe: Recipe = subject.transform
@@ -113,6 +113,8 @@ function byOtherValues(
   const textbook = TEXTBOOK_METHODS.includes(reference.name);
   const relatives = relativesOf(subject)
     .filter(({ definition }) => !textbook || definition.invariances?.includes("rotation"))
+    // At a degenerate setting, different algorithms coincide.
+    .filter((relative) => !mayRefuse || isOwn(relative))
     .sort((a, b) => isOwn(b) - isOwn(a));
   const { value: found } = recognitions(subject, relatives, inputsOf(probe), precision).next();
   if (!found || (found.fixed.length === 0 && isOwn(found.builtIn))) return undefined;

@@ -1,6 +1,7 @@
 import type { ResolvedSubject } from "../../subjects/resolved.js";
 import { isKnownSolver } from "../solvers/scope.js";
-import { playUnlessRefused } from "./play.js";
+import { play, playUnlessRefused } from "./play.js";
+import { schedulePlot } from "./plot.js";
 import { defineCheck, onEachScenario } from "./property.js";
 import { describeCoordinate, inputsOf, type Scenario } from "./scenario.js";
 import { edgeRecipes, isDriven, optionRecipes, type Recipe, scenariosFor } from "./scenarios.js";
@@ -40,6 +41,7 @@ export const edgeCheck = defineCheck("numerical-edge", (subject) => {
       hygiene: true,
       scenarios: ({ seed }) => scenariosFor(subject, recipesFor(subject), seed),
       fault: (scenario) => fault(subject, scenario),
+      plot: subject.schedule && ((scenario) => schedulePlot(subject.name, scenario, play(subject, inputsOf(scenario)))),
     }),
   ];
 });

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import type { Outcome } from "../../contract/finding.js";
+import type { Plot } from "../../contract/plot.js";
 import { parseData } from "../../contract/stored.js";
 import { formatCount } from "../../math/format.js";
 import { InputError } from "../../math/input-error.js";
@@ -41,9 +42,11 @@ export interface Requirement extends Omit<Property, "judge"> {
   statement: string;
   hygiene: boolean;
   fault(scenario: Scenario): string[] | undefined;
+  /** Drawn from the first scenario, when all hold. */
+  plot?(scenario: Scenario): Plot;
 }
 
-export function onEachScenario({ id, scenarios, statement, hygiene, fault }: Requirement): Property {
+export function onEachScenario({ id, scenarios, statement, hygiene, fault, plot }: Requirement): Property {
   const common = { statement, ...(hygiene && { hygiene }) };
   const judge = (all: Scenario[]): Outcome => {
     for (const [index, scenario] of all.entries()) {
@@ -52,7 +55,8 @@ export function onEachScenario({ id, scenarios, statement, hygiene, fault }: Req
       const details = [...sentences, describeScenario(scenario)];
       return { ...common, verdict: "refuted", details, tried: index + 1, counterexample: [scenario] };
     }
-    return { ...common, verdict: "holds", details: [`True in ${formatCount(all.length, "run")}.`], tried: all.length };
+    const details = [`True in ${formatCount(all.length, "run")}.`];
+    return { ...common, verdict: "holds", details, tried: all.length, ...(plot && { plots: [plot(all[0])] }) };
   };
   return { id, scenarios, judge };
 }

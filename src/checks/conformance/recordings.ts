@@ -30,6 +30,8 @@ const RECORDINGS = {
   constant: (_t, i) => [1, -2, 0.3, -0.01, 40][i % 5],
   tiny: (_t, _i, z) => TINY * z,
   huge: (_t, _i, z) => HUGE * z,
+  /** Either sign, with sizes from 1 to 2. */
+  level: (_t, _i, z) => Math.sign(z) + z / 2,
 } satisfies Record<string, (t: number, i: number, z: number, u: number, v: number) => number>;
 
 const SIZES = [1, 1e-3, 10, 1e-5, 0.1, 1e-7, 100, 1e-4, 1e-9, 0.01, 1e-6];

@@ -16,10 +16,13 @@ const MOST_RUNS = 200;
 /** Bfloat16 cannot apply a decay above 0.996, so its errors grow with every step. */
 const BFLOAT16_STEPS = 6;
 
+/** A decay rate above this magnifies the rounding of a running mean by less than ten. */
+const SHORT_MEMORY = 0.1;
+
 /** Scalar, tall, wide and 4-D, with odd lengths, and two alike in case state is filed by shape. */
 const TENSORS = [[7], [], [5, 3], [2, 9], [3, 2, 1, 3], [7], [1], [3, 3], [2, 3, 2], []];
-/** Above 65,536 entries, and a multiple of no block size. */
-const LARGE = [[], [65_539], [257, 257], [41, 41, 41], [17, 17, 17, 15]];
+/** Above 65,536 entries, and a multiple of no block size. The matrix is thin, since a rule may multiply it. */
+const LARGE = [[], [65_539], [9, 7283], [41, 41, 41], [17, 17, 17, 15]];
 
 /** What sets one scenario apart. The rest is drawn. */
 export interface Recipe extends Partial<Pick<Scenario, "steps" | "gradients" | "mayRefuse">> {
@@ -79,6 +82,10 @@ export function scenarioFor(subject: ResolvedSubject, recipe: Recipe, seed: numb
   if (mayRefuse) scenario.mayRefuse = true;
   // Beside a small gradient, weight decay acts as a constant one, whose variance is all rounding error.
   if (hyper.centered && hyper.weightDecay) scenario.gradients = "noisy";
+  // With almost no memory, v += (1 − β)(g² − v) cancels whenever a gradient is far smaller than the last.
+  // In code that is like no built-in, rho may be something else, such as SAM's radius.
+  const forgets = [hyper.beta2, subject.algorithm ? hyper.rho : 1].some((decay) => Number(decay) < SHORT_MEMORY);
+  if (forgets && gradients !== "zero" && gradients !== "constant") scenario.gradients = "level";
   if (subject.schedule) return { ...scenario, shapes: [[]], steps: recipe.steps ?? scheduleLength(subject, hyper) };
   if (isDriven(subject)) {
     // Two subjects of the user's may search lines, which needs values that agree with the gradients.

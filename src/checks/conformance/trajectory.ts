@@ -17,6 +17,7 @@ import {
   observe,
 } from "./match.js";
 import { tryPlaying } from "./play.js";
+import { schedulePlot } from "./plot.js";
 import { defineCheck, type Property } from "./property.js";
 import { precisionsOf } from "./rounding.js";
 import { describeScenario, inputsOf, type Scenario } from "./scenario.js";
@@ -82,9 +83,11 @@ function judge(subject: ResolvedSubject, reference: ResolvedSubject, scenarios: 
   const other = describeVariants(reference, [nearest.variant]);
   // Each accepted variant is ruled out by some scenario, and a replay needs all of those.
   const needed = new Set(comparison.mismatches.map(({ position }) => position));
+  const run = subject.schedule && observations[nearest.position].result();
   return {
     verdict: "refuted",
     statement,
+    ...(run && { plots: [schedulePlot(subject.name, scenario, run.trace, playVariant(nearest.variant, run.inputs))] }),
     details: [
       describeDifference(subject, scenario.shapes, nearest.difference, other),
       ...diagnose(subject, reference, observations, nearest, precision),
