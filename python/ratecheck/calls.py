@@ -27,7 +27,7 @@ class _Instance:
 
     def __init__(self, code, function):
         self.code, self.function = code, function
-        self.x = self.g = None
+        self.x = self.g = self._given = None
 
     def point(self, request):
         x = decode_vector(request["x"])
@@ -39,15 +39,15 @@ class _Instance:
 
     def gradient(self, request):
         g = decode_vector(request["g"])
+        self._given = g.tobytes()
         if request.get("sameArray") and self.g is not None:
             self.g[:] = g
         else:
             self.g = g
         return self.g
 
-    def with_changed_gradient(self, request, result):
-        g = encode_vector(self.g)
-        return result if g == request["g"] else {**result, "g": g}
+    def with_changed_gradient(self, result):
+        return result if self.g.tobytes() == self._given else {**result, "g": encode_vector(self.g)}
 
 
 class Calls:
@@ -92,7 +92,7 @@ class Calls:
         point = encode_vector(x)
         if point == request["x"] and getattr(returned, "shape", None) == x.shape and encode_vector(returned) != point:
             raise InputError("step returned a new point and left x as it was. Change x in place: x -= ..., or x[:] = ...")
-        return instance.with_changed_gradient(request, {"x": point})
+        return instance.with_changed_gradient({"x": point})
 
     def output(self, request):
         instance = self._instances[request["instance"]]
@@ -140,7 +140,7 @@ class Calls:
     def apply(self, request):
         instance = self._instances[request["instance"]]
         transformed = encode_vector(instance.function(instance.gradient(request)))
-        return instance.with_changed_gradient(request, {"transformed": transformed})
+        return instance.with_changed_gradient({"transformed": transformed})
 
     def lineSearch(self, request):
         self._keep(request, self._code(request, "hyper")(_hyper(request)), "phi")

@@ -5,6 +5,7 @@ import os
 import re
 import sys
 from pathlib import Path
+from urllib.parse import quote
 
 from . import session
 from .subject import InputError, listed
@@ -29,7 +30,8 @@ def _flags(options):
 
 def _in_python_terms(report):
     report = re.sub(r"npx ratecheck replay ['\"]?(.+?\.json)['\"]? .*", r'ratecheck.replay(r"\1", subject)', report)
-    return report.strip()
+    report = report.replace('a baseline with "ratecheck gate --update"', "a baseline with ratecheck.gate(subject)")
+    return report.replace("with --update", "by running the test with RATECHECK_UPDATE=1").strip()
 
 
 def _run(command, subjects, options):
@@ -61,7 +63,7 @@ def gate(subject, baseline=None, update=False, **options):
     """
     __tracebackhide__ = True
     if baseline is None:
-        name = re.sub(r"[^\w.-]+", "_", str(listed(subject)[0].get("name")))
+        name = quote(str(listed(subject)[0].get("name")), safe="")
         baseline = Path(sys._getframe(1).f_globals.get("__file__", "")).parent / f"{name}.baseline.json"
     update = update or os.environ.get("RATECHECK_UPDATE", "") not in ("", "0", "false")
     return _run(["gate"], subject, {"baseline": baseline, "update": update, **options})

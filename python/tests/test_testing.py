@@ -49,6 +49,22 @@ def test_like_may_be_another_subject():
         ratecheck.check(descent(0.999, like=descent()))
 
 
+def test_the_gate_holds_a_subject_to_its_baseline_until_a_change_is_accepted(tmp_path, monkeypatch):
+    monkeypatch.setitem(globals(), "__file__", str(tmp_path / "tests" / "test_mine.py"))
+    baseline = tmp_path / "tests" / "descent.baseline.json"
+    with pytest.raises(ratecheck.InputError, match="There is no baseline.*RATECHECK_UPDATE=1"):
+        ratecheck.gate(descent())
+    ratecheck.gate(descent(), update=True)
+    recorded = baseline.read_text(encoding="utf-8")
+    ratecheck.gate(descent())
+    with pytest.raises(ratecheck.Refuted, match="(?s)Regressed.*RATECHECK_UPDATE=1"):
+        ratecheck.gate(descent(0.5))
+    assert baseline.read_text(encoding="utf-8") == recorded
+    monkeypatch.setenv("RATECHECK_UPDATE", "1")
+    ratecheck.gate(descent(0.5))
+    assert baseline.read_text(encoding="utf-8") != recorded
+
+
 def test_identify():
     assert ratecheck.identify(descent())["like"] == "gd"
 

@@ -116,9 +116,9 @@ class _Rule:
         if self._closure:
             self._step_with_closure(g, f, tensors)
         else:
-            given = self._g.get().copy()
+            given = self._g.get().tobytes()
             self._optimizer.step()
-            if self._g.get().tobytes() != given.tobytes():
+            if self._g.get().tobytes() != given:
                 g[:] = self._g.get()
         x[:] = self._point()
 
