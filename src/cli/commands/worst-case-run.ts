@@ -1,4 +1,6 @@
 import { resolve } from "node:path";
+import { setImmediate as nextTurn } from "node:timers/promises";
+import type { ShardLabel } from "../../contract/shards.js";
 import { InputError } from "../../math/input-error.js";
 import { newResults } from "../../run/check.js";
 import { runUntilInterrupted } from "../../run/interruptible.js";
@@ -9,8 +11,26 @@ import { defaultTarget, isFileTarget, pickSubject, withSubjects } from "../../su
 import { findingOf } from "../../worst-case/finding.js";
 import { joinCurves } from "../../worst-case/join-curves.js";
 import { questionOf, type WorstCase, worstCaseOf } from "../../worst-case/worst-case.js";
-import { deliver } from "../campaign.js";
+import { deliver, withProgress } from "../campaign.js";
 import type { WorstCaseFlags } from "./worst-case.js";
+
+/** Says whether it finished. Ctrl-C ends the subject's program, which spoils the horizon in hand, so that is dropped. */
+function solveRemotely(
+  horizons: readonly number[],
+  solve: (horizon: number) => WorstCase,
+  solved: WorstCase[],
+): Promise<boolean> {
+  return withProgress(async ({ signal }) => {
+    for (const horizon of horizons) {
+      const solving = Promise.resolve(horizon).then(solve);
+      // A signal takes two turns to arrive.
+      await solving.catch(() => {}).then(() => nextTurn().then(nextTurn));
+      if (signal?.aborted) return false;
+      solved.push(await solving);
+    }
+    return true;
+  });
+}
 
 export async function runWorstCase(named: string | undefined, flags: WorstCaseFlags): Promise<void> {
   const { steps, certificate, shard: part, json: _, verbose: __, results, report: ___, ...options } = flags;
@@ -26,13 +46,21 @@ export async function runWorstCase(named: string | undefined, flags: WorstCaseFl
   const horizons = Array.from({ length: steps.last - steps.first + 1 }, (_, i) => steps.first + i);
   const { python: ____, ...identity } = options;
   const worst: WorstCase[] = [];
-  const { label, finished } = await withSubjects(target, options, (subjects) => {
+  let label: ShardLabel | undefined;
+  let finished = true;
+  await withSubjects(target, options, async (subjects) => {
     const subject = pickSubject(subjects, options.subject);
     const { jobs, shard } = takeShard(horizons, part, target, identity);
-    const finished = runUntilInterrupted(() => {
-      for (const horizon of jobs) worst.push(worstCaseOf(subject, { ...options, steps: horizon }));
-    });
-    return { label: shard, finished };
+    const solve = (horizon: number): WorstCase => worstCaseOf(subject, { ...options, steps: horizon });
+    label = shard;
+    finished = subject.remote
+      ? await solveRemotely(jobs, solve, worst)
+      : runUntilInterrupted(() => {
+          for (const horizon of jobs) worst.push(solve(horizon));
+        });
+  }).catch((error) => {
+    // A program that Ctrl-C has ended is not at fault.
+    if (finished) throw error;
   });
 
   const solved = worst.map(({ question: { steps }, status, upper, lower }) => ({ steps, status, upper, lower }));
