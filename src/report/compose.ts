@@ -5,7 +5,7 @@ import { formatCount } from "../math/format.js";
 import { type Block, type Heading, heading, numberFloats, numberHeadings, type Text, text } from "./document.js";
 import { cifarSections } from "./sections/cifar.js";
 import { commandLine, type Entry, entriesOf, groupBy, listOf } from "./sections/entries.js";
-import { claimSections, failureSections, gallery } from "./sections/findings.js";
+import { claimSections, failureSections, gallery, isSchedulePicture, scheduleGallery } from "./sections/findings.js";
 import { headlineFigures } from "./sections/headline.js";
 import { answerOf, claimsTable, routineTable, summaryTable } from "./sections/summary.js";
 
@@ -23,7 +23,6 @@ const TITLES = new Map([
   ["trap", "Printed statements that are false"],
   ["phenomenon", "Phenomena"],
   ["worked-example", "Worked examples"],
-  ["schedule", "Schedules"],
   ["baseline", "Before and after"],
 ]);
 
@@ -63,8 +62,8 @@ export function compose(sources: readonly Reportable[]): { title: string; blocks
   const entries = entriesOf(findings);
   const passed = entries.filter(({ failed }) => !failed);
   const unclaimed = passed.filter(({ claimKey }) => !claimKey);
-  const pictured = unclaimed.filter(({ findings: [{ plots }] }) => plots?.length);
-  const routine = unclaimed.filter(({ findings: [{ plots }] }) => !plots?.length);
+  const pictured = unclaimed.filter((entry) => entry.findings[0].plots?.length && !isSchedulePicture(entry));
+  const routine = unclaimed.filter((entry) => !pictured.includes(entry));
   const claims = claimSections(passed.filter(({ claimKey }) => claimKey));
   const targetOf = (finding: Finding): string[] => {
     const { command } = sources.find((source) => source.findings.includes(finding)) as Reportable;
@@ -80,6 +79,7 @@ export function compose(sources: readonly Reportable[]): { title: string; blocks
     ),
     ...section("Rates at a glance", headlineFigures(findings)),
     ...galleries(pictured.filter((entry) => !isTrap(entry))),
+    ...section("Schedules", scheduleGallery(unclaimed.filter(isSchedulePicture))),
     ...sources.flatMap((source) => ("runs" in source ? cifarSections(source) : [])),
     ...section("Claims", claims.length > 0 ? [text(NOTATION), ...claims] : []),
     ...galleries(pictured.filter(isTrap)),

@@ -147,9 +147,25 @@ export function gallery(entries: readonly Entry[]): Block[] {
       others.push(...illustrated([{ kind: "text", lead, text: caption }], plots, name, `${subject}.`));
     } else (plots.length === 1 ? singles : others).push({ kind: "figure", name, lead, caption, plots });
   }
-  const rows = singles.flatMap((figure, i): Block[] => {
+  return [...others, ...twoToARow(singles)];
+}
+
+function twoToARow(figures: readonly Figure[]): Block[] {
+  return figures.flatMap((figure, i): Block[] => {
     if (i % 2 === 1) return [];
-    return [singles[i + 1] ? { kind: "pair", figures: [figure, singles[i + 1]] } : figure];
+    return [figures[i + 1] ? { kind: "pair", figures: [figure, figures[i + 1]] } : figure];
   });
-  return [...others, ...rows];
+}
+
+/** A schedule's picture shows the subject, whichever check it came with. */
+export function isSchedulePicture({ findings }: Entry): boolean {
+  return plotsOf(findings)[0]?.y.label === "learning rate";
+}
+
+export function scheduleGallery(entries: readonly Entry[]): Block[] {
+  const figures = entries.map(({ subject, findings }): Figure => {
+    const caption = `The rates that ${subject} gives at one of the random settings tried.`;
+    return { kind: "figure", name: `schedule ${subject}`, caption, plots: plotsOf(findings).slice(0, 1) };
+  });
+  return twoToARow(figures);
 }

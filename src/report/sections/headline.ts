@@ -30,7 +30,14 @@ function fourRates(findings: readonly Finding[]): Figure[] {
       each.role === "fit" ? { ...each, label: `fitted ${describeRate(best.rate)}` } : each,
     );
     const verdict = best.verdict === "holds" ? "" : ` (${best.verdict})`;
-    return [{ ...plot, series, title: `(${"abcd"[i]}) ${name}: ${best.subject}, ${best.claim.class}${verdict}` }];
+    return [
+      {
+        ...plot,
+        y: { ...plot.y, label: plot.y.label.replace(/^f\(mean\[.*\] x_k\)/, "f(mean iterate)") },
+        series,
+        title: `(${"abcd"[i]}) ${name}: ${best.subject}, ${best.claim.class}${verdict}`,
+      },
+    ];
   });
   const caption =
     "The four rates of first-order methods. Each panel has the worst error that was found by running the code, the " +
