@@ -48,7 +48,7 @@ function withoutRepeats(findings: readonly Finding[]): Finding[] {
 function told(finding: Finding, lead: string): Text {
   const paragraph = detailsOf(finding, lead);
   const { rate } = finding;
-  if (rate && rate.kind !== "exponent" && describeRate(rate).includes("("))
+  if (rate && /^(factor|kappa-exponent)$/.test(rate.kind) && describeRate(rate).includes("("))
     paragraph.text += ` Fitted: ${describeRate(rate)}.`;
   return paragraph;
 }

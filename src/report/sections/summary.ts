@@ -9,11 +9,11 @@ import { describeRate, type Entry, groupBy, listOf, PRECEDENCE, statementOf, ver
 type Row = Table["rows"][number];
 
 const COLUMNS: Table["columns"] = [
-  { title: "Subject", width: 0.17 },
-  { title: "Claim", width: 0.365 },
+  { title: "Subject", width: 0.168 },
+  { title: "Claim", width: 0.357 },
   { title: "Verdict", width: 0.115 },
-  { title: "Closest ratio", width: 0.075, right: true },
-  { title: "Fitted rate (interval)", width: 0.23 },
+  { title: "Closest ratio", width: 0.095, right: true },
+  { title: "Fitted rate (interval)", width: 0.22 },
   { title: "§", width: 0.045, right: true },
 ];
 /** In points: the rows that leave room on the first page for three rows of totals, the command and the contents. */
@@ -47,6 +47,12 @@ export function answerOf(findings: readonly Finding[], incomplete: boolean): Tex
   return { kind: "text", style: "answer", alarm: incomplete || failed > 0 || !passed, text };
 }
 
+function describeRatio(ratio: number, failed: boolean): string {
+  if (ratio < 0.1 || ratio > 1e4) return typesetNumber(ratio, 2);
+  // A refutation must not be rounded to 1.
+  return typesetNumber(ratio, failed && Math.abs(ratio - 1) < 1e-3 ? 7 : 4);
+}
+
 /** One claim, with the subjects that have the same verdict on it. */
 function rowOf(entries: Entry[]): Row {
   const findings = entries.flatMap((entry) => entry.findings);
@@ -59,7 +65,7 @@ function rowOf(entries: Entry[]): Row {
     listOf(entries.map(({ subject }) => subject)),
     statement,
     failed ? verdictOf(shown) : verdict,
-    ratios.length > 0 ? typesetNumber(Math.max(...ratios)) : "",
+    ratios.length > 0 ? describeRatio(Math.max(...ratios), failed) : "",
     rates.join("; "),
     section?.number ?? "",
   ];
