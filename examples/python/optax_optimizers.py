@@ -13,7 +13,9 @@ subjects = [
     optimizer("sgd", lambda h: optax.sgd(h.learningRate)),
     optimizer("momentum", lambda h: optax.sgd(h.learningRate, h.momentum)),
     optimizer("nesterov-momentum", lambda h: optax.sgd(h.learningRate, h.momentum, nesterov=True)),
-    optimizer("adagrad", lambda h: optax.adagrad(h.learningRate, h.initialAccumulator, h.epsilon), "initialAccumulator"),
+    optimizer(
+        "adagrad", lambda h: optax.adagrad(h.learningRate, h.initialAccumulator, h.epsilon), "initialAccumulator"
+    ),
     optimizer("adadelta", lambda h: optax.adadelta(h.learningRate, h.rho, h.epsilon)),
     optimizer(
         "rmsprop",

@@ -9,7 +9,9 @@ SCHEDULERS = {
     "exponential-decay": lambda optimizer, h: lr.ExponentialLR(optimizer, h.factor),
     "polynomial-decay": lambda optimizer, h: lr.PolynomialLR(optimizer, h.steps, h.power),
     "cosine-annealing": lambda optimizer, h: lr.CosineAnnealingLR(optimizer, h.steps, h.minRate),
-    "cosine-restarts": lambda optimizer, h: lr.CosineAnnealingWarmRestarts(optimizer, h.steps, h.periodFactor, h.minRate),
+    "cosine-restarts": lambda optimizer, h: lr.CosineAnnealingWarmRestarts(
+        optimizer, h.steps, h.periodFactor, h.minRate
+    ),
     "warmup": lambda optimizer, h: lr.LinearLR(optimizer, h.minRate / h.learningRate, 1, h.warmupSteps),
     "cyclical": lambda optimizer, h: lr.CyclicLR(optimizer, h.minRate, h.learningRate, h.steps),
     "one-cycle": lambda optimizer, h: lr.OneCycleLR(optimizer, h.learningRate, h.steps),

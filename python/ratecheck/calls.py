@@ -91,7 +91,7 @@ class Calls:
         returned = instance.function(x, g, float(request["learningRate"]), Oracle(self._ask, request["f"]), tensors)
         point = encode_vector(x)
         if point == request["x"] and getattr(returned, "shape", None) == x.shape and encode_vector(returned) != point:
-            raise InputError("step returned a new point and left x as it was. Change x in place: x -= ..., or x[:] = ...")
+            raise InputError("step returned a new point and left x as it was. Change x in place, as in x -= step")
         return instance.with_changed_gradient({"x": point})
 
     def output(self, request):

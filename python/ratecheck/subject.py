@@ -30,7 +30,7 @@ class Values(dict):
 
     @classmethod
     def from_json(cls, values):
-        return cls({key: float(value) if key in _REALS and type(value) is int else value for key, value in values.items()})
+        return cls(values, **{key: float(values[key]) for key in _REALS & values.keys() if type(values[key]) is int})
 
     def __getattr__(self, key):
         if key in self:
@@ -72,7 +72,7 @@ def lenient(function, *names):
 def listed(subjects):
     subjects = [subjects] if isinstance(subjects, Mapping) else subjects
     if not isinstance(subjects, (list, tuple)) or not all(isinstance(subject, Mapping) for subject in subjects):
-        raise InputError(f"expected a subject, such as ratecheck.Subject(name=...), or a list of them: {subjects!r:.80}")
+        raise InputError(f"expected a ratecheck.Subject, a dict, or a list of them, but got {subjects!r:.80}")
     if not subjects:
         raise InputError("the list of subjects is empty")
     return list(subjects)

@@ -107,8 +107,9 @@ def test_keras_is_not_pytorch():
     def make(h):
         return keras.optimizers.Adam(h.learningRate, h.beta1, h.beta2, h.epsilon)
 
+    subject = ratecheck.keras(make, name="k", like="adam", convention="pytorch")
     with pytest.raises(ratecheck.Refuted, match="Keras's Adam, but you declared PyTorch"):
-        ratecheck.check(ratecheck.keras(make, name="k", like="adam", convention="pytorch"), only=["trajectory"], steps=20)
+        ratecheck.check(subject, only=["trajectory"], steps=20)
 
 
 def test_optax_code_may_branch_on_a_hyperparameter():

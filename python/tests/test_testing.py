@@ -107,8 +107,19 @@ def test_misuse_of_arrays_shows_across_the_pipe(step, error, message):
 
 
 def test_an_exception_shows_where_it_was_raised():
-    with pytest.raises(ratecheck.InputError, match=r"(?s)learning_rate was not given, only learningRate.*test_testing.py"):
+    with pytest.raises(ratecheck.InputError, match=r"(?s)learning_rate was not given.*test_testing.py"):
         ratecheck.check({"name": "s", "like": "warmup", "schedule": lambda h: lambda t: h.learning_rate})
+
+
+def test_a_real_hyperparameter_is_a_float_even_when_whole():
+    seen = set()
+
+    def schedule(h):
+        seen.add((type(h.learningRate), type(h.steps)))
+        return lambda t: h.learningRate * h.factor ** (t // h.steps)
+
+    ratecheck.check({"name": "s", "like": "step-decay", "hyper": {"learningRate": 1}, "schedule": schedule})
+    assert seen == {(float, int)}
 
 
 def test_a_subject_that_hangs_fails_the_test():

@@ -22,7 +22,8 @@ def pytorch(make, *, closure=False, **fields):
     def create(hyper, sizes, shapes):
         rule = _Rule(torch, make, dtype, closure, hyper, sizes, shapes)
         if not modes:
-            modes.append(_has_modes(make([torch.nn.Parameter(torch.ones(shape, dtype=dtype)) for shape in shapes], hyper)))
+            params = [torch.nn.Parameter(torch.ones(shape, dtype=dtype)) for shape in shapes]
+            modes.append(_has_modes(make(params, hyper)))
         return {"step": rule.step, "save": rule.save, "load": rule.load, "output": modes[0] and rule.output}
 
     return Subject(create=create, **fields)
