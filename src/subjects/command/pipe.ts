@@ -15,6 +15,7 @@ export class Pipe {
   private readonly port: MessagePort;
   private readonly posted = new Int32Array(new SharedArrayBuffer(4));
   private received = 0;
+  private interrupted = false;
 
   constructor(endpoint: Endpoint) {
     const { port1, port2 } = new MessageChannel();
@@ -34,7 +35,10 @@ export class Pipe {
       const report = receiveMessageOnPort(this.port)?.message as Report;
       if (typeof report === "string") return report;
       if ("printed" in report) process.stderr.write(report.printed);
-      else this.ending = report;
+      else {
+        this.ending = report;
+        if (report.cause === "interrupted") this.interrupt();
+      }
     }
     return undefined;
   }
@@ -49,6 +53,12 @@ export class Pipe {
     return this.ending;
   }
 
+  /** A breakable wait swallows a Ctrl-C that comes as it starts or ends, so that is raised again, once. */
+  private interrupt(): void {
+    if (!this.interrupted) process.kill(process.pid, "SIGINT");
+    this.interrupted = true;
+  }
+
   private wait(deadline: number): boolean {
     const arrives = (ms: number): boolean => Atomics.wait(this.posted, 0, this.received, ms) !== "timed-out";
     const left = (): number => Math.max(0, deadline - performance.now());
@@ -59,7 +69,7 @@ export class Pipe {
         if (!runInNewContext("wait()", { wait: () => arrives(left()) }, { breakOnSigint: true })) return false;
       } catch {
         this.ending = { ...this.stop(), cause: "interrupted" };
-        process.kill(process.pid, "SIGINT");
+        this.interrupt();
         return false;
       }
     }
