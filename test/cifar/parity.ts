@@ -92,7 +92,7 @@ export function summarize({ loss, evaluationLoss, gradient }: Answers): number[]
   ];
 }
 
-/** From PyTorch 2.13 in float64, for tests that have no Python. */
+/** From PyTorch 2.10 in float64, for tests that have no Python. */
 export const PYTORCH_SUMMARIES: Record<ModelName, number[]> = {
   a: [2.3079496937, 2.3079496937, -1.512036471],
   b: [6.9459492695, 3.1226527575, -237.94119913],
