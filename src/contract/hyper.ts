@@ -33,7 +33,7 @@ export interface HyperRange {
   integer?: boolean;
 }
 
-/** A constant, a formula, a range or a list. A string is a formula, except inside `oneOf`. */
+/** A constant, a formula, a range or a list. A string is a formula, except for a word inside `oneOf`. */
 export type HyperSetting = HyperValue | HyperRange | { oneOf: readonly HyperValue[] };
 export type HyperSpec = Readonly<Record<string, HyperSetting>>;
 
@@ -43,8 +43,18 @@ export interface ResolvedHyper {
   learningRateAt?: (t: number) => number;
 }
 
+/** In a list, a string in lower case such as "theta" is a word, and any other is a formula. */
+function isFormula(value: HyperValue): value is string {
+  return typeof value === "string" && !/^[a-z][\w-]*$/.test(value);
+}
+
 export function formulasOf(setting: HyperSetting): string[] {
-  const parts = typeof setting === "object" ? ("min" in setting ? [setting.min, setting.max] : []) : [setting];
+  const parts =
+    typeof setting === "object"
+      ? "min" in setting
+        ? [setting.min, setting.max]
+        : setting.oneOf.filter(isFormula)
+      : [setting];
   return parts.filter((part) => typeof part === "string");
 }
 
@@ -84,8 +94,11 @@ export function resolveHyper(spec: HyperSpec, scope: Scope, position: (key: stri
     if (typeof setting === "string") hyper[key] = evaluate(setting);
     else if (typeof setting !== "object") hyper[key] = setting;
     else if ("min" in setting) hyper[key] = draw(key, setting);
-    else
-      hyper[key] = setting.oneOf[Math.min(setting.oneOf.length - 1, Math.floor(position(key) * setting.oneOf.length))];
+    else {
+      const chosen =
+        setting.oneOf[Math.min(setting.oneOf.length - 1, Math.floor(position(key) * setting.oneOf.length))];
+      hyper[key] = isFormula(chosen) ? evaluate(chosen) : chosen;
+    }
   };
   Object.keys(spec).forEach(resolve);
   if (!variesWithStep(spec)) return { hyper };

@@ -1,3 +1,4 @@
+import { inspect } from "node:util";
 import { distance } from "fastest-levenshtein";
 
 /** A fault in what the user gave us. Its message is complete: the command prints it alone and exits 2. */
@@ -6,7 +7,7 @@ export class InputError extends Error {
 }
 
 export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
+  return error instanceof Error ? error.message : typeof error === "string" ? error : inspect(error);
 }
 
 /** The sentence that follows "unknown name": the nearest choice if one is near, and otherwise all of them. */

@@ -45,7 +45,7 @@ function nothingToCheck(findings: Finding[]): Finding {
   const skipped = findings.find(({ verdict, check }) => verdict === "skipped" && check !== SUBJECT_CHECK);
   const advice = skipped
     ? `every check that could compare it with something was skipped. ${skipped.details[0]}`
-    : 'add like: "<built-in>" or claims: [{ class, bound }] to it, pass --class and --bound, or record a baseline with "ratecheck gate --update".';
+    : 'add like: "<built-in>" or claims: [{ class, bound }] to it, pass --class and --bound, or record a baseline with "ratecheck gate --update". (--only may have left out the checks that apply.)';
   return {
     subject,
     check: SUBJECT_CHECK,

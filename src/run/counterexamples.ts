@@ -83,7 +83,7 @@ async function replayOn(stored: Counterexample, target: Target | undefined, opti
   const chosen = target ?? (stored.builtIn ? OPTIMIZERS : defaultTarget());
   if (!target && !stored.builtIn && chosen === OPTIMIZERS) {
     throw new InputError(
-      `This counterexample is for your subject ${stored.subject}. Name its file after the counterexample's.`,
+      `This counterexample is for your subject ${stored.subject}. Give the file that default-exports it too: ratecheck replay <counterexample> <subject file>.`,
     );
   }
   return withSubjects(chosen, options, async (subjects) => {

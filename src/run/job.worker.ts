@@ -26,6 +26,9 @@ async function load({ target, campaign }: Request): Promise<Workload | undefined
 }
 
 divertOutput();
+process.exit = (code) => {
+  throw new Error(`it called process.exit(${code ?? ""})`);
+};
 
 export default async function serve(request: Request): Promise<Plan | Finding> {
   sendPulsesTo(request.pulses);

@@ -32,7 +32,10 @@ export async function verdictOf(
   if (broken.length > 0) throw new InputError(broken.map(({ details }) => details.join(" ")).join("\n"));
   const pass = isNot ? !failures.some(({ verdict }) => verdict === "refuted") : failures.length === 0 && !partial;
   if (!isNot) await saveEvidence(failures, isBuiltInTarget(target));
-  const options = { target: typeof target === "string" ? target : undefined, verbose: true };
+  const options = {
+    target: typeof target === "string" ? target : isBuiltInTarget(target) ? undefined : "SUBJECT_FILE",
+    verbose: true,
+  };
   const text = (isNot ? findings : failures).map((finding) => formatFinding(finding, options)).join("\n\n");
   return {
     pass,

@@ -19,7 +19,7 @@ test("a TypeScript subject is refuted, saved, replayed and mended", async () => 
   expect([again.status, again.json().verdict]).toEqual([1, "refuted"]);
   expect(await ratecheck("replay", file)).toMatchObject({
     status: 2,
-    stderr: expect.stringContaining("Name its file"),
+    stderr: expect.stringContaining("<subject file>"),
   });
   writeFileSync(path("my opt.ts"), source(1));
   expect((await ratecheck("replay", file, "my opt.ts")).status).toBe(0);
@@ -47,7 +47,7 @@ test("subjects that hang, exit or print spoil neither --json nor each other", as
   const { status, json, stderr } = await ratecheck("check", ...bound, "--json", "--timeout", "3", "--steps", "8");
   expect(json().findings).toMatchObject([
     { error: true, details: [expect.stringMatching(/^hangs did not return for 3 s/)] },
-    { error: true, details: [expect.stringMatching(/^exits /)] },
+    { error: true, details: [expect.stringMatching(/^exits threw .*process.exit/)] },
     { subject: "prints", verdict: expect.stringMatching(/holds|certified/) },
   ]);
   expect(status).toBe(2);

@@ -19,6 +19,7 @@ describe("formulas", () => {
     ["(1 − μ/L)^t", (5 / 6) ** 5],
     ["max(1, t, L) + min(R, 7)", 7],
     ["-t^2", -25],
+    ["L*R/√t + √(t - 1)", 6 / Math.sqrt(5) + 2],
     ["1 / sqrt (t - 1)", 0.5],
     ["ln(e) + theta(1)", 1 + (1 + Math.sqrt(5)) / 2],
   ])("%s", (text, value) => {
