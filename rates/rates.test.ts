@@ -71,3 +71,51 @@ describe("rates that are false", () => {
   test("a slope that has not settled lengthens the horizon instead of refuting", () =>
     expect("gd").toConvergeAtRate({ class: "smooth-convex", rate: -1, hyper: { learningRate: "0.001 / L" } }));
 });
+
+describe("faults that L = R = 1, one dimension and the origin would hide", () => {
+  const descent = (next) => ({
+    name: "descent",
+    *method(x, f, { L }) {
+      for (;;) {
+        const g = f.gradient(x);
+        x = x.map((xi, i) => next(xi, g[i], L, i));
+        yield x;
+      }
+    },
+  });
+  const sublinear = { class: "smooth-convex", rate: -1 };
+  const linear = { class: "smooth-strongly-convex", rate: "linear" };
+
+  test.each([
+    ["a pull towards 0", (x, g, L) => 0.99 * x - g / L],
+    ["a jump to 0", () => 0],
+    ["L times the gradient", (x, g, L) => x - L * g],
+    ["a step of 1/L²", (x, g, L) => x - g / L ** 2],
+    ["only the first coordinate", (x, g, L, i) => (i === 0 ? x - g / L : x)],
+  ])("%s", async (_, next) => {
+    await expect(descent(next)).not.toConvergeAtRate(sublinear);
+    await expect(descent(next)).not.toConvergeAtRate(linear);
+  });
+
+  test.each([
+    { class: "stochastic-smooth-convex", rate: -0.5 },
+    { class: "smooth-strongly-convex", rate: "quadratic" },
+  ])("a jump to 0 on $class", (claim) => expect(descent(() => 0)).not.toConvergeAtRate(claim));
+
+  test("a factor that is true only for small κ", () =>
+    expect("gd").not.toConvergeAtRate({ ...linear, factor: "0.99" }));
+
+  test.each([1, 0.1, 0.01])("the step %d/L is linear, in steps that grow as κ", (share) =>
+    expect(descent((x, g, L) => x - (share * g) / L)).toConvergeAtRate({
+      ...linear,
+      kappaExponent: 1,
+      factor: `(1 - ${share} / kappa)^2`,
+      tight: true,
+    }),
+  );
+
+  test("an order is tested when it is the one claim given", async () => {
+    await expect("newton").toConvergeAtRate({ ...linear, rate: "quadratic" });
+    await expect("gd").not.toConvergeAtRate({ ...linear, rate: "quadratic" });
+  });
+});

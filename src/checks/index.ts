@@ -5,6 +5,7 @@ import { lowerBoundCheck } from "./lower-bound.js";
 import { PHENOMENON_CHECKS } from "./phenomena/index.js";
 import { conditioningCheck, rateCheck } from "./rate/index.js";
 import { SOLVER_CHECKS } from "./solvers/index.js";
+import { orderCheck } from "./solvers/order.js";
 import { STOCHASTIC_CHECKS } from "./stochastic/index.js";
 import { trapCheck } from "./trap.js";
 
@@ -13,6 +14,7 @@ export const CLAIM_CHECKS: readonly Check[] = [
   boundCheck,
   rateCheck,
   conditioningCheck,
+  orderCheck,
   lowerBoundCheck,
   ...STOCHASTIC_CHECKS,
 ];

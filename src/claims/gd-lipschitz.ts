@@ -43,7 +43,7 @@ export const theorems: Theorem[] = [
   {
     ...tuned,
     id: "projection/lipschitz",
-    subjects: ["subgradient", "projected-gradient"],
+    subjects: ["projected-gradient"],
     class: "constrained-lipschitz-convex",
     iterate: "average",
   },

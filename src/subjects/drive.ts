@@ -14,6 +14,8 @@ export interface Run extends ResolvedHyper, Pick<Measure, "count"> {
   oracle: Oracle;
   known: Partial<Known>;
   steps: number;
+  /** Further gradient calls, unobserved, that a `solve` subject may make on its way to returning a point. */
+  overtime?: number;
 }
 
 /**
@@ -59,7 +61,7 @@ class Driver {
   private readonly run: Run;
   private readonly observe: Observer;
   private readonly scratch: Vector;
-  private readonly lastTrial: Vector;
+  private readonly lastQuery: Vector;
   private readonly f: Oracle;
 
   constructor(subject: Subject, run: Run, observe: Observer) {
@@ -67,7 +69,7 @@ class Driver {
     this.run = run;
     this.observe = observe;
     this.scratch = freshVector(run.x0.length);
-    this.lastTrial = freshVector(run.x0.length);
+    this.lastQuery = freshVector(run.x0.length);
     this.f = this.watch(run.oracle);
   }
 
@@ -98,7 +100,8 @@ class Driver {
     for (let update = 1; ; update++) {
       const rate = learningRateAt ? learningRateAt(update) : hyper.learningRate;
       const batch = f.sample ? f.sample(hyper.batchSize) : f;
-      rule.step(x, batch.gradient(x), rate, batch);
+      const returned: unknown = rule.step(x, batch.gradient(x), rate, batch);
+      if (returned instanceof Promise) throw new InputError(`${subject.name}: step must be synchronous.`);
       if (f.project) x.set(f.project(x));
       else if (f.prox) x.set(f.prox(x, rate));
       const end = this.iterate(rule.output ? this.point(rule.output(x), "output") : x);
@@ -119,16 +122,18 @@ class Driver {
       typeof solution === "object" && solution && "x" in solution ? solution : { x: solution, converged: undefined };
     const point = this.point(x, "returned");
     // A last gradient, taken at the answer only to test for convergence, is not a step.
-    const tested = this.gradientCalls > 0 && squaredDistance(point, this.lastTrial) === 0;
+    const tested = this.gradientCalls > 0 && squaredDistance(point, this.lastQuery) === 0;
     this.t = this.gradientCalls - Number(tested);
-    if (this.t > run.steps) return { ending: "cut-off", steps: run.steps };
+    if (this.t > run.steps + (run.overtime ?? 0)) return { ending: "cut-off", steps: run.steps };
     this.observe(point, this.t, false);
     return { ending: "returned", steps: this.t, converged };
   }
 
   private iterate(x: Vector): RunEnd | undefined {
-    const calls = this.gradientCalls - this.gradientCallsSeen;
-    this.gradientCallsSeen = this.gradientCalls;
+    let calls = this.gradientCalls - this.gradientCallsSeen;
+    // A further gradient, taken at the iterate itself, played no part in making it and belongs to the next step.
+    if (calls > 1 && squaredDistance(x, this.lastQuery) === 0) calls--;
+    this.gradientCallsSeen += calls;
     this.callsThisStep = 0;
     pulse();
     this.idleIterates = calls > 0 ? 0 : this.idleIterates + 1;
@@ -143,10 +148,10 @@ class Driver {
   private trial(x: Vector): void {
     this.callsThisStep = 0;
     pulse();
-    if (this.gradientCalls > this.run.steps) this.halted = "cut-off";
-    else {
+    this.lastQuery.set(x);
+    if (this.gradientCalls > this.run.steps + (this.run.overtime ?? 0)) this.halted = "cut-off";
+    else if (this.gradientCalls <= this.run.steps) {
       this.t = this.gradientCalls;
-      this.lastTrial.set(x);
       if (this.observe(x, this.t, true)) this.halted = "stopped";
     }
     if (this.halted) throw new Halt();
@@ -176,6 +181,7 @@ class Driver {
       gradient: (x) => {
         const point = this.argument(x);
         if (solving) this.trial(point);
+        else if (this.gradientCalls > this.gradientCallsSeen) this.lastQuery.set(point);
         this.gradientCalls++;
         return oracle.gradient(point);
       },

@@ -21,6 +21,8 @@ export function inheritedClaims(subject: ResolvedSubject): ResolvedClaim[] {
     if (theorem.lowerBound || (requires && !subject.supports?.includes(requires))) return [];
     // Converging faster than the catalogue says is no fault of the user's code.
     delete resolved.tight;
+    // A rule is handed a gradient whether it wants it or not, so one that looks ahead would be charged for two.
+    if (subject.create) resolved.count = "iterations";
     let known: { excuse?: string } | undefined;
     return Object.defineProperty(resolved, "excused", {
       get() {

@@ -1,9 +1,13 @@
 import type { Claim } from "../contract/claim.js";
-import { type HyperSpec, variesWithStep } from "../contract/hyper.js";
+import { formulasOf, type HyperSpec, variesWithStep } from "../contract/hyper.js";
 import { isOptimizer, type Subject, shapeOf } from "../contract/subject.js";
+import { parseFormula } from "../math/formula.js";
 import { InputError, suggest } from "../math/input-error.js";
 import { OPTIMIZERS } from "../optimizers/index.js";
+import { belongsTo } from "../problems/own.js";
 import { inheritedClaims } from "./inheritance.js";
+import { probePath, probeRun } from "./probe.js";
+import { watchReads } from "./reads.js";
 import type { ResolvedClaim, ResolvedSubject } from "./resolved.js";
 import { nameOf, validateClaim, validateSubject } from "./schema.js";
 import { isBuiltIn, settingsFor } from "./settings.js";
@@ -42,9 +46,26 @@ export function resolveSubject(input: unknown, depth = 0): ResolvedSubject {
       `${name} has the shape ${shapeOf(declared)}, so it cannot be like the ${kind(reference)} ${reference.name}.`,
     );
   }
-  const subject: ResolvedSubject = { ...declared, reference, algorithm: reference?.algorithm, claims: [] };
+  // Bound, since it may be a method of a class, which spreading would leave behind.
+  const shape = shapeOf(declared);
+  const code = shape === "command" ? {} : { [shape]: declared[shape]?.bind(declared) };
+  const subject: ResolvedSubject = {
+    ...declared,
+    ...code,
+    name,
+    reference,
+    algorithm: reference?.algorithm,
+    claims: [],
+  };
   const own = statedClaims(declared).map((claim, index) => resolveClaim(subject, claim, `claim-${index + 1}`));
   subject.claims = [...own, ...inheritedClaims(subject)];
+  const bounded = subject.claims.filter(({ bound }) => bound !== undefined);
+  const idle = subject.problems?.find((problem) => !bounded.some((claim) => belongsTo(problem, claim.class)));
+  if (idle && subject.claims.length > 0) {
+    throw new InputError(
+      `${name}: the problem "${idle.name}" would never be tried: no claim has a bound on its class.`,
+    );
+  }
   const repeated = subject.claims.find(({ id }, index) => subject.claims.findIndex((other) => other.id === id) < index);
   if (repeated) throw new InputError(`${name} has two claims with the id "${repeated.id}".`);
   return subject;
@@ -63,8 +84,35 @@ export function resolveClaim(subject: ResolvedSubject, claim: Claim, id = "claim
   const hyper: HyperSpec = { ...settingsFor(subject, claim.class), ...claim.hyper };
   const resolved = { ...claim, id: claim.id ?? id, hyper };
   validateClaim(subject.name, resolved);
+  if (isBuiltIn(subject)) refuseIdleKeys(subject, resolved);
   if (variesWithStep(hyper) && (subject.method || subject.solve) && !isBuiltIn(subject)) {
     throw new InputError(`${subject.name}: a learningRate that depends on t needs the create shape.`);
   }
   return resolved;
+}
+
+/** Keys that the driver or the oracle reads on a subject's behalf. */
+const DRIVER_KEYS = ["batchSize", "reshuffle"];
+
+/** A setting that a built-in ignores would make the verdict one on another method than the user meant. */
+function refuseIdleKeys(subject: ResolvedSubject, claim: ResolvedClaim): void {
+  const usual = settingsFor(subject, claim.class);
+  const formulas = [
+    claim.bound,
+    claim.factor,
+    claim.lowerBound?.bound,
+    ...Object.values(claim.hyper).flatMap(formulasOf),
+  ];
+  const used = (key: string): boolean =>
+    formulas.some((text) => text !== undefined && parseFormula(text).symbols.has(key));
+  const unusual = Object.keys(claim.hyper).filter((key) => !(key in usual) && !DRIVER_KEYS.includes(key) && !used(key));
+  if (unusual.length === 0) return;
+  const { subject: watched, read } = watchReads(subject);
+  if (probePath(watched, probeRun(claim.class, claim.hyper, 4)).length === 0) return;
+  const keys = [...read].filter((name) => name.startsWith("hyper.")).map((name) => name.slice("hyper.".length));
+  const idle = unusual.find((key) => !keys.includes(key));
+  if (idle === undefined) return;
+  throw new InputError(
+    `${subject.name} has no hyperparameter "${idle}". ${keys.length > 0 ? suggest(idle, keys) : "It takes none."}`,
+  );
 }

@@ -104,6 +104,8 @@ export function validateClaim(name: string, claim: Claim & { hyper: HyperSpec })
     if ((factor !== undefined || kappaExponent !== undefined) && rate !== "linear") {
       throw new Error('A claim with a factor or a kappaExponent needs rate: "linear".');
     }
+    if (claim.tight && rate === undefined)
+      throw new Error("tight is said of a rate. How tight a bound is shows in its ratio.");
     if (lowerBound && claim.class.includes("lipschitz") !== (lowerBound.instance === "nemirovski")) {
       throw new Error(`The instance ${lowerBound.instance} is not in the class ${claim.class}.`);
     }

@@ -254,3 +254,85 @@ describe("problems of the user's own", () => {
     expect(exitStatus(results)).toBe(2);
   });
 });
+
+describe("a solver's answer is judged, however long it runs", () => {
+  const solver = (iterations, answer = (x) => x) => ({
+    name: "solver",
+    solve(x0, f, { L }) {
+      let x = x0;
+      for (let k = 0; k < iterations; k++) x = f.gradient(x).map((gi, i) => x[i] - gi / L);
+      return answer(x, x0);
+    },
+  });
+
+  test("the right answer", async () => passes(await only(solver(10_000), TIGHT)));
+  test("NaN", () => expect(solver(10_000, (x) => x.fill(Number.NaN))).not.toMeetBound(TIGHT));
+  test("the start", () => expect(solver(10_000, (_, x0) => x0)).not.toMeetBound(TIGHT));
+
+  test.each([
+    [Number.POSITIVE_INFINITY, TIGHT, /never seen to return/],
+    [20, TIGHT, /always returned within 20 steps/],
+    [5, { ...TIGHT, bound: "L R^2 / (4 T + 2)" }, /always returned within 5 steps/],
+  ])("a limit of %d iterations holds as far as it goes, and is not certified", async (iterations, claim, reason) => {
+    expect(await only(solver(iterations), claim)).toMatchObject({
+      verdict: "holds",
+      details: expect.arrayContaining([expect.stringMatching(reason)]),
+    });
+  });
+
+  test("a rate is fitted up to the limit", () =>
+    expect(solver(1000)).toConvergeAtRate({ class: "smooth-convex", rate: -1 }));
+});
+
+describe("a bound with too good an exponent", () => {
+  test("is refuted far past the usual horizon", async () => {
+    const { verdict, details } = await only("gd", { ...TIGHT, bound: "30 L R^2 / t^1.5" });
+    expect([verdict, details[0]]).toEqual(["refuted", expect.stringMatching(/^Broken at step \d{5}/)]);
+  });
+
+  test("is not certified when its counterexample is out of reach", async () => {
+    const { verdict, details } = await only("gd", { ...TIGHT, bound: "100 L R^2 / t^1.1" });
+    expect([verdict, details.at(-1)]).toEqual(["holds", expect.stringMatching(/still growing as t\^0.1/)]);
+  });
+});
+
+test("a gradient taken at the iterate, before it is yielded, belongs to the next step", () => {
+  const eager = {
+    name: "eager",
+    *method(x, f, { L }) {
+      for (let g = f.gradient(x); ; yield x) {
+        x = x.map((xi, i) => xi - g[i] / L);
+        g = f.gradient(x);
+      }
+    },
+  };
+  return expect(eager).toMeetBound(TIGHT);
+});
+
+test("an instance of a class is a subject, and a list may hold formulas", () => {
+  class Descent {
+    name = "instance";
+    hyper = { learningRate: { oneOf: ["1 / L", "1.2 / L"] } };
+    #sign = -1;
+    create() {
+      return { step: (x, g, rate) => x.set(x.map((xi, i) => xi + this.#sign * rate * g[i])) };
+    }
+  }
+  return expect(new Descent()).toMeetBound(TIGHT);
+});
+
+test("NaN from a constant that the class does not grant says so", async () => {
+  const subject = { name: "needs-mu", method: (x, f, { L, mu }) => descent().method(x, f, { L: (L + mu) / 2 }) };
+  expect((await only(subject, TIGHT)).details.at(-1)).toBe("It reads known.mu, which smooth-convex does not grant.");
+});
+
+test.each([
+  ["nesterov", "beta"],
+  ["gd", "momentum"],
+  ["ogm", "learningRate"],
+])("%s refuses the setting %s, which it would ignore", async (name, key) => {
+  expect(await only(name, { ...ACCELERATED, hyper: { [key]: 0.9 } })).toMatchObject({
+    error: true,
+    details: [expect.stringContaining(`no hyperparameter "${key}"`)],
+  });
+});

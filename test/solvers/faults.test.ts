@@ -6,6 +6,7 @@ import { afterAll, describe, expect, test } from "vitest";
 import npmSolvers from "../../examples/solvers/npm-solvers.mjs";
 import { identifySolver } from "../../src/checks/solvers/identify.js";
 import { SOLVER_CHECKS } from "../../src/checks/solvers/index.js";
+import { orderCheck } from "../../src/checks/solvers/order.js";
 import { readJson, toJson } from "../../src/contract/stored.js";
 import { InputError } from "../../src/math/input-error.js";
 import { LINE_SEARCHES } from "../../src/optimizers/line-searches/index.js";
@@ -173,7 +174,7 @@ test("a damaged counterexample is refused, or replays to a verdict", () => {
     .tuple(fc.constantFrom(...Object.keys(counterexample.input)), fc.jsonValue({ maxDepth: 2 }))
     .map(([key, value]) => ({ ...counterexample, input: { ...counterexample.input, [key]: value } }));
   fc.assert(
-    fc.property(fc.oneof(damaged, fc.jsonValue()), fc.constantFrom(...SOLVER_CHECKS), (input, check) => {
+    fc.property(fc.oneof(damaged, fc.jsonValue()), fc.constantFrom(orderCheck, ...SOLVER_CHECKS), (input, check) => {
       try {
         expect(check.replay(subject, input).verdict).toBeTypeOf("string");
       } catch (error) {

@@ -1,11 +1,12 @@
 import { SOLVER_CHECKS } from "../../src/checks/solvers/index.js";
+import { orderCheck } from "../../src/checks/solvers/order.js";
 import { deriveSeed } from "../../src/math/random.js";
 import { resolveSubject } from "../../src/subjects/resolve.js";
 
 /** What the solver checks find, each with a way to replay it from JSON on any subject. */
 export function findingsOf(input, seed = 0) {
   const subject = resolveSubject(input);
-  return SOLVER_CHECKS.flatMap((check) =>
+  return [orderCheck, ...SOLVER_CHECKS].flatMap((check) =>
     check.plan(subject).map((task) => ({
       check,
       key: `${check.name}/${task.id}`,

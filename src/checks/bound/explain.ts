@@ -5,8 +5,9 @@ import type { Plot } from "../../contract/plot.js";
 import { formatNumber } from "../../math/format.js";
 import { optionsOff, SUPPORTS } from "../../optimizers/options.js";
 import type { Problem } from "../../problems/problem.js";
+import { watchReads } from "../../subjects/reads.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
-import type { Trial } from "../sampling/trial.js";
+import { measuredRun, type Trial } from "../sampling/trial.js";
 import { type BoundClaim, judge, type Reading, type Step } from "./judge.js";
 
 const METRIC_NAMES = {
@@ -69,6 +70,23 @@ export function plotSteps(claim: BoundClaim, title: string, label: string, steps
   };
 }
 
+/** The usual cause of NaN: code that reads a constant or a setting that is not there. */
+function describeUnsetReads(
+  subject: ResolvedSubject,
+  claim: BoundClaim,
+  problem: Problem,
+  trial: Trial<unknown>,
+): string[] {
+  if (subject.remote) return [];
+  const { subject: watched, unset } = watchReads(subject);
+  measuredRun(watched, claim, problem, trial).start((_, t) => t > 0);
+  return [...unset].map((name) =>
+    name.startsWith("known.")
+      ? `It reads ${name}, which ${claim.class} does not grant.`
+      : `It reads ${name}, which nothing sets.`,
+  );
+}
+
 /** The outcome of one run: a refutation that replays, or the news that this problem does not refute the claim. */
 export function outcomeOfTrial(
   subject: ResolvedSubject,
@@ -97,6 +115,7 @@ export function outcomeOfTrial(
       describeBreach(claim, breach),
       `Smallest problem found: ${problem.describe()}.`,
       ...describeValues(hyper),
+      ...(breach.finite ? [] : describeUnsetReads(subject, claim, problem, trial)),
     ],
     ratio: breach.bound > 0 ? breach.value / breach.bound : undefined,
     plots: plotted.length > 1 ? [plot] : [],

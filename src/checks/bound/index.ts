@@ -15,11 +15,11 @@ import { belongsTo, buildOwnProblem } from "../../problems/own.js";
 import { precisionOf } from "../../subjects/precision.js";
 import { resolveClaim } from "../../subjects/resolve.js";
 import type { ResolvedClaim, ResolvedSubject } from "../../subjects/resolved.js";
-import { isInherited } from "../../subjects/settings.js";
 import { certifyClaim, isWitnessCounterexample, replayWitness } from "../certify.js";
 import type { Check, Effort } from "../check.js";
-import { isCostly, stepBudget } from "../sampling/budget.js";
+import { isSecondary, stepBudget } from "../sampling/budget.js";
 import { trialSchema } from "../sampling/trial.js";
+import { doubtAbout, whyNoEvidence } from "./doubts.js";
 import { describeSettings, outcomeOfTrial, plotSteps } from "./explain.js";
 import { type BoundClaim, judge, type Step } from "./judge.js";
 import { drawPositions, ENVELOPE_SIZES, Search } from "./search.js";
@@ -65,6 +65,7 @@ async function checkBound(subject: ResolvedSubject, claim: BoundClaim, effort: E
   const search = new Search(subject, claim, effort);
   const own = effort.furtherBatch ? undefined : await refuteOnOwnProblems(subject, claim, search, effort.seed);
   search.randomProblems();
+  if (subject.solve && !effort.furtherBatch) search.answers();
   if (!effort.furtherBatch || search.broken) {
     // The search's problems are the simplest, so its counterexample is preferred to a random one.
     const random = search.broken;
@@ -85,9 +86,7 @@ async function checkBound(subject: ResolvedSubject, claim: BoundClaim, effort: E
 
   const precision = precisionOf(subject);
   if (longest === 0) {
-    const details = [
-      `No step was evidence: at each one the bound was infinite, or too small to tell from ${precision} rounding.`,
-    ];
+    const details = [`No step was evidence: ${whyNoEvidence(subject, claim, search)}.`];
     return { ...shared, verdict: precision === "bfloat16" ? "skipped" : "inconclusive", details, tried };
   }
   const sampled = [
@@ -97,10 +96,13 @@ async function checkBound(subject: ResolvedSubject, claim: BoundClaim, effort: E
     ...(precision === "float64" ? [] : [`Rounding was allowed for as ${precision}.`]),
   ];
   const held = { ...shared, ratio, tried };
-  // Probing takes thousands of steps, and conformance already ties the subject to its certified built-in.
-  const uncertified = effort.furtherBatch || (isCostly(subject) && isInherited(subject, claim));
-  const plots = envelope.length > 1 ? [plotEnvelope(claim, envelope)] : [];
-  if (uncertified) return { ...held, verdict: "holds", details: sampled, plots };
+  const uncertified = effort.furtherBatch || isSecondary(subject, claim);
+  // Where simple problems fall far short of the closest one found, they are no envelope.
+  const telling = envelope.some(({ t, value, bound }) => t > 1 && value > 1e-6 * ratio * bound);
+  const plots = telling ? [plotEnvelope(claim, envelope)] : [];
+  const doubt = effort.furtherBatch ? undefined : doubtAbout(subject, search);
+  if (doubt) sampled.push(`Not certified: ${doubt}.`);
+  if (uncertified || doubt) return { ...held, verdict: "holds", details: sampled, plots };
 
   const exact = certifyClaim(subject, claim, effort.seed);
   if (exact.verdict === "refuted") return { ...exact.outcome, claim, tried };

@@ -4,6 +4,7 @@ import { parseFormula } from "../../math/formula.js";
 import { InputError } from "../../math/input-error.js";
 import { allFinite } from "../../math/vector.js";
 import type { Problem } from "../../problems/problem.js";
+import type { RunEnd } from "../../subjects/drive.js";
 import { precisionOf } from "../../subjects/precision.js";
 import type { ResolvedClaim, ResolvedSubject } from "../../subjects/resolved.js";
 import { EVIDENCE_LIMIT, roundingAllowance } from "../sampling/rounding.js";
@@ -28,6 +29,7 @@ export interface Reading {
   /** The last step that is evidence; t is 0 if there was none. */
   last: Step;
   hyper: Hyper;
+  end?: RunEnd;
 }
 
 /** Where the allowance swamps the bound, only a value this many times both is beyond doubt. */
@@ -77,7 +79,7 @@ export function judge(
     if (!evidence) {
       // Once a falling bound is lost in rounding, it stays lost.
       blindSince ||= t;
-      return t > 2 * blindSince + 16;
+      return t > 2 * blindSince + 16 && !trial.overtime;
     }
     blindSince = 0;
     if (t === 0) return false;
@@ -98,8 +100,9 @@ export function judge(
     if (horizonOnly) latest = { t, value };
     return stop;
   });
-  // A method whose iterates cost several gradients, or a solver that has returned, may have no iterate at T itself.
-  if (horizonOnly && end.ending !== "stopped" && latest.t > 0 && latest.t < trial.steps)
-    assess(latest.value, trial.steps);
+  reading.end = end;
+  // Iterates that cost several gradients may skip T itself. A solver that returns well before T is not held to it.
+  const reached = end.ending === "returned" ? latest.t >= trial.steps - 1 : end.ending !== "stopped";
+  if (horizonOnly && reached && latest.t > 0 && latest.t < trial.steps) assess(latest.value, trial.steps);
   return reading;
 }

@@ -15,6 +15,12 @@ import type { Trial } from "../sampling/trial.js";
 import { type BoundClaim, judge, type Reading, type Step } from "./judge.js";
 
 const DEFAULT_RUNS = 100;
+/** Libraries commonly stop after 1,000 iterations. */
+const LEAST_OVERTIME = 1500;
+/** The longest run that a search makes unasked. */
+const FARTHEST_HORIZON = 2 ** 21;
+/** A ratio that grows as a power of t above this, and has all but stopped bending, will pass 1 in the end. */
+const GROWTH = { least: 0.02, steadiness: 0.95 };
 /** Shifting further than this would leave no step that is evidence. */
 export const MAX_SHIFT: Record<Precision, number> = { float64: 1000, float32: 1, bfloat16: 0 };
 /** The problems of the plotted envelope. */
@@ -32,6 +38,10 @@ export class Search {
   tried = 0;
   longest = 0;
   ratio = 0;
+  /** The latest step at which any run gave an iterate. */
+  reached = 0;
+  /** Whether a `solve` subject was ever seen to return a point. */
+  returned = false;
   /** Once this is set, nothing more is run. */
   broken?: Trial;
   readonly envelope: Step[] = [];
@@ -46,11 +56,14 @@ export class Search {
     this.subject = subject;
     this.claim = claim;
     this.effort = effort;
-    this.budget = stepBudget(subject);
-    this.horizon = effort.steps ?? affordableHorizon(this.budget);
+    this.budget = stepBudget(subject, claim);
+    this.horizon =
+      effort.steps ?? Math.min(FARTHEST_HORIZON, Math.max(affordableHorizon(this.budget), 2 * (claim.from ?? 0)));
   }
 
-  note({ ratio, last }: Reading): void {
+  note({ ratio, last, end }: Reading): void {
+    this.reached = Math.max(this.reached, end?.steps ?? 0);
+    this.returned ||= end?.ending === "returned";
     this.tried++;
     this.ratio = Math.max(this.ratio, ratio);
     this.longest = Math.max(this.longest, last.t);
@@ -87,6 +100,28 @@ export class Search {
     if (closest) this.leads.push(closest);
   }
 
+  /** Other runs cut a solver off at their horizon. These let it finish, so that its answer is judged too. */
+  answers(): void {
+    const specs = problemSpecs(this.claim.class, { maxDimension: 4, maxShift: 1 });
+    for (const [index, spec] of fc.sample(specs, { seed: this.effort.seed, numRuns: 3, unbiased: true }).entries()) {
+      const problem = { ...spec, scale: 10 ** index, radius: 10, kappa: 10 };
+      if (!this.broken)
+        this.run({ problem, positions: {}, steps: 16 ** index, overtime: Math.max(this.budget, LEAST_OVERTIME) });
+    }
+  }
+
+  /** Where the envelope's ratio is heading, if it is still rising as a steady power of t. */
+  growth(): { power: number; crossing: number } | undefined {
+    if (this.envelope.length < 6) return undefined;
+    const [a, b, c] = this.envelope.slice(-3).map(({ t, value, bound }) => ({ t, ratio: value / bound }));
+    const [earlier, power] = [
+      Math.log(b.ratio / a.ratio) / Math.log(b.t / a.t),
+      Math.log(c.ratio / b.ratio) / Math.log(c.t / b.t),
+    ];
+    const steady = earlier > GROWTH.least && power > GROWTH.steadiness * earlier && power < earlier / GROWTH.steadiness;
+    return steady ? { power, crossing: c.t * c.ratio ** (-1 / power) } : undefined;
+  }
+
   /** Tunes simple problems to each horizon, and then turns every other dial of the closest ones. */
   extremeProblems(): void {
     const ladder = new Ladder(this.claim.class, ENVELOPE_SIZES, {}, this.score, this.budget / 100);
@@ -101,6 +136,9 @@ export class Search {
       else if (Math.log2(steps) % 2 === 0 || steps === 2) this.leads.push(...rung.slice(0, 2));
       if (steps === this.horizon) break;
     }
+    const beyond = Math.ceil(1.5 * (this.growth()?.crossing ?? Number.POSITIVE_INFINITY));
+    const affordable = beyond > this.horizon && beyond <= Math.min(FARTHEST_HORIZON, 10 * this.budget);
+    if (affordable && !this.broken) ladder.next(beyond);
     const share = this.budget / (3 * this.leads.length);
     for (const { trial } of this.leads) {
       const sizes = [

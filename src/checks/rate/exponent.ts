@@ -5,11 +5,11 @@ import { formatCount, formatNumber } from "../../math/format.js";
 import { regress } from "../../math/regression.js";
 import { buildProblem } from "../../problems/build.js";
 import { precisionOf } from "../../subjects/precision.js";
-import { affordableHorizon } from "../sampling/budget.js";
+import { affordableHorizon, isSecondary } from "../sampling/budget.js";
 import { Ladder, LONGEST_NEMIROVSKI } from "../sampling/ladder.js";
 import { EVIDENCE_LIMIT, roundingAllowance } from "../sampling/rounding.js";
 import { measuredRun, type Trial } from "../sampling/trial.js";
-import { boundCurve, type RateInput, type RateResult, sizesFor } from "./rate.js";
+import { AWKWARD_POSES, boundCurve, type RateInput, type RateResult, sizesFor } from "./rate.js";
 
 /** How far a fitted exponent may lie from the true one at the horizons used: Nesterov's is 0.008 off. */
 const EXPONENT_TOLERANCE = 0.02;
@@ -21,6 +21,8 @@ const LENGTHENING = 8;
 const SLOPE_NOISE = 2e-3;
 /** Changes in slope that shrink more slowly than this cannot be summed with any confidence. */
 const SLOWEST_SETTLING = 0.8;
+/** An awkward pose has only to show a gross fault, on this much less of the budget. */
+const AWKWARD_THRIFT = 8;
 /** Past the reach of Nemirovski's function, another problem is the worst only if it tops the claimed decay by this. */
 const OVERTAKING = 1.25;
 
@@ -66,14 +68,32 @@ function fitSlope(horizons: number[], worst: number[]): Slope {
 
 /** Fits the exponent of the worst-case envelope: at each horizon, the error on the problem made worst for it. */
 export function fitExponent(input: RateInput, claimed: number): RateResult {
+  const result = fitEnvelope(input, claimed);
+  if (result.verdict !== "holds" || isSecondary(input.subject, input.claim)) return result;
+  const brief = {
+    ...input,
+    claim: { ...input.claim, tight: false },
+    budget: input.budget / AWKWARD_THRIFT,
+    steps: undefined,
+  };
+  for (const pose of AWKWARD_POSES) {
+    const awkward = fitEnvelope(brief, claimed, pose);
+    if (awkward.verdict === "refuted") return awkward;
+  }
+  return result;
+}
+
+function fitEnvelope(input: RateInput, claimed: number, pose?: (typeof AWKWARD_POSES)[number]): RateResult {
   const { subject, claim, positions, budget } = input;
   const { base } = splitClass(claim.class);
   let evidence = false;
+  let latestReturn: number | undefined;
+  let hardest: Trial | undefined;
   const errorAt = (trial: Trial): number => {
     const problem = buildProblem(trial.problem);
     const run = measuredRun(subject, claim, problem, trial);
     let error = 0;
-    run.start((value) => {
+    const end = run.start((value) => {
       error = value;
       return Number.isNaN(value);
     });
@@ -83,14 +103,17 @@ export function fitExponent(input: RateInput, claimed: number): RateResult {
       run.readsValues,
     );
     if (!(error < Number.POSITIVE_INFINITY)) return Number.POSITIVE_INFINITY;
-    if (allowance > EVIDENCE_LIMIT * error) return 0;
+    // A solver that has returned is judged as of the step at which it did.
+    const returned = end.ending === "returned" && end.steps < trial.steps - 1;
+    if (returned) latestReturn = Math.max(latestReturn ?? 0, end.steps);
+    if (returned || allowance > EVIDENCE_LIMIT * error) return 0;
     evidence = true;
     // Without convexity, it is the first gap that is bounded, and not the distance.
     return base === "smooth" ? error / problem.gap(problem.x0) : error;
   };
   // Strong convexity shows soonest in a Lipschitz class when μ is as large as it can be.
   const kappa = base === "lipschitz-strongly-convex" ? 1 : 100;
-  const ladder = new Ladder(claim.class, sizesFor(subject, kappa), positions, errorAt, budget / 100);
+  const ladder = new Ladder(claim.class, sizesFor(subject, kappa, pose), positions, errorAt, budget / 100);
   const planned = Math.max(16, input.steps ?? 2 * affordableHorizon(budget));
   const [horizons, worst]: number[][] = [[], []];
   const meets = (slope: number): boolean =>
@@ -100,7 +123,7 @@ export function fitExponent(input: RateInput, claimed: number): RateResult {
     limit !== undefined && [limit, ...local].every((value) => !meets(value) && value > claimed === limit > claimed);
   let slope: Slope | undefined;
   let vanished = false;
-  for (let steps = 1; steps <= LENGTHENING * planned; steps *= 2) {
+  for (let steps = 1; steps <= (isSecondary(subject, claim) ? 1 : LENGTHENING) * planned; steps *= 2) {
     evidence = false;
     const [{ trial, score }] = ladder.next(steps);
     if (score === Number.POSITIVE_INFINITY) {
@@ -115,6 +138,7 @@ export function fitExponent(input: RateInput, claimed: number): RateResult {
     const outgrown = base.startsWith("lipschitz") && steps > LONGEST_NEMIROVSKI;
     const foretold = worst[worst.length - 1] * (steps / horizons[horizons.length - 1]) ** claimed;
     if (!outgrown || score > OVERTAKING * foretold) {
+      hardest = trial;
       horizons.push(steps);
       worst.push(score);
     }
@@ -122,6 +146,12 @@ export function fitExponent(input: RateInput, claimed: number): RateResult {
     if (slope && steps >= planned && (meets(slope.estimate) || fails(slope))) break;
   }
   const last = horizons.at(-1) ?? 0;
+  if (!slope && latestReturn !== undefined) {
+    return {
+      verdict: "inconclusive",
+      details: [`It returns within ${formatCount(latestReturn, "step")}, too soon to fit a slope.`],
+    };
+  }
   if (!slope) {
     const details = [
       `The error is lost in rounding within ${formatCount(2 * last || 1, "step")}, too soon to fit a slope.`,
@@ -146,6 +176,8 @@ export function fitExponent(input: RateInput, claimed: number): RateResult {
       verdict === "refuted" ? `That is ${settled}.` : "Its local slopes have not settled; try a larger --steps.",
     );
   } else if (estimate < claimed - EXPONENT_TOLERANCE) details.push(`That is faster than the claimed t^${claimed}.`);
+  if (verdict === "refuted" && hardest)
+    details.push(`Worst problem at that horizon: ${buildProblem(hardest.problem).describe()}.`);
 
   const measured: Series = { label: "worst found", role: "measured", x: horizons, y: worst };
   return {
@@ -157,7 +189,7 @@ export function fitExponent(input: RateInput, claimed: number): RateResult {
         title: "Worst error at each horizon",
         x: { label: "steps t", scale: "log" },
         y: { label: describeMeasure(claim), scale: "log" },
-        series: [measured, ...boundCurve(input, horizons, kappa, false), line],
+        series: [measured, ...(pose ? [] : boundCurve(input, horizons, kappa, false)), line],
       },
     ],
   };

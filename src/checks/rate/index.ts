@@ -8,12 +8,11 @@ import { parseData } from "../../contract/stored.js";
 import { createRandom } from "../../math/random.js";
 import { resolveClaim } from "../../subjects/resolve.js";
 import type { ResolvedClaim, ResolvedSubject } from "../../subjects/resolved.js";
-import { isInherited } from "../../subjects/settings.js";
 import { describeSettings } from "../bound/explain.js";
 import { reasonToSkip } from "../bound/index.js";
 import { drawPositions } from "../bound/search.js";
 import type { Check, Effort } from "../check.js";
-import { isCostly, stepBudget } from "../sampling/budget.js";
+import { isSecondary, stepBudget } from "../sampling/budget.js";
 import { MAX_STEPS } from "../sampling/trial.js";
 import { fitExponent } from "./exponent.js";
 import { fitFactor, fitKappaExponent } from "./linear.js";
@@ -61,13 +60,13 @@ function rateCheckOf(kind: RateKind): Check {
     if (reason) return { verdict: "skipped", statement: statementOf(claim), claim, details: [reason] };
     const outcomes: Outcome[] = [];
     for (const positions of rangeDraws(claim, seed)) {
-      const outcome = fitAt({ subject, claim, positions, budget: stepBudget(subject), steps });
+      const outcome = fitAt({ subject, claim, positions, budget: stepBudget(subject, claim), steps });
       if (outcome.verdict === "refuted") return outcome;
       outcomes.push(outcome);
     }
     const undecided = outcomes.find(({ verdict }) => verdict === "inconclusive");
     // The user did not ask for this claim, and it is our own thrift that left it open.
-    if (undecided && isCostly(subject) && isInherited(subject, claim)) return { ...undecided, verdict: "skipped" };
+    if (undecided && isSecondary(subject, claim)) return { ...undecided, verdict: "skipped" };
     return undecided ?? outcomes[0];
   };
 

@@ -20,9 +20,21 @@ export interface RateInput {
 
 export type RateResult = Pick<Outcome, "verdict" | "details" | "rate" | "plots">;
 
+type Pose = Omit<Sizes, "kappa">;
+
+/**
+ * Rates are measured with L = R = 1, in one dimension, about the origin. Those are also where a misplaced L, a dropped
+ * coordinate and a pull towards 0 do no harm, so each rate is tried in these poses too.
+ */
+export const AWKWARD_POSES: readonly Pose[] = [
+  { scale: 37, radius: 0.3, dimension: 3, rotated: true, shift: 1 },
+  { scale: 0.11, radius: 20, dimension: 2, rotated: true, shift: 1 },
+];
+
 /** A solver stops at its own absolute tolerance, so its problems are large enough to stay well above that. */
-export function sizesFor(subject: Subject, kappa: number): Sizes {
-  return { scale: subject.solve ? 1e4 : 1, radius: subject.solve ? 1e4 : 1, kappa };
+export function sizesFor(subject: Subject, kappa: number, pose: Pose = { scale: 1, radius: 1 }): Sizes {
+  const size = subject.solve ? 1e4 : 1;
+  return { ...pose, scale: size * pose.scale, radius: size * pose.radius, kappa };
 }
 
 /** The claim's bound at these steps, for a plot, with `gap0` at its largest. One run covers them all if `oneRun`. */

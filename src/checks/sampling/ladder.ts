@@ -12,7 +12,8 @@ interface Template {
 /** Nemirovski's function has as many coordinates as there are steps, so its cost is quadratic. */
 export const LONGEST_NEMIROVSKI = 512;
 
-export type Sizes = Pick<GeneratedSpec, "scale" | "radius" | "kappa">;
+export type Sizes = Pick<GeneratedSpec, "scale" | "radius" | "kappa"> &
+  Partial<Pick<GeneratedSpec, "dimension" | "rotated" | "shift">>;
 
 function templates(name: ClassName, sizes: Sizes): Template[] {
   const { base, setting } = splitClass(name);
@@ -22,11 +23,12 @@ function templates(name: ClassName, sizes: Sizes): Template[] {
   };
   const [width, strength, flat] = [termDial("width"), termDial("strength"), RANGES.strength[0]];
   if (base.startsWith("lipschitz")) {
+    const { scale, radius, kappa } = sizes;
     const nemirovski = (extra: number): Template => ({
       problem: (steps) =>
         steps > LONGEST_NEMIROVSKI
           ? undefined
-          : { kind: "nemirovski", class: name, dimension: steps + extra, ...sizes },
+          : { kind: "nemirovski", class: name, dimension: steps + extra, scale, radius, kappa },
     });
     const corner = {
       dimension: 2,
@@ -83,6 +85,7 @@ export class Ladder {
 
   /** The worst trial of each template at the next horizon, worst first. */
   next(steps = 2 * this.steps || 1): Scored[] {
+    const doublings = this.steps > 0 ? Math.log2(steps / this.steps) : 1;
     this.steps = steps;
     const leader = Math.max(...this.tracks.map(({ score }) => score));
     const tries = Math.min(TRIES[1], Math.max(TRIES[0], Math.floor(this.stepsPerRung / steps)));
@@ -94,7 +97,7 @@ export class Ladder {
       let start: Trial = { problem, positions: this.positions, steps };
       const [before, last] = track.values.length > 1 ? track.values.slice(-2) : [track.values[0], track.values[0]];
       if (dial && last !== undefined) {
-        start = dial.set(start, Math.min(dial.range[1], Math.max(dial.range[0], 2 * last - before)));
+        start = dial.set(start, Math.min(dial.range[1], Math.max(dial.range[0], last + doublings * (last - before))));
       }
       const tuned = dial && (tries > TRIES[0] || track.score >= CONTENDER_SHARE * leader);
       const best = climb(start, tuned ? [dial] : [], this.score, tries, -Math.max(0.02, track.miss));

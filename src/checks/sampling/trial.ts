@@ -16,6 +16,8 @@ export interface Trial<P = ProblemSpec> {
   problem: P;
   positions: Record<string, number>;
   steps: number;
+  /** Further gradients that a `solve` subject may take before it returns. */
+  overtime?: number;
 }
 
 /** Names one of the subject's own `problems`. */
@@ -28,6 +30,7 @@ export const trialSchema: z.ZodType<Trial<ProblemSpec | OwnSpec>> = z.object({
   problem: z.union([problemSpecSchema, z.object({ kind: z.literal("own"), name: z.string() })]),
   positions: z.record(z.string(), z.number().min(0).max(1)),
   steps: z.int().min(1).max(MAX_STEPS),
+  overtime: z.int().min(0).max(MAX_STEPS).optional(),
 });
 
 export interface MeasuredRun {
@@ -43,7 +46,7 @@ export function measuredRun(
   subject: Subject,
   claim: Measure & { hyper: HyperSpec },
   problem: Problem,
-  { positions, steps }: Omit<Trial, "problem">,
+  { positions, steps, overtime }: Omit<Trial, "problem">,
 ): MeasuredRun {
   const known = { ...problem.constants, horizon: steps };
   const constants = formulaScope(known);
@@ -66,7 +69,7 @@ export function measuredRun(
       if (first !== undefined && watch(first, 0, problem.x0)) return { ending: "stopped", steps: 0 };
       return drive(
         subject,
-        { x0: problem.x0, oracle, known, steps, count: claim.count, ...settings },
+        { x0: problem.x0, oracle, known, steps, overtime, count: claim.count, ...settings },
         (x, t, trial) => {
           const value = trial && t === 0 ? undefined : gauge(x, trial);
           return value !== undefined && watch(value, t, x);

@@ -1,7 +1,6 @@
 import type { Check } from "../check.js";
 import { invariances, reference } from "./agreement.js";
 import { lineSearchCheck } from "./line-search.js";
-import { orderCheck } from "./order.js";
 import { edges, honesty, solves } from "./results.js";
 import { sampledCheck } from "./sampled.js";
 import { describeScenario, scenarioSchema } from "./scenario.js";
@@ -12,7 +11,6 @@ import { workedExampleCheck } from "./worked/index.js";
 const properties = [directions, simplexSteps, solves, edges, honesty, reference, ...invariances];
 
 export const SOLVER_CHECKS: readonly Check[] = [
-  orderCheck,
   workedExampleCheck,
   lineSearchCheck,
   sampledCheck("solver", scenarioSchema, describeScenario, properties),

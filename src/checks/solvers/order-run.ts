@@ -1,5 +1,5 @@
 import { fitOrder, MOST_ACCELERATION, type OrderFit } from "../../math/convergence-order.js";
-import { norm, squaredDistance, type Vector } from "../../math/vector.js";
+import { squaredDistance, type Vector } from "../../math/vector.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
 import { rayFrom } from "./follow.js";
 import { type History, record, setupOf } from "./history.js";
@@ -51,11 +51,11 @@ function iteratesOf({ visits, roundoff }: History, scenario: Scenario): Vector[]
   return path;
 }
 
-/** Runs the subject on a problem whose minimiser is the origin, and fits how its error falls. */
+/** Runs the subject, and fits how its error falls. That shows fully only when the minimiser is the origin. */
 export function measure(subject: ResolvedSubject, scenario: Scenario): Measured {
-  const { width } = scenario;
-  const history = record(subject, setupOf(scenario), { ...LIMITS, until: (x) => !(norm(x) > DEEPEST * width) });
-  const errors = iteratesOf(history, scenario).map((x) => norm(x) / width);
+  const errorAt = (x: Vector): number => Math.sqrt(squaredDistance(x, scenario.minimizer)) / scenario.width;
+  const history = record(subject, setupOf(scenario), { ...LIMITS, until: (x) => !(errorAt(x) > DEEPEST) });
+  const errors = iteratesOf(history, scenario).map(errorAt);
   const last = errors.findIndex((e) => !(e > DEEPEST));
   if (last >= 0) errors.length = last + 1;
   const final = errors[errors.length - 1];

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { parseInput } from "../../contract/claim-schema.js";
+import { claimSchema, parseInput } from "../../contract/claim-schema.js";
 import type { ClassName } from "../../contract/classes.js";
 import type { Outcome } from "../../contract/finding.js";
 import type { Plot } from "../../contract/plot.js";
@@ -11,6 +11,7 @@ import {
 } from "../../math/convergence-order.js";
 import { formatCount, formatNumber } from "../../math/format.js";
 import { createRandom, type Random } from "../../math/random.js";
+import { resolveClaim } from "../../subjects/resolve.js";
 import type { ResolvedClaim, ResolvedSubject } from "../../subjects/resolved.js";
 import type { Check } from "../check.js";
 import { describeThrow } from "./history.js";
@@ -34,13 +35,19 @@ const STANDARD_ERRORS = 7;
 
 type OrderClaim = ResolvedClaim & { rate: "superlinear" | "quadratic" };
 
-function measureDrawn(subject: ResolvedSubject, claim: OrderClaim, random: Random): Measured {
+function measureDrawn(subject: ResolvedSubject, claim: OrderClaim, random: Random, shifted: boolean): Measured {
   const shape = { profile: PROFILES[claim.class] ?? "skewed", dimension: 8, curvature: 3, kappa: 6 };
   const drawn = drawScenario(subject, random, shape, claim.hyper);
   const at = (width: number): Measured => {
     const x0 = drawn.x0.map((v, i) => ((v - drawn.minimizer[i]) * width) / 10);
     return measure(subject, { ...drawn, x0, minimizer: x0.map(() => 0), width });
   };
+  if (shifted) {
+    // Orders are fitted about the origin, where many digits can be seen, and where a pull towards 0 would be a help.
+    const x0 = drawn.x0.map((v, i) => drawn.minimizer[i] + (v - drawn.minimizer[i]) / 10);
+    const moved = measure(subject, { ...drawn, x0, width: 1 });
+    if (!moved.isNear && at(1).isNear) return moved;
+  }
   const wide = at(WIDTH);
   // A solver may cap the length of its steps.
   return wide.isNear ? wide : at(1);
@@ -54,12 +61,20 @@ function estimateOf(values: number[]): { estimate: number; interval: [number, nu
 }
 
 function conclude(subject: ResolvedSubject, claim: OrderClaim, runs: Measured[]): Outcome {
-  const counterexample = { claim: claim.id, problems: runs.map(({ scenario }) => scenario) };
+  const counterexample = { claim, problems: runs.map(({ scenario }) => scenario) };
   const base = { statement: statementOf(claim), claim, tried: runs.length };
   const failed = runs.find(({ error }) => error !== undefined);
   if (failed) {
     const details = [describeThrow(subject, failed.scenario.hyper, failed.error as string)];
     return { ...base, verdict: "refuted", details, counterexample };
+  }
+  if (runs.some(({ isNear, scenario }) => !isNear && scenario.minimizer.some(Boolean))) {
+    return {
+      ...base,
+      verdict: "refuted",
+      details: ["It finds the minimiser only when that is the origin."],
+      counterexample,
+    };
   }
   const fits = runs.flatMap(({ fit }) => fit ?? []);
   if (fits.length < BATCH / 2) {
@@ -123,7 +138,7 @@ export const orderCheck: Check = {
         const random = createRandom(seed);
         const runs: Measured[] = [];
         for (let batch = 1; ; batch++) {
-          for (let k = 0; k < BATCH; k++) runs.push(measureDrawn(subject, claim, random));
+          for (let k = 0; k < BATCH; k++) runs.push(measureDrawn(subject, claim, random, runs.length === 0));
           const outcome = conclude(subject, claim, runs);
           if (outcome.verdict !== "inconclusive" || batch === MAX_BATCHES) return outcome;
         }
@@ -131,15 +146,14 @@ export const orderCheck: Check = {
     })),
   replay(subject, counterexample) {
     const schema = z.object({
-      claim: z.string(),
+      claim: claimSchema.refine(({ rate }) => rate === "superlinear" || rate === "quadratic", "it claims no order"),
       problems: z
         .array(scenarioSchema)
         .min(1)
         .max(BATCH * MAX_BATCHES),
     });
-    const { claim: id, problems } = parseInput("The counterexample", schema, counterexample);
-    const claim = orderClaims(subject).find((each) => each.id === id);
-    if (!claim) return { verdict: "skipped", statement: id, details: [`${subject.name} makes no such claim.`] };
+    const { claim: stored, problems } = parseInput("The counterexample", schema, counterexample);
+    const claim = resolveClaim(subject, stored) as OrderClaim;
     return conclude(
       subject,
       claim,

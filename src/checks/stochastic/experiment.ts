@@ -69,7 +69,7 @@ const TERMS = 16;
 
 /** A small κ keeps the start short, so that the noise has the last word within an affordable horizon. */
 export function hardSizes(name: ClassName): Sizes {
-  return { scale: 1, radius: 1, kappa: splitClass(name).base === "lipschitz-strongly-convex" ? 1 : 4 };
+  return { scale: 1, radius: 1, shift: 0.5, kappa: splitClass(name).base === "lipschitz-strongly-convex" ? 1 : 4 };
 }
 
 /** A simple problem of the base class, widened and given noise. */

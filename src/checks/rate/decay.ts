@@ -1,0 +1,134 @@
+import { splitClass } from "../../contract/classes.js";
+import type { Scope } from "../../math/formula.js";
+import { regress } from "../../math/regression.js";
+import { buildProblem } from "../../problems/build.js";
+import type { Problem } from "../../problems/problem.js";
+import { type GeneratedSpec, plainSpec } from "../../problems/spec.js";
+import { precisionOf } from "../../subjects/precision.js";
+import { LONGEST_HORIZON } from "../sampling/budget.js";
+import { EVIDENCE_LIMIT, roundingAllowance } from "../sampling/rounding.js";
+import { measuredRun } from "../sampling/trial.js";
+import { AWKWARD_POSES, type RateInput, sizesFor } from "./rate.js";
+
+/** With the minimiser at 0, the error can fall this far without underflow. */
+const DEEPEST = { float64: 1e-100, float32: 1e-50, bfloat16: 1e-50 };
+/** A method that keeps terms the size of x₀, or compares values, may stall below this share of its first error. */
+const SURE_DEPTH = { float64: 1e-22, float32: 1e-9, bfloat16: 1e-2 };
+/** From [T/4, T/2] to [T/2, T] the fall in ln(error) doubles under a linear rate, and stays level under a power. */
+const LEAST_DOUBLING = 1.6;
+/** A run has stalled when it falls by under this share of the slowest plain quadratic's fall, or of 1e-5 a step. */
+const STALL = { share: 0.1, fall: 1e-5 };
+/** Over fewer steps than this many √κ, the factor of tuned momentum is fitted more than 1% too slow. */
+const STEPS_PER_ROOT_KAPPA = 30;
+/** Fewer steps than this to reach the depth is finite termination, or as good as. */
+export const FEWEST_STEPS = 12;
+
+export interface Decay {
+  problem: Problem;
+  scope: Scope;
+  errors: number[];
+  /** ln of the factor, with its standard error. −Infinity if it ends too fast to fit; +Infinity if it is not finite. */
+  logFactor: number;
+  error: number;
+  geometric: boolean;
+  /** It fell so far that the early steps no longer bend the fit. */
+  complete: boolean;
+  /** The mean fall in ln(error) at a step of the run's second half. */
+  lateFall: number;
+  fitted?: (t: number) => number;
+}
+
+/** Fits ln e_t = a + t·ln r + c·ln t. Tuned momentum has a power of t in front, which would bias r by 3%. */
+function fitDecay({ subject, claim, positions }: RateInput, spec: GeneratedSpec, steps: number): Decay {
+  const precision = precisionOf(subject);
+  const problem = buildProblem(spec);
+  const allowance = roundingAllowance(problem, precision, claim.metric);
+  const run = measuredRun(subject, claim, problem, { positions, steps });
+  const measured: number[] = [];
+  let lost = false;
+  const end = run.start((value, t) => {
+    while (measured.length <= t) measured.push(value);
+    lost = spec.shift > 0 && allowance(value, t, run.readsValues) > EVIDENCE_LIMIT * value;
+    return lost || !(value > DEEPEST[precision] * measured[0] && value < Number.POSITIVE_INFINITY);
+  });
+  const decay = {
+    problem,
+    scope: run.scope,
+    errors: measured,
+    error: 0,
+    geometric: true,
+    complete: true,
+    lateFall: Number.POSITIVE_INFINITY,
+  };
+  if (!measured.every(Number.isFinite)) return { ...decay, logFactor: Number.POSITIVE_INFINITY };
+  // The error may oscillate, so the fit is to the largest error from each step on.
+  const errors = [...measured];
+  for (let t = errors.length - 2; t >= 0; t--) errors[t] = Math.max(errors[t], errors[t + 1]);
+  const unsure = errors.findIndex((error) => error <= SURE_DEPTH[precision] * measured[0]);
+  const stalled = unsure >= 0 && !(errors[errors.length - 1] < errors[Math.floor(0.9 * errors.length) - 1] / 2);
+  if (stalled || (unsure >= 0 && end.ending === "returned")) errors.length = unsure;
+  if (errors.at(-1) === 0) errors.pop();
+  const last = errors.length - 1;
+  if (last < FEWEST_STEPS || lost) return { ...decay, logFactor: Number.NEGATIVE_INFINITY };
+  const window = errors.map((_, t) => t).slice(Math.ceil(last / 5));
+  const { coefficients, standardErrors } = regress(
+    [window.map(() => 1), window, window.map(Math.log)],
+    window.map((t) => Math.log(errors[t])),
+  );
+  const [a, logFactor, c] = coefficients;
+  const quarter = Math.floor(last / 4);
+  const [early, late] = [quarter, 2 * quarter].map((from) => Math.log(errors[from] / errors[2 * from]));
+  return {
+    ...decay,
+    errors: measured.slice(0, last + 1),
+    logFactor,
+    error: standardErrors[1],
+    geometric: logFactor < 0 && (unsure >= 0 || (late > LEAST_DOUBLING * early && late > 1e-9)),
+    complete: errors[last] <= DEEPEST[precision] ** 0.8 * measured[0],
+    lateFall: late / (2 * quarter),
+    fitted: (t) => Math.exp(a + logFactor * t) * t ** c,
+  };
+}
+
+/**
+ * The slowest decay on the hard problems. Quadratics at the two ends of the spectrum show a factor at once. Problems
+ * that mix curvatures look like a power law until their slowest direction takes over, so until then they can show only
+ * that a method stalls or diverges.
+ */
+export function slowestDecay(input: RateInput, kappa: number, runs: number, awkward = false): Decay {
+  const { subject, claim, budget } = input;
+  const sizes = sizesFor(subject, kappa);
+  const quadratic = (strength: number, changes: Partial<GeneratedSpec> = {}): GeneratedSpec =>
+    plainSpec(claim.class, "quadratic", {
+      ...sizes,
+      terms: [{ family: "quadratic", strength, spread: kappa, width: 1 }],
+      ...changes,
+    });
+  const zigzag = quadratic(1, { dimension: 2, tilt: Math.min(1, Math.log(kappa) / Math.log(1e6)) });
+  const curved =
+    splitClass(claim.class).base === "quadratic" ? [] : [plainSpec(claim.class, "piecewise-quadratic", sizes)];
+  const posed = awkward ? AWKWARD_POSES.map((pose) => quadratic(1, sizesFor(subject, kappa, pose))) : [];
+  const others = [zigzag, quadratic(1, { dimension: 12 }), ...curved, ...posed];
+  const affordable = Math.max(64, Math.min(LONGEST_HORIZON, Math.floor(budget / (runs * (others.length + 2)))));
+  const steps = Math.max(input.steps ?? affordable, 4 * FEWEST_STEPS);
+
+  const ends = [quadratic(1), quadratic(0)].map((spec) =>
+    fitDecay(input, spec, Math.max(steps, Math.ceil(STEPS_PER_ROOT_KAPPA * Math.sqrt(kappa)))),
+  );
+  const slowestFall = Math.min(...ends.map(({ lateFall }) => lateFall));
+  const mixed = others.flatMap((spec): Decay | [] => {
+    const decay = fitDecay(input, spec, steps);
+    if (decay.lateFall < STALL.share * Math.min(slowestFall, STALL.fall)) return { ...decay, geometric: false };
+    if (spec.shift > 0) return decay.logFactor === Number.POSITIVE_INFINITY ? decay : [];
+    if (decay.complete) return decay;
+    // A line search ends at once in one dimension, so then this is all that there is to go on.
+    return Number.isFinite(slowestFall)
+      ? []
+      : { ...decay, geometric: true, logFactor: -decay.lateFall, fitted: undefined };
+  });
+  const slowness = ({ geometric, logFactor }: Decay): number => (geometric ? logFactor : Math.max(logFactor, 0));
+  // Of two that are equally slow, the simpler is kept.
+  return [...ends, ...mixed].reduce((slowest, decay) =>
+    slowness(decay) > 0.9999 * slowness(slowest) ? decay : slowest,
+  );
+}
