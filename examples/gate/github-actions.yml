@@ -13,7 +13,7 @@ jobs:
           node-version: 22
       - run: npm ci
       - run: npx ratecheck gate --markdown gate.md --junit gate.xml
-      - if: ${{ !cancelled() }}
+      - if: ${{ !cancelled() && hashFiles('gate.md') != '' }}
         run: cat gate.md >> "$GITHUB_STEP_SUMMARY"
       - if: failure()
         uses: actions/upload-artifact@v4

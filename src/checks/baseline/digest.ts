@@ -3,7 +3,8 @@ import { createRandom } from "../../math/random.js";
 import { type Trace, tryPlaying } from "../conformance/play.js";
 import { changeAt, conditionOf, disturb, magnifiedError, UNSEEN_CONDITION } from "../conformance/rounding.js";
 import { type Inputs, spansOf } from "../conformance/scenario.js";
-import type { RecordedRun } from "./recorded-runs.js";
+import type { RecordedRun } from "./recorded-run.js";
+import type { Snapshot } from "./snapshot.js";
 
 /** A digest has one number for the steps up to each of these, and one more for the ends of the tensors. */
 const WINDOWS = [1, 3, 14, Number.POSITIVE_INFINITY];
@@ -14,7 +15,8 @@ const KNEE = 0.01;
 const LOWEST_KNEE = 1e-30;
 /** Roundings of a coordinate in one step, each of which moves a term of the digest by at most 1/KNEE of itself. */
 const ROUNDINGS = 8;
-const DISTURBED_RUNS = 12;
+/** Once one run is known to differ, the verdict no longer rests on the others, and two disturbances of each will do. */
+const DISTURBED_RUNS = { deciding: 12, describing: 2 };
 /** Rounding acts at every operation, and a disturbance only on the inputs. */
 const SPREAD_MARGIN = 4;
 /** Digests are stored to this many decimals, which is below what rounding moves them by. */
@@ -57,10 +59,11 @@ function describeWindow(index: number, count: number, steps: number): string {
   return from === to ? `at step ${to}` : `in steps ${from} to ${to}`;
 }
 
-export interface Drift {
+interface Drift {
+  label: string;
   /** Such as "at step 1". */
   where: string;
-  /** It was finite and is not. */
+  /** It ran and was finite, and no longer does or is. */
   broke: boolean;
 }
 
@@ -68,14 +71,20 @@ export interface Drift {
  * Where a run first parts from its stored digest by more than rounding explains. A sign or a threshold can magnify
  * rounding without limit, so a difference stands only if disturbing the inputs does not move the digest as far.
  */
-export function driftOf(
-  { inputs, play }: RecordedRun,
+function driftOf(
+  { inputs, play, condition = 0, optional }: RecordedRun,
   stored: readonly number[],
   precision: Precision,
+  disturbances: number,
 ): Drift | undefined {
   const now = digest(play(inputs), inputs);
-  if (now.length !== stored.length) return { where: "in which settings it accepts", broke: false };
-  const rounding = { precision, condition: Math.max(UNSEEN_CONDITION, conditionOf(inputs)) };
+  const answered = (values: readonly number[]): boolean => values.every(Number.isFinite) && values.some(Boolean);
+  if (optional && !(answered(now) && answered(stored))) return undefined;
+  if (now.length !== stored.length) {
+    const broke = now.length === 0 && answered(stored);
+    return { label: inputs.label, where: now.length === 0 ? "it now throws" : "it now runs", broke };
+  }
+  const rounding = { precision, condition: Math.max(UNSEEN_CONDITION, conditionOf(inputs), condition) };
   const unit = UNIT_ROUNDOFF[precision];
   const floor =
     ROUNDINGS * (unit + Math.min(unit, UNIT_ROUNDOFF.float32) / KNEE) +
@@ -86,7 +95,7 @@ export function driftOf(
     Number.isFinite(value) || Number.isFinite(stored[k])
       ? !(Math.abs(value - stored[k]) <= floor + SPREAD_MARGIN * spread[k])
       : false;
-  for (let run = 0; run < DISTURBED_RUNS && now.some(differs); run++) {
+  for (let run = 0; run < disturbances && now.some(differs); run++) {
     const moved = digest(
       tryPlaying(() => play(disturb(inputs, rounding, run))),
       inputs,
@@ -96,7 +105,19 @@ export function driftOf(
   const index = now.findIndex(differs);
   if (index < 0) return undefined;
   return {
+    label: inputs.label,
     where: describeWindow(index, now.length, inputs.steps),
     broke: now.some((value, k) => Number.isFinite(stored[k]) && !Number.isFinite(value)),
   };
+}
+
+/** The runs that part from their stored digests. */
+export function driftsOf(runs: readonly RecordedRun[], { runs: stored, precision }: Snapshot): Drift[] {
+  const drifts: Drift[] = [];
+  for (const run of runs) {
+    const disturbances = drifts.length === 0 ? DISTURBED_RUNS.deciding : DISTURBED_RUNS.describing;
+    const drift = driftOf(run, stored[run.inputs.label], precision, disturbances);
+    if (drift) drifts.push(drift);
+  }
+  return drifts;
 }

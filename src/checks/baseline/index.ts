@@ -6,9 +6,10 @@ import { formatCount } from "../../math/format.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
 import { isBuiltIn, isInherited } from "../../subjects/settings.js";
 import type { Check } from "../check.js";
-import { DECIMALS, digest, driftOf } from "./digest.js";
+import { DECIMALS, digest, driftsOf } from "./digest.js";
 import { compareQuality, type Quality, qualityOf } from "./quality.js";
-import { type RecordedRun, recordedPrecision, recordedRuns } from "./recorded-runs.js";
+import type { RecordedRun } from "./recorded-run.js";
+import { recordedPrecision, recordedRuns } from "./recorded-runs.js";
 import { type Snapshot, snapshotSchema } from "./snapshot.js";
 
 export const BASELINE_CHECK = "baseline";
@@ -31,6 +32,7 @@ function promisesOf(subject: ResolvedSubject): string[] {
     : [];
   return [
     ...like,
+    ...(subject.invariances ?? []).map((name) => `${name} invariance`),
     ...own.map((claim) => [describeClaim(claim), describeHyper(claim.hyper)].filter(Boolean).join(", with ")),
   ];
 }
@@ -65,10 +67,7 @@ function compare(subject: ResolvedSubject, before: Snapshot | undefined, record:
   }
 
   const shared = runs.filter(({ inputs }) => Object.hasOwn(before.runs, inputs.label));
-  const drifts = shared.flatMap((run) => {
-    const drift = driftOf(run, before.runs[run.inputs.label], before.precision);
-    return drift ? { ...drift, label: run.inputs.label } : [];
-  });
+  const drifts = driftsOf(shared, before);
   const [was, is] = [
     [...before.promises, ...Object.keys(before.runs)],
     [...promisesOf(subject), ...runs.map(({ inputs }) => inputs.label)],
@@ -87,7 +86,7 @@ function compare(subject: ResolvedSubject, before: Snapshot | undefined, record:
   const broken = drifts.find(({ broke }) => broke);
   const regressed = worse || broken !== undefined;
   const places = drifts.slice(0, LISTED).map(({ label, where }) => `${label} (${where})`);
-  const summary = broken ? `It is no longer finite with ${broken.label}.` : sentence;
+  const summary = broken ? `It no longer gives finite values with ${broken.label}.` : sentence;
   return {
     verdict: regressed ? "refuted" : "inconclusive",
     change: regressed ? "regressed" : "changed",

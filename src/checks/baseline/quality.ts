@@ -13,7 +13,7 @@ import { isWorstCaseClass } from "../../worst-case/question.js";
 import { questionOf } from "../../worst-case/worst-case.js";
 import { settingsWith } from "../conformance/draw.js";
 import { tryPlaying } from "../conformance/play.js";
-import type { Snapshot } from "./snapshot.js";
+import { SCORE_COUNT, type Snapshot } from "./snapshot.js";
 import { asOptimizer, workout } from "./workout.js";
 
 const HORIZONS = [2, 5, 10];
@@ -22,7 +22,7 @@ const MU = 0.1;
 /** Two solves of one method agree to this; probing float32 code is good to about 1e-7 a coefficient. */
 const WORST_CASE_TOLERANCE: Record<Precision, number> = { float64: 1e-5, float32: 1e-4, bfloat16: 0.1 };
 
-const WORKOUTS = { count: 20, steps: 60 };
+const WORKOUTS = { count: SCORE_COUNT, steps: 60 };
 /** Scores are held to this range: below it is float32's rounding, and above it a run has diverged. */
 const SCORES = [-10, 10];
 /** A regression leaves at least 2% more of the gap, and is this many standard errors from none (p < 0.001). */
@@ -64,17 +64,19 @@ function worstCasesOf(subject: ResolvedSubject): Quality["worstCases"] {
 }
 
 function scoreOf(subject: ResolvedSubject, index: number): number {
-  const { problem, run } = workout(subject, index, WORKOUTS.steps);
+  const { problem, run } = workout(subject, { index, steps: WORKOUTS.steps });
   const first = problem.gap(run.x0);
   let left = first;
   // A running mean of the last few gaps, since one gap of a noisy run is mostly noise.
-  drive(asOptimizer(subject), run, (x, _, trial) => {
-    const gap = problem.gap(x);
-    left = subject.create ? (left + gap) / 2 : trial ? Math.min(left, gap) : gap;
-    return false;
-  });
+  const end = tryPlaying(() =>
+    drive(asOptimizer(subject), run, (x, _, trial) => {
+      const gap = problem.gap(x);
+      left = subject.create ? (left + gap) / 2 : trial ? Math.min(left, gap) : gap;
+      return false;
+    }),
+  );
   const score = Math.max(SCORES[0], Math.min(SCORES[1], Math.log10(left / first)));
-  return Number.isNaN(score) ? SCORES[1] : Number(score.toFixed(3));
+  return !end || Number.isNaN(score) ? SCORES[1] : Number(score.toFixed(3));
 }
 
 export function qualityOf(subject: ResolvedSubject): Quality {
@@ -134,7 +136,7 @@ function compareWorstCases(
 
 function compareScores(before: number[], after: number[]): Comparison {
   const tally = new Tally();
-  for (const [k, score] of before.slice(0, after.length).entries()) tally.add(after[k] - score);
+  for (const [k, score] of before.entries()) tally.add(after[k] - score);
   const margin = STANDARD_ERRORS * tally.standardError;
   const [low, middle, high] = [-margin, 0, margin].map((shift) => formatNumber(10 ** (tally.mean + shift), 3));
   const diverged = after.some((score, k) => score === SCORES[1] && before[k] < 0);

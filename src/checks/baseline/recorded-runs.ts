@@ -1,21 +1,17 @@
 import { isOptimizer, type Precision } from "../../contract/subject.js";
 import { deriveSeed } from "../../math/random.js";
-import { trajectory } from "../../subjects/drive.js";
 import { precisionOf } from "../../subjects/precision.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
 import { exercisedOptions, TEXTBOOK_METHODS } from "../conformance/draw.js";
-import { play, playUnlessRefused, type Trace } from "../conformance/play.js";
-import { type Inputs, inputsOf } from "../conformance/scenario.js";
+import { play, playUnlessRefused, tryPlaying } from "../conformance/play.js";
+import { disturb } from "../conformance/rounding.js";
+import { inputsOf } from "../conformance/scenario.js";
 import { isDriven, type Recipe, scenarioFor } from "../conformance/scenarios.js";
-import { asOptimizer, workout } from "./workout.js";
+import { closedRuns } from "./closed-runs.js";
+import { lineRuns } from "./line-runs.js";
+import { choicesOf, leftToDefaults, OWN_DEFAULTS, type RecordedRun } from "./recorded-run.js";
 
 // The runs that a baseline digests. Their labels and inputs are part of its format.
-
-export interface RecordedRun {
-  inputs: Inputs;
-  /** Gives nothing if the subject refuses the settings, and may. */
-  play(inputs: Inputs): Trace | undefined;
-}
 
 const ENDS: Recipe[] = [
   { label: "every setting at its least", position: 0 },
@@ -26,6 +22,7 @@ const FOR_SCHEDULES: Recipe[] = [
   { label: "ordinary settings" },
   { label: "other settings" },
   { label: "further settings" },
+  { label: "a long run", steps: 300, mayRefuse: true },
   ...ENDS,
 ];
 
@@ -52,11 +49,10 @@ const FOR_RULES: Recipe[] = [
 /** Thin, since a rule for matrices may multiply them. */
 const LARGE_MATRIX = [9, 7283];
 
-/** Closed loops magnify rounding, so these are short. */
-const CURVED = { problems: [1, 3, 4], steps: 8 };
+/** A schedule may have its own milestones written into it, anywhere up to a million steps. */
+const DISTANT_STEPS = Array.from({ length: 40 }, (_, k) => Math.round(10 ** (2.1 + k / 10)));
 
 function recipesFor(subject: ResolvedSubject): Recipe[] {
-  if (subject.lineSearch) return [];
   if (isDriven(subject)) {
     // Only a method that takes fixed steps can be fed gradients that no function has.
     const fixedStep = TEXTBOOK_METHODS.includes(subject.algorithm ?? "");
@@ -66,50 +62,45 @@ function recipesFor(subject: ResolvedSubject): Recipe[] {
   const options = exercisedOptions(subject);
   const all = options.length > 1 ? [{ label: "every option on", options, mayRefuse: true }] : [];
   const each = options.map((option) => ({ label: `${option} on`, options: [option] }));
-  const recipes = [...(subject.schedule ? FOR_SCHEDULES : FOR_RULES), ...each, ...all];
+  const choices = choicesOf(subject).map((choice) => ({ ...choice, mayRefuse: true }));
+  const recipes = [...(subject.schedule ? FOR_SCHEDULES : FOR_RULES), ...each, ...all, ...choices];
   return subject.algorithm === "reduce-on-plateau" ? recipes.map((recipe) => ({ ...recipe, steps: 120 })) : recipes;
 }
 
-function curvedRun(subject: ResolvedSubject, index: number): RecordedRun {
-  const { x0, hyper, steps } = workout(subject, index, CURVED.steps).run;
-  const label = `problem ${index}`;
-  const inputs: Inputs = {
-    label,
-    seed: index,
-    steps,
-    shapes: [[x0.length]],
-    hyper,
-    x0,
-    gradients: [],
-    rates: [],
-    tensors: [],
-    losses: [],
-    curvature: 0,
-  };
+function fedRun(subject: ResolvedSubject, recipe: Recipe): RecordedRun {
+  const scenario = scenarioFor(subject, recipe, deriveSeed(0, recipe.label));
+  if (recipe.tensors === "large" && scenario.shapes[0].length === 2) scenario.shapes[0] = LARGE_MATRIX;
+  return { inputs: inputsOf(scenario), play: (inputs) => playUnlessRefused(subject, inputs) };
+}
+
+function defaultsRun(subject: ResolvedSubject): RecordedRun {
+  const steps = subject.schedule ? 120 : undefined;
+  const { inputs, play } = fedRun(subject, { label: OWN_DEFAULTS, steps, mayRefuse: true });
+  return { inputs: { ...inputs, hyper: leftToDefaults(subject, inputs.hyper) }, play, optional: true };
+}
+
+function distantRun(subject: ResolvedSubject): RecordedRun {
   return {
-    inputs,
-    play: ({ x0: start }) => ({
-      start,
-      rows: trajectory(asOptimizer(subject), { ...workout(subject, index, steps).run, x0: start }),
-    }),
+    inputs: fedRun(subject, { label: "distant steps", steps: DISTANT_STEPS.length, mayRefuse: true }).inputs,
+    play: (inputs) => tryPlaying(() => play(subject, inputs, { order: DISTANT_STEPS })),
+    // As in cos(πt/T), a rounding of t grows with t.
+    condition: DISTANT_STEPS.at(-1),
+    optional: true,
   };
 }
 
+/** Another process is spared what it does not owe: it might die of a missing key, or count up to a distant step. */
 export function recordedRuns(subject: ResolvedSubject): RecordedRun[] {
-  const recorded = recipesFor(subject).map((recipe): RecordedRun => {
-    const scenario = scenarioFor(subject, recipe, deriveSeed(0, recipe.label));
-    if (recipe.tensors === "large" && scenario.shapes[0].length === 2) scenario.shapes[0] = LARGE_MATRIX;
-    const inputs = inputsOf(scenario);
-    return { inputs, play: (changed) => playUnlessRefused(subject, changed) };
-  });
-  const curved =
-    isDriven(subject) || subject.lineSearch ? CURVED.problems.map((index) => curvedRun(subject, index)) : [];
-  return [...recorded, ...curved];
+  if (subject.lineSearch) return lineRuns(subject);
+  const fed = recipesFor(subject).map((recipe) => fedRun(subject, recipe));
+  if (isDriven(subject)) return [...fed, ...closedRuns(subject)];
+  return subject.remote ? fed : [...fed, defaultsRun(subject), ...(subject.schedule ? [distantRun(subject)] : [])];
 }
 
 /** A part of an optimizer is taken to be float32 if all that it gives is. */
 export function recordedPrecision(subject: ResolvedSubject, [first]: readonly RecordedRun[]): Precision {
   if (isOptimizer(subject) || subject.precision || subject.lineSearch) return subject.precision ?? precisionOf(subject);
-  const { rows } = play(subject, first.inputs);
+  // Recorded gradients are float32 themselves, and a transform may hand them back.
+  const { rows } = play(subject, disturb(first.inputs, { precision: "float32", condition: 1 }, 0));
   return rows.every((row) => row.every((value) => Math.fround(value) === value)) ? "float32" : "float64";
 }

@@ -1,11 +1,11 @@
 import { type ClassName, formulaScope, type Known } from "../../contract/classes.js";
-import { type Hyper, resolveHyper } from "../../contract/hyper.js";
+import { type Hyper, type HyperSpec, resolveHyper } from "../../contract/hyper.js";
 import type { Oracle, Subject } from "../../contract/subject.js";
 import { createRandom } from "../../math/random.js";
 import { addScaled, allFinite, dot, type Vector } from "../../math/vector.js";
 import { buildProblem } from "../../problems/build.js";
 import { oracleOf, type Problem } from "../../problems/problem.js";
-import { FAMILIES, plainSpec } from "../../problems/spec.js";
+import { FAMILIES, type Family, plainSpec } from "../../problems/spec.js";
 import type { Run } from "../../subjects/drive.js";
 import { probePath } from "../../subjects/probe.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
@@ -53,6 +53,18 @@ const CLASSES: readonly ClassName[] = [
 ];
 const PROBE_STEPS = 2;
 
+export interface Course {
+  /** The seed, which also picks the class and the family unless they are given. */
+  index: number;
+  steps: number;
+  class?: ClassName;
+  family?: Family;
+  scale?: number;
+  kappa?: number;
+  /** Settings that replace the subject's mid-range ones. */
+  fixed?: HyperSpec;
+}
+
 export interface Workout {
   problem: Problem;
   run: Run;
@@ -62,32 +74,38 @@ export interface Workout {
  * Problems alternate between the first two classes. Code that cannot run on one, for want of μ or of a projection,
  * gets the first that it can run on. Its claims play no part, so that editing them changes no problem.
  */
-export function workout(subject: ResolvedSubject, index: number, steps: number): Workout {
+export function workout(subject: ResolvedSubject, course: Course): Workout {
+  if (course.class) return workoutOn(course.class, subject, course);
   const runsOn = (name: ClassName): boolean => {
-    const path = probePath(asOptimizer(subject), workoutOn(name, subject, index, PROBE_STEPS).run);
+    const path = probePath(asOptimizer(subject), workoutOn(name, subject, { ...course, steps: PROBE_STEPS }).run);
     return path.length > 0 && path.every(allFinite);
   };
-  return workoutOn([CLASSES[index % 2], ...CLASSES].find(runsOn) ?? CLASSES[0], subject, index, steps);
+  return workoutOn([CLASSES[course.index % 2], ...CLASSES].find(runsOn) ?? CLASSES[0], subject, course);
 }
 
-function workoutOn(name: ClassName, subject: ResolvedSubject, index: number, steps: number): Workout {
+function workoutOn(name: ClassName, subject: ResolvedSubject, course: Course): Workout {
+  const { index, steps, scale = 1, kappa = 100 } = course;
   const families = FAMILIES["smooth-convex"];
-  const family = families[index % families.length];
-  const terms = [{ family, strength: 1, spread: 30, width: 0.3 }];
+  const family = course.family ?? families[index % families.length];
+  const terms = [{ family, strength: 1, spread: 0.3 * kappa, width: 0.3 }];
   const problem = buildProblem(
-    plainSpec(name, family, { dimension: DIMENSION, kappa: 100, rotated: true, shift: 0.5, seed: index, terms }),
+    plainSpec(name, family, { dimension: DIMENSION, scale, kappa, rotated: true, shift: 0.5, seed: index, terms }),
   );
   const known: Known = {
-    L: 1,
-    mu: 0.01,
-    lipschitz: 1,
+    L: scale,
+    mu: scale / kappa,
+    lipschitz: scale,
     radius: 1,
     noise: NOISE,
     terms: 1,
     horizon: steps,
     ...problem.constants,
   };
-  const { hyper, learningRateAt } = resolveHyper(settingsWith(subject), formulaScope(known), () => 0.5);
+  const { hyper, learningRateAt } = resolveHyper(
+    { ...settingsWith(subject), ...course.fixed },
+    formulaScope(known),
+    () => 0.5,
+  );
   const exact = oracleOf(problem, index);
   const random = createRandom(index);
   const noisy = (): Oracle => {
