@@ -3,9 +3,10 @@ import { fc } from "@fast-check/vitest";
 import { exitStatus, gate, InputError, replay } from "ratecheck";
 import "ratecheck/vitest";
 import { describe, expect, test } from "vitest";
-import { lion, muon, sam, scheduleFree } from "../../examples/gate/optimizers.js";
+import { lion, sam, scheduleFree } from "../../examples/gate/optimizers.js";
 import { descentSource, project, ROOT } from "../cli/project.js";
 import { descent, TIGHT } from "../core/subjects.js";
+import recorded from "./version-1-subjects.js";
 
 const quick = { only: ["baseline"] };
 
@@ -80,7 +81,7 @@ describe("other code is judged on recorded inputs and paired seeds", () => {
         f,
       ),
     );
-    expect((await compare(lion, fragile)).details[0]).toMatch(/^Regressed. It is no longer finite/);
+    expect((await compare(lion, fragile)).details[0]).toMatch(/^Regressed. It no longer gives finite values/);
   });
 
   const float32Lion = (blend, skip = 0) => ({
@@ -142,6 +143,57 @@ describe("other code is judged on recorded inputs and paired seeds", () => {
     expect((await compare(subject(1), subject(1.0001))).change).not.toBe("unchanged");
   });
 
+  const descend = (x, g, rate) => x.set(x.map((xi, i) => xi - rate * g[i]));
+  test.each([
+    [
+      "its own defaults",
+      (k) => ({ create: ({ rho = 0.5 * k }) => ({ step: (x, g, rate) => descend(x, g, rho * rate) }) }),
+    ],
+    [
+      "mode = c",
+      (k) => ({
+        hyper: { mode: { oneOf: ["a", "b", "c"] } },
+        create: ({ mode }) => ({ step: (x, g, rate) => descend(x, g, mode === "c" ? k * rate : rate) }),
+      }),
+    ],
+    ["distant steps", (k) => ({ schedule: () => (t) => (t < 30_000 ? 0.1 : 0.01 * k) })],
+    ["parabolas", (k) => ({ lineSearch: () => (phi) => (phi.value(1) < phi.value(0) ? 1 : 1e-6 * k) })],
+    [
+      "an ill-conditioned function",
+      (k) => ({
+        *method(x, f, { L }) {
+          for (let t = 0; ; t++) {
+            descend(x, f.gradient(x), (t === 200 ? k : 1) / L);
+            yield x;
+          }
+        },
+      }),
+    ],
+    [
+      "a run to its end",
+      (k) => ({
+        solve(x, f, { L }) {
+          for (let g = f.gradient(x); Math.hypot(...g) > 1e-6 * k ** 8; g = f.gradient(x)) descend(x, g, 1 / L);
+          return x;
+        },
+      }),
+    ],
+  ])("a change that shows with %s", async (label, code) => {
+    const { details } = await compare({ name: "code", ...code(1) }, { name: "code", ...code(1.5) });
+    expect(details[1]).toContain(label);
+  });
+
+  test("a transform that hands back float32 gradients is still held to float64 rounding", async () => {
+    const clamp = (limit) => ({ name: "clamp", transform: () => (g) => g.map((gi) => Math.min(gi, limit)) });
+    expect((await compare(clamp(5.1), clamp(5.100001))).change).toBe("changed");
+  });
+
+  test("a dropped invariance is a change", async () => {
+    expect((await compare(sam, { ...sam, invariances: ["translation"] })).details[1]).toBe(
+      "No longer covered: permutation invariance.",
+    );
+  });
+
   test("a dropped claim is a change", async () => {
     expect((await compare({ ...descent(), claims: [TIGHT] }, descent())).details[1]).toMatch(
       /^No longer covered: f\(x_t\)/,
@@ -152,8 +204,8 @@ describe("other code is judged on recorded inputs and paired seeds", () => {
 describe("the baseline file", () => {
   test("a version 1 baseline still matches the code that made it", async () => {
     const baseline = `${ROOT}test/fixtures/formats/v1.baseline.json`;
-    const { findings } = await gate([lion, muon, descent()], { ...quick, baseline });
-    expect(findings.map(({ change }) => change)).toEqual(["unchanged", "unchanged", "unchanged"]);
+    const { findings } = await gate(recorded, { ...quick, baseline });
+    expect(findings.map(({ change }) => change)).toEqual(recorded.map(() => "unchanged"));
   });
 
   test("new and vanished subjects fail until accepted, and unchanged records keep their text", async () => {
@@ -169,6 +221,17 @@ describe("the baseline file", () => {
     expect(readFileSync(baseline, "utf8")).toContain(lionRecord);
     await expect(next).toPassGate({ baseline });
     await expect(expect([lion]).toPassGate({ baseline })).rejects.toThrow("Vanished");
+  });
+
+  test("a subject that throws exits 2, keeps its record, and blocks the update of the others", async () => {
+    const baseline = project().path("b.json");
+    await gate([sam, scheduleFree], { ...quick, baseline, update: true });
+    const text = readFileSync(baseline, "utf8");
+    const broken = altered(sam, () => {
+      throw new Error("no kernel");
+    });
+    const results = await gate([broken, scaledRate(scheduleFree, 2)], { ...quick, baseline, update: true });
+    expect([exitStatus(results), readFileSync(baseline, "utf8")]).toEqual([2, text]);
   });
 
   test("an interrupted run neither passes nor updates", async () => {
@@ -229,6 +292,20 @@ describe("the command", () => {
       /failures="2" errors="0".*classname="a\|b &#60;img&#62; `@all` \]\]&#62;"/s,
     );
     expect(readFileSync(path("m.md"), "utf8")).toContain("| `` a\\|b <img> `@all` ]]> `` | **regressed** |");
+  });
+
+  test.each([
+    ["--junit", "opt.baseline.json", "the baseline"],
+    ["--markdown", "./opt.js", "the subject file"],
+    ["--results", "opt.baseline.json", "the baseline"],
+  ])("%s may not name %s", async (flag, file, owner) => {
+    const files = { "opt.js": `export default ${descentSource("opt")};`, "opt.baseline.json": "{}" };
+    const { ratecheck, path } = project(files);
+    expect(await ratecheck("gate", "opt.js", flag, file)).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining(`would overwrite ${owner}`),
+    });
+    for (const [name, text] of Object.entries(files)) expect(readFileSync(path(name), "utf8")).toBe(text);
   });
 
   test.each([

@@ -51,6 +51,8 @@ export function closedRuns(subject: ResolvedSubject): RecordedRun[] {
     ...Object.entries(COURSES).map(([label, course]) => closedRun(subject, label, course)),
     ...choicesOf(subject).map(({ label, fixed }) => closedRun(subject, label, { ...STEEP, fixed })),
     ...(subject.solve ? [closedRun(subject, "a run to its end", TO_THE_END, answer)] : []),
-    ...(subject.remote ? [] : [{ ...closedRun(subject, OWN_DEFAULTS, STEEP, withDefaults), optional: true }]),
+    ...(subject.remote
+      ? []
+      : [{ ...closedRun(subject, OWN_DEFAULTS, { ...STEEP, steps: 30 }, withDefaults), optional: true }]),
   ];
 }

@@ -1,6 +1,5 @@
 import type { Hyper, HyperSpec, HyperValue } from "../../contract/hyper.js";
 import type { Vector } from "../../math/vector.js";
-import { optionsOff } from "../../optimizers/options.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
 import { isBuiltIn } from "../../subjects/settings.js";
 import { settingsWith } from "../conformance/draw.js";
@@ -43,12 +42,12 @@ export function choicesOf(subject: ResolvedSubject): { label: string; fixed: Hyp
 }
 
 /**
- * Leaves out the numbers that code may have its own defaults for. A schedule keeps its counts, since a loop over its
- * periods may never end without them.
+ * Leaves out the numbers and unset flags that code may have its own defaults for. A schedule keeps its lengths, since
+ * a loop over its periods may never end without them.
  */
-export function leftToDefaults({ supports, schedule }: ResolvedSubject, hyper: Hyper): Hyper {
-  const off = optionsOff(supports);
+export function leftToDefaults({ schedule }: ResolvedSubject, hyper: Hyper): Hyper {
+  const isLength = (key: string): boolean => Number.isInteger(hyper[key]) && key !== "patience" && key !== "cooldown";
   const isKept = ([key, value]: [string, HyperValue]): boolean =>
-    key === "learningRate" || typeof value !== "number" || value === off[key] || Boolean(schedule && value % 1 === 0);
+    key === "learningRate" || value === true || typeof value === "string" || (schedule !== undefined && isLength(key));
   return Object.fromEntries(Object.entries(hyper).filter(isKept)) as Hyper;
 }

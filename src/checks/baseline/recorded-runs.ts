@@ -46,9 +46,6 @@ const FOR_RULES: Recipe[] = [
   { label: "a tensor of more than 65,536 entries", tensors: "large", gradients: "noisy", steps: 2 },
 ];
 
-/** Thin, since a rule for matrices may multiply them. */
-const LARGE_MATRIX = [9, 7283];
-
 /** A schedule may have its own milestones written into it, anywhere up to a million steps. */
 const DISTANT_STEPS = Array.from({ length: 40 }, (_, k) => Math.round(10 ** (2.1 + k / 10)));
 
@@ -69,7 +66,6 @@ function recipesFor(subject: ResolvedSubject): Recipe[] {
 
 function fedRun(subject: ResolvedSubject, recipe: Recipe): RecordedRun {
   const scenario = scenarioFor(subject, recipe, deriveSeed(0, recipe.label));
-  if (recipe.tensors === "large" && scenario.shapes[0].length === 2) scenario.shapes[0] = LARGE_MATRIX;
   return { inputs: inputsOf(scenario), play: (inputs) => playUnlessRefused(subject, inputs) };
 }
 
