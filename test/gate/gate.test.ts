@@ -152,7 +152,7 @@ describe("other code is judged on recorded inputs and paired seeds", () => {
     [
       "mode = c",
       (k) => ({
-        hyper: { mode: { oneOf: ["a", "b", "c"] } },
+        hyper: { mode: { oneOf: [..."abcdefghijkl"] } },
         create: ({ mode }) => ({ step: (x, g, rate) => descend(x, g, mode === "c" ? k * rate : rate) }),
       }),
     ],
