@@ -20,13 +20,13 @@ const DISTURBED_RUNS = { deciding: 12, describing: 2 };
 /** Rounding acts at every operation, and a disturbance only on the inputs. */
 const SPREAD_MARGIN = 4;
 /** Digests are stored to this many decimals, which is below what rounding moves them by. */
-export const DECIMALS: Record<Precision, number> = { float64: 12, float32: 6, bfloat16: 3 };
+const DECIMALS: Record<Precision, number> = { float64: 12, float32: 6, bfloat16: 3 };
 
 /**
  * A few numbers that any change in any step moves. Each is a weighted mean of asinh(step/knee), so that tiny and huge
  * coordinates count alike, with random weights on both its size and its sign, so that changes do not cancel.
  */
-export function digest(trace: Trace | undefined, { steps, shapes, hyper }: Inputs): number[] {
+function digest(trace: Trace | undefined, { steps, shapes, hyper }: Inputs): number[] {
   if (!trace) return [];
   const { rows, start } = trace;
   const { uniform } = createRandom(0);
@@ -51,6 +51,16 @@ export function digest(trace: Trace | undefined, { steps, shapes, hyper }: Input
     }
   }
   return [...sums, tails];
+}
+
+function answered(values: readonly number[]): boolean {
+  return values.every(Number.isFinite) && values.some(Boolean);
+}
+
+/** A run's digest as a baseline holds it. */
+export function storedDigest({ inputs, play, optional }: RecordedRun, precision: Precision): number[] {
+  const values = digest(play(inputs), inputs).map((value) => Number(value.toFixed(DECIMALS[precision])));
+  return optional && !answered(values) ? [] : values;
 }
 
 function describeWindow(index: number, count: number, steps: number): string {
@@ -78,7 +88,6 @@ function driftOf(
   disturbances: number,
 ): Drift | undefined {
   const now = digest(play(inputs), inputs);
-  const answered = (values: readonly number[]): boolean => values.every(Number.isFinite) && values.some(Boolean);
   if (optional && !(answered(now) && answered(stored))) return undefined;
   if (now.length !== stored.length) {
     const broke = now.length === 0 && answered(stored);

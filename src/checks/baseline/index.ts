@@ -6,7 +6,7 @@ import { formatCount } from "../../math/format.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
 import { isBuiltIn, isInherited } from "../../subjects/settings.js";
 import type { Check } from "../check.js";
-import { DECIMALS, digest, driftsOf } from "./digest.js";
+import { driftsOf, storedDigest } from "./digest.js";
 import { compareQuality, type Quality, qualityOf } from "./quality.js";
 import type { RecordedRun } from "./recorded-run.js";
 import { recordedPrecision, recordedRuns } from "./recorded-runs.js";
@@ -39,10 +39,7 @@ function promisesOf(subject: ResolvedSubject): string[] {
 
 function snapshotOf(subject: ResolvedSubject, runs: readonly RecordedRun[], quality: Quality): Snapshot {
   const precision = recordedPrecision(subject, runs);
-  const digests = runs.map(({ inputs, play }) => [
-    inputs.label,
-    digest(play(inputs), inputs).map((value) => Number(value.toFixed(DECIMALS[precision]))),
-  ]);
+  const digests = runs.map((run) => [run.inputs.label, storedDigest(run, precision)]);
   return {
     name: subject.name,
     promises: promisesOf(subject),

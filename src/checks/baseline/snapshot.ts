@@ -10,7 +10,7 @@ export const snapshotSchema = z.object({
   /** Its `like`, its invariances and its own claims, in words. */
   promises: z.array(z.string()),
   precision: z.enum(PRECISIONS),
-  /** For each run on recorded inputs, a digest of its steps. An empty one means that the settings were refused. */
+  /** For each run on recorded inputs, a digest of its steps. An empty one means that the subject gave no answer. */
   runs: z.record(z.string(), z.array(anyNumber)),
   /** Proved upper bounds, if the method is fixed-step. */
   worstCases: z.record(z.string(), z.number().positive()),
