@@ -40,6 +40,8 @@ const { metafile } = await build({
   minifyWhitespace: true,
   format: "esm",
   platform: "node",
+  // Its main entry is CommonJS, which cannot be tree-shaken.
+  alias: { "ml-matrix": "./node_modules/ml-matrix/src/index.js" },
   target: "node20",
   plugins: [bundleStartUp],
   metafile: true,

@@ -1,13 +1,12 @@
 import type { ConstantNode, FunctionNode, MathNode, OperatorNode, ParenthesisNode, SymbolNode } from "mathjs";
 import { create, parseDependencies } from "mathjs/number";
+import { BINARY, type Compiled, compileTerm, FUNCTIONS, type Term, UNARY } from "./arithmetic.js";
 import { toMathjs } from "./formula-text.js";
 import { InputError, messageOf, suggest } from "./input-error.js";
-import { theta } from "./theta.js";
 
 export type Scope = Readonly<Record<string, unknown>>;
-export type Compiled = (values: ArrayLike<number>) => number;
 
-/** Arithmetic on named numbers. mathjs only parses it: what is not in the tables below cannot be evaluated. */
+/** Arithmetic on named numbers. mathjs only parses it: what is not in our own tables cannot be evaluated. */
 export interface Formula {
   text: string;
   symbols: ReadonlySet<string>;
@@ -24,42 +23,14 @@ const CONSTANTS = new Map([
   ["e", Math.E],
 ]);
 
-const MATH_NAMES = "sqrt cbrt exp expm1 log log1p log2 log10 abs sign floor ceil sin cos tan atan sinh cosh tanh";
-const UNARY = new Map<string, (a: number) => number>([
-  ...MATH_NAMES.split(" ").map((name) => [name, Math[name as "sqrt"]] as const),
-  ["ln", Math.log],
-  ["theta", theta],
-  ["unaryMinus", (a) => -a],
-  ["unaryPlus", (a) => a],
-]);
-
-/** One closure for each operator, so that each is compiled with its arithmetic inline. */
-const BINARY = new Map<string, (a: Compiled, b: Compiled) => Compiled>([
-  ["add", (a, b) => (v) => a(v) + b(v)],
-  ["subtract", (a, b) => (v) => a(v) - b(v)],
-  ["multiply", (a, b) => (v) => a(v) * b(v)],
-  ["divide", (a, b) => (v) => a(v) / b(v)],
-  ["pow", (a, b) => (v) => power(a(v), b(v))],
-  ["min", (a, b) => (v) => Math.min(a(v), b(v))],
-  ["max", (a, b) => (v) => Math.max(a(v), b(v))],
-]);
-
-const FUNCTIONS = [...MATH_NAMES.split(" "), "ln", "theta", "min", "max", "pow"];
-
-function power(base: number, exponent: number): number {
-  return exponent === 2 ? base * base : base ** exponent;
-}
-
-type Term = number | string | { name: string; operands: Term[] };
-
 function toTerm(node: MathNode, symbols: Set<string>): Term {
   const apply = (name: string, nodes: MathNode[]): Term => {
     const operands = nodes.map((operand) => toTerm(operand, symbols));
     if (UNARY.has(name) && operands.length === 1) return { name, operands };
-    if (BINARY.has(name) && (operands.length === 2 || (operands.length > 2 && name !== "pow"))) {
+    if (BINARY.includes(name) && (operands.length === 2 || (operands.length > 2 && name !== "pow"))) {
       return operands.reduce((a, b) => ({ name, operands: [a, b] }));
     }
-    if (UNARY.has(name) || BINARY.has(name)) throw new Error(`${name} cannot take ${operands.length} arguments`);
+    if (UNARY.has(name) || BINARY.includes(name)) throw new Error(`${name} cannot take ${operands.length} arguments`);
     throw new Error(`"${node}" is not arithmetic`);
   };
   switch (node.type) {
@@ -81,20 +52,6 @@ function toTerm(node: MathNode, symbols: Set<string>): Term {
     }
   }
   throw new Error(`"${node}" is not arithmetic`);
-}
-
-function compileTerm(term: Term, lookUp: (symbol: string) => number | Compiled): number | Compiled {
-  if (typeof term === "number") return term;
-  if (typeof term === "string") return lookUp(term);
-  const operands = term.operands.map((operand) => compileTerm(operand, lookUp));
-  const [a, b] = operands.map(asCompiled);
-  const unary = UNARY.get(term.name);
-  const compiled: Compiled = unary ? (v) => unary(a(v)) : (BINARY.get(term.name)?.(a, b) as Compiled);
-  return operands.every((operand) => typeof operand === "number") ? compiled([]) : compiled;
-}
-
-function asCompiled(value: number | Compiled): Compiled {
-  return typeof value === "number" ? () => value : value;
 }
 
 let parse: ((text: string) => MathNode) | undefined;
@@ -121,10 +78,8 @@ function readFormula(text: string): Formula {
     const shown = text.length > 200 ? `${text.slice(0, 200)}…` : text;
     throw new InputError(`Cannot read the formula "${shown}": ${messageOf(error).replace(/([^.?])$/, "$1.")}`);
   }
-  const compile = (scope: Scope, variables: readonly string[]): number | Compiled =>
-    compileTerm(term, (symbol) => {
-      const index = variables.indexOf(symbol);
-      if (index >= 0) return (v) => v[index];
+  const compile = (scope: Scope, variables: readonly string[]): Compiled =>
+    compileTerm(term, variables, (symbol) => {
       const value = Object.hasOwn(scope, symbol) ? scope[symbol] : undefined;
       if (typeof value === "number" || typeof value === "boolean") return Number(value);
       const known = Object.keys(scope).filter((key) => typeof scope[key] === "number");
@@ -133,8 +88,8 @@ function readFormula(text: string): Formula {
   return {
     text,
     symbols,
-    evaluate: (scope) => compile(scope, []) as number,
-    compile: (scope, variables) => asCompiled(compile(scope, variables)),
+    evaluate: (scope) => compile(scope, [])([]),
+    compile,
     toString: () => tree.toString().replace(/\bln\(/g, "log("),
     toTex() {
       // mathjs puts needless brackets round the factors of an implicit product.

@@ -25,35 +25,37 @@ export class RotatedSum {
     return this.rotation ? this.rotation.apply(subtract(x, this.minimizer, this.z)) : x;
   }
 
+  /** The terms need z itself. */
+  private centre(point: Vector): Vector {
+    return this.rotation ? point : subtract(point, this.origin, this.z);
+  }
+
   value(x: Vector): number {
-    const { diagonal, terms, origin, z } = this;
+    const { diagonal, terms, origin } = this;
     const point = this.locate(x);
     let sum = 0;
-    for (let i = 0; i < z.length; i++) {
+    for (let i = 0; i < diagonal.length; i++) {
       const zi = point[i] - origin[i];
-      z[i] = zi;
       sum += diagonal[i] * zi * zi;
     }
     sum /= 2;
+    const z = terms.length > 0 ? this.centre(point) : point;
     for (let k = 0; k < terms.length; k++) sum += terms[k].value(z);
     return sum;
   }
 
   gradient(x: Vector, out: Vector): void {
-    const { diagonal, terms, origin, z } = this;
+    const { diagonal, terms, origin } = this;
     const point = this.locate(x);
-    for (let i = 0; i < z.length; i++) {
-      const zi = point[i] - origin[i];
-      z[i] = zi;
-      out[i] = diagonal[i] * zi;
-    }
+    for (let i = 0; i < diagonal.length; i++) out[i] = diagonal[i] * (point[i] - origin[i]);
+    const z = terms.length > 0 ? this.centre(point) : point;
     for (let k = 0; k < terms.length; k++) terms[k].addGradient(z, out);
     this.rotation?.undo(out);
   }
 
   hessian(x: Vector): Vector[] {
     const { diagonal, rotation } = this;
-    const z = subtract(this.locate(x), this.origin, this.z);
+    const z = this.centre(this.locate(x));
     const rows = Array.from(diagonal, (curvature, i) => new Float64Array(z.length).fill(curvature, i, i + 1));
     for (const term of this.terms) term.addHessian?.(z, rows);
     if (!rotation) return rows;

@@ -29,14 +29,19 @@ function* accelerate(name: string, x: Vector, f: Oracle, known: Known, hyper: Hy
   const momentum = momentumAt(name, known, hyper);
   const y = x.slice();
   for (let t = 0; ; t++) {
-    extrapolate(x, y, proximalStep(f, addScaled(y, -step, f.gradient(y)), step), momentum(t));
+    const g = f.gradient(y);
+    if (f.prox ?? f.project) {
+      y.set(proximalStep(f, addScaled(y, -step, g), step));
+      advance(x, y, g, 0, momentum(t));
+    } else advance(x, y, g, step, momentum(t));
     yield x;
   }
 }
 
-function extrapolate(x: Vector, y: Vector, next: Vector, momentum: number): void {
+/** The gradient step and the extrapolation, in one pass. */
+function advance(x: Vector, y: Vector, g: Vector, step: number, momentum: number): void {
   for (let i = 0; i < x.length; i++) {
-    const moved = next[i];
+    const moved = y[i] - step * g[i];
     y[i] = moved + momentum * (moved - x[i]);
     x[i] = moved;
   }
