@@ -9,15 +9,16 @@ import { asOptimizer, type Course, workout } from "./workout.js";
 /** Closed loops magnify rounding, so most of these are short. */
 const SHORT = 8;
 
-const STEEP: Course = { index: 3, steps: SHORT, scale: 40 };
+const STEEP: Course = { index: 13, steps: SHORT, scale: 40 };
 const COURSES: Record<string, Course> = {
   "a Huber function": { index: 1, steps: SHORT },
   "a logistic loss": { index: 3, steps: SHORT },
   "a log-sum-exp": { index: 4, steps: SHORT },
   "a steep function": STEEP,
-  "a shallow function": { index: 4, steps: SHORT, scale: 0.003 },
+  "a shallow function": { index: 14, steps: SHORT, scale: 0.003 },
   "a function with ripples": { index: 5, steps: 14, class: "smooth", family: "cosine", scale: 7 },
   "a function with wells": { index: 6, steps: 14, class: "smooth", family: "well", scale: 7 },
+  "wells of very different depths": { index: 7, steps: 14, class: "smooth", family: "well", kappa: 1e5 },
   "a constraint": { index: 2, steps: SHORT, class: "constrained-smooth-strongly-convex" },
   "a non-smooth term": { index: 2, steps: SHORT, class: "composite-smooth-strongly-convex" },
   "an ill-conditioned function": { index: 0, steps: 300, kappa: 1e4 },

@@ -88,7 +88,7 @@ function driftOf(
   disturbances: number,
 ): Drift | undefined {
   const now = digest(play(inputs), inputs);
-  if (optional && !(answered(now) && answered(stored))) return undefined;
+  if (optional && !(answered(stored) && now.length > 0 && now.every(Number.isFinite))) return undefined;
   if (now.length !== stored.length) {
     const broke = now.length === 0 && answered(stored);
     return { label: inputs.label, where: now.length === 0 ? "it now throws" : "it now runs", broke };
