@@ -2,11 +2,12 @@ import type { Theorem } from "../claims/theorem.js";
 import { type ClassName, splitClass } from "../contract/classes.js";
 import { type Hyper, variesWithStep } from "../contract/hyper.js";
 import type { Subject } from "../contract/subject.js";
-import { norm, squaredDistance } from "../math/vector.js";
+import { norm, squaredDistance, type Vector } from "../math/vector.js";
+import { optionsOff } from "../optimizers/options.js";
 import type { Run } from "./drive.js";
 import { probePath, probeRun } from "./probe.js";
 import type { ResolvedClaim, ResolvedSubject } from "./resolved.js";
-import { builtInOf, isBuiltIn, isTextbookSetting, theoremSettings, theoremsOf } from "./settings.js";
+import { builtInOf, isBuiltIn, isTextbookSetting, ownSettings, theoremSettings, theoremsOf } from "./settings.js";
 
 const PROBE_STEPS = 6;
 /** Above float32's rounding over a few steps, and below the difference between any two tunings. */
@@ -39,6 +40,8 @@ export function inheritedClaims(subject: ResolvedSubject): ResolvedClaim[] {
  */
 export function excuseFrom(subject: ResolvedSubject, theorem: Theorem): string | undefined {
   if (needsFiniteSum(subject, theorem)) return "This code draws batches or terms, which the theorem's class lacks.";
+  const variant = variantKey(subject, theorem);
+  if (variant) return `It pins hyper.${variant}, which makes it another method than the one that this is about.`;
   const ignored = ignoredKeys(subject, theorem);
   if (theorem.requires || ignored.length === 0 || followsBuiltIn(subject, theorem)) return undefined;
   const unusual = ignored.filter((key) => !isTextbookSetting(subject, key, theorem.hyper?.[key] ?? 0));
@@ -53,6 +56,31 @@ function runFor(subject: ResolvedSubject, theorem: Theorem): Run {
   return { ...probeRun(theorem.class, theoremSettings(subject, theorem), PROBE_STEPS), count: theorem.count };
 }
 
+/** A switch such as `damped` or `amsgrad` that the subject has pinned away from the theorem's. */
+function variantKey(subject: ResolvedSubject, theorem: Theorem): string | undefined {
+  const builtIn = builtInOf(subject);
+  if (!builtIn) return undefined;
+  const [obeyed, off] = [optionsOff(subject.supports), optionsOff(builtIn.supports)];
+  const pinned = Object.entries(ownSettings(subject)).filter(
+    ([key, value]) =>
+      typeof value !== "object" &&
+      typeof builtIn.hyper?.[key] !== "object" &&
+      !(key in obeyed) &&
+      !(key in (theorem.hyper ?? {})),
+  );
+  return pinned.find(([key, value]) => {
+    if (key in off || builtIn.hyper?.[key] === 0) return value !== (off[key] ?? 0);
+    const run = runFor(subject, theorem);
+    const { [key]: _, ...unpinned } = run.hyper;
+    const [withPin, without] = [run, { ...run, hyper: unpinned as Hyper }].map((one) => probePath(builtIn, one).at(-1));
+    return !(key in (builtIn.hyper ?? {})) && withPin && without && !isSamePoint(withPin, without, run);
+  })?.[0];
+}
+
+function isSamePoint(a: Vector, b: Vector, { x0 }: Run): boolean {
+  return Math.sqrt(squaredDistance(a, b)) <= SAME_PATH * norm(x0);
+}
+
 function needsFiniteSum(subject: ResolvedSubject, theorem: Theorem): boolean {
   const runs = (name: ClassName): boolean =>
     probePath(subject, runFor(subject, { ...theorem, class: name })).length > 0;
@@ -62,7 +90,7 @@ function needsFiniteSum(subject: ResolvedSubject, theorem: Theorem): boolean {
 function followsBuiltIn(subject: ResolvedSubject, theorem: Theorem): boolean {
   const run = runFor(subject, theorem);
   const [ours, theirs] = [probePath(builtInOf(subject) as Subject, run).at(-1), probePath(subject, run).at(-1)];
-  return Boolean(ours && theirs && Math.sqrt(squaredDistance(ours, theirs)) <= SAME_PATH * norm(run.x0));
+  return Boolean(ours && theirs && isSamePoint(ours, theirs, run));
 }
 
 /** The theorem's settings on which the built-in's path depends and the subject's does not. */

@@ -1,4 +1,4 @@
-import { check, exitStatus, replay } from "ratecheck";
+import { builtIn, check, exitStatus, replay } from "ratecheck";
 import "ratecheck/vitest";
 import { describe, expect, test } from "vitest";
 import { ACCELERATED, accelerated, descent, TIGHT } from "./subjects.js";
@@ -335,4 +335,17 @@ test.each([
     error: true,
     details: [expect.stringContaining(`no hyperparameter "${key}"`)],
   });
+});
+
+test.each([
+  ["momentum", { damped: true }],
+  ["momentum", { nesterov: true }],
+  ["sgd", { weightDecay: 1e-4 }],
+  ["heavy-ball", { weightDecay: 1e-4 }],
+  ["adam", { amsgrad: true }],
+])("%s with %j pinned owes none of the plain method's theorems", async (like, hyper) => {
+  const create = (given, ...rest) => builtIn(like).create({ ...given, ...hyper }, ...rest);
+  const { findings } = await check({ name: "variant", like, hyper, create }, { only: ["bound", "rate", "phenomenon"] });
+  expect(findings.filter(({ verdict }) => verdict === "refuted")).toEqual([]);
+  expect(findings.some(({ details }) => details[0].startsWith("It pins"))).toBe(true);
 });
