@@ -12,6 +12,7 @@ import { defineMerge } from "./commands/merge.js";
 import { defineReplay } from "./commands/replay.js";
 import { defineReport } from "./commands/report.js";
 import { defineWorstCase } from "./commands/worst-case.js";
+import { addGuards } from "./guards.js";
 import { flushed, print, printJson } from "./output.js";
 import { addSlurm } from "./slurm.js";
 
@@ -39,6 +40,7 @@ for (const define of [
   defineList,
 ])
   define(program);
+addGuards(program);
 addSlurm(program);
 
 // A reader that has seen enough, such as `head`, is no error.

@@ -5,6 +5,7 @@ import type { Finding } from "../contract/finding.js";
 import type { Results } from "../contract/results.js";
 import { InputError } from "../math/input-error.js";
 import { runCampaign } from "../run/check.js";
+import { NOTHING_TO_CHECK } from "../run/conclude.js";
 import { type CheckOptions, campaignOf } from "../run/options.js";
 import { defaultTarget, type Target } from "../subjects/target.js";
 import { defaultBaseline, readBaseline, writeBaseline } from "./baseline-file.js";
@@ -33,6 +34,10 @@ function isChange({ change }: Finding): boolean {
   return change !== undefined && change !== "unchanged";
 }
 
+function blocksUpdate({ error, verdict, change }: Finding): boolean {
+  return error === true || (verdict === "refuted" && !change);
+}
+
 /** Runs `check`, and compares each subject with its record in a baseline file. */
 export async function gate(target: Target = defaultTarget(), options: GateOptions = {}): Promise<Results> {
   const { baseline = defaultBaseline(target), update = false, ...rest } = options;
@@ -50,9 +55,20 @@ export async function gate(target: Target = defaultTarget(), options: GateOption
     ...results.findings,
     ...(whole ? snapshots.filter(({ name }) => !present.has(name)).map(vanished) : []),
   ];
-  const blocked =
-    results.partial || found.some((finding) => finding.error || (finding.verdict === "refuted" && !finding.change));
   const changes = found.filter(isChange);
+  let { partial } = results;
+  // What `only` leaves out may be refuted too, and then must not be accepted.
+  for (const { subject } of update && campaign.only ? changes.filter(({ snapshot }) => snapshot) : []) {
+    const all = await runCampaign(target, { ...campaign, subject, only: undefined }, rest);
+    found.push(
+      ...all.findings.filter(
+        (finding) =>
+          blocksUpdate(finding) && finding.id !== NOTHING_TO_CHECK && !campaign.only?.includes(finding.check),
+      ),
+    );
+    partial ??= all.partial;
+  }
+  const blocked = partial || found.some(blocksUpdate);
   const accepted = update && !blocked;
   if (accepted && changes.length > 0) {
     const kept = snapshots.filter(({ name }) => !changes.some(({ subject }) => subject === name));
@@ -75,5 +91,10 @@ export async function gate(target: Target = defaultTarget(), options: GateOption
       counterexample: undefined,
     };
   });
-  return { ...results, command: ["gate", ...results.command.slice(1), "--baseline", baseline], findings };
+  return {
+    ...results,
+    ...(partial && { partial }),
+    command: ["gate", ...results.command.slice(1), "--baseline", baseline],
+    findings,
+  };
 }

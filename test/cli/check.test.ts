@@ -92,6 +92,8 @@ test.each([
   [["check", "named.js"], "named.js has no default export"],
   [["check", "gd", "--bound", "1"], "a claim needs --class"],
   [["check", "gd", "--runs", "many"], "must be a number"],
+  [["check", "named.js", "--results", "named.js"], "--results would overwrite named.js"],
+  [["check", "gd", "--subject", "a", "--subject", "gd"], "--subject may be given only once"],
   [["chekc"], "Did you mean check?"],
   [["replay", "named.js"], "damaged, or not JSON"],
   [["list", "adma"], 'Did you mean "adam"?'],

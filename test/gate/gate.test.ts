@@ -130,7 +130,16 @@ describe("other code is judged on recorded inputs and paired seeds", () => {
         (g) =>
           g.map((gi) => Math.tanh((k * gi) / maxNorm)),
     ],
-    ["lineSearch", (k) => () => (phi) => (phi.value(k) < phi.value(0) ? k : 0.1)],
+    [
+      "lineSearch",
+      (k) =>
+        ({ c1 = 1e-4 }) =>
+        (phi) => {
+          let step = k;
+          while (step > 0 && !(phi.value(step) <= phi.value(0) + c1 * step * phi.slope(0))) step /= 2;
+          return step;
+        },
+    ],
     [
       "solve",
       (k) =>
@@ -295,15 +304,15 @@ describe("the command", () => {
   });
 
   test.each([
-    ["--junit", "opt.baseline.json", "the baseline"],
-    ["--markdown", "./opt.js", "the subject file"],
-    ["--results", "opt.baseline.json", "the baseline"],
-  ])("%s may not name %s", async (flag, file, owner) => {
+    ["--junit", "opt.baseline.json"],
+    ["--markdown", "./opt.js"],
+    ["--results", "opt.baseline.json"],
+  ])("%s may not name %s", async (flag, file) => {
     const files = { "opt.js": `export default ${descentSource("opt")};`, "opt.baseline.json": "{}" };
     const { ratecheck, path } = project(files);
     expect(await ratecheck("gate", "opt.js", flag, file)).toMatchObject({
       status: 2,
-      stderr: expect.stringContaining(`would overwrite ${owner}`),
+      stderr: expect.stringContaining(`would overwrite ${file}`),
     });
     for (const [name, text] of Object.entries(files)) expect(readFileSync(path(name), "utf8")).toBe(text);
   });
@@ -319,4 +328,11 @@ describe("the command", () => {
     });
     expect(readFileSync(path("gd.baseline.json"), "utf8")).toBe(text);
   });
+});
+
+test("--only does not hide a refuted claim from --update", async () => {
+  const baseline = project().path("b.json");
+  const results = await gate({ ...descent(0.9), claims: [TIGHT] }, { ...quick, baseline, update: true });
+  expect(results.findings.map(({ verdict }) => verdict)).toEqual(["inconclusive", "refuted"]);
+  expect(() => readFileSync(baseline)).toThrow();
 });

@@ -10,8 +10,6 @@ async function runGate(target: string | undefined, flags: Flags): Promise<void> 
   const { baseline, update, only, runs, seed, subject, workers, timeout, python, junit, markdown } = flags;
   const { gate } = await import("../../gate/gate.js");
   const { writeAtomically } = await import("../../contract/stored.js");
-  const { refuseOverwriting } = await import("../../gate/outputs.js");
-  refuseOverwriting(target, baseline, { "--results": flags.results, "--junit": junit, "--markdown": markdown });
   const options = { baseline, update, only, runs, seed, subject, workers, timeout, python };
   const results = await withProgress((controls) => gate(target, { ...options, ...controls }));
   await deliver(results, target, flags);

@@ -1,0 +1,54 @@
+import { closeSync, openSync, readSync, statSync } from "node:fs";
+import { resolve } from "node:path";
+import type { Command } from "commander";
+
+/** How a file that each flag has written begins. */
+const OUTPUTS: Record<string, RegExp> = {
+  results: /^\s*\{\s*"format":\s*"ratecheck-(results|cifar)"/,
+  certificate: /^\s*\{\s*"format":\s*"ratecheck-certificate"/,
+  junit: /^<\?xml.*<testsuites/s,
+  markdown: /^## ratecheck/,
+};
+
+/** Flags of which a second use would silently drop the first, and with it something that was to be checked. */
+const SINGLE = ["subject", "class", "bound", "only", "column"];
+
+function beginningOf(path: string): string {
+  if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return "";
+  const buffer = Buffer.alloc(100);
+  const file = openSync(path, "r");
+  const length = readSync(file, buffer);
+  closeSync(file);
+  return buffer.toString("utf8", 0, length);
+}
+
+/** An output may replace only an earlier output of its kind, so a slip of the shell costs no source file or baseline. */
+function refuseOverwriting(command: Command): void {
+  const flags = command.opts<Record<string, string | undefined>>();
+  const taken = new Map(flags.baseline ? [[resolve(flags.baseline), "baseline"]] : []);
+  for (const [flag, earlier] of Object.entries(OUTPUTS)) {
+    const path = flags[flag];
+    if (path === undefined) continue;
+    const other = taken.get(resolve(path));
+    if (other) command.error(`error: --${flag} would overwrite ${path}, which --${other} names too`);
+    taken.set(resolve(path), flag);
+    const beginning = beginningOf(path);
+    if (beginning !== "" && !earlier.test(beginning)) {
+      command.error(
+        `error: --${flag} would overwrite ${path}, which is another kind of file. Choose a new name, or delete it`,
+      );
+    }
+  }
+}
+
+export function addGuards(program: Command): void {
+  program.hook("preAction", (_, command) => refuseOverwriting(command));
+  for (const command of program.commands) {
+    for (const flag of SINGLE) {
+      let uses = 0;
+      command.on(`option:${flag}`, () => {
+        if (++uses > 1) command.error(`error: --${flag} may be given only once`);
+      });
+    }
+  }
+}
