@@ -1,6 +1,6 @@
 import { binEvenly, median } from "./bins.js";
 
-// Endings that no fitted curve describes: a blow-up, a turn upward, and a plunge to the floor in a few steps.
+// Endings that no fitted curve describes: a blow-up, a turn upward, a jump, a late drop, and a plunge to the floor in a few steps.
 
 const COARSE_BINS = 40;
 /** A random walk rises from its minimum by z·σ·√steps with probability exp(−z²/2): 3 in 10,000 at z = 4. */
@@ -36,6 +36,38 @@ export function findRise(t: Float64Array, values: Float64Array): number | undefi
   const noise = (median(bends) / SECOND_DIFFERENCE) * Math.sqrt(length);
   const sure = length >= 3 && rise > Math.max(SURE_RISE * noise, RIPPLE * (smooth[peak] - smooth[lowest]));
   return sure && rise > 2 * earlierRise ? bins[lowest].row : undefined;
+}
+
+/** The last rows are away from a curve if their median is this many median residuals above it: 4σ of Gaussian noise. */
+const AWAY = 6;
+const LAST_ROWS = 5;
+const RESIDUAL_ROWS = 2000;
+
+/** The row at which the loss jumped above a curve, if it has not come back by the end. */
+export function findJump(t: Float64Array, values: Float64Array, curve: (t: number) => number): number | undefined {
+  const residual = (row: number): number => values[row] - curve(t[row]);
+  const half = values.length >> 1;
+  const count = Math.min(half, RESIDUAL_ROWS);
+  const sizes = Array.from({ length: count }, (_, i) => Math.abs(residual(half + Math.floor((i * half) / count))));
+  const limit = AWAY * median(sizes);
+  const last = Array.from({ length: LAST_ROWS }, (_, i) => residual(values.length - 1 - i));
+  if (!(median(last) > limit)) return undefined;
+  let row = values.length - 1 - last.findLastIndex((size) => size > limit);
+  while (row > half && residual(row - 1) > limit) row--;
+  return row;
+}
+
+/** An ending is level if it moves by less than this share of the steepest fall after the log's first quarter. */
+const LEVEL = 0.05;
+
+/** The level at which the loss ends, and the row of the drop that led there. Under either law, falls shrink gradually. */
+export function findLateDrop(t: Float64Array, values: Float64Array): { row: number; level: number } | undefined {
+  const all = binEvenly(t, values, COARSE_BINS / 2);
+  const bins = all.slice(all.length >> 2);
+  const falls = bins.slice(1).map((bin, i) => bins[i].value - bin.value);
+  const steepest = Math.max(...falls);
+  if (!falls.slice(-2).every((fall) => Math.abs(fall) < LEVEL * steepest)) return undefined;
+  return { row: bins[falls.indexOf(steepest) + 1].row, level: bins[bins.length - 1].value };
 }
 
 /** The drops must shrink a millionfold, and each third of that must take this much less time than the one before. */

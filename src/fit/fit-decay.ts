@@ -3,6 +3,7 @@ import { InputError } from "../math/input-error.js";
 import type { DecayFit, FitOptions, FittedLaw } from "./decay-fit.js";
 import { judge, MIN_POINTS, type Verdict } from "./judge.js";
 import { decayPlots } from "./plots.js";
+import { joinEpochs } from "./restarts.js";
 import { inStepOrder, type Logged, stepOffset } from "./steps.js";
 
 /** A log that ends in this many NaNs, and in twice as many as any earlier gap, has blown up. */
@@ -24,10 +25,25 @@ export function fitDecay(
   return fitLogged({ steps, values }, options);
 }
 
+/** Rows that were written twice over, and so can be dropped at no loss. */
+function countCopies({ steps, values }: Logged): number {
+  let copies = 0;
+  for (let i = 1; i < steps.length; i++) if (steps[i] === steps[i - 1] && Object.is(values[i], values[i - 1])) copies++;
+  return copies;
+}
+
 /** As `fitDecay`, but it overwrites its arrays instead of copying them. */
 export function fitLogged(logged: Logged, { target }: FitOptions, name = "The log"): DecayFit {
   if (target !== undefined && !Number.isFinite(target)) throw new InputError("The target must be a finite number.");
+  const restarts = joinEpochs(logged);
+  const distinct = logged.steps.length - countCopies(logged);
   const { steps, values } = inStepOrder(logged);
+  if (distinct >= MIN_POINTS && 2 * steps.length <= distinct) {
+    throw new InputError(
+      `${name} repeats its steps, so that only ${formatCount(steps.length, "row")} of ${logged.steps.length.toLocaleString("en-US")} would be used. ` +
+        "If it holds several runs, keep one. If it is one run, count its rows with --step-column none.",
+    );
+  }
   const offset = stepOffset(steps, logged.fromZero);
   let [count, gap, longestGap] = [0, 0, 0];
   const infinite = values[values.length - 1] === Infinity;
@@ -51,6 +67,11 @@ export function fitLogged(logged: Logged, { target }: FitOptions, name = "The lo
   const ending = `Every value after step ${formatNumber(last, 9)} is NaN or infinite.`;
   const verdict: Verdict = blownUp ? { law: "diverging", notes: [ending] } : judge(curve, target);
   if (!blownUp && gap > 2 * longestGap) verdict.notes.push(`${ending} If that stopped the run, it diverged.`);
+  if (restarts > 0) {
+    verdict.notes.push(
+      `The step starts again ${formatCount(restarts, "time")} while the loss goes on, so the parts are joined as epochs.`,
+    );
+  }
   const reached = target === undefined ? -1 : curve.values.findIndex((value) => value <= target);
   const leftOut = { "repeated step": logged.steps.length - steps.length, "NaN or infinite": steps.length - count };
   const laws = verdict.candidates ?? (verdict.excess === undefined ? [] : [verdict as FittedLaw]);

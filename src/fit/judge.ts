@@ -3,7 +3,7 @@ import { type Bin, binForFitting, withoutSpikes } from "./bins.js";
 import { levelInterval } from "./confidence.js";
 import { type Account, compareLaws } from "./contest.js";
 import type { DecayFit, FittedLaw, Interval } from "./decay-fit.js";
-import { findRise, plunges } from "./endings.js";
+import { findJump, findLateDrop, findRise, plunges } from "./endings.js";
 import { estimate } from "./estimate.js";
 import { valueAt } from "./families.js";
 import type { Fitted } from "./least-squares.js";
@@ -18,6 +18,8 @@ const MARGIN = 6;
 const UNDERFLOW = 1e-100;
 /** With more repeated values than this share, a log is a staircase: it was rounded, or carried forward. */
 const STAIRCASE = 0.05;
+/** A last change this many times the range of the values just before it is a cliff, and not a last digit. */
+const CLIFF = 3;
 
 export type Verdict = Pick<DecayFit, "law" | "notes"> & Partial<DecayFit>;
 
@@ -77,15 +79,32 @@ export function judge(whole: Curve, target: number | undefined): Verdict {
     const digit = Math.abs(whole.values[settled - 1] - final);
     const overshoot = final - unit * valueAt(winner.fitted.decay, whole.t[whole.t.length - 1]);
     if (overshoot > 2 * digit + RESOLUTION * unit) return stuck;
+    const recent = values.subarray(-MIN_POINTS, -1);
+    const cliff = -overshoot > digit / 2 && digit > CLIFF * (Math.max(...recent) - Math.min(...recent));
+    if (cliff)
+      return { law: "undecided", notes: [`${stuck.notes[0]} It gets there in one jump, which no law describes.`] };
     notes.push(stuck.notes[0]);
   }
+  const { decay } = winner.fitted;
+  // Only what the loss comes back from is a spike.
+  const endsOnSpike = all.slice(-2).some((bin) => !kept.includes(bin));
+  const jump = endsOnSpike ? findJump(t, values, (time) => unit * valueAt(decay, time)) : undefined;
   const contenders = accounts.filter(({ score }) => score < winner.score + MARGIN);
-  if (contenders.length === 1 && winner.law === "faster") {
+  if (jump === undefined && contenders.length === 1 && winner.law === "faster") {
     return { law: "faster", floor: winner.fitted.decay.floor * unit, notes };
   }
   const rated = (winner.law === "between" ? accounts : contenders).filter(({ law }) => /power|linear/.test(law));
   const candidates = rated.map((account) => estimate(account, curve, unit, target));
+  if (jump !== undefined) {
+    const jumped = `The loss jumps at step ${stepAt(jump)} and has not come back, so the run may be diverging. Any fit below is of the steps before.`;
+    return { law: "undecided", candidates, notes: [jumped] };
+  }
   const doubt = doubtAbout(contenders, winner.fitted, candidates[0]);
+  const drop = doubt === STILL_FALLING ? findLateDrop(t, values) : undefined;
+  if (drop) {
+    const levelled = `The loss drops at about step ${stepAt(drop.row)} and levels off near ${formatNumber(drop.level, 3)}, which neither law describes.`;
+    return { law: "undecided", notes: [levelled] };
+  }
   if (doubt) return { law: "undecided", candidates, notes: [doubt, ...notes] };
   if (winner.noise.correlation.length > (end - start) / 5 && !isExact(winner, winner.fitted)) {
     notes.push("The loss wanders from the law for long stretches, so the law is only an approximation.");
@@ -108,12 +127,14 @@ const NAMES: Record<Account["law"], string> = {
   diverging: "a rise",
 };
 
+const STILL_FALLING = "The loss shows no sign of levelling off, so neither its floor nor its law can be told yet.";
+
 function doubtAbout(contenders: Account[], { decay }: Fitted, best?: FittedLaw): string | undefined {
   const [{ law, tail }] = contenders;
   if (law === "between") return "The loss falls faster than a power law and slower than a linear one.";
   const straight = law === "linear" && best?.intervals.factor?.[1] === 1;
   if (straight || decay.rate <= decay.family.rates(decay.first, tail.bins[tail.bins.length - 1].t)[0]) {
-    return "The loss shows no sign of levelling off, so neither its floor nor its law can be told yet.";
+    return STILL_FALLING;
   }
   const laws = Object.keys(NAMES).filter((name) => contenders.some((account) => account.law === name));
   const [first, ...others] = laws.map((name) => NAMES[name as Account["law"]]);

@@ -15,8 +15,18 @@ export interface Curve {
 
 /** Steps that go back more often than once in this many rows were shuffled or sorted as text, not resumed. */
 const ROWS_PER_RESUMPTION = 25;
-/** Fewer rows than this after a step back are strays, and replace only the steps that they repeat. */
+/** Fewer rows than this after a long step back are strays, and replace nothing. */
 const SHORTEST_RUN = 8;
+
+/** How many rows from `row` on are strays: they go far behind step `top`, and then the log goes on from it, or ends. */
+function straysAt(steps: Float64Array, row: number, kept: number): number {
+  const top = steps[kept - 1];
+  const run = steps.subarray(row, row + SHORTEST_RUN);
+  const back = run.findIndex((step) => step > top);
+  const length = back < 0 ? run.length : back;
+  const far = steps[row] < steps[kept - 2 * length - 1];
+  return length < SHORTEST_RUN && far ? length : 0;
+}
 
 /**
  * One value for each step, in order. A resumed run replaces all that was logged from its first step on, and of two rows
@@ -36,8 +46,13 @@ export function inStepOrder(logged: Logged): Logged {
   const resumed = descents <= Math.max(2, steps.length / ROWS_PER_RESUMPTION);
   let kept = 0;
   let ordered = true;
+  const strays: [step: number, value: number][] = [];
   for (let i = 0; i < steps.length; i++) {
     if (kept > 0 && steps[i] < steps[kept - 1]) {
+      if (resumed && straysAt(steps, i, kept) > 0) {
+        strays.push([steps[i], values[i]]);
+        continue;
+      }
       const run = steps.subarray(i, i + SHORTEST_RUN);
       const continues = run.length === SHORTEST_RUN && run.every((step, j) => j === 0 || step >= run[j - 1]);
       if (resumed && continues && steps[i] >= steps[0]) while (kept > 0 && steps[kept - 1] > steps[i]) kept--;
@@ -47,7 +62,12 @@ export function inStepOrder(logged: Logged): Logged {
     steps[kept] = steps[i];
     values[kept++] = values[i];
   }
-  if (ordered) return { steps: steps.subarray(0, kept), values: values.subarray(0, kept) };
+  // A stray may fill a gap. It goes first, so that any other row for its step wins.
+  steps.copyWithin(strays.length, 0, kept);
+  values.copyWithin(strays.length, 0, kept);
+  for (const [i, stray] of strays.entries()) [steps[i], values[i]] = stray;
+  kept += strays.length;
+  if (ordered && strays.length === 0) return { steps: steps.subarray(0, kept), values: values.subarray(0, kept) };
   const order = new Uint32Array(kept).map((_, i) => i).sort((a, b) => steps[a] - steps[b] || a - b);
   const last = order.filter((row, i) => steps[row] !== steps[order[i + 1]]);
   return { steps: Float64Array.from(last, (row) => steps[row]), values: Float64Array.from(last, (row) => values[row]) };

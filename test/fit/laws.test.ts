@@ -43,6 +43,7 @@ describe.each([0, 0.01])("with noise %d", (size) => {
     ["diverging", "overfitting", 300, (t) => 1 / t + 0.002 * t],
     ["diverging", "a late explosion", 300, (t) => (t < 296 ? 1 / t : 10 ** (t - 295))],
     ["diverging", "NaN to the end", 300, (t) => (t < 200 ? 1 / t : Number.NaN)],
+    ["undecided", "a cliff to exactly zero", 600, (t) => (t > 400 ? 0 : 0.5 + 3 * t ** -0.4)],
     ["undecided", "a straight line", 300, (t) => 10 - 0.01 * t],
     ["undecided", "exp(−√t)", 1000, (t) => 0.1 + Math.exp(-0.2 * Math.sqrt(t))],
   ])("%s: %s", (expected, _, rows, law) => {
@@ -50,6 +51,22 @@ describe.each([0, 0.01])("with noise %d", (size) => {
     expect(fit.law).toBe(expected);
     expect(fit.exponent ?? fit.factor).toBeUndefined();
   });
+});
+
+test("a late drop to a level is not said to be still falling", () => {
+  const fit = fitDecay(log(3000, (t) => 0.1 + 2 / (1 + Math.exp((t - 2000) / 100)), 0.02));
+  expect(fit).toMatchObject({ law: "undecided", notes: [expect.stringMatching(/levels off near 0\.1/)] });
+  expect(fitDecay(log(300, (t) => 10 - 0.01 * t, 0.01)).notes[0]).toMatch(/no sign of levelling off/);
+});
+
+test("a jump is a spike only if the loss comes back", () => {
+  const jumping = (from, to) => fitDecay(log(3000, (t) => 0.5 + 3 * t ** -0.4 + (t > from && t <= to ? 0.6 : 0), 0.02));
+  expect(jumping(2970, 3000)).toMatchObject({
+    law: "undecided",
+    notes: [expect.stringMatching(/jumps at step 2,?971/)],
+  });
+  for (const from of [2995, 2900, 2700]) expect(jumping(from, 3000).law).toMatch(/undecided|diverging/);
+  expect(jumping(2960, 2980).law).toBe("power");
 });
 
 test("a late, narrow window cannot tell the two laws apart, and gives both", () => {

@@ -81,6 +81,21 @@ describe("the same log, written another way", () => {
       { left: 1 },
     ],
     ["printed lines", `Starting\n${rows((t, y) => `[INFO] Epoch [${t}/40], Loss: ${y}, lr=1e-3`)}`, { left: 1 }],
+    ["an unnamed epoch and batch", rows((t, y) => `[${Math.ceil(t / 10)}, ${((t - 1) % 10) + 1}] loss: ${y}`)],
+    ["counters in brackets", rows((t, y) => `Epoch: [${Math.ceil(t / 10)}][ ${((t - 1) % 10) + 1}/10] Loss ${y}`)],
+    [
+      "epochs as headings",
+      rows((t, y) => `${t % 10 === 1 ? `Epoch ${(t + 9) / 10}\n` : ""}batch ${((t - 1) % 10) + 1} loss: ${y}`),
+      { left: 4 },
+    ],
+    [
+      "a seed, headings and no batch",
+      `seed 1\n${rows((t, y) => `${t % 10 === 1 ? `Epoch ${t}\n` : ""}loss: ${y}`)}`,
+      { left: 5 },
+    ],
+    ["epochs as footers", rows((t, y) => `loss: ${y}\nEpoch ${t} done`), { left: 40 }],
+    ["a stray step", `step,loss\n${rows((t, y) => `${t === 30 ? "1,7\n" : ""}${t},${y}`)}`, { left: 1 }],
+    ["a row that came late", `step,loss\n${rows(csv, [...STEPS.filter((t) => t !== 5), 5])}`],
     ["Python dictionaries", rows((t, y) => `{'loss': ${y}, 'step': ${t}}`)],
   ])("%s", async (_, text, { left = 0, where = undefined } = {}) => {
     const log = await readLog(stream(text), { where });
@@ -88,6 +103,16 @@ describe("the same log, written another way", () => {
     expect([[...steps], [...values]]).toEqual([STEPS, STEPS.map(loss)]);
     expect(Object.values(log.leftOut).reduce((a, b) => a + b, log.steps.length - steps.length)).toBe(left);
   });
+});
+
+test.each([
+  ["a batch from 0 and no epoch", (t, y) => `${(t - 1) % 10},${y}`, {}],
+  ["a counter that starts again once", (t, y) => `${((t - 1) % 25) + 1},${y}`, {}],
+  ["every row twice", (t, y) => `${t},${y}\n${t},${y}`, {}],
+  ["rows counted on request", (_, y) => `7,${y}`, { stepColumn: "none" }],
+])("%s gives the whole log's law", async (_, row, options) => {
+  const fit = await fitLog(stream(`batch,loss\n${rows(row)}`), options);
+  expect(fit).toMatchObject({ law: "power", points: 40, exponent: expect.closeTo(-1, 2) });
 });
 
 test("pieces may end anywhere", async () => {
@@ -117,6 +142,10 @@ test.each([
   [`step,loss\n${rows((t, y) => `${t},${comma(y.toFixed(2))}`)}`, /2 names.*3 cells.*decimal mark/],
   [`step;loss\n${rows((t) => `${t};1.${999 - t}`)}`, /could be 1998 or 1.998/],
   [`step,loss\n${rows(csv)}41,"0.5\n${rows(csv)}`, /quote that is never closed/],
+  [`step,accuracy\n${rows((t) => `${t},${1 - 1 / t}`)}`, /"accuracy".*is a score/],
+  [`step,loss\n${rows(csv)}${rows(csv, STEPS.slice(0, 12))}`, /only 12 rows of 52/],
+  [`step,loss\n${rows(csv).repeat(3)}`, /only 40 rows of 120/],
+  [`step,loss\n${rows((t, y) => `${t},${y}\n${t},7`)}`, /only 40 rows of 80/],
   ['[{"step": 1, "loss": 2}, {"step": 2, "lo', /ends in the middle/],
   ["1".repeat(5 * 2 ** 20), /longer than the limit/],
 ])("refusal %#", async (text, message) => {

@@ -22,7 +22,7 @@ export function defineFit(program: Command): void {
     .description("say which decay law a training log follows, with its rate and floor")
     .argument("[log]", 'a CSV, JSON, JSON Lines or text file, or "-" for standard input')
     .option("--column <name>", "the loss column, by name or position")
-    .option("--step-column <name>", "the step column, by name or position")
+    .option("--step-column <name>", 'the step column, by name or position, or "none" to count rows')
     .option("--where <column=value>", "use only the rows with this value (repeatable)", addCondition)
     .option("--target <loss>", "estimate the step at which the loss reaches this", parseNumber)
     .option("--plot <file>", "draw the log and the fit, as .png or .pdf", parsePlotPath)

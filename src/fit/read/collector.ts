@@ -1,5 +1,6 @@
 import { formatCount } from "../../math/format.js";
 import { InputError, suggest } from "../../math/input-error.js";
+import { carryOver } from "../restarts.js";
 import type { Logged } from "../steps.js";
 import { type Choice, chooseColumns, findColumn, type ReadOptions } from "./columns.js";
 import { type Notation, parseNumber, provenNotation } from "./numbers.js";
@@ -50,10 +51,8 @@ export function createCollector(options: ReadOptions, file: string): RowSink & {
         `${file} mixes several series, such as ${first} and ${second}. Pick one with --where "${first}".`,
       );
     }
-    if (epoch && (epoch(row) ?? 0) > (epoch(last) ?? 0))
-      carried = steps[count - 1] + (step?.(row) === 0 ? stride() : 0);
+    if (epoch && (epoch(row) ?? 0) > (epoch(last) ?? 0)) carried = carryOver(steps, count, step?.(row) ?? 1);
   };
-  const stride = (): number => (count > 1 ? steps[count - 1] - steps[count - 2] : 1);
 
   return {
     skip,
@@ -132,6 +131,12 @@ export function createCollector(options: ReadOptions, file: string): RowSink & {
         throw new InputError(
           `The column "${columns.loss}" of ${file} has many cells that are not numbers, such as "${unreadable}".`,
         );
+      }
+      for (const reason of ["no step", "too many cells"]) {
+        if (leftOut[reason] > count) {
+          const advice = reason === "no step" ? "Count its rows with --step-column none" : "Give each cell a heading";
+          throw new InputError(`Most rows of ${file} have ${reason}. ${advice}.`);
+        }
       }
       return { steps: steps.subarray(0, count), values: values.subarray(0, count), fromZero, columns, leftOut };
     },

@@ -3,7 +3,7 @@ import { InputError, suggest } from "../../math/input-error.js";
 export interface ReadOptions {
   /** The loss column: its name, or its position from 1. */
   column?: string;
-  /** The step column, likewise. */
+  /** The step column, likewise, or "none" to count rows. */
   stepColumn?: string;
   /** Keeps only the rows with these values, such as `{ run: "baseline" }`. */
   where?: Record<string, string>;
@@ -52,6 +52,8 @@ const STEPS = [
 ];
 const LOSS =
   /loss|(^| )(cost|objective|obj|error|err|nll|mse|rmse|mae|residual|gap|suboptimality|f|fx|f x|fun|fval)( |$)/;
+/** Measures that rise as a model improves. */
+const SCORE = /(^| )(acc|accuracy|reward|auc|auroc|f1|precision|recall|bleu|rouge|psnr|ssim|m?iou)( |\d|$)/;
 const BOOKKEEPING = /(^| )(time|timestamp|runtime|date|seconds?|elapsed|lr|learning rate|seed|rank|id|loss scale)( |$)/;
 const LABEL =
   /(^| )(run|split|phase|mode|stage|set|tag|key|metric|name|variable|optimizer|method|model|seed|fold|trial|experiment)( id)?$/;
@@ -87,7 +89,8 @@ export function chooseColumns(head: Head, options: ReadOptions, file: string): C
     return times[0] < times[times.length - 1] && times.every((time) => time > UNIX_TIME && time < 1e4 * UNIX_TIME);
   };
   const numeric = head.names.filter((name) => cellsOf(name).some((cell) => cell !== undefined) && !isClock(name));
-  const [wantedLoss, wantedStep] = [options.column, options.stepColumn].map((wanted) =>
+  const byRow = options.stepColumn === "none";
+  const [wantedLoss, wantedStep] = [options.column, byRow ? undefined : options.stepColumn].map((wanted) =>
     wanted === undefined ? undefined : findColumn(wanted, head, file),
   );
   const counters = STEPS.flatMap((pattern, rank) =>
@@ -118,6 +121,11 @@ export function chooseColumns(head: Head, options: ReadOptions, file: string): C
     const found = numeric.length > 0 ? ` for a loss, only ${quoted(numeric)}. To fit one of those, use --column` : "";
     throw new InputError(`${file} has no numeric column${found}.`);
   }
+  if (SCORE.test(words(loss)) && !LOSS.test(words(loss))) {
+    throw new InputError(
+      `The column "${loss}" of ${file} is a score, which rises as a model improves. Fit a loss or an error, such as 1 − accuracy.`,
+    );
+  }
 
   const rows = cellsOf(loss).flatMap((cell, row) => (cell === undefined ? [] : [row]));
   const numbersRows = (name: string): boolean => {
@@ -130,8 +138,13 @@ export function chooseColumns(head: Head, options: ReadOptions, file: string): C
     );
   };
   const filtered = Object.keys(options.where ?? {}).map((name) => findColumn(name, head, file));
-  const labels = head.names.filter((name) => name !== loss && LABEL.test(words(name)) && !filtered.includes(name));
-  const step = wantedStep ?? counters.find((name) => name !== loss && numbersRows(name));
-  const epoch = counters.find((name) => name !== step && EPOCH.test(words(name)));
+  // "seed 42", printed once at the top, labels no row.
+  const isSetting = (name: string): boolean =>
+    numeric.includes(name) && rows.every((row) => cellsOf(name)[row] === undefined);
+  const labels = head.names.filter(
+    (name) => name !== loss && LABEL.test(words(name)) && !filtered.includes(name) && !isSetting(name),
+  );
+  const step = byRow ? undefined : (wantedStep ?? counters.find((name) => name !== loss && numbersRows(name)));
+  const epoch = counters.find((name) => step !== undefined && name !== step && EPOCH.test(words(name)));
   return { loss, step, epoch, labels, others: losses.filter((name) => name !== loss) };
 }

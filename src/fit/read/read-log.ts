@@ -45,8 +45,10 @@ async function readText(head: string, rest: AsyncIterable<string>, options: Read
   const filled = head.split("\n", 200).filter((line) => line.trim() !== "");
   const records = filled.filter((line) => /^\s*(\{\s*".*\}|\[[^[a-z]*\])\s*$/.test(line)).length;
   const start = /^(\s*(```|\/\/|#).*\n){0,50}\s*/.exec(head)?.[0].length ?? 0;
+  // "[1, 2000] loss: 2.2" only starts as a list does.
+  const prefixed = /^\[[\d ,.]*\].*[a-df-z]/i.test(head.slice(start, start + 200));
   if (records >= 2 && records >= filled.length / 2) await drain(jsonLines(pieces, sink, file), sink);
-  else if (/^(\{\s*["}]|\[\s*([[{\]]|[-\d.e+NaInfity]+\s*[,\]]))/.test(head.slice(start))) {
+  else if (!prefixed && /^(\{\s*["}]|\[\s*([[{\]]|[-\d.e+NaInfity]+\s*[,\]]))/.test(head.slice(start))) {
     await drain(jsonDocument(head, start, pieces, file), sink);
   } else if (filled.length === 1 && /^\s*(-?\d[\d.e+-]*[,\s]+){7}/i.test(head) && head.includes(".")) {
     await drain(oneRow(pieces, file), sink);
