@@ -26,20 +26,22 @@ const TITLES = new Map([
   ["baseline", "Before and after"],
 ]);
 
-function provenance(source: Reportable): Text[] {
-  const { versions, command, shard } = source;
+function circumstances(source: Reportable): string {
+  const { versions, shard } = source;
   const seeds = "seed" in source ? [source.seed] : source.runs.map(({ seed }) => seed);
   const part = shard
     ? ` This is only shard ${shard.index} of ${shard.count}.`
     : "partial" in source
       ? " The run was interrupted."
       : "";
-  return [
-    text(
-      `Seed ${listOf(seeds.map(String))}, ratecheck ${versions.ratecheck}, Node ${versions.node}.${part} To reproduce:`,
-    ),
-    commandLine(command),
-  ];
+  return `Seed ${listOf(seeds.map(String))}, ratecheck ${versions.ratecheck}, Node ${versions.node}.${part}`;
+}
+
+function provenance(sources: readonly Reportable[]): Text[] {
+  return groupBy(sources, circumstances).flatMap((same) => [
+    text(`${circumstances(same[0])} To reproduce:`),
+    ...same.map(({ command }) => commandLine(command)),
+  ]);
 }
 
 const section = (title: string, blocks: Block[]): Block[] => (blocks.length > 0 ? [heading(1, title), ...blocks] : []);
@@ -63,7 +65,9 @@ export function compose(sources: readonly Reportable[]): { title: string; blocks
   const passed = entries.filter(({ failed }) => !failed);
   const unclaimed = passed.filter(({ claimKey }) => !claimKey);
   const pictured = unclaimed.filter((entry) => entry.findings[0].plots?.length && !isSchedulePicture(entry));
-  const routine = unclaimed.filter((entry) => !pictured.includes(entry));
+  // In a table, "holds" beside a false statement would read as its opposite.
+  const traps = unclaimed.filter((entry) => isTrap(entry) && entry.verdict !== "skipped");
+  const routine = unclaimed.filter((entry) => !pictured.includes(entry) && !traps.includes(entry));
   const claims = claimSections(passed.filter(({ claimKey }) => claimKey));
   const targetOf = (finding: Finding): string[] => {
     const { command } = sources.find((source) => source.findings.includes(finding)) as Reportable;
@@ -82,7 +86,7 @@ export function compose(sources: readonly Reportable[]): { title: string; blocks
     ...section("Schedules", scheduleGallery(unclaimed.filter(isSchedulePicture))),
     ...sources.flatMap((source) => ("runs" in source ? cifarSections(source) : [])),
     ...section("Claims", claims.length > 0 ? [text(NOTATION), ...claims] : []),
-    ...galleries(pictured.filter(isTrap)),
+    ...galleries(traps),
   ];
   const appendix = heading(1, "Tables of checks");
   // Tables quote the numbers of sections, so those are given first.
@@ -102,7 +106,7 @@ export function compose(sources: readonly Reportable[]): { title: string; blocks
       sources.some((source) => source.shard || "partial" in source),
     ),
     ...(summary.table.rows.length > 0 ? [summary.table] : []),
-    ...sources.flatMap(provenance),
+    ...provenance(sources),
     ...(headings.length > 3 ? [{ kind: "contents" as const, headings }] : []),
     ...body,
   ];

@@ -16,7 +16,7 @@ table { border-collapse: collapse; table-layout: fixed; width: 100%; min-width: 
 caption, figcaption { text-align: left; font-size: 0.85rem; padding: 0.3em 0 } thead { border-top: 2px solid; border-bottom: 1px solid }
 th, td { text-align: left; vertical-align: top; padding: 0.25em 0.8em 0.25em 0 } tr + tr { border-top: 1px solid ${RULE} }
 .right { text-align: right } figure { margin: 0.6em 0; break-inside: avoid } img { max-width: 100%; height: auto }
-nav ol { columns: 19rem }`;
+sup { line-height: 0 } nav ol { columns: 19rem }`;
 /** CSS pixels to a point of a figure. */
 const ZOOM = 1.82;
 

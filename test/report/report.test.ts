@@ -125,3 +125,19 @@ test("the command reads results files, and refuses one that is damaged or newer"
     });
   }
 });
+
+test("a false statement with no picture is told with the others, and not as a row that holds", () => {
+  const { blocks } = compose([
+    results([finding({ check: "trap", statement: "false as printed", details: ["Refuted."] })]),
+  ]);
+  expect(blocks.filter(({ kind }) => kind === "heading").map(({ text }) => text)).toEqual([
+    "Printed statements that are false",
+  ]);
+  expect(blocks.at(-1)).toMatchObject({ lead: "gd: false as printed.", text: "Refuted." });
+});
+
+test("runs with one seed and version say so once, above their commands", () => {
+  const texts = compose([SAMPLE, { ...results([]), command: ["check", "adam"] }]).blocks.map(({ text }) => text ?? "");
+  expect(texts.filter((text) => text.startsWith("Seed 42"))).toHaveLength(1);
+  expect(texts).toContain("npx ratecheck check adam");
+});

@@ -46,7 +46,8 @@ export function toPdf(title: string, blocks: readonly Block[], artwork: Artwork)
       blocks.slice(i, i + 8).find(({ kind }) => kind !== "text");
     const leads = following && (following.kind === "figure" || following.kind === "beside");
     const introduces = block.kind === "text" && block.style === "note" && blocks[i + 1]?.kind === "text";
-    return leads || introduces ? own.map((box) => ({ ...box, keepWithNext: true })) : own;
+    const prefaces = block.kind === "text" && blocks[i - 1]?.kind === "heading" && blocks[i + 1]?.kind === "heading";
+    return leads || introduces || prefaces ? own.map((box) => ({ ...box, keepWithNext: true })) : own;
   });
   const pages = paginate(boxes);
   const pageOf = (heading: Heading): number =>

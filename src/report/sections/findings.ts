@@ -113,9 +113,11 @@ export function claimSections(entries: readonly Entry[]): Block[] {
       const texts = [
         ...(i === 0 ? [text(`${statementOf(first)}.${sourceOf(claim)}`, "note")] : []),
         ...withoutRepeats(findings).map((finding) => told(finding, `${subject}, ${finding.check}`)),
-        ...(others.length > 0 ? [text(`The verdict is the same for ${listOf(others, 30)}.`)] : []),
+        ...(others.length > 0
+          ? [text(`The verdict is the same for ${listOf(others, 30).replace(/, (?!.*(,| more$))/, " and ")}.`)]
+          : []),
       ];
-      const caption = `${subject} on ${claim.class} problems.`;
+      const caption = `${subject} on ${claim.class} problems${claim.id ? `, against the claim ${claim.id}` : ""}.`;
       return illustrated(texts, plotsOf(findings), `${subject} ${claim.id ?? claim.class}`, caption);
     });
     return [section, ...formula, ...accounts];
@@ -143,7 +145,8 @@ export function gallery(entries: readonly Entry[]): Block[] {
     const lead = `${statement.includes(subjects) ? "" : `${subjects}: `}${statement}${verdict === "holds" ? "" : ` (${verdict})`}.`;
     const name = `${id.includes(subject) ? check : subject} ${id}`;
     const caption = finding.details.map(typesetText).join(" ");
-    if (plots.length > 4 || lead.length + caption.length > LONGEST_CAPTION) {
+    if (plots.length === 0) others.push({ kind: "text", lead, text: caption });
+    else if (plots.length > 4 || lead.length + caption.length > LONGEST_CAPTION) {
       others.push(...illustrated([{ kind: "text", lead, text: caption }], plots, name, `${subject}.`));
     } else (plots.length === 1 ? singles : others).push({ kind: "figure", name, lead, caption, plots });
   }

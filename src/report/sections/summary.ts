@@ -12,7 +12,7 @@ const COLUMNS: Table["columns"] = [
   { title: "Subject", width: 0.168 },
   { title: "Claim", width: 0.357 },
   { title: "Verdict", width: 0.115 },
-  { title: "Closest ratio", width: 0.095, right: true },
+  { title: "Closest ratio", width: 0.095 },
   { title: "Fitted rate (interval)", width: 0.22 },
   { title: "§", width: 0.045, right: true },
 ];
