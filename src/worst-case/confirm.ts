@@ -4,53 +4,22 @@ import { createRandom, deriveSeed, type Random } from "../math/random.js";
 import { addScaled, freshVector, scale, type Vector } from "../math/vector.js";
 import type { Coefficients } from "./model.js";
 import { NotFixedStep, type Probed, runScript, type Script } from "./probe.js";
-import { isSplit, type Question, UNIT, type Units } from "./question.js";
+import { isSplit, type Question, UNIT } from "./question.js";
 import { type Code, iteratesOf } from "./run.js";
-
-/** A fresh run, on which the code must do what its coefficients predict. */
-export interface Trial {
-  dimension: number;
-  /** The size of the start and of the gradients. */
-  size: number;
-  /**
-   * `random`: unrelated gradients. `wild`: of sizes that differ by up to 1e16, or zero. `steady`: all the same.
-   * `quadratic`: those of a real quadratic, which shrink as the run converges.
-   */
-  gradients: "random" | "wild" | "steady" | "quadratic";
-  /** The minimiser is away from the origin. */
-  shifted?: true;
-  /** ∇f(x*) is not zero. */
-  tilted?: true;
-  /** What the code is told of L, G and R. */
-  units?: Units;
-}
-
-export const SMALLEST_SIZE = 1e-15;
-export const LARGEST_SIZE = 1e12;
-
-export const LINEARITY_TRIALS: readonly Trial[] = [
-  { dimension: 3, size: 1, gradients: "random" },
-  { dimension: 1, size: SMALLEST_SIZE, gradients: "random" },
-  { dimension: 2, size: LARGEST_SIZE, gradients: "random" },
-  { dimension: 2, size: 1e3, gradients: "wild" },
-  { dimension: 1, size: 1, gradients: "steady" },
-  { dimension: 2, size: 1e-3, gradients: "quadratic" },
-  { dimension: 1, size: 1, gradients: "quadratic" },
-];
-export const WIDE_TRIAL: Trial = { dimension: 130, size: 0.1, gradients: "random" };
-export const SHIFT_TRIAL: Trial = { dimension: 2, size: 1, gradients: "random", shifted: true };
-export const TILT_TRIAL: Trial = { dimension: 2, size: 1, gradients: "random", tilted: true };
-export const UNIT_TRIALS: readonly Trial[] = [
-  { length: 0.37, curvature: 2.9 },
-  { length: 3e6, curvature: 7e-9 },
-  { length: 7e-7, curvature: 3e8 },
-  { length: 1.3e5, curvature: 1.1e6 },
-  { length: 1.7e-5, curvature: 1.9e-6 },
-].map((units) => ({ dimension: 2, size: units.length, gradients: "random", units }));
+import { LARGEST_SIZE, type Trial } from "./trials.js";
 
 /** With momentum near 1, the rounding of k steps adds up like k^1.5. The factor is several times what is seen. */
 export function allowance(precision: Precision, calls: number): number {
   return 8 * UNIT_ROUNDOFF[precision] * (calls + 4) * Math.sqrt(calls + 4);
+}
+
+/** Rounding the point cannot swallow a move of this many roundoffs of it, which is at least two units in its last place. */
+const VISIBLE_MOVE = 4;
+
+/** The weight of a call's answer in the first point that uses it. */
+function firstWeight({ calls, iterates }: Probed, index: number): number {
+  const uses = (row: Coefficients): boolean => Boolean(row[index + 1]);
+  return Math.abs((calls.find(({ at }) => uses(at))?.at ?? iterates.find(uses))?.[index + 1] ?? 1);
 }
 
 function noise(random: Random, dimension: number, size: number): Vector {
@@ -74,9 +43,9 @@ function combine(row: Coefficients, values: Vector, from: number, out: Vector): 
 
 /**
  * Throws `NotFixedStep` unless the code follows its coefficients on the trial. Returns the precision to which it did:
- * float32 if that is declared, or if every point that it computed is a float32.
+ * float32 if that is declared, or if every point that it computed is a float32. A faint trial needs the `roundoff`.
  */
-export function confirm(code: Code, question: Question, model: Probed, trial: Trial): Precision {
+export function confirm(code: Code, question: Question, model: Probed, trial: Trial, roundoff = 0): Precision {
   const { dimension, size, gradients, units = UNIT } = trial;
   const random = createRandom(deriveSeed(code.seed, question.steps, dimension, size, gradients));
   const { curvature } = units;
@@ -91,30 +60,50 @@ export function confirm(code: Code, question: Question, model: Probed, trial: Tr
     for (let i = 0; i < dimension; i++) history[i * stride + seen.length] = vector[i];
     seen.push(vector);
   };
-  remember(noise(random, dimension, size));
+  const start = noise(random, dimension, size);
+  if (gradients === "lopsided" && trial.beside === "start") start[0] = LARGEST_SIZE;
+  remember(start);
   const steady = noise(random, dimension, size);
   const eigenvalues = noise(random, dimension, 1).map((e) => ((1 - question.mu) * Math.abs(e)) / 2);
-  let magnitude = trial.shifted || trial.tilted ? 6 * size : 0;
+  // Rounding in one coordinate never reaches another, so each is judged against the largest that it has been itself.
+  const leastMagnitude = trial.shifted || trial.tilted ? 6 * size : 0;
+  const magnitudes = freshVector(dimension).fill(leastMagnitude);
+  // The gradients of a faint trial, by the index of their coefficient.
+  const faint: number[] = [];
+  let last: { x: number; predicted: number; length: number } | undefined;
   let single = true;
   const coarsest = code.subject.precision ?? "float32";
   const errors: { error: number; calls: number }[] = [];
   const depart = (calls: number): never => {
     const where = `in dimension ${dimension}, with gradients of size ${formatNumber(size * curvature, 1)}`;
-    throw new NotFixedStep(`is not linear in its gradients (by oracle call ${calls}, ${where})`);
+    const when = trial.beside ? `once they are small beside its ${trial.beside}` : where;
+    throw new NotFixedStep(`is not linear in its gradients (by oracle call ${calls}, ${when})`);
+  };
+  const requireMove = (x: number, predicted: number, row: Coefficients): void => {
+    const { length } = row;
+    if (last && x === last.x && length > last.length) {
+      const move = Math.min(Math.abs(predicted - last.predicted), Math.abs(row[length - 1] * (faint[length - 1] ?? 0)));
+      if (move > VISIBLE_MOVE * roundoff * magnitudes[0]) depart(length - 1);
+    }
+    last = { x, predicted, length };
   };
   const compare = (x: Vector, row: Coefficients, tilted = 0): void => {
     let error = 0;
+    let largest = 0;
     for (let i = 0; i < dimension; i++) {
       combine(row, history, i * stride, sums);
-      magnitude = Math.max(magnitude, sums[1]);
-      error = Math.max(error, Math.abs(x[i] - (minimizer[i] - tilted * tilt[i]) - sums[0]));
+      magnitudes[i] = Math.max(magnitudes[i], sums[1]);
+      largest = Math.max(largest, magnitudes[i]);
+      const miss = Math.abs(x[i] - (minimizer[i] - tilted * tilt[i]) - sums[0]);
+      if (miss !== 0) error = Math.max(error, miss / magnitudes[i]);
       single &&= row.length === 1 || Math.fround(x[i]) === x[i];
     }
     // A run that diverges until it overflows says nothing more.
-    if (magnitude > (single ? 1e30 : 1e290)) return;
+    if (largest > (single ? 1e30 : 1e290)) return;
     const calls = Math.max(row.length - 1, 1);
-    errors.push({ error: error / magnitude, calls });
-    if (!(error <= magnitude * allowance(coarsest, calls))) depart(calls);
+    errors.push({ error, calls });
+    if (!(error <= allowance(coarsest, calls))) depart(calls);
+    if (gradients === "faint") requireMove(x[0], sums[0], row);
   };
   let made = 0;
   const answer = (x: Vector, isProx: boolean, fresh: () => Vector): { vector: Vector; step: number } => {
@@ -126,19 +115,33 @@ export function confirm(code: Code, question: Question, model: Probed, trial: Tr
     return { vector: seen[index + 1], step: call.step ?? 0 };
   };
   const centred = (x: Vector): Vector => addScaled(addScaled(freshVector(dimension), 1, x), -1, minimizer);
-  const draw = (x: Vector): Vector => {
+  const draw = (x: Vector, isProx = false): Vector => {
+    const isLoud = trial.beside === "first gradient" && seen.length === 1;
+    // An answer is the gradient less μx. These trials choose the whole gradient.
+    if (gradients === "lopsided") {
+      const vector = noise(random, dimension, size);
+      vector[0] = isProx ? x[0] : (isLoud ? LARGEST_SIZE : 0) - question.mu * x[0];
+      return vector;
+    }
+    if (gradients === "faint") {
+      if (isProx) return x.slice();
+      const visible = (2 * VISIBLE_MOVE * roundoff * magnitudes[0]) / firstWeight(model, seen.length - 1);
+      faint[seen.length] = -Math.sign(start[0]) * (isLoud ? size : Math.min(size, visible));
+      return Float64Array.of(faint[seen.length] - question.mu * x[0]);
+    }
     if (gradients === "steady") return steady;
     if (gradients === "quadratic") return centred(x).map((entry, i) => entry * eigenvalues[i]);
     const level = gradients === "wild" ? random.integer(-13, 4) : 0;
     return noise(random, dimension, level === -13 ? 0 : size * 10 ** level);
   };
   const script: Script = {
+    bare: trial.bare,
     gradient(x) {
       const { vector } = answer(x, false, () => draw(x));
       return scale(addScaled(addScaled(scale(centred(x), question.mu), 1, vector), 1, tilt), curvature);
     },
     prox(x, given) {
-      const { vector, step } = answer(x, true, () => (gradients === "quadratic" ? centred(x) : draw(x)));
+      const { vector, step } = answer(x, true, () => (gradients === "quadratic" ? centred(x) : draw(x, true)));
       if (given !== undefined)
         errors.push({ error: given * curvature === step ? 0 : Math.abs((given * curvature) / step - 1), calls: made });
       return addScaled(minimizer.slice(), 1, vector);
@@ -147,7 +150,8 @@ export function confirm(code: Code, question: Question, model: Probed, trial: Tr
   runScript(script, question, (oracle) => {
     const { points } = iteratesOf(code, question, addScaled(minimizer.slice(), 1, seen[0]), oracle, units);
     if (made < model.sequence.length) depart(made + 1);
-    magnitude = trial.shifted || trial.tilted ? 6 * size : 0;
+    magnitudes.fill(leastMagnitude);
+    last = undefined;
     for (const [t, x] of points.entries()) compare(x, model.iterates[t]);
   });
   const precision = code.subject.precision ?? (single ? "float32" : "float64");

@@ -22,6 +22,14 @@ export function describeCoverage(cases: readonly ProvedCase[]): string {
   );
 }
 
+/** What verified proofs amount to. Only those of code that also rescales are `certified`. */
+export function standingOf(cases: readonly ProvedCase[]): { verdict: "certified" | "holds"; caveats: string[] } {
+  const tested = describeCoverage(cases);
+  if (cases.every(({ coverage }) => coverage.rescales)) return { verdict: "certified", caveats: [tested] };
+  const narrow = "Its steps do not rescale with L, G and R, so the bound is for these constants alone.";
+  return { verdict: "holds", caveats: [tested, narrow] };
+}
+
 /** The horizons, κ and hyperparameters that a claim's certificate covers, which are all that it covers. */
 export function describeCases(cases: readonly ProvedCase[]): string {
   const longest = Math.max(...cases.map(({ question }) => question.steps));
@@ -67,7 +75,7 @@ export function describeUpper({ question, upper }: Pick<ProvedCase, "question" |
   return describeQuestion(question, `≤ ${printed(upper, 1)}`);
 }
 
-/** A worst case as a finding. Only a proof that also rescales is `certified`. */
+/** A worst case as a finding. */
 export function outcomeOf(worst: WorstCase): Outcome {
   const { status, question, upper, lower, witness, reason, method, settings } = worst;
   const proved = worst.certificate?.cases[0];
@@ -83,6 +91,7 @@ export function outcomeOf(worst: WorstCase): Outcome {
     return { verdict, statement: describeQuestion(question, `can reach ${printed(lower, -1)}`), details };
   }
   const digits = Math.floor(-Math.log10(Math.max(1 - lower / upper, 10 * UNIT_ROUNDOFF[proved.coverage.precision])));
+  const { verdict, caveats } = standingOf([proved]);
   const details = [
     status === "exact"
       ? `This is the exact worst case: the proved bound and a real run agree to ${digits} digits.`
@@ -90,10 +99,7 @@ export function outcomeOf(worst: WorstCase): Outcome {
     reached,
     ...describeMethod(method, isSplit(question)),
     ...hyper,
-    describeCoverage([proved]),
+    ...caveats,
   ];
-  if (!proved.coverage.rescales)
-    details.push("Its steps do not rescale with L, G and R, so the bound is for these constants alone.");
-  const verdict = status === "open" ? "inconclusive" : proved.coverage.rescales ? "certified" : "holds";
-  return { verdict, statement: describeUpper(proved), details };
+  return { verdict: status === "open" ? "inconclusive" : verdict, statement: describeUpper(proved), details };
 }

@@ -21,6 +21,8 @@ export class NotFixedStep extends Error {
 export interface Script {
   gradient(x: Vector): Vector;
   prox(x: Vector, step?: number): Vector;
+  /** Offer no Hessian. Only some problems of a class have one, so code must do the same either way. */
+  bare?: boolean;
 }
 
 /** Runs the code against a script. A `NotFixedStep` from the script comes out even if the code catches it. */
@@ -43,6 +45,7 @@ export function runScript(script: Script, question: Question, run: (oracle: Orac
     random: () => refuse("draws random numbers"),
     gradient: (x) => guarded(() => script.gradient(x as Vector)),
   };
+  if (!script.bare) oracle.hessian = () => refuse("uses the Hessian where there is one");
   const { setting } = splitClass(question.class);
   if (setting === "constrained") oracle.project = (x) => guarded(() => script.prox(x as Vector));
   if (setting === "composite") oracle.prox = (x, step) => guarded(() => script.prox(x as Vector, step));

@@ -6,8 +6,9 @@ import { WORST_CASE_CHECK } from "./join-curves.js";
 import { verify } from "./verify.js";
 
 /**
- * Verifies a certificate, given as a path or as JSON: `certified` if it proves its bound, and `refuted` if not. With a
- * target, the code must also still have the coefficients that the certificate covers.
+ * Verifies a certificate, given as a path or as JSON: `certified` if it proves its bound, `holds` if that is for
+ * L = G = R = 1 alone, and `refuted` if not. With a target,
+ * the code must also still have the coefficients that the certificate covers.
  */
 export async function verifyCertificate(
   source: string | object,

@@ -1,4 +1,3 @@
-import { resolve } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { ShardLabel } from "../../contract/shards.js";
 import { InputError } from "../../math/input-error.js";
@@ -7,7 +6,7 @@ import { runUntilInterrupted } from "../../run/interruptible.js";
 import { columnsOf, saveCurveCertificate } from "../../run/merge-curve.js";
 import { DEFAULT_SEED } from "../../run/options.js";
 import { takeShard } from "../../run/shards.js";
-import { defaultTarget, isFileTarget, pickSubject, withSubjects } from "../../subjects/target.js";
+import { defaultTarget, pickSubject, withSubjects } from "../../subjects/target.js";
 import { findingOf } from "../../worst-case/finding.js";
 import { joinCurves } from "../../worst-case/join-curves.js";
 import { questionOf, type WorstCase, worstCaseOf } from "../../worst-case/worst-case.js";
@@ -33,15 +32,10 @@ function solveRemotely(
 }
 
 export async function runWorstCase(named: string | undefined, flags: WorstCaseFlags): Promise<void> {
-  const { steps, certificate, shard: part, json: _, verbose: __, results, report: ___, ...options } = flags;
+  const { steps, certificate, shard: part, json: _, verbose: __, results: _____, report: ___, ...options } = flags;
   questionOf({ ...options, steps: steps.last });
   const target = named ?? defaultTarget();
   if (typeof target !== "string") throw new InputError("Name a subject file or a built-in.");
-  const paths = [isFileTarget(target) ? target : undefined, certificate, results].flatMap((path) =>
-    path ? resolve(path) : [],
-  );
-  if (new Set(paths).size < paths.length)
-    throw new InputError("The target, --certificate and --results must be different files.");
 
   const horizons = Array.from({ length: steps.last - steps.first + 1 }, (_, i) => steps.first + i);
   const { python: ____, ...identity } = options;
