@@ -65,7 +65,9 @@ describe("PEPit's worst cases", () => {
       expect(upper).toBeGreaterThanOrEqual(row.closedForm.value * (1 - 1e-13));
       expect(upper).toBeLessThanOrEqual(row.closedForm.value * (1 + 1e-7));
     }
-    expect((await verifyCertificate(JSON.parse(JSON.stringify(certificate)))).verdict).toBe("certified");
+    // Some rows give their step as a number, which is right at L = 1 alone.
+    const verdict = certificate.cases[0].coverage.rescales ? "certified" : "holds";
+    expect((await verifyCertificate(JSON.parse(JSON.stringify(certificate)))).verdict).toBe(verdict);
   });
 
   test.each(searched)("$id, by search", async (row) => {

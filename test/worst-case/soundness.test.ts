@@ -13,10 +13,10 @@ const along = (x, g, step) => x.map((xi, i) => xi - step * g[i]);
 const variant = (next, round = (value) => value) => ({
   name: "variant",
   *method(x, f, { L }) {
-    for (let t = 0, x0 = x, g0; ; t++) {
+    for (const x0 = x, state = {}; ; ) {
       const g = f.gradient(x);
-      g0 ??= g;
-      x = next({ x, g, x0, g0, L, f, t, plain: along(x, g, 1 / L) }).map(round);
+      state.g0 ??= g;
+      x = next({ x, g, x0, ...state, L, f, plain: along(x, g, 1 / L) }).map(round);
       yield x;
     }
   },
