@@ -67,12 +67,23 @@ function standardized({ pixels }: Images, indices: Uint32Array): Float32Array {
 }
 
 /**
- * With `training`, in a random order and with dropout seeds; with `augment` too, each image is shifted (with zeros
- * filling in) and, half the time, mirrored. Each batch's pixels are overwritten by the next.
+ * How many of `count` images an epoch trains on. Those that do not fill a batch sit it out: a full step on so few, just
+ * before validation, can multiply the validation loss and stop training early.
  */
-export function* batches(part: Part, training?: { random: Random; augment: boolean }): Generator<Batch> {
+export function epochSize(count: number, shortBatch = false): number {
+  return shortBatch || count < BATCH_SIZE ? count : count - (count % BATCH_SIZE);
+}
+
+/**
+ * With `training`, `count` images in a random order and with dropout seeds; with `augment` too, each is shifted (with
+ * zeros filling in) and, half the time, mirrored. Each batch's pixels are overwritten by the next.
+ */
+export function* batches(
+  part: Part,
+  training?: { random: Random; augment: boolean; count?: number },
+): Generator<Batch> {
   const random = training?.random;
-  const order = random ? shuffled(part.indices, random) : part.indices;
+  const order = random ? shuffled(part.indices, random).subarray(0, training.count) : part.indices;
   const buffer = new Float32Array(BATCH_SIZE * PIXELS);
   for (let first = 0; first < order.length; first += BATCH_SIZE) {
     const chosen = order.subarray(first, first + BATCH_SIZE);

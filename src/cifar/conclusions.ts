@@ -23,7 +23,8 @@ const mean = (values: number[]): number => sum(values) / values.length;
 const accuracy = (runs: RunResult[]): number => mean(runs.map(({ testAccuracy }) => testAccuracy ?? CHANCE));
 const shown = (value: number): string => value.toFixed(3);
 const skipped = (reason: string): Judgement => ({ verdict: "skipped", details: [reason] });
-const updates = ({ history, counts }: RunResult): number => history.length * Math.ceil(counts.train / BATCH_SIZE);
+const updates = ({ history, counts }: RunResult): number =>
+  history.length * Math.max(1, Math.floor(counts.train / BATCH_SIZE));
 const onAllImages = ({ counts }: RunResult): boolean => counts.train >= ALL_IMAGES;
 const inFull = (run: RunResult): boolean => onAllImages(run) && run.epochs >= PROTOCOLS[run.model].epochs;
 
@@ -115,7 +116,7 @@ function pairs(
   treated: (run: RunResult) => boolean,
   difference: Partial<RunResult>,
 ): RunResult[][] {
-  const keys = ["model", "optimizer", "learningRate", "seed", "plateau"] as const;
+  const keys = ["model", "optimizer", "learningRate", "seed", "plateau", "shortBatch"] as const;
   return runs.filter(treated).flatMap((run) => {
     const other = runs.find((candidate) => keys.every((key) => candidate[key] === (difference[key] ?? run[key])));
     return other ? [[run, other]] : [];

@@ -21,6 +21,8 @@ export interface PlanOptions {
   images?: number;
   /** False keeps the rate constant. */
   plateau?: boolean;
+  /** Also train on the images that do not fill a batch, as Keras does. */
+  shortBatch?: boolean;
   /** Changes the defaults to the higher rate, 2 epochs and 2,000 images. */
   quick?: boolean;
 }
@@ -69,7 +71,12 @@ export function planRuns(subjects: readonly ResolvedSubject[], options: PlanOpti
             plateau,
             seed,
           };
-          runs.push({ ...run, epochs: epochs ?? PROTOCOLS[model].epochs, images });
+          runs.push({
+            ...run,
+            epochs: epochs ?? PROTOCOLS[model].epochs,
+            images,
+            shortBatch: options.shortBatch || undefined,
+          });
         }
       }
     }

@@ -14,6 +14,8 @@ export const runSpecSchema = z.object({
   hyper: z.record(z.string(), z.union([z.number(), z.boolean(), z.string()])),
   /** Whether the rate is reduced on a plateau. */
   plateau: z.boolean(),
+  /** Whether an epoch ends with a step on the images that do not fill a batch, as it does in Keras. */
+  shortBatch: z.literal(true).optional(),
   seed: z.number(),
   /** At most. */
   epochs: count,

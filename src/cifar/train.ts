@@ -5,7 +5,7 @@ import { createRandom, deriveSeed } from "../math/random.js";
 import { allFinite } from "../math/vector.js";
 import { reduceOnPlateau } from "../optimizers/schedules/plateau.js";
 import type { Backend } from "./backends/backend.js";
-import { batches, type Part, split } from "./batches.js";
+import { batches, epochSize, type Part, split } from "./batches.js";
 import { type Progress, readCheckpoint, writeCheckpoint } from "./checkpoint.js";
 import type { Dataset } from "./data/dataset.js";
 import { CLASS_COUNT, initialWeights, MODELS, sum, type Weights } from "./models.js";
@@ -55,9 +55,9 @@ export async function train(spec: RunSpec, training: Training): Promise<RunResul
     const learningRate = rateAfter(spec, history);
     const random = createRandom(deriveSeed(spec.seed, "epoch", history.length));
     const ruleRandom = createRandom(deriveSeed(spec.seed, "rule", history.length));
-    const count = parts.train.indices.length;
+    const count = epochSize(parts.train.indices.length, spec.shortBatch);
     let [loss, correct, seen] = [0, 0, 0];
-    for (const batch of batches(parts.train, { random, augment: protocol.augment })) {
+    for (const batch of batches(parts.train, { random, augment: protocol.augment, count })) {
       const score = stepper.step(batch, learningRate, ruleRandom);
       if (!(score.loss / batch.labels.length < DIVERGED_LOSS)) return undefined;
       [loss, correct, seen] = [loss + score.loss, correct + score.correct, seen + batch.labels.length];

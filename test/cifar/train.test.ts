@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
-import type { Backend } from "../../src/cifar/backends/backend.js";
+import { type Backend, outputSizes } from "../../src/cifar/backends/backend.js";
 import { openBackend } from "../../src/cifar/backends/choose.js";
 import { batches, split } from "../../src/cifar/batches.js";
 import { type CifarOptions, planCifar, runCifar } from "../../src/cifar/experiment.js";
@@ -68,6 +68,25 @@ test("augmentation shifts by up to four pixels, mirrors, and keeps each label wi
   });
   const range = (k: number) => [Math.min, Math.max].map((pick) => pick(...moves.map((move) => move[k])));
   expect([0, 1, 2].flatMap(range)).toEqual([-4, 4, -4, 4, -1, 1]);
+});
+
+test("an epoch ends on a full batch, unless the short one is asked for or is all there is", async () => {
+  const sizes = async (images: number, shortBatch?: boolean) => {
+    const seen: number[] = [];
+    const compile: Backend["compile"] = (pass) => {
+      if (pass.training) seen.push(pass.images);
+      return { ...backend.compile(pass), run: () => new Float32Array(sum(outputSizes(pass))) };
+    };
+    const [run] = await planCifar({ optimizer: "sgd", epochs: 1, shortBatch });
+    const { history } = await train(run, {
+      subject: descent(),
+      data: sampleDataset(images),
+      backend: { ...backend, compile },
+    });
+    expect(history[0].loss).toBeCloseTo(Math.log(10), 12);
+    return seen;
+  };
+  expect([await sizes(80), await sizes(80, true), await sizes(10)]).toEqual([[64], [64, 8], [9]]);
 });
 
 test("the rate halves on the fourth epoch without a lower validation loss, down to 1e-5", () => {

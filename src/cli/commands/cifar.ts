@@ -37,6 +37,7 @@ export function defineCifar(program: Command): void {
     .option("--images <n>", "use only this many training images, and as many test images", parseInteger)
     .option("--seed <seeds...>", "make each run once with each seed (default: 1)", addNumber)
     .option("--no-plateau", "keep the learning rate constant")
+    .option("--short-batch", "also train on the images that do not fill a batch, as Keras does")
     .option("--quick", "the same as --rate higher --epochs 2 --images 2000")
     .option("--data <path>", "an archive or folder of the images (default: download them once)")
     .addOption(
@@ -64,7 +65,7 @@ export function defineCifar(program: Command): void {
 }
 
 function cifarOptions({ model, rate, seed, ...rest }: Flags): CifarOptions {
-  const { optimizer, subject, epochs, images, data, backend, python, hyper, plateau, quick } = rest;
+  const { optimizer, subject, epochs, images, data, backend, python, hyper, plateau, shortBatch, quick } = rest;
   const settings = hyper && JSON.stringify(hyper);
   const valued = { model, optimizer, subject, rate, hyper: settings, epochs, images, seed, data, backend, python };
   const command = [
@@ -73,6 +74,7 @@ function cifarOptions({ model, rate, seed, ...rest }: Flags): CifarOptions {
       value === undefined ? [] : [`--${flag}`, ...[value].flat().map(String)],
     ),
     ...(plateau ? [] : ["--no-plateau"]),
+    ...(shortBatch ? ["--short-batch"] : []),
     ...(quick ? ["--quick"] : []),
   ];
   return { ...rest, models: model === "both" ? ["a", "b"] : [model], rates: rate, seeds: seed, command };
