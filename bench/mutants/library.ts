@@ -82,8 +82,8 @@ function subjectsOf(code: Subject, definition?: BuiltIn["definition"]): Subject[
   }));
   const flags = Object.entries(definition?.defaults ?? {}).flatMap(([key, usual]): HyperSpec[] => {
     if (key in SOME_AMOUNT) return [{ [key]: SOME_AMOUNT[key] }];
-    // The warm-up must be shorter than the shortest schedule.
-    if (key === "stepsIncludeWarmup" && name === "cyclical") return [{ [key]: true, warmupSteps: 1 }];
+    // The drawn warm-up may outlast a short schedule, which is refused. The optax cosine covers this option.
+    if (key === "stepsIncludeWarmup") return [];
     const covered = supports?.includes(key) || Object.values(definition?.conventions ?? {}).some((set) => key in set);
     return typeof usual === "boolean" && !covered ? [{ [key]: !usual }] : [];
   });
