@@ -84,7 +84,7 @@ function checkFloor(subject: ResolvedSubject, claim: FloorClaim, { seed }: Effor
   const ratio = Math.max(...outcomes.map((outcome) => outcome.ratio));
   const details = [
     `Not beaten at ${HORIZONS.length} horizons of up to ${formatCount(Math.max(...HORIZONS), "step")}; ` +
-      `at its closest the lower bound was ${formatNumber(ratio)} of the error.`,
+      `the closest ratio of the lower bound to the error was ${formatNumber(ratio)}.`,
   ];
   return { ...outcomes[0], details, ratio, tried: HORIZONS.length };
 }

@@ -97,7 +97,7 @@ export function outcomeOfTrial(
   const { breach, ratio, hyper } = judge(subject, claim, problem, trial);
   const shared = { statement: describeBound(claim), claim };
   if (!breach) {
-    const details = [`On the ${problem.describe()}, it reaches ${formatRatio(ratio)} of the bound.`];
+    const details = [`On the ${problem.describe()}, its closest ratio to the bound is ${formatRatio(ratio)}.`];
     return { ...shared, verdict: "holds", details, ratio, tried: 1 };
   }
   const steps: Step[] = [];

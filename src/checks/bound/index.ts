@@ -91,7 +91,7 @@ async function checkBound(subject: ResolvedSubject, claim: BoundClaim, effort: E
   }
   const sampled = [
     `No counterexample in ${formatCount(tried, "problem")} of up to ${formatCount(longest, "step")}; ` +
-      `the closest reached ${formatNumber(ratio)} of the bound.`,
+      `the closest ratio to the bound was ${formatNumber(ratio)}.`,
     ...describeSettings(claim.hyper),
     ...(precision === "float64" ? [] : [`Rounding was allowed for as ${precision}.`]),
   ];
