@@ -7,7 +7,7 @@ import traceback
 import numpy as np
 
 from .calls import Calls
-from .subject import InputError, describe
+from .subject import Hinted, InputError, describe
 from .wire import PROTOCOL
 
 FRAMES_SHOWN = 5
@@ -23,6 +23,8 @@ def explain(error):
     """The exception, and then the end of its traceback without the client's frames."""
     if isinstance(error, InputError):
         return f"{error}."
+    if isinstance(error, Hinted):
+        return f"{error}\n{explain(error.__cause__)}"
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if not frame.filename.startswith(_OURS)]
     summary = "".join(traceback.format_exception_only(type(error), error)).strip()[:2000]
     if not frames:

@@ -18,6 +18,10 @@ class InputError(Exception):
     """Nothing could be checked, for the reason given."""
 
 
+class Hinted(Exception):
+    """A likely reason for the subject's own exception, which is its `__cause__`."""
+
+
 class Subject(dict):
     """The code under test, with the same fields as in JavaScript. A plain dict serves too."""
 

@@ -48,6 +48,22 @@ def test_pytorch_faults_are_refuted(fault, message):
         ratecheck.check(handwritten_momentum(fault), **QUICK)
 
 
+def test_an_exception_under_a_default_option_says_how_to_turn_it_off():
+    class Descent(torch.optim.Optimizer):
+        def step(self):
+            for group in self.param_groups:
+                for p in group["params"]:
+                    p.data -= group["lr"] * p.grad
+
+    def subject(**fields):
+        return ratecheck.pytorch(lambda p, h: Descent(p, {"lr": h.learningRate}), name="mine", like="sgd", **fields)
+
+    hint = r'(?s)exercises missingGradients by default.*supports=\["schedule", "groups"\].*TypeError'
+    with pytest.raises(ratecheck.InputError, match=hint):
+        ratecheck.check(subject(), **QUICK)
+    ratecheck.check(subject(supports=["schedule", "groups"]), **QUICK)
+
+
 @pytest.mark.parametrize("precision", ["float32", "bfloat16"])
 def test_a_fused_optimizer_follows_its_plain_loop(precision):
     plain = ratecheck.pytorch(adam, name="plain", like="adam", precision=precision)

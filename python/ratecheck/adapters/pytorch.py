@@ -1,9 +1,12 @@
 """PyTorch's optimizers and learning-rate schedulers."""
 
 import inspect
+import json
 
-from ..subject import Subject, Values
+from ..subject import Hinted, Subject, Values
 from .tensors import dtype_of, split
+
+_SUPPORTS = ("schedule", "groups", "missingGradients")
 
 
 def pytorch(make, *, closure=False, **fields):
@@ -16,7 +19,8 @@ def pytorch(make, *, closure=False, **fields):
     # The first optimizer imports much of PyTorch, which belongs to starting up and not to a step.
     torch.optim.SGD([torch.zeros(1)])
     dtype = getattr(torch, dtype_of(fields), None)
-    fields.setdefault("supports", ["schedule", "groups", "missingGradients"])
+    by_default = "supports" not in fields
+    fields.setdefault("supports", list(_SUPPORTS))
     modes = []
 
     def create(hyper, sizes, shapes):
@@ -24,9 +28,31 @@ def pytorch(make, *, closure=False, **fields):
         if not modes:
             params = [torch.nn.Parameter(torch.ones(shape, dtype=dtype)) for shape in shapes]
             modes.append(_has_modes(make(params, hyper)))
-        return {"step": rule.step, "save": rule.save, "load": rule.load, "output": modes[0] and rule.output}
+        step = _naming_defaults(rule.step) if by_default else rule.step
+        return {"step": step, "save": rule.save, "load": rule.load, "output": modes[0] and rule.output}
 
     return Subject(create=create, **fields)
+
+
+def _naming_defaults(step):
+    """Code that raises under an option which its author never listed is told where the option came from."""
+
+    def hinted(x, g, rate, f, tensors):
+        try:
+            step(x, g, rate, f, tensors)
+        except Exception as error:
+            if any(tensor.missing for tensor in tensors or []):
+                option, given = "missingGradients", "a parameter's grad was None. Skip those with `if p.grad is None`"
+            elif any(tensor.hyper for tensor in tensors or []):
+                option, given = "groups", "`params` was a list of parameter groups. Accept those"
+            else:
+                raise
+            rest = json.dumps([other for other in _SUPPORTS if other != option])
+            raise Hinted(
+                f"The PyTorch adapter exercises {option} by default, so {given}, or turn it off with supports={rest}."
+            ) from error
+
+    return hinted
 
 
 def _has_modes(optimizer):
