@@ -42,7 +42,7 @@ function withArguments(code: Subject, rewrite: (given: Parameters<UpdateRule["st
 }
 
 /** Common slips, each applied to an accepted variant. */
-function slipsOf(subject: ResolvedSubject, variant: Variant, hyper: Inputs["hyper"]): Variant[] {
+export function slipsOf(subject: ResolvedSubject, variant: Variant, hyper: Inputs["hyper"]): Variant[] {
   const { code, notes } = variant;
   const recoded = (changed: Subject, note: string): Variant => ({ ...variant, code: changed, notes: [...notes, note] });
   const slips = DEPARTURES.flatMap((departure) => turn(variant, departure, hyper));
@@ -144,7 +144,8 @@ export function diagnose(
   const failed = observations[position];
   const { inputs, trace } = failed.result() as { inputs: Inputs; trace: Trace };
   const small = observations.filter(({ scenario }) => scenario.steps * lengthOf(scenario.shapes) <= SMALL_RUN);
-  const evidence = [failed, ...small.filter((observation) => observation !== failed)];
+  // A later run in which the code throws is another fault, and says nothing about this one.
+  const evidence = [failed, ...small.filter((other) => other !== failed && tryPlaying(other.result))];
   const standard = { precision, opaque: !isBuiltIn(reference) };
   const fitting = (variants: Variant[], runs = evidence): Variant[] =>
     variants.filter((guess) => tryPlaying(() => !mismatchWith(guess, runs, standard)));
@@ -155,6 +156,8 @@ export function diagnose(
   if (!small.includes(failed) || difference.index < 0 || !Number.isFinite(difference.actual)) return context;
   if (trace.start && trace.rows.every((row) => row.every((value, i) => value === inputs.x0[i])))
     return ["It never moves."];
+  if (subject.method && difference.step === 1 && trace.rows[0].every((value, i) => value === inputs.x0[i]))
+    return ["It yields the start, x₀, first. The first yield must be x₁: take the step, and then yield."];
 
   if (
     precision === "float64" &&
@@ -179,8 +182,16 @@ export function diagnose(
   }
 
   const forms = variant.convention ? [variant, ...conventionsOf(reference, subject.convention)] : [variant];
-  const [slip] = fitting(forms.flatMap((form) => slipsOf(subject, form, inputs.hyper)));
-  if (slip) return [`This is ${describeVariants(reference, [{ ...slip, convention: undefined }])}.`];
+  const soFar = evidence.filter((observation) => observations.indexOf(observation) <= position);
+  const slips = fitting(
+    forms.flatMap((form) => slipsOf(subject, form, inputs.hyper)),
+    soFar,
+  );
+  const [throughout] = fitting(slips);
+  if (slips.length > 0) {
+    const what = describeVariants(reference, [{ ...(throughout ?? slips[0]), convention: undefined }]);
+    return [throughout ? `This is ${what}.` : `In this run it is ${what}. A later run differs in another way too.`];
+  }
 
   const refitted =
     isBuiltIn(reference) && tryPlaying(() => byOtherValues(subject, reference, failed.scenario, precision));

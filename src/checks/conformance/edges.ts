@@ -1,17 +1,23 @@
+import { norm, squaredDistance, type Vector } from "../../math/vector.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
+import { builtInOf } from "../../subjects/settings.js";
 import { isKnownSolver } from "../solvers/scope.js";
+import { freeKeys } from "./draw.js";
+import { problemOracle } from "./oracles.js";
 import { play, playUnlessRefused } from "./play.js";
 import { schedulePlot } from "./plot.js";
 import { defineCheck, onEachScenario } from "./property.js";
-import { describeCoordinate, inputsOf, type Scenario } from "./scenario.js";
-import { edgeRecipes, isDriven, optionRecipes, type Recipe, scenariosFor } from "./scenarios.js";
+import { describeCoordinate, type Inputs, inputsOf, type Scenario } from "./scenario.js";
+import { edgeRecipes, isDriven, LONG, optionRecipes, type Recipe, scenariosFor } from "./scenarios.js";
+
+const FEW = 4;
 
 /** Too few steps for any tuning to overflow, or for a method to converge so far that it divides 0 by 0. */
 const ON_A_QUADRATIC: Recipe[] = [
   { label: "an ordinary quadratic", gradients: "noisy" as const },
   { label: "a start at the optimum", gradients: "zero" as const },
   { label: "some coordinates starting at their optimum", gradients: "mixed" as const },
-].map((recipe) => ({ ...recipe, quadratic: true, steps: 4 }));
+].map((recipe) => ({ ...recipe, quadratic: true, steps: FEW }));
 
 function recipesFor(subject: ResolvedSubject): Recipe[] {
   if (isDriven(subject)) return ON_A_QUADRATIC;
@@ -19,11 +25,40 @@ function recipesFor(subject: ResolvedSubject): Recipe[] {
   return [ordinary, ...optionRecipes(subject, 1), ...edgeRecipes(subject)];
 }
 
+/** Code that is like a built-in has its long run in the trajectory check. Other code has it here. */
+function longRecipes(subject: ResolvedSubject, steps = LONG): Recipe[] {
+  if (builtInOf(subject) || subject.solve) return [];
+  // Gradients with a mean are those of a function with no minimum, on which a rule may rightly run off.
+  const long: Recipe = { label: "a long run", gradients: "noisy", tensors: "one", steps };
+  if (isDriven(subject)) return [{ ...long, quadratic: true, mayRefuse: true }];
+  if (!subject.schedule) return [long];
+  return freeKeys(subject).includes("steps") ? [{ label: long.label, fixed: { steps } }] : [];
+}
+
+/** A gradient or step this much smaller than the first is near float32's rounding, where a method may meet 0/0. */
+const CONVERGED = 1e-5;
+/** A point this far out has squares near the end of float32's range. */
+const DIVERGED = 1e15;
+
+/** Whether a method had converged, or diverged under a tuning meant for other problems, by the last of these rows. */
+function hasRunItsCourse(inputs: Inputs, rows: Vector[]): boolean {
+  if (!inputs.problem || rows.length < FEW) return false;
+  const [before, last] = rows.slice(-2);
+  const { gradient } = problemOracle(inputs);
+  return (
+    norm(last) > DIVERGED ||
+    norm(gradient(last)) <= CONVERGED * norm(gradient(inputs.x0)) ||
+    squaredDistance(last, before) <= CONVERGED ** 2 * squaredDistance(rows[0], inputs.x0)
+  );
+}
+
 function fault(subject: ResolvedSubject, scenario: Scenario): string[] | undefined {
-  const rows = playUnlessRefused(subject, inputsOf(scenario))?.rows ?? [];
+  const inputs = inputsOf(scenario);
+  const rows = playUnlessRefused(subject, inputs)?.rows ?? [];
   for (const [t, row] of rows.entries()) {
     const index = row.findIndex((value) => !Number.isFinite(value));
     if (index < 0) continue;
+    if (hasRunItsCourse(inputs, rows.slice(0, t))) return undefined;
     const place = subject.schedule
       ? `the rate at t = ${t}`
       : `${describeCoordinate(scenario.shapes, index)} at step ${t + 1}`;
@@ -39,7 +74,8 @@ export const edgeCheck = defineCheck("numerical-edge", (subject) => {
       id: "finite",
       statement: "stays finite on degenerate but legal inputs",
       hygiene: true,
-      scenarios: ({ seed }) => scenariosFor(subject, recipesFor(subject), seed),
+      scenarios: ({ seed, steps }) =>
+        scenariosFor(subject, [...recipesFor(subject), ...longRecipes(subject, steps)], seed),
       fault: (scenario) => fault(subject, scenario),
       plot: subject.schedule && ((scenario) => schedulePlot(subject.name, scenario, play(subject, inputsOf(scenario)))),
     }),

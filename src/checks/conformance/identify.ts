@@ -5,12 +5,13 @@ import { builtIn } from "../../subjects/resolve.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
 import { ownSettings } from "../../subjects/settings.js";
 import { identifySolver } from "../solvers/identify.js";
+import { type Reading, readConstants } from "./constants.js";
 import { settingsWith, TEXTBOOK_METHODS, UPDATE_RULE_KEYS } from "./draw.js";
 import { observe } from "./match.js";
 import { tryPlaying } from "./play.js";
-import { type Recognition, recognitions, relativesOf } from "./recognise.js";
+import { recognitions, relativesOf } from "./recognise.js";
 import { precisionsOf } from "./rounding.js";
-import { describeValues, type Inputs, inputsOf, type Scenario } from "./scenario.js";
+import { describeValues, inputsOf, type Scenario } from "./scenario.js";
 import { type Recipe, scenarioFor, trajectoryScenarios } from "./scenarios.js";
 import { compare, conventionsIn, hasFixedSteps } from "./trajectory.js";
 import { describeVariants, type Variant } from "./variants.js";
@@ -24,7 +25,7 @@ export interface Identity {
   conventions: Convention[];
   /** The values that it used in the probing run. */
   hyper: Scenario["hyper"];
-  /** The keys of `hyper` whose values are written into the code. It read the others from what it was given. */
+  /** The keys of `hyper` whose values are written into the code: they stay the same when the settings change. */
   hardCoded: string[];
   /** Sentences for a person. */
   details: string[];
@@ -53,7 +54,7 @@ function named(like: string, matches: Variant[]): Finding & Pick<Identity, "deta
 }
 
 /** Runs in which the code is given every key that it might read. */
-function* probes(subject: ResolvedSubject, seed: number): Generator<Inputs> {
+function* probes(subject: ResolvedSubject, seed: number): Generator<Scenario> {
   const { algorithm, schedule, transform, supports = [] } = subject;
   const declared = algorithm === undefined ? {} : settingsWith(subject);
   const others: HyperSpec = schedule
@@ -74,21 +75,21 @@ function* probes(subject: ResolvedSubject, seed: number): Generator<Inputs> {
   if (schedule) recipes = SCHEDULE_HORIZONS.map((steps) => ({ label: "a probe", steps, mayRefuse: true }));
   for (const recipe of recipes) {
     const { problem, ...scenario } = scenarioFor(unlike, recipe, seed);
-    yield inputsOf({ ...scenario, problem: problem && { ...problem, recorded: true } });
+    yield { ...scenario, problem: problem && { ...problem, recorded: true } };
   }
 }
 
 function describe(
   subject: ResolvedSubject,
-  found: Recognition,
-  { problem }: Inputs,
+  found: Reading,
+  { problem }: Scenario,
   seed: number,
 ): Finding & { confirmed: boolean } {
-  const { variant, fixed } = found;
+  const { variant, fixed, varying } = found;
   const values: Scenario["hyper"] = { ...found.values };
   const like = found.builtIn.subject.name;
   const hardCoded = Object.keys(values).filter((key) => fixed.includes(key) || typeof values[key] === "boolean");
-  const read = Object.keys(values).filter((key) => !hardCoded.includes(key));
+  const read = Object.keys(values).filter((key) => !hardCoded.includes(key) && !varying.includes(key));
   const pick = (keys: string[]): Scenario["hyper"] => Object.fromEntries(keys.map((key) => [key, values[key]]));
   // What it reads, and the built-in does not draw, must still be given.
   const undrawn = read.filter((key) => typeof builtIn(like).hyper?.[key] !== "object");
@@ -100,23 +101,28 @@ function describe(
     if (matches) values.learningRate = learningRate;
   }
   matches ??= confirm(subject, like, pinned, seed);
-  const departs = variant.notes.length > 0 && isOptimizer(subject);
+  const departs = variant.notes.length > 0 && (isOptimizer(subject) || !matches);
   const { details, conventions } = named(
     like,
     departs ? [{ ...variant, convention: undefined }] : (matches ?? [variant]),
   );
   if (hardCoded.length > 0) details.push(`Written into the code: ${describeValues(pick(hardCoded))}.`);
+  if (varying.length > 0) {
+    details.push(`Neither constant nor as given: ${varying.join(", ")}. The code derives that from its settings.`);
+  }
   if (read.length > 0) details.push(`Read from hyper: ${read.join(", ")}.`);
-  if (!matches) details.push(`That holds on a plain run only. With like: "${like}", check shows where it parts.`);
+  if (!matches)
+    details.push(`That was seen on plain runs. With like: "${like}", check shows where it parts from the built-in.`);
   return { like, conventions, hyper: values, hardCoded, details, confirmed: Boolean(matches) };
 }
 
 function byFitting(subject: ResolvedSubject, seed: number): Finding | undefined {
   const [precision] = precisionsOf(subject).slice(-1);
   const unconfirmed: Finding[] = [];
-  for (const inputs of probes(subject, seed)) {
-    for (const recognition of recognitions(subject, relativesOf(subject), inputs, precision)) {
-      const { confirmed, ...finding } = describe(subject, recognition, inputs, seed);
+  for (const probe of probes(subject, seed)) {
+    for (const recognition of recognitions(subject, relativesOf(subject), inputsOf(probe), precision)) {
+      const reading = readConstants(subject, recognition, probe, precision);
+      const { confirmed, ...finding } = describe(subject, reading, probe, seed);
       if (confirmed) return finding;
       if (unconfirmed.push(finding) === CANDIDATES) break;
     }

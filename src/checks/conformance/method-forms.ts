@@ -1,5 +1,7 @@
 import type { Hyper, HyperSetting } from "../../contract/hyper.js";
 import type { Point, Subject } from "../../contract/subject.js";
+import { addScaled } from "../../math/vector.js";
+import { proximalStep, stepSize } from "../../optimizers/methods/method.js";
 import { drive } from "../../subjects/drive.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
 import { isBuiltIn, theoremsOf } from "../../subjects/settings.js";
@@ -43,6 +45,23 @@ function withSequence(code: Subject, sequence: string): Subject {
   };
 }
 
+/** Momentum k/(k + 3) with k counted from 1, so that the first step is extrapolated too. */
+function countedFromOne({ name }: Subject): Subject {
+  return {
+    name,
+    *method(x0, f, known, hyper) {
+      const step = stepSize(name, known, hyper);
+      let [x, y] = [x0, x0];
+      for (let k = 1; ; k++) {
+        const previous = x;
+        x = Float64Array.from(proximalStep(f, addScaled(y.slice(), -step, f.gradient(y)), step));
+        y = x.map((value, i) => value + (k / (k + 3)) * (value - previous[i]));
+        yield x;
+      }
+    },
+  };
+}
+
 const SEQUENCES = { simple: "with momentum t/(t + 3)", theta: "with momentum (θ_t − 1)/θ_{t+1}" };
 
 /** The formulas that the theorems about an algorithm give for one key. */
@@ -54,7 +73,7 @@ function tuningsOf(algorithm: string, key: string): HyperSetting[] {
 
 /**
  * The forms in which a subject that drives an oracle may follow its reference: it may take its settings from `known`
- * by a theorem's formula, use either momentum sequence, and give either the iterate or the look-ahead point.
+ * by a theorem's formula, use any usual momentum sequence, and give either the iterate or the look-ahead point.
  */
 export function methodForms(subject: ResolvedSubject, reference: ResolvedSubject, forms: Variant[]): Variant[] {
   const { name } = reference;
@@ -78,6 +97,9 @@ export function methodForms(subject: ResolvedSubject, reference: ResolvedSubject
         ...Object.entries(accelerated && key === "momentum" ? SEQUENCES : {}).map(([sequence, note]) =>
           recoded(variant, withSequence(variant.code, sequence), note),
         ),
+        ...(accelerated && key === "momentum"
+          ? [recoded(variant, countedFromOne(variant.code), "with momentum k/(k + 3), counting k from 1")]
+          : []),
       ]);
     }
     if (name === "ogm" && !subject.solve)

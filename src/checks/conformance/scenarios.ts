@@ -10,7 +10,7 @@ import type { Scenario } from "./scenario.js";
 
 const SHORT = 14;
 /** Past 1/(1 − β₂) at the usual β₂, and past where a counter of 8 or 11 bits stops. */
-const LONG = 2100;
+export const LONG = 2100;
 /** A campaign's `runs` is meant for problems, and far fewer draws than that cover a rule's few settings. */
 const MOST_RUNS = 200;
 /** Bfloat16 cannot apply a decay above 0.996, so its errors grow with every step. */

@@ -1,6 +1,5 @@
 import type { Hyper } from "../../contract/hyper.js";
 import { createRandom } from "../../math/random.js";
-import { LINE_SEARCHES } from "../../optimizers/line-searches/index.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
 import { settingsFor } from "../../subjects/settings.js";
 import { DIRECTION_RULES, MAX_FOLLOWED, RESTART } from "./directions.js";
@@ -72,14 +71,29 @@ function explain(subject: ResolvedSubject, like: string, scenarios: Scenario[], 
 /** Code that ignores `hyper` most likely has these. */
 const USUAL = { c1: 1e-4, c2: 0.9, factor: 0.5 };
 
+const DECREASE = "φ(a) ≤ φ(0) + c₁aφ′(0)";
+/** What was seen of the steps, which is less than the built-in of that name does. The most demanding come first. */
+const KINDS = [
+  { like: "exact", sentence: "Exact line search: a minimiser of φ." },
+  // A weak search seldom overshoots far enough to show it.
+  {
+    like: "wolfe",
+    supports: ["strongWolfe"],
+    count: 630,
+    sentence: `Strong Wolfe search: ${DECREASE}, and |φ′(a)| ≤ c₂|φ′(0)|.`,
+  },
+  { like: "wolfe", sentence: `Weak Wolfe search: ${DECREASE}, and φ′(a) ≥ c₂φ′(0).` },
+  { like: "backtracking", sentence: `Backtracking: the first of 1, ρ, ρ², … with ${DECREASE}.` },
+  { like: "armijo", sentence: `Armijo search: ${DECREASE}.` },
+];
+
 function identifySearch(subject: ResolvedSubject, seed: number): Identity | undefined {
   const random = createRandom(seed);
-  // Each of these meets the conditions of `armijo` too, so that comes last.
-  for (const like of ["exact", "wolfe", "backtracking", "armijo"]) {
-    const hyper = (): Hyper => drawHyper({ ...USUAL, ...settingsFor(subject, "smooth") }, {}, random);
-    const lines = Array.from({ length: 40 }, (_, index) => drawLine(random, index, hyper(), true, false));
-    if (lines.some((line) => faultOfSearch(subject, like, line))) continue;
-    return { like, details: [`${LINE_SEARCHES.find(({ name }) => name === like)?.description}.`] };
+  const hyper = (): Hyper => drawHyper({ ...USUAL, ...settingsFor(subject, "smooth") }, {}, random);
+  for (const { like, supports = [], count = 40, sentence } of KINDS) {
+    const lines = Array.from({ length: count }, (_, index) => drawLine(random, index, hyper(), true, false));
+    if (!lines.some((line) => faultOfSearch({ ...subject, supports }, like, line)))
+      return { like, details: [sentence] };
   }
   return undefined;
 }
