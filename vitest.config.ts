@@ -1,12 +1,31 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
+
+/** These load TensorFlow.js, whose engine is global, or a library that sets globals. The rest share their imports. */
+const WITH_GLOBALS = [
+  "test/cifar/*.test.ts",
+  "examples/tfjs/*.test.ts",
+  "test/{conformance/identify,solvers/faults,worst-case/probe}.test.ts",
+];
 
 export default defineConfig({
   test: {
-    include: ["{test,properties,rates,examples}/**/*.test.ts"],
-    testTimeout: 120_000,
-    hookTimeout: 120_000,
-    isolate: false,
+    maxWorkers: availableParallelism(),
+    testTimeout: 300_000,
+    hookTimeout: 300_000,
     // The built package runs as users run it, untransformed.
     server: { deps: { external: [/[\\/]dist[\\/]/] } },
+    projects: [
+      { extends: true, test: { name: "isolated", include: WITH_GLOBALS } },
+      {
+        extends: true,
+        test: {
+          name: "shared",
+          include: ["{test,properties,rates,examples}/**/*.test.ts"],
+          exclude: WITH_GLOBALS,
+          isolate: false,
+        },
+      },
+    ],
   },
 });

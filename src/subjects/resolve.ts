@@ -46,9 +46,10 @@ export function resolveSubject(input: unknown, depth = 0): ResolvedSubject {
       `${name} has the shape ${shapeOf(declared)}, so it cannot be like the ${kind(reference)} ${reference.name}.`,
     );
   }
-  // Bound, since it may be a method of a class, which spreading would leave behind.
+  // A method of a class would be left behind by spreading.
   const shape = shapeOf(declared);
-  const code = shape === "command" ? {} : { [shape]: declared[shape]?.bind(declared) };
+  const code =
+    shape === "command" || Object.hasOwn(declared, shape) ? {} : { [shape]: declared[shape]?.bind(declared) };
   const subject: ResolvedSubject = {
     ...declared,
     ...code,

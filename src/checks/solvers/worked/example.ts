@@ -44,8 +44,9 @@ export const atLeast = (what: string, measured: number, low: number): Fact => ({
 export const isMet = ({ measured, range: [low, high] }: Fact): boolean => low <= measured && measured <= high;
 
 export function describeFact(fact: Fact): string {
+  const isRough = fact.range[1] - fact.range[0] > 1e-5 * Math.abs(fact.measured);
   const [measured, low, high, middle] = [fact.measured, ...fact.range, (fact.range[0] + fact.range[1]) / 2].map((v) =>
-    formatNumber(v, isMet(fact) && !Number.isInteger(v) ? 4 : 7),
+    formatNumber(v, isMet(fact) && isRough && !Number.isInteger(v) ? 4 : 7),
   );
   const wanted = low === "-Infinity" ? `${high} or less` : high === "Infinity" ? `${low} or more` : middle;
   return `${fact.what}: ${measured}${isMet(fact) ? "" : `, where it should be ${wanted}`}.`;
