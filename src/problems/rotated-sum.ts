@@ -34,7 +34,7 @@ export class RotatedSum {
     const { diagonal, terms, origin } = this;
     const point = this.locate(x);
     let sum = 0;
-    for (let i = 0; i < diagonal.length; i++) {
+    for (let i = 0, n = diagonal.length; i < n; i++) {
       const zi = point[i] - origin[i];
       sum += diagonal[i] * zi * zi;
     }
@@ -47,7 +47,7 @@ export class RotatedSum {
   gradient(x: Vector, out: Vector): void {
     const { diagonal, terms, origin } = this;
     const point = this.locate(x);
-    for (let i = 0; i < diagonal.length; i++) out[i] = diagonal[i] * (point[i] - origin[i]);
+    for (let i = 0, n = diagonal.length; i < n; i++) out[i] = diagonal[i] * (point[i] - origin[i]);
     const z = terms.length > 0 ? this.centre(point) : point;
     for (let k = 0; k < terms.length; k++) terms[k].addGradient(z, out);
     this.rotation?.undo(out);

@@ -18,22 +18,55 @@ export class Rotation {
   }
 
   apply(x: Vector): Vector {
-    for (let s = 0; s < this.cos.length; s++) turn(x, 1 << s, this.cos[s], this.sin[s]);
+    const { cos, sin } = this;
+    let s = 0;
+    for (; s + 1 < cos.length; s += 2) turnTwice(x, 1 << s, cos[s], sin[s], 2 << s, cos[s + 1], sin[s + 1]);
+    if (s < cos.length) turn(x, 0, 1 << s, cos[s], sin[s]);
     return x;
   }
 
   undo(x: Vector): Vector {
-    for (let s = this.cos.length - 1; s >= 0; s--) turn(x, 1 << s, this.cos[s], -this.sin[s]);
+    const { cos, sin } = this;
+    let s = cos.length - 1;
+    if (s % 2 === 0) {
+      turn(x, 0, 1 << s, cos[s], -sin[s]);
+      s--;
+    }
+    for (; s > 0; s -= 2) turnTwice(x, 1 << s, cos[s], -sin[s], 1 << (s - 1), cos[s - 1], -sin[s - 1]);
     return x;
   }
 }
 
-function turn(x: Vector, stride: number, cos: number, sin: number): void {
+/** One stage, from the coordinate `from` on. */
+function turn(x: Vector, from: number, stride: number, cos: number, sin: number): void {
   const length = x.length;
-  for (let j = stride; j < length; j = (j + 1) | stride) {
+  for (let j = from | stride; j < length; j = (j + 1) | stride) {
     const a = x[j - stride];
     const b = x[j];
     x[j - stride] = cos * a - sin * b;
     x[j] = sin * a + cos * b;
   }
+}
+
+/** Two neighbouring stages in one pass, which halves the loads and stores. */
+function turnTwice(x: Vector, p: number, cosP: number, sinP: number, q: number, cosQ: number, sinQ: number): void {
+  const both = p | q;
+  const whole = x.length & -(2 * Math.max(p, q));
+  for (let j = both; j < whole; j = (j + 1) | both) {
+    const x0 = x[j - both];
+    const xp = x[j - q];
+    const xq = x[j - p];
+    const xpq = x[j];
+    const a = cosP * x0 - sinP * xp;
+    const b = sinP * x0 + cosP * xp;
+    const c = cosP * xq - sinP * xpq;
+    const d = sinP * xq + cosP * xpq;
+    x[j - both] = cosQ * a - sinQ * c;
+    x[j - p] = sinQ * a + cosQ * c;
+    x[j - q] = cosQ * b - sinQ * d;
+    x[j] = sinQ * b + cosQ * d;
+  }
+  if (whole === x.length) return;
+  turn(x, whole, p, cosP, sinP);
+  turn(x, whole, q, cosQ, sinQ);
 }

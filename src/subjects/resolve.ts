@@ -97,7 +97,11 @@ const DRIVER_KEYS = ["batchSize", "reshuffle"];
 
 /** A setting that a built-in ignores would make the verdict one on another method than the user meant. */
 function refuseIdleKeys(subject: ResolvedSubject, claim: ResolvedClaim): void {
-  const usual = settingsFor(subject, claim.class);
+  const usual = Object.assign(
+    {},
+    settingsFor(subject, claim.class),
+    ...subject.claims.filter(({ id }) => id === claim.id).map(({ hyper }) => hyper),
+  );
   const formulas = [
     claim.bound,
     claim.factor,

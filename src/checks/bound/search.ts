@@ -147,7 +147,7 @@ export class Search {
         ...(isStronglyConvex(this.claim.class) ? [sizeDial("kappa")] : []),
       ];
       const dials = [...drawnKeys(this.claim.hyper).map(positionDial), ...sizes, ...shapeDials(trial)];
-      const tries = Math.min(16 * dials.length, share / (trial.steps + 4));
+      const tries = Math.min(16 * dials.length, share / (trial.steps * (1 + trial.problem.dimension / 32) + 4));
       if (tries > dials.length && !this.broken) climb(trial, dials, this.score, tries, 2);
     }
   }

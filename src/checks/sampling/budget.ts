@@ -24,7 +24,6 @@ export function isSecondary(subject: ResolvedSubject, claim: ResolvedClaim): boo
 }
 
 export function stepBudget(subject: ResolvedSubject, claim?: ResolvedClaim): number {
-  if (isBuiltIn(subject)) return STEPS_PER_CLAIM;
   if (subject.remote && claim && isSecondary(subject, claim)) return LEAST_STEPS_PER_CLAIM;
   const kind = subject.remote ? "remote" : isCostly(subject) ? "float32" : "float64";
   return Math.min(STEPS_PER_CLAIM, Math.max(LEAST_STEPS_PER_CLAIM, STEPS_PER_SUBJECT[kind] / subject.claims.length));

@@ -40,7 +40,7 @@ function* accelerate(name: string, x: Vector, f: Oracle, known: Known, hyper: Hy
 
 /** The gradient step and the extrapolation, in one pass. */
 function advance(x: Vector, y: Vector, g: Vector, step: number, momentum: number): void {
-  for (let i = 0; i < x.length; i++) {
+  for (let i = 0, n = x.length; i < n; i++) {
     const moved = y[i] - step * g[i];
     y[i] = moved + momentum * (moved - x[i]);
     x[i] = moved;
