@@ -9,6 +9,8 @@ import { PUBLISHED } from "./published.js";
 
 const modelName = ({ model }: RunResult): string => `Model ${model.toUpperCase()}`;
 
+const variant = (runs: RunResult[]): string => (runs.some(({ shortBatch }) => shortBatch) ? ", short batch kept" : "");
+
 function span(values: readonly number[], show: (value: number) => string): string {
   return [...new Set([Math.min(...values), Math.max(...values)].map(show))].join(" to ");
 }
@@ -88,7 +90,7 @@ function curves(runs: RunResult[]): Figure {
   });
   return {
     kind: "figure",
-    name: `cifar ${modelName(runs[0])} ${optimizer}`,
+    name: `cifar ${modelName(runs[0])} ${optimizer}${variant(runs)}`,
     caption: `${optimizer} on ${modelName(runs[0])}. Training figures are means over each epoch's batches.`,
     plots: [plot("cross-entropy loss", "loss", "validationLoss"), plot("accuracy", "accuracy", "validationAccuracy")],
   };
@@ -100,7 +102,7 @@ export function cifarSections({ data, note, runs, findings }: CifarResults): Blo
   const trained = runs.filter(({ history }) => history.length > 0);
   const conclusions = findings.filter(({ id, verdict }) => !id.startsWith("learns-") && verdict !== "skipped");
   return [
-    heading(1, "CIFAR-10"),
+    heading(1, ["CIFAR-10", ...models.map(([run]) => modelName(run))].join(", ") + variant(runs)),
     text(`Data: ${describeData(data)}. Back end: ${devices}. ${note ?? ""}`),
     ...models.map(comparison),
     ...conclusions.map((finding) => detailsOf(finding, statementOf(finding))),
