@@ -1,4 +1,5 @@
-import { builtIn, check, exitStatus, replay } from "ratecheck";
+import fc from "fast-check";
+import { boundProperty, buildProblem, builtIn, check, exitStatus, problemSpecs, replay } from "ratecheck";
 import "ratecheck/vitest";
 import { describe, expect, test } from "vitest";
 import { ACCELERATED, accelerated, descent, TIGHT } from "./subjects.js";
@@ -124,6 +125,15 @@ describe("rounding alone refutes nothing", () => {
     const finding = await only(subject, claim, { seeds: 3 });
     passes(finding);
     expect(finding.details.join()).toMatch("float32");
+  });
+
+  test("the heavy ball's double root magnifies the rounding of its tuning", () => {
+    const [spec] = fc.sample(problemSpecs("quadratic", { dimension: 1, maxShift: 0 }), { seed: 1, numRuns: 1 });
+    const terms = [{ family: "quadratic", strength: 1, spread: 1, width: 1 }];
+    const problem = buildProblem({ ...spec, terms, radius: 1, scale: 288.40315031266056, kappa: 645654.2290346549 });
+    const claim = builtIn("heavy-ball").claims.find(({ id }) => id === "heavy-ball-quadratic/distance");
+    const { verdict, ratio } = boundProperty("heavy-ball", claim)(problem);
+    expect([verdict, ratio > 1 + 1e-9]).toEqual(["holds", true]);
   });
 
   test("but float32 code that is 1% off is refuted", () => expect(descent(0.99, Math.fround)).not.toMeetBound(TIGHT));

@@ -7,6 +7,11 @@ import type { Problem } from "../../problems/problem.js";
 const RELATIVE_TOLERANCE = 1e-9;
 /** Roundings of x, in effect, that one step commits: of the gradient, the state and the sum. */
 const ROUNDINGS_PER_STEP = 2;
+/**
+ * Tuned momentum sits on a double root, where an error δ in the step size or the momentum moves x_t by δt²/6 of itself.
+ * Working those two out takes up to about 48 roundings.
+ */
+const DETUNING = 8;
 /** Roundings of f that hide a change in its value from a method that compares values. */
 const ROUNDINGS_PER_VALUE = 16;
 
@@ -43,7 +48,8 @@ export function roundingAllowance(problem: Problem, precision: Precision, metric
     const size = Math.max(bound, 0);
     const length = linear ? size / c : Math.sqrt(size / c);
     const drift = ROUNDINGS_PER_STEP * unit * (t + 1) * (t < amplification ? t + 1 : amplification);
-    const e = drift * (extent + length) + (readsValues ? blindness : 0);
+    const detuning = mu ? DETUNING * unit * (t + 1) ** 2 : 0;
+    const e = drift * (extent + length) + detuning * length + (readsValues ? blindness : 0);
     return RELATIVE_TOLERANCE * size + c * e * (linear ? 1 : 2 * length + e) + kink * e + measurement;
   };
 }
