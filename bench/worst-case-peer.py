@@ -25,7 +25,7 @@ def worst_case(steps):
     problem.set_initial_condition((x - minimizer) ** 2 <= 1)
     step = case["hyper"]["learningRate"]
     for t in range(steps):
-        y = x + case["hyper"].get("momentum", max(t - 1, 0) / (t + 2)) * (x - previous)
+        y = x + case["hyper"].get("momentum", 0 if case["subject"] == "gd" else max(t - 1, 0) / (t + 2)) * (x - previous)
         previous, x = x, y - step * f.gradient(y if case["lookAhead"] else x)
         if h:
             x, _, _ = proximal_step(x, h, step)

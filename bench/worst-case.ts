@@ -12,7 +12,7 @@ const PEAK = "data:text/javascript,process.on('exit',()=>console.error(JSON.stri
 const SCS_LIMIT = 30;
 const [convex, strong] = ["smooth-convex", "smooth-strongly-convex"];
 const METHODS = {
-  "gradient descent": { subject: "gd", class: convex, hyper: { learningRate: 1, momentum: 0 } },
+  "gradient descent": { subject: "gd", class: convex, hyper: { learningRate: 1 } },
   Nesterov: { subject: "nesterov", class: convex, hyper: { learningRate: 1 } },
   "Nesterov, κ = 25": { subject: "nesterov", class: strong, mu: 0.04, hyper: { learningRate: 1, momentum: 2 / 3 } },
   "heavy ball": { subject: "heavy-ball", class: convex, hyper: { learningRate: 0.3, momentum: 0.7 } },
