@@ -30,9 +30,15 @@ function throughVitest({ matcher }: Case): number | undefined {
   return JSON.parse(stdout).testResults[0].assertionResults[0].duration / 1000;
 }
 
-function throughPipe({ command }: Case): number | undefined {
-  if (!piped || !command.some((word) => word.endsWith(".ts"))) return undefined;
-  return node(CLI, ...command.map((word) => word.replace(/\.ts$/, ".py"))).seconds;
+function throughPipe({ command, before = [], tooLongForPipe }: Case): number | undefined {
+  if (!piped || tooLongForPipe || !command.some((word) => word.endsWith(".ts"))) return undefined;
+  // Each language has a baseline of its own.
+  const inPython = (words: string[]): string[] => [
+    ...words.map((word) => word.replace(/\.ts$/, ".py")),
+    ...(words[0] === "gate" ? ["--baseline", `${words[1]}.python.json`] : []),
+  ];
+  for (const words of before) node(CLI, ...inPython(words));
+  return node(CLI, ...inPython(command)).seconds;
 }
 
 console.log("| Work | Command | Library | vitest | Pipe (NumPy) |\n|---|---|---|---|---|");

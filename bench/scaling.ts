@@ -23,7 +23,7 @@ const single = [...bound, "--workers", "1"];
 console.log(`--help: ${measure("--help").text}`);
 for (const name of ["gd", "nesterov", "adam"]) console.log(`check ${name}: ${measure("check", name).text}`);
 console.log(`check, the whole catalogue: ${measure("check").text}`);
-compare("workers", [...bound, "--runs", "20000"], "--workers", [2, 1]);
+compare("workers", [...bound, "--runs", "60000"], "--workers", [2, 1]);
 compare("runs", single, "--runs", [1000, 10_000]);
 compare("steps", [...single, "--runs", "20", "--dimension", "8"], "--steps", [10_000, 100_000]);
 compare("dimension", [...single, "--runs", "20", "--steps", "200"], "--dimension", [1000, 10_000]);

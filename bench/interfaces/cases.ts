@@ -9,6 +9,8 @@ export interface Case {
   matcher?: string;
   /** Commands that make its inputs. */
   before?: string[][];
+  /** Its search takes over ten million steps, which is half an hour through a pipe. */
+  tooLongForPipe?: true;
 }
 
 const BOUND = '{ class: "smooth-convex", bound: "L R^2 / (4 t + 2)" }';
@@ -118,7 +120,7 @@ export const SMALL: Case[] = [
 export const LARGE: Case[] = [
   ...whole("100 Adams", "hundred.ts"),
   bound(", dimension 10,000", { dimension: 10_000, runs: 10, steps: 100 }),
-  bound(", a million steps", { dimension: 2, runs: 1, steps: 1e6 }),
+  { ...bound(", a million steps", { dimension: 2, runs: 1, steps: 1e6 }), tooLongForPipe: true },
   ...worst(100),
   fitting("a million rows", "long.csv"),
   ...results("100 subjects", "hundred"),

@@ -46,6 +46,7 @@ export class Search {
   broken?: Trial;
   readonly envelope: Step[] = [];
   readonly horizon: number;
+  private readonly lastSteps = new WeakMap<Trial, Step>();
   private readonly leads: Scored[] = [];
   private readonly budget: number;
   private readonly subject: ResolvedSubject;
@@ -72,6 +73,7 @@ export class Search {
   private run(trial: Trial): Reading {
     const reading = judge(this.subject, this.claim, buildProblem(trial.problem), trial);
     this.note(reading);
+    this.lastSteps.set(trial, reading.last);
     if (reading.breach) this.broken = trial;
     return reading;
   }
@@ -128,7 +130,7 @@ export class Search {
     for (let steps = 1; !this.broken; steps = Math.min(2 * steps, this.horizon)) {
       const rung = ladder.next(steps);
       if (this.broken || (rung[0].score === 0 && this.envelope.length > 0 && steps > 64)) break;
-      const { last } = this.run(rung[0].trial);
+      const last = this.lastSteps.get(rung[0].trial) as Step;
       // Past the reach of the Lipschitz classes' hard instance, the worst found is no envelope.
       const outgrown = this.claim.class.includes("lipschitz") && steps > LONGEST_NEMIROVSKI;
       if (!outgrown && last.t > (this.envelope.at(-1)?.t ?? 0)) this.envelope.push(last);
