@@ -26,11 +26,11 @@ function passes(subject: Subject, steps: number, position: number): boolean {
   };
   const inherited = typeof subject.like === "string" ? builtIn(subject.like).hyper : {};
   const spec = { ...optionsOff(subject.supports), ...inherited, ...subject.hyper };
-  const { hyper } = resolveHyper(spec, formulaScope(task.known), () => position);
-  // A schedule is stretched over the run, and weight decay would move the optimum.
-  if (subject.schedule) hyper.steps = steps;
-  if (hyper.weightDecay) hyper.weightDecay = 0;
   try {
+    const { hyper } = resolveHyper(spec, formulaScope(task.known), () => position);
+    // A schedule is stretched over the run, and weight decay would move the optimum.
+    if (subject.schedule) hyper.steps = steps;
+    if (hyper.weightDecay) hyper.weightDecay = 0;
     let [last, t]: [ArrayLike<number>, number] = [task.x0, 0];
     for (last of iterates(subject, task, hyper)) if (++t === steps) break;
     return steps === USUAL_TESTS[0].steps ? value(last) < value(task.x0) : Math.hypot(...Array.from(last)) <= 3e-2;

@@ -32,13 +32,13 @@ function solveRemotely(
 }
 
 export async function runWorstCase(named: string | undefined, flags: WorstCaseFlags): Promise<void> {
-  const { steps, certificate, shard: part, json: _, verbose: __, results: _____, report: ___, ...options } = flags;
+  const { steps, certificate, shard: part, json, verbose, results, report, ...options } = flags;
   questionOf({ ...options, steps: steps.last });
   const target = named ?? defaultTarget();
   if (typeof target !== "string") throw new InputError("Name a subject file or a built-in.");
 
   const horizons = Array.from({ length: steps.last - steps.first + 1 }, (_, i) => steps.first + i);
-  const { python: ____, ...identity } = options;
+  const { python, ...identity } = options;
   const worst: WorstCase[] = [];
   let label: ShardLabel | undefined;
   let finished = true;
