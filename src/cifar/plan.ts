@@ -4,7 +4,7 @@ import { InputError, messageOf, suggest } from "../math/input-error.js";
 import { optionsOff } from "../optimizers/options.js";
 import { RULE_TABLE } from "../optimizers/rules/index.js";
 import type { ResolvedSubject } from "../subjects/resolved.js";
-import { isBuiltIn } from "../subjects/settings.js";
+import { isBuiltIn, ownSettings } from "../subjects/settings.js";
 import type { ModelName } from "./models.js";
 import { PROTOCOLS, SETTINGS, type Settings } from "./protocol.js";
 import type { RunSpec } from "./run.js";
@@ -140,8 +140,4 @@ function hyperOf(subject: ResolvedSubject, given: PlanOptions["hyper"] = {}): Re
   } catch (error) {
     throw new InputError(`${subject.name}: ${messageOf(error)} Set it for the network with --hyper key=value.`);
   }
-}
-
-function ownSettings(subject: ResolvedSubject): HyperSpec {
-  return isBuiltIn(subject) ? {} : { ...(subject.reference && ownSettings(subject.reference)), ...subject.hyper };
 }

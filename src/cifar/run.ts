@@ -5,7 +5,7 @@ import { MODEL_NAMES } from "./models.js";
 const count = z.int().nonnegative();
 
 /** One training run, as data. With the images and the optimizer's code, it decides the result. */
-export const runSpecSchema = z.object({
+const runSpecSchema = z.object({
   model: z.enum(MODEL_NAMES),
   optimizer: z.string(),
   /** The built-in that a user's subject is `like`; for a built-in, its own name. */

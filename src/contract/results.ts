@@ -22,7 +22,7 @@ export const anyNumber = z.custom<number>((value) => typeof value === "number", 
 const pair = z.tuple([anyNumber, anyNumber]);
 const axis = z.object({ label: z.string(), scale: z.enum(["linear", "log"]) });
 
-export const plotSchema = z.object({
+const plotSchema = z.object({
   title: z.string(),
   x: axis,
   y: axis,

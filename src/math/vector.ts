@@ -56,3 +56,9 @@ export function freshVector(length: number): Vector {
   slabUsed += length;
   return new Float64Array(slab, 8 * (slabUsed - length), length);
 }
+
+export function copyOf(x: ArrayLike<number>): Vector {
+  const copy = freshVector(x.length);
+  copy.set(x);
+  return copy;
+}

@@ -5,7 +5,7 @@ import { type BaseClass, CLASS_NAMES, type ClassName, splitClass } from "../cont
 const SMOOTH_CONVEX = ["quadratic", "huber", "piecewise-quadratic", "logistic", "log-sum-exp"] as const;
 const LIPSCHITZ = ["norm", "absolute", "max-affine"] as const;
 const NON_CONVEX = ["cosine", "well"] as const;
-export const FAMILY_NAMES = [...SMOOTH_CONVEX, ...LIPSCHITZ, ...NON_CONVEX] as const;
+const FAMILY_NAMES = [...SMOOTH_CONVEX, ...LIPSCHITZ, ...NON_CONVEX] as const;
 export type Family = (typeof FAMILY_NAMES)[number];
 
 /** The families that each class draws on, simplest first. */

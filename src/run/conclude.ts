@@ -1,6 +1,7 @@
 import type { Finding } from "../contract/finding.js";
 import type { Results } from "../contract/results.js";
 import { formatCount, formatNumber } from "../math/format.js";
+import { groupBy } from "../math/group-by.js";
 import { joinCurves } from "../worst-case/join-curves.js";
 import { SUBJECT_CHECK } from "./jobs.js";
 
@@ -29,15 +30,6 @@ function combine(parts: Finding[]): Finding {
     "; ",
   );
   return { ...shown, tried, ratio, details: shown.error ? shown.details : [...shown.details, `${summary}.`] };
-}
-
-function groupBy(findings: readonly Finding[], keyOf: (finding: Finding) => string): Finding[][] {
-  const groups = new Map<string, Finding[]>();
-  for (const finding of findings) {
-    const key = keyOf(finding);
-    if (!groups.get(key)?.push(finding)) groups.set(key, [finding]);
-  }
-  return [...groups.values()];
 }
 
 function nothingToCheck(findings: Finding[]): Finding {

@@ -5,6 +5,7 @@ import type { Finding } from "../contract/finding.js";
 import { packagePath } from "../contract/package.js";
 import { InputError, messageOf } from "../math/input-error.js";
 import { OPTIMIZERS } from "../optimizers/index.js";
+import { DEFAULT_TIMEOUT } from "../subjects/command/launch.js";
 import { isFileTarget, isPythonTarget, openTarget, type Target } from "../subjects/target.js";
 import type { Plan, Request } from "./job.worker.js";
 import { errorFinding, type Job, Workload } from "./jobs.js";
@@ -19,7 +20,6 @@ export interface Crew {
   close(): Promise<void>;
 }
 
-const DEFAULT_TIMEOUT = 10;
 /** A subject file may import a large library. */
 const LOADING_TIMEOUT = 60;
 /** Each thread costs about 70 MB. */

@@ -3,7 +3,7 @@ import type { Known } from "../contract/classes.js";
 import type { ResolvedHyper } from "../contract/hyper.js";
 import type { Oracle, Point, Solution, Subject } from "../contract/subject.js";
 import { InputError } from "../math/input-error.js";
-import { freshVector, squaredDistance, type Vector } from "../math/vector.js";
+import { copyOf, freshVector, squaredDistance, type Vector } from "../math/vector.js";
 import { blameSubject, requirePoint } from "./blame.js";
 import { pulse } from "./pulse.js";
 
@@ -201,9 +201,7 @@ export function trajectory(subject: Subject, run: Run): Vector[] {
   const points: Vector[] = [];
   drive(subject, run, (x, t, trial) => {
     if (trial && t === 0) return;
-    const copy = freshVector(x.length);
-    copy.set(x);
-    points.push(copy);
+    points.push(copyOf(x));
   });
   return points;
 }

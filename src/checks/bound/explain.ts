@@ -18,7 +18,7 @@ const METRIC_NAMES = {
 const PLOTTED_POINTS = 120;
 
 /** The settings that a reader needs: options that are off, and a batch of one, go without saying. */
-export function tellingSettings<Settings extends HyperSpec>(settings: Settings): Settings {
+function tellingSettings<Settings extends HyperSpec>(settings: Settings): Settings {
   const silent: HyperSpec = { ...optionsOff(SUPPORTS), batchSize: 1 };
   return Object.fromEntries(Object.entries(settings).filter(([key, value]) => silent[key] !== value)) as Settings;
 }
@@ -41,7 +41,7 @@ export function formatRatio(ratio: number): string {
   return formatNumber(ratio, Math.min(12, Math.max(3, Math.ceil(2 - Math.log10(Math.abs(ratio - 1) || 1)))));
 }
 
-export function describeBreach(claim: BoundClaim, { t, value, bound, finite }: NonNullable<Reading["breach"]>): string {
+function describeBreach(claim: BoundClaim, { t, value, bound, finite }: NonNullable<Reading["breach"]>): string {
   const name = METRIC_NAMES[claim.metric ?? "gap"];
   let what = `${name} is ${formatRatio(value / bound)} times the bound (${formatNumber(value)} against ${formatNumber(bound)})`;
   if (!(bound > 0)) what = `${name} is ${formatNumber(value)} and the bound is ${formatNumber(bound)}`;

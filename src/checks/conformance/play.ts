@@ -2,7 +2,7 @@ import type { Hyper } from "../../contract/hyper.js";
 import type { Subject, UpdateRule } from "../../contract/subject.js";
 import { InputError } from "../../math/input-error.js";
 import { createRandom } from "../../math/random.js";
-import { freshVector, type Vector } from "../../math/vector.js";
+import { copyOf, freshVector, type Vector } from "../../math/vector.js";
 import { blameSubject, requirePoint } from "../../subjects/blame.js";
 import { drive } from "../../subjects/drive.js";
 import { pulse } from "../../subjects/pulse.js";
@@ -25,12 +25,6 @@ export interface Interference {
   /** The steps at which a schedule is asked, in order. */
   order?: readonly number[];
   learningRateAt?(t: number): number;
-}
-
-export function copyOf(x: ArrayLike<number>): Vector {
-  const copy = freshVector(x.length);
-  copy.set(x);
-  return copy;
 }
 
 /** Runs a subject of any shape on recorded inputs. */

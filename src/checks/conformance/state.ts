@@ -1,8 +1,9 @@
 import type { Subject } from "../../contract/subject.js";
 import { createRandom } from "../../math/random.js";
 import type { Vector } from "../../math/vector.js";
+import { copyOf } from "../../math/vector.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
-import { copyOf, createRule, type Interference, play, playUnlessRefused, type Trace } from "./play.js";
+import { createRule, type Interference, play, playUnlessRefused, type Trace } from "./play.js";
 import { defineCheck, onEachScenario } from "./property.js";
 import type { Rounding } from "./rounding.js";
 import { departureFromPlainRun } from "./sameness.js";

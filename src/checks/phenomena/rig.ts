@@ -11,7 +11,7 @@ import { excuseFrom } from "../../subjects/inheritance.js";
 import { precisionOf } from "../../subjects/precision.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
 import { isBuiltIn, theoremSettings } from "../../subjects/settings.js";
-import { isCostly } from "../stochastic/effort.js";
+import { isCostly } from "../sampling/budget.js";
 
 /** A fixed problem. The constants that it does not give are 1. */
 export interface Scene {

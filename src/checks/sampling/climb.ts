@@ -50,7 +50,7 @@ export const pressureDial: Dial = logDial(
 /** A range of hyperparameters, or of tilts, is this many large changes long. */
 const SPAN = 4;
 
-export const tiltDial: Dial = {
+const tiltDial: Dial = {
   range: [-SPAN, SPAN],
   get: (trial) => SPAN * (trial as Generated).problem.tilt,
   set: (trial, value) => ({ ...trial, problem: { ...(trial as Generated).problem, tilt: value / SPAN } }),

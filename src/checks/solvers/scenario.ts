@@ -51,7 +51,7 @@ export interface Shape {
   kappa: number;
 }
 
-export function randomAxes(random: Random, dimension: number): number[][] {
+function randomAxes(random: Random, dimension: number): number[][] {
   const axes: number[][] = [];
   while (axes.length < dimension) {
     const axis = normalVector(random, dimension);

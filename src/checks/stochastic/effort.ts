@@ -2,8 +2,9 @@ import type { Outcome } from "../../contract/finding.js";
 import { formatCount } from "../../math/format.js";
 import { precisionOf } from "../../subjects/precision.js";
 import type { ResolvedClaim, ResolvedSubject } from "../../subjects/resolved.js";
-import { isBuiltIn, theoremsOf } from "../../subjects/settings.js";
+import { isInherited } from "../../subjects/settings.js";
 import type { Effort } from "../check.js";
+import { isCostly } from "../sampling/budget.js";
 
 /** A run of up to 100 findings about expectations then raises a false alarm with probability at most 1e-5. */
 export const FALSE_ALARM = 1e-7;
@@ -19,14 +20,6 @@ export interface Budget {
   steps: number;
   /** The most that one test may spend. */
   limit: number;
-}
-
-export function isCostly(subject: ResolvedSubject): boolean {
-  return subject.remote === true || precisionOf(subject) !== "float64";
-}
-
-function isInherited(subject: ResolvedSubject, claim: ResolvedClaim): boolean {
-  return !isBuiltIn(subject) && theoremsOf(subject.algorithm).some(({ id }) => id === claim.id);
 }
 
 export function budgetFor(subject: ResolvedSubject, claim: ResolvedClaim, { runs }: Effort): Budget {

@@ -3,7 +3,7 @@ import { type BaseClass, isRandomClass, splitClass } from "../../contract/classe
 import { type ProblemSpec, problemSpecSchema } from "../spec.js";
 
 export const NOISE_LAWS = ["gaussian", "signs", "skewed"] as const;
-export const LOSS_NAMES = ["least-squares", "logistic", "svm"] as const;
+const LOSS_NAMES = ["least-squares", "logistic", "svm"] as const;
 export type NoiseLaw = (typeof NOISE_LAWS)[number];
 export type LossName = (typeof LOSS_NAMES)[number];
 

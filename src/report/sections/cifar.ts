@@ -3,8 +3,9 @@ import type { CifarResults } from "../../cifar/results.js";
 import type { Epoch, RunResult } from "../../cifar/run.js";
 import { describeData, describeDevice } from "../../cifar/table.js";
 import type { Plot } from "../../contract/plot.js";
+import { groupBy } from "../../math/group-by.js";
 import { type Block, type Figure, heading, type Table, text } from "../document.js";
-import { detailsOf, groupBy, statementOf } from "./entries.js";
+import { detailsOf, statementOf } from "./entries.js";
 import { PUBLISHED } from "./published.js";
 
 const modelName = ({ model }: RunResult): string => `Model ${model.toUpperCase()}`;

@@ -1,5 +1,6 @@
 import type { Finding, FittedRate, Verdict } from "../../contract/finding.js";
 import type { Plot } from "../../contract/plot.js";
+import { groupBy } from "../../math/group-by.js";
 import { isFailure } from "../../run/conclude.js";
 import type { Block, Figure, Heading, Text } from "../document.js";
 import { digitsFor, typesetNumber, typesetStatement, typesetText } from "../notation.js";
@@ -15,12 +16,6 @@ export interface Entry {
   failed: boolean;
   /** Where the report tells of it. */
   section?: Heading;
-}
-
-export function groupBy<T>(items: readonly T[], keyOf: (item: T) => unknown): T[][] {
-  const groups = new Map<unknown, T[]>();
-  for (const item of items) if (!groups.get(keyOf(item))?.push(item)) groups.set(keyOf(item), [item]);
-  return [...groups.values()];
 }
 
 /** One failed check fails a claim, and a certificate outranks sampling. */

@@ -2,21 +2,13 @@ import type { Claim } from "../../contract/claim.js";
 import { isRandomClass } from "../../contract/classes.js";
 import type { Finding } from "../../contract/finding.js";
 import type { Plot } from "../../contract/plot.js";
+import { groupBy } from "../../math/group-by.js";
 import { InputError } from "../../math/input-error.js";
 import { isFailure } from "../../run/conclude.js";
 import { type Block, type Figure, heading, type Text, text } from "../document.js";
 import { typesetText } from "../notation.js";
 import { claimTex } from "../tex.js";
-import {
-  commandLine,
-  describeRate,
-  detailsOf,
-  type Entry,
-  groupBy,
-  illustrated,
-  listOf,
-  statementOf,
-} from "./entries.js";
+import { commandLine, describeRate, detailsOf, type Entry, illustrated, listOf, statementOf } from "./entries.js";
 
 const plotsOf = (findings: readonly Finding[]): Plot[] => findings.flatMap(({ plots }) => plots ?? []);
 

@@ -1,8 +1,9 @@
 import type { Finding } from "../../contract/finding.js";
 import type { Plot, Series } from "../../contract/plot.js";
+import { groupBy } from "../../math/group-by.js";
 import { type Block, type Figure, text } from "../document.js";
 import { typesetNumber } from "../notation.js";
-import { describeRate, groupBy, illustrated } from "./entries.js";
+import { describeRate, illustrated } from "./entries.js";
 
 /** Each is drawn from the first finding that claims it, preferring the method and the class that it is known for. */
 const RATES = [

@@ -1,10 +1,11 @@
 import type { Finding } from "../../contract/finding.js";
 import { formatCount } from "../../math/format.js";
+import { groupBy } from "../../math/group-by.js";
 import { isFailure } from "../../run/conclude.js";
 import type { Table, Text } from "../document.js";
 import { typesetNumber } from "../notation.js";
 import { heightOfRow } from "../pdf/tables.js";
-import { describeRate, type Entry, groupBy, listOf, PRECEDENCE, statementOf, verdictOf } from "./entries.js";
+import { describeRate, type Entry, listOf, PRECEDENCE, statementOf, verdictOf } from "./entries.js";
 
 type Row = Table["rows"][number];
 

@@ -10,7 +10,8 @@ export interface LaunchOptions {
   timeout?: number;
 }
 
-const DEFAULT_TIMEOUT = 10;
+/** Seconds that a subject may take over one step, in a thread or in a child process. */
+export const DEFAULT_TIMEOUT = 10;
 /** Enough to import a deep-learning library from a cold disk, or to compile a small crate. */
 const DEFAULT_STARTUP_TIMEOUT = 60;
 
