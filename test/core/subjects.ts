@@ -1,3 +1,6 @@
+import { check } from "ratecheck";
+import { expect } from "vitest";
+
 // Subjects as users write them, for the tests of the core.
 
 export const TIGHT = { class: "smooth-convex", bound: "L * R^2 / (4 t + 2)" };
@@ -28,3 +31,7 @@ export const accelerated = (momentumAt, round = (x) => x) => ({
     }
   },
 });
+
+export const only = async (target, claim, options) => (await check(target, { claim, ...options })).findings[0];
+export const passes = (finding) => expect(finding.verdict, finding.details.join("\n")).toMatch(/^(holds|certified)$/);
+export const schedule = (t) => t / (t + 3);
