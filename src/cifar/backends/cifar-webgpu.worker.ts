@@ -60,10 +60,13 @@ async function open(): Promise<Reply> {
     const source = recorder.bufferOf(given);
     const result = recorder.bufferOf(tf.tidy(() => computePass(kernels, pass, given)));
     const dispatches = recorder.take();
-    const usage = GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST;
-    const readable = device.createBuffer({ size: result.size, usage });
+    const { MAP_READ, MAP_WRITE, COPY_SRC, COPY_DST } = GPUBufferUsage;
+    // Not `queue.writeBuffer`, which allocates afresh for each upload above 4 MiB.
+    const writable = device.createBuffer({ size: source.size, usage: MAP_WRITE | COPY_SRC, mappedAtCreation: true });
+    const readable = device.createBuffer({ size: result.size, usage: MAP_READ | COPY_DST });
     const encode = (): GPUCommandBuffer => {
       const encoder = device.createCommandEncoder();
+      encoder.copyBufferToBuffer(writable, 0, source, 0, source.size);
       replay(encoder, dispatches);
       encoder.copyBufferToBuffer(result, 0, readable, 0, result.size);
       return encoder.finish();
@@ -73,9 +76,10 @@ async function open(): Promise<Reply> {
     for (const fault of faults) if (fault) throw new Error(fault.message);
 
     programs.push(async ([input, output]) => {
-      device.queue.writeBuffer(source, 0, input);
+      new Float32Array(writable.getMappedRange()).set(input);
+      writable.unmap();
       device.queue.submit([commands]);
-      const mapped = readable.mapAsync(GPUMapMode.READ);
+      const mapped = Promise.all([readable.mapAsync(GPUMapMode.READ), writable.mapAsync(GPUMapMode.WRITE)]);
       commands = encode(); // The next step's, while the device works.
       const start = performance.now();
       await mapped;
