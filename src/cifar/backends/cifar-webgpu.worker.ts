@@ -30,7 +30,8 @@ async function open(): Promise<Reply> {
   Object.defineProperty(globalThis, "navigator", { value: { gpu: dawn } });
   const found = await dawn.requestAdapter({ powerPreference: "high-performance" });
   if (!found) throw new Error("Dawn found no adapter");
-  const device = await found.requestDevice();
+  const { minStorageBufferOffsetAlignment } = found.limits;
+  const device = await found.requestDevice({ requiredLimits: { minStorageBufferOffsetAlignment } });
   const { vendor, device: model, description, isFallbackAdapter } = found.info;
   const name = `${vendor} ${model.replace(/-$/, "")}, ${description}`;
   const adapter: Adapter = { name, gpu: !isFallbackAdapter && !isSoftware(name) };
@@ -44,7 +45,7 @@ async function open(): Promise<Reply> {
   tf.env().setFlags({ WEBGPU_CPU_FORWARD: false, WEBGPU_DEFERRED_SUBMIT_BATCH_SIZE: Number.MAX_SAFE_INTEGER });
   await tf.setBackend("webgpu");
   const recorder = record(tf.backend() as unknown as RecordableBackend, device);
-  const kernels = webgpuKernels(tf);
+  const kernels = webgpuKernels(tf, recorder);
   const programs: ((arrays: Arrays) => Promise<Reply>)[] = [];
 
   answer = async (request) => {

@@ -17,7 +17,8 @@ export interface Normalized {
   mean: Tensor;
   /** With Bessel's correction, which the normalisation itself does without. */
   variance: Tensor;
-  back(dy: Tensor): [dx: Tensor, dScale: Tensor, dBias: Tensor];
+  /** The input's gradient, then the scale's and the bias's, which may share a tensor. */
+  back(dy: Tensor): Tensor[];
 }
 
 /**
@@ -30,7 +31,8 @@ export interface Kernels {
   slice(flat: Tensor, first: number, shape: number[]): Tensor;
   convolve(x: Tensor, filter: Tensor, bias: Tensor): Tensor;
   inputGradient(dy: Tensor, filter: Tensor): Tensor;
-  filterGradient(x: Tensor, dy: Tensor): Tensor;
+  /** The filter's gradient and then the bias's, which may share a tensor. */
+  filterGradients(x: Tensor, dy: Tensor): Tensor[];
   /** Over every axis but the last. */
   channelSum(x: Tensor): Tensor;
   reluGradient(dy: Tensor, y: Tensor): Tensor;
@@ -74,13 +76,18 @@ export function hostMask(tf: TensorFlow): Kernels["mask"] {
     tf.tensor(dropoutMask(tf.util.sizeFromShape(shape), rate, seed.dataSync()[0], layer), shape);
 }
 
-/** Both from the forward convolution, which is tuned on every back end. Going back is a convolution by the filter turned half a circle. */
-export function stockConvolutions(tf: TensorFlow): Pick<Kernels, "convolve" | "inputGradient"> {
+/**
+ * Both from the forward convolution, which is tuned on every back end. Going back is a convolution by the filter after
+ * `turn`, which turns it half a circle and swaps its inputs with its outputs.
+ */
+export function stockConvolutions(
+  tf: TensorFlow,
+  turn = (filter: Tensor): Tensor => tf.transpose(tf.reverse(filter, [0, 1]), [0, 1, 3, 2]),
+): Pick<Kernels, "convolve" | "inputGradient"> {
   type Four = tfjs.Tensor4D;
   return {
     convolve: (x, filter, bias) =>
       tf.fused.conv2d({ x: x as Four, filter: filter as Four, bias, strides: 1, pad: "same" }),
-    inputGradient: (dy, filter) =>
-      tf.conv2d(dy as Four, tf.transpose(tf.reverse(filter, [0, 1]), [0, 1, 3, 2]) as Four, 1, "same"),
+    inputGradient: (dy, filter) => tf.conv2d(dy as Four, turn(filter) as Four, 1, "same"),
   };
 }

@@ -57,8 +57,10 @@ function nativeKernels(tf: TensorFlow, backend: NodeBackend): Kernels {
     convolve: (x, filter, bias) => op("BiasAdd", [], [op("Conv2D", same, [x, filter])[0], bias])[0],
     inputGradient: (dy, filter) =>
       op("Conv2DBackpropInput", same, [sizes([...dy.shape.slice(0, 3), filter.shape[2] as number]), filter, dy])[0],
-    filterGradient: (x, dy) =>
+    filterGradients: (x, dy) => [
       op("Conv2DBackpropFilter", same, [x, sizes([3, 3, ...x.shape.slice(3), ...dy.shape.slice(3)]), dy])[0],
+      stock.channelSum(dy),
+    ],
     channelSum: (x) => op("BiasAddGrad", [], [x])[0],
     reluGradient: (dy, y) => op("ReluGrad", [], [dy, y])[0],
     pool(x) {
@@ -68,10 +70,8 @@ function nativeKernels(tf: TensorFlow, backend: NodeBackend): Kernels {
     normalize(x, scale, bias) {
       const none = tf.tensor1d([]);
       const [y, mean, variance, ...saved] = op("FusedBatchNormV3", training, [x, scale, bias, none, none], 6);
-      const back = (dy: Tensor): [Tensor, Tensor, Tensor] => {
-        const [dx, dScale, dBias] = op("FusedBatchNormGradV3", training, [dy, x, scale, ...saved], 5);
-        return [dx, dScale, dBias];
-      };
+      const back = (dy: Tensor): Tensor[] =>
+        op("FusedBatchNormGradV3", training, [dy, x, scale, ...saved], 5).slice(0, 3);
       return { y, mean, variance, back };
     },
     mask: hostMask(tf),

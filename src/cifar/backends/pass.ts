@@ -29,8 +29,7 @@ export function computePass(kernels: Kernels, pass: Pass, input: Tensor): Tensor
         const [filter, bias] = parameters.splice(0, 2);
         const back: Back = (dy) => [
           index === 0 ? dy : kernels.inputGradient(dy, filter), // Nothing reads the images' gradient.
-          kernels.filterGradient(x, dy),
-          kernels.channelSum(dy),
+          ...kernels.filterGradients(x, dy),
         ];
         return [kernels.convolve(x, filter, bias), back];
       }

@@ -14,12 +14,15 @@ export interface RecordableBackend {
   commandEncoder: object;
   computePassEncoder: object;
   uploadToGPU(id: object): void;
-  tensorMap: { get(id: object): { resource: GPUBuffer } };
+  tensorMap: { get(id: object): { resource: GPUBuffer | GPUBufferBinding } };
+  makeTensorInfo(shape: number[], dtype: "float32"): TensorInfo;
 }
 
 export interface Recorder {
   /** Where the tensor's values are. While the tensor lives, nothing else uses the buffer. */
   bufferOf(tensor: TensorInfo): GPUBuffer;
+  /** Part of a live tensor, from index `first` on, with no dispatch. Undefined where the device cannot bind it. */
+  view(flat: TensorInfo, first: number, shape: number[]): TensorInfo | undefined;
   /** The dispatches that were asked for since the last call. None has run. */
   take(): Dispatch[];
 }
@@ -54,10 +57,19 @@ export function record(backend: RecordableBackend, device: GPUDevice): Recorder 
     setBindGroup: (_: number, bindings: GPUBindGroup) => Object.assign(next, { bindings }),
     dispatchWorkgroups: (...groups: Dispatch["groups"]) => dispatches.push({ ...next, groups }),
   };
+  const bufferOf = ({ dataId }: TensorInfo): GPUBuffer => {
+    backend.uploadToGPU(dataId);
+    return backend.tensorMap.get(dataId).resource as GPUBuffer;
+  };
   return {
-    bufferOf({ dataId }) {
-      backend.uploadToGPU(dataId);
-      return backend.tensorMap.get(dataId).resource;
+    bufferOf,
+    view(flat, first, shape) {
+      const offset = first * Float32Array.BYTES_PER_ELEMENT;
+      if (offset % device.limits.minStorageBufferOffsetAlignment !== 0) return undefined;
+      const size = shape.reduce((bytes, length) => bytes * length, Float32Array.BYTES_PER_ELEMENT);
+      const part = backend.makeTensorInfo(shape, "float32");
+      backend.tensorMap.get(part.dataId).resource = { buffer: bufferOf(flat), offset, size };
+      return part;
     },
     take: () => dispatches.splice(0),
   };

@@ -34,13 +34,14 @@ export function wasmKernels(tf: TensorFlow): Kernels {
     fill(shape, [x], (to, from) => to.set(from.subarray(first, first + to.length)));
   const view = (x: Tensor): Float32Array => backend.typedArrayFromHeap(x);
   const vector = (values: Float64Array): Tensor => tf.tensor1d(Float32Array.from(values));
+  const channelSum = (x: Tensor): Tensor => vector(columnSums(view(x), rowsOf(x)[1]));
 
   return {
     tf,
     slice,
     ...stockConvolutions(tf),
     // dW = Pᵀ·dY, where row p of P is the 3×3 patch around pixel p. Only an untransposed matMul reaches XNNPACK.
-    filterGradient(x, dy) {
+    filterGradients(x, dy) {
       const [[pixels, inputs], [, outputs], [, side]] = [rowsOf(x), rowsOf(dy), x.shape];
       let total = tf.zeros([9 * inputs, outputs]);
       for (let first = 0; first < pixels; first += PIXELS_AT_ONCE) {
@@ -53,9 +54,9 @@ export function wasmKernels(tf: TensorFlow): Kernels {
         });
         before.dispose();
       }
-      return total;
+      return [total, channelSum(dy)];
     },
-    channelSum: (x) => vector(columnSums(view(x), rowsOf(x)[1])),
+    channelSum,
     reluGradient: (dy, y) => fill(y.shape, [dy, y], reluBack),
     pool(x) {
       const [, side, , channels] = x.shape;

@@ -9,6 +9,7 @@ import {
   type Tensor,
   type TensorFlow,
 } from "./kernels.js";
+import type { Recorder } from "./recorder.js";
 
 interface ShaderRunner {
   runWebGPUProgram(program: object, inputs: Tensor[], dtype: "float32"): TensorInfo;
@@ -24,7 +25,7 @@ const TARGET_GROUPS = 512;
 const DEPTH = 16;
 
 /** Stock tiled shaders convolve forward and back. The stock filter gradient is a naive loop, so ours replaces it. */
-export function webgpuKernels(tf: TensorFlow): Kernels {
+export function webgpuKernels(tf: TensorFlow, recorder: Recorder): Kernels {
   const backend = tf.backend() as unknown as ShaderRunner;
   const shader = (name: string, shape: number[], inputs: Inputs, code: string, launch: object): Tensor => {
     const program = {
@@ -51,42 +52,52 @@ export function webgpuKernels(tf: TensorFlow): Kernels {
     });
   };
 
-  /** The sum down each column of `term`, an expression in the index j, times `factor`. Long sums take two rounds. */
-  const sums = ([rows, columns]: number[], inputs: Inputs, term: string, factor = 1): Tensor => {
-    const parts = rows > 64 ? Math.ceil(2 * Math.sqrt(rows)) : 1;
-    const round = (count: number, width: number, from: Inputs, value: string, scale: number): Tensor =>
-      map(
-        "ColumnSums",
-        width === 1 ? [columns] : [width, columns],
-        from,
-        `var total = 0.0;
-        for (var j = i; j < ${count * columns}; j += ${width * columns}) { total += ${value}; }
-        return total * ${scale};`,
-      );
-    if (parts === 1) return round(rows, 1, inputs, term, factor);
-    return round(parts, 1, { partial: round(rows, parts, inputs, term, 1) }, "partial[j]", factor);
+  /**
+   * For each of `terms` in turn, an expression in the index j, its sum down each column times `factor`. A long sum is
+   * split into parts, which a second round adds up.
+   */
+  const sums = ([rows, columns]: number[], inputs: Inputs, terms: string[], factor = 1, split = rows > 64): Tensor => {
+    const [parts, width] = [split ? Math.ceil(2 * Math.sqrt(rows)) : 1, terms.length * columns];
+    const loops = terms.map(
+      (term, k) => `if (i / ${columns} % ${terms.length} == ${k}) {
+        for (var j = i / ${width} * ${columns} + c; j < ${rows * columns}; j += ${parts * columns}) { total += ${term}; }
+      }`,
+    );
+    const body = `var total = 0.0; ${loops.join(" ")} return total * ${factor};`;
+    const partial = map("ColumnSums", [parts * terms.length, columns], inputs, body);
+    return split ? sums([parts, width], { partial }, ["partial[j]"], 1, false) : partial;
+  };
+
+  const turn = (filter: Tensor): Tensor => {
+    const [, , inputs, outputs] = filter.shape;
+    const at = `((8 - i / ${inputs * outputs}) * ${inputs} + c) * ${outputs} + i / ${inputs} % ${outputs}`;
+    return map("TurnFilter", [3, 3, outputs, inputs], { weights: filter }, `return weights[${at}];`);
   };
 
   return {
     tf,
-    slice: stockSlice(tf),
-    ...stockConvolutions(tf),
-    filterGradient(x, dy) {
+    slice(flat, first, shape) {
+      const view = recorder.view(flat, first, shape);
+      return view ? tf.engine().makeTensorFromTensorInfo(view) : stockSlice(tf)(flat, first, shape);
+    },
+    ...stockConvolutions(tf, turn),
+    filterGradients(x, dy) {
       const [pixels, outputs] = rowsOf(dy);
       const [, side, , inputs] = x.shape;
+      const rows = 9 * inputs + 1;
       const tile = [inputs < 8 ? 32 : 64, Math.min(64, outputs)];
-      const tiles = [Math.ceil((9 * inputs) / tile[0]), outputs / tile[1]];
+      const tiles = [Math.ceil(rows / tile[0]), outputs / tile[1]];
       const share = DEPTH * Math.ceil(Math.max(8, (pixels * tiles[0] * tiles[1]) / (TARGET_GROUPS * DEPTH)));
       const splits = Math.ceil(pixels / share);
       const code = filterGradientShader({ side, inputs, outputs, pixels, share, tile });
-      const partial = shader("TiledFilterGradient", [splits, 9 * inputs, outputs], { x, dy }, code, {
+      const partial = shader("TiledFilterGradient", [splits, rows, outputs], { x, dy }, code, {
         workgroupSize: [tile[1] / 4, tile[0] / 4, 1],
         dispatchLayout: { x: [2], y: [1], z: [0] },
         dispatch: [tiles[1], tiles[0], splits],
       });
-      return tf.reshape(sums([splits, 9 * inputs * outputs], { partial }, "partial[j]"), [3, 3, inputs, outputs]);
+      return [sums([splits, rows * outputs], { partial }, ["partial[j]"])];
     },
-    channelSum: (x) => sums(rowsOf(x), { x }, "x[j]"),
+    channelSum: (x) => sums(rowsOf(x), { x }, ["x[j]"]),
     reluGradient: (dy, y) => map("ReluGradient", y.shape, { dy, y }, "return select(0.0, dy[i], y[i] > 0.0);"),
     pool(x) {
       const [count, side, , channels] = x.shape;
@@ -105,9 +116,9 @@ export function webgpuKernels(tf: TensorFlow): Kernels {
     },
     normalize(x, scale, bias) {
       const size = rowsOf(x);
-      const [rows] = size;
-      const mean = sums(size, { x }, "x[j]", 1 / rows);
-      const variance = sums(size, { x, mean }, "(x[j] - mean[c]) * (x[j] - mean[c])", 1 / (rows - 1));
+      const [rows, channels] = size;
+      const mean = sums(size, { x }, ["x[j]"], 1 / rows);
+      const variance = sums(size, { x, mean }, ["(x[j] - mean[c]) * (x[j] - mean[c])"], 1 / (rows - 1));
       const inverse = `inverseSqrt(variance[c] * ${(rows - 1) / rows} + ${BATCH_NORM_EPSILON})`;
       const unit = (index: string): string => `(x[${index}] - mean[c]) * ${inverse}`;
       const given = { x, mean, variance };
@@ -116,10 +127,10 @@ export function webgpuKernels(tf: TensorFlow): Kernels {
         mean,
         variance,
         back(dy) {
-          const dBias = sums(size, { dy }, "dy[j]");
-          const dScale = sums(size, { ...given, dy }, `dy[j] * ${unit("j")}`);
-          const body = `return scale[c] * ${inverse} * (dy[i] - (dBias[c] + ${unit("i")} * dScale[c]) / ${rows});`;
-          return [map("BatchNormGradient", x.shape, { ...given, dy, scale, dBias, dScale }, body), dScale, dBias];
+          const both = sums(size, { ...given, dy }, [`dy[j] * ${unit("j")}`, "dy[j]"]);
+          const body = `let dScale = both[c]; let dBias = both[${channels} + c];
+            return scale[c] * ${inverse} * (dy[i] - (dBias + ${unit("i")} * dScale) / ${rows});`;
+          return [map("BatchNormGradient", x.shape, { ...given, dy, scale, both }, body), both];
         },
       };
     },
@@ -135,8 +146,9 @@ export function webgpuKernels(tf: TensorFlow): Kernels {
 type Sizes = Record<"side" | "inputs" | "outputs" | "pixels" | "share", number> & { tile: number[] };
 
 /**
- * dW = Pᵀ·dY, where row p of P is the 3×3 patch around pixel p, read straight from x. A workgroup sums one tile of dW
- * over its `share` of the pixels, staging both factors in shared memory, and each thread keeps a 4×4 block.
+ * dW = Pᵀ·dY, where row p of P is the 3×3 patch around pixel p, read straight from x, and then a 1 for the bias. A
+ * workgroup sums one tile of dW over its `share` of the pixels, staging both factors in shared memory, and each thread
+ * keeps a 4×4 block.
  */
 function filterGradientShader({ side, inputs, outputs, pixels, share, tile }: Sizes): string {
   const [high, wide] = [tile[0] / 4, tile[1] / 4];
@@ -146,6 +158,7 @@ function filterGradientShader({ side, inputs, outputs, pixels, share, tile }: Si
     var<workgroup> gradients: array<vec4f, ${DEPTH * wide}>;
 
     fn patchAt(p: i32, m: i32) -> f32 {
+      if (m == ${9 * inputs}) { return 1.0; }
       let down = m / ${3 * inputs} - 1;
       let right = m / ${inputs} % 3 - 1;
       let at = vec2(p / ${side} % ${side} + down, p % ${side} + right);
@@ -183,8 +196,8 @@ function filterGradientShader({ side, inputs, outputs, pixels, share, tile }: Si
       let block = array(sum0, sum1, sum2, sum3);
       for (var e = 0; e < 16; e++) {
         let m = tile.y * ${tile[0]} + own.y * 4 + e / 4;
-        let at = (tile.z * ${9 * inputs} + m) * ${outputs} + tile.x * ${tile[1]} + own.x * 4 + e % 4;
-        if (m < ${9 * inputs} && at < uniforms.size) { result[at] = block[e / 4][e % 4]; }
+        let at = (tile.z * ${9 * inputs + 1} + m) * ${outputs} + tile.x * ${tile[1]} + own.x * 4 + e % 4;
+        if (m <= ${9 * inputs} && at < uniforms.size) { result[at] = block[e / 4][e % 4]; }
       }
     }`;
 }
