@@ -1,5 +1,6 @@
 /// <reference types="@webgpu/types" />
 import { createRequire } from "node:module";
+import { setImmediate } from "node:timers";
 import { type MessagePort, workerData } from "node:worker_threads";
 import { messageOf } from "../../math/input-error.js";
 import { sum } from "../models.js";
@@ -9,6 +10,8 @@ import { computePass } from "./pass.js";
 import { type RecordableBackend, record, replay } from "./recorder.js";
 import { type Adapter, type Arrays, isSoftware, type Reply, type Request, transfersOf } from "./webgpu.js";
 import { webgpuKernels } from "./webgpu-kernels.js";
+
+const POLL_MS = 0.02;
 
 const { port, signal } = workerData as { port: MessagePort; signal: Int32Array };
 
@@ -23,7 +26,22 @@ port.on("message", async (request: Request) => {
   Atomics.notify(signal, 0);
 });
 
+/**
+ * Dawn polls the device through the global `setImmediate`. At full speed that takes a whole core, and its garbage stops
+ * this thread for 5 to 20 ms at a time, which is several steps of a GPU.
+ */
+function pacePolling(): void {
+  const unchanging = new Int32Array(new SharedArrayBuffer(4));
+  const paced = (poll: () => void): NodeJS.Immediate =>
+    setImmediate(() => {
+      Atomics.wait(unchanging, 0, 0, POLL_MS);
+      poll();
+    });
+  Object.assign(globalThis, { setImmediate: paced });
+}
+
 async function open(): Promise<Reply> {
+  pacePolling();
   const { create, globals } = await import("webgpu");
   dawn = create([]);
   Object.assign(globalThis, globals);
