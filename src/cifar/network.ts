@@ -64,11 +64,13 @@ function compiled(backend: Backend, key: string, compile: () => Program): Progra
 /** The cross-entropy of logits z with label y is ln Σ exp(z) − z_y. */
 function score(logits: Float32Array, labels: Uint8Array): Score {
   let [loss, correct] = [0, 0];
-  labels.forEach((label, i) => {
-    const z = logits.subarray(i * CLASS_COUNT, (i + 1) * CLASS_COUNT);
-    const top = Math.max(...z);
-    loss += Math.log(z.reduce((total, value) => total + Math.exp(value - top), 0)) + (top - z[label]);
-    correct += Number(z.indexOf(top) === label);
-  });
+  for (let i = 0; i < labels.length; i++) {
+    const [first, end] = [i * CLASS_COUNT, (i + 1) * CLASS_COUNT];
+    let [top, total] = [first, 0];
+    for (let k = first; k < end; k++) if (logits[k] > logits[top]) top = k;
+    for (let k = first; k < end; k++) total += Math.exp(logits[k] - logits[top]);
+    loss += Math.log(total) + (logits[top] - logits[first + labels[i]]);
+    correct += Number(top === first + labels[i]);
+  }
   return { loss, correct };
 }

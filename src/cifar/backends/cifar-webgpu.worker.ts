@@ -3,12 +3,10 @@ import { createRequire } from "node:module";
 import { setImmediate } from "node:timers";
 import { type MessagePort, workerData } from "node:worker_threads";
 import { messageOf } from "../../math/input-error.js";
-import { sum } from "../models.js";
-import { inputSizes } from "./backend.js";
 import type { TensorFlow } from "./kernels.js";
 import { computePass } from "./pass.js";
 import { type RecordableBackend, record, replay } from "./recorder.js";
-import { type Adapter, type Arrays, isSoftware, type Reply, type Request, transfersOf } from "./webgpu.js";
+import { type Adapter, isSoftware, type Reply, type Request } from "./webgpu.js";
 import { webgpuKernels } from "./webgpu-kernels.js";
 
 const POLL_MS = 0.02;
@@ -21,7 +19,7 @@ let answer: (request: Request) => Promise<Reply> = open;
 
 port.on("message", async (request: Request) => {
   const reply = await answer(request).catch((error): Reply => ({ error: messageOf(error) }));
-  port.postMessage(reply, transfersOf(reply));
+  port.postMessage(reply);
   Atomics.store(signal, 0, 1);
   Atomics.notify(signal, 0);
 });
@@ -64,18 +62,18 @@ async function open(): Promise<Reply> {
   await tf.setBackend("webgpu");
   const recorder = record(tf.backend() as unknown as RecordableBackend, device);
   const kernels = webgpuKernels(tf, recorder);
-  const programs: ((arrays: Arrays) => Promise<Reply>)[] = [];
+  const programs: (() => Promise<Reply>)[] = [];
 
   answer = async (request) => {
-    if (request.kind === "run") return programs[request.program](request.arrays);
+    if (request.kind === "run") return programs[request.program]();
     if (request.kind !== "compile") {
       device.destroy();
       return {};
     }
-    const { pass } = request;
+    const { pass, input, output } = request;
     device.pushErrorScope("out-of-memory");
     device.pushErrorScope("validation");
-    const given = tf.tensor1d(new Float32Array(sum(inputSizes(pass))));
+    const given = tf.tensor1d(new Float32Array(input.length));
     const source = recorder.bufferOf(given);
     const result = recorder.bufferOf(tf.tidy(() => computePass(kernels, pass, given)));
     const dispatches = recorder.take();
@@ -94,7 +92,7 @@ async function open(): Promise<Reply> {
     const faults = [await device.popErrorScope(), await device.popErrorScope()];
     for (const fault of faults) if (fault) throw new Error(fault.message);
 
-    programs.push(async ([input, output]) => {
+    programs.push(async () => {
       new Float32Array(writable.getMappedRange()).set(input);
       writable.unmap();
       device.queue.submit([commands]);
@@ -105,7 +103,7 @@ async function open(): Promise<Reply> {
       const waited = (performance.now() - start) / 1e3;
       output.set(new Float32Array(readable.getMappedRange()));
       readable.unmap();
-      return { waited, arrays: [input, output] };
+      return { waited };
     });
     return { program: programs.length - 1, shaders: dispatches.map(({ pipeline }) => pipeline.label) };
   };

@@ -4,11 +4,11 @@ import { InputError } from "../../math/input-error.js";
 import { sum } from "../models.js";
 import { type Backend, inputSizes, outputSizes, type Pass } from "./backend.js";
 
-/** These change hands at each step, without being copied. Dawn crashes on a SharedArrayBuffer. */
-export type Arrays = [input: Float32Array<ArrayBuffer>, output: Float32Array<ArrayBuffer>];
-
 export type Request =
-  { kind: "open" | "close" } | { kind: "compile"; pass: Pass } | { kind: "run"; program: number; arrays: Arrays };
+  | { kind: "open" | "close" }
+  /** Both arrays are shared memory. Transferring ordinary ones at each step takes up to twice the host time. */
+  | { kind: "compile"; pass: Pass; input: Float32Array; output: Float32Array }
+  | { kind: "run"; program: number };
 
 export interface Adapter {
   name: string;
@@ -21,11 +21,6 @@ export interface Reply {
   program?: number;
   shaders?: string[];
   waited?: number;
-  arrays?: Arrays;
-}
-
-export function transfersOf(message: Request | Reply): ArrayBuffer[] {
-  return "arrays" in message && message.arrays ? message.arrays.map(({ buffer }) => buffer) : [];
 }
 
 /** A software renderer needs some tens of seconds for a step of Model B. */
@@ -56,7 +51,7 @@ export async function openWebGpu(): Promise<Backend> {
   });
   const ask = (request: Request): Reply => {
     Atomics.store(signal, 0, 0);
-    port.postMessage(request, transfersOf(request));
+    port.postMessage(request);
     if (Atomics.wait(signal, 0, 0, TIMEOUT_MS) === "timed-out") throw new Error("The WebGPU device stopped answering.");
     const reply: Reply = receiveMessageOnPort(port)?.message;
     if (reply.error) throw new Error(reply.error);
@@ -68,20 +63,15 @@ export async function openWebGpu(): Promise<Backend> {
   return {
     device: { backend: "webgpu", ...adapter },
     compile(pass) {
-      const { program = 0, shaders } = ask({ kind: "compile", pass });
-      let arrays: Arrays = [new Float32Array(sum(inputSizes(pass))), new Float32Array(sum(outputSizes(pass)))];
-      return {
-        get input() {
-          return arrays[0];
-        },
-        run() {
-          const reply = ask({ kind: "run", program, arrays });
-          waited += reply.waited as number;
-          arrays = reply.arrays as Arrays;
-          return arrays[1];
-        },
-        shaders,
+      const [input, output] = [inputSizes(pass), outputSizes(pass)].map(
+        (sizes) => new Float32Array(new SharedArrayBuffer(sum(sizes) * Float32Array.BYTES_PER_ELEMENT)),
+      );
+      const { program = 0, shaders } = ask({ kind: "compile", pass, input, output });
+      const run = (): Float32Array => {
+        waited += ask({ kind: "run", program }).waited as number;
+        return output;
       };
+      return { input, run, shaders };
     },
     waited: () => waited,
     async close() {
