@@ -9,15 +9,18 @@ import { type RecordableBackend, record, replay } from "./recorder.js";
 import { type Adapter, isSoftware, type Reply, type Request } from "./webgpu.js";
 import { webgpuKernels } from "./webgpu-kernels.js";
 
-const POLL_MS = 0.02;
+/** Between polls the thread sleeps for this share of the time that the request has taken so far. */
+const SLEEP_SHARE = 0.01;
 
 const { port, signal } = workerData as { port: MessagePort; signal: Int32Array };
 
 /** Dawn frees its instance when this object is collected. */
 let dawn: GPU;
 let answer: (request: Request) => Promise<Reply> = open;
+let askedAt = 0;
 
 port.on("message", async (request: Request) => {
+  askedAt = performance.now();
   const reply = await answer(request).catch((error): Reply => ({ error: messageOf(error) }));
   port.postMessage(reply);
   Atomics.store(signal, 0, 1);
@@ -32,7 +35,7 @@ function pacePolling(): void {
   const unchanging = new Int32Array(new SharedArrayBuffer(4));
   const paced = (poll: () => void): NodeJS.Immediate =>
     setImmediate(() => {
-      Atomics.wait(unchanging, 0, 0, POLL_MS);
+      Atomics.wait(unchanging, 0, 0, SLEEP_SHARE * (performance.now() - askedAt));
       poll();
     });
   Object.assign(globalThis, { setImmediate: paced });
