@@ -70,6 +70,18 @@ async function timeSteps(
   };
 }
 
+/** A software renderer's threads would take the core of the host that is being timed, as a GPU never does. */
+async function onOwnCore<T>(measure: () => Promise<T>): Promise<T> {
+  const taskset = (...words: string[]): string =>
+    execFileSync("taskset", [...words, `${process.pid}`], { encoding: "utf8" });
+  const all = BigInt(`0x${taskset("--pid").split(": ")[1].trim().replaceAll(",", "")}`);
+  const own = all & -all;
+  if (own === all) return measure();
+  taskset("--all-tasks", "--pid", (all - own).toString(16));
+  taskset("--pid", own.toString(16));
+  return measure().finally(() => taskset("--all-tasks", "--pid", all.toString(16)));
+}
+
 /** Prints training images a second with Adam at batch 64, beside eager PyTorch, and WebGPU's host time. */
 export async function benchmark(backend: Backend, peer?: Peer): Promise<void> {
   const { device } = backend;
@@ -85,7 +97,8 @@ export async function benchmark(backend: Backend, peer?: Peer): Promise<void> {
         : { native: { a: 40, b: 10 }, wasm: { a: 8, b: 2 } }[device.backend][model];
     if (device.backend === "webgpu") {
       const idle = { ...builtIn("sgd"), create: () => ({ step() {} }) };
-      const { host } = await timeSteps(backend, data, model, idle, steps, 1);
+      const time = () => timeSteps(backend, data, model, idle, steps, 1);
+      const { host } = await (software && process.platform === "linux" ? onOwnCore(time) : time());
       console.log(`${label}: median host time ${host.toFixed(2)} ms a step, apart from the optimizer`);
     }
     if (software) continue;

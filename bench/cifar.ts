@@ -9,9 +9,6 @@ const python = process.env.RATECHECK_PYTHON;
 const script = fileURLToPath(new URL("../scripts/cifar-pytorch.py", import.meta.url));
 if (!python) console.log("RATECHECK_PYTHON is not set, so PyTorch is not timed.");
 
-// A software renderer that took every core would hold up the host that is being timed.
-process.env.LP_NUM_THREADS ??= "1";
-
 const named = process.argv.slice(2);
 for (const name of BACKEND_NAMES.toReversed().filter((name) => named.length === 0 || named.includes(name))) {
   const backend = await openBackend(name).catch((error) => console.log(messageOf(error)));

@@ -38,7 +38,6 @@ try {
       gpu: "scripts/cifar-gpu.ts",
       cli: "src/cli/main.ts",
       "cifar-trial.worker": "src/cifar/backends/cifar-trial.worker.ts",
-      "cifar-webgpu.worker": "src/cifar/backends/cifar-webgpu.worker.ts",
     },
     outdir: join(stage, "dist"),
     format: "esm",

@@ -19,7 +19,7 @@ export interface Pass {
 
 /** A pass as a function from one flat array to another, which is all that a back end has to move. */
 export interface Program {
-  /** Laid out as `inputSizes` says. Fill it, then call `run`. */
+  /** Laid out as `inputSizes` says. Fill it, then call `run`, which may replace it. */
   input: Float32Array;
   /** Laid out as `outputSizes` says, and valid until the next call. */
   run(): Float32Array;

@@ -27,8 +27,8 @@ export interface Normalized {
  */
 export interface Kernels {
   tf: TensorFlow;
-  /** As many values as fill `shape`, from index `first` on. */
-  slice(flat: Tensor, first: number, shape: number[]): Tensor;
+  /** As many values of the pass's input as fill `shape`, from index `first` on. */
+  slice(input: Tensor, first: number, shape: number[]): Tensor;
   convolve(x: Tensor, filter: Tensor, bias: Tensor): Tensor;
   inputGradient(dy: Tensor, filter: Tensor): Tensor;
   /** The filter's gradient and then the bias's, which may share a tensor. */

@@ -1,14 +1,17 @@
-import type { TensorInfo } from "@tensorflow/tfjs-core";
+import { createRequire } from "node:module";
+import type { KernelBackend, TensorInfo } from "@tensorflow/tfjs-core";
+import type { Dawn } from "./dawn.js";
+import type { Tensor, TensorFlow } from "./kernels.js";
 
 /** One shader, bound to its buffers. */
-export interface Dispatch {
+interface Dispatch {
   pipeline: GPUComputePipeline;
   bindings: GPUBindGroup;
   groups: [number, number, number];
 }
 
 /** The parts of TensorFlow.js's WebGPU back end that recording replaces or reads. */
-export interface RecordableBackend {
+interface RecordableBackend extends KernelBackend {
   bufferManager: object;
   commandQueueOwnedIds: object;
   commandEncoder: object;
@@ -19,19 +22,72 @@ export interface RecordableBackend {
 }
 
 export interface Recorder {
-  /** Where the tensor's values are. While the tensor lives, nothing else uses the buffer. */
-  bufferOf(tensor: TensorInfo): GPUBuffer;
-  /** Part of a live tensor, from index `first` on, with no dispatch. Undefined where the device cannot bind it. */
-  view(flat: TensorInfo, first: number, shape: number[]): TensorInfo | undefined;
-  /** The dispatches that were asked for since the last call. None has run. */
-  take(): Dispatch[];
+  tf: TensorFlow;
+  /** Part of the input, from index `first` on, with no dispatch. Undefined where the device cannot bind it. */
+  view(first: number, shape: number[]): Tensor | undefined;
+}
+
+/** Replaying `dispatches` turns what is in `source` into `result`. */
+export interface Recording {
+  source: GPUBuffer;
+  result: GPUBuffer;
+  dispatches: Dispatch[];
 }
 
 /**
- * Makes the back end write its dispatches down and submit nothing. Replaying them costs a few microseconds each,
+ * Writes down the dispatches that `compute` asks for, and runs none. Replaying them costs a few microseconds each,
  * where TensorFlow.js spends about fifty on checks, uniforms and a bind group.
  */
-export function record(backend: RecordableBackend, device: GPUDevice): Recorder {
+export function record(dawn: Dawn, length: number, compute: (recorder: Recorder, input: Tensor) => Tensor): Recording {
+  return withBackend(dawn, (tf, backend) => {
+    const dispatches = intercept(backend, dawn.device);
+    const bufferOf = ({ dataId }: Tensor): GPUBuffer => {
+      backend.uploadToGPU(dataId);
+      return backend.tensorMap.get(dataId).resource as GPUBuffer;
+    };
+    const input = tf.tensor1d(new Float32Array(length));
+    const source = bufferOf(input);
+    const view: Recorder["view"] = (first, shape) => {
+      const [offset, size] = [first, tf.util.sizeFromShape(shape)].map((n) => n * Float32Array.BYTES_PER_ELEMENT);
+      if (offset % dawn.device.limits.minStorageBufferOffsetAlignment !== 0) return undefined;
+      const part = backend.makeTensorInfo(shape, "float32");
+      backend.tensorMap.get(part.dataId).resource = { buffer: source, offset, size };
+      return tf.engine().makeTensorFromTensorInfo(part);
+    };
+    return { source, result: bufferOf(compute({ tf, view }, input)), dispatches };
+  });
+}
+
+/** Leaves TensorFlow.js as it was, since the user's optimizer may be written on it. */
+function withBackend<T>({ device, info }: Dawn, use: (tf: TensorFlow, backend: RecordableBackend) => T): T {
+  const require = createRequire(import.meta.url);
+  const tf: TensorFlow = require("@tensorflow/tfjs-core");
+  const { WebGPUBackend } = require("@tensorflow/tfjs-backend-webgpu");
+  // Its constructor refuses to work without `navigator.gpu`, which it never uses.
+  const navigator = Object.getOwnPropertyDescriptor(globalThis, "navigator");
+  Object.defineProperty(globalThis, "navigator", { value: { gpu: {} }, configurable: true });
+  const backend: RecordableBackend = new WebGPUBackend(device, info);
+  if (navigator) Object.defineProperty(globalThis, "navigator", navigator);
+  else Reflect.deleteProperty(globalThis, "navigator");
+
+  // Nothing may be worked out on the host, where a recording would freeze it.
+  tf.env().set("WEBGPU_CPU_FORWARD", false);
+  tf.env().set("WEBGPU_DEFERRED_SUBMIT_BATCH_SIZE", Number.MAX_SAFE_INTEGER);
+  const before = tf.getBackend();
+  tf.registerBackend("webgpu", () => backend);
+  void tf.setBackend("webgpu");
+  tf.engine().startScope();
+  try {
+    return use(tf, backend);
+  } finally {
+    tf.engine().endScope();
+    tf.removeBackend("webgpu");
+    if (before) void tf.setBackend(before);
+  }
+}
+
+/** Makes the back end submit nothing and destroy nothing. Returns the list that its dispatches will be added to. */
+function intercept(backend: RecordableBackend, device: GPUDevice): Dispatch[] {
   // Dispatches run in order, so a buffer that shaders fill can be reused as soon as its tensor is gone. One that the
   // host filled, with constants or uniforms, is read by every replay and is never reused.
   const scratch = new Set<GPUBuffer>();
@@ -47,6 +103,7 @@ export function record(backend: RecordableBackend, device: GPUDevice): Recorder 
     },
     releaseBuffer: (buffer: GPUBuffer) => scratch.has(buffer) && free.add(buffer),
   };
+  backend.dispose = () => {};
   backend.commandQueueOwnedIds = { add() {}, has: () => false };
 
   const dispatches: Dispatch[] = [];
@@ -57,22 +114,7 @@ export function record(backend: RecordableBackend, device: GPUDevice): Recorder 
     setBindGroup: (_: number, bindings: GPUBindGroup) => Object.assign(next, { bindings }),
     dispatchWorkgroups: (...groups: Dispatch["groups"]) => dispatches.push({ ...next, groups }),
   };
-  const bufferOf = ({ dataId }: TensorInfo): GPUBuffer => {
-    backend.uploadToGPU(dataId);
-    return backend.tensorMap.get(dataId).resource as GPUBuffer;
-  };
-  return {
-    bufferOf,
-    view(flat, first, shape) {
-      const offset = first * Float32Array.BYTES_PER_ELEMENT;
-      if (offset % device.limits.minStorageBufferOffsetAlignment !== 0) return undefined;
-      const size = shape.reduce((bytes, length) => bytes * length, Float32Array.BYTES_PER_ELEMENT);
-      const part = backend.makeTensorInfo(shape, "float32");
-      backend.tensorMap.get(part.dataId).resource = { buffer: bufferOf(flat), offset, size };
-      return part;
-    },
-    take: () => dispatches.splice(0),
-  };
+  return dispatches;
 }
 
 export function replay(encoder: GPUCommandEncoder, dispatches: readonly Dispatch[]): void {

@@ -7,7 +7,6 @@ import {
   stockConvolutions,
   stockSlice,
   type Tensor,
-  type TensorFlow,
 } from "./kernels.js";
 import type { Recorder } from "./recorder.js";
 
@@ -25,7 +24,7 @@ const TARGET_GROUPS = 512;
 const DEPTH = 16;
 
 /** Stock tiled shaders convolve forward and back. The stock filter gradient is a naive loop, so ours replaces it. */
-export function webgpuKernels(tf: TensorFlow, recorder: Recorder): Kernels {
+export function webgpuKernels({ tf, view }: Recorder): Kernels {
   const backend = tf.backend() as unknown as ShaderRunner;
   const shader = (name: string, shape: number[], inputs: Inputs, code: string, launch: object): Tensor => {
     const program = {
@@ -76,10 +75,7 @@ export function webgpuKernels(tf: TensorFlow, recorder: Recorder): Kernels {
 
   return {
     tf,
-    slice(flat, first, shape) {
-      const view = recorder.view(flat, first, shape);
-      return view ? tf.engine().makeTensorFromTensorInfo(view) : stockSlice(tf)(flat, first, shape);
-    },
+    slice: (input, first, shape) => view(first, shape) ?? stockSlice(tf)(input, first, shape),
     ...stockConvolutions(tf, turn),
     filterGradients(x, dy) {
       const [pixels, outputs] = rowsOf(dy);

@@ -1,82 +1,65 @@
-import { createRequire } from "node:module";
-import { MessageChannel, receiveMessageOnPort, Worker } from "node:worker_threads";
-import { InputError } from "../../math/input-error.js";
 import { sum } from "../models.js";
-import { type Backend, inputSizes, outputSizes, type Pass } from "./backend.js";
-
-export type Request =
-  | { kind: "open" | "close" }
-  /** Both arrays are shared memory. Transferring ordinary ones at each step takes up to twice the host time. */
-  | { kind: "compile"; pass: Pass; input: Float32Array; output: Float32Array }
-  | { kind: "run"; program: number };
-
-export interface Adapter {
-  name: string;
-  gpu: boolean;
-}
-
-export interface Reply {
-  error?: string;
-  adapter?: Adapter;
-  program?: number;
-  shaders?: string[];
-  waited?: number;
-}
-
-/** A software renderer needs some tens of seconds for a step of Model B. */
-const TIMEOUT_MS = 600_000;
+import { type Backend, inputSizes, type Pass, type Program } from "./backend.js";
+import { type Dawn, openDawn } from "./dawn.js";
+import { computePass } from "./pass.js";
+import { record, replay } from "./recorder.js";
+import { webgpuKernels } from "./webgpu-kernels.js";
 
 /** Mesa's, Google's and Microsoft's renderers that run on the CPU. */
 export function isSoftware(adapter: string): boolean {
   return /llvmpipe|lavapipe|softpipe|swiftshader|basic.render|\bwarp\b|software/i.test(adapter);
 }
 
-/**
- * WebGPU through Dawn. A GPU can only be read asynchronously, and a rule's `f.gradient` is synchronous, so a worker
- * owns the device and this thread waits for it.
- */
+/** WebGPU through Dawn. TensorFlow.js goes through each pass once, and every step replays what it asked for. */
 export async function openWebGpu(): Promise<Backend> {
-  const loaded = Object.keys(createRequire(import.meta.url).cache);
-  if (process.platform === "linux" && loaded.some((path) => path.endsWith("tfjs_binding.node"))) {
-    throw new InputError(
-      "Mesa crashes in a process that has loaded TensorFlow. Open webgpu first, or in another process.",
-    );
-  }
-  const { port1: port, port2 } = new MessageChannel();
-  const signal = new Int32Array(new SharedArrayBuffer(4));
-  const worker = new Worker(new URL("./cifar-webgpu.worker.js", import.meta.url), {
-    workerData: { port: port2, signal },
-    transferList: [port2],
-    execArgv: [],
-  });
-  const ask = (request: Request): Reply => {
-    Atomics.store(signal, 0, 0);
-    port.postMessage(request);
-    if (Atomics.wait(signal, 0, 0, TIMEOUT_MS) === "timed-out") throw new Error("The WebGPU device stopped answering.");
-    const reply: Reply = receiveMessageOnPort(port)?.message;
-    if (reply.error) throw new Error(reply.error);
-    return reply;
-  };
-  worker.unref();
-  const adapter = ask({ kind: "open" }).adapter as Adapter;
+  const dawn = await openDawn();
+  const { vendor, device: model, description, isFallbackAdapter } = dawn.info;
+  const name = `${vendor} ${model.replace(/-$/, "")}, ${description}`;
   let waited = 0;
   return {
-    device: { backend: "webgpu", ...adapter },
-    compile(pass) {
-      const [input, output] = [inputSizes(pass), outputSizes(pass)].map(
-        (sizes) => new Float32Array(new SharedArrayBuffer(sum(sizes) * Float32Array.BYTES_PER_ELEMENT)),
-      );
-      const { program = 0, shaders } = ask({ kind: "compile", pass, input, output });
-      const run = (): Float32Array => {
-        waited += ask({ kind: "run", program }).waited as number;
-        return output;
-      };
-      return { input, run, shaders };
-    },
+    device: { backend: "webgpu", name, gpu: !isFallbackAdapter && !isSoftware(name) },
+    compile: (pass) =>
+      replayedProgram(dawn, pass, (seconds) => {
+        waited += seconds;
+      }),
     waited: () => waited,
-    async close() {
-      ask({ kind: "close" });
-      await worker.terminate();
-    },
+    close: async () => dawn.device.destroy(),
   };
+}
+
+/** The input and the output are views of mapped buffers, so the host copies neither. */
+function replayedProgram(dawn: Dawn, pass: Pass, onWait: (seconds: number) => void): Program {
+  const { device } = dawn;
+  const { source, result, dispatches } = record(dawn, sum(inputSizes(pass)), (recorder, input) =>
+    computePass(webgpuKernels(recorder), pass, input),
+  );
+  const { MAP_READ, MAP_WRITE, COPY_SRC, COPY_DST } = GPUBufferUsage;
+  const writable = device.createBuffer({ size: source.size, usage: MAP_WRITE | COPY_SRC, mappedAtCreation: true });
+  const readable = device.createBuffer({ size: result.size, usage: MAP_READ | COPY_DST });
+  const encode = (): GPUCommandBuffer => {
+    const encoder = device.createCommandEncoder();
+    encoder.copyBufferToBuffer(writable, 0, source, 0, source.size);
+    replay(encoder, dispatches);
+    encoder.copyBufferToBuffer(result, 0, readable, 0, result.size);
+    return encoder.finish();
+  };
+  let commands = encode();
+  const encodeNext = (): void => {
+    commands = encode();
+  };
+  dawn.requireSound();
+
+  const program: Program = {
+    input: new Float32Array(writable.getMappedRange()),
+    run() {
+      writable.unmap();
+      readable.unmap();
+      device.queue.submit([commands]);
+      onWait(dawn.map([writable, readable], encodeNext));
+      program.input = new Float32Array(writable.getMappedRange());
+      return new Float32Array(readable.getMappedRange());
+    },
+    shaders: dispatches.map(({ pipeline }) => pipeline.label),
+  };
+  return program;
 }

@@ -1,0 +1,91 @@
+/// <reference types="@webgpu/types" />
+import { createRequire } from "node:module";
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { InputError } from "../../math/input-error.js";
+
+/** A GPU, opened through Dawn. */
+export interface Dawn {
+  device: GPUDevice;
+  info: GPUAdapterInfo;
+  /**
+   * Maps the buffers, each for the use that it was made for, and blocks until the device has finished with them.
+   * `meanwhile` runs while it works. Returns the seconds then spent waiting.
+   */
+  map(buffers: readonly GPUBuffer[], meanwhile: () => void): number;
+  /** Throws if the device has refused anything. WebGPU would skip that work and go on. */
+  requireSound(): void;
+}
+
+/** A software renderer needs some seconds for a step of Model B. */
+const TIMEOUT_MS = 600_000;
+/** Between polls the thread sleeps for this share of the wait so far. Each poll leaves garbage. */
+const SLEEP_SHARE = 0.01;
+
+/** Dawn frees its instance when this object is collected, even if devices remain. */
+let instance: GPU | undefined;
+
+export async function openDawn(): Promise<Dawn> {
+  const loaded = Object.keys(createRequire(import.meta.url).cache);
+  if (process.platform === "linux" && loaded.some((path) => path.endsWith("tfjs_binding.node"))) {
+    throw new InputError(
+      "Mesa crashes in a process that has loaded TensorFlow. Open webgpu first, or in another process.",
+    );
+  }
+  const { create, globals } = await import("webgpu");
+  Object.assign(globalThis, globals);
+  instance ??= create([]);
+  const adapter = await instance.requestAdapter({ powerPreference: "high-performance" });
+  if (!adapter) throw new Error("Dawn found no adapter");
+  const { minStorageBufferOffsetAlignment } = adapter.limits;
+  const device = await adapter.requestDevice({ requiredLimits: { minStorageBufferOffsetAlignment } });
+  await nextTurn(); // Dawn hands out no poll while the one for these requests is still queued.
+
+  let fault: string | undefined;
+  device.addEventListener("uncapturederror", ({ error }) => {
+    fault ??= error.message;
+  });
+  const requireSound = (): void => {
+    if (fault) throw new Error(`The WebGPU device refused a command: ${fault}`);
+  };
+  return {
+    device,
+    info: adapter.info,
+    map(buffers, meanwhile) {
+      const waited = mapNow(buffers, meanwhile);
+      requireSound();
+      if (buffers.some(({ mapState }) => mapState !== "mapped"))
+        throw new Error("The WebGPU device stopped answering.");
+      return waited;
+    },
+    requireSound,
+  };
+}
+
+const unchanging = new Int32Array(new SharedArrayBuffer(4));
+
+/**
+ * WebGPU maps buffers asynchronously, and a rule's `f.gradient` is synchronous. Dawn learns that the device has
+ * finished in a callback that it hands to the global `setImmediate`, so this catches that callback and calls it.
+ */
+function mapNow(buffers: readonly GPUBuffer[], meanwhile: () => void): number {
+  const { setImmediate } = globalThis;
+  const polls: (() => void)[] = [];
+  Object.assign(globalThis, { setImmediate: (poll: () => void) => polls.push(poll) });
+  try {
+    for (const buffer of buffers) {
+      const mode = buffer.usage & GPUBufferUsage.MAP_READ ? GPUMapMode.READ : GPUMapMode.WRITE;
+      buffer.mapAsync(mode).catch(() => {}); // A failure shows in `mapState`.
+    }
+    meanwhile();
+    const start = performance.now();
+    const waited = (): number => performance.now() - start;
+    while (polls.length > 0 && waited() < TIMEOUT_MS) {
+      Atomics.wait(unchanging, 0, 0, SLEEP_SHARE * waited());
+      polls.pop()?.();
+    }
+    return waited() / 1e3;
+  } finally {
+    Object.assign(globalThis, { setImmediate });
+    for (const poll of polls) setImmediate(poll).unref();
+  }
+}
