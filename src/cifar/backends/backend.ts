@@ -19,9 +19,9 @@ export interface Pass {
 
 /** A pass as a function from one flat array to another, which is all that a back end has to move. */
 export interface Program {
-  /** Laid out as `inputSizes` says. Fill it, then call `run`, which may replace it. */
-  input: Float32Array;
-  /** Laid out as `outputSizes` says, and valid until the next call. */
+  /** Laid out as `inputSizes` says. Get it and fill it before each call of `run`. */
+  readonly input: Float32Array;
+  /** Laid out as `outputSizes` says, and valid until `input` is next used. */
   run(): Float32Array;
   /** On WebGPU, the name of each dispatch's shader. */
   shaders?: string[];

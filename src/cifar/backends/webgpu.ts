@@ -49,17 +49,21 @@ function replayedProgram(dawn: Dawn, pass: Pass, onWait: (seconds: number) => vo
   };
   dawn.requireSound();
 
-  const program: Program = {
-    input: new Float32Array(writable.getMappedRange()),
-    run() {
-      writable.unmap();
+  let input: Float32Array | undefined;
+  return {
+    // One view at a time: V8 counts mapped bytes as its own, and Model B's two would start a full collection each step.
+    get input() {
       readable.unmap();
+      input ??= new Float32Array(writable.getMappedRange());
+      return input;
+    },
+    run() {
+      input = undefined;
+      writable.unmap();
       device.queue.submit([commands]);
       onWait(dawn.map([writable, readable], encodeNext));
-      program.input = new Float32Array(writable.getMappedRange());
       return new Float32Array(readable.getMappedRange());
     },
     shaders: dispatches.map(({ pipeline }) => pipeline.label),
   };
-  return program;
 }
