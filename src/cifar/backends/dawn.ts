@@ -62,6 +62,8 @@ export async function openDawn(): Promise<Dawn> {
 }
 
 const unchanging = new Int32Array(new SharedArrayBuffer(4));
+/** The last one caught. It still serves while Dawn, with one queued for another device, hands out no other. */
+let poll: (() => void) | undefined;
 
 /**
  * WebGPU maps buffers asynchronously, and a rule's `f.gradient` is synchronous. Dawn learns that the device has
@@ -69,8 +71,10 @@ const unchanging = new Int32Array(new SharedArrayBuffer(4));
  */
 function mapNow(buffers: readonly GPUBuffer[], meanwhile: () => void): number {
   const { setImmediate } = globalThis;
-  const polls: (() => void)[] = [];
-  Object.assign(globalThis, { setImmediate: (poll: () => void) => polls.push(poll) });
+  const catchPoll = (callback: () => void): void => {
+    poll = callback;
+  };
+  Object.assign(globalThis, { setImmediate: catchPoll });
   try {
     for (const buffer of buffers) {
       const mode = buffer.usage & GPUBufferUsage.MAP_READ ? GPUMapMode.READ : GPUMapMode.WRITE;
@@ -79,13 +83,13 @@ function mapNow(buffers: readonly GPUBuffer[], meanwhile: () => void): number {
     meanwhile();
     const start = performance.now();
     const waited = (): number => performance.now() - start;
-    while (polls.length > 0 && waited() < TIMEOUT_MS) {
+    while (poll && buffers.some(({ mapState }) => mapState === "pending") && waited() < TIMEOUT_MS) {
       Atomics.wait(unchanging, 0, 0, SLEEP_SHARE * waited());
-      polls.pop()?.();
+      poll();
     }
     return waited() / 1e3;
   } finally {
     Object.assign(globalThis, { setImmediate });
-    for (const poll of polls) setImmediate(poll).unref();
+    if (poll) setImmediate(poll); // Dawn may be counting on one more.
   }
 }
