@@ -1,6 +1,7 @@
 import { type HyperSpec, type HyperValue, resolveHyper } from "../contract/hyper.js";
 import { shapeOf } from "../contract/subject.js";
 import { InputError, messageOf, suggest } from "../math/input-error.js";
+import { DEFAULT_SEED } from "../math/random.js";
 import { optionsOff } from "../optimizers/options.js";
 import { RULE_TABLE } from "../optimizers/rules/index.js";
 import type { ResolvedSubject } from "../subjects/resolved.js";
@@ -27,7 +28,6 @@ export interface PlanOptions {
   quick?: boolean;
 }
 
-const DEFAULT_SEED = 1;
 const QUICK = { rates: "higher", epochs: 2, images: 2000 } as const;
 
 /** The run that is repeated without the schedule. */

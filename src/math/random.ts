@@ -10,6 +10,8 @@ export interface Random {
   integer(min: number, max: number): number;
 }
 
+export const DEFAULT_SEED = 1;
+
 export function createRandom(seed: number): Random {
   const generator = xoroshiro128plus(seed | 0);
   generator.jump(); // Nearby seeds start alike.

@@ -1,10 +1,11 @@
 import type { Finding } from "../contract/finding.js";
 import { VERSION } from "../contract/package.js";
 import type { Results } from "../contract/results.js";
+import { DEFAULT_SEED } from "../math/random.js";
 import { defaultTarget, type Target } from "../subjects/target.js";
 import { conclude, isFailure } from "./conclude.js";
 import { hireCrew } from "./crews.js";
-import { type CheckOptions, campaignOf, DEFAULT_SEED, type Execution, type Work } from "./options.js";
+import { type CheckOptions, campaignOf, type Execution, type Work } from "./options.js";
 import { takeShard } from "./shards.js";
 
 export function newResults(command: string[], seed: number, findings: Finding[]): Results {

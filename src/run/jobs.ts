@@ -3,12 +3,12 @@ import type { Check, Task } from "../checks/check.js";
 import { CHECKS, CLAIM_CHECKS } from "../checks/index.js";
 import type { Finding } from "../contract/finding.js";
 import { InputError, messageOf, suggest } from "../math/input-error.js";
-import { deriveSeed } from "../math/random.js";
+import { DEFAULT_SEED, deriveSeed } from "../math/random.js";
 import { resolveClaim } from "../subjects/resolve.js";
 import type { ResolvedClaim, ResolvedSubject } from "../subjects/resolved.js";
 import { refuseMisspeltKeys, validateClaim } from "../subjects/schema.js";
 import type { Entry } from "../subjects/target.js";
-import { DEFAULT_SEED, type Work } from "./options.js";
+import type { Work } from "./options.js";
 
 /** One task as data, which any worker or shard can run. */
 export interface Job {

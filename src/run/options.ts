@@ -5,6 +5,7 @@ import type { Claim } from "../contract/claim.js";
 import { claimSchema, exactObject, hyperSchema, parseInput } from "../contract/claim-schema.js";
 import type { Finding } from "../contract/finding.js";
 import type { HyperSpec } from "../contract/hyper.js";
+import { DEFAULT_SEED } from "../math/random.js";
 import { MAX_DIMENSION } from "../problems/spec.js";
 import type { TargetOptions } from "../subjects/target.js";
 import type { Shard } from "./shards.js";
@@ -47,8 +48,6 @@ export interface Execution extends TargetOptions {
 }
 
 export interface CheckOptions extends Campaign, Execution {}
-
-export const DEFAULT_SEED = 1;
 
 const count = (max: number): z.ZodOptional<z.ZodInt> => z.int().min(1).max(max).optional();
 const optionsSchema = exactObject({

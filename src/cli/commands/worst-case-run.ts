@@ -1,10 +1,10 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { ShardLabel } from "../../contract/shards.js";
 import { InputError } from "../../math/input-error.js";
+import { DEFAULT_SEED } from "../../math/random.js";
 import { newResults } from "../../run/check.js";
 import { runUntilInterrupted } from "../../run/interruptible.js";
 import { columnsOf, saveCurveCertificate } from "../../run/merge-curve.js";
-import { DEFAULT_SEED } from "../../run/options.js";
 import { takeShard } from "../../run/shards.js";
 import { defaultTarget, pickSubject, withSubjects } from "../../subjects/target.js";
 import { findingOf } from "../../worst-case/finding.js";

@@ -1,6 +1,6 @@
 import { dot } from "../../math/vector.js";
-import { type Program, squared, ZERO } from "../program.js";
-import type { Interpolation, Sample } from "./interpolation.js";
+import { type Program, squared } from "../program.js";
+import { type Interpolation, requireConvex, type Sample } from "./interpolation.js";
 
 /** The slope of a long ramp down to a distant minimiser. It changes a run by its square. */
 const RAMP = 2 ** -17;
@@ -13,22 +13,8 @@ export function lipschitzConvex(program: Program, samples: Sample[], anchored: b
     g: program.vector(u),
     f: program.newValue(),
   }));
-  const minimizer = { name: "*", x: ZERO, g: ZERO, f: -1 };
   for (const { name, g } of points) program.require(`G ${name}`, { products: [squared(1, g)], values: [] }, [1]);
-  program.requireOfPairs("f", anchored ? [minimizer, ...points] : points, (p, q) =>
-    q === minimizer
-      ? undefined // f ≥ 0, as every value is.
-      : {
-          products: [[1, q.g, ZERO, p.x, q.x]],
-          values:
-            p === minimizer
-              ? [[1, q.f]]
-              : [
-                  [1, q.f],
-                  [-1, p.f],
-                ],
-        },
-  );
+  requireConvex(program, points, anchored);
   return {
     gap: (sample) => ({ products: [], values: [[1, points[sample].f]] }),
     witness(solved, x0) {

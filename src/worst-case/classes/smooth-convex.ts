@@ -1,6 +1,6 @@
 import { addScaled, scale, type Vector } from "../../math/vector.js";
 import { type Program, squared, times, ZERO } from "../program.js";
-import type { Interpolation, Sample } from "./interpolation.js";
+import { type Interpolation, requireConvex, type Sample } from "./interpolation.js";
 
 /**
  * 1-smooth, μ-strongly convex functions (Taylor, Hendrickx and Glineur 2017). With w = x − ∇f(x) and
@@ -14,20 +14,10 @@ export function smoothConvex(program: Program, samples: Sample[], mu: number, an
     w: program.vector(x, times(-mu, x), times(-1, u)),
     c: program.newValue(),
   }));
-  const minimizer = { name: "*", u: ZERO, w: ZERO, c: -1 };
-  program.requireOfPairs("f", anchored ? [minimizer, ...points] : points, (p, q) =>
-    q === minimizer
-      ? undefined // c ≥ 0, as every value is.
-      : {
-          products: [[1, q.u, ZERO, p.w, q.w]],
-          values:
-            p === minimizer
-              ? [[1, q.c]]
-              : [
-                  [1, q.c],
-                  [-1, p.c],
-                ],
-        },
+  requireConvex(
+    program,
+    points.map(({ name, u, w, c }) => ({ name, x: w, g: u, f: c })),
+    anchored,
   );
   return {
     gap(sample) {
