@@ -8,6 +8,9 @@ const tuned = {
   source: "Liapis 2024, Theorem 1",
 } as const;
 
+/** The usual step where the horizon is not known. */
+export const ANYTIME_STEP = "R / (G sqrt(t))";
+
 export const theorems: Theorem[] = [
   { ...tuned, id: "gd-lipschitz", subjects, iterate: "average", rate: -0.5, tight: true },
   { ...tuned, id: "gd-lipschitz/best", subjects: ["subgradient"], iterate: "best", window: "before" },
@@ -19,6 +22,17 @@ export const theorems: Theorem[] = [
     iterate: "average-value",
     bound: "R^2 / (2 learningRate t) + learningRate G^2 / 2",
     source: tuned.source,
+  },
+  {
+    // (R² + G²Ση²)/(2Ση), with Σ 1/k ≤ 1 + ln t and Σ 1/√k ≥ 2(√(t + 1) − 1).
+    id: "gd-lipschitz/anytime",
+    subjects: ["subgradient"],
+    class: "lipschitz-convex",
+    hyper: { learningRate: ANYTIME_STEP },
+    iterate: "best",
+    window: "before",
+    bound: "G R * (2 + log(t)) / (4 (sqrt(t + 1) - 1))",
+    source: `The proof of ${tuned.source}, with a step that varies`,
   },
   {
     id: "gd-lipschitz/last",

@@ -1,3 +1,4 @@
+import { ANYTIME_STEP } from "../claims/gd-lipschitz.js";
 import type { Theorem } from "../claims/theorem.js";
 import { type ClassName, splitClass } from "../contract/classes.js";
 import { type Hyper, variesWithStep } from "../contract/hyper.js";
@@ -42,6 +43,8 @@ export function excuseFrom(subject: ResolvedSubject, theorem: Theorem): string |
   if (needsFiniteSum(subject, theorem)) return "This code draws batches or terms, which the theorem's class lacks.";
   const variant = variantKey(subject, theorem);
   if (variant) return `It pins hyper.${variant}, which makes it another method than the one that this is about.`;
+  if (takesAnytimeStep(subject, theorem))
+    return `This code steps by ${ANYTIME_STEP}, and the theorem is about another step.`;
   const ignored = ignoredKeys(subject, theorem);
   if (theorem.requires || ignored.length === 0 || followsBuiltIn(subject, theorem)) return undefined;
   const unusual = ignored.filter((key) => !isTextbookSetting(subject, key, theorem.hyper?.[key] ?? 0));
@@ -87,10 +90,18 @@ function needsFiniteSum(subject: ResolvedSubject, theorem: Theorem): boolean {
   return !runs(theorem.class) && runs(`finite-sum-${splitClass(theorem.class).base}`);
 }
 
-function followsBuiltIn(subject: ResolvedSubject, theorem: Theorem): boolean {
+/** Whether the subject, run as the theorem says, goes where the built-in does on `reference`. */
+function followsBuiltIn(subject: ResolvedSubject, theorem: Theorem, reference = runFor(subject, theorem)): boolean {
   const run = runFor(subject, theorem);
-  const [ours, theirs] = [probePath(builtInOf(subject) as Subject, run).at(-1), probePath(subject, run).at(-1)];
+  const [ours, theirs] = [probePath(builtInOf(subject) as Subject, reference).at(-1), probePath(subject, run).at(-1)];
   return Boolean(ours && theirs && isSamePoint(ours, theirs, run));
+}
+
+/** It is as much the textbook tuning as the constant step, but breaks that step's bound at short horizons. */
+function takesAnytimeStep(subject: ResolvedSubject, theorem: Theorem): boolean {
+  if (theorem.class !== "lipschitz-convex" || theorem.hyper?.learningRate === ANYTIME_STEP) return false;
+  const settings = { ...theoremSettings(subject, theorem), learningRate: ANYTIME_STEP };
+  return followsBuiltIn(subject, theorem, probeRun(theorem.class, settings, PROBE_STEPS));
 }
 
 /** The theorem's settings on which the built-in's path depends and the subject's does not. */

@@ -32,6 +32,36 @@ describe("inherited claims", () => {
     expect(await verdicts({ ...accelerated(() => 0.9), like })).toMatchObject({ "nesterov-convex": "refuted" });
   });
 
+  test("subgradient descent owes the bounds of the textbook step that it takes", async () => {
+    const stepping = (length) => ({
+      name: "subgradient descent",
+      like: "subgradient",
+      *method(x0, f, { radius, lipschitz, horizon }) {
+        for (let x = x0, t = 1; ; t++) {
+          const g = f.gradient(x);
+          x = x.map((xi, i) => xi - (radius / lipschitz) * length(t, horizon) * g[i]);
+          yield x;
+        }
+      },
+    });
+    const anytime = { "gd-lipschitz": "skipped", "gd-lipschitz/best": "skipped", "gd-lipschitz/anytime": "holds" };
+    expect(await verdicts(stepping((t) => t ** -0.5))).toMatchObject(anytime);
+    const declared = { name: "rule", like: "subgradient", hyper: { learningRate: "R / (G sqrt(t))" } };
+    expect(await verdicts({ ...declared, create: builtIn("sgd").create })).toMatchObject(anytime);
+    expect(await verdicts(stepping((_, T) => T ** -0.5))).toMatchObject({
+      "gd-lipschitz": "holds",
+      "gd-lipschitz/anytime": "skipped",
+    });
+    expect(await verdicts(stepping((t) => 1 / t))).toMatchObject({ "gd-lipschitz": "refuted" });
+    const timid = (...given) => ({
+      step: (x, g, rate) =>
+        builtIn("sgd")
+          .create(...given)
+          .step(x, g, rate / 10),
+    });
+    expect(await verdicts({ ...declared, create: timid })).toMatchObject({ "gd-lipschitz/anytime": "refuted" });
+  });
+
   test("a tuning of the user's replaces the textbook one", async () => {
     const create = () => ({ step: (x, g, rate) => x.set(x.map((xi, i) => xi - rate * g[i])) });
     expect(await verdicts({ name: "long", like: "gd", hyper: { learningRate: "2.5 / L" }, create })).toMatchObject({

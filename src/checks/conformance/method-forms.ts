@@ -67,8 +67,7 @@ const SEQUENCES = { simple: "with momentum t/(t + 3)", theta: "with momentum (θ
 /** The formulas that the theorems about an algorithm give for one key. */
 function tuningsOf(algorithm: string, key: string): HyperSetting[] {
   const settings = theoremsOf(algorithm).map(({ hyper }) => hyper?.[key]);
-  const anytime = algorithm === "subgradient" && key === "learningRate" ? ["R / (G sqrt(t))"] : [];
-  return [...new Set([...settings.filter((setting) => typeof setting === "string"), ...anytime])];
+  return [...new Set(settings.filter((setting) => typeof setting === "string"))];
 }
 
 /**
