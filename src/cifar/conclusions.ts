@@ -11,6 +11,7 @@ type Judgement = Pick<Outcome, "verdict" | "details">;
 const NOISE = 0.01;
 /** A diverged run scores as guessing does. */
 const CHANCE = 1 / CLASS_COUNT;
+const CHANCE_LOSS = Math.log(CLASS_COUNT);
 /** CIFAR-10 less the validation images. */
 const ALL_IMAGES = 45_000;
 /** An epoch of them. In fewer updates a correct rule at a low rate may show nothing. */
@@ -23,10 +24,24 @@ const mean = (values: number[]): number => sum(values) / values.length;
 const accuracy = (runs: RunResult[]): number => mean(runs.map(({ testAccuracy }) => testAccuracy ?? CHANCE));
 const shown = (value: number): string => value.toFixed(3);
 const skipped = (reason: string): Judgement => ({ verdict: "skipped", details: [reason] });
+const inconclusive = (reason: string): Judgement => ({ verdict: "inconclusive", details: [reason] });
+const diverged = ({ ending }: RunResult): boolean => ending === "diverged";
 const updates = ({ history, counts }: RunResult): number =>
   history.length * Math.max(1, Math.floor(counts.train / BATCH_SIZE));
 const onAllImages = ({ counts }: RunResult): boolean => counts.train >= ALL_IMAGES;
 const inFull = (run: RunResult): boolean => onAllImages(run) && run.epochs >= PROTOCOLS[run.model].epochs;
+
+function groupBy<T>(items: readonly T[], keyOf: (item: T) => unknown): T[][] {
+  const groups = new Map<string, T[]>();
+  for (const item of items) {
+    const key = JSON.stringify(keyOf(item));
+    groups.set(key, [...(groups.get(key) ?? []), item]);
+  }
+  return [...groups.values()];
+}
+
+/** The same for runs that differ only in their seed. */
+const settingOf = (run: RunResult): unknown => [run.model, run.optimizer, run.learningRate, run.plateau];
 
 /** A claim that `margin` is positive. */
 function byMargin(margin: number, detail: string): Judgement {
@@ -46,10 +61,7 @@ export function judgeRuns(runs: readonly RunResult[]): Finding[] {
     statement,
     ...judgement,
   });
-  const groups = new Map<string, RunResult[]>();
-  for (const run of runs)
-    groups.set(run.model + run.optimizer, [...(groups.get(run.model + run.optimizer) ?? []), run]);
-  const own = [...groups.values()].map((group) => {
+  const own = groupBy(runs, ({ model, optimizer }) => [model, optimizer]).map((group) => {
     const [{ optimizer, model }] = group;
     return finding(optimizer, `learns-${model}`, `${optimizer} trains Model ${model.toUpperCase()}`, learns(group));
   });
@@ -59,25 +71,30 @@ export function judgeRuns(runs: readonly RunResult[]): Finding[] {
   return [...own, ...shared];
 }
 
+/** Judges the setting with the lowest validation loss, by its means over the seeds. */
 function learns(runs: RunResult[]): Judgement {
-  const ended = runs.filter(({ ending }) => ending !== "diverged");
-  if (ended.length === 0) {
+  const settings = groupBy(runs, settingOf).filter((seeds) => !seeds.every(diverged));
+  if (settings.length === 0) {
     const rates = [...new Set(runs.map(({ learningRate }) => learningRate))].join(" and ");
     return { verdict: "refuted", details: [`Every run diverged, at ${rates}.`] };
   }
-  const validationLoss = (run: RunResult): number => Math.min(...run.history.map((epoch) => epoch.validationLoss));
-  const [best] = ended.toSorted((a, b) => validationLoss(a) - validationLoss(b));
+  const validationLoss = (run: RunResult): number =>
+    diverged(run) ? CHANCE_LOSS : Math.min(...run.history.map((epoch) => epoch.validationLoss));
+  const [best] = settings.toSorted((a, b) => mean(a.map(validationLoss)) - mean(b.map(validationLoss)));
+  const [{ learningRate, counts }] = best;
+  const loss = mean(best.map(({ testLoss }) => testLoss ?? CHANCE_LOSS));
+  const lost = best.filter(diverged).length;
+  const seeds = lost > 0 ? ` (${lost} of ${best.length} seeds diverged)` : "";
+  const detail = `Its test accuracy at ${learningRate} is ${shown(accuracy(best))}${seeds}`;
   // Four standard errors of a guesser's accuracy.
-  const luck = 4 * Math.sqrt((CHANCE * (1 - CHANCE)) / best.counts.test);
-  const detail = `Its test accuracy at ${best.learningRate} is ${shown(accuracy([best]))}`;
-  if (accuracy([best]) > CHANCE + luck && (best.testLoss as number) < Math.log(CLASS_COUNT)) {
-    return { verdict: "holds", details: [`${detail}.`] };
+  const luck = 4 * Math.sqrt((CHANCE * (1 - CHANCE)) / counts.test);
+  const accurate = accuracy(best) > CHANCE + luck;
+  if (accurate && loss < CHANCE_LOSS) return { verdict: "holds", details: [`${detail}.`] };
+  if (Math.max(...best.map(updates)) < ENOUGH_UPDATES || luck > CHANCE) {
+    return skipped(`${detail}, from too short a run to judge.`);
   }
-  if (updates(best) < ENOUGH_UPDATES || luck > CHANCE) return skipped(`${detail}, from too short a run to judge.`);
-  return {
-    verdict: "refuted",
-    details: [`${detail}, and its loss ${formatNumber(best.testLoss as number)}: no better than guessing.`],
-  };
+  if (accurate) return inconclusive(`${detail}, but its loss of ${formatNumber(loss)} is worse than guessing's.`);
+  return { verdict: "refuted", details: [`${detail}, and its loss ${formatNumber(loss)}: no better than guessing.`] };
 }
 
 /** For each of the eight, its test accuracy at the higher rate and at the lower, averaged over seeds. */
@@ -134,10 +151,12 @@ const CONCLUSIONS: { id: string; statement: string; judge(runs: readonly RunResu
       const found = pairs(runs, atLowerRate, { optimizer: "sgd" }).filter(([, sgd]) => updates(sgd) >= ENOUGH_UPDATES);
       if (found.length === 0)
         return skipped(`It needs ${ENOUGH_UPDATES} updates of SGD and of momentum at one rate, 0.01 or less.`);
-      const ratios = found.map(([run, sgd]) => {
+      const ratio = ([run, sgd]: RunResult[]): number => {
         const last = Math.min(run.history.length, sgd.history.length) - 1;
-        return run.ending === "diverged" ? Infinity : run.history[last].loss / sgd.history[last].loss;
-      });
+        return diverged(run) ? Infinity : run.history[last].loss / sgd.history[last].loss;
+      };
+      const ratios = groupBy(found, ([run]) => settingOf(run)).map((seeds) => mean(seeds.map(ratio)));
+      if (ratios.includes(Infinity)) return { verdict: "refuted", details: ["A run with momentum diverged."] };
       const worst = Math.max(...ratios);
       return byMargin(1 - worst, `After as many epochs, their loss is at most ${formatNumber(worst, 3)} times SGD's.`);
     },
@@ -146,10 +165,13 @@ const CONCLUSIONS: { id: string; statement: string; judge(runs: readonly RunResu
     id: "momentum-least-sensitive",
     statement: "On Model A, momentum and Nesterov are the least sensitive to the learning rate",
     judge(runs) {
-      const spreads = grid(runs, "a", inFull)?.map(([higher, lower]) => Math.abs(higher - lower));
-      return spreads
-        ? standApart(MOMENTUM, -1, spreads, "Difference in test accuracy between the rates")
-        : needs("Model A");
+      const cells = grid(runs, "a", inFull);
+      if (!cells) return needs("Model A");
+      const idle = EIGHT.filter((_, i) => Math.max(...cells[i]) < CHANCE + NOISE);
+      if (idle.length > 0)
+        return inconclusive(`${idle.join(" and ")} learned at neither rate, which leaves no spread to compare.`);
+      const spreads = cells.map(([higher, lower]) => Math.abs(higher - lower));
+      return standApart(MOMENTUM, -1, spreads, "Difference in test accuracy between the rates");
     },
   },
   {
@@ -202,9 +224,19 @@ const CONCLUSIONS: { id: string; statement: string; judge(runs: readonly RunResu
     statement: "On Model B, SGD, Adagrad and Adadelta are slow at their lower rate",
     judge(runs) {
       const lower = grid(runs, "b", onAllImages)?.map((cells) => cells[1]);
-      return lower
-        ? standApart(["sgd", "adagrad", "adadelta"], -1, lower, "Test accuracy at the lower rate")
-        : needs("Model B", "");
+      if (!lower) return needs("Model B", "");
+      const lost = EIGHT.filter((name) =>
+        runs.some(
+          (run) =>
+            run.model === "b" &&
+            run.optimizer === name &&
+            run.learningRate === SETTINGS[name].rates.b[1] &&
+            diverged(run),
+        ),
+      );
+      if (lost.length > 0)
+        return inconclusive(`${lost.join(" and ")} diverged at the lower rate, which is not slowness.`);
+      return standApart(["sgd", "adagrad", "adadelta"], -1, lower, "Test accuracy at the lower rate");
     },
   },
   {

@@ -88,3 +88,26 @@ test("short runs speak to no conclusion, unless they all diverge", async () => {
   const diverged = await verdicts({}, () => ({ ending: "diverged", testAccuracy: null, history: [] }), { quick: true });
   expect(diverged["learns-a"]).toBe("refuted");
 });
+
+const DIVERGED = { ending: "diverged", testAccuracy: null, testLoss: null, history: [] } as Partial<RunResult>;
+
+test.each([
+  ["momentum-least-sensitive", "momentum"],
+  ["momentum-least-sensitive", "adam"],
+  ["slow-at-lower-rate", "sgd"],
+])("%s is inconclusive when %s diverges at both rates", async (id, name) => {
+  expect((await verdicts({}, ({ optimizer }) => (optimizer === name ? DIVERGED : {})))[id]).toBe("inconclusive");
+});
+
+test("several seeds are judged by their mean, and neither by the best nor by the worst", async () => {
+  const seeds = [1, 2, 3];
+  const slower = ({ optimizer, seed, history }: RunResult) =>
+    optimizer === "momentum" && seed === 3 ? { history: history.map((epoch) => ({ ...epoch, loss: 0.5 })) } : {};
+  expect((await verdicts({}, slower, { seeds, models: ["a"] }))["momentum-accelerates"]).toBe("holds");
+  const lucky = ({ seed }: RunResult) => (seed === 1 ? { testAccuracy: 0.125 } : DIVERGED);
+  expect((await verdicts({}, lucky, { seeds }))["learns-a"]).toBe("refuted");
+});
+
+test("accuracy with a loss worse than guessing's is inconclusive", async () => {
+  expect((await verdicts({}, () => ({ testLoss: 2.4 })))["learns-a"]).toBe("inconclusive");
+});
