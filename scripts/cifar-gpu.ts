@@ -1,10 +1,12 @@
-// What the bundle runs: parity, the benchmark, and then `ratecheck cifar` for each model, with any arguments passed on.
+// What the bundle runs: parity, the benchmark, and then `ratecheck cifar` on both models, with any arguments passed on.
 import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { type BackendName, openBackend } from "ratecheck/cifar";
 import { benchmark } from "../bench/cifar-measure.js";
-import { MODEL_NAMES } from "../src/cifar/models.js";
+import { AGREEMENT, disagreement } from "../src/cifar/backends/compare.js";
+import { BATCH_SIZE } from "../src/cifar/batches.js";
+import { MODEL_NAMES, MODELS } from "../src/cifar/models.js";
 import { describeDevice } from "../src/cifar/table.js";
 import { packagePath } from "../src/contract/package.js";
 import { messageOf } from "../src/math/input-error.js";
@@ -38,6 +40,7 @@ if (!hasPytorch)
     `${python} has no PyTorch, so parity uses its recorded figures and it is not timed. Set RATECHECK_PYTHON.`,
   );
 
+const wasm = await openBackend("wasm");
 console.log(`Parity of ${describeDevice(backend.device)}`);
 for (const model of MODEL_NAMES) {
   const ours = ourAnswers(backend, model);
@@ -47,16 +50,21 @@ for (const model of MODEL_NAMES) {
   console.log(
     `  Model ${model.toUpperCase()}: worst relative error ${error.toExponential(1)}, of ${PARITY_TOLERANCE} allowed`,
   );
-  if (!(error < PARITY_TOLERANCE)) process.exit(1);
+  const apart = disagreement(backend, wasm, MODELS[model], BATCH_SIZE);
+  console.log(`    on a full batch, ${apart.toExponential(1)} from the wasm back end, of ${AGREEMENT} allowed`);
+  if (!(error < PARITY_TOLERANCE && apart < AGREEMENT)) process.exit(1);
 }
 
 await benchmark(backend, hasPytorch ? { python, script } : undefined);
 await backend.close();
 
-for (const model of values.model ? [values.model as string] : MODEL_NAMES) {
-  const options = ["--model", model, "--backend", backend.device.backend, "--data", packagePath("data")];
-  const cli = join(import.meta.dirname, "cli.js");
-  const { status } = spawnSync(process.execPath, [cli, "cifar", ...options, ...passedOn], { stdio: "inherit" });
-  if (status !== 0) process.exitCode = status ?? 2;
-  if (process.exitCode === 2) break;
-}
+const options = [
+  ...(values.model ? [] : ["--model", "both"]),
+  "--backend",
+  backend.device.backend,
+  "--data",
+  packagePath("data"),
+];
+const cli = join(import.meta.dirname, "cli.js");
+process.exitCode =
+  spawnSync(process.execPath, [cli, "cifar", ...options, ...passedOn], { stdio: "inherit" }).status ?? 2;

@@ -1,15 +1,17 @@
+import { readdirSync } from "node:fs";
 import { createRequire } from "node:module";
 import { fileURLToPath } from "node:url";
-import { type Backend, openBackend, train } from "ratecheck/cifar";
+import { type Backend, openBackend, runCifar, train } from "ratecheck/cifar";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { BACKEND_NAMES } from "../../src/cifar/backends/backend.js";
+import { AGREEMENT, disagreement } from "../../src/cifar/backends/compare.js";
 import { openDawn } from "../../src/cifar/backends/dawn.js";
 import { initialWeights, MODEL_NAMES, MODELS, PIXELS } from "../../src/cifar/models.js";
 import { createNetwork } from "../../src/cifar/network.js";
 import { createRandom } from "../../src/math/random.js";
 import { builtIn } from "../../src/subjects/resolve.js";
 import { ourAnswers, PARITY_TOLERANCE, PYTORCH_SUMMARIES, pytorchAnswers, summarize, worstError } from "./parity.js";
-import { resumed, sampleDataset, spec, untimed } from "./sample-data.js";
+import { batchFiles, resumed, sampleDataset, scratch, spec, untimed } from "./sample-data.js";
 
 const { RATECHECK_PYTHON: python = "", RATECHECK_CIFAR_BACKENDS: wanted = "" } = process.env;
 const script = fileURLToPath(new URL("../../scripts/cifar-pytorch.py", import.meta.url));
@@ -51,6 +53,11 @@ for (const name of BACKEND_NAMES.toReversed()) {
       expect(errors.reduce((worst, error) => Math.max(worst, error))).toBeLessThan(1e-5);
     });
 
+    test.runIf(name !== "wasm")("Model B's full batch agrees with wasm's", async () => {
+      const apart = disagreement(backend, await openBackend("wasm"), MODELS.b, 64);
+      expect(apart).toBeLessThan(AGREEMENT);
+    });
+
     test("a rule that re-evaluates its batch trains, and resumes to the same result", async () => {
       const hyper = { momentum: 0.9, lookAhead: true };
       const run = spec({ optimizer: "nesterov-momentum", hyper, learningRate: 0.01, epochs: 3 });
@@ -59,6 +66,12 @@ for (const name of BACKEND_NAMES.toReversed()) {
       expect(whole.device).toEqual(backend.device);
       expect(whole.history[2].loss).toBeLessThan(whole.history[0].loss);
       expect(untimed((await resumed(run, training, 1)).result)).toEqual(untimed(whole));
+    });
+
+    test.runIf(name === "native")("its results do not replace another back end's", async () => {
+      const options = { data: scratch(batchFiles()), folder: scratch(), optimizer: "sgd", rates: [0.1], epochs: 1 };
+      for (const one of ["wasm", "native"] as const) await runCifar({ ...options, backend: one });
+      expect(readdirSync(options.folder)).toHaveLength(2);
     });
 
     test.runIf(name === "native")(

@@ -37,8 +37,12 @@ async function examineApart(name: Optional): Promise<Trial | undefined> {
   const script = new URL("./cifar-trial.worker.js", import.meta.url);
   const child = fork(script, [name], { stdio: "ignore", execArgv: [], timeout: TRIAL_TIMEOUT_MS });
   return new Promise((done, fail) => {
-    child.on("message", (trial) => done(trial as Trial)).on("error", fail);
-    child.on("close", (code, signal) => done({ fault: `it crashed (${signal ?? `exit status ${code}`})` }));
+    let trial: Trial | undefined;
+    child.on("error", fail).on("message", (message) => {
+      trial = message as Trial;
+    });
+    // Only now has it given back the GPU's memory.
+    child.on("close", (code, signal) => done(trial ?? { fault: `it crashed (${signal ?? `exit status ${code}`})` }));
   });
 }
 

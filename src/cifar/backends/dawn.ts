@@ -24,6 +24,12 @@ const SLEEP_SHARE = 0.01;
 /** Dawn frees its instance when this object is collected, even if devices remain. */
 let instance: GPU | undefined;
 
+function deviceError(what: string): InputError {
+  return new InputError(
+    `The WebGPU device ${what}. Check its driver and its free memory; the same command then resumes the run.`,
+  );
+}
+
 export async function openDawn(): Promise<Dawn> {
   const loaded = Object.keys(createRequire(import.meta.url).cache);
   if (process.platform === "linux" && loaded.some((path) => path.endsWith("tfjs_binding.node"))) {
@@ -45,7 +51,7 @@ export async function openDawn(): Promise<Dawn> {
     fault ??= error.message;
   });
   const requireSound = (): void => {
-    if (fault) throw new Error(`The WebGPU device refused a command: ${fault}`);
+    if (fault) throw deviceError(`refused a command: ${fault.split("\n")[0].replace(/\.$/, "")}`);
   };
   return {
     device,
@@ -53,8 +59,7 @@ export async function openDawn(): Promise<Dawn> {
     map(buffers, meanwhile) {
       const waited = mapNow(buffers, meanwhile);
       requireSound();
-      if (buffers.some(({ mapState }) => mapState !== "mapped"))
-        throw new Error("The WebGPU device stopped answering.");
+      if (buffers.some(({ mapState }) => mapState !== "mapped")) throw deviceError("stopped answering");
       return waited;
     },
     requireSound,

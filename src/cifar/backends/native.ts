@@ -21,6 +21,8 @@ interface NodeBackend {
 export async function openNative(): Promise<Backend> {
   const require = createRequire(import.meta.url);
   process.env.TF_CPP_MIN_LOG_LEVEL ??= "2";
+  process.env.TF_FORCE_GPU_ALLOW_GROWTH ??= "true"; // Or it takes the whole GPU, and a second shard gets none.
+  process.env.NVIDIA_TF32_OVERRIDE ??= "0"; // TF32 keeps three digits, too few to agree with the other back ends.
   if (process.arch === "x64") process.env.TF_ENABLE_ONEDNN_OPTS ??= "1";
   // The package calls these two, which Node 23 removed.
   Object.assign(require("node:util"), { isArray: Array.isArray, isNullOrUndefined: (x: unknown) => x == null });
