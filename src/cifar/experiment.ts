@@ -1,12 +1,12 @@
-import { statSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { VERSION } from "../contract/package.js";
+import { statIfAny } from "../contract/stat.js";
 import { kindOf, readJson, writeAtomically, writeStored } from "../contract/stored.js";
 import { InputError } from "../math/input-error.js";
 import { builtIn } from "../subjects/resolve.js";
 import type { ResolvedSubject } from "../subjects/resolved.js";
-import { pickSubject, type Target, type TargetOptions, withSubjects } from "../subjects/target.js";
+import { isFileTarget, pickSubject, type Target, type TargetOptions, withSubjects } from "../subjects/target.js";
 import type { BackendName, Device } from "./backends/backend.js";
 import { openBackend } from "./backends/choose.js";
 import { judgeRuns } from "./conclusions.js";
@@ -79,9 +79,10 @@ export function runCifar(options: CifarOptions = {}): Promise<CifarResults> {
     if (!(Number.isInteger(index) && Number.isInteger(count) && index >= 1 && index <= count)) {
       throw new InputError(`There is no shard ${index}/${count}. Write i/n, with i from 1 to n.`);
     }
+    const file = options.optimizer && isFileTarget(options.optimizer) ? options.optimizer : undefined;
     const plan = planRuns(subjects, options).map((spec) => {
       const subject = pickSubject(subjects, spec.optimizer);
-      return { spec, subject, identity: [spec, codeFingerprint(subject, spec)] };
+      return { spec, subject, identity: [spec, codeFingerprint(subject, spec, file)] };
     });
     const warn = (message: string): void => onEvent({ kind: "warning", message });
     const backend = await openBackend(options.backend, warn);
@@ -89,15 +90,24 @@ export function runCifar(options: CifarOptions = {}): Promise<CifarResults> {
       const onBytes = (received: number, total: number): void => onEvent({ kind: "download", received, total });
       const data = await openDataset(options.data ?? (await cachedArchive({ onBytes })));
       const experiment = digestOf([VERSION, plan.map(({ identity }) => identity), data.label.fingerprint]);
-      const path = options.results ?? join(folder, `results-${experiment}${shard ? `-${index}-of-${count}` : ""}.json`);
+      const { device } = backend;
+      const name = [
+        "results",
+        experiment,
+        device.backend,
+        digestOf(device).slice(0, 4),
+        ...(shard ? [index, "of", count] : []),
+      ];
+      const path = options.results ?? join(folder, `${name.join("-")}.json`);
       await requireWritable(folder, path);
 
       const own = plan.filter((_, position) => position % count === index - 1);
+      // Each experiment has its own, since it removes them when it ends.
       const checkpoints = own.map(({ identity }) =>
-        join(folder, `checkpoint-${digestOf([identity, data.label.fingerprint, backend.device.backend])}.json`),
+        join(folder, `checkpoint-${digestOf([identity, experiment, device.backend, device.gpu])}.json`),
       );
       const specs = own.map(({ spec }) => spec);
-      onEvent({ kind: "start", device: backend.device, data: data.label, runs: specs, folder });
+      onEvent({ kind: "start", device, data: data.label, runs: specs, folder });
       const timeLeft = estimator(specs);
       const runs: RunResult[] = [];
       for (const [run, { spec, subject }] of own.entries()) {
@@ -136,7 +146,7 @@ export function runCifar(options: CifarOptions = {}): Promise<CifarResults> {
 
 /** Better to learn now than after hours of training that nothing can be saved, or only over something else. */
 async function requireWritable(folder: string, results: string): Promise<void> {
-  const existing = statSync(results, { throwIfNoEntry: false });
+  const existing = statIfAny(results);
   const empty = existing?.isFile() && existing.size === 0;
   if (existing && !empty && kindOf(await readJson(results).catch(() => null)) !== CIFAR_FORMAT.kind) {
     throw new InputError(`${results} exists and is not a file of cifar results. Give --results another name.`);

@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { readFileSync } from "node:fs";
 import type { Hyper } from "../contract/hyper.js";
 import type { Subject } from "../contract/subject.js";
 import { trajectory } from "../subjects/drive.js";
@@ -12,10 +13,10 @@ export function digestOf(data: unknown): string {
 }
 
 /**
- * Changes when the optimizer's code does, even in a file that it imports, so that a run is never resumed with other
- * code than it began with. A rule that draws unseeded numbers has only its text to go by.
+ * Changes with the optimizer's `file`, its text or its first steps, so that a run is not resumed with other code than it
+ * began with. Only the steps show a change in a file that it imports, and they show nothing if it draws unseeded numbers.
  */
-export function codeFingerprint(subject: Subject, spec: RunSpec): string {
+export function codeFingerprint(subject: Subject, spec: RunSpec, file?: string): string {
   const hyper = { ...spec.hyper, learningRate: spec.learningRate } as Hyper;
   const behaviour = (): string => {
     try {
@@ -25,5 +26,5 @@ export function codeFingerprint(subject: Subject, spec: RunSpec): string {
     }
   };
   const first = behaviour();
-  return digestOf([String(subject.create), first === behaviour() && first]);
+  return digestOf([file && readFileSync(file, "utf8"), String(subject.create), first === behaviour() && first]);
 }

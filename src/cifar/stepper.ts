@@ -2,10 +2,11 @@ import type { Hyper } from "../contract/hyper.js";
 import type { Oracle, Point, Subject, UpdateRule } from "../contract/subject.js";
 import { InputError } from "../math/input-error.js";
 import type { Random } from "../math/random.js";
+import { allFinite } from "../math/vector.js";
 import { blameSubject, requirePoint } from "../subjects/blame.js";
 import { isBuiltIn } from "../subjects/settings.js";
 import type { Weights } from "./models.js";
-import type { Batch, Network, Score } from "./network.js";
+import type { Batch, Gradient, Network, Score } from "./network.js";
 import type { RunSpec } from "./run.js";
 
 /** The share of batch norm's running statistics that each batch replaces. It is PyTorch's default. */
@@ -25,11 +26,13 @@ export interface Stepper {
 /** Hands the subject's own `step` the flat weights and gradient, in float64 as the checks do. */
 export function createStepper(subject: Subject, spec: RunSpec, network: Network, weights: Weights): Stepper {
   const { parameters: x, statistics } = weights;
+  /** What the back end threw under the rule's call of `f`, which is no fault of the rule. */
+  let fault: unknown;
   const blamed = <T>(when: string, call: () => T): T => {
     try {
       return call();
     } catch (error) {
-      throw blameSubject(subject, error, when);
+      throw fault ?? blameSubject(subject, error, when);
     }
   };
   const tensors = network.model.parameters;
@@ -41,8 +44,15 @@ export function createStepper(subject: Subject, spec: RunSpec, network: Network,
   const shared = isBuiltIn(subject) ? new Float64Array(x.length) : undefined;
 
   const oracle = (batch: Batch, random: Random): Oracle => {
-    const at = (point: Point) =>
-      network.differentiate(requirePoint(subject, point, x.length, "called the oracle with"), batch);
+    const at = (point: Point): Gradient => {
+      const checked = requirePoint(subject, point, x.length, "called the oracle with");
+      try {
+        return network.differentiate(checked, batch);
+      } catch (error) {
+        fault = error;
+        throw error;
+      }
+    };
     return {
       value: (point) => at(point).loss / batch.labels.length,
       gradient: (point) => new Float64Array(at(point).gradient),
@@ -56,7 +66,13 @@ export function createStepper(subject: Subject, spec: RunSpec, network: Network,
       for (let i = 0; i < statistics.length; i++) statistics[i] += STATISTICS_RATE * (measured[i] - statistics[i]);
       shared?.set(gradient);
       const g = shared ?? new Float64Array(gradient);
-      if (Number.isFinite(loss)) blamed("in step", () => rule.step(x, g, learningRate, oracle(batch, random)));
+      try {
+        if (Number.isFinite(loss)) blamed("in step", () => rule.step(x, g, learningRate, oracle(batch, random)));
+      } catch (error) {
+        // A rule that throws once its weights overflow has diverged, and the other runs can go on.
+        if (fault || allFinite(Float32Array.from(x))) throw error;
+        return { loss: Number.NaN, correct };
+      }
       return { loss, correct };
     },
     output() {

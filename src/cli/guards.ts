@@ -1,6 +1,7 @@
-import { closeSync, openSync, readSync, statSync } from "node:fs";
+import { closeSync, openSync, readSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Command } from "commander";
+import { statIfAny } from "../contract/stat.js";
 
 /** How a file that each flag has written begins. */
 const OUTPUTS: Record<string, RegExp> = {
@@ -11,10 +12,10 @@ const OUTPUTS: Record<string, RegExp> = {
 };
 
 /** Flags of which a second use would silently drop the first, and with it something that was to be checked. */
-const SINGLE = ["subject", "class", "bound", "only", "column"];
+const SINGLE = ["subject", "class", "bound", "only", "column", "optimizer", "model"];
 
 function beginningOf(path: string): string {
-  if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return "";
+  if (!statIfAny(path)?.isFile()) return "";
   const buffer = Buffer.alloc(100);
   const file = openSync(path, "r");
   const length = readSync(file, buffer);

@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
-import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, extname, join, resolve } from "node:path";
+import { statIfAny } from "../contract/stat.js";
 
 const SCRIPT = /\.[cm]?[jt]sx?$/i;
 /** Data files are left out, since a subject may write to one. */
@@ -49,7 +50,7 @@ function pythonReferences(file: string, text: string, roots: readonly string[]):
 function isCode(path: string): boolean {
   const known = SCRIPT.test(path) || OTHER_CODE.test(path);
   try {
-    const stats = known || extname(path) === "" ? statSync(path, { throwIfNoEntry: false }) : undefined;
+    const stats = known || extname(path) === "" ? statIfAny(path) : undefined;
     return stats?.isFile() === true && (known || (stats.mode & 0o100) !== 0);
   } catch {
     // Most strings are no path at all, and some are too long to be one.

@@ -34,3 +34,13 @@ test("the command trains a subject file, and exits 1 when all its runs diverge",
   const bad = await ratecheck(...good.json().command, "--hyper", "gain=1e30");
   expect([bad.status, bad.stdout]).toEqual([1, expect.stringContaining("Every run diverged, at 0.1.")]);
 });
+
+test.each([
+  [["--optimizer", "sgd", "--optimizer", "adam"], "--optimizer may be given only once"],
+  [["--rate", "0.5", "higher"], "but not both"],
+  [["--rate", "higher", "0.5"], "but not both"],
+  [["--results", "mine.mjs/r.json"], "Cannot write"],
+])("%j is refused", async (flags, message) => {
+  const { status, stderr } = await project({ ...batchFiles(), "mine.mjs": SUBJECT }).ratecheck(...SHORT, ...flags);
+  expect([status, stderr]).toEqual([2, expect.stringContaining(message)]);
+});

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { createServer, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
@@ -80,6 +80,14 @@ test.each<[string, Record<string, Uint8Array | string>]>([
   ["Python and Matlab", { "cifar-10-batches-py/data_batch_1": "pickle" }],
 ])("bad data is refused with: %s", async (message, files) => {
   await expect(openDataset(scratch(files))).rejects.toMatchObject(refusal(message));
+});
+
+test("a broken link matters only where an image should be", async () => {
+  const folder = scratch(batchFiles());
+  symlinkSync("gone", join(folder, "latest"));
+  expect((await openDataset(folder)).label.train).toBe(5);
+  symlinkSync("gone", join(folder, "data_batch_1.bin"));
+  await expect(openDataset(folder)).rejects.toMatchObject(refusal("data_batch_1.bin"));
 });
 
 test("archive entries write nowhere", async () => {

@@ -3,9 +3,10 @@ import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
 import { type Backend, outputSizes } from "../../src/cifar/backends/backend.js";
 import { openBackend } from "../../src/cifar/backends/choose.js";
+import { AGREEMENT, disagreement } from "../../src/cifar/backends/compare.js";
 import { batches, split } from "../../src/cifar/batches.js";
 import { type CifarOptions, planCifar, runCifar } from "../../src/cifar/experiment.js";
-import { PIXELS, sum } from "../../src/cifar/models.js";
+import { MODELS, PIXELS, sum } from "../../src/cifar/models.js";
 import { CIFAR_FORMAT, mergeCifarResults } from "../../src/cifar/results.js";
 import { rateAfter, train } from "../../src/cifar/train.js";
 import { readStored } from "../../src/contract/stored.js";
@@ -182,6 +183,8 @@ test.each<[CifarOptions, string]>([
   [{ epochs: 0.5 }, "epochs must be a whole number"],
   [{ rates: [-1] }, "must be a number above 0"],
   [{ shard: { index: 0, count: 2 } }, "no shard 0/2"],
+  [{ data: join(import.meta.filename, "x") }, "There is no file or folder"],
+  [{ folder: import.meta.filename }, "Cannot write"],
   [{ results: import.meta.filename }, "is not a file of cifar results"],
 ])("bad option %# is named", async (options, message) => {
   await expect(runCifar(experiment(options))).rejects.toMatchObject({
@@ -197,21 +200,91 @@ test("a run that diverges is recorded, and the rest go on", async () => {
   expect(runs[0].testAccuracy).toBeNull();
 });
 
+test("a rule that throws once its weights overflow has diverged", async () => {
+  const step = (x, g, rate) => {
+    x.set(x.map((value, i) => value - rate * g[i]));
+    if (x.some((value) => Math.abs(value) > 1e39)) throw new Error("overflow");
+  };
+  const optimizer = { name: "careful", create: () => ({ step }) };
+  const { runs } = await runCifar(experiment({ optimizer, rates: [1e60, 0.01] }));
+  expect(runs.map(({ ending }) => ending)).toEqual(["diverged", "completed"]);
+});
+
+/** The wasm back end, with `alter` applied to each output. */
+const altered = (alter: (output: Float32Array) => void): Backend => ({
+  ...backend,
+  compile(pass) {
+    const { input, run } = backend.compile(pass);
+    return {
+      input,
+      run() {
+        const output = run();
+        alter(output);
+        return output;
+      },
+    };
+  },
+});
+
+test("a back end's fault under f.gradient is not blamed on the rule", async () => {
+  const fault = new Error("The device is gone.");
+  let calls = 0;
+  const failing = altered(() => {
+    if (++calls === 2) throw fault;
+  });
+  const subject = { name: "mine", create: () => ({ step: (x, _g, _rate, f) => void f.gradient(x) }) };
+  await expect(train(spec(), { subject, data: sampleDataset(2), backend: failing })).rejects.toBe(fault);
+});
+
+test("a back end that gets one row of the first filter's gradient wrong fails the comparison", () => {
+  const wrong = altered((output) => output.fill(0, 20, 52));
+  expect(disagreement(wrong, backend, MODELS.a, 2)).toBeGreaterThan(AGREEMENT);
+  expect(
+    disagreement(
+      altered(() => {}),
+      backend,
+      MODELS.a,
+      2,
+    ),
+  ).toBe(0);
+});
+
+/** Runs an experiment, or only its first run, and lists the runs of which an epoch was trained. */
+async function runsTrained(options: CifarOptions, stopAfterOne = false) {
+  const [stop, trained] = [new AbortController(), [] as number[]];
+  await runCifar({
+    ...options,
+    signal: stop.signal,
+    onEvent(event) {
+      if (event.kind === "epoch") trained.push(event.run);
+      if (event.kind === "run" && stopAfterOne) stop.abort();
+    },
+  }).catch((error) => expect(error.name).toBe("AbortError"));
+  return trained;
+}
+
+test("an experiment that ends leaves an interrupted one its checkpoints", async () => {
+  const options = experiment({ optimizer: "sgd", rates: [0.1, 0.01] });
+  expect(await runsTrained(options, true)).toEqual([0]);
+  await runCifar({ ...options, rates: [0.1] });
+  expect(await runsTrained(options)).toEqual([1]);
+});
+
+test("a change to the optimizer's file that its first steps do not show starts its runs afresh", async () => {
+  const source = (late: number) => `const LATE = ${late};
+    export default { name: "mine", create: (_, __, ___, t = 0) => ({ step(x) { if (++t > LATE) x.fill(0); } }) };`;
+  const optimizer = join(scratch({ "mine.mjs": source(1000) }), "mine.mjs");
+  const options = experiment({ optimizer, rates: [0.1, 0.01] });
+  expect(await runsTrained(options, true)).toEqual([0]);
+  expect(await runsTrained(options, true)).toEqual([]);
+  writeFileSync(optimizer, source(5000));
+  expect(await runsTrained(options)).toEqual([0, 1]);
+});
+
 test("an experiment resumes its finished runs, unless the code has changed", async () => {
   const options = experiment({ rates: [0.1, 0.01] });
-  const epochsTrained = async (sign: number, stopAfterOne: boolean) => {
-    const [stop, trained] = [new AbortController(), [] as number[]];
-    await runCifar({
-      ...options,
-      optimizer: descent(sign),
-      signal: stop.signal,
-      onEvent(event) {
-        if (event.kind === "epoch") trained.push(event.run);
-        if (event.kind === "run" && stopAfterOne) stop.abort();
-      },
-    }).catch((error) => expect(error.name).toBe("AbortError"));
-    return trained;
-  };
+  const epochsTrained = (sign: number, stopAfterOne: boolean) =>
+    runsTrained({ ...options, optimizer: descent(sign) }, stopAfterOne);
   expect(await epochsTrained(1, true)).toEqual([0]);
   expect(await epochsTrained(0.5, false)).toEqual([0, 1]);
   expect(await epochsTrained(1, true)).toEqual([]);

@@ -1,6 +1,7 @@
-import { createReadStream, readdirSync, readFileSync, statSync } from "node:fs";
+import { createReadStream, existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { Parser } from "tar";
+import { statIfAny } from "../../contract/stat.js";
 import { InputError, messageOf } from "../../math/input-error.js";
 import { type DataFile, MAX_IMAGES } from "./dataset.js";
 
@@ -27,19 +28,20 @@ export async function readFiles(source: string, wanted: (path: string) => boolea
     }
     return true;
   };
-  const found = statSync(source, { throwIfNoEntry: false });
+  const found = statIfAny(source);
   if (!found) throw new InputError(`There is no file or folder ${source}.`);
-  const files = found.isDirectory() ? readFolder(source, admit) : await readArchive(source, admit);
+  const files = found.isDirectory() ? readFolder(source, wanted, admit) : await readArchive(source, admit);
   return files.sort((a, b) => (a.path < b.path ? -1 : 1));
 }
 
-function readFolder(source: string, admit: Admit): DataFile[] {
+function readFolder(source: string, wanted: (path: string) => boolean, admit: Admit): DataFile[] {
   const files: DataFile[] = [];
   const visit = (folder: string, depth: number): void => {
     if (depth > MAX_DEPTH) throw new Error(`${folder} is more than ${MAX_DEPTH} folders deep`);
     for (const name of readdirSync(join(source, folder))) {
       const path = folder + name;
       if (HIDDEN.test(path)) continue;
+      if (!wanted(path) && !existsSync(join(source, path))) continue; // A broken link.
       const entry = statSync(join(source, path));
       if (entry.isDirectory()) visit(`${path}/`, depth + 1);
       else if (entry.isFile() && admit(path, entry.size)) files.push({ path, bytes: readFileSync(join(source, path)) });

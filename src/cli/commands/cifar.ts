@@ -17,6 +17,13 @@ function addNumber(text: string, earlier: unknown): number[] {
   return [...(Array.isArray(earlier) ? earlier : []), parseNumber(text)];
 }
 
+function addRate(text: string, earlier: unknown): CifarOptions["rates"] {
+  if (earlier !== undefined && (text === "higher") !== (earlier === "higher")) {
+    throw new InvalidArgumentError('Give numbers or "higher", but not both.');
+  }
+  return text === "higher" ? text : addNumber(text, earlier);
+}
+
 function parseModel(text: string): string {
   if (!/^(a|b|both)$/i.test(text)) throw new InvalidArgumentError("It must be a, b or both.");
   return text.toLowerCase();
@@ -29,9 +36,7 @@ export function defineCifar(program: Command): void {
     .option("--model <name>", "the network: a, b or both", parseModel, "a")
     .option("--optimizer <target>", "a subject file or a built-in update rule (default: all eight)")
     .option("--subject <name>", "one of the file's subjects")
-    .option("--rate <rates...>", 'learning rates, or "higher" (default: two for each optimizer)', (text, earlier) =>
-      text === "higher" ? text : addNumber(text, earlier),
-    )
+    .option("--rate <rates...>", 'learning rates, or "higher" (default: two for each optimizer)', addRate)
     .option("--hyper <key=value>", "other hyperparameters", parseHyper)
     .option("--epochs <n>", "train for at most this many (default: 30 for Model A, 100 for B)", parseInteger)
     .option("--images <n>", "use only this many training images, and as many test images", parseInteger)
