@@ -1,5 +1,6 @@
 import type { Finding, Outcome } from "../contract/finding.js";
 import { formatNumber } from "../math/format.js";
+import { groupBy } from "../math/group-by.js";
 import { BATCH_SIZE } from "./batches.js";
 import { CLASS_COUNT, type ModelName, sum } from "./models.js";
 import { PROTOCOLS, SETTINGS } from "./protocol.js";
@@ -31,17 +32,8 @@ const updates = ({ history, counts }: RunResult): number =>
 const onAllImages = ({ counts }: RunResult): boolean => counts.train >= ALL_IMAGES;
 const inFull = (run: RunResult): boolean => onAllImages(run) && run.epochs >= PROTOCOLS[run.model].epochs;
 
-function groupBy<T>(items: readonly T[], keyOf: (item: T) => unknown): T[][] {
-  const groups = new Map<string, T[]>();
-  for (const item of items) {
-    const key = JSON.stringify(keyOf(item));
-    groups.set(key, [...(groups.get(key) ?? []), item]);
-  }
-  return [...groups.values()];
-}
-
 /** The same for runs that differ only in their seed. */
-const settingOf = (run: RunResult): unknown => [run.model, run.optimizer, run.learningRate, run.plateau];
+const settingOf = (run: RunResult): string => [run.model, run.learningRate, run.plateau, run.optimizer].join();
 
 /** A claim that `margin` is positive. */
 function byMargin(margin: number, detail: string): Judgement {
@@ -61,7 +53,7 @@ export function judgeRuns(runs: readonly RunResult[]): Finding[] {
     statement,
     ...judgement,
   });
-  const own = groupBy(runs, ({ model, optimizer }) => [model, optimizer]).map((group) => {
+  const own = groupBy(runs, ({ model, optimizer }) => model + optimizer).map((group) => {
     const [{ optimizer, model }] = group;
     return finding(optimizer, `learns-${model}`, `${optimizer} trains Model ${model.toUpperCase()}`, learns(group));
   });
