@@ -177,6 +177,9 @@ const CONCLUSIONS: { id: string; statement: string; judge(runs: readonly RunResu
         run.history.findIndex((epoch) => epoch.learningRate < run.learningRate);
       const reduced = found.filter(([run]) => firstCut(run) > 0);
       if (reduced.length === 0) return skipped("The schedule never reduced the rate, so the runs are the same.");
+      if (reduced.every((pair) => pair.every(({ bestEpoch }) => (bestEpoch ?? Infinity) <= firstCut(pair[0])))) {
+        return inconclusive("Both runs were at their best before the schedule acted, so the same weights were tested.");
+      }
       // The mean change of validation accuracy from one epoch to the next, once the two runs have parted.
       const jitter = ({ history }: RunResult, from: number): number =>
         mean(

@@ -79,6 +79,10 @@ test("the schedule is judged only where it acted, on both accuracy and noise", a
   });
   expect(await judge(({ plateau }) => (plateau ? {} : { testAccuracy: 0.85 }))).toBe("refuted");
   expect(await judge(flatten(() => ({ validationAccuracy: 0.7 })))).toBe("inconclusive");
+  expect([await judge(() => ({ bestEpoch: 21 })), await judge(() => ({ bestEpoch: 22 }))]).toEqual([
+    "inconclusive",
+    "holds",
+  ]);
   expect(await judge(flatten(({ learningRate }) => ({ learningRate })))).toBe("skipped");
 });
 
