@@ -6,6 +6,7 @@ import { kindOf, readJson, writeAtomically, writeStored } from "../contract/stor
 import { InputError } from "../math/input-error.js";
 import { builtIn } from "../subjects/resolve.js";
 import type { ResolvedSubject } from "../subjects/resolved.js";
+import { hashSources } from "../subjects/sources.js";
 import { isFileTarget, pickSubject, type Target, type TargetOptions, withSubjects } from "../subjects/target.js";
 import type { BackendName, Device } from "./backends/backend.js";
 import { openBackend } from "./backends/choose.js";
@@ -79,10 +80,10 @@ export function runCifar(options: CifarOptions = {}): Promise<CifarResults> {
     if (!(Number.isInteger(index) && Number.isInteger(count) && index >= 1 && index <= count)) {
       throw new InputError(`There is no shard ${index}/${count}. Write i/n, with i from 1 to n.`);
     }
-    const file = options.optimizer && isFileTarget(options.optimizer) ? options.optimizer : undefined;
+    const sources = options.optimizer && isFileTarget(options.optimizer) ? hashSources(options.optimizer) : undefined;
     const plan = planRuns(subjects, options).map((spec) => {
       const subject = pickSubject(subjects, spec.optimizer);
-      return { spec, subject, identity: [spec, codeFingerprint(subject, spec, file)] };
+      return { spec, subject, identity: [spec, codeFingerprint(subject, spec, sources)] };
     });
     const warn = (message: string): void => onEvent({ kind: "warning", message });
     const backend = await openBackend(options.backend, warn);

@@ -1,5 +1,4 @@
 import { createHash } from "node:crypto";
-import { readFileSync } from "node:fs";
 import type { Hyper } from "../contract/hyper.js";
 import type { Subject } from "../contract/subject.js";
 import { trajectory } from "../subjects/drive.js";
@@ -13,10 +12,10 @@ export function digestOf(data: unknown): string {
 }
 
 /**
- * Changes with the optimizer's `file`, its text or its first steps, so that a run is not resumed with other code than it
- * began with. Only the steps show a change in a file that it imports, and they show nothing if it draws unseeded numbers.
+ * Changes with the optimizer's text, its first steps or the hash of its `sources`, so that a run is not resumed with
+ * other code than it began with. The steps show nothing if it draws unseeded numbers.
  */
-export function codeFingerprint(subject: Subject, spec: RunSpec, file?: string): string {
+export function codeFingerprint(subject: Subject, spec: RunSpec, sources?: string): string {
   const hyper = { ...spec.hyper, learningRate: spec.learningRate } as Hyper;
   const behaviour = (): string => {
     try {
@@ -26,5 +25,5 @@ export function codeFingerprint(subject: Subject, spec: RunSpec, file?: string):
     }
   };
   const first = behaviour();
-  return digestOf([file && readFileSync(file, "utf8"), String(subject.create), first === behaviour() && first]);
+  return digestOf([sources, String(subject.create), first === behaviour() && first]);
 }

@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { VERSION } from "../contract/package.js";
 import type { ShardLabel } from "../contract/shards.js";
+import { hashSources } from "../subjects/sources.js";
 import { isBuiltInTarget, isFileTarget, type Target } from "../subjects/target.js";
-import { hashSources } from "./shard-sources.js";
 
 /** Part `index` of `count`, from 1. */
 export interface Shard {

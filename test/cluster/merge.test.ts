@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { check, merge } from "ratecheck";
 import { describe, expect, test } from "vitest";
 import { joinShards } from "../../src/contract/shards.js";
-import { hashSources } from "../../src/run/shard-sources.js";
+import { hashSources } from "../../src/subjects/sources.js";
 import { descentSource, project, ROOT } from "../cli/project.js";
 
 const SUBJECTS = `export default [${descentSource("right")}, ${descentSource("wrong", 2.5)}];`;
