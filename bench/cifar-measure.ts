@@ -93,7 +93,7 @@ export async function benchmark(backend: Backend, peer?: Peer): Promise<void> {
     const steps = device.gpu
       ? 200
       : software
-        ? { a: 31, b: 31 }[model]
+        ? 31
         : { native: { a: 40, b: 10 }, wasm: { a: 8, b: 2 } }[device.backend][model];
     if (device.backend === "webgpu") {
       const idle = { ...builtIn("sgd"), create: () => ({ step() {} }) };

@@ -102,12 +102,10 @@ function place(target: Float32Array, part: Part, index: number, down: number, ri
   const { values, images } = part;
   const { pixels } = images;
   const [left, end] = [Math.max(0, right), Math.min(SIDE, SIDE + right)];
-  const step = CHANNELS;
-  const stride = mirror ? -step : step;
+  const stride = mirror ? -CHANNELS : CHANNELS;
   for (let row = Math.max(0, down); row < Math.min(SIDE, SIDE + down); row++) {
     let from = index * PIXELS + ((row - down) * SIDE + (mirror ? SIDE - 1 - (left - right) : left - right)) * CHANNELS;
-    const last = (row * SIDE + end) * CHANNELS;
-    for (let to = (row * SIDE + left) * CHANNELS; to < last; to += step, from += stride) {
+    for (let to = (row * SIDE + left) * CHANNELS; to < (row * SIDE + end) * CHANNELS; to += CHANNELS, from += stride) {
       target[to] = values[pixels[from]];
       target[to + 1] = values[256 + pixels[from + 1]];
       target[to + 2] = values[512 + pixels[from + 2]];

@@ -89,6 +89,13 @@ function learns(runs: RunResult[]): Judgement {
   return { verdict: "refuted", details: [`${detail}, and its loss ${formatNumber(loss)}: no better than guessing.`] };
 }
 
+/** One cell of the published experiment: a run for each seed. */
+function runsAt(runs: readonly RunResult[], model: ModelName, name: string, rate: number): RunResult[] {
+  return runs.filter(
+    (run) => run.model === model && run.optimizer === name && run.learningRate === rate && run.plateau,
+  );
+}
+
 /** For each of the eight, its test accuracy at the higher rate and at the lower, averaged over seeds. */
 function grid(
   runs: readonly RunResult[],
@@ -96,14 +103,7 @@ function grid(
   usable: (run: RunResult) => boolean,
 ): number[][] | undefined {
   const cells = EIGHT.map((name) =>
-    SETTINGS[name].rates[model].map((rate) =>
-      accuracy(
-        runs.filter(
-          (run) =>
-            run.model === model && run.optimizer === name && run.learningRate === rate && run.plateau && usable(run),
-        ),
-      ),
-    ),
+    SETTINGS[name].rates[model].map((rate) => accuracy(runsAt(runs, model, name, rate).filter(usable))),
   );
   return cells.flat().some(Number.isNaN) ? undefined : cells;
 }
@@ -220,15 +220,7 @@ const CONCLUSIONS: { id: string; statement: string; judge(runs: readonly RunResu
     judge(runs) {
       const lower = grid(runs, "b", onAllImages)?.map((cells) => cells[1]);
       if (!lower) return needs("Model B", "");
-      const lost = EIGHT.filter((name) =>
-        runs.some(
-          (run) =>
-            run.model === "b" &&
-            run.optimizer === name &&
-            run.learningRate === SETTINGS[name].rates.b[1] &&
-            diverged(run),
-        ),
-      );
+      const lost = EIGHT.filter((name) => runsAt(runs, "b", name, SETTINGS[name].rates.b[1]).some(diverged));
       if (lost.length > 0)
         return inconclusive(`${lost.join(" and ")} diverged at the lower rate, which is not slowness.`);
       return standApart(["sgd", "adagrad", "adadelta"], -1, lower, "Test accuracy at the lower rate");

@@ -90,10 +90,13 @@ function needsFiniteSum(subject: ResolvedSubject, theorem: Theorem): boolean {
   return !runs(theorem.class) && runs(`finite-sum-${splitClass(theorem.class).base}`);
 }
 
-/** Whether the subject, run as the theorem says, goes where the built-in does on `reference`. */
-function followsBuiltIn(subject: ResolvedSubject, theorem: Theorem, reference = runFor(subject, theorem)): boolean {
+/** Whether the subject, run as the theorem says, goes where the built-in does on that run, or on `reference`. */
+function followsBuiltIn(subject: ResolvedSubject, theorem: Theorem, reference?: Run): boolean {
   const run = runFor(subject, theorem);
-  const [ours, theirs] = [probePath(builtInOf(subject) as Subject, reference).at(-1), probePath(subject, run).at(-1)];
+  const [ours, theirs] = [
+    probePath(builtInOf(subject) as Subject, reference ?? run).at(-1),
+    probePath(subject, run).at(-1),
+  ];
   return Boolean(ours && theirs && isSamePoint(ours, theirs, run));
 }
 
