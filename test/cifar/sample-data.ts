@@ -6,6 +6,7 @@ import { createDataset, type Dataset, type Images } from "../../src/cifar/data/d
 import { PIXELS } from "../../src/cifar/models.js";
 import type { RunSpec } from "../../src/cifar/run.js";
 import { type Training, train } from "../../src/cifar/train.js";
+import type { Subject } from "../../src/contract/subject.js";
 import { createRandom } from "../../src/math/random.js";
 
 /** Noise around a colour that gives the class away. Image i has the label i mod 10. */
@@ -56,6 +57,17 @@ export const spec = (own: Partial<RunSpec> = {}): RunSpec => ({
   seed: 1,
   epochs: 1,
   ...own,
+});
+
+export const descent = (sign = 1): Subject => ({
+  name: "mine",
+  create: () => ({
+    step(x, g, rate) {
+      for (let i = 0; i < x.length; i++) x[i] -= sign * rate * g[i];
+    },
+    save: () => null,
+    load() {},
+  }),
 });
 
 export const untimed = <T>(value: T): T =>
