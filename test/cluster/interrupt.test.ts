@@ -5,6 +5,11 @@ import { CLI, descentSource, project, run } from "../cli/project.js";
 /** The second subject says that it has started, and then never returns. */
 const HANGS = 'writeFileSync("started", String(process.pid)); for (;;);';
 const FILES = {
+  // Holds up the process that passes Ctrl-C on to a program, as a busy machine does.
+  "late.cjs": `if (process.argv[1]?.includes("reaper")) {
+    require("node:fs").writeFileSync("reaper", String(process.pid));
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);
+  }`,
   "mine.mjs": `import { writeFileSync } from "node:fs";
     export default [${descentSource("wrong", 2.5)}, ${descentSource("hangs", 1, HANGS)}];`,
   "curve.mjs": `import { writeFileSync } from "node:fs";
@@ -38,13 +43,19 @@ function isRunning(pid) {
   }
 }
 
-/** Signals the whole process group, as a terminal or Slurm does. A run that ignored it would never end. */
-async function interrupted(args, signal = "SIGINT") {
+/**
+ * Signals the whole process group, as a terminal or Slurm does. A run that ignored it would never end. With
+ * `lateReaper` only the reaper gets the signal, as when the command's own is lost between two waits.
+ */
+async function interrupted(args, signal = "SIGINT", lateReaper = false) {
   const user = project(FILES);
-  const running = run(process.execPath, [CLI, ...args, "--results", "r.json"], { cwd: user.folder, detached: true });
-  const started = () => existsSync(user.path("started")) && Number(readFileSync(user.path("started"), "utf8"));
-  const pid = await vi.waitUntil(started, { timeout: 60_000 });
-  process.kill(-running.child.pid, signal);
+  const env = { ...process.env, ...(lateReaper && { NODE_OPTIONS: "--require ./late.cjs" }) };
+  const options = { cwd: user.folder, detached: true, env };
+  const running = run(process.execPath, [CLI, ...args, "--results", "r.json"], options);
+  const pidIn = (name) =>
+    vi.waitUntil(() => existsSync(user.path(name)) && Number(readFileSync(user.path(name), "utf8")), 60_000);
+  const pid = await pidIn("started");
+  process.kill(lateReaper ? await pidIn("reaper") : -running.child.pid, signal);
   const { status, stdout, stderr } = await running;
   await vi.waitUntil(() => !isRunning(pid), { timeout: 30_000 });
   expect([status, stderr, stdout]).toEqual([1, "", expect.stringContaining("Interrupted")]);
@@ -72,6 +83,11 @@ describe.skipIf(process.platform === "win32")("an interrupted run keeps its fini
 
   python("check of a Python file (needs RATECHECK_PYTHON)", async () => {
     const { findings } = await interrupted(["check", "mine.py", ...check]);
+    expect(findings).toMatchObject([{ subject: "wrong", verdict: "refuted" }]);
+  });
+
+  python("the same before the reaper is listening (needs RATECHECK_PYTHON)", async () => {
+    const { findings } = await interrupted(["check", "mine.py", ...check], "SIGINT", true);
     expect(findings).toMatchObject([{ subject: "wrong", verdict: "refuted" }]);
   });
 

@@ -1,5 +1,5 @@
 // Owns one program and its pipes, so that the thread that runs the checks can block while it waits for a line.
-import { type ChildProcess, spawn } from "node:child_process";
+import { spawn } from "node:child_process";
 import { connect } from "node:net";
 import type { Readable, Writable } from "node:stream";
 import { fileURLToPath } from "node:url";
@@ -60,17 +60,27 @@ interface Peer {
   kill(): void;
 }
 
+/** Returns a function that ends the reaper, and resolves once all that it had to say is known. */
+function startReaper(group: number, kill: () => void): () => Promise<unknown> {
+  const script = fileURLToPath(new URL("reaper.worker.js", import.meta.url));
+  const reaper = spawn(process.execPath, [script, String(group)], { stdio: ["pipe", "pipe", "ignore"] });
+  const interrupted = (): void => {
+    ending = { cause: "interrupted", detail: "" };
+    kill();
+  };
+  reaper.stdout.on("data", interrupted);
+  // On a busy machine Ctrl-C can come before the reaper is listening, and simply ends it.
+  reaper.on("exit", (_, signal) => (signal === "SIGINT" || signal === "SIGTERM") && interrupted());
+  const closed = new Promise((resolve) => reaper.on("close", resolve));
+  return () => {
+    reaper.kill("SIGKILL");
+    return closed;
+  };
+}
+
 function start([program, ...args]: readonly string[], cwd: string): Peer {
   const child = spawn(program, args, { cwd, detached: POSIX, windowsHide: true });
   const { pid } = child;
-  let reaper: ChildProcess | undefined;
-  if (POSIX && pid) {
-    const script = fileURLToPath(new URL("reaper.worker.js", import.meta.url));
-    reaper = spawn(process.execPath, [script, String(pid)], { stdio: ["pipe", "pipe", "ignore"] });
-    reaper.stdout?.on("data", () => {
-      ending = { cause: "interrupted", detail: "" };
-    });
-  }
   const kill = (): void => {
     try {
       if (POSIX) process.kill(-(pid as number), "SIGKILL");
@@ -79,6 +89,7 @@ function start([program, ...args]: readonly string[], cwd: string): Peer {
       // Nothing of the group is left.
     }
   };
+  const dismissReaper = POSIX && pid ? startReaper(pid, kill) : undefined;
   child.on("error", ({ code, message }: NodeJS.ErrnoException) => {
     ending ??= { cause: "unstarted", detail: code ?? message };
     finish();
@@ -90,7 +101,7 @@ function start([program, ...args]: readonly string[], cwd: string): Peer {
       child.on("close", resolve);
       setTimeout(resolve, DRAIN_MS);
     });
-    drained.then(() => (reaper?.kill("SIGKILL") ? reaper.on("close", finish) : finish()));
+    drained.then(dismissReaper).then(finish);
   });
   child.stderr.setEncoding("utf8").on("data", (text: string) => {
     errorOutput = (errorOutput + text).slice(-ERROR_OUTPUT_KEPT);
