@@ -80,7 +80,7 @@ test.runIf(posix).each([
   const { folder, path } = config("hang");
   const running = run(process.execPath, [CLI, "check", "--timeout", "90"], { cwd: folder, detached: true });
   await vi.waitFor(() => expect(pidsIn(path)).toHaveLength(2), 60_000);
-  await new Promise((resolve) => setTimeout(resolve, 500));
+  await new Promise((resolve) => setTimeout(resolve, 2000));
   interrupt(running.child.pid);
   const { status, stdout } = await running;
   expect(status).not.toBe(0);

@@ -3,8 +3,11 @@ import { MessageChannel, type MessagePort, receiveMessageOnPort, Worker } from "
 import { packagePath } from "../../contract/package.js";
 import type { Ending, Endpoint, Order, PipeData, Report } from "./pipe.worker.js";
 
-/** A longer wait is made in a way that a signal can break, which costs too much to do on every step. */
-const BRIEF_WAIT_MS = 50;
+/**
+ * A longer wait is made in a way that a signal can break. That is too slow for every step, and as it starts and ends
+ * Node has no SIGINT handler for a moment, in which Ctrl-C ends the process without its partial results.
+ */
+const BRIEF_WAIT_MS = 500;
 /** A killed program is gone long before this. */
 const KILL_WAIT_MS = 5000;
 
