@@ -33,7 +33,7 @@ export function createNetwork(backend: Backend, model: Model): Network {
   const run = (parameters: ArrayLike<number>, batch: Batch, statistics?: Float32Array): Float32Array[] => {
     const pass = { model: model.name, images: batch.labels.length, training: !statistics };
     const program = compiled(backend, JSON.stringify(pass), () => backend.compile(pass));
-    const [x, running, pixels, labels, seed] = cut(program.input, inputSizes(pass));
+    const [pixels, running, x, labels, seed] = cut(program.input, inputSizes(pass));
     x.set(parameters);
     if (statistics) running.set(statistics);
     pixels.set(batch.pixels);

@@ -122,7 +122,7 @@ for (const name of BACKEND_NAMES.toReversed()) {
         const { shaders = [] } = backend.compile({ model, images: 64, training: true });
         const layers = MODELS[model].layers.filter(({ kind }) => kind === "convolution").length;
         const count = (pattern: RegExp) => shaders.filter((shader) => pattern.test(shader)).length;
-        expect(count(/^Conv2DMM/)).toBe(2 * layers - 1);
+        expect(count(/^TiledConvolution/)).toBe(2 * layers - 1);
         expect(count(/^TiledFilterGradient/)).toBe(layers);
         expect(count(/Naive|DerFilter|DerInput/)).toBe(0);
       }

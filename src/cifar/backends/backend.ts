@@ -35,9 +35,12 @@ export interface Backend {
   close(): Promise<void>;
 }
 
-/** Parameters, running statistics, images, one-hot labels, and the seed of the dropout masks. */
+/**
+ * Images, running statistics, parameters, one-hot labels, and the seed of the dropout masks. In this order each large
+ * tensor starts at a multiple of 128 bytes, where a GPU can read it in place.
+ */
 export function inputSizes({ model, images }: Pass): number[] {
-  return [MODELS[model].trainable, MODELS[model].untrainable, images * PIXELS, images * CLASS_COUNT, 1];
+  return [images * PIXELS, MODELS[model].untrainable, MODELS[model].trainable, images * CLASS_COUNT, 1];
 }
 
 /** Logits and, in training, the gradient and the batch's statistics. */

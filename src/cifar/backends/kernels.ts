@@ -8,22 +8,20 @@ export const BATCH_NORM_EPSILON = 1e-3;
 
 export interface Pooled {
   y: Tensor;
-  /** Each window's gradient goes to its first maximum, as in PyTorch. */
   back(dy: Tensor): Tensor;
 }
 
 export interface Normalized {
   y: Tensor;
-  mean: Tensor;
-  /** With Bessel's correction, which the normalisation itself does without. */
-  variance: Tensor;
+  /** The mean, then the variance with Bessel's correction (which `y` does without). They may share a tensor. */
+  statistics: Tensor[];
   /** The input's gradient, then the scale's and the bias's, which may share a tensor. */
   back(dy: Tensor): Tensor[];
 }
 
 /**
  * The operations for which stock TensorFlow.js is slow, missing or wrong on some back end. Images are
- * [count, height, width, channels].
+ * [count, height, width, channels]. `relu`, `reluGradient`, `rescale` and dropout may write over their first argument.
  */
 export interface Kernels {
   tf: TensorFlow;
@@ -35,11 +33,19 @@ export interface Kernels {
   filterGradients(x: Tensor, dy: Tensor): Tensor[];
   /** Over every axis but the last. */
   channelSum(x: Tensor): Tensor;
+  relu(x: Tensor): Tensor;
   reluGradient(dy: Tensor, y: Tensor): Tensor;
+  /** Each window's gradient goes to its first maximum, as in PyTorch. */
   pool(x: Tensor): Pooled;
+  /** Over each image's pixels. */
+  average(x: Tensor): Pooled;
   normalize(x: Tensor, scale: Tensor, bias: Tensor): Normalized;
-  /** The values of `dropoutMask`. */
-  mask(shape: number[], rate: number, seed: Tensor, layer: number): Tensor;
+  /** Batch norm with the running statistics. */
+  rescale(x: Tensor, given: Record<"scale" | "bias" | "mean" | "variance", Tensor>): Tensor;
+  /** Multiplies by the values of `dropoutMask`. */
+  dropout(shape: number[], rate: number, seed: Tensor, layer: number): (x: Tensor) => Tensor;
+  /** All their values, in one flat tensor. */
+  join(tensors: Tensor[]): Tensor;
 }
 
 export function rowsOf(x: Tensor): [rows: number, channels: number] {
@@ -71,23 +77,30 @@ export function stockSlice(tf: TensorFlow): Kernels["slice"] {
   return (x, first, shape) => tf.reshape(tf.slice(x, first, tf.util.sizeFromShape(shape)), shape);
 }
 
-export function hostMask(tf: TensorFlow): Kernels["mask"] {
-  return (shape, rate, seed, layer) =>
-    tf.tensor(dropoutMask(tf.util.sizeFromShape(shape), rate, seed.dataSync()[0], layer), shape);
-}
-
-/**
- * Both from the forward convolution, which is tuned on every back end. Going back is a convolution by the filter after
- * `turn`, which turns it half a circle and swaps its inputs with its outputs.
- */
-export function stockConvolutions(
+/** Those for which stock operations will do, on a back end that runs each as it is called. */
+export function eagerKernels(
   tf: TensorFlow,
-  turn = (filter: Tensor): Tensor => tf.transpose(tf.reverse(filter, [0, 1]), [0, 1, 3, 2]),
-): Pick<Kernels, "convolve" | "inputGradient"> {
-  type Four = tfjs.Tensor4D;
+): Pick<Kernels, "tf" | "relu" | "average" | "rescale" | "dropout" | "join"> {
   return {
-    convolve: (x, filter, bias) =>
-      tf.fused.conv2d({ x: x as Four, filter: filter as Four, bias, strides: 1, pad: "same" }),
-    inputGradient: (dy, filter) => tf.conv2d(dy as Four, turn(filter) as Four, 1, "same"),
+    tf,
+    relu: tf.relu,
+    average(x) {
+      const [count, height, width, channels] = x.shape;
+      const area = height * width;
+      const back = (dy: Tensor): Tensor => {
+        const share = tf.reshape(tf.mul(dy, 1 / area), [count, 1, channels]);
+        return tf.reshape(tf.tile(share, [1, area, 1]), x.shape);
+      };
+      return { y: tf.mean(tf.reshape(x, [count, area, channels]), 1), back };
+    },
+    rescale(x, { scale, bias, mean, variance }) {
+      const gain = tf.mul(scale, tf.rsqrt(tf.add(variance, BATCH_NORM_EPSILON)));
+      return tf.add(tf.mul(x, gain), tf.sub(bias, tf.mul(mean, gain)));
+    },
+    dropout(shape, rate, seed, layer) {
+      const mask = tf.tensor(dropoutMask(tf.util.sizeFromShape(shape), rate, seed.dataSync()[0], layer), shape);
+      return (x) => tf.mul(x, mask);
+    },
+    join: (tensors) => tf.concat(tensors.map((tensor) => tf.reshape(tensor, [-1]))),
   };
 }

@@ -1,6 +1,6 @@
 import { createRequire } from "node:module";
 import type { Backend } from "./backend.js";
-import { BATCH_NORM_EPSILON, hostMask, type Kernels, stockSlice, type Tensor, type TensorFlow } from "./kernels.js";
+import { BATCH_NORM_EPSILON, eagerKernels, type Kernels, stockSlice, type Tensor, type TensorFlow } from "./kernels.js";
 import { eagerProgram } from "./pass.js";
 import { processorName } from "./processor.js";
 
@@ -54,7 +54,7 @@ function nativeKernels(tf: TensorFlow, backend: NodeBackend): Kernels {
   const training = [float("U"), epsilon, on("is_training")];
 
   const stock: Kernels = {
-    tf,
+    ...eagerKernels(tf),
     slice: stockSlice(tf),
     convolve: (x, filter, bias) => op("BiasAdd", [], [op("Conv2D", same, [x, filter])[0], bias])[0],
     inputGradient: (dy, filter) =>
@@ -74,9 +74,8 @@ function nativeKernels(tf: TensorFlow, backend: NodeBackend): Kernels {
       const [y, mean, variance, ...saved] = op("FusedBatchNormV3", training, [x, scale, bias, none, none], 6);
       const back = (dy: Tensor): Tensor[] =>
         op("FusedBatchNormGradV3", training, [dy, x, scale, ...saved], 5).slice(0, 3);
-      return { y, mean, variance, back };
+      return { y, statistics: [mean, variance], back };
     },
-    mask: hostMask(tf),
   };
   if (backend.isUsingGpuDevice || process.env.TF_ENABLE_ONEDNN_OPTS !== "1") return stock;
 

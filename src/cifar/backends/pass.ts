@@ -1,6 +1,6 @@
 import { CHANNELS, CLASS_COUNT, type Layer, MODELS, SIDE, sum } from "../models.js";
 import { inputSizes, type Pass, type Program } from "./backend.js";
-import { BATCH_NORM_EPSILON, type Kernels, type Tensor } from "./kernels.js";
+import type { Kernels, Tensor } from "./kernels.js";
 
 /** From the gradient of a layer's output to that of its input, followed by those of its parameters. */
 type Back = (dy: Tensor) => Tensor[];
@@ -15,15 +15,14 @@ export function computePass(kernels: Kernels, pass: Pass, input: Tensor): Tensor
     at += size;
     return kernels.slice(input, at - size, shape);
   };
-  const parameters = model.parameters.map(({ shape }) => take(...shape));
-  const running = pass.training ? [] : model.statistics.map((length) => take(length));
-  at = model.trainable + model.untrainable;
   const images = take(pass.images, SIDE, SIDE, CHANNELS);
-  const [labels, seed] = [take(pass.images, CLASS_COUNT), take(1)];
+  const running = pass.training ? [] : model.statistics.map((length) => take(length));
+  at = images.size + model.untrainable;
+  const parameters = model.parameters.map(({ shape }) => take(...shape));
+  const [labels, seed]: Tensor[] = pass.training ? [take(pass.images, CLASS_COUNT), take(1)] : [];
   const measured: Tensor[] = [];
 
   const forward = (layer: Layer, index: number, x: Tensor): [y: Tensor, back: Back] => {
-    const [count, height, width, channels] = x.shape;
     switch (layer.kind) {
       case "convolution": {
         const [filter, bias] = parameters.splice(0, 2);
@@ -34,40 +33,32 @@ export function computePass(kernels: Kernels, pass: Pass, input: Tensor): Tensor
         return [kernels.convolve(x, filter, bias), back];
       }
       case "relu": {
-        const y = tf.relu(x);
+        const y = kernels.relu(x);
         return [y, (dy) => [kernels.reluGradient(dy, y)]];
       }
-      case "pool": {
-        const { y, back } = kernels.pool(x);
+      case "pool":
+      case "average": {
+        const { y, back } = kernels[layer.kind](x);
         return [y, (dy) => [back(dy)]];
       }
       case "batch-norm": {
         const [scale, bias] = parameters.splice(0, 2);
         if (!pass.training) {
           const [mean, variance] = running.splice(0, 2);
-          const gain = tf.mul(scale, tf.rsqrt(tf.add(variance, BATCH_NORM_EPSILON)));
-          return [tf.add(tf.mul(x, gain), tf.sub(bias, tf.mul(mean, gain))), () => []];
+          return [kernels.rescale(x, { scale, bias, mean, variance }), () => []];
         }
-        const { y, mean, variance, back } = kernels.normalize(x, scale, bias);
-        measured.push(mean, variance);
+        const { y, statistics, back } = kernels.normalize(x, scale, bias);
+        measured.push(...statistics);
         return [y, back];
       }
       case "dropout": {
         if (!pass.training) return [x, () => []];
-        const mask = kernels.mask(x.shape, layer.rate, seed, index);
-        return [tf.mul(x, mask), (dy) => [tf.mul(dy, mask)]];
-      }
-      case "average": {
-        const area = height * width;
-        const back: Back = (dy) => {
-          const share = tf.reshape(tf.mul(dy, 1 / area), [count, 1, channels]);
-          return [tf.reshape(tf.tile(share, [1, area, 1]), x.shape)];
-        };
-        return [tf.mean(tf.reshape(x, [count, area, channels]), 1), back];
+        const drop = kernels.dropout(x.shape, layer.rate, seed, index);
+        return [drop(x), (dy) => [drop(dy)]];
       }
       case "dense": {
         const [weights, bias] = parameters.splice(0, 2);
-        const flat = tf.reshape(x, [count, -1]);
+        const flat = tf.reshape(x, [pass.images, -1]);
         const back: Back = (dy) => [
           tf.reshape(tf.matMul(dy, weights, false, true), x.shape),
           tf.matMul(flat, dy, true, false),
@@ -95,7 +86,7 @@ export function computePass(kernels: Kernels, pass: Pass, input: Tensor): Tensor
     gradients.unshift(...own);
     dy = dx;
   }
-  return tf.concat([logits, ...gradients, ...measured].map((tensor) => tf.reshape(tensor, [-1])));
+  return kernels.join([logits, ...gradients, ...measured]);
 }
 
 /** For back ends whose tensors can be read without waiting. `name` is the back end's in TensorFlow.js. */

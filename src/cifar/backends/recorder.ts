@@ -2,6 +2,7 @@ import { createRequire } from "node:module";
 import type { KernelBackend, TensorInfo } from "@tensorflow/tfjs-core";
 import type { Dawn } from "./dawn.js";
 import type { Tensor, TensorFlow } from "./kernels.js";
+import { type Shader, sourceOf } from "./wgsl.js";
 
 /** One shader, bound to its buffers. */
 interface Dispatch {
@@ -25,6 +26,8 @@ export interface Recorder {
   tf: TensorFlow;
   /** Part of the input, from index `first` on, with no dispatch. Undefined where the device cannot bind it. */
   view(first: number, shape: number[]): Tensor | undefined;
+  /** Adds a dispatch that fills a new tensor, or part of a given one. The shader may be changed until recording ends. */
+  run(shader: Shader, result: number[] | Tensor): Tensor;
 }
 
 /** Replaying `dispatches` turns what is in `source` into `result`. */
@@ -40,22 +43,46 @@ export interface Recording {
  */
 export function record(dawn: Dawn, length: number, compute: (recorder: Recorder, input: Tensor) => Tensor): Recording {
   return withBackend(dawn, (tf, backend) => {
-    const dispatches = intercept(backend, dawn.device);
-    const bufferOf = ({ dataId }: Tensor): GPUBuffer => {
-      backend.uploadToGPU(dataId);
-      return backend.tensorMap.get(dataId).resource as GPUBuffer;
+    const { device } = dawn;
+    const steps = intercept(backend, device);
+    const resources = new WeakMap<Tensor, GPUBufferBinding>(); // A tensor may be gone by the end.
+    const resourceOf = (tensor: Tensor): GPUBufferBinding => {
+      if (!resources.has(tensor)) {
+        backend.uploadToGPU(tensor.dataId);
+        const { resource } = backend.tensorMap.get(tensor.dataId);
+        resources.set(tensor, "buffer" in resource ? resource : { buffer: resource });
+      }
+      return resources.get(tensor) as GPUBufferBinding;
     };
+    const empty = (shape: number[]): Tensor =>
+      tf.engine().makeTensorFromTensorInfo(backend.makeTensorInfo(shape, "float32"));
     const input = tf.tensor1d(new Float32Array(length));
-    const source = bufferOf(input);
+    const source = resourceOf(input).buffer;
     const view: Recorder["view"] = (first, shape) => {
       const [offset, size] = [first, tf.util.sizeFromShape(shape)].map((n) => n * Float32Array.BYTES_PER_ELEMENT);
-      if (offset % dawn.device.limits.minStorageBufferOffsetAlignment !== 0) return undefined;
-      const part = backend.makeTensorInfo(shape, "float32");
+      if (offset % device.limits.minStorageBufferOffsetAlignment !== 0) return undefined;
+      const part = empty(shape);
       backend.tensorMap.get(part.dataId).resource = { buffer: source, offset, size };
-      return tf.engine().makeTensorFromTensorInfo(part);
+      return part;
     };
-    return { source, result: bufferOf(compute({ tf, view }, input)), dispatches };
+    const run: Recorder["run"] = (shader, into) => {
+      const result = Array.isArray(into) ? empty(into) : into;
+      const bound = (): GPUBindingResource[] => [...Object.values(shader.inputs), result].map(resourceOf);
+      bound();
+      steps.push(() => compile(device, shader, bound()));
+      return result;
+    };
+    const result = resourceOf(compute({ tf, view, run }, input)).buffer;
+    return { source, result, dispatches: steps.map((step) => step()) };
   });
+}
+
+function compile(device: GPUDevice, shader: Shader, resources: GPUBindingResource[]): Dispatch {
+  const module = device.createShaderModule({ code: sourceOf(shader) });
+  const pipeline = device.createComputePipeline({ label: shader.name, layout: "auto", compute: { module } });
+  const entries = resources.map((resource, binding) => ({ binding, resource }));
+  const bindings = device.createBindGroup({ layout: pipeline.getBindGroupLayout(0), entries });
+  return { pipeline, bindings, groups: [...shader.groups, 1] };
 }
 
 /** Leaves TensorFlow.js as it was, since the user's optimizer may be written on it. */
@@ -87,7 +114,7 @@ function withBackend<T>({ device, info }: Dawn, use: (tf: TensorFlow, backend: R
 }
 
 /** Makes the back end submit nothing and destroy nothing. Returns the list that its dispatches will be added to. */
-function intercept(backend: RecordableBackend, device: GPUDevice): Dispatch[] {
+function intercept(backend: RecordableBackend, device: GPUDevice): (() => Dispatch)[] {
   // Dispatches run in order, so a buffer that shaders fill can be reused as soon as its tensor is gone. One that the
   // host filled, with constants or uniforms, is read by every replay and is never reused.
   const scratch = new Set<GPUBuffer>();
@@ -106,15 +133,18 @@ function intercept(backend: RecordableBackend, device: GPUDevice): Dispatch[] {
   backend.dispose = () => {};
   backend.commandQueueOwnedIds = { add() {}, has: () => false };
 
-  const dispatches: Dispatch[] = [];
+  const steps: (() => Dispatch)[] = [];
   const next = {} as Dispatch;
   backend.commandEncoder = {};
   backend.computePassEncoder = {
     setPipeline: (pipeline: GPUComputePipeline) => Object.assign(next, { pipeline }),
     setBindGroup: (_: number, bindings: GPUBindGroup) => Object.assign(next, { bindings }),
-    dispatchWorkgroups: (...groups: Dispatch["groups"]) => dispatches.push({ ...next, groups }),
+    dispatchWorkgroups(...groups: Dispatch["groups"]) {
+      const dispatch = { ...next, groups };
+      steps.push(() => dispatch);
+    },
   };
-  return dispatches;
+  return steps;
 }
 
 export function replay(encoder: GPUCommandEncoder, dispatches: readonly Dispatch[]): void {

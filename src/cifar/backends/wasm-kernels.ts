@@ -1,13 +1,5 @@
 import type { Tensor4D, TensorInfo } from "@tensorflow/tfjs-core";
-import {
-  BATCH_NORM_EPSILON,
-  hostMask,
-  type Kernels,
-  rowsOf,
-  stockConvolutions,
-  type Tensor,
-  type TensorFlow,
-} from "./kernels.js";
+import { BATCH_NORM_EPSILON, eagerKernels, type Kernels, rowsOf, type Tensor, type TensorFlow } from "./kernels.js";
 
 interface WasmBackend {
   makeOutput(shape: number[], dtype: "float32"): TensorInfo;
@@ -37,9 +29,13 @@ export function wasmKernels(tf: TensorFlow): Kernels {
   const channelSum = (x: Tensor): Tensor => vector(columnSums(view(x), rowsOf(x)[1]));
 
   return {
-    tf,
+    ...eagerKernels(tf),
     slice,
-    ...stockConvolutions(tf),
+    convolve: (x, filter, bias) =>
+      tf.fused.conv2d({ x: x as Tensor4D, filter: filter as Tensor4D, bias, strides: 1, pad: "same" }),
+    // A convolution by the filter turned half a circle, with its inputs and outputs swapped.
+    inputGradient: (dy, filter) =>
+      tf.conv2d(dy as Tensor4D, tf.transpose(tf.reverse(filter as Tensor4D, [0, 1]), [0, 1, 3, 2]), 1, "same"),
     // dW = Pᵀ·dY, where row p of P is the 3×3 patch around pixel p. Only an untransposed matMul reaches XNNPACK.
     filterGradients(x, dy) {
       const [[pixels, inputs], [, outputs], [, side]] = [rowsOf(x), rowsOf(dy), x.shape];
@@ -73,8 +69,7 @@ export function wasmKernels(tf: TensorFlow): Kernels {
       const zero = new Float64Array(channels);
       return {
         y: fill(x.shape, [x], (y, from) => combine(y, gain, from, zero, from, offset)),
-        mean: vector(mean),
-        variance: vector(variance.map((value) => (value * rows) / (rows - 1))),
+        statistics: [mean, variance.map((value) => (value * rows) / (rows - 1))].map(vector),
         // With u = (x − mean)·inverse: dScale = Σ dy·u, dBias = Σ dy and dx = gain·(dy − dBias/rows − u·dScale/rows).
         back(dy) {
           const dBias = columnSums(view(dy), channels);
@@ -86,7 +81,6 @@ export function wasmKernels(tf: TensorFlow): Kernels {
         },
       };
     },
-    mask: hostMask(tf),
   };
 }
 

@@ -1,199 +1,199 @@
-import type { TensorInfo } from "@tensorflow/tfjs-core";
-import {
-  BATCH_NORM_EPSILON,
-  dropoutThreshold,
-  type Kernels,
-  rowsOf,
-  stockConvolutions,
-  stockSlice,
-  type Tensor,
-} from "./kernels.js";
+import { sum } from "../models.js";
+import { BATCH_NORM_EPSILON, dropoutThreshold, type Kernels, rowsOf, stockSlice, type Tensor } from "./kernels.js";
 import type { Recorder } from "./recorder.js";
+import { convolutionShader, filterGradientShader } from "./webgpu-convolutions.js";
+import { type Shader, THREADS, unrolled } from "./wgsl.js";
 
-interface ShaderRunner {
-  runWebGPUProgram(program: object, inputs: Tensor[], dtype: "float32"): TensorInfo;
-}
+type Inputs = Shader["inputs"];
 
-/** In a shader, each input is a flat array under its key, and the output is `result`. */
-type Inputs = Record<string, Tensor>;
+/** Every device lets a shader bind eight buffers, and one is its result. */
+const MOST_INPUTS = 7;
+/** A long sum is split over about this many workgroups, which is two for each core of a large GPU. */
+const SUM_GROUPS = 256;
 
-const GROUP = 128;
-/** The filter gradient is split over about this many workgroups, which is several for each core of a large GPU. */
-const TARGET_GROUPS = 512;
-/** Pixels that a workgroup holds in its shared memory at a time. */
-const DEPTH = 16;
+/**
+ * On a large GPU a dispatch costs as much as reading a whole layer, so these kernels make few. They work on quads of
+ * channels: in their code, i counts the result's quads and c is the place of one in its pixel.
+ */
+export function webgpuKernels({ tf, view, run }: Recorder): Kernels {
+  /** By the data of their results. */
+  const makers = new WeakMap<object, Shader>();
+  /** Tensors that stand for their sum along the first axis, which `join` takes. */
+  const unsummed = new WeakSet<Tensor>();
 
-/** Stock tiled shaders convolve forward and back. The stock filter gradient is a naive loop, so ours replaces it. */
-export function webgpuKernels({ tf, view }: Recorder): Kernels {
-  const backend = tf.backend() as unknown as ShaderRunner;
-  const shader = (name: string, shape: number[], inputs: Inputs, code: string, launch: object): Tensor => {
-    const program = {
-      constructor: { name }, // Becomes the pipeline's label.
-      shaderKey: code,
-      variableNames: Object.keys(inputs),
-      outputShape: shape,
-      size: true,
-      getUserCode: () => code,
-      ...launch,
-    };
-    return tf.engine().makeTensorFromTensorInfo(backend.runWebGPUProgram(program, Object.values(inputs), "float32"));
+  const make = (shader: Shader, shape: number[]): Tensor => {
+    const result = run(shader, shape);
+    makers.set(result.dataId, shader);
+    return result;
+  };
+  const inParts = (parts: Tensor): Tensor => {
+    unsummed.add(parts);
+    return parts;
+  };
+  const place = (shape: number[]): string => `let c = i % ${shape[shape.length - 1] / 4};`;
+
+  /** One thread for each quad of the result. `body` sets its `value`. */
+  const map = (name: string, shape: number[], inputs: Inputs, body: string): Tensor => {
+    const quads = tf.util.sizeFromShape(shape) / 4;
+    const code = `let i = group.x * ${THREADS} + thread;
+      if (i < ${quads}) { ${place(shape)} ${body} store(i, value); }`;
+    return make({ name, inputs, code, groups: [Math.ceil(quads / THREADS), 1] }, shape);
   };
 
-  /** One thread for each index i of the result. `body` returns its value; c is its channel. */
-  const map = (name: string, shape: number[], inputs: Inputs, body: string): Tensor => {
-    const code = `
-      fn valueAt(i: i32) -> f32 { let c = i % ${shape.at(-1)}; ${body} }
-      fn main(i: i32) { if (i < uniforms.size) { result[i] = valueAt(i); } }`;
-    return shader(name, shape, inputs, code, {
-      workgroupSize: [GROUP, 1, 1],
-      dispatchLayout: { x: shape.map((_, axis) => axis) },
-      dispatch: [Math.ceil(tf.util.sizeFromShape(shape) / GROUP), 1, 1],
-    });
+  /** Has the dispatch that makes x change each `value` before storing it. The `inputs` must be older than x. */
+  const amend = (x: Tensor, inputs: Inputs, body: string): Tensor => {
+    const maker = makers.get(x.dataId);
+    if (!maker) return amend(map("Copy", x.shape, { x }, "let value = x[i];"), inputs, body);
+    Object.assign(maker.inputs, inputs);
+    maker.epilogue = `${maker.epilogue ?? ""} { ${place(x.shape)} ${body} }`;
+    return tf.clone(x);
   };
 
   /**
-   * For each of `terms` in turn, an expression in the index j, its sum down each column times `factor`. A long sum is
-   * split into parts, which a second round adds up.
+   * Sums `terms`, which are expressions in the row r and the index j, down each column of `parts` equal runs of rows.
+   * The result is [parts, terms, columns], after `finish` has had the `totals`.
    */
-  const sums = ([rows, columns]: number[], inputs: Inputs, terms: string[], factor = 1, split = rows > 64): Tensor => {
-    const [parts, width] = [split ? Math.ceil(2 * Math.sqrt(rows)) : 1, terms.length * columns];
-    const loops = terms.map(
-      (term, k) => `if (i / ${columns} % ${terms.length} == ${k}) {
-        for (var j = i / ${width} * ${columns} + c; j < ${rows * columns}; j += ${parts * columns}) { total += ${term}; }
-      }`,
-    );
-    const body = `var total = 0.0; ${loops.join(" ")} return total * ${factor};`;
-    const partial = map("ColumnSums", [parts * terms.length, columns], inputs, body);
-    return split ? sums([parts, width], { partial }, ["partial[j]"], 1, false) : partial;
+  const sums = ([rows, columns]: number[], parts: number, inputs: Inputs, terms: string[], finish = ""): Tensor => {
+    const [quads, share] = [columns / 4, Math.ceil(rows / parts)];
+    const lanes = parts > 1 ? Math.min(quads, 32) : 2;
+    const threads = parts > 1 ? THREADS : 128;
+    const each = (body: (k: number) => string): string => unrolled(terms.length, body);
+    const code = `
+      let c = group.y * ${lanes} + thread % ${lanes};
+      var totals = array<vec4f, ${terms.length}>();
+      for (var step = 0; step < ${share}; step += ${threads / lanes}) {
+        let r = step + thread / ${lanes};
+        let j = (group.x * ${share} + r) * ${quads} + c;
+        if (r < ${share} && j < ${rows * quads}) { ${each((k) => `totals[${k}] += ${terms[k]};`)} }
+      }
+      ${each((k) => `pooled[${k * threads} + thread] = totals[${k}];`)}
+      workgroupBarrier();
+      if (thread < ${lanes}) {
+        for (var other = ${lanes}; other < ${threads}; other += ${lanes}) {
+          ${each((k) => `totals[${k}] += pooled[${k * threads} + thread + other];`)}
+        }
+        ${finish}
+        ${each((k) => `store((group.x * ${terms.length} + ${k}) * ${quads} + c, totals[${k}]);`)}
+      }`;
+    const groups: Shader["groups"] = [parts, quads / lanes];
+    const pooled = terms.length * threads;
+    return make({ name: "ColumnSums", inputs, groups, threads, pooled, code }, [parts, terms.length, columns]);
   };
 
-  const turn = (filter: Tensor): Tensor => {
-    const [, , inputs, outputs] = filter.shape;
-    const at = `((8 - i / ${inputs * outputs}) * ${inputs} + c) * ${outputs} + i / ${inputs} % ${outputs}`;
-    return map("TurnFilter", [3, 3, outputs, inputs], { weights: filter }, `return weights[${at}];`);
+  /** Two sums over all of x's pixels, in two rounds. `finish` may read the `late` inputs. */
+  const channelSums = (x: Tensor, inputs: Inputs, terms: string[], late: Inputs = {}, finish = ""): Tensor => {
+    const [rows, channels] = rowsOf(x);
+    const parts = Math.max(2, Math.min(SUM_GROUPS, Math.ceil(x.size / (16 * THREADS))));
+    const partial = sums([rows, channels], parts, inputs, terms);
+    const again = terms.map((_, k) => `partial[(2 * r + ${k}) * ${channels / 4} + c]`);
+    return sums([parts, channels], 1, { partial, ...late }, again, finish);
   };
+
+  const convolve = (x: Tensor, weights: Tensor): Tensor =>
+    make(convolutionShader(x, weights), [...x.shape.slice(0, 3), weights.shape[3] as number]);
 
   return {
     tf,
     slice: (input, first, shape) => view(first, shape) ?? stockSlice(tf)(input, first, shape),
-    ...stockConvolutions(tf, turn),
-    filterGradients(x, dy) {
-      const [pixels, outputs] = rowsOf(dy);
-      const [, side, , inputs] = x.shape;
-      const rows = 9 * inputs + 1;
-      const tile = [inputs < 8 ? 32 : 64, Math.min(64, outputs)];
-      const tiles = [Math.ceil(rows / tile[0]), outputs / tile[1]];
-      const share = DEPTH * Math.ceil(Math.max(8, (pixels * tiles[0] * tiles[1]) / (TARGET_GROUPS * DEPTH)));
-      const splits = Math.ceil(pixels / share);
-      const code = filterGradientShader({ side, inputs, outputs, pixels, share, tile });
-      const partial = shader("TiledFilterGradient", [splits, rows, outputs], { x, dy }, code, {
-        workgroupSize: [tile[1] / 4, tile[0] / 4, 1],
-        dispatchLayout: { x: [2], y: [1], z: [0] },
-        dispatch: [tiles[1], tiles[0], splits],
-      });
-      return [sums([splits, rows * outputs], { partial }, ["partial[j]"])];
+    convolve: (x, weights, offsets) => amend(convolve(x, weights), { offsets }, "value += offsets[c];"),
+    // A convolution by the filter turned half a circle, with its inputs and outputs swapped.
+    inputGradient(dy, weights) {
+      const [, , inputs, outputs] = weights.shape;
+      const body = `let n = i / ${inputs / 4} % ${outputs};
+        let at = ((8 - i / ${(inputs * outputs) / 4}) * ${inputs} + 4 * c) * ${outputs / 4} + n / 4;
+        let value = vec4(${unrolled(4, (k) => `weights[at + ${(k * outputs) / 4}][n % 4],`)});`;
+      return convolve(dy, map("TurnFilter", [3, 3, outputs, inputs], { weights }, body));
     },
-    channelSum: (x) => sums(rowsOf(x), { x }, ["x[j]"]),
-    reluGradient: (dy, y) => map("ReluGradient", y.shape, { dy, y }, "return select(0.0, dy[i], y[i] > 0.0);"),
+    filterGradients(x, dy) {
+      const shader = filterGradientShader(x, dy);
+      return [inParts(make(shader, [shader.groups[1], 9 * rowsOf(x)[1] + 1, rowsOf(dy)[1]]))];
+    },
+    channelSum: (x) => inParts(tf.clone(x)),
+    relu: (x) => amend(x, {}, "value = select(value, vec4f(), value < vec4f());"),
+    reluGradient: (dy, rectified) =>
+      amend(dy, { rectified }, "value = select(vec4f(), value, rectified[i] > vec4f());"),
     pool(x) {
       const [count, side, , channels] = x.shape;
-      const line = side * channels;
-      const window = `let w = vec4(x[at], x[at + ${channels}], x[at + ${line}], x[at + ${line + channels}]);
-        let top = max(max(w.x, w.y), max(w.z, w.w));`;
-      const forward = `let at = i / ${line / 2} * ${2 * line} + (i % ${line / 2} - c) * 2 + c; ${window} return top;`;
-      const back = `let row = i / ${line}; let column = i % ${line} / ${channels};
-        let at = i - row % 2 * ${line} - column % 2 * ${channels}; ${window}
-        let first = select(select(select(3, 2, w.z == top), 1, w.y == top), 0, w.x == top);
-        return select(0.0, dy[row / 2 * ${line / 2} + column / 2 * ${channels} + c], first == row % 2 * 2 + column % 2);`;
+      const [quads, line] = [channels / 4, (side * channels) / 4];
+      const window = `let w = array(x[at], x[at + ${quads}], x[at + ${line}], x[at + ${line + quads}]);
+        let top = max(max(w[0], w[1]), max(w[2], w[3]));`;
+      const forward = `let at = i / ${line / 2} * ${2 * line} + (i % ${line / 2} - c) * 2 + c; ${window} let value = top;`;
+      const back = `let row = i / ${line}; let column = i % ${line} / ${quads};
+        let at = i - row % 2 * ${line} - column % 2 * ${quads}; ${window}
+        var first = vec4(3);
+        ${unrolled(3, (k) => `first = select(first, vec4(${2 - k}), w[${2 - k}] == top);`)}
+        let given = dy[row / 2 * ${line / 2} + column / 2 * ${quads} + c];
+        let value = select(vec4f(), given, first == vec4(row % 2 * 2 + column % 2));`;
       return {
         y: map("Pool", [count, side / 2, side / 2, channels], { x }, forward),
         back: (dy) => map("PoolGradient", x.shape, { x, dy }, back),
       };
     },
-    normalize(x, scale, bias) {
-      const size = rowsOf(x);
-      const [rows, channels] = size;
-      const mean = sums(size, { x }, ["x[j]"], 1 / rows);
-      const variance = sums(size, { x, mean }, ["(x[j] - mean[c]) * (x[j] - mean[c])"], 1 / (rows - 1));
-      const inverse = `inverseSqrt(variance[c] * ${(rows - 1) / rows} + ${BATCH_NORM_EPSILON})`;
-      const unit = (index: string): string => `(x[${index}] - mean[c]) * ${inverse}`;
-      const given = { x, mean, variance };
+    average(x) {
+      const [count, height, width, channels] = x.shape;
+      const share = 1 / (height * width);
+      const back = `let value = dy[i / ${x.size / count / 4} * ${channels / 4} + c] * ${share};`;
       return {
-        y: map("BatchNorm", x.shape, { ...given, scale, bias }, `return ${unit("i")} * scale[c] + bias[c];`),
-        mean,
-        variance,
+        y: sums(rowsOf(x), count, { x }, [`x[j] * ${share}`]),
+        back: (dy) => map("AverageGradient", x.shape, { dy }, back),
+      };
+    },
+    normalize(x, scale, bias) {
+      const [rows, channels] = rowsOf(x);
+      // Measured from the first pixel, so that a mean far from 0 costs the variance no digits.
+      const terms = ["x[j] - x[c]", "(x[j] - x[c]) * (x[j] - x[c])"];
+      const finish = `let shift = totals[0] / ${rows};
+        totals = array(x[c] + shift, max(vec4f(), totals[1] - shift * totals[0]) / ${rows - 1});`;
+      const moments = channelSums(x, { x }, terms, { x }, finish);
+      const inverse = `inverseSqrt(moments[${channels / 4} + c] * ${(rows - 1) / rows} + ${BATCH_NORM_EPSILON})`;
+      const unit = (index: string): string => `(x[${index}] - moments[c]) * ${inverse}`;
+      return {
+        y: map("BatchNorm", x.shape, { x, moments, scale, bias }, `let value = ${unit("i")} * scale[c] + bias[c];`),
+        statistics: [moments],
         back(dy) {
-          const both = sums(size, { ...given, dy }, [`dy[j] * ${unit("j")}`, "dy[j]"]);
-          const body = `let dScale = both[c]; let dBias = both[${channels} + c];
-            return scale[c] * ${inverse} * (dy[i] - (dBias + ${unit("i")} * dScale) / ${rows});`;
-          return [map("BatchNormGradient", x.shape, { ...given, dy, scale, both }, body), both];
+          const both = channelSums(x, { x, moments, dy }, [`dy[j] * ${unit("j")}`, "dy[j]"]);
+          const body = `let dScale = both[c]; let dBias = both[${channels / 4} + c];
+            let value = scale[c] * ${inverse} * (dy[i] - (dBias + ${unit("i")} * dScale) * ${1 / rows});`;
+          return [map("BatchNormGradient", x.shape, { x, moments, dy, scale, both }, body), both];
         },
       };
     },
-    mask(shape, rate, seed, layer) {
-      const mix = `h = (h ^ (h >> 16)) * 0x85ebca6bu; h = (h ^ (h >> 13)) * 0xc2b2ae35u; h ^= h >> 16;`;
-      const body = `var h = u32(seed[0]) ^ ${layer << 24}u; ${mix} h ^= u32(i); ${mix}
-        return select(0.0, ${1 / (1 - rate)}, i32(h >> 8) > ${dropoutThreshold(rate)});`;
-      return map("DropoutMask", shape, { seed }, body);
+    rescale: (x, given) =>
+      map(
+        "Rescale",
+        x.shape,
+        { x, ...given },
+        `let value = (x[i] - mean[c]) * inverseSqrt(variance[c] + ${BATCH_NORM_EPSILON}) * scale[c] + bias[c];`,
+      ),
+    dropout(_, rate, seed, layer) {
+      const xorShift = (bits: number): string => `h ^= h >> vec4(${bits}u);`;
+      const mix = `${xorShift(16)} h *= 0x85ebca6bu; ${xorShift(13)} h *= 0xc2b2ae35u; ${xorShift(16)}`;
+      const body = `var h = vec4(u32(seed[0]) ^ ${layer << 24}u); ${mix} h ^= 4 * u32(i) + vec4(0, 1, 2, 3); ${mix}
+        value *= select(vec4f(), vec4(${1 / (1 - rate)}), vec4i(h >> vec4(8u)) > vec4(${dropoutThreshold(rate)}));`;
+      return (x) => amend(x, { seed }, body);
+    },
+    join(tensors) {
+      const parts = tensors.map((tensor) => (unsummed.has(tensor) ? tensor.shape[0] : 1));
+      const sizes = tensors.map(({ size }, k) => size / parts[k]);
+      let result: Tensor | number[] = [sum(sizes)];
+      for (let first = 0; first < tensors.length; first += MOST_INPUTS) {
+        const own = tensors.slice(first, first + MOST_INPUTS);
+        let groups = 0;
+        const code = unrolled(own.length, (k) => {
+          const [size, start] = [sizes[first + k], groups];
+          groups += Math.ceil(size / THREADS);
+          return `if (group.x >= ${start} && group.x < ${groups}) {
+            let i = (group.x - ${start}) * ${THREADS} + thread;
+            if (i >= ${size}) { return; }
+            var total = 0.0;
+            for (var part = 0; part < ${parts[first + k]}; part++) { total += x${k}[part * ${size} + i]; }
+            store(${sum(sizes.slice(0, first + k))} + i, total);
+          }`;
+        });
+        const inputs = Object.fromEntries(own.map((tensor, k) => [`x${k}`, tensor]));
+        result = run({ name: "Join", inputs, groups: [groups, 1], scalar: true, code }, result);
+      }
+      return result as Tensor;
     },
   };
-}
-
-type Sizes = Record<"side" | "inputs" | "outputs" | "pixels" | "share", number> & { tile: number[] };
-
-/**
- * dW = Pᵀ·dY, where row p of P is the 3×3 patch around pixel p, read straight from x, and then a 1 for the bias. A
- * workgroup sums one tile of dW over its `share` of the pixels, staging both factors in shared memory, and each thread
- * keeps a 4×4 block.
- */
-function filterGradientShader({ side, inputs, outputs, pixels, share, tile }: Sizes): string {
-  const [high, wide] = [tile[0] / 4, tile[1] / 4];
-  const four = (term: (k: number) => string): string => [0, 1, 2, 3].map(term).join(" ");
-  return `
-    var<workgroup> patches: array<vec4f, ${DEPTH * high}>;
-    var<workgroup> gradients: array<vec4f, ${DEPTH * wide}>;
-
-    fn patchAt(p: i32, m: i32) -> f32 {
-      if (m == ${9 * inputs}) { return 1.0; }
-      let down = m / ${3 * inputs} - 1;
-      let right = m / ${inputs} % 3 - 1;
-      let at = vec2(p / ${side} % ${side} + down, p % ${side} + right);
-      if (p >= ${pixels} || m >= ${9 * inputs} || any(at < vec2(0)) || any(at >= vec2(${side}))) { return 0.0; }
-      return x[(p + down * ${side} + right) * ${inputs} + m % ${inputs}];
-    }
-
-    fn gradientAt(p: i32, n: i32) -> f32 {
-      if (p >= ${pixels}) { return 0.0; }
-      return dy[p * ${outputs} + n];
-    }
-
-    fn main() {
-      let tile = vec3i(workgroupId);
-      let own = vec3i(localId);
-      ${four((k) => `var sum${k} = vec4f();`)}
-      for (var offset = 0; offset < ${share}; offset += ${DEPTH}) {
-        let first = tile.z * ${share} + offset;
-        for (var e = i32(localIndex); e < ${DEPTH * high}; e += ${high * wide}) {
-          let m = tile.y * ${tile[0]} + e % ${high} * 4;
-          patches[e] = vec4(${four((j) => `patchAt(first + e / ${high}, m + ${j}),`)});
-        }
-        for (var k = own.y; k < ${DEPTH}; k += ${high}) {
-          let n = tile.x * ${tile[1]} + own.x * 4;
-          gradients[k * ${wide} + own.x] = vec4(${four((j) => `gradientAt(first + k, n + ${j}),`)});
-        }
-        workgroupBarrier();
-        for (var k = 0; k < ${DEPTH}; k++) {
-          let a = patches[k * ${high} + own.y];
-          let b = gradients[k * ${wide} + own.x];
-          ${four((k) => `sum${k} += a[${k}] * b;`)}
-        }
-        workgroupBarrier();
-      }
-      let block = array(sum0, sum1, sum2, sum3);
-      for (var e = 0; e < 16; e++) {
-        let m = tile.y * ${tile[0]} + own.y * 4 + e / 4;
-        let at = (tile.z * ${9 * inputs + 1} + m) * ${outputs} + tile.x * ${tile[1]} + own.x * 4 + e % 4;
-        if (m <= ${9 * inputs} && at < uniforms.size) { result[at] = block[e / 4][e % 4]; }
-      }
-    }`;
 }

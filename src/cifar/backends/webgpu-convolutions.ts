@@ -1,0 +1,148 @@
+import type { Tensor } from "./kernels.js";
+import { type Shader, THREADS, unrolled } from "./wgsl.js";
+
+/** The work is cut into at least this many threads where it can be, which is 256 for each core of a large GPU. */
+const TARGET_THREADS = 32_768;
+/** The quads of output channels that a thread works on. */
+const QUADS = 2;
+/** The shared memory that every device has, in quads. */
+const POOLED = 1024;
+
+/**
+ * Both shaders keep a tile of their result in each thread's registers, and feed it from a strip: up to eight
+ * neighbouring pixels of a row and the two beside them, in one quad of input channels. Each value read is used many
+ * times, and the GPU's cache shares it among the threads.
+ */
+function strips(x: Tensor) {
+  const [count, side, , inputs] = x.shape;
+  const [width, depth] = [Math.min(8, side), Math.min(4, inputs)];
+  const pixel = (j: number): string =>
+    depth === 4
+      ? `x[at * ${inputs / 4} + c + ${(j * inputs) / 4}]`
+      : `vec${depth}(${unrolled(depth, (k) => `x[at * ${inputs} + ${j * inputs + k}],`)})`;
+  const outside = (j: number): boolean => width === side && (j === 0 || j === width + 1);
+  return {
+    width,
+    depth,
+    inputs,
+    count: (count * side * side) / width,
+    /**
+     * Reads the strip numbered `strip`, moved `down` − 1 rows, in the quad `c`. Then runs `body`, which is given the
+     * code for channel k of the strip's pixel j, or nothing where that is always padding.
+     */
+    read: (body: (value: (j: number, k: number) => string | undefined) => string): string => `
+      let column = strip % ${side / width} * ${width};
+      let at = strip * ${width} + (down - 1) * ${side};
+      let inside = u32(strip / ${side / width} % ${side} + down - 1) < ${side};
+      ${unrolled(width + 2, (j) => {
+        const edge = j === 0 ? "& (column > 0)" : j > width ? `& (column < ${side - width})` : "";
+        return outside(j) ? "" : `var x${j} = vec${depth}f(); if (inside ${edge}) { x${j} = ${pixel(j - 1)}; }`;
+      })}
+      ${body((j, k) => (outside(j) ? undefined : `x${j}[${k}]`))}`,
+  };
+}
+
+const accumulate = (index: number, scalar: string | undefined, quad: string): string =>
+  scalar ? `sum${index} = fma(vec4(${scalar}), ${quad}, sum${index});` : "";
+
+/** The workgroup is `slices` runs of threads that have shared the same `count` sums. This adds them up and stores each. */
+function addSlices(
+  count: number,
+  slices: number,
+  threads: number,
+  store: (k: number, value: string) => string,
+): string {
+  if (slices === 1) return unrolled(count, (k) => store(k, `sum${k}`));
+  const [run, atOnce] = [threads / slices, Math.floor(POOLED / threads)];
+  return unrolled(Math.ceil(count / atOnce), (round) => {
+    const [first, own] = [round * atOnce, Math.min(atOnce, count - round * atOnce)];
+    const add = (k: number): string => `if (slice == ${(first + k) % slices}) {
+      let total = ${unrolled(slices, (s) => `${s ? "+" : ""} pooled[${k * threads + s * run} + thread % ${run}]`)};
+      ${store(first + k, "total")}
+    }`;
+    return `workgroupBarrier(); ${unrolled(own, (k) => `pooled[${k * threads} + thread] = sum${first + k};`)}
+      workgroupBarrier(); ${unrolled(own, add)}`;
+  });
+}
+
+/** A thread makes one strip of the output. Where that gives too few threads, slices of them share the input channels. */
+export function convolutionShader(x: Tensor, weights: Tensor): Shader {
+  const { width, depth, inputs, count, read } = strips(x);
+  const [quads, inputQuads] = [(weights.shape[3] as number) / 4, inputs / depth];
+  const lanes = Math.min(8, quads / QUADS);
+  const wanted = 2 ** Math.round(Math.log2((TARGET_THREADS * QUADS) / (count * quads)));
+  const slices = Math.max(1, Math.min(wanted, inputQuads, 8));
+  const perGroup = THREADS / (lanes * slices);
+  const multiply = read((value) =>
+    unrolled(3 * depth * QUADS, (step) => {
+      const [right, k, v] = [Math.floor(step / QUADS / depth), Math.floor(step / QUADS) % depth, step % QUADS];
+      return `let w${step} = weights[(down * ${3 * inputs} + 4 * c) * ${quads} + n + ${(right * inputs + k) * quads + v * lanes}];
+        ${unrolled(width, (p) => accumulate(p * QUADS + v, value(p + right, k), `w${step}`))}`;
+    }),
+  );
+  const store = (k: number, value: string): string =>
+    `if (own < ${count}) { store(own * ${width * quads} + n + ${Math.floor(k / QUADS) * quads + (k % QUADS) * lanes}, ${value}); }`;
+  return {
+    name: "TiledConvolution",
+    inputs: { x, weights },
+    groups: [Math.ceil(count / perGroup), quads / (lanes * QUADS)],
+    pooled: slices > 1 ? POOLED : 0,
+    code: `
+      let slice = thread / ${THREADS / slices};
+      let own = group.x * ${perGroup} + thread / ${lanes} % ${perGroup};
+      let strip = min(own, ${count - 1});
+      let n = group.y * ${lanes * QUADS} + thread % ${lanes};
+      ${unrolled(width * QUADS, (k) => `var sum${k} = vec4f();`)}
+      for (var down = 0; down < 3; down++) {
+        for (var step = 0; step < ${inputQuads / slices}; step++) {
+          let c = slice * ${inputQuads / slices} + step;
+          ${multiply}
+        }
+      }
+      ${addSlices(width * QUADS, slices, THREADS, store)}`,
+  };
+}
+
+/**
+ * A thread makes one row of the 3×3 filter for one quad of input channels. The strips are shared among slices and among
+ * the `groups[1]` parts of the result, each [9·inputs + 1, outputs] with the bias last, which are left to be added.
+ */
+export function filterGradientShader(x: Tensor, dy: Tensor): Shader {
+  const { width, depth, inputs, count, read } = strips(x);
+  const [quads, inputQuads] = [(dy.shape[3] as number) / 4, inputs / depth];
+  const [lanes, inputLanes] = [4, Math.min(8, inputQuads)];
+  const [across, slices] = [quads / (lanes * QUADS), THREADS / (lanes * inputLanes)];
+  const tiles = (3 * across * inputQuads) / inputLanes;
+  const share = Math.max(slices, Math.ceil(count / Math.max(1, Math.floor(TARGET_THREADS / THREADS / tiles))));
+  const biases = 3 * depth * QUADS;
+  const multiply = read((value) =>
+    unrolled(width * QUADS, (step) => {
+      const [p, v] = [Math.floor(step / QUADS), step % QUADS];
+      return `let g${step} = dy[strip * ${width * quads} + n + ${p * quads + v * lanes}];
+        sum${biases + v} += g${step};
+        ${unrolled(3 * depth, (m) => accumulate(m * QUADS + v, value(p + Math.floor(m / depth), m % depth), `g${step}`))}`;
+    }),
+  );
+  const store = (k: number, value: string): string => {
+    const [m, first] = [Math.floor(k / QUADS), `group.y * ${(9 * inputs + 1) * quads} + n + ${(k % QUADS) * lanes}`];
+    if (k >= biases) return `if (down == 1 && c == 0) { store(${first} + ${9 * inputs * quads}, ${value}); }`;
+    const row = `down * ${3 * inputs} + 4 * c + ${Math.floor(m / depth) * inputs + (m % depth)}`;
+    return `store(${first} + (${row}) * ${quads}, ${value});`;
+  };
+  return {
+    name: "TiledFilterGradient",
+    inputs: { x, dy },
+    groups: [tiles, Math.ceil(count / share)],
+    pooled: POOLED,
+    code: `
+      let slice = thread / ${THREADS / slices};
+      let down = group.x % 3;
+      let n = group.x / 3 % ${across} * ${lanes * QUADS} + thread % ${lanes};
+      let c = group.x / ${3 * across} * ${inputLanes} + thread / ${lanes} % ${inputLanes};
+      ${unrolled(biases + QUADS, (k) => `var sum${k} = vec4f();`)}
+      for (var strip = group.y * ${share} + slice; strip < min(${count}, (group.y + 1) * ${share}); strip += ${slices}) {
+        ${multiply}
+      }
+      ${addSlices(biases + QUADS, slices, THREADS, store)}`,
+  };
+}
