@@ -38,6 +38,7 @@ try {
       gpu: "scripts/cifar-gpu.ts",
       cli: "src/cli/main.ts",
       "cifar-trial.worker": "src/cifar/backends/cifar-trial.worker.ts",
+      "cifar-lane.worker": "src/cifar/cifar-lane.worker.ts",
     },
     outdir: join(stage, "dist"),
     format: "esm",

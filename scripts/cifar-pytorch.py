@@ -2,11 +2,14 @@
 
 gradients MODEL FOLDER   reads a batch and weights from FOLDER, and writes the float64 answers there
 speed MODEL SECONDS      prints the training images a second of eager PyTorch with Adam, on a GPU if it has one
+sweep MODELS SECONDS N   the same with all eight optimizers, in turn and side by side in N processes, at the faster layout
 """
 
 import json
+import multiprocessing
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -83,38 +86,78 @@ def gradients(name, folder):
     return {"loss": loss.item(), "evaluationLoss": evaluated.item(), "negativeWindows": windows}
 
 
-def speed(name, seconds):
+OPTIMIZERS = [
+    partial(torch.optim.Adam, eps=1e-7),
+    partial(torch.optim.NAdam, eps=1e-7),
+    partial(torch.optim.RMSprop, alpha=0.9, eps=1e-7),
+    partial(torch.optim.Adadelta, rho=0.95, eps=1e-7),
+    partial(torch.optim.Adagrad, initial_accumulator_value=0.1, eps=1e-7),
+    partial(torch.optim.SGD, momentum=0.9, nesterov=True),
+    partial(torch.optim.SGD, momentum=0.9),
+    torch.optim.SGD,
+]
+LAYOUTS = {"default": torch.contiguous_format, "channelsLast": torch.channels_last}
+
+
+def seconds_a_step(name, layout, optimizer, seconds, start_together=lambda: None):
+    """On one batch that is already on the device."""
     device = "cuda" if torch.cuda.is_available() else "cpu"
     torch.backends.cudnn.benchmark = True
-    images = torch.rand(64, 3, 32, 32, device=device)
+    images = torch.rand(64, 3, 32, 32, device=device).contiguous(memory_format=layout)
     labels = torch.randint(10, (64,), device=device)
-    rates = {}
-    for layout in torch.contiguous_format, torch.channels_last:
-        model = build(name).to(device, memory_format=layout)
-        batch = images.contiguous(memory_format=layout)
-        adam = torch.optim.Adam(model.parameters(), 1e-3, eps=1e-7)
+    model = build(name).to(device, memory_format=layout)
+    rule = optimizer(model.parameters(), 1e-3)
 
-        def step():
-            adam.zero_grad()
-            loss = nn.functional.cross_entropy(model(batch), labels)
-            loss.backward()
-            adam.step()
-            return loss
+    def step():
+        rule.zero_grad()
+        loss = nn.functional.cross_entropy(model(images), labels)
+        loss.backward()
+        rule.step()
+        return loss
 
-        for _ in range(3):
-            step().item()
-        steps, start = 0, time.perf_counter()
-        while time.perf_counter() - start < float(seconds):
-            loss, steps = step(), steps + 1
-        loss.item()
-        rates[layout] = 64 * steps / (time.perf_counter() - start)
-    return {
-        "device": torch.cuda.get_device_name() if device == "cuda" else f"CPU, {torch.get_num_threads()} threads",
-        "version": torch.__version__,
-        "default": rates[torch.contiguous_format],
-        "channelsLast": rates[torch.channels_last],
-    }
+    for _ in range(3):
+        step().item()
+    start_together()
+    steps, start = 0, time.perf_counter()
+    while time.perf_counter() - start < seconds:
+        loss, steps = step(), steps + 1
+    loss.item()
+    return (time.perf_counter() - start) / steps
+
+
+def speed(name, seconds):
+    rates = {key: 64 / seconds_a_step(name, layout, OPTIMIZERS[0], float(seconds)) for key, layout in LAYOUTS.items()}
+    device = torch.cuda.get_device_name() if torch.cuda.is_available() else f"CPU, {torch.get_num_threads()} threads"
+    return {"device": device, "version": torch.__version__, **rates}
+
+
+def sweep(names, seconds, processes):
+    seconds, processes = float(seconds), int(processes)
+    cases = [(name, layout) for name in names for layout in LAYOUTS.values()]
+    context = multiprocessing.get_context("fork")
+    together = context.Barrier(processes)
+
+    def lane(index, answer):
+        torch.set_num_threads(1)
+        optimizer = OPTIMIZERS[index % len(OPTIMIZERS)]
+        try:
+            answer.send([64 / seconds_a_step(*case, optimizer, seconds, together.wait) for case in cases])
+        except BaseException:
+            together.abort()
+            raise
+
+    answers = []
+    for index in range(processes):
+        receiver, sender = context.Pipe(duplex=False)
+        context.Process(target=lane, args=(index, sender)).start()
+        sender.close()
+        answers.append(receiver)
+    side_by_side = np.sum([answer.recv() for answer in answers], axis=0)
+    share = seconds / 4
+    in_turn = [64 / np.mean([seconds_a_step(*case, optimizer, share) for optimizer in OPTIMIZERS]) for case in cases]
+    best = np.reshape([in_turn, side_by_side], (2, len(names), len(LAYOUTS))).max(axis=2)
+    return {name: {"inTurn": best[0, i], "sideBySide": best[1, i]} for i, name in enumerate(names)}
 
 
 if __name__ == "__main__":
-    print(json.dumps({"gradients": gradients, "speed": speed}[sys.argv[1]](*sys.argv[2:])))
+    print(json.dumps({"gradients": gradients, "speed": speed, "sweep": sweep}[sys.argv[1]](*sys.argv[2:])))

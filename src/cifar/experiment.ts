@@ -4,10 +4,8 @@ import { VERSION } from "../contract/package.js";
 import { statIfAny } from "../contract/stat.js";
 import { kindOf, readJson, writeAtomically, writeStored } from "../contract/stored.js";
 import { InputError } from "../math/input-error.js";
-import { builtIn } from "../subjects/resolve.js";
-import type { ResolvedSubject } from "../subjects/resolved.js";
 import { hashSources } from "../subjects/sources.js";
-import { isFileTarget, pickSubject, type Target, type TargetOptions, withSubjects } from "../subjects/target.js";
+import { isFileTarget, pickSubject } from "../subjects/target.js";
 import type { BackendName, Device } from "./backends/backend.js";
 import { openBackend } from "./backends/choose.js";
 import { judgeRuns } from "./conclusions.js";
@@ -15,24 +13,20 @@ import type { DataLabel } from "./data/dataset.js";
 import { cachedArchive } from "./data/download.js";
 import { openDataset } from "./data/open.js";
 import { codeFingerprint, digestOf } from "./fingerprint.js";
-import type { ModelName } from "./models.js";
-import { type PlanOptions, planRuns } from "./plan.js";
-import { SETTINGS } from "./protocol.js";
+import { type PlanOptions, planRuns, requireWhole } from "./plan.js";
 import { CIFAR_FORMAT, type CifarResults } from "./results.js";
-import type { Epoch, RunResult, RunSpec } from "./run.js";
-import { train } from "./train.js";
+import { type RuleOptions, withRules } from "./rules.js";
+import type { RunSpec } from "./run.js";
+import { type SweepEvent, trainAll } from "./sweep.js";
 
-export interface ExperimentOptions extends PlanOptions, TargetOptions {
-  /** The default is the eight optimizers of the experiment. */
-  optimizer?: Target;
-  /** One of the target's subjects. The default is each that is an update rule. */
-  subject?: string;
-}
+export interface ExperimentOptions extends PlanOptions, RuleOptions {}
 
 export interface CifarOptions extends ExperimentOptions {
   /** The default is the official archive, downloaded once. */
   data?: string;
   backend?: BackendName;
+  /** How many runs train at once, each in a process of its own. A subject given in code trains in this one. */
+  workers?: number;
   /** `index` counts from 1. */
   shard?: { index: number; count: number };
   /** Holds the checkpoints and, by default, the results. */
@@ -46,26 +40,10 @@ export interface CifarOptions extends ExperimentOptions {
 }
 
 export type CifarEvent =
-  | { kind: "warning"; message: string }
+  | SweepEvent
   | { kind: "download"; received: number; total: number }
   | { kind: "start"; device: Device; data: DataLabel; runs: readonly RunSpec[]; folder: string }
-  /** `secondsLeft` is for the whole experiment, if no run stops early. */
-  | { kind: "batch"; run: number; epochs: number; secondsLeft: number }
-  | { kind: "epoch"; run: number; history: readonly Epoch[] }
-  | { kind: "run"; run: number; result: RunResult }
   | { kind: "saved"; path: string };
-
-/** Model B does 4.2 times the arithmetic of Model A. */
-const COST: Record<ModelName, number> = { a: 1, b: 4.2 };
-
-function withRules<T>(options: ExperimentOptions, use: (subjects: ResolvedSubject[]) => T | Promise<T>): Promise<T> {
-  const choose = (all: ResolvedSubject[]): T | Promise<T> => {
-    const rules = all.filter(({ create }) => create);
-    return use(options.subject ? [pickSubject(all, options.subject)] : rules.length > 0 ? rules : all);
-  };
-  if (options.optimizer === undefined) return Promise.resolve(Object.keys(SETTINGS).map(builtIn)).then(choose);
-  return withSubjects(options.optimizer, options, choose);
-}
 
 /** The runs that `runCifar` would make, without reading any images. */
 export function planCifar(options: ExperimentOptions = {}): Promise<RunSpec[]> {
@@ -75,16 +53,17 @@ export function planCifar(options: ExperimentOptions = {}): Promise<RunSpec[]> {
 /** Trains every run, resuming any that an earlier call left unfinished, and writes the results. */
 export function runCifar(options: CifarOptions = {}): Promise<CifarResults> {
   return withRules(options, async (subjects) => {
-    const { shard, folder = join(".ratecheck", "cifar"), onEvent = () => {}, signal } = options;
+    const { shard, workers, folder = join(".ratecheck", "cifar"), onEvent = () => {}, signal } = options;
     const { index, count } = shard ?? { index: 1, count: 1 };
     if (!(Number.isInteger(index) && Number.isInteger(count) && index >= 1 && index <= count)) {
       throw new InputError(`There is no shard ${index}/${count}. Write i/n, with i from 1 to n.`);
     }
+    requireWhole("workers", workers, 1);
     const sources = options.optimizer && isFileTarget(options.optimizer) ? hashSources(options.optimizer) : undefined;
-    const plan = planRuns(subjects, options).map((spec) => {
-      const subject = pickSubject(subjects, spec.optimizer);
-      return { spec, subject, identity: [spec, codeFingerprint(subject, spec, sources)] };
-    });
+    const plan = planRuns(subjects, options).map((spec) => ({
+      spec,
+      identity: [spec, codeFingerprint(pickSubject(subjects, spec.optimizer), spec, sources)],
+    }));
     const warn = (message: string): void => onEvent({ kind: "warning", message });
     const backend = await openBackend(options.backend, warn);
     try {
@@ -109,22 +88,9 @@ export function runCifar(options: CifarOptions = {}): Promise<CifarResults> {
       );
       const specs = own.map(({ spec }) => spec);
       onEvent({ kind: "start", device, data: data.label, runs: specs, folder });
-      const timeLeft = estimator(specs);
-      const runs: RunResult[] = [];
-      for (const [run, { spec, subject }] of own.entries()) {
-        const result = await train(spec, {
-          subject,
-          data,
-          backend,
-          checkpoint: checkpoints[run],
-          signal,
-          warn,
-          onBatch: (epochs) => onEvent({ kind: "batch", run, epochs, secondsLeft: timeLeft(run, epochs) }),
-          onEpoch: (history) => onEvent({ kind: "epoch", run, history }),
-        });
-        runs.push(result);
-        onEvent({ kind: "run", run, result });
-      }
+      const { optimizer, python, timeout } = options;
+      const rules = { optimizer, python, timeout };
+      const runs = await trainAll(specs, { rules, subjects, data, backend, checkpoints, workers, onEvent, signal });
 
       const results: CifarResults = {
         command: options.command ?? [],
@@ -156,19 +122,4 @@ async function requireWritable(folder: string, results: string): Promise<void> {
     await writeAtomically(trial, "");
     await rm(trial, { force: true });
   }
-}
-
-/** Extrapolates from the work done since the start, which leaves out what was resumed or stopped early. */
-function estimator(specs: readonly RunSpec[]): (run: number, epochs: number) => number {
-  const start = performance.now();
-  const later = specs.map((_, run) =>
-    specs.slice(run + 1).reduce((total, { model, epochs }) => total + COST[model] * epochs, 0),
-  );
-  let [done, last] = [0, { run: -1, epochs: 0 }];
-  return (run, epochs) => {
-    const cost = COST[specs[run].model];
-    done += cost * (epochs - (run === last.run ? last.epochs : Math.ceil(epochs) - 1));
-    last = { run, epochs };
-    return ((performance.now() - start) / 1e3 / done) * (later[run] + cost * (specs[run].epochs - epochs));
-  };
 }

@@ -94,7 +94,7 @@ export function planRuns(subjects: readonly ResolvedSubject[], options: PlanOpti
   return [...runs, ...controls.map((run) => ({ ...run, plateau: false }))];
 }
 
-function requireWhole(name: string, value: number | undefined, least: number): void {
+export function requireWhole(name: string, value: number | undefined, least: number): void {
   if (value !== undefined && !(Number.isSafeInteger(value) && value >= least)) {
     throw new InputError(`${name} must be a whole number, ${least} or more, but is ${value}.`);
   }

@@ -7,7 +7,7 @@ import { readStored } from "../../src/contract/stored.js";
 import { batchFiles, descent, scratch, untimed } from "./sample-data.js";
 
 function experiment(own: CifarOptions = {}): CifarOptions {
-  return { data: scratch(batchFiles()), folder: scratch(), backend: "wasm", epochs: 1, images: 2, ...own };
+  return { data: scratch(batchFiles()), folder: scratch(), backend: "wasm", epochs: 1, images: 2, workers: 1, ...own };
 }
 
 test("the plan has eight optimizers at two rates, and one run without the schedule", async () => {
@@ -33,6 +33,7 @@ test.each<[CifarOptions, string]>([
   [{ optimizer: "adam", hyper: { beta1: 2 } }, "beta1 must be"],
   [{ optimizer: "adam", hyper: { beta: 0.5 } }, 'Did you mean "beta1"'],
   [{ epochs: 0.5 }, "epochs must be a whole number"],
+  [{ workers: 0 }, "workers must be a whole number"],
   [{ rates: [-1] }, "must be a number above 0"],
   [{ shard: { index: 0, count: 2 } }, "no shard 0/2"],
   [{ data: join(import.meta.filename, "x") }, "There is no file or folder"],

@@ -1,0 +1,61 @@
+// Runs as a child process: trains the runs that it is sent, one after another, until it is ended.
+import { on } from "node:events";
+import { InputError, messageOf } from "../math/input-error.js";
+import { pickSubject } from "../subjects/target.js";
+import { OPENERS } from "./backends/openers.js";
+import type { Dataset } from "./data/dataset.js";
+import type { Briefing, Order, Report } from "./lanes.js";
+import { PIXELS } from "./models.js";
+import { withRules } from "./rules.js";
+import { train } from "./train.js";
+
+const PROGRESS_MS = 100;
+
+const messages = on(process, "message");
+const receive = async <T>(): Promise<T> => (await messages.next()).value[0];
+const report = (message: Report): void => void process.send?.(message, undefined, {}, () => {});
+
+async function readData({ label, labels }: Briefing): Promise<Dataset> {
+  const pixels = new Uint8Array((label.train + label.test) * PIXELS);
+  let at = 0;
+  for await (const chunk of process.stdin) {
+    pixels.set(chunk, at);
+    at += chunk.length;
+  }
+  if (at !== pixels.length) throw new Error("The images did not all reach a worker.");
+  return {
+    label,
+    train: { pixels: pixels.subarray(0, label.train * PIXELS), labels: labels[0] },
+    test: { pixels: pixels.subarray(label.train * PIXELS), labels: labels[1] },
+  };
+}
+
+async function serve(briefing: Briefing): Promise<never> {
+  const [data, backend] = await Promise.all([readData(briefing), OPENERS[briefing.backend]()]);
+  return withRules(briefing.rules, async (subjects) => {
+    let reported = -Infinity;
+    for (;;) {
+      const { spec, checkpoint } = await receive<Order>();
+      const result = await train(spec, {
+        subject: pickSubject(subjects, spec.optimizer),
+        data,
+        backend,
+        checkpoint,
+        onBatch(epochs) {
+          if (performance.now() - reported < PROGRESS_MS) return;
+          reported = performance.now();
+          report({ epochs });
+        },
+        onEpoch: (history) => report({ history }),
+        warn: (warning) => report({ warning }),
+      });
+      report({ result });
+    }
+  });
+}
+
+// Ctrl-C is for the parent, which may want to go on. Whatever ends the parent closes the channel.
+process.on("SIGINT", () => {}).on("disconnect", () => process.exit());
+await serve(await receive<Briefing>()).catch((error) =>
+  report({ fault: messageOf(error), isInput: error instanceof InputError }),
+);
