@@ -9,7 +9,7 @@ import type { Subject } from "../src/contract/subject.js";
 import { builtIn } from "../src/subjects/resolve.js";
 
 const EPOCHS = 5;
-const PYTORCH_SECONDS = 3;
+const PYTORCH_SECONDS = { cpu: 3, gpu: 1 };
 
 export interface Peer {
   python: string;
@@ -91,7 +91,7 @@ export async function benchmark(backend: Backend, peer?: Peer): Promise<void> {
     const label = `  Model ${model.toUpperCase()}`;
     const software = device.backend === "webgpu" && !device.gpu;
     const steps = device.gpu
-      ? 200
+      ? 100
       : software
         ? 31
         : { native: { a: 40, b: 10 }, wasm: { a: 8, b: 2 } }[device.backend][model];
@@ -113,7 +113,8 @@ export async function benchmark(backend: Backend, peer?: Peer): Promise<void> {
     console.log(`${label}: ${perSecond.toFixed(0)} images a second (${perCpuSecond.toFixed(0)} a second of CPU time)`);
     console.log(`    resident memory after each epoch: ${megabytes.join(", ")} MB`);
     if (!peer) continue;
-    const output = execFileSync(peer.python, [peer.script, "speed", model, `${PYTORCH_SECONDS}`], { encoding: "utf8" });
+    const seconds = PYTORCH_SECONDS[device.gpu ? "gpu" : "cpu"];
+    const output = execFileSync(peer.python, [peer.script, "speed", model, `${seconds}`], { encoding: "utf8" });
     const torch = JSON.parse(output);
     const beside = (rate: number): string => `${rate.toFixed(0)} (ours is ${(perSecond / rate).toFixed(2)} times that)`;
     console.log(

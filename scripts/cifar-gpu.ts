@@ -1,9 +1,12 @@
-// What the bundle runs: parity, the benchmark, and then `ratecheck cifar` on both models, with any arguments passed on.
+// What the bundle runs: parity, the benchmark, and then `ratecheck cifar` on both models, with any arguments passed on,
+// timed beside PyTorch.
 import { spawnSync } from "node:child_process";
+import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { type BackendName, openBackend } from "ratecheck/cifar";
+import { type BackendName, type CifarResults, formatCifarResults, openBackend } from "ratecheck/cifar";
 import { benchmark } from "../bench/cifar-measure.js";
+import { compareSweep } from "../bench/cifar-sweep.js";
 import { AGREEMENT, disagreement } from "../src/cifar/backends/compare.js";
 import { BATCH_SIZE } from "../src/cifar/batches.js";
 import { MODEL_NAMES, MODELS } from "../src/cifar/models.js";
@@ -20,7 +23,8 @@ import {
 } from "../test/cifar/parity.js";
 
 const passedOn = process.argv.slice(2);
-const { values } = parseArgs({ options: { backend: { type: "string" }, model: { type: "string" } }, strict: false });
+const text = { type: "string" } as const;
+const { values } = parseArgs({ options: { backend: text, model: text, folder: text }, strict: false });
 const backend = await openBackend((values.backend ?? "webgpu") as BackendName).catch((error) => {
   console.error(messageOf(error));
   process.exit(2);
@@ -55,7 +59,8 @@ for (const model of MODEL_NAMES) {
   if (!(error < PARITY_TOLERANCE && apart < AGREEMENT)) process.exit(1);
 }
 
-await benchmark(backend, hasPytorch ? { python, script } : undefined);
+const peer = hasPytorch ? { python, script } : undefined;
+await benchmark(backend, peer);
 await backend.close();
 
 const options = [
@@ -66,5 +71,19 @@ const options = [
   packagePath("data"),
 ];
 const cli = join(import.meta.dirname, "cli.js");
-process.exitCode =
-  spawnSync(process.execPath, [cli, "cifar", ...options, ...passedOn], { stdio: "inherit" }).status ?? 2;
+const folder = String(values.folder ?? join(".ratecheck", "cifar"));
+const resumes = existsSync(folder) && readdirSync(folder).some((name) => name.startsWith("checkpoint"));
+const start = performance.now();
+const { status, stdout } = spawnSync(process.execPath, [cli, "cifar", ...options, ...passedOn, "--json"], {
+  stdio: ["inherit", "pipe", "inherit"],
+  encoding: "utf8",
+  maxBuffer: Infinity,
+});
+const seconds = (performance.now() - start) / 1e3;
+process.exitCode = status ?? 2;
+if (status === 0 || status === 1) {
+  const results: CifarResults = JSON.parse(stdout);
+  console.log(formatCifarResults(results));
+  if (resumes) console.log(`There were checkpoints in ${folder}, so this sweep is not timed.`);
+  else compareSweep(results.runs, seconds, peer);
+} else process.stdout.write(stdout);

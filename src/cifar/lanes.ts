@@ -1,6 +1,5 @@
 import { fork } from "node:child_process";
 import { once } from "node:events";
-import { availableParallelism, freemem } from "node:os";
 import { packagePath } from "../contract/package.js";
 import { InputError } from "../math/input-error.js";
 import type { Device } from "./backends/backend.js";
@@ -28,22 +27,6 @@ export type Report =
   | { warning: string }
   | { result: RunResult }
   | { fault: string; isInput: boolean };
-
-/** More than this gains nothing on the largest GPUs. */
-const MOST_DEFAULT_WORKERS = 8;
-/** What a worker needs beside the images, with room for an optimizer's state and a checkpoint being written. */
-const WORKER_BYTES = 2 ** 30;
-
-/**
- * A step on wasm takes one core, and on a GPU most of it is the optimizer's, on one core. TensorFlow and software
- * renderers spread each step over all of them.
- */
-export function defaultWorkers({ backend, gpu }: Device, data: Dataset): number {
-  if (backend === "native" || (backend === "webgpu" && !gpu)) return 1;
-  const each = WORKER_BYTES + data.train.pixels.length + data.test.pixels.length;
-  const room = Math.min(freemem(), process.constrainedMemory() || Infinity);
-  return Math.max(1, Math.min(MOST_DEFAULT_WORKERS, availableParallelism(), Math.floor(room / each)));
-}
 
 export interface Worker {
   lane: Lane;

@@ -24,7 +24,12 @@ export interface Stepper {
 }
 
 /** Hands the subject's own `step` the flat weights and gradient, in float64 as the checks do. */
-export function createStepper(subject: Subject, spec: RunSpec, network: Network, weights: Weights): Stepper {
+export function createStepper(
+  subject: Subject,
+  spec: Pick<RunSpec, "hyper" | "learningRate">,
+  network: Network,
+  weights: Weights,
+): Stepper {
   const { parameters: x, statistics } = weights;
   /** What the back end threw under the rule's call of `f`, which is no fault of the rule. */
   let fault: unknown;

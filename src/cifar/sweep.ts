@@ -3,11 +3,12 @@ import type { ResolvedSubject } from "../subjects/resolved.js";
 import { pickSubject } from "../subjects/target.js";
 import type { Backend } from "./backends/backend.js";
 import type { Dataset } from "./data/dataset.js";
-import { defaultWorkers, type Lane, startWorker } from "./lanes.js";
+import { type Lane, startWorker } from "./lanes.js";
 import type { ModelName } from "./models.js";
 import type { RuleOptions } from "./rules.js";
 import type { Epoch, RunResult, RunSpec } from "./run.js";
 import { train } from "./train.js";
+import { defaultWorkers } from "./worker-count.js";
 
 export type SweepEvent =
   | { kind: "warning"; message: string }
@@ -39,7 +40,8 @@ export async function trainAll(specs: readonly RunSpec[], sweep: Sweep): Promise
   const stop = new AbortController();
   const signal = AbortSignal.any([stop.signal, ...(sweep.signal ? [sweep.signal] : [])]);
   // A subject that was given in code exists only in this process.
-  const count = typeof rules.optimizer === "object" ? 1 : (sweep.workers ?? defaultWorkers(backend.device, data));
+  const alone = typeof rules.optimizer === "object" || specs.length <= 1;
+  const count = alone ? 1 : (sweep.workers ?? defaultWorkers(backend, specs[specs.length - 1].model, data));
   const workers = specs.slice(1, count).map(() => startWorker(rules, backend.device, data));
   const ended = once(signal, "abort").then(() => Promise.all(workers.map((worker) => worker.end())));
   await Promise.all(workers.map(({ fed }) => fed));

@@ -1,8 +1,10 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test, vi } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { inputSizes, outputSizes } from "../../src/cifar/backends/backend.js";
 import { type CifarOptions, runCifar } from "../../src/cifar/experiment.js";
-import { defaultWorkers } from "../../src/cifar/lanes.js";
+import { sum } from "../../src/cifar/models.js";
+import { defaultWorkers, workersToFill } from "../../src/cifar/worker-count.js";
 import { CLI, run } from "../cli/project.js";
 import { batchFiles, descent, sampleDataset, scratch, untimed } from "./sample-data.js";
 
@@ -82,8 +84,27 @@ test("workers do not outlive a command that is killed", async () => {
   expect((await running).stdout).toBe("");
 });
 
+/** A device that takes `ms` over each step, and answers with zeros. */
+function device(backend, gpu, ms = 0) {
+  let waited = 0;
+  const compile = (pass) => {
+    const output = new Float32Array(sum(outputSizes(pass)));
+    const run = () => {
+      waited += ms / 1e3;
+      return output;
+    };
+    return { input: new Float32Array(sum(inputSizes(pass))), run };
+  };
+  return { device: { backend, gpu, name: "" }, compile, waited: () => waited, close: async () => {} };
+}
+
 test("back ends that spread a step over all the cores get one process", () => {
-  const workers = (backend, gpu) => defaultWorkers({ backend, gpu, name: "" }, sampleDataset(2));
-  expect([workers("native", false), workers("webgpu", false)]).toEqual([1, 1]);
-  expect(workers("webgpu", true)).toBe(workers("wasm", false));
+  for (const name of ["native", "webgpu"]) expect(defaultWorkers(device(name, false), "a", sampleDataset(2))).toBe(1);
+});
+
+test("a GPU gets more workers the more of a step it is idle", () => {
+  let clock = 0;
+  const now = vi.spyOn(performance, "now").mockImplementation(() => (clock += 10)); // Each step takes 10 ms.
+  onTestFinished(() => now.mockRestore());
+  expect([10, 5, 1].map((ms) => workersToFill(device("webgpu", true, ms), "a"))).toEqual([2, 4, 20]);
 });

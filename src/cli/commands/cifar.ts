@@ -49,7 +49,7 @@ export function defineCifar(program: Command): void {
       new Option("--backend <name>", "in place of the fastest that works").choices(["native", "webgpu", "wasm"]),
     )
     .option("--python <interpreter>", "the interpreter for a .py target")
-    .option("--workers <n>", "runs to train at once (default: up to 8, as cores and memory allow)", parseInteger)
+    .option("--workers <n>", "runs to train at once (default: as cores, memory and the GPU allow)", parseInteger)
     .option("--shard <i/n>", "make only every n-th run, from the i-th", parseShard)
     .option("--results <file>", "where to write the results (default: in --folder)")
     .option("--folder <path>", "where to keep checkpoints (default: .ratecheck/cifar)")
