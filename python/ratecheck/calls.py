@@ -1,21 +1,11 @@
 """One method for each call of the protocol, which hands it on to the user's code."""
 
-import base64
-import hmac
-import pickle
-import secrets
 from collections.abc import Iterator, Mapping
 
 from .oracle import Line, Oracle
+from .state import decode_state, encode_state
 from .subject import InputError, Values, lenient, member
 from .wire import decode_vector, encode_number, encode_vector
-
-# Unpickling runs code, so only a state that this process saved is loaded.
-_KEY = secrets.token_bytes(32)
-
-
-def _signature(data):
-    return hmac.new(_KEY, data, "sha256").hexdigest()
 
 
 def _hyper(owner):
@@ -99,15 +89,10 @@ class Calls:
         return {"x": encode_vector(member(instance.code, "output")(instance.point(request)))}
 
     def save(self, request):
-        data = pickle.dumps(member(self._instances[request["instance"]].code, "save")())
-        return {"state": [_signature(data), base64.b64encode(data).decode()]}
+        return {"state": encode_state(member(self._instances[request["instance"]].code, "save")())}
 
     def load(self, request):
-        signature, text = request["state"]
-        data = base64.b64decode(text)
-        if not hmac.compare_digest(signature, _signature(data)):
-            raise InputError("a Python subject's state can be loaded only in the run that saved it")
-        member(self._instances[request["instance"]].code, "load")(pickle.loads(data))
+        member(self._instances[request["instance"]].code, "load")(decode_state(request["state"]))
 
     def method(self, request):
         iterates = self._on_problem(request)

@@ -1,6 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import type { Hyper } from "../contract/hyper.js";
 import type { Subject } from "../contract/subject.js";
+import { InputError, messageOf } from "../math/input-error.js";
 import { createRandom, deriveSeed } from "../math/random.js";
 import { allFinite } from "../math/vector.js";
 import { reduceOnPlateau } from "../optimizers/schedules/plateau.js";
@@ -43,7 +44,11 @@ export async function train(spec: RunSpec, training: Training): Promise<RunResul
   const progress: Progress = saved?.progress ?? { history: [], weights, best: weights, rule: undefined };
   const { history } = progress;
   const stepper = createStepper(subject, spec, network, weights);
-  if (saved) stepper.load(progress.rule);
+  try {
+    if (saved) stepper.load(progress.rule);
+  } catch (error) {
+    throw new InputError(`${messageOf(error)}\nDelete ${checkpoint} to start that run again.`, { cause: error });
+  }
   if (checkpoint && !stepper.save && spec.epochs > 1) {
     training.warn?.(
       `${subject.name} has no save and load, so if this run is interrupted it starts again from epoch 1.`,

@@ -19,14 +19,16 @@ export interface DownloadOptions {
   onBytes?(received: number, total: number): void;
 }
 
+export function cacheFolder(): string {
+  return process.env.RATECHECK_CACHE || join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "ratecheck");
+}
+
 const md5Of = (bytes: Uint8Array): string => createHash("md5").update(bytes).digest("hex");
 
 /** The path of the official binary archive, downloaded unless a whole copy is cached. Nothing unverified is kept. */
 export async function cachedArchive(options: DownloadOptions = {}): Promise<string> {
-  const { env } = process;
-  const { url = env.RATECHECK_CIFAR_URL || OFFICIAL_URL, md5 = OFFICIAL_MD5 } = options;
-  const { cache = env.RATECHECK_CACHE || join(env.XDG_CACHE_HOME || join(homedir(), ".cache"), "ratecheck") } = options;
-  const path = join(cache, "cifar-10-binary.tar.gz");
+  const { url = process.env.RATECHECK_CIFAR_URL || OFFICIAL_URL, md5 = OFFICIAL_MD5 } = options;
+  const path = join(options.cache ?? cacheFolder(), "cifar-10-binary.tar.gz");
   if ((await readFile(path).then(md5Of, () => "")) === md5) return path;
 
   const fail = (fault: string): InputError =>
