@@ -1,4 +1,4 @@
-import { execFileSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import { availableParallelism } from "node:os";
 import type { ModelName, RunResult } from "ratecheck/cifar";
 import { epochSize } from "../src/cifar/batches.js";
@@ -22,9 +22,12 @@ export function compareSweep(runs: readonly RunResult[], seconds: number, peer?:
   const models = [...new Set(runs.map(({ model }) => model))].join("");
   const processes = Math.min(RUNS, availableParallelism());
   const words = [peer.script, "sweep", models, `${PYTORCH_SECONDS}`, `${processes}`];
-  const torch: Record<ModelName, Record<string, number>> = JSON.parse(
-    execFileSync(peer.python, words, { encoding: "utf8" }),
-  );
+  const { status, stdout } = spawnSync(peer.python, words, { encoding: "utf8", stdio: ["ignore", "pipe", "inherit"] });
+  if (status !== 0) {
+    console.log("  PyTorch's sweep failed, so it is not timed.");
+    return;
+  }
+  const torch: Record<ModelName, Record<string, number>> = JSON.parse(stdout);
   for (const [way, label] of Object.entries({ inTurn: "one run at a time", sideBySide: `in ${processes} processes` })) {
     const rate = sum(images) / sum(runs.map(({ model }, i) => images[i] / torch[model][way]));
     console.log(`  Eager PyTorch, ${label}: ${rate.toFixed(0)} (ours is ${(perSecond / rate).toFixed(2)} times that)`);

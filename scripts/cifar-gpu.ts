@@ -73,6 +73,7 @@ const options = [
 const cli = join(import.meta.dirname, "cli.js");
 const folder = String(values.folder ?? join(".ratecheck", "cifar"));
 const resumes = existsSync(folder) && readdirSync(folder).some((name) => name.startsWith("checkpoint"));
+if (resumes) console.log(`There are checkpoints in ${folder}, so the sweep may resume and will not be timed.`);
 const start = performance.now();
 const { status, stdout } = spawnSync(process.execPath, [cli, "cifar", ...options, ...passedOn, "--json"], {
   stdio: ["inherit", "pipe", "inherit"],
@@ -80,10 +81,9 @@ const { status, stdout } = spawnSync(process.execPath, [cli, "cifar", ...options
   maxBuffer: Infinity,
 });
 const seconds = (performance.now() - start) / 1e3;
-process.exitCode = status ?? 2;
-if (status === 0 || status === 1) {
+if (stdout && (status === 0 || status === 1)) {
   const results: CifarResults = JSON.parse(stdout);
+  process.exitCode = status;
   console.log(formatCifarResults(results));
-  if (resumes) console.log(`There were checkpoints in ${folder}, so this sweep is not timed.`);
-  else compareSweep(results.runs, seconds, peer);
-} else process.stdout.write(stdout);
+  if (!resumes) compareSweep(results.runs, seconds, peer);
+} else process.exitCode = 2;

@@ -2,7 +2,8 @@
 
 gradients MODEL FOLDER   reads a batch and weights from FOLDER, and writes the float64 answers there
 speed MODEL SECONDS      prints the training images a second of eager PyTorch with Adam, on a GPU if it has one
-sweep MODELS SECONDS N   the same with all eight optimizers, in turn and side by side in N processes, at the faster layout
+sweep MODELS SECONDS N   the same at the faster layout: with the eight optimizers in turn, and with N processes side by
+                         side, each of which takes the next optimizer
 """
 
 import json
@@ -135,7 +136,7 @@ def sweep(names, seconds, processes):
     seconds, processes = float(seconds), int(processes)
     cases = [(name, layout) for name in names for layout in LAYOUTS.values()]
     context = multiprocessing.get_context("fork")
-    together = context.Barrier(processes)
+    together = context.Barrier(processes, timeout=120)
 
     def lane(index, answer):
         torch.set_num_threads(1)
@@ -149,7 +150,7 @@ def sweep(names, seconds, processes):
     answers = []
     for index in range(processes):
         receiver, sender = context.Pipe(duplex=False)
-        context.Process(target=lane, args=(index, sender)).start()
+        context.Process(target=lane, args=(index, sender), daemon=True).start()
         sender.close()
         answers.append(receiver)
     side_by_side = np.sum([answer.recv() for answer in answers], axis=0)

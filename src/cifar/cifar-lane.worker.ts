@@ -1,6 +1,8 @@
 // Runs as a child process: trains the runs that it is sent, one after another, until it is ended.
 import { on } from "node:events";
-import { InputError, messageOf } from "../math/input-error.js";
+import { Worker } from "node:worker_threads";
+import { messageOf } from "../math/input-error.js";
+import { divertOutput } from "../subjects/output.js";
 import { pickSubject } from "../subjects/target.js";
 import { OPENERS } from "./backends/openers.js";
 import type { Dataset } from "./data/dataset.js";
@@ -33,6 +35,7 @@ async function readData({ label, labels }: Briefing): Promise<Dataset> {
 async function serve(briefing: Briefing): Promise<never> {
   const [data, backend] = await Promise.all([readData(briefing), OPENERS[briefing.backend]()]);
   return withRules(briefing.rules, async (subjects) => {
+    report({ ready: backend.device });
     let reported = -Infinity;
     for (;;) {
       const { spec, checkpoint } = await receive<Order>();
@@ -54,8 +57,11 @@ async function serve(briefing: Briefing): Promise<never> {
   });
 }
 
-// Ctrl-C is for the parent, which may want to go on. Whatever ends the parent closes the channel.
-process.on("SIGINT", () => {}).on("disconnect", () => process.exit());
+// Ctrl-C is for the parent, which may want to go on. Another thread watches for its end, since a step may hang.
+process.on("SIGINT", () => {});
+const watch = `setInterval(() => process.ppid === ${Number(process.argv[2])} || process.kill(process.pid, "SIGKILL"), 100)`;
+new Worker(watch, { eval: true });
+divertOutput();
 await serve(await receive<Briefing>()).catch((error) =>
-  report({ fault: messageOf(error), isInput: error instanceof InputError }),
+  report({ fault: { name: error?.name, message: messageOf(error), stack: error?.stack } }),
 );

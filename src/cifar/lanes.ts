@@ -22,58 +22,67 @@ export interface Briefing {
 }
 export type Order = { spec: RunSpec; checkpoint: string };
 export type Report =
+  | { ready: Device }
   | { epochs: number }
   | { history: readonly Epoch[] }
   | { warning: string }
   | { result: RunResult }
-  | { fault: string; isInput: boolean };
+  | { fault: Pick<Error, "name" | "message" | "stack"> };
 
 export interface Worker {
-  lane: Lane;
-  /** Resolves once it has the images. They flow only while this process is idle. */
-  fed: Promise<unknown>;
+  /** Resolves once it has the images, which flow only while this process is idle, and is on the same device. */
+  ready: Promise<Lane>;
   /** Resolves once it is gone. */
   end(): Promise<unknown>;
 }
 
-export function startWorker(rules: RuleOptions, { backend }: Device, { label, train, test }: Dataset): Worker {
-  const child = fork(packagePath("dist", "cifar-lane.worker.js"), {
-    stdio: ["pipe", "inherit", "inherit", "ipc"],
+export function startWorker(rules: RuleOptions, device: Device, { label, train, test }: Dataset): Worker {
+  const child = fork(packagePath("dist", "cifar-lane.worker.js"), [`${process.pid}`], {
+    stdio: ["pipe", 2, 2, "ipc"],
     serialization: "advanced",
     execArgv: [],
   });
   const ended = once(child, "exit").then(([status, name]) => name ?? `exit status ${status}`, String);
-  // A write fails only to a worker that has ended, which `ended` reports.
-  const send = (message: Briefing | Order): boolean => child.send(message, () => {});
-  send({ rules, backend, label, labels: [train.labels, test.labels] });
-  child.stdin?.on("error", () => {}).write(train.pixels);
-  const fed = new Promise((resolve) => child.stdin?.end(test.pixels).on("close", resolve));
 
-  const lane: Lane = (spec, checkpoint, { onBatch, onEpoch, warn }) =>
+  /** Passes each report to `hear`, until that returns an answer. */
+  const ask = <T>(message: Briefing | Order, hear: (report: Report) => T | undefined, lost: string): Promise<T> =>
     new Promise((resolve, reject) => {
-      const hear = (report: Report): void => {
-        if ("epochs" in report) onBatch?.(report.epochs);
-        else if ("history" in report) onEpoch?.(report.history);
-        else if ("warning" in report) warn?.(report.warning);
-        else if ("result" in report) resolve(report.result);
-        else throw report.isInput ? new InputError(report.fault) : new Error(report.fault);
-      };
       child.removeAllListeners("message").on("message", (report: Report) => {
         try {
-          hear(report);
+          if ("fault" in report) throw Object.assign(new InputError(report.fault.message), report.fault);
+          const answer = hear(report);
+          if (answer) resolve(answer);
         } catch (error) {
           reject(error);
         }
       });
-      const advice = "If memory ran out, give fewer --workers; the same command then resumes its runs.";
-      ended.then((how) =>
-        reject(new InputError(`The worker that trained ${spec.optimizer} ended (${how}). ${advice}`)),
-      );
-      send({ spec, checkpoint });
+      ended.then((how) => reject(new InputError(lost.replace("ended", `ended (${how})`))));
+      child.send(message, () => {}); // A write fails only to a worker that has ended.
     });
-  const end = (): Promise<unknown> => {
-    child.kill("SIGKILL");
-    return ended;
+
+  const lane: Lane = (spec, checkpoint, { onBatch, onEpoch, warn }) => {
+    const hear = (report: Report): RunResult | undefined => {
+      if ("epochs" in report) onBatch?.(report.epochs);
+      if ("history" in report) onEpoch?.(report.history);
+      if ("warning" in report) warn?.(report.warning);
+      return "result" in report ? report.result : undefined;
+    };
+    const advice = "If memory ran out, give fewer --workers; the same command then resumes its runs.";
+    return ask({ spec, checkpoint }, hear, `A worker ended while it trained ${spec.optimizer}. ${advice}`);
   };
-  return { lane, fed, end };
+  const greet = (report: Report): Lane | undefined => {
+    if (!("ready" in report)) return undefined;
+    if (report.ready.name !== device.name) throw new InputError(`It found another device, ${report.ready.name}.`);
+    return lane;
+  };
+
+  child.stdin?.on("error", () => {}).write(train.pixels);
+  child.stdin?.end(test.pixels);
+  return {
+    ready: ask({ rules, backend: device.backend, label, labels: [train.labels, test.labels] }, greet, "It ended."),
+    end() {
+      child.kill("SIGKILL");
+      return ended;
+    },
+  };
 }

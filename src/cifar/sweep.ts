@@ -1,17 +1,20 @@
 import { once } from "node:events";
+import { messageOf } from "../math/input-error.js";
 import type { ResolvedSubject } from "../subjects/resolved.js";
 import { pickSubject } from "../subjects/target.js";
 import type { Backend } from "./backends/backend.js";
 import type { Dataset } from "./data/dataset.js";
 import { type Lane, startWorker } from "./lanes.js";
-import type { ModelName } from "./models.js";
 import type { RuleOptions } from "./rules.js";
 import type { Epoch, RunResult, RunSpec } from "./run.js";
+import { estimator } from "./time-left.js";
 import { train } from "./train.js";
 import { defaultWorkers } from "./worker-count.js";
 
 export type SweepEvent =
   | { kind: "warning"; message: string }
+  /** How many runs will train at once. */
+  | { kind: "workers"; count: number }
   /** `secondsLeft` is for the whole experiment, if no run stops early. */
   | { kind: "batch"; run: number; epochs: number; secondsLeft: number }
   | { kind: "epoch"; run: number; history: readonly Epoch[] }
@@ -30,27 +33,53 @@ export interface Sweep {
   signal?: AbortSignal;
 }
 
-/** Model B does 4.2 times the arithmetic of Model A. */
-const COST: Record<ModelName, number> = { a: 1, b: 4.2 };
-
 /** Trains the runs side by side, in this process and in workers. Which one trains a run does not change its result. */
 export async function trainAll(specs: readonly RunSpec[], sweep: Sweep): Promise<RunResult[]> {
-  const { rules, subjects, data, backend, checkpoints, onEvent } = sweep;
+  const { rules, subjects, data, backend, onEvent } = sweep;
   sweep.signal?.throwIfAborted();
   const stop = new AbortController();
   const signal = AbortSignal.any([stop.signal, ...(sweep.signal ? [sweep.signal] : [])]);
   // A subject that was given in code exists only in this process.
   const alone = typeof rules.optimizer === "object" || specs.length <= 1;
-  const count = alone ? 1 : (sweep.workers ?? defaultWorkers(backend, specs[specs.length - 1].model, data));
+  const remote = subjects.some((subject) => subject.remote);
+  const count = alone ? 1 : (sweep.workers ?? defaultWorkers(backend, specs[specs.length - 1].model, data, remote));
   const workers = specs.slice(1, count).map(() => startWorker(rules, backend.device, data));
   const ended = once(signal, "abort").then(() => Promise.all(workers.map((worker) => worker.end())));
-  await Promise.all(workers.map(({ fed }) => fed));
   const here: Lane = (spec, checkpoint, listeners) =>
     train(spec, { subject: pickSubject(subjects, spec.optimizer), data, backend, checkpoint, signal, ...listeners });
 
+  try {
+    const lanes = [here];
+    for (const started of await Promise.allSettled(workers.map(({ ready }) => ready))) {
+      signal.throwIfAborted();
+      if (started.status === "fulfilled") lanes.push(started.value);
+      else
+        onEvent({
+          kind: "warning",
+          message: `Going on without a worker that could not start. ${messageOf(started.reason)}`,
+        });
+    }
+    onEvent({ kind: "workers", count: lanes.length });
+    const results = await share(specs, lanes, sweep, (fault) => stop.abort(fault), signal);
+    signal.throwIfAborted();
+    return results;
+  } finally {
+    stop.abort();
+    await ended;
+  }
+}
+
+/** Each lane takes the next run. A fault goes to `fail`, which must abort the `signal` that stops the other lanes. */
+async function share(
+  specs: readonly RunSpec[],
+  lanes: Lane[],
+  { checkpoints, onEvent }: Sweep,
+  fail: (fault: unknown) => void,
+  signal: AbortSignal,
+): Promise<RunResult[]> {
   const results: RunResult[] = [];
-  const progress = estimator(specs);
-  const waiting = specs.keys(); // Shared: each lane takes the next run.
+  const progress = estimator(specs, lanes.length);
+  const waiting = specs.keys();
   const work = async (lane: Lane): Promise<void> => {
     for (const run of waiting) {
       results[run] = await lane(specs[run], checkpoints[run], {
@@ -63,30 +92,6 @@ export async function trainAll(specs: readonly RunSpec[], sweep: Sweep): Promise
       signal.throwIfAborted();
     }
   };
-  // The first fault stops the other lanes, and is the one that is thrown.
-  await Promise.all([here, ...workers.map(({ lane }) => lane)].map((lane) => work(lane).catch((e) => stop.abort(e))));
-  const fault = signal.aborted && { reason: signal.reason };
-  stop.abort();
-  await ended;
-  if (fault) throw fault.reason;
+  await Promise.all(lanes.map((lane) => work(lane).catch(fail)));
   return results;
-}
-
-/** Extrapolates from the work done since the start, which leaves out what was resumed or stopped early. */
-function estimator(specs: readonly RunSpec[]) {
-  const start = performance.now();
-  const reached = new Map<number, number>();
-  let [done, left] = [0, specs.reduce((total, { model, epochs }) => total + COST[model] * epochs, 0)];
-  const advance = (run: number, epochs: number): void => {
-    left -= COST[specs[run].model] * (epochs - (reached.get(run) ?? 0));
-    reached.set(run, epochs);
-  };
-  return {
-    secondsLeft(run: number, epochs: number): number {
-      done += COST[specs[run].model] * (epochs - (reached.get(run) ?? Math.ceil(epochs) - 1));
-      advance(run, epochs);
-      return ((performance.now() - start) / 1e3 / done) * Math.max(0, left);
-    },
-    finish: (run: number): void => advance(run, specs[run].epochs),
-  };
 }

@@ -1,4 +1,4 @@
-import { availableParallelism, freemem } from "node:os";
+import { availableParallelism } from "node:os";
 import { createRandom } from "../math/random.js";
 import { builtIn } from "../subjects/resolve.js";
 import type { Backend } from "./backends/backend.js";
@@ -12,14 +12,17 @@ import { createStepper } from "./stepper.js";
 const WORKER_BYTES = 2 ** 30;
 const TRIAL_STEPS = 8;
 
-/** How many runs to train at once. TensorFlow and software renderers already spread each step over all the cores. */
-export function defaultWorkers(backend: Backend, model: ModelName, data: Dataset): number {
+/**
+ * How many runs to train at once. TensorFlow and software renderers already spread each step over all the cores. Each
+ * worker starts a `remote` subject's program for itself.
+ */
+export function defaultWorkers(backend: Backend, model: ModelName, data: Dataset, remote = false): number {
   const { backend: name, gpu } = backend.device;
   if (name === "native" || (name === "webgpu" && !gpu)) return 1;
-  const each = WORKER_BYTES + data.train.pixels.length + data.test.pixels.length;
-  const room = Math.min(freemem(), process.constrainedMemory() || Infinity);
+  const each = (remote ? 2 : 1) * WORKER_BYTES + data.train.pixels.length + data.test.pixels.length;
+  const cores = Math.min(availableParallelism(), Number(process.env.SLURM_CPUS_ON_NODE) || Infinity);
   const useful = gpu ? workersToFill(backend, model) : Infinity;
-  return Math.max(1, Math.min(useful, availableParallelism(), Math.floor(room / each)));
+  return Math.max(1, Math.min(useful, cores, Math.floor(process.availableMemory() / each)));
 }
 
 /**

@@ -33,6 +33,8 @@ export function progressPrinter(stream: NodeJS.WriteStream): (event: CifarEvent)
         runs = event.runs;
         print(`Back end: ${describeDevice(event.device)}\nData: ${describeData(event.data)}`);
         return print(`Checkpoints are in ${event.folder}. If this is interrupted, the same command resumes it.`);
+      case "workers":
+        return event.count > 1 ? print(`Training ${event.count} runs at a time.`) : undefined;
       case "batch":
         left = `up to ${duration(event.secondsLeft)} left`;
         return status(`${label(event.run)}: ${event.epochs.toFixed(2)} epochs, ${left}`);

@@ -46,7 +46,7 @@ function addTo(command: Command, merge: Command | undefined): void {
         count: slurm,
         mergeOptions,
         sbatch: sbatch ?? [],
-        threaded: takes(command, "--workers") && workers === undefined,
+        threaded: command.name() === "check" && workers === undefined,
       };
       await (await import("./slurm-run.js")).runOnSlurm(run, command.opts());
       // The command's own action would do the work here.

@@ -1,9 +1,10 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { inputSizes, outputSizes } from "../../src/cifar/backends/backend.js";
 import { type CifarOptions, runCifar } from "../../src/cifar/experiment.js";
 import { sum } from "../../src/cifar/models.js";
+import { estimator } from "../../src/cifar/time-left.js";
 import { defaultWorkers, workersToFill } from "../../src/cifar/worker-count.js";
 import { CLI, run } from "../cli/project.js";
 import { batchFiles, descent, sampleDataset, scratch, untimed } from "./sample-data.js";
@@ -48,7 +49,7 @@ test("a subject that is given in code trains in this process", async () => {
 
 test.each([
   ['throw new Error("no luck");', /mine threw in step.*no luck/],
-  ["process.exit(7);", /trained mine ended \(exit status 7\).*--workers/],
+  ["process.exit(7);", /ended \(exit status 7\) while it trained mine.*--workers/],
 ])("a worker's fault is named: %s", async (more, message) => {
   const failing = runCifar(experiment(subjectFile(more)));
   await expect(failing).rejects.toMatchObject({ name: "InputError", message: expect.stringMatching(message) });
@@ -70,18 +71,71 @@ test("an abort ends a worker at once, and its run resumes from its last epoch", 
   expect(seen).toEqual([1, 2]);
 });
 
-test("workers do not outlive a command that is killed", async () => {
-  const { optimizer, pid } = subjectFile();
+function command(optimizer, ...more) {
   const { data, folder } = experiment({});
-  const flags = ["--backend", "wasm", "--workers", "2", "--rate", "0.1", "0.01", "--epochs", "1000", "--model", "b"];
-  const running = run(process.execPath, [CLI, "cifar", "--optimizer", optimizer, "--data", data, ...flags], {
-    cwd: folder,
-  });
-  const worker = await vi.waitUntil(pid, 60_000);
-  expect(worker).not.toBe(running.child.pid);
+  const flags = ["--backend", "wasm", "--workers", "2", "--rate", "0.1", "0.01", "--epochs", "1", ...more];
+  return run(process.execPath, [CLI, "cifar", "--optimizer", optimizer, "--data", data, ...flags], { cwd: folder });
+}
+
+test("a worker whose step hangs does not outlive a command that is killed", async () => {
+  const { optimizer, pid } = subjectFile("for (;;);");
+  const running = command(optimizer);
+  expect(await vi.waitUntil(pid, 60_000)).not.toBe(running.child.pid);
   running.child.kill("SIGKILL");
-  // The worker shares the command's output, which closes only when both have ended.
-  expect((await running).stdout).toBe("");
+  // The worker shares the command's error output, which closes only when both have ended.
+  expect((await running).stderr).toContain("Training 2 runs at a time.");
+});
+
+test("what a subject prints in a worker does not spoil --json", async () => {
+  const { json, stderr } = await command(subjectFile('console.log("chatter");').optimizer, "--json");
+  expect([json().runs.length, stderr]).toEqual([2, expect.stringContaining("chatter")]);
+});
+
+test("a worker that cannot start is left out, with a warning", async () => {
+  const source = `if (process.argv[1].includes("cifar-lane")) process.exit(3);
+    export default { name: "mine", create: () => ({ step() {} }) };`;
+  const warnings: string[] = [];
+  const onEvent = (event) => event.kind === "warning" && warnings.push(event.message);
+  const optimizer = join(scratch({ "mine.mjs": source }), "mine.mjs");
+  expect((await runCifar(experiment({ optimizer, epochs: 1, onEvent }))).runs).toHaveLength(2);
+  expect(warnings).toEqual([expect.stringMatching(/without a worker.*exit status 3/)]);
+});
+
+test.runIf(process.env.RATECHECK_PYTHON)("a Python subject resumes, but only under the key that saved it", async () => {
+  const source = `
+class Momentum:
+    v = 0
+    def step(self, x, g, rate):
+        self.v = 0.9 * self.v + g
+        x -= rate * self.v
+    def save(self):
+        return self.v
+    def load(self, state):
+        self.v = state
+subjects = [dict(name="mine", create=lambda hyper: Momentum())]
+`;
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const [own, foreign] = [scratch(), scratch()];
+  const options = experiment({ optimizer: join(scratch({ "mine.py": source }), "mine.py") });
+  const stop = new AbortController();
+  const onEvent = (event) => event.kind === "epoch" && stop.abort();
+  vi.stubEnv("RATECHECK_CACHE", own);
+  await expect(runCifar({ ...options, workers: 1, onEvent, signal: stop.signal })).rejects.toThrow("aborted");
+  expect(statSync(join(own, "state-key")).mode & 0o077).toBe(0);
+  vi.stubEnv("RATECHECK_CACHE", foreign);
+  await expect(runCifar({ ...options, workers: 1 })).rejects.toThrow(/another key.*Delete .*checkpoint-/s);
+  vi.stubEnv("RATECHECK_CACHE", own);
+  expect(untimed(await runCifar(options))).toEqual(untimed(await runCifar({ ...options, workers: 1 })));
+});
+
+test("the time left allows for a last run that trains alone", () => {
+  let clock = 0;
+  const now = vi.spyOn(performance, "now").mockImplementation(() => clock);
+  onTestFinished(() => now.mockRestore());
+  const { secondsLeft } = estimator(new Array(3).fill({ model: "a", epochs: 10 }), 2);
+  clock = 1000;
+  secondsLeft(0, 1);
+  expect(secondsLeft(1, 1)).toBe(19);
 });
 
 /** A device that takes `ms` over each step, and answers with zeros. */
@@ -100,6 +154,12 @@ function device(backend, gpu, ms = 0) {
 
 test("back ends that spread a step over all the cores get one process", () => {
   for (const name of ["native", "webgpu"]) expect(defaultWorkers(device(name, false), "a", sampleDataset(2))).toBe(1);
+});
+
+test("a Slurm task keeps to its cores", () => {
+  onTestFinished(() => void vi.unstubAllEnvs());
+  vi.stubEnv("SLURM_CPUS_ON_NODE", "1");
+  expect(defaultWorkers(device("wasm", false), "a", sampleDataset(2))).toBe(1);
 });
 
 test("a GPU gets more workers the more of a step it is idle", () => {

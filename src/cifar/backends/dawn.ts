@@ -26,7 +26,7 @@ let instance: GPU | undefined;
 
 function deviceError(what: string): InputError {
   return new InputError(
-    `The WebGPU device ${what}. Check its driver and its free memory; the same command then resumes the run.`,
+    `The WebGPU device ${what}. Check its driver, and its free memory or give fewer --workers; the same command then resumes the run.`,
   );
 }
 
