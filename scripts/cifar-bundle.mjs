@@ -1,17 +1,17 @@
 // Packs Node, Dawn, ratecheck and the images into one file for a Linux GPU machine that has no network.
-//   node scripts/cifar-bundle.mjs <folder or archive of images> <output file> [libvulkan.so.1]
+//   node scripts/cifar-bundle.mjs <folder or archive of images> <output file> [shared libraries that the machine lacks]
 // It needs tar and xz, here and there, and is made for this machine's processor.
 import { execFileSync } from "node:child_process";
 import { cpSync, mkdirSync, mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { build } from "esbuild";
 
 const LIMIT = 60 * 2 ** 20;
-const [data, output, vulkanLoader] = process.argv.slice(2);
+const [data, output, ...libraries] = process.argv.slice(2);
 if (!output || process.platform !== "linux") {
-  console.error("On Linux: node scripts/cifar-bundle.mjs <images> <output file> [libvulkan.so.1]");
+  console.error("On Linux: node scripts/cifar-bundle.mjs <images> <output file> [shared libraries]");
   process.exit(2);
 }
 
@@ -61,7 +61,7 @@ try {
   copy(process.execPath, "node");
   copy("package.json", "package.json");
   copy("scripts/cifar-pytorch.py", "cifar-pytorch.py");
-  if (vulkanLoader) copy(vulkanLoader, "lib", "libvulkan.so.1");
+  for (const library of libraries) copy(library, "lib", basename(library));
   // Unpacked, so that xz sees that the images' headers are all alike.
   if (statSync(data).isDirectory()) copy(data, "data");
   else {

@@ -3,6 +3,7 @@ import type { Hyper } from "../contract/hyper.js";
 import type { Subject } from "../contract/subject.js";
 import { trajectory } from "../subjects/drive.js";
 import { probeRun } from "../subjects/probe.js";
+import { isBuiltIn } from "../subjects/settings.js";
 import type { RunSpec } from "./run.js";
 
 const PROBE_STEPS = 200;
@@ -16,6 +17,8 @@ export function digestOf(data: unknown): string {
  * other code than it began with. The steps show nothing if it draws unseeded numbers.
  */
 export function codeFingerprint(subject: Subject, spec: RunSpec, sources?: string): string {
+  // The version stands for a built-in's code. Its loop would run slower for having seen the probe's float64 gradients.
+  if (isBuiltIn(subject)) return subject.name;
   const hyper = { ...spec.hyper, learningRate: spec.learningRate } as Hyper;
   const behaviour = (): string => {
     try {

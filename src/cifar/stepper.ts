@@ -2,7 +2,7 @@ import type { Hyper } from "../contract/hyper.js";
 import type { Oracle, Point, Subject, UpdateRule } from "../contract/subject.js";
 import { InputError } from "../math/input-error.js";
 import type { Random } from "../math/random.js";
-import { allFinite } from "../math/vector.js";
+import { allFinite, type Vector } from "../math/vector.js";
 import { blameSubject, requirePoint } from "../subjects/blame.js";
 import { isBuiltIn } from "../subjects/settings.js";
 import type { Weights } from "./models.js";
@@ -23,7 +23,7 @@ export interface Stepper {
   load(state: unknown): void;
 }
 
-/** Hands the subject's own `step` the flat weights and gradient, in float64 as the checks do. */
+/** Hands the subject's own `step` the flat weights and gradient. It works in float64, as in the checks. */
 export function createStepper(
   subject: Subject,
   spec: Pick<RunSpec, "hyper" | "learningRate">,
@@ -45,8 +45,10 @@ export function createStepper(
   const hyper = { ...spec.hyper, learningRate: spec.learningRate } as Hyper;
   const rule = blamed("in create", () => subject.create?.(hyper, sizes, shapes)) as UpdateRule;
   if (typeof rule?.step !== "function") throw new InputError(`${subject.name}: create must return { step }.`);
-  // A rule may keep the gradients that it is handed. The built-ins keep none, so theirs share one array.
-  const shared = isBuiltIn(subject) ? new Float64Array(x.length) : undefined;
+  // A rule may keep or change the gradient that it is handed. The built-ins only read its elements, so they get the back
+  // end's own array, which saves a quarter of a step's memory traffic.
+  const handOver = (gradient: Float32Array): Vector =>
+    isBuiltIn(subject) ? (gradient as unknown as Vector) : new Float64Array(gradient);
 
   const oracle = (batch: Batch, random: Random): Oracle => {
     const at = (point: Point): Gradient => {
@@ -69,8 +71,7 @@ export function createStepper(
     step(batch, learningRate, random) {
       const { loss, correct, gradient, statistics: measured } = network.differentiate(x, batch);
       for (let i = 0; i < statistics.length; i++) statistics[i] += STATISTICS_RATE * (measured[i] - statistics[i]);
-      shared?.set(gradient);
-      const g = shared ?? new Float64Array(gradient);
+      const g = handOver(gradient);
       try {
         if (Number.isFinite(loss)) blamed("in step", () => rule.step(x, g, learningRate, oracle(batch, random)));
       } catch (error) {

@@ -11,6 +11,8 @@ import { createStepper } from "./stepper.js";
 /** What a worker needs beside the images, with room for an optimizer's state and a checkpoint being written. */
 const WORKER_BYTES = 2 ** 30;
 const TRIAL_STEPS = 8;
+/** The trial finds the GPU at its idle clock, at which an H100 takes four times as long. */
+const IDLE_SLOWDOWN = 4;
 
 /**
  * How many runs to train at once. TensorFlow and software renderers already spread each step over all the cores. Each
@@ -26,8 +28,8 @@ export function defaultWorkers(backend: Backend, model: ModelName, data: Dataset
 }
 
 /**
- * A GPU is idle while the optimizer runs. This is twice as many runs as would keep it busy if they took turns
- * perfectly, so a small GPU, which has little memory, gets few.
+ * A GPU is idle while the optimizer runs. This is as many runs as would keep it busy, so a small GPU, which has little
+ * memory, gets few.
  */
 export function workersToFill(backend: Backend, name: ModelName): number {
   const [model, random] = [MODELS[name], createRandom(1)];
@@ -44,5 +46,5 @@ export function workersToFill(backend: Backend, name: ModelName): number {
     stepper.step({ pixels, labels: new Uint8Array(BATCH_SIZE), seed: 0 }, settings.learningRate, random);
     return (1e3 * ((backend.waited?.() ?? 0) - before)) / (performance.now() - start);
   });
-  return Math.round(2 / shares.sort((a, b) => a - b)[TRIAL_STEPS / 2]);
+  return Math.round(IDLE_SLOWDOWN / shares.sort((a, b) => a - b)[TRIAL_STEPS / 2]);
 }

@@ -166,5 +166,5 @@ test("a GPU gets more workers the more of a step it is idle", () => {
   let clock = 0;
   const now = vi.spyOn(performance, "now").mockImplementation(() => (clock += 10)); // Each step takes 10 ms.
   onTestFinished(() => now.mockRestore());
-  expect([10, 5, 1].map((ms) => workersToFill(device("webgpu", true, ms), "a"))).toEqual([2, 4, 20]);
+  expect([10, 5, 1].map((ms) => workersToFill(device("webgpu", true, ms), "a"))).toEqual([4, 8, 40]);
 });

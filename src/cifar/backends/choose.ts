@@ -17,7 +17,7 @@ const OPTIONAL: Record<Optional, { packages: string[]; remedy: string }> = {
   },
   webgpu: {
     packages: ["webgpu", "@tensorflow/tfjs-backend-webgpu"],
-    remedy: "Install the GPU's driver (on Linux, its Vulkan driver and libvulkan1)",
+    remedy: "Install the GPU's driver (on Linux, its Vulkan driver, libvulkan1 and, for NVIDIA's, libegl1)",
   },
 };
 

@@ -1,9 +1,11 @@
 import type { Tensor } from "./kernels.js";
 import { type Shader, THREADS, unrolled } from "./wgsl.js";
 
-/** The work is cut into at least this many threads where it can be, which is 256 for each core of a large GPU. */
-const TARGET_THREADS = 32_768;
-/** The quads of output channels that a thread works on. */
+// The tiles and their counts are among the fastest of some thirty that were timed for each layer on an H100.
+
+/** A convolution's threads hold at least this many quads between them, where they can. */
+const TARGET_SUMS = 2 ** 19;
+/** The quads of output channels that a convolution's thread works on. */
 const QUADS = 2;
 /** The shared memory that every device has, in quads. */
 const POOLED = 1024;
@@ -70,8 +72,8 @@ export function convolutionShader(x: Tensor, weights: Tensor): Shader {
   const { width, depth, inputs, count, read } = strips(x);
   const [quads, inputQuads] = [(weights.shape[3] as number) / 4, inputs / depth];
   const lanes = Math.min(8, quads / QUADS);
-  const wanted = 2 ** Math.round(Math.log2((TARGET_THREADS * QUADS) / (count * quads)));
-  const slices = Math.max(1, Math.min(wanted, inputQuads, 8));
+  const wanted = 2 ** Math.round(Math.log2(TARGET_SUMS / (count * width * quads)));
+  const slices = Math.min(Math.max(2, wanted), inputQuads, 16);
   const perGroup = THREADS / (lanes * slices);
   const multiply = read((value) =>
     unrolled(3 * depth * QUADS, (step) => {
@@ -93,11 +95,9 @@ export function convolutionShader(x: Tensor, weights: Tensor): Shader {
       let strip = min(own, ${count - 1});
       let n = group.y * ${lanes * QUADS} + thread % ${lanes};
       ${unrolled(width * QUADS, (k) => `var sum${k} = vec4f();`)}
-      for (var down = 0; down < 3; down++) {
-        for (var step = 0; step < ${inputQuads / slices}; step++) {
-          let c = slice * ${inputQuads / slices} + step;
-          ${multiply}
-        }
+      for (var step = 0; step < ${inputQuads / slices}; step++) {
+        let c = slice * ${inputQuads / slices} + step;
+        ${unrolled(3, (down) => `{ let down = ${down}; ${multiply} }`)}
       }
       ${addSlices(width * QUADS, slices, THREADS, store)}`,
   };
@@ -110,21 +110,23 @@ export function convolutionShader(x: Tensor, weights: Tensor): Shader {
 export function filterGradientShader(x: Tensor, dy: Tensor): Shader {
   const { width, depth, inputs, count, read } = strips(x);
   const [quads, inputQuads] = [(dy.shape[3] as number) / 4, inputs / depth];
-  const [lanes, inputLanes] = [4, Math.min(8, inputQuads)];
-  const [across, slices] = [quads / (lanes * QUADS), THREADS / (lanes * inputLanes)];
+  // Wide layers have many tiles and few strips, and do better with more threads that each hold less.
+  const [own, groups] = inputs < 128 ? [2, 128] : [1, 384];
+  const [lanes, inputLanes] = [8 / own, Math.min(8, inputQuads)];
+  const [across, slices] = [quads / (lanes * own), THREADS / (lanes * inputLanes)];
   const tiles = (3 * across * inputQuads) / inputLanes;
-  const share = Math.max(slices, Math.ceil(count / Math.max(1, Math.floor(TARGET_THREADS / THREADS / tiles))));
-  const biases = 3 * depth * QUADS;
+  const share = Math.max(slices, Math.ceil(count / Math.max(1, Math.floor(groups / tiles))));
+  const biases = 3 * depth * own;
   const multiply = read((value) =>
-    unrolled(width * QUADS, (step) => {
-      const [p, v] = [Math.floor(step / QUADS), step % QUADS];
+    unrolled(width * own, (step) => {
+      const [p, v] = [Math.floor(step / own), step % own];
       return `let g${step} = dy[strip * ${width * quads} + n + ${p * quads + v * lanes}];
         sum${biases + v} += g${step};
-        ${unrolled(3 * depth, (m) => accumulate(m * QUADS + v, value(p + Math.floor(m / depth), m % depth), `g${step}`))}`;
+        ${unrolled(3 * depth, (m) => accumulate(m * own + v, value(p + Math.floor(m / depth), m % depth), `g${step}`))}`;
     }),
   );
   const store = (k: number, value: string): string => {
-    const [m, first] = [Math.floor(k / QUADS), `group.y * ${(9 * inputs + 1) * quads} + n + ${(k % QUADS) * lanes}`];
+    const [m, first] = [Math.floor(k / own), `group.y * ${(9 * inputs + 1) * quads} + n + ${(k % own) * lanes}`];
     if (k >= biases) return `if (down == 1 && c == 0) { store(${first} + ${9 * inputs * quads}, ${value}); }`;
     const row = `down * ${3 * inputs} + 4 * c + ${Math.floor(m / depth) * inputs + (m % depth)}`;
     return `store(${first} + (${row}) * ${quads}, ${value});`;
@@ -137,12 +139,12 @@ export function filterGradientShader(x: Tensor, dy: Tensor): Shader {
     code: `
       let slice = thread / ${THREADS / slices};
       let down = group.x % 3;
-      let n = group.x / 3 % ${across} * ${lanes * QUADS} + thread % ${lanes};
+      let n = group.x / 3 % ${across} * ${lanes * own} + thread % ${lanes};
       let c = group.x / ${3 * across} * ${inputLanes} + thread / ${lanes} % ${inputLanes};
-      ${unrolled(biases + QUADS, (k) => `var sum${k} = vec4f();`)}
+      ${unrolled(biases + own, (k) => `var sum${k} = vec4f();`)}
       for (var strip = group.y * ${share} + slice; strip < min(${count}, (group.y + 1) * ${share}); strip += ${slices}) {
         ${multiply}
       }
-      ${addSlices(biases + QUADS, slices, THREADS, store)}`,
+      ${addSlices(biases + own, slices, THREADS, store)}`,
   };
 }

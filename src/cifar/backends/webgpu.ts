@@ -14,7 +14,7 @@ export function isSoftware(adapter: string): boolean {
 export async function openWebGpu(): Promise<Backend> {
   const dawn = await openDawn();
   const { vendor, device: model, description, isFallbackAdapter } = dawn.info;
-  const name = `${vendor} ${model.replace(/-$/, "")}, ${description}`;
+  const name = `${model.startsWith(vendor) ? "" : `${vendor} `}${model.replace(/-$/, "")}, ${description}`;
   let waited = 0;
   return {
     device: { backend: "webgpu", name, gpu: !isFallbackAdapter && !isSoftware(name) },
