@@ -27,7 +27,7 @@ def _bundle(scratch):
     """The command's files. A clone with no node_modules gets the lock file's packages, in a scratch folder."""
     node, npm = shutil.which("node"), shutil.which("npm")
     if node is None or npm is None:
-        raise SystemExit("Building ratecheck needs Node.js 20 or later, with npm, on the PATH.")
+        raise SystemExit("Building ratecheck needs Node.js 20.13 or later, with npm, on the PATH.")
     root = ROOT
     if not (root / "node_modules" / "esbuild").exists():
         root = scratch / "clone"

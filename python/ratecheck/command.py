@@ -26,7 +26,7 @@ def find_command():
     """The program and first argument that run ratecheck."""
     node = shutil.which("node")
     if node is None:
-        raise InputError("ratecheck runs its checks in Node.js 20 or later, and there is no node on the PATH.")
+        raise InputError("ratecheck runs its checks in Node.js 20.13 or later, and there is no node on the PATH.")
     if named := os.environ.get("RATECHECK_CLI"):
         if not os.path.isfile(named):
             raise InputError(f"RATECHECK_CLI names {named}, which is not a file.")
