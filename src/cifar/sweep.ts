@@ -33,6 +33,8 @@ export interface Sweep {
   signal?: AbortSignal;
 }
 
+const LEFT_OUT = "Going on without a worker that could not start.";
+
 /** Trains the runs side by side, in this process and in workers. Which one trains a run does not change its result. */
 export async function trainAll(specs: readonly RunSpec[], sweep: Sweep): Promise<RunResult[]> {
   const { rules, subjects, data, backend, onEvent } = sweep;
@@ -53,11 +55,7 @@ export async function trainAll(specs: readonly RunSpec[], sweep: Sweep): Promise
     for (const started of await Promise.allSettled(workers.map(({ ready }) => ready))) {
       signal.throwIfAborted();
       if (started.status === "fulfilled") lanes.push(started.value);
-      else
-        onEvent({
-          kind: "warning",
-          message: `Going on without a worker that could not start. ${messageOf(started.reason)}`,
-        });
+      else onEvent({ kind: "warning", message: `${LEFT_OUT} ${messageOf(started.reason)}` });
     }
     onEvent({ kind: "workers", count: lanes.length });
     const results = await share(specs, lanes, sweep, (fault) => stop.abort(fault), signal);

@@ -68,7 +68,7 @@ export function record(dawn: Dawn, length: number, compute: (recorder: Recorder,
     const run: Recorder["run"] = (shader, into) => {
       const result = Array.isArray(into) ? empty(into) : into;
       const bound = (): GPUBindingResource[] => [...Object.values(shader.inputs), result].map(resourceOf);
-      bound();
+      bound(); // The result takes its buffer now, from those that are free at this point.
       steps.push(() => compile(device, shader, bound()));
       return result;
     };

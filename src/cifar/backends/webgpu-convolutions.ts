@@ -1,7 +1,7 @@
 import type { Tensor } from "./kernels.js";
 import { type Shader, THREADS, unrolled } from "./wgsl.js";
 
-// The tiles and their counts are among the fastest of some thirty that were timed for each layer on an H100.
+// The tiles and their counts are among the fastest of those that were timed, layer by layer, on an H100.
 
 /** A convolution's threads hold at least this many quads between them, where they can. */
 const TARGET_SUMS = 2 ** 19;
@@ -10,13 +10,26 @@ const QUADS = 2;
 /** The shared memory that every device has, in quads. */
 const POOLED = 1024;
 
+interface Strips {
+  /** A strip's pixels, its channels, and all the channels. */
+  width: number;
+  depth: number;
+  inputs: number;
+  count: number;
+  /**
+   * Reads the strip numbered `strip`, moved `down` − 1 rows, in the quad `c`. Then runs `body`, which is given the
+   * code for channel k of the strip's pixel j, or nothing where that is always padding.
+   */
+  read(body: (value: (j: number, k: number) => string | undefined) => string): string;
+}
+
 /**
  * Both shaders keep a tile of their result in each thread's registers, and feed it from a strip: up to eight
  * neighbouring pixels of a row and the two beside them, in one quad of input channels. Each value read is used many
  * times, and the GPU's cache shares it among the threads.
  */
-function strips(x: Tensor) {
-  const [count, side, , inputs] = x.shape;
+function strips(x: Tensor): Strips {
+  const [images, side, , inputs] = x.shape;
   const [width, depth] = [Math.min(8, side), Math.min(4, inputs)];
   const pixel = (j: number): string =>
     depth === 4
@@ -27,12 +40,8 @@ function strips(x: Tensor) {
     width,
     depth,
     inputs,
-    count: (count * side * side) / width,
-    /**
-     * Reads the strip numbered `strip`, moved `down` − 1 rows, in the quad `c`. Then runs `body`, which is given the
-     * code for channel k of the strip's pixel j, or nothing where that is always padding.
-     */
-    read: (body: (value: (j: number, k: number) => string | undefined) => string): string => `
+    count: (images * side * side) / width,
+    read: (body) => `
       let column = strip % ${side / width} * ${width};
       let at = strip * ${width} + (down - 1) * ${side};
       let inside = u32(strip / ${side / width} % ${side} + down - 1) < ${side};
@@ -48,21 +57,16 @@ const accumulate = (index: number, scalar: string | undefined, quad: string): st
   scalar ? `sum${index} = fma(vec4(${scalar}), ${quad}, sum${index});` : "";
 
 /** The workgroup is `slices` runs of threads that have shared the same `count` sums. This adds them up and stores each. */
-function addSlices(
-  count: number,
-  slices: number,
-  threads: number,
-  store: (k: number, value: string) => string,
-): string {
+function addSlices(count: number, slices: number, store: (k: number, value: string) => string): string {
   if (slices === 1) return unrolled(count, (k) => store(k, `sum${k}`));
-  const [run, atOnce] = [threads / slices, Math.floor(POOLED / threads)];
+  const [run, atOnce] = [THREADS / slices, POOLED / THREADS];
   return unrolled(Math.ceil(count / atOnce), (round) => {
     const [first, own] = [round * atOnce, Math.min(atOnce, count - round * atOnce)];
     const add = (k: number): string => `if (slice == ${(first + k) % slices}) {
-      let total = ${unrolled(slices, (s) => `${s ? "+" : ""} pooled[${k * threads + s * run} + thread % ${run}]`)};
+      let total = ${unrolled(slices, (s) => `${s ? "+" : ""} pooled[${k * THREADS + s * run} + thread % ${run}]`)};
       ${store(first + k, "total")}
     }`;
-    return `workgroupBarrier(); ${unrolled(own, (k) => `pooled[${k * threads} + thread] = sum${first + k};`)}
+    return `workgroupBarrier(); ${unrolled(own, (k) => `pooled[${k * THREADS} + thread] = sum${first + k};`)}
       workgroupBarrier(); ${unrolled(own, add)}`;
   });
 }
@@ -99,7 +103,7 @@ export function convolutionShader(x: Tensor, weights: Tensor): Shader {
         let c = slice * ${inputQuads / slices} + step;
         ${unrolled(3, (down) => `{ let down = ${down}; ${multiply} }`)}
       }
-      ${addSlices(width * QUADS, slices, THREADS, store)}`,
+      ${addSlices(width * QUADS, slices, store)}`,
   };
 }
 
@@ -145,6 +149,6 @@ export function filterGradientShader(x: Tensor, dy: Tensor): Shader {
       for (var strip = group.y * ${share} + slice; strip < min(${count}, (group.y + 1) * ${share}); strip += ${slices}) {
         ${multiply}
       }
-      ${addSlices(biases + own, slices, THREADS, store)}`,
+      ${addSlices(biases + own, slices, store)}`,
   };
 }
