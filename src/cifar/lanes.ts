@@ -44,8 +44,12 @@ export function startWorker(rules: RuleOptions, device: Device, { label, train, 
   });
   const ended = once(child, "exit").then(([status, name]) => name ?? `exit status ${status}`, String);
 
-  /** Passes each report to `hear`, until that returns an answer. */
-  const ask = <T>(message: Briefing | Order, hear: (report: Report) => T | undefined, lost: string): Promise<T> =>
+  /** Passes each report to `hear`, until that returns an answer. `lost` words the fault if the worker ends first. */
+  const ask = <T>(
+    message: Briefing | Order,
+    hear: (report: Report) => T | undefined,
+    lost: (how: string) => string,
+  ): Promise<T> =>
     new Promise((resolve, reject) => {
       child.removeAllListeners("message").on("message", (report: Report) => {
         try {
@@ -56,7 +60,7 @@ export function startWorker(rules: RuleOptions, device: Device, { label, train, 
           reject(error);
         }
       });
-      ended.then((how) => reject(new InputError(lost.replace("ended", `ended (${how})`))));
+      ended.then((how) => reject(new InputError(lost(how))));
       child.send(message, () => {}); // A write fails only to a worker that has ended.
     });
 
@@ -68,7 +72,11 @@ export function startWorker(rules: RuleOptions, device: Device, { label, train, 
       return "result" in report ? report.result : undefined;
     };
     const advice = "If memory ran out, give fewer --workers; the same command then resumes its runs.";
-    return ask({ spec, checkpoint }, hear, `A worker ended while it trained ${spec.optimizer}. ${advice}`);
+    return ask(
+      { spec, checkpoint },
+      hear,
+      (how) => `A worker ended (${how}) while it trained ${spec.optimizer}. ${advice}`,
+    );
   };
   const greet = (report: Report): Lane | undefined => {
     if (!("ready" in report)) return undefined;
@@ -76,10 +84,11 @@ export function startWorker(rules: RuleOptions, device: Device, { label, train, 
     return lane;
   };
 
+  const briefing: Briefing = { rules, backend: device.backend, label, labels: [train.labels, test.labels] };
   child.stdin?.on("error", () => {}).write(train.pixels);
   child.stdin?.end(test.pixels);
   return {
-    ready: ask({ rules, backend: device.backend, label, labels: [train.labels, test.labels] }, greet, "It ended."),
+    ready: ask(briefing, greet, (how) => `It ended (${how}).`),
     end() {
       child.kill("SIGKILL");
       return ended;

@@ -21,7 +21,7 @@ export interface Normalized {
 
 /**
  * The operations for which stock TensorFlow.js is slow, missing or wrong on some back end. Images are
- * [count, height, width, channels]. `relu`, `reluGradient`, `rescale` and dropout may write over their first argument.
+ * [count, height, width, channels]. `relu`, `reluGradient` and dropout may write over their first argument.
  */
 export interface Kernels {
   tf: TensorFlow;
