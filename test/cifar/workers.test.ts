@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { inputSizes, outputSizes } from "../../src/cifar/backends/backend.js";
 import { type CifarOptions, runCifar } from "../../src/cifar/experiment.js";
+import { startWorker } from "../../src/cifar/lanes.js";
 import { sum } from "../../src/cifar/models.js";
 import { estimator } from "../../src/cifar/time-left.js";
 import { defaultWorkers, workersToFill } from "../../src/cifar/worker-count.js";
@@ -99,6 +100,12 @@ test("a worker that cannot start is left out, with a warning", async () => {
   const optimizer = join(scratch({ "mine.mjs": source }), "mine.mjs");
   expect((await runCifar(experiment({ optimizer, epochs: 1, onEvent }))).runs).toHaveLength(2);
   expect(warnings).toEqual([expect.stringMatching(/without a worker.*exit status 3/)]);
+});
+
+test("a worker that finds another device is refused", async () => {
+  const worker = startWorker({}, { backend: "wasm", name: "another processor", gpu: false }, sampleDataset(2));
+  onTestFinished(async () => void (await worker.end()));
+  await expect(worker.ready).rejects.toThrow("It found another device");
 });
 
 test.runIf(process.env.RATECHECK_PYTHON)("a Python subject resumes, but only under the key that saved it", async () => {

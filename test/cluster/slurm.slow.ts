@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
 import { batchFiles, untimed } from "../cifar/sample-data.js";
@@ -95,12 +95,15 @@ describe.skipIf(!SLURM_CONF || SLURM_CONF !== RATECHECK_SLURM_CONF)("on the clus
   });
 
   test("the CIFAR-10 grid", async () => {
-    const { ratecheck } = cluster(batchFiles());
+    const { ratecheck, path } = cluster(batchFiles());
     const grid = "cifar --optimizer sgd --rate 0.1 0.01 --epochs 1 --images 2 --backend wasm --data . --json".split(
       " ",
     );
     const split = await ratecheck(...grid, "--slurm", "2", "--wait");
     expect(split.json().runs).toHaveLength(2);
+    // Its tasks size their own workers, by back end and memory.
+    const script = readdirSync(path(), { recursive: true }).find((name) => name.endsWith("shard.sh"));
+    expect(readFileSync(path(script), "utf8")).not.toContain("--workers");
     expect(untimed(split.json())).toEqual(untimed((await ratecheck(...grid)).json()));
   });
 
