@@ -4,11 +4,11 @@ import { pathToFileURL } from "node:url";
 import type { Subject } from "../contract/subject.js";
 import { InputError, messageOf, suggest } from "../math/input-error.js";
 import { OPTIMIZERS } from "../optimizers/index.js";
-import { chainOf, type Pending, Programs } from "./command/index.js";
-import { isPythonFile, type LaunchOptions } from "./command/launch.js";
 import { BUILT_IN_NAMES, resolveSubject } from "./resolve.js";
 import type { ResolvedSubject } from "./resolved.js";
 import { nameOf } from "./schema.js";
+import { chainOf, type Pending, Programs } from "./transport/index.js";
+import { isPythonFile, type LaunchOptions } from "./transport/launch.js";
 
 /** A subject file, a built-in's name, or subjects given in code. */
 export type Target = string | Subject | readonly Subject[];

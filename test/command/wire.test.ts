@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { Breach, decodeVector, encodeVector, parseMessage } from "../../src/subjects/command/wire.js";
+import { Breach, decodeVector, encodeVector, parseMessage } from "../../src/subjects/transport/wire.js";
 
 const vectors = fc.float64Array({ maxLength: 20 });
 
