@@ -8,7 +8,13 @@ import { InputError, messageOf } from "../math/input-error.js";
 export interface StoredFormat<T> {
   kind: string;
   version: number;
+  /** The content of the current version. */
   schema: ZodType<T>;
+  /**
+   * Under each earlier version, the step that takes its content to the next version's. The content comes from a file,
+   * so a step validates what it reads with `parseData`, to which it hands the label.
+   */
+  migrations?: Readonly<Record<number, (content: Record<string, unknown>, label: string) => Record<string, unknown>>>;
 }
 
 const MAX_BYTES = 400 * 2 ** 20;
@@ -62,7 +68,8 @@ export function kindOf(json: unknown): string | undefined {
   return typeof format === "string" ? /^ratecheck-([\w-]+)$/.exec(format)?.[1] : undefined;
 }
 
-export function parseStored<T>(path: string, { kind, version, schema }: StoredFormat<T>, json: unknown): T {
+export function parseStored<T>(path: string, format: StoredFormat<T>, json: unknown): T {
+  const { kind, version, schema, migrations = {} } = format;
   const found = kindOf(json);
   if (found !== kind) {
     throw new InputError(`${path} is not a ratecheck ${kind} file${found ? `: it is a ${found} file` : ""}.`);
@@ -73,8 +80,12 @@ export function parseStored<T>(path: string, { kind, version, schema }: StoredFo
       `${path} has format version ${written}, and this ratecheck reads up to ${version}. Upgrade it.`,
     );
   }
-  if (written !== version) throw new InputError(`${path} is damaged: it has no valid format version.`);
-  return parseData(path, schema, content);
+  if (typeof written !== "number" || (written !== version && !migrations[written])) {
+    throw new InputError(`${path} is damaged: it has no valid format version.`);
+  }
+  let migrated = content;
+  for (let from = written; from < version; from++) migrated = migrations[from](migrated, path);
+  return parseData(path, schema, migrated);
 }
 
 /** Validates stored data, naming the first field that is wrong. */
