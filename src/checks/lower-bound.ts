@@ -16,7 +16,7 @@ import { formatRatio } from "./bound/explain.js";
 import { drawPositions } from "./bound/search.js";
 import type { Check, Effort } from "./check.js";
 import { EVIDENCE_LIMIT, roundingAllowance } from "./sampling/rounding.js";
-import { measuredRun, type Trial, trialSchema } from "./sampling/trial.js";
+import { type ClaimTrial, measuredRun, trialSchema } from "./sampling/trial.js";
 
 type FloorClaim = ResolvedClaim & Required<Pick<Claim, "lowerBound">>;
 
@@ -24,7 +24,7 @@ type FloorClaim = ResolvedClaim & Required<Pick<Claim, "lowerBound">>;
 const HORIZONS = [1, 2, 3, 5, 8, 16, 32, 64, 256, 1024];
 
 /** `ratio` is the largest floor/value, so that here too 1 means attained and more than 1 means broken. */
-function judgeFloor(subject: ResolvedSubject, claim: FloorClaim, trial: Trial): Outcome & { ratio: number } {
+function judgeFloor(subject: ResolvedSubject, claim: FloorClaim, trial: ClaimTrial): Outcome & { ratio: number } {
   const { bound } = claim.lowerBound;
   const problem = buildProblem(trial.problem);
   const run = measuredRun(subject, claim, problem, trial);
@@ -102,6 +102,6 @@ export const lowerBoundCheck: Check = {
       .map((claim) => ({ id: claim.id, run: (effort) => checkFloor(subject, claim, effort) })),
   replay(subject, counterexample) {
     const { claim, trial } = parseData("The counterexample", counterexampleSchema, counterexample);
-    return judgeFloor(subject, resolveClaim(subject, claim) as FloorClaim, trial as Trial);
+    return judgeFloor(subject, resolveClaim(subject, claim) as FloorClaim, trial as ClaimTrial);
   },
 };

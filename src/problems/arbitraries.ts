@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { choice, parseInput } from "../contract/claim-schema.js";
 import { CLASS_NAMES, type ClassName, splitClass } from "../contract/classes.js";
-import { FAMILIES, type Family, type GeneratedSpec, RANGES, REGULARIZERS, SETS, type TermSpec } from "./spec.js";
+import { FAMILIES, type GeneratedSpec, RANGES, REGULARIZERS, SETS, type TermFamily, type TermSpec } from "./spec.js";
 
 export interface ProblemOptions {
   /** One dimension for all problems, instead of 1 to `maxDimension`. */
@@ -27,7 +27,7 @@ function plainOr<T>(plain: T, other: fc.Arbitrary<T>, odds: number): fc.Arbitrar
   return fc.oneof({ withCrossShrink: true }, fc.constant(plain), { arbitrary: other, weight: odds - 1 });
 }
 
-function terms(families: readonly Family[]): fc.Arbitrary<TermSpec[]> {
+function terms(families: readonly TermFamily[]): fc.Arbitrary<TermSpec[]> {
   const level = fc.oneof(fc.constantFrom(1, 0), logUniform([0.01, 1]));
   const term = fc
     .tuple(

@@ -2,9 +2,9 @@ import { formulaScope } from "../contract/classes.js";
 import { formatNumber, formatVector } from "../math/format.js";
 import { DEFAULT_LEVELS } from "./families/smooth.js";
 import type { Problem } from "./problem.js";
-import type { Family, GeneratedSpec, TermSpec } from "./spec.js";
+import type { GeneratedSpec, TermFamily, TermSpec } from "./spec.js";
 
-const NAMES: Record<Family, string> = {
+const NAMES: Record<TermFamily, string> = {
   quadratic: "quadratic",
   huber: "Huber function",
   "piecewise-quadratic": "piecewise quadratic",

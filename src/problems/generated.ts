@@ -9,9 +9,9 @@ import type { Problem } from "./problem.js";
 import { projectOnBall, REGULARIZER_BUILDERS, type Regularizer } from "./regularizers.js";
 import { RotatedSum } from "./rotated-sum.js";
 import { Rotation } from "./rotation.js";
-import type { Family, GeneratedSpec, ProblemSpec } from "./spec.js";
+import type { GeneratedSpec, ProblemSpec, TermFamily } from "./spec.js";
 
-const BUILDERS: Record<Exclude<Family, "quadratic">, (input: TermInput) => Term> = {
+const BUILDERS: Record<Exclude<TermFamily, "quadratic">, (input: TermInput) => Term> = {
   huber,
   "piecewise-quadratic": piecewiseQuadratic,
   logistic,

@@ -6,10 +6,10 @@ const SMOOTH_CONVEX = ["quadratic", "huber", "piecewise-quadratic", "logistic", 
 const LIPSCHITZ = ["norm", "absolute", "max-affine"] as const;
 const NON_CONVEX = ["cosine", "well"] as const;
 const FAMILY_NAMES = [...SMOOTH_CONVEX, ...LIPSCHITZ, ...NON_CONVEX] as const;
-export type Family = (typeof FAMILY_NAMES)[number];
+export type TermFamily = (typeof FAMILY_NAMES)[number];
 
 /** The families that each class draws on, simplest first. */
-export const FAMILIES: Record<BaseClass, readonly Family[]> = {
+export const FAMILIES: Record<BaseClass, readonly TermFamily[]> = {
   "lipschitz-convex": LIPSCHITZ,
   "lipschitz-strongly-convex": LIPSCHITZ,
   "smooth-convex": SMOOTH_CONVEX,
@@ -23,7 +23,7 @@ export const REGULARIZERS = ["lasso", ...SETS] as const;
 
 /** One summand. Each has its minimum, 0, at the problem's minimiser. */
 export interface TermSpec {
-  family: Family;
+  family: TermFamily;
   /** Its largest curvature or slope, as a share of what the class allows it. */
   strength: number;
   /** The strongest coordinate over the weakest. */
@@ -126,7 +126,7 @@ export const problemSpecSchema: z.ZodType<ProblemSpec> = z.discriminatedUnion("k
 ]);
 
 /** The plainest problem of a family: one-dimensional, with L = R = 1 and its minimiser at 0. */
-export function plainSpec(name: ClassName, family: Family, changes: Partial<GeneratedSpec> = {}): GeneratedSpec {
+export function plainSpec(name: ClassName, family: TermFamily, changes: Partial<GeneratedSpec> = {}): GeneratedSpec {
   const { setting } = splitClass(name);
   const regularized = setting === "constrained" || setting === "composite";
   return {

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { createGauge } from "../../src/checks/sampling/gauge.js";
+import { createRunningMeasure } from "../../src/checks/sampling/measure.js";
 import { measuredRun } from "../../src/checks/sampling/trial.js";
 import { theta } from "../../src/math/theta.js";
 import { buildProblem } from "../../src/problems/build.js";
@@ -227,8 +227,8 @@ test.each([
   [{ iterate: "average", window: "after" }, [undefined, 2, 8]],
   [{ iterate: "weighted-average" }, [undefined, 8, 32 / 9]],
   [{ iterate: "average-value", window: "all" }, [8, 5, 28 / 3]],
-])("the gauge %j", (measure, expected) => {
-  const gauge = createGauge(steep(2), measure);
-  const values = [4, 2, 6].map((x) => gauge(Float64Array.of(x), false));
+])("the running measure %j", (measure, expected) => {
+  const measureAt = createRunningMeasure(steep(2), measure);
+  const values = [4, 2, 6].map((x) => measureAt(Float64Array.of(x), false));
   expect(values).toEqual(expected.map((value) => value && expect.closeTo(value, 12)));
 });

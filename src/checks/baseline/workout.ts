@@ -5,7 +5,7 @@ import { createRandom } from "../../math/random.js";
 import { addScaled, allFinite, dot, type Vector } from "../../math/vector.js";
 import { buildProblem } from "../../problems/build.js";
 import { oracleOf, type Problem } from "../../problems/problem.js";
-import { FAMILIES, type Family, plainSpec } from "../../problems/spec.js";
+import { FAMILIES, plainSpec, type TermFamily } from "../../problems/spec.js";
 import type { Run } from "../../subjects/drive.js";
 import { probePath } from "../../subjects/probe.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
@@ -58,7 +58,7 @@ export interface Course {
   index: number;
   steps: number;
   class?: ClassName;
-  family?: Family;
+  family?: TermFamily;
   scale?: number;
   kappa?: number;
   /** Settings that replace the subject's mid-range ones. */

@@ -7,7 +7,7 @@ import { optionsOff, SUPPORTS } from "../../optimizers/options.js";
 import type { Problem } from "../../problems/problem.js";
 import { watchReads } from "../../subjects/reads.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
-import { measuredRun, type Trial } from "../sampling/trial.js";
+import { type ClaimTrial, measuredRun } from "../sampling/trial.js";
 import { type BoundClaim, judge, type Reading, type Step } from "./judge.js";
 
 const METRIC_NAMES = {
@@ -75,7 +75,7 @@ function describeUnsetReads(
   subject: ResolvedSubject,
   claim: BoundClaim,
   problem: Problem,
-  trial: Trial<unknown>,
+  trial: ClaimTrial<unknown>,
 ): string[] {
   if (subject.remote) return [];
   const { subject: watched, unset } = watchReads(subject);
@@ -92,7 +92,7 @@ export function outcomeOfTrial(
   subject: ResolvedSubject,
   claim: BoundClaim,
   problem: Problem,
-  trial: Trial<unknown>,
+  trial: ClaimTrial<unknown>,
 ): Outcome {
   const { breach, ratio, hyper } = judge(subject, claim, problem, trial);
   const shared = { statement: describeBound(claim), claim };

@@ -8,7 +8,7 @@ import type { RunEnd } from "../../subjects/drive.js";
 import { precisionOf } from "../../subjects/precision.js";
 import type { ResolvedClaim, ResolvedSubject } from "../../subjects/resolved.js";
 import { EVIDENCE_LIMIT, roundingAllowance } from "../sampling/rounding.js";
-import { measuredRun, type Trial } from "../sampling/trial.js";
+import { type ClaimTrial, measuredRun } from "../sampling/trial.js";
 
 export type BoundClaim = ResolvedClaim & { bound: string };
 
@@ -40,7 +40,7 @@ export function judge(
   subject: ResolvedSubject,
   claim: BoundClaim,
   problem: Problem,
-  trial: Omit<Trial, "problem">,
+  trial: Omit<ClaimTrial, "problem">,
   record?: (step: Step) => void,
 ): Reading {
   const run = measuredRun(subject, claim, problem, trial);

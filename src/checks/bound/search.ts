@@ -9,9 +9,15 @@ import { precisionOf } from "../../subjects/precision.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
 import type { Effort } from "../check.js";
 import { affordableHorizon, stepBudget } from "../sampling/budget.js";
-import { climb, positionDial, type Scored, shapeDials, sizeDial } from "../sampling/climb.js";
-import { Ladder, LONGEST_NEMIROVSKI } from "../sampling/ladder.js";
-import type { Trial } from "../sampling/trial.js";
+import {
+  compassSearch,
+  positionCoordinate,
+  type Scored,
+  shapeCoordinates,
+  sizeCoordinate,
+} from "../sampling/compass-search.js";
+import { HorizonSweep, LONGEST_NEMIROVSKI } from "../sampling/horizon-sweep.js";
+import type { ClaimTrial } from "../sampling/trial.js";
 import { type BoundClaim, judge, type Reading, type Step } from "./judge.js";
 
 const DEFAULT_RUNS = 100;
@@ -26,7 +32,7 @@ export const MAX_SHIFT: Record<Precision, number> = { float64: 1000, float32: 1,
 /** The problems of the plotted envelope. */
 export const ENVELOPE_SIZES = { scale: 1, radius: 1, kappa: 100 };
 
-export function drawPositions(claim: Pick<BoundClaim, "hyper">, random: Random): Trial["positions"] {
+export function drawPositions(claim: Pick<BoundClaim, "hyper">, random: Random): ClaimTrial["positions"] {
   // Bounds are most often broken at the ends of a range, so a fifth of the draws land on one.
   return Object.fromEntries(
     drawnKeys(claim.hyper).map((key) => [key, Math.min(1, Math.max(0, 1.25 * random.uniform() - 0.125))]),
@@ -43,11 +49,11 @@ export class Search {
   /** Whether a `solve` subject was ever seen to return a point. */
   returned = false;
   /** Once this is set, nothing more is run. */
-  broken?: Trial;
+  broken?: ClaimTrial;
   readonly envelope: Step[] = [];
   readonly horizon: number;
-  private readonly lastSteps = new WeakMap<Trial, Step>();
-  private readonly leads: Scored[] = [];
+  private readonly lastSteps = new WeakMap<ClaimTrial, Step>();
+  private readonly candidates: Scored[] = [];
   private readonly budget: number;
   private readonly subject: ResolvedSubject;
   private readonly claim: BoundClaim;
@@ -70,7 +76,7 @@ export class Search {
     this.longest = Math.max(this.longest, last.t);
   }
 
-  private run(trial: Trial): Reading {
+  private run(trial: ClaimTrial): Reading {
     const reading = judge(this.subject, this.claim, buildProblem(trial.problem), trial);
     this.note(reading);
     this.lastSteps.set(trial, reading.last);
@@ -79,7 +85,7 @@ export class Search {
   }
 
   /** The ratio at the horizon itself: many bounds are attained at t = 1, which would hide every later step. */
-  private readonly score = (trial: Trial): number => {
+  private readonly score = (trial: ClaimTrial): number => {
     if (this.broken) return Number.POSITIVE_INFINITY;
     const { breach, pressure } = this.run(trial);
     return breach ? Number.POSITIVE_INFINITY : pressure;
@@ -99,7 +105,7 @@ export class Search {
       const cheap = trial.steps * problem.dimension <= this.budget / 200;
       if (cheap && score > (closest?.score ?? 0)) closest = { trial, score };
     }
-    if (closest) this.leads.push(closest);
+    if (closest) this.candidates.push(closest);
   }
 
   /** Other runs cut a solver off at their horizon. These let it finish, so that its answer is judged too. */
@@ -124,33 +130,37 @@ export class Search {
     return steady ? { power, crossing: c.t * c.ratio ** (-1 / power) } : undefined;
   }
 
-  /** Tunes simple problems to each horizon, and then turns every other dial of the closest ones. */
+  /** Tunes simple problems to each horizon, and then turns every other coordinate of the closest ones. */
   extremeProblems(): void {
-    const ladder = new Ladder(this.claim.class, ENVELOPE_SIZES, {}, this.score, this.budget / 100);
+    const sweep = new HorizonSweep(this.claim.class, ENVELOPE_SIZES, {}, this.score, this.budget / 100);
     for (let steps = 1; !this.broken; steps = Math.min(2 * steps, this.horizon)) {
-      const rung = ladder.next(steps);
-      if (this.broken || (rung[0].score === 0 && this.envelope.length > 0 && steps > 64)) break;
-      const last = this.lastSteps.get(rung[0].trial) as Step;
+      const worst = sweep.next(steps);
+      if (this.broken || (worst[0].score === 0 && this.envelope.length > 0 && steps > 64)) break;
+      const last = this.lastSteps.get(worst[0].trial) as Step;
       // Past the reach of the Lipschitz classes' hard instance, the worst found is no envelope.
       const outgrown = this.claim.class.includes("lipschitz") && steps > LONGEST_NEMIROVSKI;
       if (!outgrown && last.t > (this.envelope.at(-1)?.t ?? 0)) this.envelope.push(last);
-      if (steps === 1) this.leads.push(...rung);
-      else if (Math.log2(steps) % 2 === 0 || steps === 2) this.leads.push(...rung.slice(0, 2));
+      if (steps === 1) this.candidates.push(...worst);
+      else if (Math.log2(steps) % 2 === 0 || steps === 2) this.candidates.push(...worst.slice(0, 2));
       if (steps === this.horizon) break;
     }
     const beyond = Math.ceil(1.5 * (this.growth()?.crossing ?? Number.POSITIVE_INFINITY));
     const affordable = beyond > this.horizon && beyond <= Math.min(FARTHEST_HORIZON, 10 * this.budget);
-    if (affordable && !this.broken) ladder.next(beyond);
-    const share = this.budget / (3 * this.leads.length);
-    for (const { trial } of this.leads) {
+    if (affordable && !this.broken) sweep.next(beyond);
+    const share = this.budget / (3 * this.candidates.length);
+    for (const { trial } of this.candidates) {
       const sizes = [
-        sizeDial("scale"),
-        sizeDial("radius"),
-        ...(isStronglyConvex(this.claim.class) ? [sizeDial("kappa")] : []),
+        sizeCoordinate("scale"),
+        sizeCoordinate("radius"),
+        ...(isStronglyConvex(this.claim.class) ? [sizeCoordinate("kappa")] : []),
       ];
-      const dials = [...drawnKeys(this.claim.hyper).map(positionDial), ...sizes, ...shapeDials(trial)];
-      const tries = Math.min(16 * dials.length, share / (trial.steps * (1 + trial.problem.dimension / 32) + 4));
-      if (tries > dials.length && !this.broken) climb(trial, dials, this.score, tries, 2);
+      const coordinates = [
+        ...drawnKeys(this.claim.hyper).map(positionCoordinate),
+        ...sizes,
+        ...shapeCoordinates(trial),
+      ];
+      const tries = Math.min(16 * coordinates.length, share / (trial.steps * (1 + trial.problem.dimension / 32) + 4));
+      if (tries > coordinates.length && !this.broken) compassSearch(trial, coordinates, this.score, tries, 2);
     }
   }
 }

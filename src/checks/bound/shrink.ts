@@ -1,6 +1,6 @@
 import { splitClass } from "../../contract/classes.js";
 import { FAMILIES, type GeneratedSpec, type ProblemSpec, type TermSpec } from "../../problems/spec.js";
-import type { Trial } from "../sampling/trial.js";
+import type { ClaimTrial } from "../sampling/trial.js";
 
 /** Numbers near `value` that are easier to read, easiest first, ending before `value` itself. */
 function rounder(value: number, plainest: number, max = Number.POSITIVE_INFINITY): number[] {
@@ -45,7 +45,7 @@ function* simplerProblems(spec: ProblemSpec): Generator<ProblemSpec> {
   for (const kappa of rounder(spec.kappa, 10)) if (kappa > 1) yield { ...spec, kappa };
 }
 
-function* simplerTrials(trial: Trial, breach: number): Generator<Trial> {
+function* simplerTrials(trial: ClaimTrial, breach: number): Generator<ClaimTrial> {
   for (const steps of new Set([1, 2, breach, Math.ceil(trial.steps / 2)])) {
     if (steps > 0 && steps < trial.steps) yield { ...trial, steps };
   }
@@ -64,7 +64,11 @@ const MAX_ROUNDS = 200;
  * Takes any simplification that still fails, until none does or `budget` steps are spent. `breachOf` gives the failing
  * step. This works on trials from the search too, which fast-check's own shrinker has never seen.
  */
-export function shrink(start: Trial, breachOf: (trial: Trial) => number | undefined, budget: number): Trial {
+export function shrink(
+  start: ClaimTrial,
+  breachOf: (trial: ClaimTrial) => number | undefined,
+  budget: number,
+): ClaimTrial {
   let best = start;
   let breach = breachOf(start) ?? start.steps;
   const seen = new Set<string>();

@@ -1,9 +1,9 @@
 import type { ClassName } from "../../contract/classes.js";
 import { formatNumber } from "../../math/format.js";
 import { createRandom } from "../../math/random.js";
-import { type Family, plainSpec } from "../../problems/spec.js";
+import { plainSpec, type TermFamily } from "../../problems/spec.js";
 import { buildRandomProblem } from "../../problems/stochastic/build.js";
-import { metricOf } from "../sampling/gauge.js";
+import { metricOf } from "../sampling/measure.js";
 import type { Phenomenon } from "./phenomenon.js";
 import type { Rig } from "./rig.js";
 
@@ -11,7 +11,7 @@ const STEPS = { cheap: 2000, costly: 200 };
 const NOISE = 0.01;
 
 /** How far one run at mid-range settings gets, as a clause. */
-function progress(rig: Rig, name: ClassName, family: Family, metric: "gap" | "gradient-squared"): string {
+function progress(rig: Rig, name: ClassName, family: TermFamily, metric: "gap" | "gradient-squared"): string {
   const terms = [{ family, strength: 1, spread: 10, width: 0.25 }];
   const spec = plainSpec(name, family, { dimension: 8, terms, rotated: true });
   const problem = buildRandomProblem({ ...spec, sampling: { noise: NOISE, law: "gaussian", terms: 2 } });

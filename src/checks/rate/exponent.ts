@@ -6,9 +6,9 @@ import { regress } from "../../math/regression.js";
 import { buildProblem } from "../../problems/build.js";
 import { precisionOf } from "../../subjects/precision.js";
 import { affordableHorizon, isSecondary } from "../sampling/budget.js";
-import { Ladder, LONGEST_NEMIROVSKI } from "../sampling/ladder.js";
+import { HorizonSweep, LONGEST_NEMIROVSKI } from "../sampling/horizon-sweep.js";
 import { EVIDENCE_LIMIT, roundingAllowance } from "../sampling/rounding.js";
-import { measuredRun, type Trial } from "../sampling/trial.js";
+import { type ClaimTrial, measuredRun } from "../sampling/trial.js";
 import { AWKWARD_POSES, boundCurve, type RateInput, type RateResult, sizesFor } from "./rate.js";
 
 /** How far a fitted exponent may lie from the true one at the horizons used: Nesterov's is 0.008 off. */
@@ -38,7 +38,7 @@ interface Slope {
 }
 
 function fitSlope(horizons: number[], worst: number[]): Slope {
-  // Short horizons bend the line, so a short ladder uses only its upper part.
+  // Short horizons bend the line, so a short sweep uses only its upper part.
   const count = Math.max(3, Math.min(WINDOW, horizons.length - 7));
   const [x, y] = [horizons, worst].map((values) => values.slice(-count).map(Math.log));
   const { coefficients, standardErrors } = regress([x.map(() => 1), x], y);
@@ -88,8 +88,8 @@ function fitEnvelope(input: RateInput, claimed: number, pose?: (typeof AWKWARD_P
   const { base } = splitClass(claim.class);
   let evidence = false;
   let latestReturn: number | undefined;
-  let hardest: Trial | undefined;
-  const errorAt = (trial: Trial): number => {
+  let hardest: ClaimTrial | undefined;
+  const errorAt = (trial: ClaimTrial): number => {
     const problem = buildProblem(trial.problem);
     const run = measuredRun(subject, claim, problem, trial);
     let error = 0;
@@ -113,7 +113,7 @@ function fitEnvelope(input: RateInput, claimed: number, pose?: (typeof AWKWARD_P
   };
   // Strong convexity shows soonest in a Lipschitz class when μ is as large as it can be.
   const kappa = base === "lipschitz-strongly-convex" ? 1 : 100;
-  const ladder = new Ladder(claim.class, sizesFor(subject, kappa, pose), positions, errorAt, budget / 100);
+  const sweep = new HorizonSweep(claim.class, sizesFor(subject, kappa, pose), positions, errorAt, budget / 100);
   const planned = Math.max(16, input.steps ?? 2 * affordableHorizon(budget));
   const [horizons, worst]: number[][] = [[], []];
   const meets = (slope: number): boolean =>
@@ -125,7 +125,7 @@ function fitEnvelope(input: RateInput, claimed: number, pose?: (typeof AWKWARD_P
   let vanished = false;
   for (let steps = 1; steps <= (isSecondary(subject, claim) ? 1 : LENGTHENING) * planned; steps *= 2) {
     evidence = false;
-    const [{ trial, score }] = ladder.next(steps);
+    const [{ trial, score }] = sweep.next(steps);
     if (score === Number.POSITIVE_INFINITY) {
       const problem = buildProblem(trial.problem).describe();
       return {

@@ -7,13 +7,13 @@ import { parseFormula } from "../../math/formula.js";
 import { buildProblem } from "../../problems/build.js";
 import { FAMILIES, plainSpec } from "../../problems/spec.js";
 import type { ResolvedClaim, ResolvedSubject } from "../../subjects/resolved.js";
-import type { Sizes } from "../sampling/ladder.js";
-import { measuredRun, type Trial } from "../sampling/trial.js";
+import type { Sizes } from "../sampling/horizon-sweep.js";
+import { type ClaimTrial, measuredRun } from "../sampling/trial.js";
 
 export interface RateInput {
   subject: ResolvedSubject;
   claim: ResolvedClaim;
-  positions: Trial["positions"];
+  positions: ClaimTrial["positions"];
   budget: number;
   steps?: number;
 }

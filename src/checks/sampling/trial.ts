@@ -7,12 +7,12 @@ import type { Scope } from "../../math/formula.js";
 import { oracleOf, type Problem } from "../../problems/problem.js";
 import { type ProblemSpec, problemSpecSchema } from "../../problems/spec.js";
 import { drive, type RunEnd } from "../../subjects/drive.js";
-import { createGauge } from "./gauge.js";
+import { createRunningMeasure } from "./measure.js";
 
 export const MAX_STEPS = 10_000_000;
 
 /** One run as data: a problem, where each hyperparameter lies in its range, and a horizon. */
-export interface Trial<P = ProblemSpec> {
+export interface ClaimTrial<P = ProblemSpec> {
   problem: P;
   positions: Record<string, number>;
   steps: number;
@@ -26,7 +26,7 @@ export interface OwnSpec {
   name: string;
 }
 
-export const trialSchema: z.ZodType<Trial<ProblemSpec | OwnSpec>> = z.object({
+export const trialSchema: z.ZodType<ClaimTrial<ProblemSpec | OwnSpec>> = z.object({
   problem: z.union([problemSpecSchema, z.object({ kind: z.literal("own"), name: z.string() })]),
   positions: z.record(z.string(), z.number().min(0).max(1)),
   steps: z.int().min(1).max(MAX_STEPS),
@@ -46,7 +46,7 @@ export function measuredRun(
   subject: Subject,
   claim: Measure & { hyper: HyperSpec },
   problem: Problem,
-  { positions, steps, overtime }: Omit<Trial, "problem">,
+  { positions, steps, overtime }: Omit<ClaimTrial, "problem">,
 ): MeasuredRun {
   const known = { ...problem.constants, horizon: steps };
   const constants = formulaScope(known);
@@ -64,14 +64,14 @@ export function measuredRun(
     scope: { ...settings.hyper, ...constants, gap0: problem.gap(problem.x0) },
     readsValues: false,
     start(watch, oracle = exactOracle()) {
-      const gauge = createGauge(problem, claim);
-      const first = gauge(problem.x0, false);
+      const measureAt = createRunningMeasure(problem, claim);
+      const first = measureAt(problem.x0, false);
       if (first !== undefined && watch(first, 0, problem.x0)) return { ending: "stopped", steps: 0 };
       return drive(
         subject,
         { x0: problem.x0, oracle, known, steps, overtime, count: claim.count, ...settings },
         (x, t, trial) => {
-          const value = trial && t === 0 ? undefined : gauge(x, trial);
+          const value = trial && t === 0 ? undefined : measureAt(x, trial);
           return value !== undefined && watch(value, t, x);
         },
       );

@@ -16,17 +16,17 @@ import type { BoundClaim, Step } from "../bound/judge.js";
 import { shrink } from "../bound/shrink.js";
 import type { Check, Effort } from "../check.js";
 import { isCostly } from "../sampling/budget.js";
+import { CandidateSearch } from "./candidates.js";
 import { budgetFor, FALSE_ALARM, undecided } from "./effort.js";
 import { type AnyTrial, type RandomTrial, randomTrialSchema, stepsSchema } from "./experiment.js";
-import { LeadSearch } from "./leads.js";
-import { type Decision, type Lead, MARGIN, RatioExperiment, screen, testStep } from "./ratio.js";
+import { type Candidate, type Decision, MARGIN, RatioExperiment, screen, testStep } from "./ratio.js";
 
-/** The search gives four groups, and up to this many leads of each are tested. */
-const LEADS_PER_GROUP = 3;
-const ALPHA = FALSE_ALARM / (2 * 4 * LEADS_PER_GROUP);
+/** The search gives four groups, and up to this many candidates of each are tested. */
+const CANDIDATES_PER_GROUP = 3;
+const ALPHA = FALSE_ALARM / (2 * 4 * CANDIDATES_PER_GROUP);
 /** The other half of the chance of a false alarm is shared among the most batches that a campaign may have. */
 const FURTHER_ALPHA = ALPHA / 10_000;
-/** A group's best lead is always tested, and the others only above this ratio. */
+/** A group's best candidate is always tested, and the others only above this ratio. */
 const PROMISING = 0.8;
 const SCREENING_RUNS = 8;
 const PLOTTED_RUNS = 16;
@@ -97,14 +97,14 @@ function outcomeOfSample(subject: ResolvedSubject, claim: BoundClaim, sample: Sa
 /** The claim is already refuted, so a simpler problem is taken if a few runs look as bad and the test then agrees. */
 function simplify(subject: ResolvedSubject, claim: BoundClaim, sample: Sample, ratio: number, budget: number): Sample {
   const { seed, limit } = sample;
-  const leadOf = (trial: RandomTrial): Lead =>
+  const candidateOf = (trial: RandomTrial): Candidate =>
     screen(new RatioExperiment(subject, claim, trial, seed + 1), trial, SCREENING_RUNS);
   const breachOf = (trial: RandomTrial): number | undefined => {
-    const lead = leadOf(trial);
-    const simpler = { trial, t: lead.t, seed, limit: Math.min(limit, budget) };
-    const broken = lead.ratio > Math.min(ratio, 2) && runSample(subject, claim, simpler).verdict === "refuted";
+    const candidate = candidateOf(trial);
+    const simpler = { trial, t: candidate.t, seed, limit: Math.min(limit, budget) };
+    const broken = candidate.ratio > Math.min(ratio, 2) && runSample(subject, claim, simpler).verdict === "refuted";
     if (broken) sample = { ...simpler, limit };
-    return broken ? lead.t : undefined;
+    return broken ? candidate.t : undefined;
   };
   shrink(
     sample.trial as RandomTrial,
@@ -126,11 +126,13 @@ function checkExpectation(subject: ResolvedSubject, claim: BoundClaim, effort: E
   if (reason) return { ...shared, verdict: "skipped", details: [reason] };
 
   const budget = budgetFor(subject, claim, effort);
-  const search = new LeadSearch(subject, claim, effort, budget);
+  const search = new CandidateSearch(subject, claim, effort, budget);
   const decisions: Decision[] = [];
   for (const group of search.groups()) {
-    const leads = group.filter(({ ratio }, rank) => rank === 0 || (ratio > PROMISING && budget.limit > budget.steps));
-    for (const { trial, t } of leads.slice(0, LEADS_PER_GROUP)) {
+    const candidates = group.filter(
+      ({ ratio }, rank) => rank === 0 || (ratio > PROMISING && budget.limit > budget.steps),
+    );
+    for (const { trial, t } of candidates.slice(0, CANDIDATES_PER_GROUP)) {
       const sample = { trial, t, seed: deriveSeed(effort.seed, decisions.length), limit: budget.limit };
       const decision = runSample(subject, claim, sample, effort.furtherBatch ? FURTHER_ALPHA : ALPHA);
       decisions.push(decision);

@@ -7,14 +7,14 @@ import type { RandomProblem } from "../../problems/stochastic/oracles.js";
 import { type RandomSpec, randomSpecSchema } from "../../problems/stochastic/spec.js";
 import { precisionOf } from "../../subjects/precision.js";
 import type { ResolvedClaim, ResolvedSubject } from "../../subjects/resolved.js";
-import type { Sizes } from "../sampling/ladder.js";
+import type { Sizes } from "../sampling/horizon-sweep.js";
 import { roundingAllowance } from "../sampling/rounding.js";
-import { MAX_STEPS, type MeasuredRun, measuredRun, type Trial } from "../sampling/trial.js";
+import { type ClaimTrial, MAX_STEPS, type MeasuredRun, measuredRun } from "../sampling/trial.js";
 import type { Budget } from "./effort.js";
 
-export type RandomTrial = Trial<RandomSpec>;
+export type RandomTrial = ClaimTrial<RandomSpec>;
 /** A user's own property hands over its problem ready built. */
-export type AnyTrial = Trial<RandomSpec | RandomProblem>;
+export type AnyTrial = ClaimTrial<RandomSpec | RandomProblem>;
 
 export const positionsSchema = z.record(z.string(), z.number().min(0).max(1));
 export const stepsSchema = z.int().min(1).max(MAX_STEPS);
@@ -73,7 +73,7 @@ export function hardSizes(name: ClassName): Sizes {
 }
 
 /** A simple problem of the base class, widened and given noise. */
-export function withNoise(name: ClassName, trial: Trial, noise: number, width = WIDTH): RandomTrial {
+export function withNoise(name: ClassName, trial: ClaimTrial, noise: number, width = WIDTH): RandomTrial {
   const dimension = trial.problem.dimension > 1 ? trial.problem.dimension : width;
   return {
     ...trial,
@@ -84,7 +84,7 @@ export function withNoise(name: ClassName, trial: Trial, noise: number, width = 
 export interface ExpectedRateInput {
   subject: ResolvedSubject;
   claim: ResolvedClaim;
-  positions: Trial["positions"];
+  positions: ClaimTrial["positions"];
   seed: number;
   budget: Budget;
   /** The longest horizon, where the user has said. */

@@ -6,16 +6,16 @@ import { parseFormula } from "../../math/formula.js";
 import { deriveSeed } from "../../math/random.js";
 import { regress } from "../../math/regression.js";
 import type { RateResult } from "../rate/rate.js";
-import { Ladder } from "../sampling/ladder.js";
+import { HorizonSweep } from "../sampling/horizon-sweep.js";
 import { EVIDENCE_LIMIT } from "../sampling/rounding.js";
-import type { Trial } from "../sampling/trial.js";
+import type { ClaimTrial } from "../sampling/trial.js";
 import { FALSE_ALARM, undecided } from "./effort.js";
 import { type ExpectedRateInput, Experiment, hardSizes, withNoise } from "./experiment.js";
 import { decide } from "./ratio.js";
 
 /** A rate holds once the slope is surely within this of it. That is less than the 1/6 between −1/2 and −2/3. */
 const MARGIN = 0.15;
-/** A slope is refuted only beyond this, which covers the bend of a short ladder and a search that fell short. */
+/** A slope is refuted only beyond this, which covers the bend of a short sweep and a search that fell short. */
 const TOLERANCE = 0.08;
 /** Standard errors that make "surely", in holding and in the earlier of the two means that refute. */
 const CONFIDENCE = { hold: 2, refute: 6 };
@@ -31,7 +31,7 @@ const LONGEST_LIPSCHITZ_HORIZON = 256;
 /** Below this budget the horizons are too short for a slope to mean anything. */
 const LEAST_BUDGET = 4000;
 
-interface Rung {
+interface EnvelopePoint {
   steps: number;
   /** The problems that the search found worst. Fresh runs say which of them is. */
   contenders: Experiment[];
@@ -45,45 +45,45 @@ interface Slope {
 
 /** The worst expected error at each horizon, on problems with L = R = σ = 1 that are tuned to that horizon. */
 class Envelope {
-  readonly rungs: Rung[] = [];
-  private readonly ladder: Ladder;
+  readonly points: EnvelopePoint[] = [];
+  private readonly sweep: HorizonSweep;
   private readonly input: ExpectedRateInput;
 
   constructor(input: ExpectedRateInput) {
     const { claim, positions } = input;
     this.input = input;
-    const score = (trial: Trial): number => this.experiment(trial, "search").meanOf(trial.steps < 128 ? 2 : 1);
-    this.ladder = new Ladder(splitClass(claim.class).base, hardSizes(claim.class), positions, score, 0);
+    const score = (trial: ClaimTrial): number => this.experiment(trial, "search").meanOf(trial.steps < 128 ? 2 : 1);
+    this.sweep = new HorizonSweep(splitClass(claim.class).base, hardSizes(claim.class), positions, score, 0);
   }
 
-  private experiment(trial: Trial, purpose: string): Experiment {
+  private experiment(trial: ClaimTrial, purpose: string): Experiment {
     const { subject, claim, seed } = this.input;
     return new Experiment(subject, claim, withNoise(claim.class, trial, 1), deriveSeed(seed, purpose, trial.steps));
   }
 
-  extendTo(horizon: number): Rung[] {
-    for (let steps = 2 ** this.rungs.length; steps <= horizon; steps *= 2) {
-      const scored = this.ladder.next(steps);
+  extendTo(horizon: number): EnvelopePoint[] {
+    for (let steps = 2 ** this.points.length; steps <= horizon; steps *= 2) {
+      const scored = this.sweep.next(steps);
       const close = scored.slice(0, 2).filter(({ score }) => score >= scored[0].score / 2);
-      this.rungs.push({ steps, contenders: close.map(({ trial }, rank) => this.experiment(trial, `fit ${rank}`)) });
+      this.points.push({ steps, contenders: close.map(({ trial }, rank) => this.experiment(trial, `fit ${rank}`)) });
     }
-    return this.rungs.slice(-WINDOW);
+    return this.points.slice(-WINDOW);
   }
 }
 
-/** Settles on a rung's worst problem, and brings its runs up to this number. */
-function measure(rung: Rung, runs: number): Experiment {
-  if (rung.contenders.length > 1) {
-    rung.contenders = [rung.contenders.reduce((a, b) => (b.meanOf(runs / 2) > a.meanOf(runs / 2) ? b : a))];
+/** Settles on a point's worst problem, and brings its runs up to this number. */
+function measure(point: EnvelopePoint, runs: number): Experiment {
+  if (point.contenders.length > 1) {
+    point.contenders = [point.contenders.reduce((a, b) => (b.meanOf(runs / 2) > a.meanOf(runs / 2) ? b : a))];
   }
-  rung.contenders[0].meanOf(runs);
-  return rung.contenders[0];
+  point.contenders[0].meanOf(runs);
+  return point.contenders[0];
 }
 
 /** Means are taken before logarithms. The error is the one that the means' own standard errors pass on. */
-function fitSlope(rungs: Rung[]): Slope {
-  const x = rungs.map(({ steps }) => Math.log(steps));
-  const finals = rungs.map(({ contenders }) => contenders[0].final);
+function fitSlope(points: EnvelopePoint[]): Slope {
+  const x = points.map(({ steps }) => Math.log(steps));
+  const finals = points.map(({ contenders }) => contenders[0].final);
   const [intercept, estimate] = regress(
     [x.map(() => 1), x],
     finals.map(({ mean }) => Math.log(mean)),
@@ -94,14 +94,14 @@ function fitSlope(rungs: Rung[]): Slope {
 }
 
 /** Whether the later slope is so much steeper than the earlier that it may yet reach the claim. */
-function isSteepening(rungs: Rung[], claimed: number): boolean {
-  const [early, late] = [rungs.slice(0, WINDOW / 2 + 1), rungs.slice(WINDOW / 2 - 1)].map(fitSlope);
+function isSteepening(points: EnvelopePoint[], claimed: number): boolean {
+  const [early, late] = [points.slice(0, WINDOW / 2 + 1), points.slice(WINDOW / 2 - 1)].map(fitSlope);
   const gain = early.estimate - late.estimate - 3 * Math.hypot(early.error, late.error);
   return gain > Math.min((late.estimate - claimed) / 4, Math.abs(early.estimate) / 3 + TOLERANCE / 16);
 }
 
 /** Tests, on fresh runs at one end of the window, that its mean is above what the other end and the slope allow. */
-function refutes(from: Rung, to: Rung, slope: number, limit: number): boolean {
+function refutes(from: EnvelopePoint, to: EnvelopePoint, slope: number, limit: number): boolean {
   const { mean, standardError } = from.contenders[0].final;
   const allowed = (mean + CONFIDENCE.refute * standardError) * (to.steps / from.steps) ** slope;
   const [experiment] = to.contenders;
@@ -110,11 +110,11 @@ function refutes(from: Rung, to: Rung, slope: number, limit: number): boolean {
   return decide(() => experiment.finish() / allowed, FALSE_ALARM / 64, limit / to.steps).verdict === "refuted";
 }
 
-function report({ claim }: ExpectedRateInput, rungs: Rung[], claimed: number): Omit<RateResult, "verdict"> {
-  const { estimate, error, intercept } = fitSlope(rungs);
+function report({ claim }: ExpectedRateInput, points: EnvelopePoint[], claimed: number): Omit<RateResult, "verdict"> {
+  const { estimate, error, intercept } = fitSlope(points);
   const interval: [number, number] = [estimate - 3 * error, estimate + 3 * error];
-  const x = rungs.map(({ steps }) => steps);
-  const worst = rungs.map(({ contenders }) => contenders[0]);
+  const x = points.map(({ steps }) => steps);
+  const worst = points.map(({ contenders }) => contenders[0]);
   const series: Series[] = [
     { label: "worst mean found", role: "measured", x, y: worst.map(({ final }) => final.mean) },
     {
@@ -165,14 +165,16 @@ export function fitExpectedExponent(input: ExpectedRateInput, claimed: number): 
   const fair = Math.max(horizon, Math.min(LENGTHENING * horizon, budget.limit / FIT_COST));
   const envelope = new Envelope(input);
   for (let runs = FEWEST_RUNS; ; ) {
-    const rungs = envelope.extendTo(horizon);
-    const worst = rungs.map((rung) => measure(rung, runs * Math.min(4, Math.sqrt(horizon / rung.steps))));
+    const points = envelope.extendTo(horizon);
+    const worst = points.map((point) => measure(point, runs * Math.min(4, Math.sqrt(horizon / point.steps))));
     const runaway = worst.findIndex(({ final }) => !Number.isFinite(final.mean));
     if (runaway >= 0) {
-      const where = `${formatCount(rungs[runaway].steps, "step")} on the ${worst[runaway].problem.describe()}`;
+      const where = `${formatCount(points[runaway].steps, "step")} on the ${worst[runaway].problem.describe()}`;
       return { verdict: "refuted", details: [`It is not finite within ${where}.`] };
     }
-    if (worst.some(({ final, allowance }, i) => allowance(final.mean, rungs[i].steps) >= EVIDENCE_LIMIT * final.mean)) {
+    if (
+      worst.some(({ final, allowance }, i) => allowance(final.mean, points[i].steps) >= EVIDENCE_LIMIT * final.mean)
+    ) {
       const details = [
         `The error is lost in rounding within ${formatCount(horizon, "step")}, too soon to fit a slope.`,
       ];
@@ -180,19 +182,19 @@ export function fitExpectedExponent(input: ExpectedRateInput, claimed: number): 
         ? undecided(subject, claim, budget, details)
         : { verdict: "holds", details };
     }
-    const { estimate, error } = fitSlope(rungs);
+    const { estimate, error } = fitSlope(points);
     const excess = claim.tight ? Math.abs(estimate - claimed) : estimate - claimed;
     const conclude = (verdict: "holds" | "refuted", sentence: string): RateResult => {
-      const { details, ...rest } = report(input, rungs, claimed);
+      const { details, ...rest } = report(input, points, claimed);
       return { ...rest, verdict, details: [details[0], sentence, details[1]] };
     };
     if (excess + CONFIDENCE.hold * error <= MARGIN) {
       const faster = estimate + 3 * error < claimed - TOLERANCE;
       return conclude("holds", `That is ${faster ? "faster than" : `within ${MARGIN} of`} the claimed t^${claimed}.`);
     }
-    const [first, last] = [rungs[0], rungs[rungs.length - 1]];
+    const [first, last] = [points[0], points[points.length - 1]];
     const off = excess - CONFIDENCE.hold * error > TOLERANCE;
-    const early = 2 * horizon <= fair || (off && isSteepening(rungs, claimed));
+    const early = 2 * horizon <= fair || (off && isSteepening(points, claimed));
     if (off && !early) {
       measure(first, 16 * runs);
       if (estimate > claimed && refutes(first, last, claimed + TOLERANCE, budget.limit))
@@ -203,7 +205,7 @@ export function fitExpectedExponent(input: ExpectedRateInput, claimed: number): 
     if (early) horizon *= 2;
     else runs *= 2;
     if (horizon * (FIT_COST / 2 + 3 * runs) > Math.max(budget.limit, FIT_COST * (input.steps ?? 0) * LENGTHENING)) {
-      const { details, ...rest } = report(input, rungs, claimed);
+      const { details, ...rest } = report(input, points, claimed);
       return { ...rest, ...undecided(subject, claim, budget, details) };
     }
   }

@@ -59,14 +59,19 @@ export class RatioExperiment extends Experiment {
 }
 
 /** A step of a trial at which the bound may be broken. */
-export interface Lead<T = RandomTrial> {
+export interface Candidate<T = RandomTrial> {
   trial: T;
   t: number;
   ratio: number;
 }
 
 /** The step, from `from` on, at which a few runs come closest to the bound. Its ratio is a guess, and a high one. */
-export function screen<T extends AnyTrial>(experiment: RatioExperiment, trial: T, runs: number, from = 0): Lead<T> {
+export function screen<T extends AnyTrial>(
+  experiment: RatioExperiment,
+  trial: T,
+  runs: number,
+  from = 0,
+): Candidate<T> {
   const means = new Float64Array(trial.steps + 1);
   for (let run = 0; run < runs; run++) {
     experiment.read(trial.steps, (ratio, t) => {

@@ -9,19 +9,19 @@ import type { ResolvedSubject } from "../../subjects/resolved.js";
 import type { BoundClaim } from "../bound/judge.js";
 import { drawPositions, MAX_SHIFT } from "../bound/search.js";
 import type { Effort } from "../check.js";
-import { Ladder } from "../sampling/ladder.js";
-import type { Trial } from "../sampling/trial.js";
+import { HorizonSweep } from "../sampling/horizon-sweep.js";
+import type { ClaimTrial } from "../sampling/trial.js";
 import type { Budget } from "./effort.js";
 import { hardSizes, type RandomTrial, WIDTH, withNoise } from "./experiment.js";
-import { type Lead, RatioExperiment, SETUP_STEPS, screen } from "./ratio.js";
+import { type Candidate, RatioExperiment, SETUP_STEPS, screen } from "./ratio.js";
 
 /** Below this budget there is no room to tune a problem. */
 const LEAST_SEARCH = 4000;
 const STEPS_PER_RANDOM_PROBLEM = 1000;
 const RANDOM_HORIZON = 64;
 const RANDOM_DIMENSION = 24;
-/** The ladder reaches a horizon in about this many times its steps, and then its best problem must be tested. */
-const LADDER_COST = 80;
+/** The sweep reaches a horizon in about this many times its steps, and then its best problem must be tested. */
+const SWEEP_COST = 80;
 /** Nemirovski's function has a coordinate for each step. */
 const LONGEST_LIPSCHITZ_HORIZON = 128;
 
@@ -31,9 +31,9 @@ const LEAST_GROWTH = 0.2;
 /** A ratio at which some thirty runs refute a bound. */
 const CLEARLY_BROKEN = 2;
 
-/** Where the leads of horizons 1, 2, 4, … would reach a ratio of 1, if they are growing steadily. */
-function crossingOf(leads: readonly Lead[]): number {
-  const [first, middle, last] = [-5, -3, -1].map((index) => leads.at(index));
+/** Where the candidates of horizons 1, 2, 4, … would reach a ratio of 1, if they are growing steadily. */
+function crossingOf(candidates: readonly Candidate[]): number {
+  const [first, middle, last] = [-5, -3, -1].map((index) => candidates.at(index));
   if (!first || !middle || !last) return Number.POSITIVE_INFINITY;
   const [early, late] = [middle.ratio / first.ratio, last.ratio / middle.ratio].map((gain) => Math.log2(gain) / 2);
   if (!(early + late >= 2 * LEAST_GROWTH && late >= LEAST_GROWTH / 2)) return Number.POSITIVE_INFINITY;
@@ -41,10 +41,10 @@ function crossingOf(leads: readonly Lead[]): number {
 }
 
 /**
- * Looks for the problems on which a bound on an expectation is most likely to fail. It proves nothing: its leads are
+ * Looks for the problems on which a bound on an expectation is most likely to fail. It proves nothing: its candidates are
  * then tested on fresh runs, so that choosing them cannot raise a false alarm.
  */
-export class LeadSearch {
+export class CandidateSearch {
   tried = 0;
   longest = 0;
   evident = false;
@@ -63,31 +63,31 @@ export class LeadSearch {
   }
 
   /** Every trial sees the same noise, so that a small change to it makes a small change to its ratio. */
-  private screen(trial: RandomTrial, runs: number, from?: number): Lead {
+  private screen(trial: RandomTrial, runs: number, from?: number): Candidate {
     const experiment = new RatioExperiment(this.subject, this.claim, trial, deriveSeed(this.effort.seed, "search"));
-    const lead = screen(experiment, trial, runs, from);
+    const candidate = screen(experiment, trial, runs, from);
     this.tried++;
     this.evident ||= experiment.evident;
     if (experiment.evident) this.longest = Math.max(this.longest, trial.steps);
-    return lead;
+    return candidate;
   }
 
-  /** Groups of leads, simplest first, each with its best lead first. */
-  *groups(): Generator<Lead[]> {
-    const byRatio = (leads: Lead[]): Lead[] => leads.sort((a, b) => b.ratio - a.ratio);
+  /** Groups of candidates, simplest first, each with its best candidate first. */
+  *groups(): Generator<Candidate[]> {
+    const byRatio = (candidates: Candidate[]): Candidate[] => candidates.sort((a, b) => b.ratio - a.ratio);
     if (this.budget.steps < LEAST_SEARCH) {
       yield byRatio(this.plain([8], [0.01, 1], [1, 100]));
       return;
     }
     if (!this.effort.furtherBatch) {
       yield byRatio(this.plain([1, 8], [0.01, 1, 100], [1, 100, 0.01]));
-      for (const leads of this.tuned()) yield byRatio(leads);
+      for (const candidates of this.tuned()) yield byRatio(candidates);
     }
     yield byRatio(this.random());
   }
 
   /** The simplest family at its steepest and at the curvature σ/(R√T), over sizes that show a missing factor. */
-  private plain(horizons: number[], noises: number[], sizes: number[]): Lead[] {
+  private plain(horizons: number[], noises: number[], sizes: number[]): Candidate[] {
     const name = this.claim.class;
     const [family] = FAMILIES[splitClass(name).base];
     const random = createRandom(deriveSeed(this.effort.seed, "plain"));
@@ -107,37 +107,37 @@ export class LeadSearch {
   }
 
   /** Problems tuned to each horizon, first under much noise and then under little. A growing ratio is followed. */
-  private *tuned(): Generator<Lead[]> {
+  private *tuned(): Generator<Candidate[]> {
     const name = this.claim.class;
     const { base } = splitClass(name);
     const cap = base.startsWith("lipschitz") ? LONGEST_LIPSCHITZ_HORIZON : Number.POSITIVE_INFINITY;
-    const usual = Math.min(cap, 2 ** Math.round(Math.log2(this.budget.steps / LADDER_COST)));
+    const usual = Math.min(cap, 2 ** Math.round(Math.log2(this.budget.steps / SWEEP_COST)));
     for (const [noise, horizon] of [
       [1, this.effort.steps ?? usual],
       [0.001, usual / 8],
     ]) {
-      const leads = new Map<Trial, Lead>();
-      const score = (trial: Trial): number => {
-        const lead = this.screen(withNoise(name, trial, noise, noise === 1 ? WIDTH : 1), 1, trial.steps / 2);
-        return leads.set(trial, lead) && lead.ratio;
+      const candidates = new Map<ClaimTrial, Candidate>();
+      const score = (trial: ClaimTrial): number => {
+        const candidate = this.screen(withNoise(name, trial, noise, noise === 1 ? WIDTH : 1), 1, trial.steps / 2);
+        return candidates.set(trial, candidate) && candidate.ratio;
       };
-      const ladder = new Ladder(base, hardSizes(name), {}, score, 0);
-      const best: Lead[] = [];
+      const sweep = new HorizonSweep(base, hardSizes(name), {}, score, 0);
+      const best: Candidate[] = [];
       for (let steps = 1; best.at(-1)?.trial.steps !== horizon; steps = Math.min(2 * steps, horizon)) {
-        best.push(leads.get(ladder.next(steps)[0].trial) as Lead);
+        best.push(candidates.get(sweep.next(steps)[0].trial) as Candidate);
       }
-      const longest = this.effort.steps ?? Math.min(LIPSCHITZ_LENGTHENING * cap, this.budget.limit / LADDER_COST);
+      const longest = this.effort.steps ?? Math.min(LIPSCHITZ_LENGTHENING * cap, this.budget.limit / SWEEP_COST);
       for (let steps = 2 * horizon; ; steps *= 2) {
         const crossing = crossingOf(best);
         if (noise === 1 && crossing > longest && crossing < Number.POSITIVE_INFINITY) this.crossing = crossing;
         if (crossing > longest || steps > longest || (best.at(-1)?.ratio ?? 0) > CLEARLY_BROKEN) break;
-        best.push(leads.get(ladder.next(steps)[0].trial) as Lead);
+        best.push(candidates.get(sweep.next(steps)[0].trial) as Candidate);
       }
       yield best;
     }
   }
 
-  private random(): Lead[] {
+  private random(): Candidate[] {
     const { seed, steps, dimension, runs = Math.ceil(this.budget.steps / STEPS_PER_RANDOM_PROBLEM) } = this.effort;
     const name = this.claim.class;
     const maxShift = MAX_SHIFT[precisionOf(this.subject)];

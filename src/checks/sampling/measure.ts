@@ -6,7 +6,7 @@ import type { Problem } from "../../problems/problem.js";
  * Takes x_0, x_1, … in turn, and gives the claim's left side after each: NaN from an iterate that is not finite, and
  * undefined while the window is empty.
  */
-export type Gauge = (x: Vector, trial: boolean) => number | undefined;
+export type RunningMeasure = (x: Vector, trial: boolean) => number | undefined;
 
 export function metricOf(problem: Problem, metric: Metric = "gap"): (x: Vector) => number {
   if (metric === "gap") return problem.gap;
@@ -49,7 +49,7 @@ function poolOf(measure: Measure, metric: (x: Vector) => number, dimension: numb
  * A `solve` subject shows only trial points until it returns, and cannot be blamed for a line search's guesses. So its
  * x_t is the best trial so far, and at the end the point that it returns.
  */
-export function createGauge(problem: Problem, measure: Measure): Gauge {
+export function createRunningMeasure(problem: Problem, measure: Measure): RunningMeasure {
   const metric = metricOf(problem, measure.metric);
   let best = Number.POSITIVE_INFINITY;
   const bestTrial = (x: Vector): number => {
