@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import type { Hyper } from "../contract/hyper.js";
 import type { Subject } from "../contract/subject.js";
-import { trajectory } from "../subjects/drive.js";
+import { trajectory } from "../execute/drive.js";
 import { probeRun } from "../subjects/probe.js";
 import { isBuiltIn } from "../subjects/settings.js";
 import type { RunSpec } from "./run.js";

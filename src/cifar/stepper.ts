@@ -1,9 +1,9 @@
 import type { Hyper } from "../contract/hyper.js";
 import type { Oracle, Point, Subject, UpdateRule } from "../contract/subject.js";
+import { blameSubject, requirePoint } from "../execute/blame.js";
 import { InputError } from "../math/input-error.js";
 import type { Random } from "../math/random.js";
 import { allFinite, type Vector } from "../math/vector.js";
-import { blameSubject, requirePoint } from "../subjects/blame.js";
 import { isBuiltIn } from "../subjects/settings.js";
 import type { Weights } from "./models.js";
 import type { Batch, Gradient, Network, Score } from "./network.js";

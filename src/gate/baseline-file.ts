@@ -1,9 +1,9 @@
 import { extname } from "node:path";
 import * as z from "zod";
-import { type Snapshot, snapshotSchema } from "../checks/baseline/snapshot.js";
 import { readStored, type StoredFormat, stamp, toJson, writeAtomically } from "../contract/stored.js";
 import { InputError } from "../math/input-error.js";
 import { isBuiltInTarget, isFileTarget, type Target } from "../subjects/target.js";
+import { type Snapshot, snapshotSchema } from "./snapshot.js";
 
 const BASELINE_FORMAT: StoredFormat<{ subjects: Snapshot[] }> = {
   kind: "baseline",

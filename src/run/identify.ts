@@ -1,4 +1,4 @@
-import { type Identity, identify as identifySubject } from "../checks/conformance/identify.js";
+import { type Identity, identify as identifySubject } from "../identify/identify.js";
 import { pickSubject, type Target, type TargetOptions, withSubjects } from "../subjects/target.js";
 
 export type { Identity };

@@ -1,7 +1,7 @@
-import { baselineCheck } from "../checks/baseline/index.js";
 import type { Check, Task } from "../checks/check.js";
 import { CHECKS, CLAIM_CHECKS } from "../checks/index.js";
 import type { Finding } from "../contract/finding.js";
+import { baselineCheck } from "../gate/baseline-check.js";
 import { InputError, messageOf, suggest } from "../math/input-error.js";
 import { DEFAULT_SEED, deriveSeed } from "../math/random.js";
 import { resolveClaim } from "../subjects/resolve.js";

@@ -1,10 +1,10 @@
 import * as z from "zod";
-import type { Gating } from "../checks/baseline/index.js";
 import { MAX_STEPS } from "../checks/sampling/trial.js";
 import type { Claim } from "../contract/claim.js";
 import { claimSchema, exactObject, hyperSchema, parseInput } from "../contract/claim-schema.js";
 import type { Finding } from "../contract/finding.js";
 import type { HyperSpec } from "../contract/hyper.js";
+import type { Gating } from "../gate/baseline-check.js";
 import { DEFAULT_SEED } from "../math/random.js";
 import { MAX_DIMENSION } from "../problems/spec.js";
 import type { TargetOptions } from "../subjects/target.js";

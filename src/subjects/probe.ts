@@ -8,11 +8,11 @@ import {
 } from "../contract/classes.js";
 import { type HyperSpec, resolveHyper } from "../contract/hyper.js";
 import type { Subject } from "../contract/subject.js";
+import { type Run, trajectory } from "../execute/drive.js";
 import type { Vector } from "../math/vector.js";
 import { buildProblem } from "../problems/build.js";
 import { oracleOf } from "../problems/problem.js";
 import { plainSpec } from "../problems/spec.js";
-import { type Run, trajectory } from "./drive.js";
 
 /**
  * A short run on an unremarkable quadratic, for seeing how a subject responds to its inputs. `nudge` stretches the

@@ -1,4 +1,4 @@
-import { type GateOptions, gate } from "../gate/gate.js";
+import { type GateOptions, gate } from "../run/gate.js";
 import type { Target } from "../subjects/target.js";
 import { awaited, type MatcherResult } from "./awaited.js";
 import { type Context, verdictOf } from "./check-matchers.js";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { drive, trajectory } from "../../src/subjects/drive.js";
+import { drive, trajectory } from "../../src/execute/drive.js";
 import { probeRun } from "../../src/subjects/probe.js";
 import { builtIn } from "../../src/subjects/resolve.js";
 import { settingsFor } from "../../src/subjects/settings.js";

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { diagonal } from "../../src/checks/solvers/worked/example.js";
+import { trajectory } from "../../src/execute/drive.js";
 import { dot } from "../../src/math/vector.js";
 import { SEARCHES } from "../../src/optimizers/line-searches/index.js";
 import { SOLVERS } from "../../src/optimizers/solvers/index.js";
@@ -7,7 +8,6 @@ import { simplices } from "../../src/optimizers/solvers/nelder-mead.js";
 import { newtonDirection } from "../../src/optimizers/solvers/newton.js";
 import { oracleOf } from "../../src/problems/problem.js";
 import { ackley } from "../../src/problems/test-functions/ackley.js";
-import { trajectory } from "../../src/subjects/drive.js";
 import { builtIn } from "../../src/subjects/resolve.js";
 
 const bowl = diagonal([1, 7]);

@@ -1,6 +1,5 @@
 import { describe, expect, test } from "vitest";
 import { boundCheck } from "../../src/checks/bound/index.js";
-import { gradientOf } from "../../src/checks/solvers/scenario.js";
 import { WORKED_EXAMPLES, workedExampleCheck } from "../../src/checks/solvers/worked/index.js";
 import { countClassified, train } from "../../src/checks/solvers/worked/network.js";
 import { createRandom, normalVector } from "../../src/math/random.js";
@@ -8,6 +7,7 @@ import { ackley } from "../../src/problems/test-functions/ackley.js";
 import { PROFILES } from "../../src/problems/test-functions/ridges.js";
 import { rosenbrock } from "../../src/problems/test-functions/rosenbrock.js";
 import { EXAMPLES, PARAMETER_COUNT, sigmoidNetwork } from "../../src/problems/test-functions/sigmoid-network.js";
+import { gradientOf } from "../../src/scenarios/solver.js";
 import { builtIn, resolveSubject } from "../../src/subjects/resolve.js";
 import { armijo } from "../faults/solvers-twins.js";
 

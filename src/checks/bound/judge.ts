@@ -1,10 +1,10 @@
 import { speaksOfHorizonOnly } from "../../contract/claim.js";
 import type { Hyper } from "../../contract/hyper.js";
+import type { RunEnd } from "../../execute/drive.js";
 import { parseFormula } from "../../math/formula.js";
 import { InputError } from "../../math/input-error.js";
 import { allFinite } from "../../math/vector.js";
 import type { Problem } from "../../problems/problem.js";
-import type { RunEnd } from "../../subjects/drive.js";
 import { precisionOf } from "../../subjects/precision.js";
 import type { ResolvedClaim, ResolvedSubject } from "../../subjects/resolved.js";
 import { EVIDENCE_LIMIT, roundingAllowance } from "../sampling/rounding.js";

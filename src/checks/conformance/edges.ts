@@ -1,14 +1,14 @@
+import { problemOracle } from "../../execute/oracles.js";
+import { play, playUnlessRefused } from "../../execute/recorded.js";
 import { norm, squaredDistance, type Vector } from "../../math/vector.js";
+import { edgeRecipes, isDriven, LONG, optionRecipes, type Recipe, scenariosFor } from "../../scenarios/recipes.js";
+import { describeCoordinate, type Inputs, inputsOf, type Scenario } from "../../scenarios/recorded.js";
+import { freeKeys } from "../../scenarios/settings.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
+import { isKnownSolver } from "../../subjects/scope.js";
 import { builtInOf } from "../../subjects/settings.js";
-import { isKnownSolver } from "../solvers/scope.js";
-import { freeKeys } from "./draw.js";
-import { problemOracle } from "./oracles.js";
-import { play, playUnlessRefused } from "./play.js";
 import { schedulePlot } from "./plot.js";
 import { defineCheck, onEachScenario } from "./property.js";
-import { describeCoordinate, type Inputs, inputsOf, type Scenario } from "./scenario.js";
-import { edgeRecipes, isDriven, LONG, optionRecipes, type Recipe, scenariosFor } from "./scenarios.js";
 
 const FEW = 4;
 

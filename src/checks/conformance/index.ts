@@ -5,7 +5,7 @@ import { postconditionCheck } from "./postconditions.js";
 import { stateCheck } from "./state.js";
 import { trajectoryCheck } from "./trajectory.js";
 
-export { type Identity, identify } from "./identify.js";
+export { type Identity, identify } from "../../identify/identify.js";
 
 export const CONFORMANCE_CHECKS: readonly Check[] = [
   trajectoryCheck,

@@ -1,17 +1,17 @@
+import type { Rounding } from "../../compare/rounding.js";
+import { definitionOf } from "../../compare/variants.js";
+import { play } from "../../execute/recorded.js";
 import { createRandom, normalVector, type Random, unitVector } from "../../math/random.js";
 import { addScaled, dot, type Vector } from "../../math/vector.js";
 import type { Invariance } from "../../optimizers/options.js";
+import { isDriven, type Recipe, scenariosFor } from "../../scenarios/recipes.js";
+import { type Inputs, inputsOf, type Scenario, spansOf } from "../../scenarios/recorded.js";
+import { exercisedOptions, settingsWith } from "../../scenarios/settings.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
+import { judgedAsSolver } from "../../subjects/scope.js";
 import { builtInOf } from "../../subjects/settings.js";
-import { judgedAsSolver } from "../solvers/scope.js";
-import { exercisedOptions, settingsWith } from "./draw.js";
-import { play } from "./play.js";
 import { defineCheck, onEachScenario } from "./property.js";
-import type { Rounding } from "./rounding.js";
 import { departureFromPlainRun } from "./sameness.js";
-import { type Inputs, inputsOf, type Scenario, spansOf } from "./scenario.js";
-import { isDriven, type Recipe, scenariosFor } from "./scenarios.js";
-import { definitionOf } from "./variants.js";
 
 /** The same problem posed another way, and how a point of it is carried back. */
 interface Posing {

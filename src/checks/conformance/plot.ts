@@ -1,6 +1,6 @@
 import type { Plot, Series } from "../../contract/plot.js";
-import type { Trace } from "./play.js";
-import { describeValues, type Scenario } from "./scenario.js";
+import type { Trace } from "../../execute/recorded.js";
+import { describeValues, type Scenario } from "../../scenarios/recorded.js";
 
 /** A schedule's rates, beside those of the reference that it fails to follow. */
 export function schedulePlot(name: string, { hyper: { steps } }: Scenario, measured: Trace, reference?: Trace): Plot {

@@ -1,13 +1,13 @@
+import { precisionsOf } from "../../compare/rounding.js";
 import { UNIT_ROUNDOFF } from "../../contract/subject.js";
+import { playUnlessRefused } from "../../execute/recorded.js";
 import { formatNumber } from "../../math/format.js";
 import { dot, norm, squaredDistance, type Vector } from "../../math/vector.js";
+import { edgeRecipes, isDriven, type Recipe, scenariosFor } from "../../scenarios/recipes.js";
+import { type Inputs, inputsOf, spansOf } from "../../scenarios/recorded.js";
+import { exercisedOptions } from "../../scenarios/settings.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
-import { exercisedOptions } from "./draw.js";
-import { playUnlessRefused } from "./play.js";
 import { defineCheck, onEachScenario } from "./property.js";
-import { precisionsOf } from "./rounding.js";
-import { type Inputs, inputsOf, spansOf } from "./scenario.js";
-import { edgeRecipes, isDriven, type Recipe, scenariosFor } from "./scenarios.js";
 
 /** Roundings in a norm or a rate, with room to spare. */
 const ROUNDINGS = 32;

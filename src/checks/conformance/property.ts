@@ -4,9 +4,9 @@ import type { Plot } from "../../contract/plot.js";
 import { parseData } from "../../contract/stored.js";
 import { formatCount } from "../../math/format.js";
 import { InputError } from "../../math/input-error.js";
+import { describeScenario, type Scenario, scenarioSchema } from "../../scenarios/recorded.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
 import type { Check, Effort } from "../check.js";
-import { describeScenario, type Scenario, scenarioSchema } from "./scenario.js";
 
 /** Something that must be true of a subject on recorded inputs. */
 export interface Property {

@@ -1,8 +1,8 @@
+import { describeDifference } from "../../compare/match.js";
+import { conditionOf, differenceBeyondRounding, precisionsOf, type Rounding } from "../../compare/rounding.js";
 import type { Subject } from "../../contract/subject.js";
-import { describeDifference } from "./match.js";
-import { play, type Trace } from "./play.js";
-import { conditionOf, differenceBeyondRounding, precisionsOf, type Rounding } from "./rounding.js";
-import type { Inputs } from "./scenario.js";
+import { play, type Trace } from "../../execute/recorded.js";
+import type { Inputs } from "../../scenarios/recorded.js";
 
 /** Describes where a run that should equal the subject's own plain run does not, if anywhere. */
 export function departureFromPlainRun(

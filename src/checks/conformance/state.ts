@@ -1,14 +1,14 @@
+import type { Rounding } from "../../compare/rounding.js";
 import type { Subject } from "../../contract/subject.js";
+import { createRule, type Interference, play, playUnlessRefused, type Trace } from "../../execute/recorded.js";
 import { createRandom } from "../../math/random.js";
 import type { Vector } from "../../math/vector.js";
 import { copyOf } from "../../math/vector.js";
+import { optionRecipes, type Recipe, scenarioFor, scenariosFor } from "../../scenarios/recipes.js";
+import { describeCoordinate, type Inputs, inputsOf, type Scenario } from "../../scenarios/recorded.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
-import { createRule, type Interference, play, playUnlessRefused, type Trace } from "./play.js";
 import { defineCheck, onEachScenario } from "./property.js";
-import type { Rounding } from "./rounding.js";
 import { departureFromPlainRun } from "./sameness.js";
-import { describeCoordinate, type Inputs, inputsOf, type Scenario } from "./scenario.js";
-import { optionRecipes, type Recipe, scenarioFor, scenariosFor } from "./scenarios.js";
 
 const STEPS = 9;
 

@@ -1,13 +1,3 @@
-import type { Outcome } from "../../contract/finding.js";
-import type { Convention, Precision } from "../../contract/subject.js";
-import { formatCount } from "../../math/format.js";
-import { InputError } from "../../math/input-error.js";
-import { allFinite } from "../../math/vector.js";
-import type { ResolvedSubject } from "../../subjects/resolved.js";
-import { builtInOf, isBuiltIn, ownSettings } from "../../subjects/settings.js";
-import { judgedAsSolver } from "../solvers/scope.js";
-import { diagnose } from "./diagnosis.js";
-import { exercisedOptions, TEXTBOOK_METHODS } from "./draw.js";
 import {
   acceptedVariants,
   describeDifference,
@@ -15,14 +5,24 @@ import {
   mismatchWith,
   type Observation,
   observe,
-} from "./match.js";
-import { tryPlaying } from "./play.js";
+} from "../../compare/match.js";
+import { precisionsOf } from "../../compare/rounding.js";
+import { definitionOf, describeVariants, playVariant, type Variant } from "../../compare/variants.js";
+import type { Outcome } from "../../contract/finding.js";
+import type { Convention, Precision } from "../../contract/subject.js";
+import { tryPlaying } from "../../execute/recorded.js";
+import { diagnose } from "../../identify/diagnosis.js";
+import { formatCount } from "../../math/format.js";
+import { InputError } from "../../math/input-error.js";
+import { allFinite } from "../../math/vector.js";
+import { trajectoryScenarios } from "../../scenarios/recipes.js";
+import { describeScenario, inputsOf, type Scenario } from "../../scenarios/recorded.js";
+import { exercisedOptions, TEXTBOOK_METHODS } from "../../scenarios/settings.js";
+import type { ResolvedSubject } from "../../subjects/resolved.js";
+import { judgedAsSolver } from "../../subjects/scope.js";
+import { builtInOf, isBuiltIn, ownSettings } from "../../subjects/settings.js";
 import { schedulePlot } from "./plot.js";
 import { defineCheck, type Property } from "./property.js";
-import { precisionsOf } from "./rounding.js";
-import { describeScenario, inputsOf, type Scenario } from "./scenario.js";
-import { trajectoryScenarios } from "./scenarios.js";
-import { definitionOf, describeVariants, playVariant, type Variant } from "./variants.js";
 
 type Comparison =
   { matches: Variant[]; precision: Precision } | { matches?: undefined; mismatches: Mismatch[]; precision: Precision };

@@ -3,9 +3,9 @@ import type { Plot } from "../../contract/plot.js";
 import { formatCount } from "../../math/format.js";
 import { builtIn } from "../../subjects/resolve.js";
 import { atLeast, atMost, type Fact, near } from "../solvers/worked/example.js";
+import { parabola, Rig, sceneOf } from "./fixed-problem-runner.js";
 import { play, rareSlope } from "./online.js";
 import { curve, type Phenomenon } from "./phenomenon.js";
-import { parabola, Rig, sceneOf } from "./rig.js";
 
 /** As good as 0, which some code refuses. */
 const EPSILON = 1e-12;

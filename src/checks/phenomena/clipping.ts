@@ -3,8 +3,8 @@ import { createRandom } from "../../math/random.js";
 import { noisyOracle } from "../../problems/stochastic/oracles.js";
 import { builtIn } from "../../subjects/resolve.js";
 import { atMost, near } from "../solvers/worked/example.js";
+import { parabola, Rig, sceneOf, separable } from "./fixed-problem-runner.js";
 import type { Phenomenon } from "./phenomenon.js";
-import { parabola, Rig, sceneOf, separable } from "./rig.js";
 
 const QUARTIC = sceneOf(
   separable(

@@ -1,8 +1,8 @@
 import type { HyperSpec } from "../../contract/hyper.js";
 import type { Plot } from "../../contract/plot.js";
 import { atLeast, atMost, type Fact, near } from "../solvers/worked/example.js";
+import { parabola, type Rig, type Scene, sceneOf, separable } from "./fixed-problem-runner.js";
 import { curve, type Phenomenon } from "./phenomenon.js";
-import { parabola, type Rig, type Scene, sceneOf, separable } from "./rig.js";
 
 export const PLAIN = ["gd", "sgd", "mini-batch"];
 export const CLASSICAL = ["momentum", "heavy-ball"];

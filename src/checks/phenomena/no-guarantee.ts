@@ -4,8 +4,8 @@ import { createRandom } from "../../math/random.js";
 import { plainSpec, type TermFamily } from "../../problems/spec.js";
 import { buildRandomProblem } from "../../problems/stochastic/build.js";
 import { metricOf } from "../sampling/measure.js";
+import type { Rig } from "./fixed-problem-runner.js";
 import type { Phenomenon } from "./phenomenon.js";
-import type { Rig } from "./rig.js";
 
 const STEPS = { cheap: 2000, costly: 200 };
 const NOISE = 0.01;

@@ -7,9 +7,9 @@ import { plainSpec } from "../../problems/spec.js";
 import { buildRandomProblem } from "../../problems/stochastic/build.js";
 import type { RandomProblem } from "../../problems/stochastic/oracles.js";
 import { atLeast, atMost, type Fact, near, seriesOf } from "../solvers/worked/example.js";
+import type { Rig, Scene } from "./fixed-problem-runner.js";
 import { CLASSICAL, classical } from "./momentum.js";
 import { curve, type Phenomenon } from "./phenomenon.js";
-import type { Rig, Scene } from "./rig.js";
 
 const SEED = 1;
 /** Each coordinate of one wide run is a repetition. */

@@ -1,6 +1,6 @@
 import type { HyperSpec } from "../../contract/hyper.js";
 import { dot, type Vector } from "../../math/vector.js";
-import { type Rig, sceneOf } from "./rig.js";
+import { type Rig, sceneOf } from "./fixed-problem-runner.js";
 
 /** Chooses the slope of loss t in one coordinate, knowing where that coordinate is. */
 export type Adversary = (t: number, x: number) => number;

@@ -7,7 +7,7 @@ import { InputError } from "../../math/input-error.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
 import type { Check } from "../check.js";
 import { describeFact, type Fact, isMet, seriesOf } from "../solvers/worked/example.js";
-import { Rig } from "./rig.js";
+import { Rig } from "./fixed-problem-runner.js";
 
 export type Observation = { facts: Fact[]; ratio?: number; plots?: Plot[] } | { skipped: string[] };
 

@@ -2,9 +2,9 @@ import type { HyperSpec } from "../../contract/hyper.js";
 import { formatCount } from "../../math/format.js";
 import { createRandom } from "../../math/random.js";
 import { atMost, type Fact } from "../solvers/worked/example.js";
+import type { Rig } from "./fixed-problem-runner.js";
 import { type Adversary, D, play, rareSlope } from "./online.js";
 import type { Observation, Phenomenon } from "./phenomenon.js";
-import type { Rig } from "./rig.js";
 
 const ROUNDS = { cheap: 4000, costly: 1000 };
 /** The slopes are this large so that ε, wherever a convention puts it, does not matter. */

@@ -2,9 +2,9 @@ import type { Plot } from "../../contract/plot.js";
 import type { Vector } from "../../math/vector.js";
 import type { Objective } from "../../problems/problem.js";
 import { atMost, contourPlot, near, seriesOf } from "../solvers/worked/example.js";
+import { type Rig, sceneOf } from "./fixed-problem-runner.js";
 import { PLAIN } from "./momentum.js";
 import type { Phenomenon } from "./phenomenon.js";
-import { type Rig, sceneOf } from "./rig.js";
 
 const well = (v: number): number => v ** 4 / 4 - (v * v) / 2;
 

@@ -1,8 +1,8 @@
 import { dot } from "../../math/vector.js";
 import { type Fact, near } from "../solvers/worked/example.js";
+import { type Rig, sceneOf } from "./fixed-problem-runner.js";
 import { CLASSICAL, classical } from "./momentum.js";
 import type { Phenomenon } from "./phenomenon.js";
-import { type Rig, sceneOf } from "./rig.js";
 
 /** 2^40 steps, after which the norm of a power gives the spectral radius to ten digits. */
 const SQUARINGS = 40;

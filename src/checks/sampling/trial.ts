@@ -3,10 +3,10 @@ import type { Measure } from "../../contract/claim.js";
 import { formulaScope } from "../../contract/classes.js";
 import { type Hyper, type HyperSpec, resolveHyper } from "../../contract/hyper.js";
 import type { Oracle, Subject } from "../../contract/subject.js";
+import { drive, type RunEnd } from "../../execute/drive.js";
 import type { Scope } from "../../math/formula.js";
 import { oracleOf, type Problem } from "../../problems/problem.js";
 import { type ProblemSpec, problemSpecSchema } from "../../problems/spec.js";
-import { drive, type RunEnd } from "../../subjects/drive.js";
 import { createRunningMeasure } from "./measure.js";
 
 export const MAX_STEPS = 10_000_000;

@@ -1,12 +1,12 @@
+import { describeThrow, type History, record, setupOf } from "../../compare/history.js";
 import { formatNumber, formatVector } from "../../math/format.js";
 import { logUniform, type Random } from "../../math/random.js";
 import { dot, norm, squaredDistance, type Vector } from "../../math/vector.js";
 import type { Invariance } from "../../optimizers/options.js";
+import { drawScenario, type Scenario } from "../../scenarios/solver.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
-import { describeThrow, type History, record, setupOf } from "./history.js";
+import { isKnownSolver, judgedAsSolver, ownReference } from "../../subjects/scope.js";
 import type { Judgement, Property } from "./sampled.js";
-import { drawScenario, type Scenario } from "./scenario.js";
-import { isKnownSolver, judgedAsSolver, ownReference } from "./scope.js";
 import { suits } from "./steps.js";
 
 /** Runs are compared on this many milestones, which is too few for rounding to grow into a different path. */

@@ -1,10 +1,10 @@
+import { simplexSteps } from "../../compare/simplex.js";
+import { describeScenario, scenarioSchema } from "../../scenarios/solver.js";
 import type { Check } from "../check.js";
 import { invariances, reference } from "./agreement.js";
 import { lineSearchCheck } from "./line-search.js";
 import { edges, honesty, solves } from "./results.js";
 import { sampledCheck } from "./sampled.js";
-import { describeScenario, scenarioSchema } from "./scenario.js";
-import { simplexSteps } from "./simplex.js";
 import { directions } from "./steps.js";
 import { workedExampleCheck } from "./worked/index.js";
 

@@ -1,14 +1,14 @@
 import type { Hyper } from "../../contract/hyper.js";
 import { type Line, type Subject, UNIT_ROUNDOFF } from "../../contract/subject.js";
+import { blameSubject } from "../../execute/blame.js";
 import { formatNumber } from "../../math/format.js";
 import { InputError, messageOf } from "../../math/input-error.js";
 import type { Random } from "../../math/random.js";
-import { blameSubject } from "../../subjects/blame.js";
+import { describeLine, drawLine, isParabola, type LineCase, lineCaseSchema, lineOf } from "../../scenarios/lines.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
+import { ownReference, supports } from "../../subjects/scope.js";
 import { settingsFor } from "../../subjects/settings.js";
-import { describeLine, drawLine, isParabola, type LineCase, lineCaseSchema, lineOf } from "./lines.js";
 import { drawHyper, type Property, sampledCheck } from "./sampled.js";
-import { ownReference, supports } from "./scope.js";
 
 /** Far more than any search needs on these lines. */
 const MAX_CALLS = 5000;

@@ -1,9 +1,9 @@
+import { rayFrom } from "../../compare/follow.js";
+import { type History, record, setupOf } from "../../compare/history.js";
 import { fitOrder, MOST_ACCELERATION, type OrderFit } from "../../math/convergence-order.js";
 import { squaredDistance, type Vector } from "../../math/vector.js";
+import type { Scenario } from "../../scenarios/solver.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
-import { rayFrom } from "./follow.js";
-import { type History, record, setupOf } from "./history.js";
-import type { Scenario } from "./scenario.js";
 
 /** Errors, as shares of the problem's width, are fitted from the last above this, */
 const ASYMPTOTIC = 0.2;

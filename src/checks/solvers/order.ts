@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { describeThrow } from "../../compare/history.js";
 import { claimSchema, parseInput } from "../../contract/claim-schema.js";
 import type { ClassName } from "../../contract/classes.js";
 import type { Outcome } from "../../contract/finding.js";
@@ -11,12 +12,11 @@ import {
 } from "../../math/convergence-order.js";
 import { formatCount, formatNumber } from "../../math/format.js";
 import { createRandom, type Random } from "../../math/random.js";
+import { drawScenario, type Scenario, scenarioSchema } from "../../scenarios/solver.js";
 import { resolveClaim } from "../../subjects/resolve.js";
 import type { ResolvedClaim, ResolvedSubject } from "../../subjects/resolved.js";
 import type { Check } from "../check.js";
-import { describeThrow } from "./history.js";
 import { type Measured, measure } from "./order-run.js";
-import { drawScenario, type Scenario, scenarioSchema } from "./scenario.js";
 
 /** The hardest profile of each class. Each has a Lipschitz Hessian, which every such theorem assumes. */
 const PROFILES: Partial<Record<ClassName, Scenario["profile"]>> = {

@@ -1,15 +1,15 @@
 import { Matrix, solve } from "ml-matrix";
+import { describeThrow, type History, record, searches, setupOf } from "../../compare/history.js";
+import { diameterOf, firstSimplex } from "../../compare/simplex.js";
 import { formatNumber, formatVector } from "../../math/format.js";
 import { logUniform, type Random } from "../../math/random.js";
 import { allFinite, dot, squaredDistance, type Vector } from "../../math/vector.js";
 import { combine } from "../../optimizers/solvers/descent.js";
 import type { Objective } from "../../problems/problem.js";
+import { drawScenario, gradientOf, objectiveOf, type Scenario, type Shape } from "../../scenarios/solver.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
-import { describeThrow, type History, record, searches, setupOf } from "./history.js";
+import { isKnownSolver } from "../../subjects/scope.js";
 import type { Judgement, Property } from "./sampled.js";
-import { drawScenario, gradientOf, objectiveOf, type Scenario, type Shape } from "./scenario.js";
-import { isKnownSolver } from "./scope.js";
-import { diameterOf, firstSimplex } from "./simplex.js";
 import { suits } from "./steps.js";
 
 /** A problem counts as solved at this share of its first gap. Tolerances as loose as 1e-2 stop well inside it. */

@@ -1,15 +1,15 @@
+import { DIRECTION_RULES, MAX_FOLLOWED, misfit, RESTART } from "../../compare/directions.js";
+import { follow, type Move, type Reading } from "../../compare/follow.js";
+import { describeThrow, type History, record, searches, setupOf } from "../../compare/history.js";
 import { formatNumber, formatVector } from "../../math/format.js";
 import { logUniform } from "../../math/random.js";
 import { dot, norm, type Vector } from "../../math/vector.js";
 import { combine } from "../../optimizers/solvers/descent.js";
 import type { Objective } from "../../problems/problem.js";
+import { drawScenario, type Scenario } from "../../scenarios/solver.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
-import { DIRECTION_RULES, MAX_FOLLOWED, misfit, RESTART } from "./directions.js";
-import { follow, type Move, type Reading } from "./follow.js";
-import { describeThrow, type History, record, searches, setupOf } from "./history.js";
+import { isKnownSolver, supports } from "../../subjects/scope.js";
 import type { Judgement, Property } from "./sampled.js";
-import { drawScenario, type Scenario } from "./scenario.js";
-import { isKnownSolver, supports } from "./scope.js";
 
 /** Enough for `MAX_FOLLOWED` steps with a bisecting search. A `solve` is cut off here. */
 const CALLS = 1500;

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { GateOptions } from "../../gate/gate.js";
+import type { GateOptions } from "../../run/gate.js";
 import { parseInteger, parseList } from "../arguments.js";
 import { addCampaignFlags, type CampaignFlags, deliver, withProgress } from "../campaign.js";
 
@@ -8,7 +8,7 @@ type Flags = CampaignFlags &
 
 async function runGate(target: string | undefined, flags: Flags): Promise<void> {
   const { baseline, update, only, runs, seed, subject, workers, timeout, python, junit, markdown } = flags;
-  const { gate } = await import("../../gate/gate.js");
+  const { gate } = await import("../../run/gate.js");
   const { writeAtomically } = await import("../../contract/stored.js");
   const options = { baseline, update, only, runs, seed, subject, workers, timeout, python };
   const results = await withProgress((controls) => gate(target, { ...options, ...controls }));

@@ -20,7 +20,7 @@ export function defineIdentify(program: Command): void {
     .option("--json", "print one JSON object")
     .action(async (target: string, flags: Flags) => {
       const { pickSubject, withSubjects } = await import("../../subjects/target.js");
-      const { identify } = await import("../../checks/conformance/identify.js");
+      const { identify } = await import("../../identify/identify.js");
       const identities = await withSubjects(target, flags, (subjects) =>
         (flags.subject ? [pickSubject(subjects, flags.subject)] : subjects).map((one) => identify(one, flags.seed)),
       );

@@ -1,4 +1,6 @@
 import { Matrix, solve } from "ml-matrix";
+import { record } from "../../../compare/history.js";
+import { firstSimplex } from "../../../compare/simplex.js";
 import type { Hyper } from "../../../contract/hyper.js";
 import type { Plot } from "../../../contract/plot.js";
 import { createRandom } from "../../../math/random.js";
@@ -6,13 +8,11 @@ import { dot, norm, type Vector } from "../../../math/vector.js";
 import { combine } from "../../../optimizers/solvers/descent.js";
 import { simplices } from "../../../optimizers/solvers/nelder-mead.js";
 import { ackley } from "../../../problems/test-functions/ackley.js";
+import { settingsOf } from "../../../scenarios/solver.js";
 import type { ResolvedSubject } from "../../../subjects/resolved.js";
+import { isKnownSolver } from "../../../subjects/scope.js";
 import { isBuiltIn } from "../../../subjects/settings.js";
-import { record } from "../history.js";
 import { drawHyper } from "../sampled.js";
-import { settingsOf } from "../scenario.js";
-import { isKnownSolver } from "../scope.js";
-import { firstSimplex } from "../simplex.js";
 import { atLeast, atMost, contourPlot, near, seriesOf, type WorkedExample } from "./example.js";
 
 const f = ackley();

@@ -1,12 +1,12 @@
+import type { Setup } from "../../../compare/history.js";
 import { dot, norm, squaredDistance, type Vector } from "../../../math/vector.js";
 import { identity, updateInverse } from "../../../optimizers/solvers/bfgs.js";
 import { combine } from "../../../optimizers/solvers/descent.js";
 import type { Objective } from "../../../problems/problem.js";
+import { gradientOf } from "../../../scenarios/solver.js";
 import { builtIn } from "../../../subjects/resolve.js";
 import type { ResolvedSubject } from "../../../subjects/resolved.js";
-import type { Setup } from "../history.js";
-import { gradientOf } from "../scenario.js";
-import { supports } from "../scope.js";
+import { supports } from "../../../subjects/scope.js";
 import {
   atLeast,
   atMost,

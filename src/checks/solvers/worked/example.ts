@@ -1,3 +1,4 @@
+import { record, type Setup } from "../../../compare/history.js";
 import type { Field, Plot, Series } from "../../../contract/plot.js";
 import { formatNumber } from "../../../math/format.js";
 import { InputError } from "../../../math/input-error.js";
@@ -7,7 +8,6 @@ import type { Objective } from "../../../problems/problem.js";
 import { type Ridges, ridges } from "../../../problems/test-functions/ridges.js";
 import type { ResolvedSubject } from "../../../subjects/resolved.js";
 import { isBuiltIn } from "../../../subjects/settings.js";
-import { record, type Setup } from "../history.js";
 
 /** A figure that was measured, and the range in which theory puts it. */
 export interface Fact {

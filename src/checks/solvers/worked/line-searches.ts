@@ -1,11 +1,11 @@
 import type { Hyper } from "../../../contract/hyper.js";
 import type { Line } from "../../../contract/subject.js";
 import { backtracking } from "../../../optimizers/line-searches/backtracking.js";
+import { lineOf } from "../../../scenarios/lines.js";
 import type { ResolvedSubject } from "../../../subjects/resolved.js";
+import { supports } from "../../../subjects/scope.js";
 import { settingsFor } from "../../../subjects/settings.js";
 import { runSearch } from "../line-search.js";
-import { lineOf } from "../lines.js";
-import { supports } from "../scope.js";
 import { atLeast, atMost, isBuiltInNamed, near, type WorkedExample } from "./example.js";
 
 /** The line along −∇f from x = 1, on f = Lx²/2. */

@@ -1,10 +1,10 @@
 import type { Hyper } from "../../../contract/hyper.js";
 import type { Oracle, Subject } from "../../../contract/subject.js";
+import { drive } from "../../../execute/drive.js";
 import { createRandom, normalVector } from "../../../math/random.js";
 import { scale, type Vector } from "../../../math/vector.js";
 import { oracleOf } from "../../../problems/problem.js";
 import { EXAMPLES, margin, PARAMETER_COUNT, sigmoidNetwork } from "../../../problems/test-functions/sigmoid-network.js";
-import { drive } from "../../../subjects/drive.js";
 import { atMost, contourPlot, isBuiltInNamed, near, seriesOf, type WorkedExample } from "./example.js";
 
 const network = sigmoidNetwork(EXAMPLES);

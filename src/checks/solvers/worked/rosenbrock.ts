@@ -1,18 +1,18 @@
 import { EigenvalueDecomposition } from "ml-matrix";
+import { record, searches } from "../../../compare/history.js";
 import { formulaScope } from "../../../contract/classes.js";
 import type { Hyper } from "../../../contract/hyper.js";
 import type { Plot, Series } from "../../../contract/plot.js";
+import { drive } from "../../../execute/drive.js";
 import { createRandom } from "../../../math/random.js";
 import type { Vector } from "../../../math/vector.js";
 import { oracleOf } from "../../../problems/problem.js";
 import { ROSENBROCK_START, rosenbrock } from "../../../problems/test-functions/rosenbrock.js";
-import { drive } from "../../../subjects/drive.js";
+import { gradientOf, settingsOf } from "../../../scenarios/solver.js";
 import type { ResolvedSubject } from "../../../subjects/resolved.js";
+import { isKnownSolver, supports } from "../../../subjects/scope.js";
 import { isBuiltIn } from "../../../subjects/settings.js";
-import { record, searches } from "../history.js";
 import { drawHyper } from "../sampled.js";
-import { gradientOf, settingsOf } from "../scenario.js";
-import { isKnownSolver, supports } from "../scope.js";
 import { atMost, contourPlot, type Fact, near, seriesOf, type WorkedExample } from "./example.js";
 
 const SOLVED = 1e-8;

@@ -1,0 +1,127 @@
+import type { Theorem } from "../../claims/theorem.js";
+import { formulaScope, type Known } from "../../contract/classes.js";
+import { type Hyper, type HyperSpec, resolveHyper } from "../../contract/hyper.js";
+import type { Oracle, Subject } from "../../contract/subject.js";
+import { requirePoint } from "../../execute/blame.js";
+import { drive } from "../../execute/drive.js";
+import { InputError } from "../../math/input-error.js";
+import type { Vector } from "../../math/vector.js";
+import { type Objective, oracleOf } from "../../problems/problem.js";
+import { excuseFrom } from "../../subjects/inheritance.js";
+import { precisionOf } from "../../subjects/precision.js";
+import type { ResolvedSubject } from "../../subjects/resolved.js";
+import { isBuiltIn, theoremSettings } from "../../subjects/settings.js";
+import { isCostly } from "../sampling/budget.js";
+
+/** A fixed problem. The constants that it does not give are 1. */
+export interface Scene {
+  x0: ArrayLike<number>;
+  oracle: Oracle;
+  known?: Partial<Known>;
+}
+
+/** A problem without noise, each of whose batches is the whole. */
+export function sceneOf(objective: Objective, x0: ArrayLike<number>, known?: Partial<Known>): Scene {
+  const whole = oracleOf(objective, 0);
+  return { x0, known, oracle: { ...whole, sample: () => whole, term: () => whole } };
+}
+
+/** Σ f(x_i). */
+export function separable(value: (u: number) => number, slope: (u: number) => number): Objective {
+  return {
+    value: (x) => x.reduce((sum, u) => sum + value(u), 0),
+    gradient(x, out) {
+      for (let i = 0; i < x.length; i++) out[i] = slope(x[i]);
+    },
+  };
+}
+
+export function parabola(curvature: number): Objective {
+  return separable(
+    (u) => (curvature * u * u) / 2,
+    (u) => curvature * u,
+  );
+}
+
+const UNIT: Known = { L: 1, mu: 1, lipschitz: 1, radius: 1, noise: 1, terms: 1, horizon: 1 };
+
+function asTheorem(hyper: HyperSpec): Theorem {
+  return { id: "", source: "", subjects: [], class: "stochastic-smooth-strongly-convex", hyper };
+}
+
+/** Runs one subject at the settings that a phenomenon needs, and remembers them. */
+export class Rig {
+  readonly subject: ResolvedSubject;
+  readonly builtIn: boolean;
+  private readonly used: HyperSpec[] = [];
+
+  constructor(subject: ResolvedSubject) {
+    this.subject = subject;
+    this.builtIn = isBuiltIn(subject);
+  }
+
+  /** Each step is dear, so runs are kept to hundreds. */
+  get costly(): boolean {
+    return !this.subject.transform && isCostly(this.subject);
+  }
+
+  /** For a figure near 1 after a few hundred steps: a thousand roundings in float32, and far more in float64. */
+  get tolerance(): number {
+    return precisionOf(this.subject) === "float64" ? 1e-9 : 2e-4;
+  }
+
+  /** These settings, with options off, over the subject's own. */
+  hyperFor(settings: HyperSpec, known = UNIT): Hyper {
+    return resolveHyper(theoremSettings(this.subject, asTheorem(settings)), formulaScope(known), () => 0.5).hyper;
+  }
+
+  /** Pushes x_1, x_2, … to `watch`, until that returns true. A transform is put in front of gradient descent. */
+  run(settings: HyperSpec, scene: Scene, steps: number, watch: (x: Vector, t: number) => boolean | undefined): void {
+    this.used.push(settings);
+    const known = { ...UNIT, ...scene.known, horizon: steps };
+    const hyper = this.hyperFor(settings, known);
+    const run = { x0: Float64Array.from(scene.x0), oracle: scene.oracle, known, steps, hyper };
+    drive(this.subject.transform ? descentWith(this.subject) : this.subject, { ...run, count: "iterations" }, watch);
+  }
+
+  /** x₀ and copies of the iterates after it. */
+  path(settings: HyperSpec, scene: Scene, steps: number): Vector[] {
+    const points: Vector[] = [Float64Array.from(scene.x0)];
+    this.run(settings, scene, steps, (x) => void points.push(x.slice()));
+    return points;
+  }
+
+  /** The first coordinate of the path. */
+  line(settings: HyperSpec, scene: Scene, steps: number): number[] {
+    const points = [scene.x0[0]];
+    this.run(settings, scene, steps, (x) => void points.push(x[0]));
+    return points;
+  }
+
+  /** Why the subject owes no figure at the settings used so far: it has other settings built in. */
+  excuse(): string | undefined {
+    if (this.builtIn || this.subject.transform) return undefined;
+    for (const settings of this.used) {
+      const excuse = excuseFrom(this.subject, asTheorem(settings));
+      if (excuse) return excuse;
+    }
+    return undefined;
+  }
+}
+
+function descentWith(subject: Subject): Subject {
+  return {
+    name: subject.name,
+    ranks: subject.ranks,
+    create(hyper, sizes, shapes) {
+      const transform = subject.transform?.(hyper, sizes, shapes);
+      if (typeof transform !== "function") throw new InputError(`${subject.name}: transform must return a function.`);
+      return {
+        step(x, g, learningRate) {
+          const direction = requirePoint(subject, transform(g), x.length, "returned");
+          for (let i = 0; i < x.length; i++) x[i] -= learningRate * direction[i];
+        },
+      };
+    },
+  };
+}

@@ -1,0 +1,144 @@
+import type { Known } from "../contract/classes.js";
+import type { Hyper } from "../contract/hyper.js";
+import { UNIT_ROUNDOFF } from "../contract/subject.js";
+import { drive } from "../execute/drive.js";
+import { InputError, messageOf } from "../math/input-error.js";
+import { dot, freshVector, norm, squaredDistance, type Vector } from "../math/vector.js";
+import { combine } from "../optimizers/solvers/descent.js";
+import { type Objective, oracleOf } from "../problems/problem.js";
+import { knownOf, objectiveOf, type Scenario } from "../scenarios/solver.js";
+import { precisionOf } from "../subjects/precision.js";
+import type { ResolvedSubject } from "../subjects/resolved.js";
+
+export interface Visit {
+  x: Vector;
+  kind: "value" | "gradient" | "hessian" | "yield" | "return";
+}
+
+/** All that can be seen of one run from outside. */
+export interface History {
+  visits: Visit[];
+  /** The point returned or last yielded. A `solve` that was cut off has none. */
+  end?: Vector;
+  converged?: boolean;
+  /** The message of what the subject threw. */
+  error?: string;
+  /** It ran out of oracle calls. */
+  isCutOff: boolean;
+  roundoff: number;
+}
+
+export interface Limits {
+  calls: number;
+  /** These two bind a `method` alone. */
+  steps?: number;
+  until?(x: Vector): boolean;
+}
+
+export interface Setup {
+  objective: Objective;
+  x0: ArrayLike<number>;
+  hyper: Partial<Hyper>;
+  known?: Partial<Known>;
+}
+
+export function setupOf(scenario: Scenario): Setup {
+  return { objective: objectiveOf(scenario), x0: scenario.x0, hyper: scenario.hyper, known: knownOf(scenario) };
+}
+
+/** Float32 shows in the points themselves or, where there are gradients, in how the iterates respond to a nudge. */
+function roundoffOf(subject: ResolvedSubject, visits: Visit[], x0: ArrayLike<number>): number {
+  if (subject.precision) return UNIT_ROUNDOFF[subject.precision];
+  const moved = visits.filter(({ x }) => x.every((v, i) => v !== x0[i]));
+  if (moved.length > 0 && moved.every(({ x }) => x.every((v) => Math.fround(v) === v))) return UNIT_ROUNDOFF.float32;
+  try {
+    return UNIT_ROUNDOFF[visits.some(({ kind }) => kind === "gradient") ? precisionOf(subject) : "float64"];
+  } catch {
+    // Whatever it throws will be seen again, on a problem that can be reported.
+    return UNIT_ROUNDOFF.float64;
+  }
+}
+
+export function record(subject: ResolvedSubject, { objective, x0, hyper, known = {} }: Setup, limits: Limits): History {
+  const history: Omit<History, "isCutOff" | "roundoff"> = { visits: [] };
+  const { visits } = history;
+  let calls = 0;
+  const see = (x: ArrayLike<number>, kind: Visit["kind"]): Vector => {
+    const copy = freshVector(x.length);
+    copy.set(x);
+    visits.push({ x: copy, kind });
+    return copy;
+  };
+  const ask = (x: ArrayLike<number>, kind: Visit["kind"]): Vector => {
+    if (++calls > limits.calls) throw new Error("out of oracle calls");
+    return see(x, kind);
+  };
+  const plain = oracleOf(objective, 0);
+  const { hessian } = plain;
+  const oracle: typeof plain = {
+    ...plain,
+    value: (x) => plain.value(ask(x, "value")),
+    gradient: (x) => plain.gradient(ask(x, "gradient")),
+    hessian: hessian && ((x) => hessian(ask(x, "hessian"))),
+  };
+  const steps = subject.solve ? limits.calls : (limits.steps ?? limits.calls);
+  const run = { x0: Float64Array.from(x0), oracle, known, hyper: hyper as Hyper, steps, count: "iterations" } as const;
+  try {
+    history.converged = drive(subject, run, (x, _t, trial) => {
+      if (trial) return false;
+      history.end = see(x, subject.solve ? "return" : "yield");
+      return limits.until?.(x);
+    }).converged;
+  } catch (error) {
+    // An error with no cause is a breach of the subject's shape, and not something that its own code threw.
+    if (calls <= limits.calls && !(error as Error).cause) throw error;
+    if (calls <= limits.calls) history.error = messageOf((error as Error).cause);
+  }
+  return { ...history, isCutOff: calls > limits.calls, roundoff: roundoffOf(subject, visits, x0) };
+}
+
+const PLAIN: Omit<Scenario, "hyper"> = {
+  profile: "quadratic",
+  axes: [
+    [0.8, 0.6, 0],
+    [-0.6, 0.8, 0],
+    [0, 0, 1],
+  ],
+  curvatures: [1.3, 0.4, 0.7],
+  minimizer: [1.1, -2.3, 0.7],
+  width: 1,
+  x0: [4.3, 3.1, -2.9],
+};
+
+/** What to say of a run that threw. Code that cannot take a step on the plainest problem is an error, not a finding. */
+export function describeThrow(subject: ResolvedSubject, hyper: Hyper, error: string): string {
+  const plain = record(subject, setupOf({ ...PLAIN, hyper }), { calls: 8, steps: 1 });
+  if (plain.error !== undefined) throw new InputError(`${subject.name} threw on a plain quadratic: ${plain.error}`);
+  return `It threw on a problem that it should solve: ${error.replace(/([^.])$/, "$1.")}`;
+}
+
+/** The distance of x from the line through `base` and `far`, as a multiple of what rounding could explain. */
+export function offLine(base: Vector, far: Vector, x: Vector, roundoff: number): number {
+  const [along, offset] = [combine(1, far, -1, base), combine(1, x, -1, base)];
+  const t = dot(along, offset) / dot(along, along);
+  const rounding = roundoff * (norm(base) + norm(far) + norm(x)) * (1 + Math.abs(t));
+  return norm(combine(1, offset, -t, along)) / rounding;
+}
+
+/** Points computed as x + a·p are within this many roundings of one line, even when a accumulates. */
+export const LINE_ROUNDINGS = 64;
+
+/**
+ * Whether the subject has a line search, which is to say that it tries a second point along its first direction when
+ * f is high at the first. One that has none owes no descent, and may assume that f is quadratic.
+ */
+export function searches(subject: ResolvedSubject, hyper: Hyper): boolean {
+  const setup = setupOf({ ...PLAIN, hyper });
+  const x0 = Float64Array.from(PLAIN.x0);
+  const isStart = (x: Vector): boolean => squaredDistance(x, x0) < 1e-10;
+  const value = (x: Vector): number => setup.objective.value(x) + (isStart(x) ? 0 : 100);
+  const { visits } = record(subject, { ...setup, objective: { ...setup.objective, value } }, { calls: 30, steps: 1 });
+  const [first, ...others] = visits.filter(({ x, kind }) => kind === "value" && !isStart(x)).map(({ x }) => x);
+  const second = others.find((x) => squaredDistance(x, first) > 0);
+  return second !== undefined && offLine(x0, first, second, UNIT_ROUNDOFF.float32) < LINE_ROUNDINGS;
+}

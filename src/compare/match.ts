@@ -1,0 +1,114 @@
+import type { Precision, Subject } from "../contract/subject.js";
+import { playUnlessRefused, type Trace, tryPlaying } from "../execute/recorded.js";
+import { formatNumber } from "../math/format.js";
+import { isDriven } from "../scenarios/recipes.js";
+import { describeCoordinate, type Inputs, inputsOf, type Scenario } from "../scenarios/recorded.js";
+import type { ResolvedSubject } from "../subjects/resolved.js";
+import { isBuiltIn, ownSettings } from "../subjects/settings.js";
+import { methodForms } from "./method-forms.js";
+import {
+  conditionOf,
+  type Difference,
+  differenceBeyondRounding,
+  firstDifference,
+  UNSEEN_CONDITION,
+} from "./rounding.js";
+import { legitimateForms, playVariant, type Variant } from "./variants.js";
+
+/** One run of the subject. It is made on first asking, and once. */
+export interface Observation {
+  scenario: Scenario;
+  /** Differences that disturbed runs could not excuse. Variants that act alike here need not each try again. */
+  confirmed: Set<string>;
+  /** Nothing, if the subject refused settings that it may refuse. */
+  result(): { inputs: Inputs; trace: Trace } | undefined;
+}
+
+export function observe(subject: Subject, scenario: Scenario): Observation {
+  let known: { value: ReturnType<Observation["result"]> } | undefined;
+  const run = (): ReturnType<Observation["result"]> => {
+    const inputs = inputsOf(scenario);
+    const trace = playUnlessRefused(subject, inputs);
+    return trace && { inputs, trace };
+  };
+  return {
+    scenario,
+    confirmed: new Set(),
+    result() {
+      known ??= { value: run() };
+      return known.value;
+    },
+  };
+}
+
+/** The forms of its reference that a subject may take. */
+export function acceptedVariants(subject: ResolvedSubject, reference: ResolvedSubject): Variant[] {
+  const forms = isBuiltIn(reference)
+    ? legitimateForms(reference, subject.convention, ownSettings(subject))
+    : [{ code: reference, notes: [] }];
+  return isDriven(subject) ? methodForms(subject, reference, forms) : forms;
+}
+
+export interface Mismatch {
+  variant: Variant;
+  /** Which observation shows it. */
+  position: number;
+  difference: Difference;
+}
+
+export interface Standard {
+  precision: Precision;
+  /** The reference is the user's, so its decay rates may be written into its code. */
+  opaque?: boolean;
+}
+
+/** A `solve` subject may stop when it likes, but not so soon that there is nothing to compare. */
+const FEWEST_ROWS = 3;
+
+/** Where the subject first parts from a variant. "unusable" if the variant could be run on none of the scenarios. */
+export function mismatchWith(
+  variant: Variant,
+  observations: readonly Observation[],
+  { precision, opaque }: Standard,
+): Mismatch | "unusable" | undefined {
+  const run = (inputs: Inputs): Trace => playVariant(variant, inputs);
+  let compared = false;
+  for (const [position, observation] of observations.entries()) {
+    const result = observation.result();
+    const expected = result && tryPlaying(() => run(result.inputs));
+    if (!result || !expected) continue;
+    compared = true;
+    const { inputs, trace } = result;
+    const rounding = { precision, condition: Math.max(conditionOf(inputs), opaque ? UNSEEN_CONDITION : 0) };
+    let difference = firstDifference(trace, expected, rounding);
+    const key = JSON.stringify(difference);
+    if (difference && !observation.confirmed.has(key)) {
+      const standing = differenceBeyondRounding(trace, run, inputs, rounding, expected);
+      if (standing?.step === difference.step && standing.index === difference.index) observation.confirmed.add(key);
+      difference = standing;
+    }
+    if (!difference && inputs.problem && trace.rows.length < Math.min(FEWEST_ROWS, expected.rows.length - 1)) {
+      difference = { step: trace.rows.length + 1, index: -1, actual: Number.NaN, expected: Number.NaN, allowed: 0 };
+    }
+    if (difference) return { variant, position, difference };
+  }
+  return compared ? undefined : "unusable";
+}
+
+/** Such as "At step 2, coordinate 0 moves by −0.19, where the reference moves by −0.1 (…)." */
+export function describeDifference(
+  subject: Subject,
+  shapes: number[][],
+  difference: Difference,
+  other: string,
+): string {
+  const { step, index, actual, expected, allowed } = difference;
+  if (index < 0) return `It stops before step ${step}, where ${other} goes on.`;
+  // Enough digits to show where they part.
+  const digits = Math.min(17, Math.max(4, 2 + Math.ceil(Math.log10(Math.abs(expected / (actual - expected)))) || 4));
+  const [found, wanted] = [actual, expected].map((value) => formatNumber(value, digits));
+  const margin = `rounding allows ${formatNumber(allowed, 1)}`;
+  if (subject.schedule) return `At t = ${step - 1} the rate is ${found}, against ${wanted} for ${other} (${margin}).`;
+  const place = `${describeCoordinate(shapes, index)} ${subject.transform ? "is" : "moves by"}`;
+  return `At step ${step}, ${place} ${found}, against ${wanted} for ${other} (${margin}).`;
+}

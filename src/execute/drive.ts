@@ -1,0 +1,207 @@
+import type { Measure } from "../contract/claim.js";
+import type { Known } from "../contract/classes.js";
+import type { ResolvedHyper } from "../contract/hyper.js";
+import type { Oracle, Point, Solution, Subject } from "../contract/subject.js";
+import { InputError } from "../math/input-error.js";
+import { copyOf, freshVector, squaredDistance, type Vector } from "../math/vector.js";
+import { pulse } from "../subjects/pulse.js";
+import { blameSubject, requirePoint } from "./blame.js";
+
+/** One run of an optimizer of any shape. */
+export interface Run extends ResolvedHyper, Pick<Measure, "count"> {
+  x0: Vector;
+  /** It is only ever handed a `Float64Array` of the right length, which it must not keep. */
+  oracle: Oracle;
+  known: Partial<Known>;
+  steps: number;
+  /** Further gradient calls, unobserved, that a `solve` subject may make on its way to returning a point. */
+  overtime?: number;
+}
+
+/**
+ * Sees x after t steps, and ends the run by returning true. It must copy `x` to keep it. A `trial` is a point at
+ * which a `solve` subject asked for a gradient: it may be an iterate, or a line search's guess.
+ */
+export type Observer = (x: Vector, t: number, trial: boolean) => boolean | undefined;
+
+export interface RunEnd {
+  /** `cut-off`: a `solve` subject was still going when its steps ran out, so it returned no point. */
+  ending: "horizon" | "stopped" | "returned" | "cut-off";
+  steps: number;
+  converged?: boolean;
+}
+
+/** Oracle calls allowed between two iterates: far more than any line search makes. */
+const MAX_CALLS_PER_STEP = 100_000;
+
+/** Unwinds a `solve` subject's own loop. */
+class Halt {}
+
+/** Runs an optimizer, pushing x_1, x_2, … to the observer. */
+export function drive(subject: Subject, run: Run, observe: Observer): RunEnd {
+  const driver = new Driver(subject, run, observe);
+  try {
+    if (subject.method) return driver.method();
+    if (subject.create) return driver.create();
+    if (subject.solve) return driver.solve();
+  } catch (error) {
+    throw blameSubject(subject, error, `after ${driver.t} steps`);
+  }
+  throw new InputError(`${subject.name} is not an optimizer: it has no method, create or solve.`);
+}
+
+class Driver {
+  t = 0;
+  private gradientCalls = 0;
+  private callsThisStep = 0;
+  private idleIterates = 0;
+  private gradientCallsSeen = 0;
+  private halted?: RunEnd["ending"];
+  private readonly subject: Subject;
+  private readonly run: Run;
+  private readonly observe: Observer;
+  private readonly scratch: Vector;
+  private readonly lastQuery: Vector;
+  private readonly f: Oracle;
+
+  constructor(subject: Subject, run: Run, observe: Observer) {
+    this.subject = subject;
+    this.run = run;
+    this.observe = observe;
+    this.scratch = freshVector(run.x0.length);
+    this.lastQuery = freshVector(run.x0.length);
+    this.f = this.watch(run.oracle);
+  }
+
+  method(): RunEnd {
+    const { subject, run } = this;
+    const iterates = subject.method?.(run.x0.slice(), this.f, { ...run.known } as Known, { ...run.hyper });
+    if (typeof iterates?.[Symbol.iterator] !== "function") {
+      throw new InputError(`${subject.name}: method must be a synchronous generator, written *method(x0, f, known).`);
+    }
+    for (const x of iterates) {
+      const end = this.iterate(this.point(x, "yielded"));
+      if (end) return end;
+    }
+    throw new InputError(
+      `${subject.name} stopped early, after ${this.t} of ${run.steps} steps. ` +
+        "A method yields for ever; once it has converged it may yield the same point.",
+    );
+  }
+
+  create(): RunEnd {
+    const { subject, run, f } = this;
+    const { hyper, learningRateAt } = run;
+    const x = run.x0.slice();
+    const rank = subject.ranks?.[0] ?? 1;
+    const shapes = rank === 0 ? Array.from(x, () => []) : [[x.length, ...new Array<number>(rank - 1).fill(1)]];
+    const rule = subject.create?.({ ...hyper }, rank === 0 ? shapes.map(() => 1) : [x.length], shapes);
+    if (typeof rule?.step !== "function") throw new InputError(`${subject.name}: create must return { step }.`);
+    for (let update = 1; ; update++) {
+      const rate = learningRateAt ? learningRateAt(update) : hyper.learningRate;
+      const batch = f.sample ? f.sample(hyper.batchSize) : f;
+      const returned: unknown = rule.step(x, batch.gradient(x), rate, batch);
+      if (returned instanceof Promise) throw new InputError(`${subject.name}: step must be synchronous.`);
+      if (f.project) x.set(f.project(x));
+      else if (f.prox) x.set(f.prox(x, rate));
+      const end = this.iterate(rule.output ? this.point(rule.output(x), "output") : x);
+      if (end) return end;
+    }
+  }
+
+  solve(): RunEnd {
+    const { subject, run } = this;
+    let solution: Solution | undefined;
+    try {
+      solution = subject.solve?.(run.x0.slice(), this.f, { ...run.known } as Known, { ...run.hyper });
+    } catch (error) {
+      if (!this.halted) throw error;
+    }
+    if (this.halted) return { ending: this.halted, steps: this.t };
+    const { x, converged } =
+      typeof solution === "object" && solution && "x" in solution ? solution : { x: solution, converged: undefined };
+    const point = this.point(x, "returned");
+    // A last gradient, taken at the answer only to test for convergence, is not a step.
+    const tested = this.gradientCalls > 0 && squaredDistance(point, this.lastQuery) === 0;
+    this.t = this.gradientCalls - Number(tested);
+    if (this.t > run.steps + (run.overtime ?? 0)) return { ending: "cut-off", steps: run.steps };
+    this.observe(point, this.t, false);
+    return { ending: "returned", steps: this.t, converged };
+  }
+
+  private iterate(x: Vector): RunEnd | undefined {
+    let calls = this.gradientCalls - this.gradientCallsSeen;
+    // A further gradient, taken at the iterate itself, played no part in making it and belongs to the next step.
+    if (calls > 1 && squaredDistance(x, this.lastQuery) === 0) calls--;
+    this.gradientCallsSeen += calls;
+    this.callsThisStep = 0;
+    pulse();
+    this.idleIterates = calls > 0 ? 0 : this.idleIterates + 1;
+    // One yield may share its gradient with the last; after that, standing still costs steps too.
+    const cost = this.run.count === "iterations" ? 1 : calls || Number(this.idleIterates > 1);
+    if (this.t + cost > this.run.steps) return { ending: "horizon", steps: this.t };
+    this.t += cost;
+    if (this.observe(x, this.t, false)) return { ending: "stopped", steps: this.t };
+    return this.t === this.run.steps ? { ending: "horizon", steps: this.t } : undefined;
+  }
+
+  private trial(x: Vector): void {
+    this.callsThisStep = 0;
+    pulse();
+    this.lastQuery.set(x);
+    if (this.gradientCalls > this.run.steps + (this.run.overtime ?? 0)) this.halted = "cut-off";
+    else if (this.gradientCalls <= this.run.steps) {
+      this.t = this.gradientCalls;
+      if (this.observe(x, this.t, true)) this.halted = "stopped";
+    }
+    if (this.halted) throw new Halt();
+  }
+
+  private point(x: unknown, verb: string): Vector {
+    if (x instanceof Float64Array && x.length === this.scratch.length) return x;
+    this.scratch.set(requirePoint(this.subject, x, this.scratch.length, verb));
+    return this.scratch;
+  }
+
+  private argument(x: Point): Vector {
+    if (this.halted) throw new Halt();
+    if (++this.callsThisStep > MAX_CALLS_PER_STEP) {
+      const progress = this.subject.solve ? "returning" : "giving an iterate";
+      throw new InputError(`${this.subject.name} called the oracle ${MAX_CALLS_PER_STEP} times without ${progress}.`);
+    }
+    return this.point(x, "called the oracle with");
+  }
+
+  /** The oracle that the subject sees: it counts gradients, and checks what it is handed. */
+  private watch(oracle: Oracle): Oracle {
+    const { hessian, project, prox, sample, term } = oracle;
+    const solving = this.subject.solve !== undefined;
+    const f: Oracle = {
+      value: (x) => oracle.value(this.argument(x)),
+      gradient: (x) => {
+        const point = this.argument(x);
+        if (solving) this.trial(point);
+        else if (this.gradientCalls > this.gradientCallsSeen) this.lastQuery.set(point);
+        this.gradientCalls++;
+        return oracle.gradient(point);
+      },
+      random: () => oracle.random(),
+    };
+    if (hessian) f.hessian = (x) => hessian.call(oracle, this.argument(x));
+    if (project) f.project = (x) => project.call(oracle, this.argument(x));
+    if (prox) f.prox = (x, step) => prox.call(oracle, this.argument(x), step);
+    if (sample) f.sample = (batchSize) => this.watch(sample.call(oracle, batchSize));
+    if (term) f.term = (index) => this.watch(term.call(oracle, index));
+    return f;
+  }
+}
+
+/** Copies of x_1, x_2, … from one run. */
+export function trajectory(subject: Subject, run: Run): Vector[] {
+  const points: Vector[] = [];
+  drive(subject, run, (x, t, trial) => {
+    if (trial && t === 0) return;
+    points.push(copyOf(x));
+  });
+  return points;
+}

@@ -1,0 +1,125 @@
+import type { Check } from "../checks/check.js";
+import { describeClaim } from "../contract/claim.js";
+import type { Outcome } from "../contract/finding.js";
+import { describeHyper } from "../contract/hyper.js";
+import { parseData } from "../contract/stored.js";
+import { formatCount } from "../math/format.js";
+import type { ResolvedSubject } from "../subjects/resolved.js";
+import { isBuiltIn, isInherited } from "../subjects/settings.js";
+import { driftsOf, storedDigest } from "./digest.js";
+import { compareQuality, type Quality, qualityOf } from "./quality.js";
+import type { RecordedRun } from "./recorded-run.js";
+import { recordedPrecision, recordedRuns } from "./recorded-runs.js";
+import { type Snapshot, snapshotSchema } from "./snapshot.js";
+
+export const BASELINE_CHECK = "baseline";
+export const BASELINE_STATEMENT = "behaves as its baseline records";
+
+/** What the gate asks of a run. */
+export interface Gating {
+  snapshots: readonly Snapshot[];
+  /** Attach a fresh snapshot to the outcome of each subject that is new or has changed. */
+  record: boolean;
+}
+
+/** Changed runs that a finding names. */
+const LISTED = 3;
+
+function promisesOf(subject: ResolvedSubject): string[] {
+  const own = isBuiltIn(subject) ? [] : subject.claims.filter((claim) => !isInherited(subject, claim));
+  const like = subject.reference
+    ? [`like ${subject.reference.name}${subject.convention ? ` (${subject.convention})` : ""}`]
+    : [];
+  return [
+    ...like,
+    ...(subject.invariances ?? []).map((name) => `${name} invariance`),
+    ...own.map((claim) => [describeClaim(claim), describeHyper(claim.hyper)].filter(Boolean).join(", with ")),
+  ];
+}
+
+function snapshotOf(subject: ResolvedSubject, runs: readonly RecordedRun[], quality: Quality): Snapshot {
+  const precision = recordedPrecision(subject, runs);
+  const digests = runs.map((run) => [run.inputs.label, storedDigest(run, precision)]);
+  return {
+    name: subject.name,
+    promises: promisesOf(subject),
+    precision,
+    runs: Object.fromEntries(digests),
+    ...quality,
+  };
+}
+
+function compare(subject: ResolvedSubject, before: Snapshot | undefined, record: boolean): Outcome {
+  const statement = BASELINE_STATEMENT;
+  const runs = recordedRuns(subject);
+  if (!before) {
+    const snapshot = record ? snapshotOf(subject, runs, qualityOf(subject)) : undefined;
+    return {
+      verdict: "inconclusive",
+      change: "new",
+      statement,
+      details: ["New: the baseline has no record of it."],
+      snapshot,
+    };
+  }
+
+  const shared = runs.filter(({ inputs }) => Object.hasOwn(before.runs, inputs.label));
+  const drifts = driftsOf(shared, before);
+  const [was, is] = [
+    [...before.promises, ...Object.keys(before.runs)],
+    [...promisesOf(subject), ...runs.map(({ inputs }) => inputs.label)],
+  ];
+  const declarations = [
+    ...was.filter((text) => !is.includes(text)).map((text) => `No longer covered: ${text}.`),
+    ...is.filter((text) => !was.includes(text)).map((text) => `Newly covered: ${text}.`),
+  ];
+  if (drifts.length === 0 && declarations.length === 0) {
+    const details = [`Unchanged, up to ${before.precision} rounding, in ${formatCount(runs.length, "recorded run")}.`];
+    return { verdict: "holds", change: "unchanged", statement, details, tried: runs.length };
+  }
+
+  const quality = qualityOf(subject);
+  const { worse, sentence, plot } = compareQuality(before, quality, before.precision);
+  const broken = drifts.find(({ broke }) => broke);
+  const regressed = worse || broken !== undefined;
+  const places = drifts.slice(0, LISTED).map(({ label, where }) => `${label} (${where})`);
+  const summary = broken ? `It no longer gives finite values with ${broken.label}.` : sentence;
+  return {
+    verdict: regressed ? "refuted" : "inconclusive",
+    change: regressed ? "regressed" : "changed",
+    statement,
+    details: [
+      `${regressed ? "Regressed." : "Changed, but no worse."} ${summary}`,
+      ...(drifts.length > 0
+        ? [
+            `${drifts.length} of ${shared.length} recorded runs differ: ${places.join("; ")}${drifts.length > LISTED ? "; …" : "."}`,
+          ]
+        : []),
+      ...declarations,
+    ],
+    tried: runs.length,
+    plots: [plot],
+    ...(regressed && { counterexample: before }),
+    ...(record && { snapshot: snapshotOf(subject, runs, quality) }),
+  };
+}
+
+/** Compares a subject with its own past. Only the gate plans it. */
+export function baselineCheck({ snapshots, record }: Gating): Check {
+  return {
+    name: BASELINE_CHECK,
+    plan: (subject) => [
+      {
+        id: BASELINE_CHECK,
+        run: () =>
+          compare(
+            subject,
+            snapshots.find(({ name }) => name === subject.name),
+            record,
+          ),
+      },
+    ],
+    replay: (subject, counterexample) =>
+      compare(subject, parseData("The counterexample", snapshotSchema, counterexample), false),
+  };
+}

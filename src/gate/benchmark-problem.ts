@@ -1,0 +1,123 @@
+import { type ClassName, formulaScope, type Known } from "../contract/classes.js";
+import { type Hyper, type HyperSpec, resolveHyper } from "../contract/hyper.js";
+import type { Oracle, Subject } from "../contract/subject.js";
+import type { Run } from "../execute/drive.js";
+import { createRandom } from "../math/random.js";
+import { addScaled, allFinite, dot, type Vector } from "../math/vector.js";
+import { buildProblem } from "../problems/build.js";
+import { oracleOf, type Problem } from "../problems/problem.js";
+import { FAMILIES, plainSpec, type TermFamily } from "../problems/spec.js";
+import { settingsWith } from "../scenarios/settings.js";
+import { probePath } from "../subjects/probe.js";
+import type { ResolvedSubject } from "../subjects/resolved.js";
+
+// A fixed list of problems on which any subject can be run in a closed loop. Baselines depend on every number here.
+
+const DIMENSION = 6;
+/** The step of the plain descent that a transform is put in front of. */
+const TRANSFORMED_RATE = 0.5;
+/** The standard deviation of the noise on each coordinate of an update rule's gradients. */
+const NOISE = 0.003;
+
+/** An optimizer as it is. A schedule, transform or line search inside plain gradient descent. */
+export function asOptimizer(subject: ResolvedSubject): Subject {
+  const { name } = subject;
+  if (!subject.schedule && !subject.transform && !subject.lineSearch) return subject;
+  return {
+    name,
+    *method(x, f, _, hyper) {
+      const schedule = subject.schedule?.(hyper);
+      const transform = subject.transform?.(
+        hyper,
+        [x.length],
+        [[...new Array((subject.ranks?.[0] || 1) - 1).fill(1), x.length]],
+      );
+      const search = subject.lineSearch?.(hyper);
+      for (let t = 0; ; t++) {
+        const g = f.gradient(x);
+        const at = (a: number): Vector => addScaled(x.slice(), -a, g);
+        const line = { value: (a: number) => f.value(at(a)), slope: (a: number) => -dot(f.gradient(at(a)), g) };
+        // A line search owes no step where there is next to no slope.
+        const searched = search && (dot(g, g) > 1e-12 ? search(line) : 0);
+        yield addScaled(x, -(searched ?? schedule?.(t, f.value(x)) ?? TRANSFORMED_RATE), transform?.(g) ?? g);
+      }
+    },
+  };
+}
+
+const CLASSES: readonly ClassName[] = [
+  "smooth-strongly-convex",
+  "smooth-convex",
+  "constrained-smooth-strongly-convex",
+  "composite-smooth-strongly-convex",
+];
+const PROBE_STEPS = 2;
+
+export interface Course {
+  /** The seed, which also picks the class and the family unless they are given. */
+  index: number;
+  steps: number;
+  class?: ClassName;
+  family?: TermFamily;
+  scale?: number;
+  kappa?: number;
+  /** Settings that replace the subject's mid-range ones. */
+  fixed?: HyperSpec;
+}
+
+export interface Workout {
+  problem: Problem;
+  run: Run;
+}
+
+/**
+ * Problems alternate between the first two classes. Code that cannot run on one, for want of μ or of a projection,
+ * gets the first that it can run on. Its claims play no part, so that editing them changes no problem.
+ */
+export function workout(subject: ResolvedSubject, course: Course): Workout {
+  if (course.class) return workoutOn(course.class, subject, course);
+  const runsOn = (name: ClassName): boolean => {
+    const path = probePath(asOptimizer(subject), workoutOn(name, subject, { ...course, steps: PROBE_STEPS }).run);
+    return path.length > 0 && path.every(allFinite);
+  };
+  return workoutOn([CLASSES[course.index % 2], ...CLASSES].find(runsOn) ?? CLASSES[0], subject, course);
+}
+
+function workoutOn(name: ClassName, subject: ResolvedSubject, course: Course): Workout {
+  const { index, steps, scale = 1, kappa = 100 } = course;
+  const families = FAMILIES["smooth-convex"];
+  const family = course.family ?? families[index % families.length];
+  const terms = [{ family, strength: 1, spread: 0.3 * kappa, width: 0.3 }];
+  const problem = buildProblem(
+    plainSpec(name, family, { dimension: DIMENSION, scale, kappa, rotated: true, shift: 0.5, seed: index, terms }),
+  );
+  const known: Known = {
+    L: scale,
+    mu: scale / kappa,
+    lipschitz: scale,
+    radius: 1,
+    noise: NOISE,
+    terms: 1,
+    horizon: steps,
+    ...problem.constants,
+  };
+  const { hyper, learningRateAt } = resolveHyper(
+    { ...settingsWith(subject), ...course.fixed },
+    formulaScope(known),
+    () => 0.5,
+  );
+  const exact = oracleOf(problem, index);
+  const random = createRandom(index);
+  const noisy = (): Oracle => {
+    const noise = problem.x0.map(() => NOISE * random.normal());
+    return { ...exact, gradient: (x) => addScaled(exact.gradient(x), 1, noise) };
+  };
+  const oracle = { ...exact, sample: subject.create ? noisy : () => exact, term: () => exact };
+  const granted = { ...known, mu: problem.constants.mu };
+  // A schedule may end with its `steps`.
+  const length = subject.schedule ? Math.min(steps, (hyper as Partial<Hyper>).steps ?? steps) : steps;
+  return {
+    problem,
+    run: { x0: problem.x0, oracle, known: granted, hyper, learningRateAt, steps: length, count: "iterations" },
+  };
+}

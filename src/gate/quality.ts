@@ -1,0 +1,163 @@
+import type { Claim } from "../contract/claim.js";
+import { isStronglyConvex } from "../contract/classes.js";
+import type { Plot } from "../contract/plot.js";
+import { isOptimizer, type Precision } from "../contract/subject.js";
+import { drive } from "../execute/drive.js";
+import { tryPlaying } from "../execute/recorded.js";
+import { formatNumber } from "../math/format.js";
+import { Tally } from "../math/mean-test.js";
+import { settingsWith } from "../scenarios/settings.js";
+import type { ResolvedSubject } from "../subjects/resolved.js";
+import { settingsFor } from "../subjects/settings.js";
+import { analyzeModel } from "../worst-case/analyze.js";
+import { identify } from "../worst-case/identify.js";
+import { isWorstCaseClass } from "../worst-case/question.js";
+import { questionOf } from "../worst-case/worst-case.js";
+import { asOptimizer, workout } from "./benchmark-problem.js";
+import { SCORE_COUNT, type Snapshot } from "./snapshot.js";
+
+const HORIZONS = [2, 5, 10];
+const MOST_CLASSES = 3;
+const MU = 0.1;
+/** Two solves of one method agree to this; probing float32 code is good to about 1e-7 a coefficient. */
+const WORST_CASE_TOLERANCE: Record<Precision, number> = { float64: 1e-5, float32: 1e-4, bfloat16: 0.1 };
+
+const WORKOUTS = { count: SCORE_COUNT, steps: 60 };
+/** Scores are held to this range: below it is float32's rounding, and above it a run has diverged. */
+const SCORES = [-10, 10];
+/** A regression leaves at least 2% more of the gap, and is this many standard errors from none (p < 0.001). */
+const LEAST_LOSS = Math.log10(1.02);
+const STANDARD_ERRORS = 3.6;
+
+export type Quality = Pick<Snapshot, "worstCases" | "scores">;
+
+function worstCasesOf(subject: ResolvedSubject): Quality["worstCases"] {
+  if (!isOptimizer(subject)) return {};
+  const claims = subject.claims.filter((claim) => isWorstCaseClass(claim.class) && !claim.lowerBound && !claim.excused);
+  const firsts: Claim[] = claims.filter((claim, k) => claims.findIndex((other) => other.class === claim.class) === k);
+  const worstCases: Quality["worstCases"] = {};
+  for (const claim of firsts.length > 0 ? firsts.slice(0, MOST_CLASSES) : [{ class: "smooth-convex" } as Claim]) {
+    const { class: name, metric, iterate, window, count } = claim;
+    const code = {
+      subject,
+      hyper: claim.hyper ?? { ...settingsWith(subject), ...settingsFor(subject, name) },
+      position: 0.5,
+      seed: 1,
+    };
+    for (const steps of HORIZONS) {
+      const question = questionOf({
+        class: name,
+        steps,
+        metric,
+        iterate,
+        window,
+        count,
+        ...(isStronglyConvex(name) && { mu: MU }),
+      });
+      const found = tryPlaying(() => identify(code, question, true));
+      const upper = found?.model && analyzeModel(code, question, found.model, found.coverage).proved?.upper;
+      if (!upper) break;
+      worstCases[`${name} after ${steps} steps`] = Number(upper.toPrecision(8));
+    }
+  }
+  return worstCases;
+}
+
+function scoreOf(subject: ResolvedSubject, index: number): number {
+  const { problem, run } = workout(subject, { index, steps: WORKOUTS.steps });
+  const first = problem.gap(run.x0);
+  let left = first;
+  // A running mean of the last few gaps, since one gap of a noisy run is mostly noise.
+  const end = tryPlaying(() =>
+    drive(asOptimizer(subject), run, (x, _, trial) => {
+      const gap = problem.gap(x);
+      left = subject.create ? (left + gap) / 2 : trial ? Math.min(left, gap) : gap;
+      return false;
+    }),
+  );
+  const score = Math.max(SCORES[0], Math.min(SCORES[1], Math.log10(left / first)));
+  return !end || Number.isNaN(score) ? SCORES[1] : Number(score.toFixed(3));
+}
+
+export function qualityOf(subject: ResolvedSubject): Quality {
+  return {
+    worstCases: worstCasesOf(subject),
+    scores: Array.from({ length: WORKOUTS.count }, (_, index) => scoreOf(subject, index)),
+  };
+}
+
+export interface Comparison {
+  worse: boolean;
+  sentence: string;
+  plot: Plot;
+}
+
+function beforeAndAfter(
+  title: string,
+  x: Plot["x"],
+  y: Plot["y"],
+  at: number[],
+  before: number[],
+  after: number[],
+): Plot {
+  const series: Plot["series"] = [
+    { label: "before", role: "reference", x: at, y: before },
+    { label: "after", role: "measured", x: at, y: after },
+  ];
+  return { title, x, y, series };
+}
+
+/** Nothing if the two have no worst case in common, or the same ones. */
+function compareWorstCases(
+  before: Quality["worstCases"],
+  after: Quality["worstCases"],
+  precision: Precision,
+): Comparison | undefined {
+  const keys = Object.keys(before).filter((key) => Object.hasOwn(after, key));
+  const ratioOf = (key: string): number => after[key] / before[key];
+  const moved = keys.filter((key) => Math.abs(ratioOf(key) - 1) > WORST_CASE_TOLERANCE[precision]);
+  if (moved.length === 0) return undefined;
+  const key = moved.reduce((a, b) => (ratioOf(b) > ratioOf(a) ? b : a));
+  const [name] = key.split(" ");
+  const shown = keys.filter((other) => other.startsWith(`${name} `));
+  return {
+    worse: ratioOf(key) > 1,
+    sentence: `Its exact worst case on ${key} went from ${formatNumber(before[key], 5)} to ${formatNumber(after[key], 5)}.`,
+    plot: beforeAndAfter(
+      `Exact worst case on ${name}`,
+      { label: "steps", scale: "linear" },
+      { label: "worst case", scale: "log" },
+      shown.map((other) => Number(/\d+/.exec(other))),
+      shown.map((other) => before[other]),
+      shown.map((other) => after[other]),
+    ),
+  };
+}
+
+function compareScores(before: number[], after: number[]): Comparison {
+  const tally = new Tally();
+  for (const [k, score] of before.entries()) tally.add(after[k] - score);
+  const margin = STANDARD_ERRORS * tally.standardError;
+  const [low, middle, high] = [-margin, 0, margin].map((shift) => formatNumber(10 ** (tally.mean + shift), 3));
+  const diverged = after.some((score, k) => score === SCORES[1] && before[k] < 0);
+  const order = [...before.keys()].sort((a, b) => before[a] - before[b]);
+  return {
+    worse: diverged || (tally.mean > LEAST_LOSS && tally.mean > margin),
+    sentence: `On ${before.length} problems with paired seeds it leaves ${middle} times the gap that it did (${low} to ${high}).`,
+    plot: beforeAndAfter(
+      `The gap left after ${WORKOUTS.steps} steps`,
+      { label: "problem, easiest first", scale: "linear" },
+      { label: "share of the first gap", scale: "log" },
+      order.map((_, rank) => rank + 1),
+      order.map((k) => 10 ** before[k]),
+      order.map((k) => 10 ** after[k]),
+    ),
+  };
+}
+
+/** Exact worst cases decide where they have moved, and paired seeds decide elsewhere. */
+export function compareQuality(before: Quality, after: Quality, precision: Precision): Comparison {
+  return (
+    compareWorstCases(before.worstCases, after.worstCases, precision) ?? compareScores(before.scores, after.scores)
+  );
+}

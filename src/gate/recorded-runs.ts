@@ -1,0 +1,102 @@
+import { disturb } from "../compare/rounding.js";
+import { isOptimizer, type Precision } from "../contract/subject.js";
+import { play, playUnlessRefused, tryPlaying } from "../execute/recorded.js";
+import { deriveSeed } from "../math/random.js";
+import { isDriven, type Recipe, scenarioFor } from "../scenarios/recipes.js";
+import { inputsOf } from "../scenarios/recorded.js";
+import { exercisedOptions, TEXTBOOK_METHODS } from "../scenarios/settings.js";
+import { precisionOf } from "../subjects/precision.js";
+import type { ResolvedSubject } from "../subjects/resolved.js";
+import { closedRuns } from "./closed-runs.js";
+import { lineRuns } from "./line-runs.js";
+import { choicesOf, leftToDefaults, OWN_DEFAULTS, type RecordedRun } from "./recorded-run.js";
+
+// The runs that a baseline digests. Their labels and inputs are part of its format.
+
+const ENDS: Recipe[] = [
+  { label: "every setting at its least", position: 0 },
+  { label: "every setting at its most", position: 1 },
+];
+
+const FOR_SCHEDULES: Recipe[] = [
+  { label: "ordinary settings" },
+  { label: "other settings" },
+  { label: "further settings" },
+  { label: "a long run", steps: 300, mayRefuse: true },
+  ...ENDS,
+];
+
+const FOR_METHODS: Recipe[] = [
+  { label: "ordinary gradients", gradients: "noisy" },
+  { label: "gradients of many sizes" },
+  { label: "a horizon of 2", steps: 2 },
+  ...ENDS,
+];
+
+const FOR_RULES: Recipe[] = [
+  { label: "one tensor", tensors: "one", gradients: "noisy" },
+  { label: "several tensors", gradients: "noisy" },
+  { label: "gradients of many sizes" },
+  { label: "gradients that swing in size", gradients: "swinging" },
+  { label: "gradients that are often zero", gradients: "intermittent" },
+  { label: "tiny gradients", gradients: "tiny", steps: 6 },
+  { label: "huge gradients", gradients: "huge", steps: 6 },
+  ...ENDS,
+  { label: "a long run", tensors: "one", gradients: "noisy", steps: 1100 },
+  { label: "a tensor of more than 65,536 entries", tensors: "large", gradients: "noisy", steps: 2 },
+];
+
+/** A schedule may have its own milestones written into it, anywhere up to a million steps. */
+const DISTANT_STEPS = Array.from({ length: 40 }, (_, k) => Math.round(10 ** (2.1 + k / 10)));
+
+function recipesFor(subject: ResolvedSubject): Recipe[] {
+  if (isDriven(subject)) {
+    // Only a method that takes fixed steps can be fed gradients that no function has.
+    const fixedStep = TEXTBOOK_METHODS.includes(subject.algorithm ?? "");
+    const long = fixedStep ? [{ label: "a long run", gradients: "noisy" as const, steps: 300 }] : [];
+    return [...FOR_METHODS, ...long].map((recipe) => ({ ...recipe, quadratic: !fixedStep }));
+  }
+  const options = exercisedOptions(subject);
+  const all = options.length > 1 ? [{ label: "every option on", options, mayRefuse: true }] : [];
+  const each = options.map((option) => ({ label: `${option} on`, options: [option] }));
+  const choices = choicesOf(subject).map((choice) => ({ ...choice, mayRefuse: true }));
+  const recipes = [...(subject.schedule ? FOR_SCHEDULES : FOR_RULES), ...each, ...all, ...choices];
+  return subject.algorithm === "reduce-on-plateau" ? recipes.map((recipe) => ({ ...recipe, steps: 120 })) : recipes;
+}
+
+function fedRun(subject: ResolvedSubject, recipe: Recipe): RecordedRun {
+  const scenario = scenarioFor(subject, recipe, deriveSeed(0, recipe.label));
+  return { inputs: inputsOf(scenario), play: (inputs) => playUnlessRefused(subject, inputs) };
+}
+
+function defaultsRun(subject: ResolvedSubject): RecordedRun {
+  const steps = subject.schedule ? 120 : undefined;
+  const { inputs, play } = fedRun(subject, { label: OWN_DEFAULTS, steps, mayRefuse: true });
+  return { inputs: { ...inputs, hyper: leftToDefaults(subject, inputs.hyper) }, play, optional: true };
+}
+
+function distantRun(subject: ResolvedSubject): RecordedRun {
+  return {
+    inputs: fedRun(subject, { label: "distant steps", steps: DISTANT_STEPS.length, mayRefuse: true }).inputs,
+    play: (inputs) => tryPlaying(() => play(subject, inputs, { order: DISTANT_STEPS })),
+    // As in cos(πt/T), a rounding of t grows with t.
+    condition: DISTANT_STEPS.at(-1),
+    optional: true,
+  };
+}
+
+/** Another process is spared what it does not owe: it might die of a missing key, or count up to a distant step. */
+export function recordedRuns(subject: ResolvedSubject): RecordedRun[] {
+  if (subject.lineSearch) return lineRuns(subject);
+  const fed = recipesFor(subject).map((recipe) => fedRun(subject, recipe));
+  if (isDriven(subject)) return [...fed, ...closedRuns(subject)];
+  return subject.remote ? fed : [...fed, defaultsRun(subject), ...(subject.schedule ? [distantRun(subject)] : [])];
+}
+
+/** A part of an optimizer is taken to be float32 if all that it gives is. */
+export function recordedPrecision(subject: ResolvedSubject, [first]: readonly RecordedRun[]): Precision {
+  if (isOptimizer(subject) || subject.precision || subject.lineSearch) return subject.precision ?? precisionOf(subject);
+  // Recorded gradients are float32 themselves, and a transform may hand them back.
+  const { rows } = play(subject, disturb(first.inputs, { precision: "float32", condition: 1 }, 0));
+  return rows.every((row) => row.every((value) => Math.fround(value) === value)) ? "float32" : "float64";
+}

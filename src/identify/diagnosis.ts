@@ -1,0 +1,204 @@
+import { type Mismatch, mismatchWith, type Observation } from "../compare/match.js";
+import { changeAt } from "../compare/rounding.js";
+import {
+  conventionsOf,
+  delayed,
+  describeVariants,
+  LIBRARIES,
+  legitimateForms,
+  playVariant,
+  turn,
+  type Variant,
+} from "../compare/variants.js";
+import type { Precision, Subject, UpdateRule } from "../contract/subject.js";
+import { type Trace, tryPlaying } from "../execute/recorded.js";
+import { formatNumber, formatVector } from "../math/format.js";
+import { OPTIONS } from "../optimizers/options.js";
+import type { BuiltIn } from "../optimizers/settings.js";
+import { type Recipe, scenarioFor } from "../scenarios/recipes.js";
+import { describeValues, type Inputs, inputsOf, lengthOf, type Scenario } from "../scenarios/recorded.js";
+import { exercisedOptions, TEXTBOOK_METHODS } from "../scenarios/settings.js";
+import type { ResolvedSubject } from "../subjects/resolved.js";
+import { isBuiltIn, ownSettings } from "../subjects/settings.js";
+import { DEPARTURES, recognitions, relativesOf } from "./recognise.js";
+
+/** Explanations are tried on the runs that hold no more values than this. */
+const SMALL_RUN = 4000;
+
+/** The same rule, with the arguments of each step rewritten. */
+function withArguments(code: Subject, rewrite: (given: Parameters<UpdateRule["step"]>, rate: number) => void): Subject {
+  return {
+    name: code.name,
+    create(hyper, sizes, shapes) {
+      const rule = code.create?.(hyper, sizes, shapes);
+      return {
+        step(...given) {
+          rewrite(given, hyper.learningRate);
+          rule?.step(...given);
+        },
+      };
+    },
+  };
+}
+
+/** Common slips, each applied to an accepted variant. */
+export function slipsOf(subject: ResolvedSubject, variant: Variant, hyper: Inputs["hyper"]): Variant[] {
+  const { code, notes } = variant;
+  const recoded = (changed: Subject, note: string): Variant => ({ ...variant, code: changed, notes: [...notes, note] });
+  const slips = DEPARTURES.flatMap((departure) => turn(variant, departure, hyper));
+  for (const option of exercisedOptions(subject)) {
+    slips.push({ ...recoded(code, `ignoring ${option}`), options: { ...variant.options, ...OPTIONS[option].off } });
+  }
+  if (code.schedule) {
+    const early: Subject = {
+      name: code.name,
+      schedule(settings) {
+        const schedule = code.schedule?.(settings);
+        return (t, metric) => schedule?.(t + 1, metric) as number;
+      },
+    };
+    return [
+      ...slips,
+      recoded(
+        delayed(code, () => Number.NaN),
+        "running one step late",
+      ),
+      recoded(early, "running one step early"),
+    ];
+  }
+  if (!code.create) return slips;
+  const ignoring = (note: string, rewrite: Parameters<typeof withArguments>[1]): Variant =>
+    recoded(withArguments(code, rewrite), note);
+  return [
+    ...slips,
+    ignoring("using hyper.learningRate in place of the rate that step is given", (given, rate) => {
+      given[2] = rate;
+    }),
+    ignoring("ignoring each group's own settings", (given) => {
+      given[4] = given[4]?.map(({ missing }) => ({ missing }));
+    }),
+    ignoring("treating a missing gradient as 0", (given) => {
+      given[4] = given[4]?.map((tensor) => ({ hyper: tensor.hyper }));
+    }),
+  ];
+}
+
+/** Where each step is the expected one times a number that depends on t alone, the fault is in a scalar. */
+function commonFactors(actual: Trace, expected: Trace): number[] | undefined {
+  const factors: number[] = [];
+  for (let t = 0; t < Math.min(6, actual.rows.length, expected.rows.length); t++) {
+    const steps = Array.from(expected.rows[t], (_, i) => changeAt(expected, t, i));
+    const largest = steps.reduce((most, step) => Math.max(most, Math.abs(step)), 0);
+    const ratios = steps.flatMap((step, i) => (Math.abs(step) > 0.3 * largest ? changeAt(actual, t, i) / step : []));
+    const typical = ratios.sort((a, b) => a - b)[ratios.length >> 1];
+    // ε bends the ratio a little where a gradient is small.
+    if (ratios.length < 2 || !ratios.every((ratio) => Math.abs(ratio - typical) <= 0.02 * Math.abs(typical))) break;
+    factors.push(typical);
+  }
+  return factors.length >= 3 && factors.some((factor) => Math.abs(factor - 1) > 0.05) ? factors : undefined;
+}
+
+/** Fits the built-ins to a plain run with the failing settings, in case the code uses values of its own. */
+function byOtherValues(
+  subject: ResolvedSubject,
+  reference: ResolvedSubject,
+  { seed, steps, hyper, problem, mayRefuse }: Scenario,
+  precision: Precision,
+): string[] | undefined {
+  const recipe: Recipe = subject.transform
+    ? { label: "a probe", gradients: "swinging" }
+    : { label: "a probe", tensors: "one" };
+  const probe = { ...scenarioFor(subject, recipe, seed), hyper, problem, ...(subject.schedule && { steps }) };
+  const isOwn = ({ subject: { name } }: BuiltIn): number => Number(name === reference.name);
+  const textbook = TEXTBOOK_METHODS.includes(reference.name);
+  const relatives = relativesOf(subject)
+    .filter(({ definition }) => !textbook || definition.invariances?.includes("rotation"))
+    // At a degenerate setting, different algorithms coincide.
+    .filter((relative) => !mayRefuse || isOwn(relative))
+    .sort((a, b) => isOwn(b) - isOwn(a));
+  const { value: found } = recognitions(subject, relatives, inputsOf(probe), precision).next();
+  if (!found || (found.fixed.length === 0 && isOwn(found.builtIn))) return undefined;
+  const what = describeVariants(found.builtIn.subject, [{ ...found.variant, convention: undefined }]);
+  if (found.fixed.length === 0) return [`This is ${what}, and not ${reference.name}.`];
+  const { learningRate } = found.values;
+  const multiple = textbook
+    ? `${formatNumber(learningRate * (problem?.known.L ?? 1), 3)}/L`
+    : `${formatNumber(learningRate / Number(hyper.learningRate), 3)} times the given rate`;
+  const values = found.fixed.map((key) => {
+    const value = describeValues({ [key]: found.values[key] });
+    return key === "learningRate" && (problem || !textbook) ? `${value} (${multiple})` : value;
+  });
+  const sentence = `It behaves as ${what}, but with ${values.join(", ")}.`;
+  if (found.variant.notes.length > 0 || !isOwn(found.builtIn)) return [sentence];
+  return [sentence, "If a value is written into the code on purpose, pin it in the subject's hyper."];
+}
+
+/** The nearest explanation of a mismatch, as sentences. An explanation is given only if it reproduces the runs. */
+export function diagnose(
+  subject: ResolvedSubject,
+  reference: ResolvedSubject,
+  observations: readonly Observation[],
+  { variant, position, difference }: Mismatch,
+  precision: Precision,
+): string[] {
+  const failed = observations[position];
+  const { inputs, trace } = failed.result() as { inputs: Inputs; trace: Trace };
+  const small = observations.filter(({ scenario }) => scenario.steps * lengthOf(scenario.shapes) <= SMALL_RUN);
+  // A later run in which the code throws is another fault, and says nothing about this one.
+  const evidence = [failed, ...small.filter((other) => other !== failed && tryPlaying(other.result))];
+  const standard = { precision, opaque: !isBuiltIn(reference) };
+  const fitting = (variants: Variant[], runs = evidence): Variant[] =>
+    variants.filter((guess) => tryPlaying(() => !mismatchWith(guess, runs, standard)));
+  const context: string[] = [];
+  if (position > 0) context.push(`It agrees in the simpler runs, and first parts with ${failed.scenario.label}.`);
+  else if (trace.start && difference.step > 1)
+    context.push("The first step is right, so look at the state that it keeps.");
+  if (!small.includes(failed) || difference.index < 0 || !Number.isFinite(difference.actual)) return context;
+  if (trace.start && trace.rows.every((row) => row.every((value, i) => value === inputs.x0[i])))
+    return ["It never moves."];
+  if (subject.method && difference.step === 1 && trace.rows[0].every((value, i) => value === inputs.x0[i]))
+    return ["It yields the start, x₀, first. The first yield must be x₁: take the step, and then yield."];
+
+  if (
+    precision === "float64" &&
+    tryPlaying(() => !mismatchWith(variant, evidence, { ...standard, precision: "float32" }))
+  ) {
+    return ["It agrees to float32 rounding, but you declared float64."];
+  }
+
+  if (subject.convention && isBuiltIn(reference) && variant.convention) {
+    const plain = fitting(conventionsOf(reference));
+    const others = plain.length > 0 ? plain : fitting(legitimateForms(reference, undefined, ownSettings(subject)));
+    const declared = LIBRARIES[subject.convention];
+    if (others.length > 0) return [`This is ${describeVariants(reference, others)}, but you declared ${declared}.`];
+  }
+
+  if (isBuiltIn(reference)) {
+    for (const { subject: relative } of relativesOf(subject).filter((other) => other.subject.name !== reference.name)) {
+      // What a built-in is not told it takes from its defaults, as code with those written into it does.
+      const matches = subject.solve ? [] : fitting(conventionsOf(relative), evidence.slice(0, 5));
+      if (matches.length > 0) return [`This is ${describeVariants(relative, matches)}, and not ${reference.name}.`];
+    }
+  }
+
+  const forms = variant.convention ? [variant, ...conventionsOf(reference, subject.convention)] : [variant];
+  const soFar = evidence.filter((observation) => observations.indexOf(observation) <= position);
+  const slips = fitting(
+    forms.flatMap((form) => slipsOf(subject, form, inputs.hyper)),
+    soFar,
+  );
+  const [throughout] = fitting(slips);
+  if (slips.length > 0) {
+    const what = describeVariants(reference, [{ ...(throughout ?? slips[0]), convention: undefined }]);
+    return [throughout ? `This is ${what}.` : `In this run it is ${what}. A later run differs in another way too.`];
+  }
+
+  const refitted =
+    isBuiltIn(reference) && tryPlaying(() => byOtherValues(subject, reference, failed.scenario, precision));
+  if (refitted) return refitted;
+
+  const factors = trace.start && commonFactors(trace, playVariant(variant, inputs));
+  if (!factors) return context;
+  const suspects = "so the fault is in a factor that all coordinates share, such as the rate or a bias correction";
+  return [`Its first steps are the expected ones times ${formatVector(factors)}, ${suspects}.`, ...context];
+}

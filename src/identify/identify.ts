@@ -1,0 +1,173 @@
+import { compare, conventionsIn, hasFixedSteps } from "../checks/conformance/trajectory.js";
+import { observe } from "../compare/match.js";
+import { precisionsOf } from "../compare/rounding.js";
+import { describeVariants, type Variant } from "../compare/variants.js";
+import type { HyperSpec } from "../contract/hyper.js";
+import { type Convention, isOptimizer } from "../contract/subject.js";
+import { tryPlaying } from "../execute/recorded.js";
+import { formatNumber } from "../math/format.js";
+import { type Recipe, scenarioFor, trajectoryScenarios } from "../scenarios/recipes.js";
+import { describeValues, inputsOf, type Scenario } from "../scenarios/recorded.js";
+import { settingsWith, TEXTBOOK_METHODS, UPDATE_RULE_KEYS } from "../scenarios/settings.js";
+import { builtIn } from "../subjects/resolve.js";
+import type { ResolvedSubject } from "../subjects/resolved.js";
+import { ownSettings } from "../subjects/settings.js";
+import { type Reading, readConstants } from "./constants.js";
+import { recognitions, relativesOf } from "./recognise.js";
+import { identifySolver } from "./solver.js";
+
+/** What a subject's code really is, whatever it declares. */
+export interface Identity {
+  subject: string;
+  /** The built-in that it matches, or null. */
+  like: string | null;
+  /** All that match. */
+  conventions: Convention[];
+  /** The values that it used in the probing run. */
+  hyper: Scenario["hyper"];
+  /** The keys of `hyper` whose values are written into the code: they stay the same when the settings change. */
+  hardCoded: string[];
+  /** Sentences for a person. */
+  details: string[];
+}
+
+type Finding = Partial<Identity>;
+
+/** A schedule is followed this far, and then further if that shows no known law. */
+const SCHEDULE_HORIZONS = [2048, 32_768];
+/** So large that code which ignores it cannot pass for code that reads it. */
+const VISIBLE = { epsilon: 3e-3 };
+/** One short run can fit more than one built-in, such as momentum and Nesterov's own form. This many are tested. */
+const CANDIDATES = 3;
+
+/** The variants of a built-in under which the subject passes the whole trajectory check. */
+function confirm(subject: ResolvedSubject, name: string, hyper: HyperSpec, seed: number): Variant[] | undefined {
+  const reference = builtIn(name);
+  const declared = { ...subject, reference, algorithm: name, convention: undefined, hyper };
+  const observations = trajectoryScenarios(declared, { seed }).map((scenario) => observe(declared, scenario));
+  return tryPlaying(() => compare(declared, reference, observations).matches);
+}
+
+function named(like: string, matches: Variant[]): Finding & Pick<Identity, "details"> {
+  const conventions = TEXTBOOK_METHODS.includes(like) ? [] : conventionsIn(matches);
+  return { like, conventions, details: [`It is ${describeVariants(builtIn(like), matches)}.`] };
+}
+
+/** Runs in which the code is given every key that it might read. */
+function* probes(subject: ResolvedSubject, seed: number): Generator<Scenario> {
+  const { algorithm, schedule, transform, supports = [] } = subject;
+  const declared = algorithm === undefined ? {} : settingsWith(subject);
+  const others: HyperSpec = schedule
+    ? { periodFactor: 3 }
+    : supports.includes("weightDecay")
+      ? {}
+      : { weightDecay: 0.125 };
+  const hyper = {
+    ...(isOptimizer(subject) && UPDATE_RULE_KEYS),
+    ...others,
+    ...declared,
+    ...VISIBLE,
+    ...ownSettings(subject),
+  };
+  const unlike = { ...subject, reference: undefined, algorithm: undefined, hyper };
+  let recipes: Recipe[] = [{ label: "a probe", tensors: "one" }];
+  if (transform) recipes = [{ label: "a probe", gradients: "swinging", steps: 40 }];
+  if (schedule) recipes = SCHEDULE_HORIZONS.map((steps) => ({ label: "a probe", steps, mayRefuse: true }));
+  for (const recipe of recipes) {
+    const { problem, ...scenario } = scenarioFor(unlike, recipe, seed);
+    yield { ...scenario, problem: problem && { ...problem, recorded: true } };
+  }
+}
+
+function describe(
+  subject: ResolvedSubject,
+  found: Reading,
+  { problem }: Scenario,
+  seed: number,
+): Finding & { confirmed: boolean } {
+  const { variant, fixed, varying } = found;
+  const values: Scenario["hyper"] = { ...found.values };
+  const like = found.builtIn.subject.name;
+  const hardCoded = Object.keys(values).filter((key) => fixed.includes(key) || typeof values[key] === "boolean");
+  const read = Object.keys(values).filter((key) => !hardCoded.includes(key) && !varying.includes(key));
+  const pick = (keys: string[]): Scenario["hyper"] => Object.fromEntries(keys.map((key) => [key, values[key]]));
+  // What it reads, and the built-in does not draw, must still be given.
+  const undrawn = read.filter((key) => typeof builtIn(like).hyper?.[key] !== "object");
+  const pinned = { ...pick(undrawn), ...ownSettings(subject), ...pick(hardCoded) };
+  let matches: Variant[] | undefined;
+  if (problem && fixed.includes("learningRate")) {
+    const learningRate = `${formatNumber(found.values.learningRate * problem.known.L, 3)} / L`;
+    matches = confirm(subject, like, { ...pinned, learningRate }, seed);
+    if (matches) values.learningRate = learningRate;
+  }
+  matches ??= confirm(subject, like, pinned, seed);
+  const departs = variant.notes.length > 0 && (isOptimizer(subject) || !matches);
+  const { details, conventions } = named(
+    like,
+    departs ? [{ ...variant, convention: undefined }] : (matches ?? [variant]),
+  );
+  if (hardCoded.length > 0) details.push(`Written into the code: ${describeValues(pick(hardCoded))}.`);
+  if (varying.length > 0) {
+    details.push(`Neither constant nor as given: ${varying.join(", ")}. The code derives that from its settings.`);
+  }
+  if (read.length > 0) details.push(`Read from hyper: ${read.join(", ")}.`);
+  if (!matches)
+    details.push(`That was seen on plain runs. With like: "${like}", check shows where it parts from the built-in.`);
+  return { like, conventions, hyper: values, hardCoded, details, confirmed: Boolean(matches) };
+}
+
+function byFitting(subject: ResolvedSubject, seed: number): Finding | undefined {
+  const [precision] = precisionsOf(subject).slice(-1);
+  const unconfirmed: Finding[] = [];
+  for (const probe of probes(subject, seed)) {
+    for (const recognition of recognitions(subject, relativesOf(subject), inputsOf(probe), precision)) {
+      const reading = readConstants(subject, recognition, probe, precision);
+      const { confirmed, ...finding } = describe(subject, reading, probe, seed);
+      if (confirmed) return finding;
+      if (unconfirmed.push(finding) === CANDIDATES) break;
+    }
+    if (unconfirmed.length > 0) break;
+  }
+  return unconfirmed[0];
+}
+
+/** The first of these built-ins that the subject follows with the settings that it is given. */
+function asGiven(subject: ResolvedSubject, names: readonly string[], seed: number): Finding | undefined {
+  for (const like of names) {
+    const matches = confirm(subject, like, ownSettings(subject), seed);
+    if (matches) return named(like, matches);
+  }
+  return undefined;
+}
+
+function search(subject: ResolvedSubject, seed: number): Finding | undefined {
+  if (subject.lineSearch) return identifySolver(subject, seed);
+  const { algorithm = "" } = subject;
+  const comparable = algorithm && hasFixedSteps(builtIn(algorithm));
+  const declared = asGiven(subject, comparable ? [algorithm] : [], seed);
+  if (subject.method ?? subject.solve) {
+    const found = declared ?? asGiven(subject, TEXTBOOK_METHODS, seed) ?? identifySolver(subject, seed);
+    return found ?? tryPlaying(() => byFitting(subject, seed));
+  }
+  if (declared && subject.schedule) return { ...declared, hyper: constantsOf(subject) };
+  const fitted = byFitting(subject, seed);
+  return declared && fitted?.like !== algorithm ? declared : fitted;
+}
+
+function constantsOf(subject: ResolvedSubject): Scenario["hyper"] {
+  const entries = Object.entries(ownSettings(subject));
+  return Object.fromEntries(entries.filter((entry): entry is [string, number] => typeof entry[1] === "number"));
+}
+
+export function identify(subject: ResolvedSubject, seed = 1): Identity {
+  const details = ["It matches no built-in, whatever the hyperparameters."];
+  return {
+    subject: subject.name,
+    like: null,
+    conventions: [],
+    hyper: {},
+    hardCoded: [],
+    details,
+    ...search(subject, seed),
+  };
+}

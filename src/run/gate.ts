@@ -1,0 +1,100 @@
+import { existsSync } from "node:fs";
+import type { Finding } from "../contract/finding.js";
+import type { Results } from "../contract/results.js";
+import { BASELINE_CHECK, BASELINE_STATEMENT } from "../gate/baseline-check.js";
+import { defaultBaseline, readBaseline, writeBaseline } from "../gate/baseline-file.js";
+import type { Snapshot } from "../gate/snapshot.js";
+import { InputError } from "../math/input-error.js";
+import { defaultTarget, type Target } from "../subjects/target.js";
+import { runCampaign } from "./check.js";
+import { NOTHING_TO_CHECK } from "./conclude.js";
+import { type CheckOptions, campaignOf } from "./options.js";
+
+export interface GateOptions extends Omit<CheckOptions, "claim" | "hyper" | "shard"> {
+  /** The default is the target's path, with `.baseline.json` for its extension. */
+  baseline?: string;
+  /** Accept every change, unless a check is refuted or could not be run. */
+  update?: boolean;
+}
+
+function vanished({ name }: Snapshot): Finding {
+  const details = ["Vanished: the baseline has it, and the target does not."];
+  return {
+    subject: name,
+    check: BASELINE_CHECK,
+    id: BASELINE_CHECK,
+    verdict: "inconclusive",
+    change: "vanished",
+    statement: BASELINE_STATEMENT,
+    details,
+  };
+}
+
+function isChange({ change }: Finding): boolean {
+  return change !== undefined && change !== "unchanged";
+}
+
+function blocksUpdate({ error, verdict, change }: Finding): boolean {
+  return error === true || (verdict === "refuted" && !change);
+}
+
+/** Runs `check`, and compares each subject with its record in a baseline file. */
+export async function gate(target: Target = defaultTarget(), options: GateOptions = {}): Promise<Results> {
+  const { baseline = defaultBaseline(target), update = false, ...rest } = options;
+  const campaign = campaignOf(rest);
+  if ("shard" in rest && rest.shard) throw new InputError("A gate cannot be split into shards.");
+  const exists = existsSync(baseline);
+  if (!exists && !update)
+    throw new InputError(`There is no baseline ${baseline}. Record one with --update, and commit it.`);
+  const snapshots = exists ? await readBaseline(baseline) : [];
+
+  const results = await runCampaign(target, { ...campaign, gating: { snapshots, record: update } }, rest);
+  const present = new Set(results.findings.map(({ subject }) => subject));
+  const whole = !results.partial && rest.subject === undefined;
+  const found = [
+    ...results.findings,
+    ...(whole ? snapshots.filter(({ name }) => !present.has(name)).map(vanished) : []),
+  ];
+  const changes = found.filter(isChange);
+  let { partial } = results;
+  // What `only` leaves out may be refuted too, and then must not be accepted.
+  for (const { subject } of update && campaign.only ? changes.filter(({ snapshot }) => snapshot) : []) {
+    const all = await runCampaign(target, { ...campaign, subject, only: undefined }, rest);
+    found.push(
+      ...all.findings.filter(
+        (finding) =>
+          blocksUpdate(finding) && finding.id !== NOTHING_TO_CHECK && !campaign.only?.includes(finding.check),
+      ),
+    );
+    partial ??= all.partial;
+  }
+  const blocked = partial || found.some(blocksUpdate);
+  const accepted = update && !blocked;
+  if (accepted && changes.length > 0) {
+    const kept = snapshots.filter(({ name }) => !changes.some(({ subject }) => subject === name));
+    await writeBaseline(baseline, [
+      ...kept,
+      ...changes.flatMap(({ snapshot }) => (snapshot as Snapshot | undefined) ?? []),
+    ]);
+  }
+
+  const advice = blocked
+    ? `${baseline} cannot be updated while a check is refuted or unfinished.`
+    : `If that is meant, accept it into ${baseline} with --update.`;
+  const findings = found.map(({ snapshot: _, ...finding }): Finding => {
+    if (!isChange(finding)) return finding;
+    if (!accepted) return { ...finding, details: [...finding.details, advice] };
+    return {
+      ...finding,
+      verdict: "holds",
+      details: [...finding.details, `Accepted into ${baseline}.`],
+      counterexample: undefined,
+    };
+  });
+  return {
+    ...results,
+    ...(partial && { partial }),
+    command: ["gate", ...results.command.slice(1), "--baseline", baseline],
+    findings,
+  };
+}

@@ -1,0 +1,134 @@
+import * as z from "zod";
+import type { Hyper } from "../contract/hyper.js";
+import type { TensorOptions } from "../contract/subject.js";
+import { formatCount, formatNumber } from "../math/format.js";
+import { createRandom, deriveSeed, type Random } from "../math/random.js";
+import type { Vector } from "../math/vector.js";
+import { GRADIENT_KINDS, recordGradients, recordLosses } from "./recordings.js";
+
+/** Values held at once by one run. The largest that we generate holds 0.2 million. */
+const MAX_VALUES = 2e7;
+
+const hyperSchema = z.record(z.string(), z.union([z.number(), z.boolean(), z.string()]));
+
+/** A recipe for the inputs of one run, small enough to store. */
+export const scenarioSchema = z
+  .object({
+    /** What is special about it, to follow "with", such as "several tensors". */
+    label: z.string(),
+    seed: z.int(),
+    steps: z.int().min(1).max(1e6),
+    shapes: z.array(z.array(z.int().min(1))).min(1),
+    hyper: hyperSchema,
+    gradients: z.enum(GRADIENT_KINDS),
+    /** The learning rate changes at every step. */
+    schedule: z.boolean().optional(),
+    /** Each tensor's own settings. */
+    groups: z.array(hyperSchema).optional(),
+    /** Some tensors have no gradient on some steps. */
+    missing: z.boolean().optional(),
+    /** The settings are at the edge of what is legal, so a clear error is as good as an answer. */
+    mayRefuse: z.boolean().optional(),
+    /** Present when the subject drives an oracle, and is not handed its gradients. */
+    problem: z
+      .object({
+        known: z.record(z.string(), z.number()),
+        /** The oracle gives the recorded gradients. Otherwise it is a quadratic, whose values a line search can use. */
+        recorded: z.boolean(),
+        operator: z.enum(["project", "prox"]).optional(),
+      })
+      .optional(),
+  })
+  .refine(({ steps, shapes }) => steps * lengthOf(shapes) <= MAX_VALUES, "the run is too large");
+
+export type Scenario = z.infer<typeof scenarioSchema>;
+
+/** A scenario written out. Whatever is run on it sees the same gradients, wherever its own iterates go. */
+export interface Inputs extends Pick<Scenario, "label" | "seed" | "steps" | "shapes" | "problem" | "mayRefuse"> {
+  hyper: Hyper;
+  x0: Vector;
+  gradients: Vector[];
+  rates: number[];
+  tensors: (TensorOptions[] | undefined)[];
+  /** What a schedule is told of the loss. */
+  losses: number[];
+  /** A rule that evaluates its batch at y gets g + curvature·(y − x). */
+  curvature: number;
+}
+
+export function sizesOf(shapes: Scenario["shapes"]): number[] {
+  return shapes.map((shape) => shape.reduce((size, side) => size * side, 1));
+}
+
+export function lengthOf(shapes: number[][]): number {
+  return sizesOf(shapes).reduce((length, size) => length + size, 0);
+}
+
+/** Where each tensor begins and ends in the flat vector. */
+export function spansOf(shapes: Scenario["shapes"]): [from: number, to: number][] {
+  let end = 0;
+  return sizesOf(shapes).map((size) => {
+    end += size;
+    return [end - size, end];
+  });
+}
+
+/** A step stands out from the rounding of x where x is 0 or small, and weight decay shows where it is not. */
+const START_SCALES = [1, 0, 0.01];
+
+export function inputsOf(scenario: Scenario): Inputs {
+  const { label, seed, steps, shapes, problem, mayRefuse } = scenario;
+  const hyper = scenario.hyper as Hyper;
+  const stream = (name: string): Random => createRandom(deriveSeed(seed, name));
+  const random = stream("start");
+  const x0 = new Float64Array(lengthOf(shapes));
+  for (let i = 0; i < x0.length; i++) x0[i] = Math.fround(START_SCALES[i % 3] * (4 * random.uniform() - 2));
+  const gradients = recordGradients(scenario.gradients, stream("gradients"), steps, x0.length);
+  // A warm-up starts from a rate of 0.
+  const factors = gradients.map((_, t) => (!scenario.schedule ? 1 : t === 0 && seed % 2 ? 0 : 0.2 + random.uniform()));
+  const spans = spansOf(shapes);
+  const tensors = gradients.map((g, t) => {
+    if (!scenario.groups && !scenario.missing) return undefined;
+    return spans.map((span, k) => {
+      const options: TensorOptions = {};
+      const own = scenario.groups?.[k] as Hyper | undefined;
+      if (own && Object.keys(own).length > 0) {
+        options.hyper = "learningRate" in own ? { ...own, learningRate: own.learningRate * factors[t] } : own;
+      }
+      if (scenario.missing && (t === 0 ? k % 3 === 1 : random.uniform() < 0.3)) {
+        options.missing = true;
+        g.fill(0, ...span);
+      }
+      return options;
+    });
+  });
+  return {
+    ...{ label, seed, steps, shapes, problem, mayRefuse, hyper, x0, gradients, tensors },
+    rates: factors.map((factor) => factor * hyper.learningRate),
+    losses: recordLosses(stream("losses"), steps),
+    curvature: scenario.gradients === "noisy" ? 0.5 : 0,
+  };
+}
+
+export function describeValues(values: Readonly<Record<string, unknown>>): string {
+  const describe = (value: unknown): string => (typeof value === "number" ? formatNumber(value, 5) : String(value));
+  return Object.entries(values)
+    .map(([key, value]) => `${key} = ${describe(value)}`)
+    .join(", ");
+}
+
+export function describeScenario({ label, steps, hyper, problem }: Scenario): string {
+  const { L, mu } = problem?.known ?? {};
+  const values = describeValues({ ...hyper, ...(L && { L }), ...(mu && { mu }) });
+  return `The run: ${formatCount(steps, "step")} with ${label}${values && `; ${values}`}.`;
+}
+
+/** Such as "coordinate 3 of tensor 1 (5×3)". A row of a trace may go on past x with the rule's output. */
+export function describeCoordinate(shapes: Scenario["shapes"], index: number): string {
+  const length = lengthOf(shapes);
+  if (index >= length) return `the output's ${describeCoordinate(shapes, index - length)}`;
+  if (shapes.length === 1) return `coordinate ${index}`;
+  const spans = spansOf(shapes);
+  const k = spans.findIndex(([, to]) => index < to);
+  return `coordinate ${index - spans[k][0]} of tensor ${k} (${shapes[k].join("×") || "a scalar"})`;
+}

@@ -1,0 +1,73 @@
+import type { Random } from "../math/random.js";
+import type { Vector } from "../math/vector.js";
+
+// Stored scenarios name these recordings by kind and seed, so their values must never change. Add a kind instead.
+
+/** As far from 1 as a gradient can be while its square, summed and averaged, stays well inside float32. */
+const TINY = 1e-12;
+const HUGE = 1e9;
+
+/** How one coordinate's gradient behaves over time, given noise z and a uniform u. */
+const HISTORIES: ((t: number, z: number, u: number) => number)[] = [
+  (_, z) => z,
+  (_, z) => 1 + z,
+  (t, z) => z * 0.7 ** (t % 40),
+  (_, z, u) => (u < 0.5 ? 0 : z),
+  (t, z) => (t < 3 ? 0 : z),
+  (t, z) => (t % 50 === 2 ? 100 * z : z),
+  (t, z) => (t % 2 ? 1 : -1) + z / 4,
+];
+
+/** The gradient at step t and coordinate i, given noise z, a uniform u, and a uniform v that the step shares. */
+const RECORDINGS = {
+  noisy: (_t, _i, z) => z,
+  /** Sizes from 100 down to 1e-9, so that some are near any ε. Eleven sizes and seven histories meet in all pairs. */
+  mixed: (t, i, z, u) => SIZES[i % SIZES.length] * HISTORIES[i % HISTORIES.length](t, z, u),
+  /** The whole gradient grows and shrinks, passing any clipping threshold. */
+  swinging: (_t, _i, z, _u, v) => z * 10 ** (5 * v - 3),
+  zero: () => 0,
+  intermittent: (t, _i, z) => (t % 6 < 2 ? 0 : z),
+  constant: (_t, i) => [1, -2, 0.3, -0.01, 40][i % 5],
+  tiny: (_t, _i, z) => TINY * z,
+  huge: (_t, _i, z) => HUGE * z,
+  /** Either sign, with sizes from 1 to 2. */
+  level: (_t, _i, z) => Math.sign(z) + z / 2,
+} satisfies Record<string, (t: number, i: number, z: number, u: number, v: number) => number>;
+
+const SIZES = [1, 1e-3, 10, 1e-5, 0.1, 1e-7, 100, 1e-4, 1e-9, 0.01, 1e-6];
+
+export type GradientKind = keyof typeof RECORDINGS;
+export const GRADIENT_KINDS = Object.keys(RECORDINGS) as GradientKind[];
+
+/** Every value is a float32, so that code in that precision sees exactly what the reference sees. */
+export function recordGradients(kind: GradientKind, random: Random, steps: number, length: number): Vector[] {
+  const recording: (...values: number[]) => number = RECORDINGS[kind];
+  return Array.from({ length: steps }, (_, t) => {
+    const g = new Float64Array(length);
+    const shared = random.uniform();
+    for (let i = 0; i < length; i++) {
+      const noise = 4 * random.uniform() - 2;
+      // The low digits of one draw serve as the second.
+      g[i] = Math.fround(recording(t, i, noise, Math.abs(noise * 1024) % 1, shared));
+    }
+    return g;
+  });
+}
+
+/**
+ * Gains on the best loss: none, a loss, one below every library's threshold, and one above Keras's absolute 1e-4
+ * but below PyTorch's relative 1e-4 of a loss that stays between 4 and 10.
+ */
+const PLATEAU_GAINS = [0, -0.1, -0.02, 3e-5, 2e-4];
+
+/** A loss that falls, with plateaus of up to 25 epochs. */
+export function recordLosses(random: Random, steps: number): number[] {
+  let best = 10;
+  let plateau = 0;
+  return Array.from({ length: steps }, (_, t) => {
+    if (t > 0 && plateau-- > 0) return best - PLATEAU_GAINS[random.integer(0, PLATEAU_GAINS.length - 1)];
+    plateau = Math.floor(26 * random.uniform() ** 3);
+    best -= (3 * (1 + random.uniform())) / steps;
+    return best;
+  });
+}

@@ -1,0 +1,93 @@
+import { definitionOf } from "../compare/variants.js";
+import { formulaScope, type Known } from "../contract/classes.js";
+import { drawnKeys, type HyperSpec, resolveHyper } from "../contract/hyper.js";
+import { logUniform, type Random } from "../math/random.js";
+import { OPTIONS, optionsOff } from "../optimizers/options.js";
+import { ADAM_HYPER } from "../optimizers/rules/adam.js";
+import { MIN_RATE, RATE, STEPS } from "../optimizers/schedules/schedule.js";
+import type { ResolvedSubject } from "../subjects/resolved.js";
+import { builtInOf, isBuiltIn, ownSettings } from "../subjects/settings.js";
+import type { Scenario } from "./recorded.js";
+
+const MOMENTUM = { min: 0.3, max: 0.95 };
+const { weightDecay: _, ...ADAPTIVE } = ADAM_HYPER;
+
+export const UPDATE_RULE_KEYS: HyperSpec = { ...ADAPTIVE, momentum: MOMENTUM, rho: { min: 0.6, max: 0.99 } };
+
+/** The documented keys, for code that is like no built-in and so might read any of them. */
+function documentedKeys(subject: ResolvedSubject): HyperSpec {
+  if (subject.transform) return { maxNorm: { min: 0.05, max: 20 } };
+  if (subject.create) return UPDATE_RULE_KEYS;
+  if (!subject.schedule) return {};
+  return {
+    learningRate: RATE,
+    minRate: MIN_RATE,
+    steps: STEPS,
+    warmupSteps: { min: 2, max: 7, integer: true },
+    factor: { min: 0.3, max: 0.9 },
+    power: { min: 0.5, max: 3 },
+    patience: { min: 1, max: 5, integer: true },
+  };
+}
+
+/** Methods whose `hyper` is one tuning. Conformance tries others too. */
+export const TEXTBOOK_METHODS = [
+  "projected-gradient",
+  "proximal-gradient",
+  "fista",
+  "gd",
+  "subgradient",
+  "heavy-ball",
+  "nesterov",
+  "ogm",
+  "triple-momentum",
+];
+
+function inheritedSettings(subject: ResolvedSubject): HyperSpec {
+  const { algorithm } = subject;
+  if (algorithm === undefined) return documentedKeys(subject);
+  const hyper = builtInOf(subject)?.hyper ?? {};
+  if (!TEXTBOOK_METHODS.includes(algorithm) || !("learningRate" in hyper)) return hyper;
+  const learningRate = { min: "0.2 / L", max: "1 / L" };
+  return algorithm === "heavy-ball" || algorithm === "nesterov"
+    ? { learningRate, momentum: MOMENTUM }
+    : { learningRate };
+}
+
+/** The options that the subject lists, less those that its reference does not have. */
+export function exercisedOptions({ supports = [], reference }: ResolvedSubject): string[] {
+  const available = reference && isBuiltIn(reference) ? (definitionOf(reference)?.supports ?? []) : supports;
+  return supports.filter((option) => option in OPTIONS && available.includes(option));
+}
+
+/** The subject's settings with the given options on. Its own `hyper` wins, except where it only turns one off. */
+export function settingsWith(subject: ResolvedSubject, options: readonly string[] = []): HyperSpec {
+  const inherited = inheritedSettings(subject);
+  const off = optionsOff(subject.supports);
+  const claimed = subject.algorithm === undefined && !subject.create ? subject.claims[0]?.hyper : undefined;
+  const own = ownSettings(subject);
+  const on = options.flatMap((option) => Object.entries(OPTIONS[option].on));
+  return {
+    ...(subject.algorithm === undefined ? { ...inherited, ...off } : { ...off, ...inherited }),
+    ...claimed,
+    ...own,
+    ...Object.fromEntries(on.filter(([key]) => !(key in own) || own[key] === off[key])),
+  };
+}
+
+/** The keys that are drawn from a built-in's range, which the user has not narrowed. */
+export function freeKeys(subject: ResolvedSubject): string[] {
+  const own = ownSettings(subject);
+  return drawnKeys(inheritedSettings(subject)).filter((key) => !(key in own));
+}
+
+/** Every constant that a method might read, consistent with the quadratic that it may be run on. */
+export function drawKnown(random: Random, horizon: number): Known {
+  const L = logUniform(random, 0.1, 10);
+  const radius = logUniform(random, 0.5, 5);
+  return { L, mu: L / logUniform(random, 3, 300), lipschitz: 1.5 * L * radius, radius, noise: 0.1, terms: 3, horizon };
+}
+
+export function drawHyper(spec: HyperSpec, known: Partial<Known>, position: () => number): Scenario["hyper"] {
+  return resolveHyper(spec, formulaScope(known), position).hyper;
+}

@@ -1,0 +1,135 @@
+import * as z from "zod";
+import { drawHyper, drawnHyperSchema, uniformIn, withHyper } from "../checks/solvers/sampled.js";
+import { choice } from "../contract/claim-schema.js";
+import { formulaScope, type Known } from "../contract/classes.js";
+import type { Hyper, HyperSpec } from "../contract/hyper.js";
+import { anyNumber } from "../contract/results.js";
+import { formatNumber, formatVector } from "../math/format.js";
+import { logUniform, normalVector, type Random } from "../math/random.js";
+import { addScaled, dot, norm, scale, squaredDistance, type Vector } from "../math/vector.js";
+import { SEARCHES } from "../optimizers/line-searches/index.js";
+import type { Objective } from "../problems/problem.js";
+import { PROFILES, type Ridges, ridges } from "../problems/test-functions/ridges.js";
+import type { ResolvedSubject } from "../subjects/resolved.js";
+import { ownReference, supports } from "../subjects/scope.js";
+import { isBuiltIn, settingsFor } from "../subjects/settings.js";
+
+/** One run of a solver, as plain data. The least value of f is 0. */
+export interface Scenario extends Ridges {
+  x0: number[];
+  hyper: Hyper;
+  /** In place of the function: this value, and this in each coordinate of the gradient, everywhere. */
+  broken?: { value: number; gradient: number };
+}
+
+/** Far above any scenario drawn, and small enough that a damaged file cannot stall a replay. */
+const MAX_DIMENSION = 64;
+const coordinates = z.array(z.number()).min(1).max(MAX_DIMENSION);
+
+export const scenarioSchema: z.ZodType<Scenario> = z
+  .object({
+    profile: choice(Object.keys(PROFILES) as Ridges["profile"][]),
+    axes: z.array(coordinates),
+    curvatures: coordinates,
+    minimizer: coordinates,
+    width: z.number().positive(),
+    x0: coordinates,
+    hyper: drawnHyperSchema,
+    broken: z.object({ value: anyNumber, gradient: anyNumber }).optional(),
+  })
+  .refine(
+    ({ axes, curvatures, minimizer, x0 }) =>
+      [axes, ...axes, curvatures, minimizer].every((v) => v.length === x0.length),
+    "its vectors differ in length",
+  );
+
+export interface Shape {
+  profile: Ridges["profile"];
+  dimension: number;
+  /** The largest curvature, and its ratio to the least. */
+  curvature: number;
+  kappa: number;
+}
+
+function randomAxes(random: Random, dimension: number): number[][] {
+  const axes: number[][] = [];
+  while (axes.length < dimension) {
+    const axis = normalVector(random, dimension);
+    // Gram–Schmidt, twice over, is orthogonal to rounding.
+    for (const other of [...axes, ...axes]) addScaled(axis, -dot(axis, other), other);
+    axes.push([...scale(axis, 1 / norm(axis))]);
+  }
+  return axes;
+}
+
+/**
+ * A rotated and shifted problem. The start is 2 to 3 widths from the minimiser along each axis, where `logarithmic` is
+ * concave, and has no small coordinate, since a first simplex is often a share of each.
+ */
+export function drawScenario(subject: ResolvedSubject, random: Random, shape: Shape, spec?: HyperSpec): Scenario {
+  const { profile, dimension, curvature, kappa } = shape;
+  const signed = (min: number, max: number): number => uniformIn(random, min, max) * (random.integer(0, 1) ? 1 : -1);
+  const axes = randomAxes(random, dimension);
+  const curvatures = axes.map((_, j) => curvature / (j === 0 ? 1 : j === 1 ? kappa : logUniform(random, 1, kappa)));
+  const x0 = axes.map(() => signed(4, 10));
+  const width = 2;
+  const minimizer = axes.reduce<Vector>((x, axis) => addScaled(x, width * signed(2, 3), axis), Float64Array.from(x0));
+  const problem = { profile, axes, curvatures, minimizer: [...minimizer], width, x0 };
+  return { ...problem, hyper: drawHyper(spec ?? settingsOf(subject), formulaScope(knownOf(problem)), random) };
+}
+
+/** The settings to draw from. A user's code is offered only the searches that it supports, and keeps its own β. */
+export function settingsOf(subject: ResolvedSubject): HyperSpec {
+  // A subject that is like no other may keep its settings in its claims.
+  if (!subject.algorithm && subject.claims.length > 0) return subject.claims[0].hyper;
+  const all = settingsFor(subject, "smooth-strongly-convex");
+  if (isBuiltIn(subject)) return all;
+  const { lineSearch: _search, formula: _formula, ...numeric } = all;
+  const oneOf = Object.keys(SEARCHES).filter((kind) => supports(subject, `${kind}LineSearch`));
+  return {
+    ...numeric,
+    ...(oneOf.length > 0 && { lineSearch: { oneOf } }),
+    ...ownReference(subject)?.hyper,
+    ...subject.hyper,
+  };
+}
+
+/** Enough steps for gradient descent to solve any scenario that must be solved. */
+const HORIZON = 300;
+
+export function knownOf({ profile, curvatures, minimizer, x0 }: Omit<Scenario, "hyper">): Known {
+  const [least, most] = profile === "quadratic" ? [1, 1] : [profile === "skewed" ? 0.7 : 0.05, 1.3];
+  const L = most * Math.max(...curvatures);
+  const radius = Math.sqrt(squaredDistance(x0, minimizer)) || 1;
+  const mu = least * Math.min(...curvatures);
+  return { L, mu, radius, lipschitz: L * radius, noise: 0, terms: 1, horizon: HORIZON };
+}
+
+export function objectiveOf(scenario: Scenario): Objective {
+  const { broken } = scenario;
+  if (!broken) return ridges(scenario);
+  return { ...ridges(scenario), value: () => broken.value, gradient: (_, out) => void out.fill(broken.gradient) };
+}
+
+export function gradientOf(objective: Objective, x: Vector): Vector {
+  const g = x.slice();
+  objective.gradient(x, g);
+  return g;
+}
+
+const NAMES: Record<Ridges["profile"], string> = {
+  quadratic: "quadratic",
+  skewed: "strongly convex function",
+  hyperbolic: "strongly convex function that flattens away from its minimum",
+  quartic: "convex function with no curvature at its minimum",
+  logarithmic: "function with one minimum that is concave at the start",
+  rippled: "rippled bowl",
+};
+
+export function describeScenario({ profile, curvatures, minimizer, x0, hyper, broken }: Scenario): string {
+  const what = broken
+    ? `f = ${broken.value} everywhere, each partial derivative ${broken.gradient}`
+    : `${x0.length}-dimensional ${NAMES[profile]}, curvature up to ${formatNumber(Math.max(...curvatures))}, ` +
+      `x* = ${formatVector(minimizer)}`;
+  return `Problem: ${what}, x₀ = ${formatVector(x0)}${withHyper(hyper)}.`;
+}
