@@ -4,7 +4,7 @@ import type { ResolvedHyper } from "../contract/hyper.js";
 import type { Oracle, Point, Solution, Subject } from "../contract/subject.js";
 import { InputError } from "../math/input-error.js";
 import { copyOf, freshVector, squaredDistance, type Vector } from "../math/vector.js";
-import { pulse } from "../subjects/pulse.js";
+import { heartbeat, timed } from "../subjects/heartbeat.js";
 import { blameSubject, requirePoint } from "./blame.js";
 
 /** One run of an optimizer of any shape. */
@@ -41,9 +41,9 @@ class Halt {}
 export function drive(subject: Subject, run: Run, observe: Observer): RunEnd {
   const driver = new Driver(subject, run, observe);
   try {
-    if (subject.method) return driver.method();
-    if (subject.create) return driver.create();
-    if (subject.solve) return driver.solve();
+    if (subject.method) return timed(() => driver.method());
+    if (subject.create) return timed(() => driver.create());
+    if (subject.solve) return timed(() => driver.solve());
   } catch (error) {
     throw blameSubject(subject, error, `after ${driver.t} steps`);
   }
@@ -135,7 +135,7 @@ class Driver {
     if (calls > 1 && squaredDistance(x, this.lastQuery) === 0) calls--;
     this.gradientCallsSeen += calls;
     this.callsThisStep = 0;
-    pulse();
+    heartbeat();
     this.idleIterates = calls > 0 ? 0 : this.idleIterates + 1;
     // One yield may share its gradient with the last; after that, standing still costs steps too.
     const cost = this.run.count === "iterations" ? 1 : calls || Number(this.idleIterates > 1);
@@ -147,7 +147,7 @@ class Driver {
 
   private trial(x: Vector): void {
     this.callsThisStep = 0;
-    pulse();
+    heartbeat();
     this.lastQuery.set(x);
     if (this.gradientCalls > this.run.steps + (this.run.overtime ?? 0)) this.halted = "cut-off";
     else if (this.gradientCalls <= this.run.steps) {

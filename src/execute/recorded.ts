@@ -4,7 +4,7 @@ import { InputError } from "../math/input-error.js";
 import { createRandom } from "../math/random.js";
 import { copyOf, freshVector, type Vector } from "../math/vector.js";
 import { type Inputs, sizesOf } from "../scenarios/recorded.js";
-import { pulse } from "../subjects/pulse.js";
+import { heartbeat } from "../subjects/heartbeat.js";
 import { blameSubject, requirePoint } from "./blame.js";
 import { drive } from "./drive.js";
 import { batchOracle, problemOracle } from "./oracles.js";
@@ -32,7 +32,7 @@ export function play(subject: Subject, inputs: Inputs, interference: Interferenc
   const rows: Vector[] = [];
   const record = (row: Vector): void => {
     rows.push(row);
-    pulse();
+    heartbeat();
   };
   try {
     if (inputs.problem) playMethod(subject, inputs, interference, record);

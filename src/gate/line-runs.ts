@@ -3,7 +3,7 @@ import { type Hyper, resolveHyper } from "../contract/hyper.js";
 import type { Line } from "../contract/subject.js";
 import { createRandom } from "../math/random.js";
 import { settingsWith } from "../scenarios/settings.js";
-import { pulse } from "../subjects/pulse.js";
+import { heartbeat } from "../subjects/heartbeat.js";
 import type { ResolvedSubject } from "../subjects/resolved.js";
 import { leftToDefaults, OWN_DEFAULTS, type RecordedRun, startingFrom } from "./recorded-run.js";
 
@@ -74,7 +74,7 @@ function lineRun(
   const stepsOn = (u: number, k: number): number[] => {
     const tried = new Set<number>();
     let step = NO_STEP;
-    pulse();
+    heartbeat();
     try {
       step = subject.lineSearch?.({ ...draws[k].hyper })(lineOf(family(u, draws[k].v), tried)) ?? NO_STEP;
     } catch {

@@ -1,6 +1,7 @@
 import { availableParallelism } from "node:os";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
+import { MessageChannel } from "node:worker_threads";
 import type { Finding } from "../contract/finding.js";
 import { packagePath } from "../contract/package.js";
 import { InputError, messageOf } from "../math/input-error.js";
@@ -67,7 +68,11 @@ async function workerThreads(
   const guarded = target !== undefined && isFileTarget(target);
 
   const ask = async (job?: Job): Promise<unknown> => {
-    const pulses = new Int32Array(new SharedArrayBuffer(4));
+    let pulses = new Int32Array(1);
+    const { port1, port2: port } = new MessageChannel();
+    port1.once("message", (signs) => {
+      pulses = signs;
+    });
     const controller = new AbortController();
     let [seen, since] = [0, Date.now()];
     const watchdog = setInterval(() => {
@@ -76,11 +81,15 @@ async function workerThreads(
       if (guarded && Date.now() - since > 1000 * limit) controller.abort(new Stalled(`${limit} s`));
     }, 100);
     try {
-      return await pool.run({ target, campaign, pulses, job } satisfies Request, { signal: controller.signal });
+      return await pool.run({ target, campaign, port, job } satisfies Request, {
+        signal: controller.signal,
+        transferList: [port] as never,
+      });
     } catch (error) {
       throw controller.signal.aborted ? controller.signal.reason : error;
     } finally {
       clearInterval(watchdog);
+      port1.close();
     }
   };
 

@@ -1,7 +1,8 @@
+import type { MessagePort } from "node:worker_threads";
 import type { Finding } from "../contract/finding.js";
 import { OPTIMIZERS } from "../optimizers/index.js";
+import { heartbeat, vitalSigns } from "../subjects/heartbeat.js";
 import { divertOutput } from "../subjects/output.js";
-import { pulse, sendPulsesTo } from "../subjects/pulse.js";
 import { loadTarget, needsChildProcess, resolveEntries } from "../subjects/target.js";
 import { type Job, Workload } from "./jobs.js";
 import type { Work } from "./options.js";
@@ -10,7 +11,7 @@ export interface Request {
   /** A file or a built-in's name; the whole catalogue if absent. */
   target?: string;
   campaign: Work;
-  pulses: Int32Array;
+  port: MessagePort;
   /** If absent, the request is for the plan. */
   job?: Job;
 }
@@ -31,10 +32,10 @@ process.exit = (code) => {
 };
 
 export default async function serve(request: Request): Promise<Plan | Finding> {
-  sendPulsesTo(request.pulses);
+  request.port.postMessage(vitalSigns);
   workload ??= load(request);
   const loaded = await workload;
-  pulse();
+  heartbeat();
   if (!loaded) return "needs-child-process";
   return request.job ? loaded.run(request.job) : loaded.plan();
 }
