@@ -1,6 +1,7 @@
 """Started by the ratecheck command as `python serve.py subjects.py`, to serve the subjects of that file."""
 
 import atexit
+import contextlib
 import gc
 import os
 import sys
@@ -10,6 +11,13 @@ import types
 def take_pipes():
     """Keeps standard input and output for the protocol. Whatever is printed, even by C code, goes to standard error."""
     reader, writer = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    if sys.platform == "linux":
+        import fcntl
+
+        # A large vector then crosses in one piece, and not in pieces of 64 KB. The system may limit the size.
+        with contextlib.suppress(OSError):
+            for pipe in (reader, writer):
+                fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, 2**20)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     sys.stdout.reconfigure(line_buffering=True, errors="backslashreplace")

@@ -1,15 +1,21 @@
 """One method for each call of the protocol, which hands it on to the user's code."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
-from .oracle import Line, Oracle
+from .iterates import Iterates
+from .oracle import Line, Oracle, Questions
 from .state import decode_state, encode_state
 from .subject import InputError, Values, lenient, member
-from .wire import decode_vector, encode_number, encode_vector
+from .wire import as_vector, encode_number
 
 
 def _hyper(owner):
     return Values.from_json(owner.get("hyper", {}))
+
+
+def require_in_place(returned, x, before):
+    if getattr(returned, "shape", None) == x.shape and x.tobytes() == before.tobytes() != as_vector(returned).tobytes():
+        raise InputError("step returned a new point and left x as it was. Change x in place, as in x -= step")
 
 
 class _Instance:
@@ -20,15 +26,14 @@ class _Instance:
         self.x = self.g = self._given = None
 
     def point(self, request):
-        x = decode_vector(request["x"])
         if self.x is None:
-            self.x = x
+            self.x = request["x"].copy()
         else:
-            self.x[:] = x
+            self.x[:] = request["x"]
         return self.x
 
     def gradient(self, request):
-        g = decode_vector(request["g"])
+        g = request["g"]
         self._given = g.tobytes()
         if request.get("sameArray") and self.g is not None:
             self.g[:] = g
@@ -37,7 +42,7 @@ class _Instance:
         return self.g
 
     def with_changed_gradient(self, result):
-        return result if self.g.tobytes() == self._given else {**result, "g": encode_vector(self.g)}
+        return result if self.g.tobytes() == self._given else {**result, "g": self.g}
 
 
 class Calls:
@@ -56,10 +61,9 @@ class Calls:
         shapes = [tuple(shape) for shape in request["shapes"]]
         return self._code(request, "hyper", "sizes", "shapes")(_hyper(request), request["sizes"], shapes)
 
-    def _on_problem(self, request):
-        x0, f = decode_vector(request["x0"]), Oracle(self._ask, request["f"])
+    def _on_problem(self, request, f):
         known = Values.from_json(request["known"])
-        return self._code(request, "x0", "f", "known", "hyper")(x0, f, known, _hyper(request))
+        return self._code(request, "x0", "f", "known", "hyper")(request["x0"], f, known, _hyper(request))
 
     def _keep(self, request, function, *names, code=None):
         if not callable(function):
@@ -78,15 +82,17 @@ class Calls:
         tensors = request.get("tensors") and [
             Values(hyper=_hyper(own), missing=own.get("missing", False)) for own in request["tensors"]
         ]
-        returned = instance.function(x, g, float(request["learningRate"]), Oracle(self._ask, request["f"]), tensors)
-        point = encode_vector(x)
-        if point == request["x"] and getattr(returned, "shape", None) == x.shape and encode_vector(returned) != point:
-            raise InputError("step returned a new point and left x as it was. Change x in place, as in x -= step")
-        return instance.with_changed_gradient({"x": point})
+        questions = Questions(self._ask)
+        f = Oracle(questions, 0, request["f"]["has"])
+        returned = instance.function(x, g, float(request["learningRate"]), f, tensors)
+        questions.finish()
+        if returned is not None:
+            require_in_place(returned, x, request["x"])
+        return instance.with_changed_gradient({"x": x})
 
     def output(self, request):
         instance = self._instances[request["instance"]]
-        return {"x": encode_vector(member(instance.code, "output")(instance.point(request)))}
+        return {"x": as_vector(member(instance.code, "output")(instance.point(request)))}
 
     def save(self, request):
         return {"state": encode_state(member(self._instances[request["instance"]].code, "save")())}
@@ -95,22 +101,19 @@ class Calls:
         member(self._instances[request["instance"]].code, "load")(decode_state(request["state"]))
 
     def method(self, request):
-        iterates = self._on_problem(request)
-        if not isinstance(iterates, Iterator):
-            raise InputError("method must be a generator, which yields x after each step")
+        iterates = Iterates(self._ask, request["f"]["has"], lambda f: self._on_problem(request, f))
         self._instances[request["instance"]] = iterates
 
     def next(self, request):
-        for x in self._instances[request["instance"]]:
-            return {"x": encode_vector(x)}
-        return {"done": True}
+        iterates = self._instances[request["instance"]]
+        return iterates.onward() if request.get("onward") else iterates.next()
 
     def solve(self, request):
-        solution = self._on_problem(request)
+        solution = self._on_problem(request, Oracle(Questions(self._ask), 0, request["f"]["has"]))
         if not isinstance(solution, Mapping):
-            return {"x": encode_vector(solution)}
+            return {"x": as_vector(solution)}
         converged = solution.get("converged", solution.get("success"))
-        return {"x": encode_vector(solution.get("x")), **({} if converged is None else {"converged": bool(converged)})}
+        return {"x": as_vector(solution.get("x")), **({} if converged is None else {"converged": bool(converged)})}
 
     def schedule(self, request):
         self._keep(request, self._code(request, "hyper")(_hyper(request)), "t", "metric")
@@ -124,7 +127,7 @@ class Calls:
 
     def apply(self, request):
         instance = self._instances[request["instance"]]
-        transformed = encode_vector(instance.function(instance.gradient(request)))
+        transformed = as_vector(instance.function(instance.gradient(request)))
         return instance.with_changed_gradient({"transformed": transformed})
 
     def lineSearch(self, request):
@@ -135,10 +138,10 @@ class Calls:
 
     def _of_problem(self, request):
         problem = self._subjects[request["subject"]]["problems"][request["problem"]]
-        return problem[request["call"]](decode_vector(request["x"]))
+        return problem[request["call"]](request["x"])
 
     def value(self, request):
         return {"value": encode_number(self._of_problem(request))}
 
     def gradient(self, request):
-        return {"g": encode_vector(self._of_problem(request))}
+        return {"g": as_vector(self._of_problem(request))}

@@ -2,48 +2,77 @@
 
 import numpy as np
 
-from .wire import decode_vector, encode_number, encode_vector
+from .wire import as_vector, encode_number
+
+_EXTRAS = ("hessian", "project", "prox", "sample", "term")
+
+
+class Questions:
+    """Asks about the oracles of one step or run. A batch or a term is drawn along with the next question."""
+
+    def __init__(self, ask):
+        self._ask = ask
+        self._draws = []
+        self._oracles = 1
+
+    def __call__(self, question):
+        if self._draws:
+            question["draws"], self._draws = self._draws, []
+        return self._ask(question)
+
+    def draw(self, question):
+        self._draws.append(question)
+        self._oracles += 1
+        return Oracle(self, self._oracles - 1, None)
+
+    def finish(self):
+        """Makes the draws that nothing was asked of, since they move the random stream too."""
+        if self._draws:
+            self({"ask": "has"})
 
 
 class Oracle:
     """`value`, `gradient` and `random`. Each of the rest is None where the class of problems does not have it."""
 
-    def __init__(self, ask, handle):
-        self._ask, self._number = ask, handle["oracle"]
-        for name in ("hessian", "project", "prox", "sample", "term"):
-            if name not in handle["has"]:
-                setattr(self, name, None)
+    def __init__(self, ask, number, has):
+        self._ask, self._number, self._has = ask, number, has
 
-    def _at(self, name, x, **more):
-        return self._ask(ask=name, oracle=self._number, x=encode_vector(x), **more)
+    def __getattr__(self, name):
+        if name not in _EXTRAS:
+            raise AttributeError(f"an oracle has no {name}, only value, gradient, random, {', '.join(_EXTRAS)}")
+        if self._has is None:
+            self._has = self._ask({"ask": "has", "oracle": self._number})
+        return getattr(self, f"_{name}") if name in self._has else None
+
+    def _at(self, name, x):
+        return self._ask({"ask": name, "oracle": self._number, "x": as_vector(x)})
 
     def value(self, x):
         return np.float64(self._at("value", x))
 
     def gradient(self, x):
-        return decode_vector(self._at("gradient", x))
+        return self._at("gradient", x)
 
     def random(self, size=None):
         """Seeded, in [0, 1): one number, or a vector of `size`."""
-        if size is None:
-            return self._ask(ask="random", oracle=self._number)
-        return decode_vector(self._ask(ask="random", oracle=self._number, count=int(size)))
+        count = {} if size is None else {"count": int(size)}
+        return self._ask({"ask": "random", "oracle": self._number, **count})
 
-    def hessian(self, x):
-        return np.array([decode_vector(row) for row in self._at("hessian", x)])
+    def _hessian(self, x):
+        return self._at("hessian", x).reshape(len(x), len(x))
 
-    def project(self, x):
-        return decode_vector(self._at("project", x))
+    def _project(self, x):
+        return self._at("project", x)
 
-    def prox(self, x, step):
-        return decode_vector(self._at("prox", x, step=encode_number(step)))
+    def _prox(self, x, step):
+        return self._ask({"ask": "prox", "oracle": self._number, "x": as_vector(x), "step": encode_number(step)})
 
-    def sample(self, batch_size=None):
+    def _sample(self, batch_size=None):
         size = {} if batch_size is None else {"batchSize": int(batch_size)}
-        return Oracle(self._ask, self._ask(ask="sample", oracle=self._number, **size))
+        return self._ask.draw({"ask": "sample", "oracle": self._number, **size})
 
-    def term(self, index):
-        return Oracle(self._ask, self._ask(ask="term", oracle=self._number, index=int(index)))
+    def _term(self, index):
+        return self._ask.draw({"ask": "term", "oracle": self._number, "index": int(index)})
 
 
 class Line:
@@ -53,7 +82,7 @@ class Line:
         self._ask = ask
 
     def value(self, a):
-        return np.float64(self._ask(ask="value", a=encode_number(a)))
+        return np.float64(self._ask({"ask": "value", "a": encode_number(a)}))
 
     def slope(self, a):
-        return np.float64(self._ask(ask="slope", a=encode_number(a)))
+        return np.float64(self._ask({"ask": "slope", "a": encode_number(a)}))

@@ -1,6 +1,5 @@
 """The program's side of the protocol: reads calls, and writes results, errors and questions."""
 
-import json
 import os
 import traceback
 
@@ -8,7 +7,7 @@ import numpy as np
 
 from .calls import Calls
 from .subject import Hinted, InputError, describe
-from .wire import PROTOCOL
+from .wire import CAPABILITIES, PROTOCOL, Frames
 
 FRAMES_SHOWN = 5
 _CLIENT = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
@@ -36,10 +35,8 @@ class Server:
     """`load` gives the subjects. It is called on "hello", so that a failure to load is an answer too."""
 
     def __init__(self, load, reader, writer):
-        self._load, self._reader, self._writer = load, reader, writer
+        self._load, self._frames = load, Frames(reader, writer)
         self._calls = None
-        self._encode = json.JSONEncoder(separators=(",", ":")).encode
-        self._decode = json.JSONDecoder().raw_decode
 
     def serve(self):
         """Returns when ratecheck has finished."""
@@ -49,11 +46,10 @@ class Server:
 
     def _answer_calls(self):
         """Gives the first message that is not a call. A problem of the user's own is called in mid-question."""
-        while line := self._reader.readline():
-            message, _ = self._decode(line.decode())
+        while message := self._frames.receive():
             if "call" not in message:
                 return message
-            self._send(self._reply_to(message))
+            self._frames.send(self._reply_to(message))
         return {"stop": True}
 
     def _reply_to(self, request):
@@ -65,19 +61,17 @@ class Server:
         except (Exception, SystemExit) as error:
             return {"error": explain(error)}
 
-    def _hello(self, _request):
+    def _hello(self, request):
+        if not set(CAPABILITIES) <= set(request.get("capabilities", ())):
+            raise InputError("the ratecheck command is older than this Python client. Update the npm package")
         served = []
         descriptions = [describe(subject, served) for subject in self._load()]
         self._calls = Calls(served, self._ask)
-        return {"protocol": PROTOCOL, "vectors": "base64", "subjects": descriptions}
+        return {"protocol": PROTOCOL, "capabilities": CAPABILITIES, "subjects": descriptions}
 
-    def _ask(self, **question):
-        self._send(question)
+    def _ask(self, question):
+        self._frames.send(question)
         answer = self._answer_calls()
         if "result" not in answer:
             raise Stopped
         return answer["result"]
-
-    def _send(self, message):
-        self._writer.write(f"{self._encode(message)}\n".encode())
-        self._writer.flush()

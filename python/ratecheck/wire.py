@@ -1,6 +1,6 @@
-"""Numbers and vectors as the protocol writes them: see docs/protocol.md."""
+"""Numbers, vectors and frames as the protocol writes them: see docs/protocol.md."""
 
-import binascii
+import json
 import math
 
 import numpy as np
@@ -8,6 +8,8 @@ import numpy as np
 from .subject import InputError
 
 PROTOCOL = 1
+CAPABILITIES = ["raw", "run"]
+_DOUBLE = np.dtype("<f8")
 
 
 def encode_number(value):
@@ -17,13 +19,48 @@ def encode_number(value):
     return value if math.isfinite(value) else {math.inf: "Infinity", -math.inf: "-Infinity"}.get(value, "NaN")
 
 
-def encode_vector(x):
-    vector = np.asarray(x, dtype="<f8")
+def as_vector(x):
+    """`x` as it can be sent. It is not copied unless it must be."""
+    vector = np.asarray(x, _DOUBLE, "C")
     if vector.ndim != 1:
         found = "None" if x is None else f"an array of shape {vector.shape}"
         raise InputError(f"it gave {found}, where a flat vector was expected")
-    return binascii.b2a_base64(vector.tobytes(), newline=False).decode()
+    return vector
 
 
-def decode_vector(text):
-    return np.frombuffer(bytearray(binascii.a2b_base64(text)), dtype="<f8")
+class Frames:
+    """Messages as a line of JSON, followed by the bytes of the fields that are arrays."""
+
+    def __init__(self, reader, writer):
+        self._reader, self._writer = reader, writer
+        self._encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+        self._decode = json.JSONDecoder().raw_decode
+
+    def receive(self):
+        """None, once ratecheck has finished."""
+        if not (line := self._reader.readline()).endswith(b"\n"):
+            return None
+        message, _ = self._decode(line.decode())
+        for name, length in message.get("raw", ()):
+            vector = message[name] = np.empty(length, _DOUBLE)
+            if self._reader.readinto(vector) < vector.nbytes:
+                return None
+        return message
+
+    def send(self, message):
+        """The arrays are taken out of `message`."""
+        fields = message.get("result", message)
+        raw, vectors = [], []
+        for name, value in fields.items():
+            if type(value) is np.ndarray:
+                raw.append((name, value.size))
+                vectors.append(value)
+        if raw:
+            for name, _ in raw:
+                del fields[name]
+            message["raw"] = raw
+        write = self._writer.write
+        write(f"{self._encode(message)}\n".encode())
+        for vector in vectors:
+            write(vector)
+        self._writer.flush()

@@ -1,6 +1,7 @@
 import type { Line, Oracle } from "../../contract/subject.js";
-import type { Answerer, Program } from "./program.js";
-import { Breach, decodeNumber, decodeVector, encodeNumber, encodeVector, excerpt } from "./wire.js";
+import { asVector, Rows } from "./frames.js";
+import type { Answerer } from "./program.js";
+import { Breach, decodeNumber, decodeVector, encodeNumber, excerpt } from "./wire.js";
 
 const EXTRAS = ["hessian", "project", "prox", "sample", "term"] as const;
 /** As many as the largest tensor that a network has. */
@@ -12,17 +13,26 @@ interface Handle {
   has: string[];
 }
 
+/** A trainer may have no oracle to give. */
+function extrasOf(oracle: Oracle | undefined): string[] {
+  return EXTRAS.filter((name) => oracle?.[name]);
+}
+
+function isDraw(question: unknown): question is Record<string, unknown> {
+  const { ask, draws } = Object(question);
+  return (ask === "sample" || ask === "term") && draws === undefined;
+}
+
 /** Lends `f`, and the batches and terms that are drawn from it, to the program. */
-export function lendOracle(program: Program, f: Oracle, length: number): { f: Handle; answer: Answerer } {
+export function lendOracle(f: Oracle, length: number): { f: Handle; answer: Answerer } {
   const oracles: Oracle[] = [];
-  const handleOf = (oracle: Oracle): Handle => ({
-    oracle: oracles.push(oracle) - 1,
-    // A trainer may have no oracle to give.
-    has: EXTRAS.filter((name) => oracle?.[name]),
-  });
-  const vector = (x: ArrayLike<number>): unknown => encodeVector(x, program.base64);
+  const handleOf = (oracle: Oracle): Handle => ({ oracle: oracles.push(oracle) - 1, has: extrasOf(oracle) });
   const answer: Answerer = (message) => {
-    const { ask, oracle: number = 0, count, batchSize } = message;
+    const { ask, oracle: number = 0, count, batchSize, draws = [] } = message;
+    if (!Array.isArray(draws) || !draws.every(isDraw)) {
+      throw new Breach(`sent ${excerpt(draws)} for "draws", where a list of "sample" and "term" questions belongs`);
+    }
+    for (const draw of draws) answer(draw);
     const oracle = oracles[number as number] as Required<Oracle>;
     if (!oracle) throw new Breach(`asked oracle ${excerpt(number)}, which it was never given`);
     if (EXTRAS.some((name) => name === ask && !oracle[name])) {
@@ -38,17 +48,19 @@ export function lendOracle(program: Program, f: Oracle, length: number): { f: Ha
       case "value":
         return encodeNumber(oracle.value(point()));
       case "gradient":
-        return vector(oracle.gradient(point()));
+        return asVector(oracle.gradient(point()));
       case "random":
         if (count === undefined) return oracle.random();
         if (!(decodeNumber(count, "count") <= MAX_RANDOM_COUNT)) throw new Breach(`asked for ${count} random numbers`);
-        return vector(Float64Array.from({ length: count as number }, () => oracle.random()));
+        return Float64Array.from({ length: count as number }, () => oracle.random());
+      case "has":
+        return extrasOf(oracle);
       case "hessian":
-        return oracle.hessian(point()).map(vector);
+        return new Rows(oracle.hessian(point()).map(asVector));
       case "project":
-        return vector(oracle.project(point()));
+        return asVector(oracle.project(point()));
       case "prox":
-        return vector(oracle.prox(point(), decodeNumber(message.step, "step")));
+        return asVector(oracle.prox(point(), decodeNumber(message.step, "step")));
       case "sample":
         return handleOf(oracle.sample(batchSize === undefined ? undefined : decodeNumber(batchSize, "batchSize")));
       case "term":

@@ -1,81 +1,116 @@
-import { runInNewContext } from "node:vm";
+import { execFileSync } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { closeSync, mkdtempSync, openSync, readSync, rmSync, writeSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { MessageChannel, type MessagePort, receiveMessageOnPort, Worker } from "node:worker_threads";
 import { packagePath } from "../../contract/package.js";
-import type { Ending, Endpoint, Order, PipeData, Report } from "./pipe.worker.js";
+import {
+  ENDED,
+  type Ending,
+  type Endpoint,
+  OPENED,
+  POSIX,
+  REPORTS,
+  type Report,
+  type Supervision,
+  WAKE,
+} from "./supervision.js";
+
+/** A thread has started, and a killed program is gone, long before this. */
+const SUPERVISOR_WAIT_MS = 30_000;
 
 /**
- * A longer wait is made in a way that a signal can break. That is too slow for every step, and as it starts and ends
- * Node has no SIGINT handler for a moment, in which Ctrl-C ends the process without its partial results.
+ * Bytes to and from one running program. Reads and writes block this thread, which costs half of what passing them
+ * through another would. Node's own pipes to a child cannot block, so these are named ones.
  */
-const BRIEF_WAIT_MS = 500;
-/** A killed program is gone long before this. */
-const KILL_WAIT_MS = 5000;
-
-/** Lines to and from one running program. Waiting for one blocks this thread. */
 export class Pipe {
-  /** Set once the program is gone. */
-  ending?: Ending;
+  private readonly flags = new Int32Array(new SharedArrayBuffer(12));
+  private readonly deadline = new Float64Array(new SharedArrayBuffer(8)).fill(Infinity);
   private readonly port: MessagePort;
-  private readonly posted = new Int32Array(new SharedArrayBuffer(4));
-  private received = 0;
-  private interrupted = false;
+  private readonly supervisor: Worker;
+  private readonly input: number;
+  private readonly output: number;
+  private reports = 0;
+  private unshown = "";
+  private exhausted = false;
+  private ending?: Ending;
 
   constructor(endpoint: Endpoint) {
     const { port1, port2 } = new MessageChannel();
     this.port = port1;
-    const workerData: PipeData = { endpoint, port: port2, posted: this.posted };
-    new Worker(packagePath("dist", "pipe.worker.js"), { workerData, transferList: [port2], execArgv: [] }).unref();
-  }
-
-  send(message: object): void {
-    this.port.postMessage(`${JSON.stringify(message)}\n` satisfies Order);
-  }
-
-  /** Gives nothing if the program has ended, or `performance.now()` passes the deadline. */
-  receive(deadline: number): string | undefined {
-    while (!this.ending && this.wait(deadline)) {
-      this.received++;
-      const report = receiveMessageOnPort(this.port)?.message as Report;
-      if (typeof report === "string") return report;
-      if ("printed" in report) process.stderr.write(report.printed);
-      else {
-        this.ending = report;
-        if (report.cause === "interrupted") this.interrupt();
-      }
+    if (!POSIX) {
+      const path = `\\\\.\\pipe\\ratecheck-${randomUUID()}`;
+      this.supervisor = this.supervise(endpoint, { input: path, output: path }, port2);
+      this.input = this.output = openSync(path, "r+");
+      return;
     }
-    return undefined;
+    const folder = mkdtempSync(join(tmpdir(), "ratecheck-"));
+    try {
+      const paths = { input: join(folder, "input"), output: join(folder, "output") };
+      // The PATH is the system's, since the user's may hold little but Node.
+      execFileSync("mkfifo", [paths.input, paths.output], { env: { PATH: `/usr/bin:/bin:${process.env.PATH}` } });
+      // Opened for both reading and writing, a named pipe does not wait for its other end.
+      [this.input, this.output] = [openSync(paths.input, "r+"), openSync(paths.output, "r+")];
+      this.supervisor = this.supervise(endpoint, paths, port2);
+    } finally {
+      rmSync(folder, { recursive: true });
+    }
+  }
+
+  /** The program is killed if this time, by `now()`, passes. */
+  setDeadline(time: number): void {
+    this.deadline[0] = time;
+  }
+
+  write(bytes: Uint8Array, length: number): void {
+    for (let done = 0; done < length; ) done += writeSync(this.input, bytes, done, length - done);
+  }
+
+  /** Waits for some bytes, and says how many came: none, once the program is gone. */
+  read(bytes: Uint8Array, offset: number): number {
+    if (this.exhausted) return 0;
+    const count = readSync(this.output, bytes, offset, bytes.length - offset, null);
+    this.exhausted = Atomics.load(this.flags, ENDED) > 0 && bytes[offset + count - 1] === WAKE;
+    return this.exhausted ? count - 1 : count;
+  }
+
+  /** Passes on what the program has printed. What it prints before it fails is left for the message about that. */
+  showErrorOutput(): void {
+    this.takeReports();
+    if (this.unshown) process.stderr.write(this.unshown);
+    this.unshown = "";
   }
 
   /** Closes the program's input, and after `grace` milliseconds kills it and all that it started. */
   stop(grace = 0): Ending {
-    this.port.postMessage(grace satisfies Order);
-    const deadline = performance.now() + grace + KILL_WAIT_MS;
-    while (this.receive(deadline) !== undefined);
+    this.port.postMessage(grace);
+    closeSync(this.input);
+    Atomics.wait(this.flags, ENDED, 0, grace + SUPERVISOR_WAIT_MS);
+    this.takeReports();
+    this.supervisor.terminate();
     this.port.close();
-    this.ending ??= { cause: "stopped", detail: "", errorOutput: "" };
-    return this.ending;
+    if (this.output !== this.input) closeSync(this.output);
+    return this.ending ?? { cause: "stopped", detail: "", errorOutput: "" };
   }
 
-  /** A breakable wait swallows a Ctrl-C that comes as it starts or ends, so that is raised again, once. */
-  private interrupt(): void {
-    if (!this.interrupted) process.kill(process.pid, "SIGINT");
-    this.interrupted = true;
-  }
-
-  private wait(deadline: number): boolean {
-    const arrives = (ms: number): boolean => Atomics.wait(this.posted, 0, this.received, ms) !== "timed-out";
-    const left = (): number => Math.max(0, deadline - performance.now());
-    // A notification may be for the report before, if that was taken without waiting.
-    while (Atomics.load(this.posted, 0) === this.received) {
-      if (arrives(Math.min(BRIEF_WAIT_MS, left()))) continue;
-      try {
-        if (!runInNewContext("wait()", { wait: () => arrives(left()) }, { breakOnSigint: true })) return false;
-      } catch {
-        this.ending = { ...this.stop(), cause: "interrupted" };
-        this.interrupt();
-        return false;
-      }
+  /** Returns once the supervisor has the other ends of the pipes. */
+  private supervise(endpoint: Endpoint, paths: Supervision["paths"], port: MessagePort): Worker {
+    const workerData: Supervision = { endpoint, paths, port, flags: this.flags, deadline: this.deadline };
+    const options = { workerData, transferList: [port], execArgv: [], trackUnmanagedFds: false };
+    const supervisor = new Worker(packagePath("dist", "supervisor.worker.js"), options);
+    supervisor.unref();
+    if (Atomics.wait(this.flags, OPENED, 0, SUPERVISOR_WAIT_MS) === "timed-out") {
+      throw new Error("The thread that supervises a subject's program did not start.");
     }
-    return true;
+    return supervisor;
+  }
+
+  private takeReports(): void {
+    for (; this.reports < Atomics.load(this.flags, REPORTS); this.reports++) {
+      const report = receiveMessageOnPort(this.port)?.message as Report;
+      if (typeof report === "string") this.unshown += report;
+      else this.ending = report;
+    }
   }
 }

@@ -1,4 +1,5 @@
 import { InputError } from "../../math/input-error.js";
+import type { Vector } from "../../math/vector.js";
 import { type Call, type Program, ProgramFailure } from "./program.js";
 
 /**
@@ -15,7 +16,11 @@ interface Instance {
 /** For each program, its instances, the least recently used first. */
 const instances = new WeakMap<Program, Set<Instance>>();
 
-export type Caller = <T>(call: Call<T>) => T;
+/** The ways to make a call on one instance: see `Program`. */
+export interface Caller {
+  call<T>(call: Call<T>): T;
+  onward<T>(call: Call<T>): Generator<Vector, T>;
+}
 
 /** One subject of a program. Once it has brought the program down, it is not run again. */
 export class Remote {
@@ -36,9 +41,23 @@ export class Remote {
       call.request.subject = this.id;
       return this.program.call(call);
     } catch (error) {
-      if (error instanceof ProgramFailure) this.failure = new InputError(`${this.name}: ${error.message}`);
-      throw this.failure ?? error;
+      throw this.blame(error);
     }
+  }
+
+  private *onward<T>(call: Call<T>): Generator<Vector, T> {
+    if (this.failure) throw this.failure;
+    try {
+      call.request.subject = this.id;
+      return yield* this.program.onward(call);
+    } catch (error) {
+      throw this.blame(error);
+    }
+  }
+
+  private blame(error: unknown): unknown {
+    if (error instanceof ProgramFailure) this.failure ??= new InputError(`${this.name}: ${error.message}`);
+    return this.failure ?? error;
   }
 
   /** Takes a slot, and gives the way to make calls on the instance in it. */
@@ -50,14 +69,15 @@ export class Remote {
     const replaces = live.size === SLOTS && live.delete(oldest);
     const instance = { slot: replaces ? oldest.slot : live.size, life: program.life };
     live.add(instance);
-    return (call) => {
+    const addressed = <T>(call: Call<T>): Call<T> => {
       if (!this.failure && instance.life !== program.life) {
         throw new InputError(`${this.name} lost its state when another subject ended ${program.launch.title}.`);
       }
       if (!live.delete(instance)) throw new InputError(`${this.name} cannot have more than ${SLOTS} live instances.`);
       live.add(instance);
       call.request.instance = instance.slot;
-      return this.call(call);
+      return call;
     };
+    return { call: (call) => this.call(addressed(call)), onward: (call) => this.onward(addressed(call)) };
   }
 }

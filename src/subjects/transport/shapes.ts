@@ -1,8 +1,9 @@
-import type { Point, Shape, Subject, UpdateRule } from "../../contract/subject.js";
+import type { Shape, Subject, UpdateRule } from "../../contract/subject.js";
 import type { Vector } from "../../math/vector.js";
+import { asVector } from "./frames.js";
 import { lendLine, lendOracle } from "./oracle.js";
 import type { Remote } from "./remote.js";
-import { decodeNumber, decodeVector, encodeNumber, encodeVector } from "./wire.js";
+import { decodeNumber, decodeVector, encodeNumber } from "./wire.js";
 
 export type RemoteShape = Exclude<Shape, "command">;
 
@@ -19,22 +20,19 @@ function copyBack(target: Vector, value: unknown, what: string): void {
 
 /** Each shape as ordinary functions, whose every call is one call of the protocol. */
 export function remoteShapes(remote: Remote): Required<Pick<Subject, RemoteShape>> {
-  const { program } = remote;
-  const vector = (x: Point): unknown => encodeVector(x, program.base64);
-
   /** The program keeps g in one array exactly when we do, so that a check can see whether it holds on to it. */
   const gradientSender = (): ((g: Vector) => object) => {
     let last: Vector | undefined;
     return (g) => {
       const sameArray = g === last || undefined;
       last = g;
-      return { g: vector(g), sameArray };
+      return { g: asVector(g), sameArray };
     };
   };
 
   return {
     create(hyper, sizes, shapes) {
-      const call = remote.instance();
+      const { call } = remote.instance();
       const has = call({
         request: { call: "create", hyper, sizes, shapes },
         read: ({ has }) => (Array.isArray(has) ? has : []),
@@ -42,11 +40,11 @@ export function remoteShapes(remote: Remote): Required<Pick<Subject, RemoteShape
       const gradient = gradientSender();
       const rule: UpdateRule = {
         step(x, g, learningRate, oracle, tensors) {
-          const { f, answer } = lendOracle(program, oracle, x.length);
+          const { f, answer } = lendOracle(oracle, x.length);
           call({
             request: {
               call: "step",
-              x: vector(x),
+              x: asVector(x),
               ...gradient(g),
               learningRate: encodeNumber(learningRate),
               f,
@@ -61,7 +59,8 @@ export function remoteShapes(remote: Remote): Required<Pick<Subject, RemoteShape
         },
       };
       if (has.includes("output")) {
-        rule.output = (x) => call({ request: { call: "output", x: vector(x) }, read: ({ x }) => decodeVector(x, "x") });
+        rule.output = (x) =>
+          call({ request: { call: "output", x: asVector(x) }, read: ({ x }) => decodeVector(x, "x") });
       }
       if (has.includes("save")) rule.save = () => call({ request: { call: "save" }, read: ({ state }) => state });
       if (has.includes("load")) rule.load = (state) => call({ request: { call: "load", state }, read: ignore });
@@ -69,25 +68,22 @@ export function remoteShapes(remote: Remote): Required<Pick<Subject, RemoteShape
     },
 
     *method(x0, oracle, known, hyper) {
-      const call = remote.instance();
-      const { f, answer } = lendOracle(program, oracle, x0.length);
-      call({ request: { call: "method", x0: vector(x0), f, known, hyper }, answer, metered: true, read: ignore });
+      const { call, onward } = remote.instance();
+      const { f, answer } = lendOracle(oracle, x0.length);
+      call({ request: { call: "method", x0: asVector(x0), f, known, hyper }, answer, metered: true, read: ignore });
+      const read = ({ x, done }: Record<string, unknown>) => (done === true ? undefined : decodeVector(x, "x"));
       for (;;) {
-        const x = call({
-          request: { call: "next" },
-          answer,
-          metered: true,
-          read: ({ x, done }) => (done === true ? undefined : decodeVector(x, "x")),
-        });
+        const next = { request: { call: "next" }, answer, metered: true, read };
+        const x = remote.program.suspended ? call(next) : yield* onward(next);
         if (!x) return;
         yield x;
       }
     },
 
     solve(x0, oracle, known, hyper) {
-      const { f, answer } = lendOracle(program, oracle, x0.length);
+      const { f, answer } = lendOracle(oracle, x0.length);
       return remote.call({
-        request: { call: "solve", x0: vector(x0), f, known, hyper },
+        request: { call: "solve", x0: asVector(x0), f, known, hyper },
         answer,
         metered: true,
         read: ({ x, converged }) => ({ x: decodeVector(x, "x"), ...(typeof converged === "boolean" && { converged }) }),
@@ -95,7 +91,7 @@ export function remoteShapes(remote: Remote): Required<Pick<Subject, RemoteShape
     },
 
     schedule(hyper) {
-      const call = remote.instance();
+      const { call } = remote.instance();
       call({ request: { call: "schedule", hyper }, read: ignore });
       return (t, metric) =>
         call({
@@ -105,7 +101,7 @@ export function remoteShapes(remote: Remote): Required<Pick<Subject, RemoteShape
     },
 
     transform(hyper, sizes, shapes) {
-      const call = remote.instance();
+      const { call } = remote.instance();
       call({ request: { call: "transform", hyper, sizes, shapes }, read: ignore });
       const gradient = gradientSender();
       return (g) =>
@@ -119,7 +115,7 @@ export function remoteShapes(remote: Remote): Required<Pick<Subject, RemoteShape
     },
 
     lineSearch(hyper) {
-      const call = remote.instance();
+      const { call } = remote.instance();
       call({ request: { call: "lineSearch", hyper }, read: ignore });
       return (phi) =>
         call({ request: { call: "search" }, answer: lendLine(phi), read: ({ step }) => decodeNumber(step, "step") });
@@ -130,7 +126,7 @@ export function remoteShapes(remote: Remote): Required<Pick<Subject, RemoteShape
 /** A problem of the user's own whose `value` and `gradient` are in the program, which marks them with `true`. */
 export function remoteProblem(remote: Remote, declared: unknown, problem: number): unknown {
   const { value, gradient } = Object(declared);
-  const request = (call: string, x: Vector) => ({ call, problem, x: encodeVector(x, remote.program.base64) });
+  const request = (call: string, x: Vector) => ({ call, problem, x: asVector(x) });
   return {
     ...Object(declared),
     ...(value === true && {

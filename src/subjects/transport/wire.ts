@@ -13,6 +13,7 @@ export class Breach extends Error {}
 const NON_FINITE = ["NaN", "Infinity", "-Infinity"];
 
 export function excerpt(value: unknown): string {
+  if (value instanceof Float64Array) return `a vector of length ${value.length}`;
   const text = typeof value === "string" ? value : (JSON.stringify(value) ?? "nothing");
   return text.length > 200 ? `${text.slice(0, 200)}…` : text;
 }
@@ -21,10 +22,9 @@ export function encodeNumber(value: number): WireNumber {
   return Number.isFinite(value) ? value : String(value);
 }
 
-export function encodeVector(x: ArrayLike<number>, base64: boolean): WireVector {
-  if (!base64) return Array.from(x, encodeNumber);
-  const { buffer, byteOffset, byteLength } = x instanceof Float64Array ? x : Float64Array.from(x);
-  return Buffer.from(buffer, byteOffset, byteLength).toString("base64");
+/** As text. A program that takes raw vectors gets them in a frame instead. */
+export function encodeVector(x: Vector, base64: boolean): WireVector {
+  return base64 ? Buffer.from(x.buffer, x.byteOffset, x.byteLength).toString("base64") : Array.from(x, encodeNumber);
 }
 
 export function decodeNumber(value: unknown, what: string): number {
@@ -34,6 +34,7 @@ export function decodeNumber(value: unknown, what: string): number {
 }
 
 export function decodeVector(value: unknown, what: string): Vector {
+  if (value instanceof Float64Array) return value;
   if (Array.isArray(value)) return Float64Array.from(value, (entry) => decodeNumber(entry, `an entry of ${what}`));
   if (typeof value === "string") {
     const x = freshVector(Buffer.byteLength(value, "base64") >> 3);
@@ -44,7 +45,8 @@ export function decodeVector(value: unknown, what: string): Vector {
 }
 
 /** A line of the program's is one of three things. */
-export type Message = { result: unknown } | { error: unknown } | ({ ask: string } & Record<string, unknown>);
+export type Message = { result: unknown } | { error: unknown } | Question;
+export type Question = { ask: string } & Record<string, unknown>;
 
 export function strayOutput(text: string): Breach {
   return new Breach(
