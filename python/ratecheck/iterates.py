@@ -30,7 +30,7 @@ class Iterates:
         return {"done": True}
 
     def onward(self) -> Message:
-        """Runs until ratecheck stops it. An end or an error waits its turn, since ratecheck may never want that step."""
+        """Runs until ratecheck stops it. An end or an error waits its turn, since that step may never be wanted."""
         try:
             for x in self._generator:
                 self._hand_over()
