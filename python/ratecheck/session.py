@@ -8,6 +8,7 @@ import socket
 import subprocess
 import threading
 
+from .adapters.generators import Generators
 from .command import find_command
 from .server import Server
 
@@ -75,4 +76,5 @@ def run(arguments, subjects):
         finally:
             served.set()
             watcher.join()
+            Generators.give_back()
     return process.returncode, *output

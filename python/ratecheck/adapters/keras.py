@@ -4,7 +4,7 @@ import warnings
 
 import numpy as np
 
-from ..subject import Subject
+from ..subject import Subject, Values
 from .tensors import dtype_of, split
 
 
@@ -18,6 +18,17 @@ def keras(make, **fields):
     return Subject(create=lambda hyper, sizes, shapes: _Rule(library, make, fields, hyper, sizes, shapes), **fields)
 
 
+def _inner(optimizer):
+    return getattr(optimizer, "inner_optimizer", optimizer)
+
+
+def _own_rate(optimizer):
+    """A number, a schedule or a function."""
+    # Keras's public `learning_rate` is a schedule's value, and never the schedule.
+    rate = _inner(optimizer)._learning_rate
+    return rate if callable(rate) else float(rate.value)
+
+
 class _Rule:
     def __init__(self, library, make, fields, hyper, sizes, shapes):
         self._ops, self._sizes, self._shapes, self._dtype = library.ops, sizes, shapes, dtype_of(fields)
@@ -26,17 +37,33 @@ class _Rule:
         ]
         self._optimizer = make(hyper)
         self._optimizer.build(self._variables)
-        self._rate = hyper.get("learningRate")
+        self._make, self._hyper = make, hyper
+        self._schedule_class = library.optimizers.schedules.LearningRateSchedule
+        self._rate = self._base = hyper.get("learningRate")
+        self._own = _own_rate(self._optimizer)
         self._last = None
+
+    def _set_rate(self, rate):
+        """Scales the rate that `make` set, which may be a schedule, as the rate asked for is scaled."""
+        if not self._base:  # No multiple of 0 is a rate, so `make` is asked again.
+            self._base = rate or 1.0
+            self._own = _own_rate(self._make(Values(self._hyper, learningRate=self._base)))
+        own, base, self._rate = self._own, self._base, rate
+        if callable(own):
+            steps = [_inner(self._optimizer)._iterations] if isinstance(own, self._schedule_class) else []
+            self._optimizer.learning_rate = lambda: own(*steps) * (rate / base)
+        else:
+            self._optimizer.learning_rate = rate * (own / (float(np.float32(base)) or base))
 
     def step(self, x, g, rate, _f, tensors):
         if not np.array_equal(x, self._last):
             for variable, part in zip(self._variables, split(x.copy(), self._sizes, self._shapes)):
                 variable.assign(part)
         if rate != self._rate:
-            self._optimizer.learning_rate = self._rate = rate
+            self._set_rate(rate)
+        # Under loss scaling the optimizer expects the gradient of the scaled loss, and divides it again.
         pairs = [
-            (self._ops.convert_to_tensor(part, self._dtype), self._variables[k])
+            (self._optimizer.scale_loss(self._ops.convert_to_tensor(part, self._dtype)), self._variables[k])
             for k, part in enumerate(split(g, self._sizes, self._shapes))
             if not (tensors and tensors[k].missing)
         ]
@@ -51,5 +78,7 @@ class _Rule:
         return store, self._rate
 
     def load(self, state):
-        store, self._rate = state
+        store, rate = state
+        if rate != self._rate:
+            self._set_rate(rate)
         self._optimizer.load_own_variables(store)

@@ -4,6 +4,7 @@ import inspect
 import json
 
 from ..subject import Hinted, Subject, Values
+from .generators import Generators
 from .tensors import dtype_of, split
 
 _SUPPORTS = ("schedule", "groups", "missingGradients")
@@ -26,6 +27,7 @@ def pytorch(make, *, closure=False, **fields):
     def create(hyper, sizes, shapes):
         rule = _Rule(torch, make, dtype, closure, hyper, sizes, shapes)
         if not modes:
+            rule.generators.take()
             params = [torch.nn.Parameter(torch.ones(shape, dtype=dtype)) for shape in shapes]
             modes.append(_has_modes(make(params, hyper)))
         step = _naming_defaults(rule.step) if by_default else rule.step
@@ -86,6 +88,7 @@ class _Rule:
         self._addresses = [param.data_ptr() for param in self._params]
         # The optimizer is made at the first step, when the starting point and the groups are known.
         self._optimizer = self._saved = None
+        self.generators = Generators(torch)
 
     def _build(self, tensors):
         owns = [tensor.hyper for tensor in tensors or []]
@@ -96,6 +99,7 @@ class _Rule:
         else:
             groups, self._rates = list(self._params), [self._hyper.get("learningRate")]
         self._optimizer = self._make(groups, self._hyper)
+        self._scales = [self._scale_of(k, group, owns) for k, group in enumerate(self._optimizer.param_groups)]
         parameter = inspect.signature(self._optimizer.step).parameters.get("closure")
         self._closure |= parameter is not None and parameter.default is parameter.empty
         if self._saved:
@@ -110,15 +114,28 @@ class _Rule:
         group = self._make([param.detach().clone().requires_grad_()], Values(self._hyper, **own)).param_groups[0]
         return {key: value for key, value in group.items() if key != "params"}
 
+    def _scale_of(self, k, group, owns):
+        """The rate that `make` gives a group, as a multiple of the one asked for. None if the group has no rate."""
+        asked = self._rates[k if self._grouped else 0]
+        if not asked:  # A rate of 0 hides the multiple, so `make` is asked again, for a rate that any optimizer takes.
+            asked, params = 2.0**-10, [param.detach().clone().requires_grad_() for param in self._params]
+            hyper = Values(self._hyper, **{**(owns[k] if self._grouped else {}), "learningRate": asked})
+            group = self._make(params, hyper).param_groups[0 if self._grouped else k]
+        return None if group.get("lr") is None else float(group["lr"]) / asked
+
     def _set_rates(self, rate, tensors):
-        """As a scheduler does. A rate that has not changed is left as `make` set it."""
+        """As a scheduler does: each group's own rate is scaled, and a tensor is filled in place."""
         rates = [tensor.hyper.get("learningRate", rate) for tensor in tensors] if self._grouped else [rate]
         if rates == self._rates:
             return
-        for k, group in enumerate(self._optimizer.param_groups):
+        for k, (group, scale) in enumerate(zip(self._optimizer.param_groups, self._scales)):
             own = k if self._grouped else 0
-            if rates[own] != self._rates[own]:
-                group["lr"] = rates[own]
+            if scale is None or rates[own] == self._rates[own]:
+                continue
+            if isinstance(group["lr"], self._torch.Tensor):
+                group["lr"].fill_(scale * rates[own])
+            else:
+                group["lr"] = scale * rates[own]
         self._rates = rates
 
     def _hand_over(self, g, tensors):
@@ -136,8 +153,17 @@ class _Rule:
 
     def step(self, x, g, rate, f, tensors):
         self._x.set(x)
-        if self._optimizer is None:
-            self._build(tensors)
+        self.generators.take()
+        if self._optimizer is not None:
+            return self._step(x, g, rate, f, tensors)
+        self.generators.seed(0)
+        unused = self.generators.state()
+        self._build(tensors)
+        self._step(x, g, rate, f, tensors)
+        if not self._saved:
+            self.generators.reseed_if_used(unused, f)
+
+    def _step(self, x, g, rate, f, tensors):
         self._set_rates(rate, tensors)
         self._hand_over(g, tensors)
         if self._closure:
@@ -162,6 +188,7 @@ class _Rule:
     def output(self, x):
         """A schedule-free optimizer holds the point to score in its evaluation mode."""
         self._x.set(x)
+        self.generators.take()
         self._optimizer.eval()
         point = self._point().copy()
         self._optimizer.train()
@@ -169,13 +196,19 @@ class _Rule:
         return point
 
     def save(self):
-        return self._saved if self._optimizer is None else (self._optimizer.state_dict(), self._rates)
+        if self._optimizer is None:
+            return self._saved
+        self.generators.take()
+        return self._optimizer.state_dict(), self._rates, self.generators.state()
 
     def load(self, state):
         self._saved = state
         if self._optimizer is not None and state:
             self._optimizer.load_state_dict(state[0])
             self._rates = state[1]
+            if state[2:]:  # A checkpoint from version 0.1 has no generators.
+                self.generators.take()
+                self.generators.restore(state[2])
 
 
 def pytorch_schedule(make, **fields):
