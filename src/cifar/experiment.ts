@@ -1,8 +1,9 @@
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { VERSION } from "../contract/package.js";
-import { statIfAny } from "../contract/stat.js";
-import { kindOf, readJson, writeAtomically, writeStored } from "../contract/stored.js";
+import { destinationOf, statIfAny } from "../contract/stat.js";
+import { kindOf, readJson, writeStored } from "../contract/stored.js";
+import { writeAtomically } from "../contract/write.js";
 import { InputError } from "../math/input-error.js";
 import { hashSources } from "../subjects/sources.js";
 import { isFileTarget, pickSubject } from "../subjects/target.js";
@@ -59,7 +60,8 @@ export function runCifar(options: CifarOptions = {}): Promise<CifarResults> {
       throw new InputError(`There is no shard ${index}/${count}. Write i/n, with i from 1 to n.`);
     }
     requireWhole("workers", workers, 1);
-    const sources = options.optimizer && isFileTarget(options.optimizer) ? hashSources(options.optimizer) : undefined;
+    const sources =
+      options.optimizer && isFileTarget(options.optimizer) ? hashSources(options.optimizer, options) : undefined;
     const plan = planRuns(subjects, options).map((spec) => ({
       spec,
       identity: [spec, codeFingerprint(pickSubject(subjects, spec.optimizer), spec, sources)],
@@ -88,8 +90,8 @@ export function runCifar(options: CifarOptions = {}): Promise<CifarResults> {
       );
       const specs = own.map(({ spec }) => spec);
       onEvent({ kind: "start", device, data: data.label, runs: specs, folder });
-      const { optimizer, python, timeout } = options;
-      const rules = { optimizer, python, timeout };
+      const { optimizer, subject, python, timeout } = options;
+      const rules = { optimizer, subject, python, timeout };
       const runs = await trainAll(specs, { rules, subjects, data, backend, checkpoints, workers, onEvent, signal });
 
       const results: CifarResults = {
@@ -114,11 +116,15 @@ export function runCifar(options: CifarOptions = {}): Promise<CifarResults> {
 /** Better to learn now than after hours of training that nothing can be saved, or only over something else. */
 async function requireWritable(folder: string, results: string): Promise<void> {
   const existing = statIfAny(results);
-  const empty = existing?.isFile() && existing.size === 0;
+  const isStream = existing && !existing.isFile() && !existing.isDirectory();
+  const empty = isStream || (existing?.isFile() && existing.size === 0);
   if (existing && !empty && kindOf(await readJson(results).catch(() => null)) !== CIFAR_FORMAT.kind) {
     throw new InputError(`${results} exists and is not a file of cifar results. Give --results another name.`);
   }
-  for (const trial of [join(folder, `${process.pid}.trial`), `${results}.trial`]) {
+  for (const trial of [
+    join(folder, `${process.pid}.trial`),
+    ...(isStream ? [] : [`${existing ? destinationOf(results) : results}.${process.pid}.trial`]),
+  ]) {
     await writeAtomically(trial, "");
     await rm(trial, { force: true });
   }

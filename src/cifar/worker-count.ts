@@ -1,4 +1,4 @@
-import { availableParallelism } from "node:os";
+import { availableCores } from "../contract/cores.js";
 import { createRandom } from "../math/random.js";
 import { builtIn } from "../subjects/resolve.js";
 import type { Backend } from "./backends/backend.js";
@@ -22,9 +22,8 @@ export function defaultWorkers(backend: Backend, model: ModelName, data: Dataset
   const { backend: name, gpu } = backend.device;
   if (name === "native" || (name === "webgpu" && !gpu)) return 1;
   const each = (remote ? 2 : 1) * WORKER_BYTES + data.train.pixels.length + data.test.pixels.length;
-  const cores = Math.min(availableParallelism(), Number(process.env.SLURM_CPUS_ON_NODE) || Infinity);
   const useful = gpu ? workersToFill(backend, model) : Infinity;
-  return Math.max(1, Math.min(useful, cores, Math.floor(process.availableMemory() / each)));
+  return Math.max(1, Math.min(useful, availableCores(), Math.floor(process.availableMemory() / each)));
 }
 
 /**

@@ -1,7 +1,7 @@
 import { closeSync, openSync, readSync } from "node:fs";
-import { resolve } from "node:path";
 import type { Command } from "commander";
-import { statIfAny } from "../contract/stat.js";
+import { isSameFile, statIfAny } from "../contract/stat.js";
+import { refuseForeignReport } from "../report/own-files.js";
 
 /** How a file that each flag has written begins. */
 const OUTPUTS: Record<string, RegExp> = {
@@ -26,13 +26,13 @@ function beginningOf(path: string): string {
 /** An output may replace only an earlier output of its kind, so a slip of the shell costs no source file or baseline. */
 function refuseOverwriting(command: Command): void {
   const flags = command.opts<Record<string, string | undefined>>();
-  const taken = new Map(flags.baseline ? [[resolve(flags.baseline), "baseline"]] : []);
+  const taken = new Map(flags.baseline ? [["baseline", flags.baseline]] : []);
   for (const [flag, earlier] of Object.entries(OUTPUTS)) {
     const path = flags[flag];
     if (path === undefined) continue;
-    const other = taken.get(resolve(path));
+    const [other] = [...taken].find(([, file]) => isSameFile(file, path)) ?? [];
     if (other) command.error(`error: --${flag} would overwrite ${path}, which --${other} names too`);
-    taken.set(resolve(path), flag);
+    taken.set(flag, path);
     const beginning = beginningOf(path);
     if (beginning !== "" && !earlier.test(beginning)) {
       command.error(
@@ -40,6 +40,8 @@ function refuseOverwriting(command: Command): void {
       );
     }
   }
+  const report = flags.report ?? flags.out;
+  if (report !== undefined) refuseForeignReport(report);
 }
 
 export function addGuards(program: Command): void {

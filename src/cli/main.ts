@@ -13,7 +13,7 @@ import { defineReplay } from "./commands/replay.js";
 import { defineReport } from "./commands/report.js";
 import { defineWorstCase } from "./commands/worst-case.js";
 import { addGuards } from "./guards.js";
-import { flushed, print, printJson } from "./output.js";
+import { exitOnceFlushed, flushed, print, printJson } from "./output.js";
 import { addSlurm } from "./slurm.js";
 
 const program = new Command("ratecheck")
@@ -43,9 +43,6 @@ for (const define of [
 addGuards(program);
 addSlurm(program);
 
-// A reader that has seen enough, such as `head`, is no error.
-process.stdout.on("error", () => process.exit());
-
 try {
   await program.parseAsync();
 } catch (error) {
@@ -56,5 +53,4 @@ try {
   if (process.exitCode === 2 && process.argv.includes("--json") && !(await flushed())) printJson({ error: message });
 }
 // A subject may have left a timer or a socket open.
-await flushed();
-process.exit();
+await exitOnceFlushed();

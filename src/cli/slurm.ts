@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { parseInteger } from "./arguments.js";
-import { flushed } from "./output.js";
+import { exitOnceFlushed } from "./output.js";
 
 /** The most tasks that Slurm can be configured to take in one array. */
 const MOST_SHARDS = 4_000_000;
@@ -50,8 +50,7 @@ function addTo(command: Command, merge: Command | undefined): void {
       };
       await (await import("./slurm-run.js")).runOnSlurm(run, command.opts());
       // The command's own action would do the work here.
-      await flushed();
-      process.exit();
+      await exitOnceFlushed();
     });
 }
 

@@ -1,8 +1,7 @@
-import { randomUUID } from "node:crypto";
-import { mkdir, readFile, rename, rm, stat, writeFile } from "node:fs/promises";
-import { dirname } from "node:path";
+import { readFile, stat } from "node:fs/promises";
 import type { ZodType } from "zod";
 import { InputError, messageOf } from "../math/input-error.js";
+import { writeAtomically } from "./write.js";
 
 /** Each stored file is a JSON object that opens with `"format": "ratecheck-<kind>"` and `"version"`. */
 export interface StoredFormat<T> {
@@ -18,19 +17,6 @@ export interface StoredFormat<T> {
 }
 
 const MAX_BYTES = 400 * 2 ** 20;
-
-/** Writes beside the file and renames, so that a failure leaves any earlier file whole. */
-export async function writeAtomically(path: string, content: string | Uint8Array): Promise<void> {
-  const partial = `${path}.${randomUUID().slice(0, 8)}.partial`;
-  try {
-    await mkdir(dirname(path), { recursive: true });
-    await writeFile(partial, content, { flush: true });
-    await rename(partial, path);
-  } catch (error) {
-    await rm(partial, { force: true }).catch(() => {});
-    throw new InputError(`Cannot write ${path}: ${messageOf(error)}`);
-  }
-}
 
 /** JSON has no NaN or infinity, so they are stored as `{ "number": "NaN" }` and the like. */
 export function toJson(value: unknown, indent?: number): string {

@@ -1,6 +1,7 @@
 import { extname } from "node:path";
 import * as z from "zod";
-import { readStored, type StoredFormat, stamp, toJson, writeAtomically } from "../contract/stored.js";
+import { readStored, type StoredFormat, stamp, toJson } from "../contract/stored.js";
+import { writeAtomically } from "../contract/write.js";
 import { InputError } from "../math/input-error.js";
 import { isBuiltInTarget, isFileTarget, type Target } from "../subjects/target.js";
 import { type Snapshot, snapshotSchema } from "./snapshot.js";

@@ -1,4 +1,4 @@
-import { availableParallelism } from "node:os";
+import { availableCores } from "../contract/cores.js";
 import type { Picture } from "./charts/chart.js";
 import { drawPanels, toPng } from "./charts/panels.js";
 import { type Block, type Figure, figuresOf } from "./document.js";
@@ -28,7 +28,7 @@ export async function prepareArtwork(blocks: readonly Block[]): Promise<Artwork>
   };
   const [formulas] = await Promise.all([
     setFormulas(),
-    ...Array.from({ length: Math.min(4, availableParallelism() + 1) }, work),
+    ...Array.from({ length: Math.min(4, availableCores() + 1) }, work),
   ]);
   const find = (figure: Figure) => drawn.get(figure) as { picture: Picture; png: Buffer };
   return {

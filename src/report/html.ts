@@ -2,6 +2,7 @@ import type { Artwork } from "./artwork.js";
 import { ALARM, INK, MUTED, PALETTE, RULE } from "./colors.js";
 import type { Block, Figure, Heading, Table, Text } from "./document.js";
 import { splitAtDecimalPowers } from "./notation.js";
+import { PAGE_OPENING } from "./own-files.js";
 
 const STYLE = `
 body { font: 15px/1.45 "DejaVu Sans Condensed", system-ui, sans-serif; color: ${INK}; background: #fff;
@@ -63,11 +64,6 @@ function figureHtml(figure: Figure, artwork: Artwork): string {
 <figcaption><b>${prose(figure.lead ?? "")}</b> ${prose(figure.caption)}</figcaption></figure>`;
 }
 
-/** The PNG files that were written with this page. */
-export function figureFilesIn(html: string): string[] {
-  return [...html.matchAll(/<figure data-file="([a-z0-9-]+\.png)">/g)].map(([, file]) => file);
-}
-
 function blockHtml(block: Block, artwork: Artwork): string {
   switch (block.kind) {
     case "heading":
@@ -93,10 +89,7 @@ function blockHtml(block: Block, artwork: Artwork): string {
 
 /** One page with everything in it. It has no script, and its policy forbids both scripts and the network. */
 export function toHtml(title: string, blocks: readonly Block[], artwork: Artwork): string {
-  return `<!doctype html>
-<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
-<title>${escaped(title)}</title><style>${STYLE}</style></head><body>
+  return `${PAGE_OPENING}<title>${escaped(title)}</title><style>${STYLE}</style></head><body>
 ${blocks.map((block) => blockHtml(block, artwork)).join("\n")}
 </body></html>
 `;

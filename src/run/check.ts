@@ -24,7 +24,7 @@ export async function runCampaign(target: Target, campaign: Work, options: Execu
   const { signal, onProgress } = options;
   const crew = await hireCrew(target, campaign, options);
   try {
-    const { jobs, shard } = takeShard(crew.jobs, options.shard, target, campaign);
+    const { jobs, shard } = takeShard(crew.jobs, options.shard, target, campaign, options);
     const found: Finding[] = [];
     let [next, done] = [0, 0];
     const work = async (): Promise<void> => {

@@ -1,19 +1,12 @@
 import { join } from "node:path";
 import * as z from "zod";
 import type { Finding } from "../contract/finding.js";
-import {
-  kindOf,
-  parseStored,
-  readJson,
-  type StoredFormat,
-  toJson,
-  writeAtomically,
-  writeStored,
-} from "../contract/stored.js";
+import { kindOf, parseStored, readJson, type StoredFormat, toJson, writeStored } from "../contract/stored.js";
+import { writeAtomically } from "../contract/write.js";
 import { InputError } from "../math/input-error.js";
 import { deriveSeed } from "../math/random.js";
 import { OPTIMIZERS } from "../optimizers/index.js";
-import { defaultTarget, pickSubject, type Target, type TargetOptions, withSubjects } from "../subjects/target.js";
+import { defaultTarget, type Target, type TargetOptions, withRecordedSubject } from "../subjects/target.js";
 import { verifyCertificate } from "../worst-case/replay.js";
 import { findCheck } from "./jobs.js";
 
@@ -86,8 +79,7 @@ async function replayOn(stored: Counterexample, target: Target | undefined, opti
       `This counterexample is for your subject ${stored.subject}. Give the file that default-exports it too: ratecheck replay <counterexample> <subject file>.`,
     );
   }
-  return withSubjects(chosen, options, async (subjects) => {
-    const subject = pickSubject(subjects, options.subject ?? (subjects.length > 1 ? stored.subject : undefined));
+  return withRecordedSubject(chosen, options, stored.subject, async (subject) => {
     return { subject: subject.name, check, id, ...(await findCheck(check).replay(subject, input)) };
   });
 }

@@ -1,7 +1,7 @@
-import { availableParallelism } from "node:os";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import { MessageChannel } from "node:worker_threads";
+import { availableCores } from "../contract/cores.js";
 import type { Finding } from "../contract/finding.js";
 import { packagePath } from "../contract/package.js";
 import { InputError, messageOf } from "../math/input-error.js";
@@ -130,7 +130,7 @@ export async function hireCrew(target: Target, campaign: Work, execution: Execut
   const named = typeof target === "string";
   const { claim, runs, seeds, steps, dimension } = campaign;
   const oneJob = claim !== undefined && !runs && !seeds;
-  const size = execution.workers ?? (oneJob ? 1 : Math.min(MOST_DEFAULT_WORKERS, availableParallelism()));
+  const size = execution.workers ?? (oneJob ? 1 : Math.min(MOST_DEFAULT_WORKERS, availableCores()));
   // Only another thread can be interrupted in the middle of a long job.
   const worthThreads = size > 1 || Boolean(runs ?? steps ?? dimension);
   const threaded = isFileTarget(target) ? !isPythonTarget(target) : worthThreads && (named || target === OPTIMIZERS);

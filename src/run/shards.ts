@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { VERSION } from "../contract/package.js";
 import type { ShardLabel } from "../contract/shards.js";
 import { hashSources } from "../subjects/sources.js";
-import { isBuiltInTarget, isFileTarget, type Target } from "../subjects/target.js";
+import { isBuiltInTarget, isFileTarget, type Target, type TargetOptions } from "../subjects/target.js";
 
 /** Part `index` of `count`, from 1. */
 export interface Shard {
@@ -25,11 +25,12 @@ export function takeShard<T>(
   shard: Shard | undefined,
   target: Target,
   settings: object,
+  options: TargetOptions,
 ): { jobs: readonly T[]; shard?: ShardLabel } {
   if (!shard) return { jobs };
   const { index, count } = shard;
   const name = typeof target === "string" ? target : undefined;
-  const code = isFileTarget(target) ? hashSources(target) : name;
+  const code = isFileTarget(target) ? hashSources(target, options) : name;
   const run = createHash("sha256")
     .update(JSON.stringify([VERSION, code, settings], sortKeys))
     .update(JSON.stringify(jobs))

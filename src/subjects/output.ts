@@ -15,5 +15,5 @@ export function divertOutput(): (text: string) => Promise<void> {
     if (typeof done === "function") done();
     return true;
   };
-  return (text) => new Promise((resolve) => write(text, () => resolve()));
+  return (text) => new Promise((resolve, reject) => write(text, (error) => (error ? reject(error) : resolve())));
 }

@@ -1,80 +1,93 @@
+import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import { existsSync, readFileSync, realpathSync } from "node:fs";
-import { createRequire } from "node:module";
-import { dirname, extname, join, resolve } from "node:path";
+import { existsSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, statSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { basename, delimiter, join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { packagePath } from "../contract/package.js";
 import { statIfAny } from "../contract/stat.js";
+import { InputError } from "../math/input-error.js";
+import type { TargetOptions } from "./target.js";
 
-const SCRIPT = /\.[cm]?[jt]sx?$/i;
-/** Data files are left out, since a subject may write to one. */
-const OTHER_CODE = /\.(py|r|jl|m|rb|lua|sh|go|java|jar|exe|wasm|node|so|dylib|dll)$/i;
-/** These stand for the installed packages. */
+/** These stand for installed packages that are loaded late, or by a program in another language. */
 const LOCK_FILES = ["package-lock.json", "pnpm-lock.yaml", "yarn.lock", "uv.lock", "poetry.lock"];
-const PACKAGE_IMPORT = /\b(?:from|import|require)[\s(]*["']([^."'][^"'\n]*)["']/g;
-const QUOTED = /["'`]([^"'`\n\0]{1,200})(?=["'`])/g;
-const PYTHON_IMPORT = /^[ \t]*(?:from[ \t]+(\.*)([\w.]*)[ \t]+)?import[ \t]+(\([^)]*\)|.*)/gm;
+/** What is read here describes the machine, and the shards of one run are on many. */
+const SYSTEM = /^\/(proc|sys|dev|etc)\//;
+/** The caller has loaded the target already, and each subject has its own time limit, so this is a last resort. */
+const MOST_MINUTES = 15;
+/** A larger file is a data set, and counts by its size. A string can hold twice this. */
+const MOST_BYTES = 2 ** 28;
 
-/** Each string in a script may be an import, or the file of a `command`. */
-function scriptReferences(file: string, text: string): string[] {
-  return [...text.matchAll(QUOTED)].flatMap(([, name]) => {
-    const path = resolve(dirname(file), name);
-    const stems = name.startsWith(".") ? [path, join(path, "index")] : [];
-    const completed = stems.flatMap((stem) => ["ts", "mts", "js", "mjs", "cjs"].map((ending) => `${stem}.${ending}`));
-    // TypeScript imports "./adam.ts" as "./adam.js".
-    return [path, path.replace(/js$/, "ts"), ...completed];
-  });
-}
+/** A line of the log: a path, and when it had last been modified, in nanoseconds. */
+type Read = [path: string, modified: string];
 
-/** A package that is the project itself, or another in its workspace. */
-function linkedPackages(file: string, text: string): string[] {
-  return [...text.matchAll(PACKAGE_IMPORT)].flatMap(([, name]) => {
-    try {
-      const entry = createRequire(file).resolve(name);
-      return name.startsWith("ratecheck") || entry.includes("node_modules") ? [] : entry;
-    } catch {
-      return [];
-    }
-  });
-}
-
-function pythonReferences(file: string, text: string, roots: readonly string[]): string[] {
-  return [...text.matchAll(PYTHON_IMPORT)].flatMap(([, dots, from = "", names]) => {
-    const folders = dots ? [join(file, "../".repeat(dots.length))] : [dirname(file), ...roots];
-    return (names.match(/[\w.]+/g) ?? []).flatMap((name) => {
-      const steps = `${from}.${name}`.split(".").filter(Boolean);
-      const modules = folders.flatMap((folder) => steps.map((_, i) => join(folder, ...steps.slice(0, i + 1))));
-      return modules.flatMap((module) => [`${module}.py`, join(module, "__init__.py")]);
-    });
-  });
-}
-
-function isCode(path: string): boolean {
-  const known = SCRIPT.test(path) || OTHER_CODE.test(path);
+/** Loads the target in a new process, in which every Node and Python program logs the files that it reads. */
+function traceReads(target: string, { python, timeout }: TargetOptions): Read[] {
+  const folder = mkdtempSync(join(tmpdir(), "ratecheck-"));
+  const { NODE_OPTIONS = "", PYTHONPATH, RATECHECK_CLIENT: _, ...inherited } = process.env;
+  const env = {
+    ...inherited,
+    RATECHECK_READS: folder,
+    NODE_OPTIONS: `${NODE_OPTIONS} --import=${pathToFileURL(packagePath("dist", "read-log.worker.js"))}`,
+    PYTHONPATH: [packagePath("python", "ratecheck", "read_log"), PYTHONPATH].filter(Boolean).join(delimiter),
+    // Otherwise what jiti reads would depend on what it has compiled before.
+    JITI_FS_CACHE: "false",
+  };
   try {
-    const stats = known || extname(path) === "" ? statIfAny(path) : undefined;
-    return stats?.isFile() === true && (known || (stats.mode & 0o100) !== 0);
-  } catch {
-    // Most strings are no path at all, and some are too long to be one.
-    return false;
+    const args = [packagePath("dist", "sources.worker.js"), target, JSON.stringify({ python, timeout })];
+    const { error, signal } = spawnSync(process.execPath, args, {
+      env,
+      stdio: "ignore",
+      timeout: MOST_MINUTES * 60_000,
+      killSignal: "SIGKILL",
+    });
+    if (!existsSync(join(folder, "loaded")) || error || signal === "SIGINT" || signal === "SIGTERM") {
+      throw new InputError(
+        `Cannot tell which files ${target} loads: ${error?.message ?? signal ?? "it did not load"}.`,
+      );
+    }
+    const lines = readdirSync(folder).flatMap((log) =>
+      readFileSync(join(folder, log), "utf8").split("\n").slice(0, -1),
+    );
+    return lines.map((line) => JSON.parse(line));
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
   }
-}
-
-function referencesOf(file: string, text: string, target: string): string[] {
-  if (SCRIPT.test(file)) return [...scriptReferences(file, text), ...linkedPackages(file, text)];
-  return /\.py$/i.test(file) ? pythonReferences(file, text, [dirname(target), ".", "src"]) : [];
 }
 
 /**
- * A hash of a subject file, the project's code that it reaches, and the lock files here: the subject file is often only
- * an adapter. Paths and line endings are left out, as they differ between checkouts.
+ * A folder in the log is an installed Python package. All its modules count, since which of them it imports may depend
+ * on the machine's GPU.
  */
-export function hashSources(target: string): string {
-  const hash = createHash("sha256");
-  const files = new Set([target, ...LOCK_FILES.filter((name) => existsSync(name))].map((path) => realpathSync(path)));
-  for (const file of files) {
-    const bytes = readFileSync(file);
-    hash.update(bytes.toString("latin1").replaceAll("\r\n", "\n")).update("\0");
-    for (const path of new Set(referencesOf(file, bytes.toString(), target)))
-      if (isCode(path)) files.add(realpathSync(path));
-  }
-  return hash.digest("hex");
+function filesAt(path: string): string[] {
+  if (!statSync(path).isDirectory()) return [path];
+  const names = readdirSync(path, { recursive: true, encoding: "utf8" });
+  return names.filter((name) => name.endsWith(".py")).map((name) => join(path, name));
+}
+
+/** Folders and line endings are left out, as they differ between checkouts. */
+function digestOf(file: string): string {
+  const { size } = statSync(file);
+  const content = size > MOST_BYTES ? `${size}` : readFileSync(file, "latin1").replaceAll("\r\n", "\n");
+  return createHash("sha256")
+    .update(`${basename(file)}\0`)
+    .update(content, "latin1")
+    .digest("hex");
+}
+
+/**
+ * A hash of every file that is read while a target loads and its subjects take their first steps, since the subject
+ * file is often only an adapter. A file that changes meanwhile is the subject's output, such as a log, and is left out.
+ */
+export function hashSources(target: string, options: TargetOptions = {}): string {
+  const reads = traceReads(target, options).filter(([path]) => !SYSTEM.test(path) && existsSync(path));
+  const isChanged = ([path, modified]: Read): boolean =>
+    statSync(path).isFile() && `${statSync(path, { bigint: true }).mtimeNs}` !== modified;
+  const written = new Set(reads.filter(isChanged).map(([path]) => path));
+  const inputs = reads.map(([path]) => path).filter((path) => !written.has(path));
+  const paths = new Set([target, ...LOCK_FILES.filter(existsSync), ...inputs].map((path) => realpathSync(path)));
+  const files = new Set([...paths].flatMap(filesAt).filter((file) => statIfAny(file)?.isFile()));
+  return createHash("sha256")
+    .update([...files].map(digestOf).sort().join())
+    .digest("hex");
 }

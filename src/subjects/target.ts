@@ -1,6 +1,8 @@
 import { existsSync, statSync } from "node:fs";
 import { dirname, extname, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
+import { isModuleNamespaceObject } from "node:util/types";
+import type { Jiti } from "jiti";
 import type { Subject } from "../contract/subject.js";
 import { InputError, messageOf, suggest } from "../math/input-error.js";
 import { OPTIMIZERS } from "../optimizers/index.js";
@@ -45,20 +47,42 @@ function requireSubjectFile(path: string): void {
   }
 }
 
+/** A loader that follows the `paths` of the tsconfig.json nearest to the file. */
+async function loaderFor(file: string): Promise<Jiti> {
+  const { createJiti } = await import("jiti");
+  try {
+    return createJiti(file, { interopDefault: false, tsconfigPaths: dirname(file) });
+  } catch {
+    // A tsconfig.json that cannot be read must not stop a subject that has no need of it.
+    return createJiti(file, { interopDefault: false });
+  }
+}
+
+type Exports = { default?: Exports; __esModule?: boolean };
+
+/**
+ * A CommonJS module comes as the default export when it is first imported, and bare after that. If tsc wrote it, the
+ * real default export is inside.
+ */
+function defaultExportOf(exports: Exports): unknown {
+  const isBare = !isModuleNamespaceObject(exports) && Object.keys(exports ?? {}).length > 0;
+  const value = isBare ? exports : exports?.default;
+  return value?.__esModule ? value.default : value;
+}
+
 async function importSubjects(path: string): Promise<unknown> {
   requireSubjectFile(path);
-  const { createJiti } = await import("jiti");
-  let exports: { default?: unknown };
+  let exports: Exports;
   try {
-    const url = pathToFileURL(resolve(path)).href;
-    exports = await createJiti(url, { interopDefault: false }).import(url);
+    exports = await (await loaderFor(resolve(path))).import(pathToFileURL(resolve(path)).href);
   } catch (error) {
     throw new InputError(`Cannot load ${path}: ${messageOf(error)}`, { cause: error });
   }
-  if (exports.default === undefined) {
+  const declared = defaultExportOf(exports);
+  if (declared === undefined) {
     throw new InputError(`${path} has no default export. Write "export default { name, like, method }".`);
   }
-  return exports.default;
+  return declared;
 }
 
 /** One subject of a target, or why it cannot be used. */
@@ -128,20 +152,15 @@ export async function openTarget(target: Target, options: TargetOptions = {}): P
   }
 }
 
-/** Runs `use` on all of a target's subjects, or throws the first fault among them. */
-export async function withSubjects<T>(
+/** Runs `use` on a target's entries, and throws if any subject's program had to be stopped meanwhile. */
+export async function withEntries<T>(
   target: Target,
   options: TargetOptions,
-  use: (subjects: ResolvedSubject[]) => T | Promise<T>,
+  use: (entries: Entry[]) => T | Promise<T>,
 ): Promise<T> {
   const { entries, failureOf, close } = await openTarget(target, options);
   try {
-    const result = await use(
-      entries.map((entry) => {
-        if ("error" in entry) throw new InputError(entry.error);
-        return entry.subject;
-      }),
-    );
+    const result = await use(entries);
     const failure = entries.map(({ name }) => failureOf(name)).find(Boolean);
     if (failure) throw new InputError(failure);
     return result;
@@ -150,8 +169,38 @@ export async function withSubjects<T>(
   }
 }
 
+function subjectOf(entry: Entry): ResolvedSubject {
+  if ("error" in entry) throw new InputError(entry.error);
+  return entry.subject;
+}
+
+type Selection = TargetOptions & { subject?: string };
+
+/** Runs `use` on the subject that the options name, or else on all. Only a fault in one of those is thrown. */
+export function withSubjects<T>(
+  target: Target,
+  options: Selection,
+  use: (subjects: ResolvedSubject[]) => T | Promise<T>,
+): Promise<T> {
+  return withEntries(target, options, (entries) =>
+    use((options.subject === undefined ? entries : [pickSubject(entries, options.subject)]).map(subjectOf)),
+  );
+}
+
+/** Runs `use` on the subject that the options name, or the only one, or the one whose name a stored file recorded. */
+export function withRecordedSubject<T>(
+  target: Target,
+  options: Selection,
+  recorded: string,
+  use: (subject: ResolvedSubject) => T | Promise<T>,
+): Promise<T> {
+  return withEntries(target, options, (entries) =>
+    use(subjectOf(pickSubject(entries, options.subject ?? (entries.length > 1 ? recorded : undefined)))),
+  );
+}
+
 /** The subject with this name, or the only one. */
-export function pickSubject(subjects: readonly ResolvedSubject[], name?: string): ResolvedSubject {
+export function pickSubject<T extends { name: string }>(subjects: readonly T[], name?: string): T {
   const names = subjects.map((subject) => subject.name);
   if (name === undefined && subjects.length === 1) return subjects[0];
   if (name === undefined) throw new InputError(`Say which subject with --subject. ${suggest("", names)}`);

@@ -1,6 +1,6 @@
 import type { Finding } from "../contract/finding.js";
 import { parseStored, readJson } from "../contract/stored.js";
-import { pickSubject, type Target, type TargetOptions, withSubjects } from "../subjects/target.js";
+import { type Target, type TargetOptions, withRecordedSubject } from "../subjects/target.js";
 import { CERTIFICATE_FORMAT } from "./certificate.js";
 import { WORST_CASE_CHECK } from "./join-curves.js";
 import { verify } from "./verify.js";
@@ -19,8 +19,7 @@ export async function verifyCertificate(
   const certificate = parseStored(label, CERTIFICATE_FORMAT, json);
   const names = { subject: certificate.subject, check: WORST_CASE_CHECK, id: "certificate" };
   if (!target) return { ...names, ...verify(certificate) };
-  return withSubjects(target, options, (subjects) => {
-    const subject = pickSubject(subjects, options.subject ?? (subjects.length > 1 ? certificate.subject : undefined));
+  return withRecordedSubject(target, options, certificate.subject, (subject) => {
     return { ...names, subject: subject.name, ...verify(certificate, subject) };
   });
 }

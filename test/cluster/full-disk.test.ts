@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { PAGE_OPENING } from "../../src/report/own-files.js";
 import { CLI, project, ROOT, run } from "../cli/project.js";
 
 const SHARDS = join(ROOT, "test", "fixtures", "formats", "shards-v1");
@@ -13,7 +14,9 @@ const contentsOf = (folder) =>
     .map(({ parentPath, name }) => [name, readFileSync(join(parentPath, name), "utf8")]);
 
 /** A flag replaces only a file of its own kind. */
-const earlierText = (name) => `{"format": "ratecheck-${name === "c" ? "certificate" : "results"}", "run": "earlier"}`;
+const REPORT = { "out/report.pdf": "/Creator (ratecheck)", "out/report.html": PAGE_OPENING };
+const earlierText = (name) =>
+  REPORT[name] ?? `{"format": "ratecheck-${name === "c" ? "certificate" : "results"}", "run": "earlier"}`;
 
 // A limit on the size of files fails a write part-way, as a full disk does, and binds root too.
 test.skipIf(process.platform === "win32").each([

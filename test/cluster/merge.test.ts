@@ -3,7 +3,6 @@ import fc from "fast-check";
 import { check, merge } from "ratecheck";
 import { describe, expect, test } from "vitest";
 import { joinShards } from "../../src/contract/shards.js";
-import { hashSources } from "../../src/subjects/sources.js";
 import { descentSource, project, ROOT } from "../cli/project.js";
 
 const SUBJECTS = `export default [${descentSource("right")}, ${descentSource("wrong", 2.5)}];`;
@@ -89,32 +88,6 @@ describe("merge refuses, by name,", () => {
     const [[first], [, second]] = [await shardsOf("gd", 2, { claim }), await shardsOf("gd", 2, { claim, runs: 6 })];
     await expect(merge([first, second])).rejects.toThrow("shards[1] is from another run");
   });
-});
-
-test.each([
-  ["a.ts", { "a.ts": 'import "./lib/b.js";', "lib/b.ts": "export * from '../c';", "c/index.mjs": "" }, "c/index.mjs"],
-  ["a.js", { "a.js": 'export default { command: ["python", "run.py"] };', "run.py": "" }, "run.py"],
-  ["self.js", { "self.js": 'import "me";', "package.json": '{"name":"me","exports":"./b.js"}', "b.js": "" }, "b.js"],
-  ["a.py", { "a.py": "from lib import (\n b,\n)", "lib/b.py": "from .c import d", "lib/c.py": "" }, "lib/c.py"],
-])("a run's identity follows what %s imports, and nothing else", (target, files, imported) => {
-  const { path } = project({ ...files, "unused.ts": "" });
-  const before = hashSources(path(target));
-  writeFileSync(path("unused.ts"), "1");
-  expect(hashSources(path(target))).toBe(before);
-  const windows = Object.entries(files).map(([name, text]) => [name, text.replaceAll("\n", "\r\n")]);
-  expect(hashSources(project(Object.fromEntries(windows)).path(target))).toBe(before);
-  writeFileSync(path(imported), "1");
-  expect(hashSources(path(target))).not.toBe(before);
-});
-
-test.skipIf(process.platform === "win32")("a run's identity follows a compiled program, but not a log", () => {
-  const { path } = project({ "a.js": 'export default { command: ["./opt", "out.log"] };', "out.log": "" });
-  writeFileSync(path("opt"), Buffer.of(0xfe), { mode: 0o755 });
-  const before = hashSources(path("a.js"));
-  writeFileSync(path("out.log"), "1");
-  expect(hashSources(path("a.js"))).toBe(before);
-  writeFileSync(path("opt"), Buffer.of(0xff));
-  expect(hashSources(path("a.js"))).not.toBe(before);
 });
 
 const SAMPLES = `${ROOT}/test/fixtures/formats/shards-v1`;

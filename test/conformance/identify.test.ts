@@ -82,7 +82,7 @@ describe("outside code", () => {
     expect(complaint({ like: "rmsprop", supports: ["centered"], create }, "numerical-edge")).toMatch("is NaN");
   });
 
-  test("convnetjs's adam is momentum SGD", () => {
+  test("convnetjs has no Adam, and runs momentum SGD for a method that it does not know", () => {
     expect(identity(convnetAdam)).toMatchObject({
       like: "momentum",
       hyper: { momentum: 0.9 },

@@ -102,7 +102,7 @@ test("a failed report leaves the previous one whole, and a new one removes only 
   const next = results([finding({ subject: "other", plots: SAMPLE.findings[0].plots })]);
   mkdirSync(join(again, "other-task.png"));
   const before = snapshot(again);
-  await expect(writeReport(next, again)).rejects.toThrow(/Cannot write the report/);
+  await expect(writeReport(next, again)).rejects.toThrow(/other-task.png: it is a folder/);
   expect(snapshot(again)).toEqual(before);
   rmSync(join(again, "other-task.png"), { recursive: true });
   await writeReport(next, again);

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { writeAtomically } from "../../contract/stored.js";
+import { writeAtomically } from "../../contract/write.js";
 import { InputError, messageOf } from "../../math/input-error.js";
 
 const OFFICIAL_URL = "https://www.cs.toronto.edu/~kriz/cifar-10-binary.tar.gz";

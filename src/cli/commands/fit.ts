@@ -1,5 +1,5 @@
-import { resolve } from "node:path";
 import { type Command, InvalidArgumentError } from "commander";
+import { isSameFile } from "../../contract/stat.js";
 import type { LogOptions } from "../../fit/index.js";
 import { InputError } from "../../math/input-error.js";
 import { parseNumber } from "../arguments.js";
@@ -29,8 +29,7 @@ export function defineFit(program: Command): void {
     .option("--json", "print one JSON object")
     .action(async (log: string | undefined, options: LogOptions & { plot?: string; json?: true }) => {
       if (log === undefined && process.stdin.isTTY) throw new InputError("Name a log, or pipe one to standard input.");
-      if (log && options.plot && resolve(log) === resolve(options.plot))
-        throw new InputError("--plot names the log itself.");
+      if (log && options.plot && isSameFile(log, options.plot)) throw new InputError("--plot names the log itself.");
       const { fitLog } = await import("../../fit/index.js");
       const fit = await fitLog(log === undefined || log === "-" ? process.stdin : log, options);
       if (options.plot) await (await import("../../report/plot-file.js")).writePlots(fit.plots, options.plot);

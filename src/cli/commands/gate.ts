@@ -9,7 +9,7 @@ type Flags = CampaignFlags &
 async function runGate(target: string | undefined, flags: Flags): Promise<void> {
   const { baseline, update, only, runs, seed, subject, workers, timeout, python, junit, markdown } = flags;
   const { gate } = await import("../../run/gate.js");
-  const { writeAtomically } = await import("../../contract/stored.js");
+  const { writeAtomically } = await import("../../contract/write.js");
   const options = { baseline, update, only, runs, seed, subject, workers, timeout, python };
   const results = await withProgress((controls) => gate(target, { ...options, ...controls }));
   await deliver(results, target, flags);

@@ -1,7 +1,7 @@
-import { resolve } from "node:path";
 import type { Command } from "commander";
 import type { CifarResults } from "../../cifar/results.js";
 import type { Results } from "../../contract/results.js";
+import { isSameFile } from "../../contract/stat.js";
 import { InputError } from "../../math/input-error.js";
 import type { ResultsFile } from "../../run/merge-files.js";
 import { addOutputFlags, type CampaignFlags, deliver } from "../campaign.js";
@@ -44,11 +44,10 @@ export async function runMerge(paths: readonly string[], flags: MergeFlags): Pro
   const { mergeFiles } = await import("../../run/merge.js");
   const files: ResultsFile[] = [];
   for (const path of paths) files.push(...(await readShardsAt(path)));
-  const outputs = [flags.results, flags.certificate].flatMap((path) => (path ? resolve(path) : []));
+  const outputs = [flags.results, flags.certificate].flatMap((path) => path ?? []);
   const results = await mergeFiles(files);
-  const overwritten = files.find(({ path }) => outputs.includes(resolve(path)));
+  const overwritten = files.find(({ path }) => outputs.some((output) => isSameFile(output, path)));
   if (overwritten) throw new InputError(`${overwritten.path} is one of the shards. Write to another file.`);
-  if (outputs.length > new Set(outputs).size) throw new InputError("--certificate and --results name the same file.");
   await (isCifar(results)
     ? deliverCifar(results, flags)
     : deliverFindings(results, files as ResultsFile<Results>[], flags));

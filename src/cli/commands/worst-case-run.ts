@@ -44,7 +44,7 @@ export async function runWorstCase(named: string | undefined, flags: WorstCaseFl
   let finished = true;
   await withSubjects(target, options, async (subjects) => {
     const subject = pickSubject(subjects, options.subject);
-    const { jobs, shard } = takeShard(horizons, part, target, identity);
+    const { jobs, shard } = takeShard(horizons, part, target, identity, options);
     const solve = (horizon: number): WorstCase => worstCaseOf(subject, { ...options, steps: horizon });
     label = shard;
     finished = subject.remote

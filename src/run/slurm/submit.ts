@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { resolve } from "node:path";
-import { writeAtomically } from "../../contract/stored.js";
+import { writeAtomically } from "../../contract/write.js";
 import { COUNTEREXAMPLE_FOLDER } from "../counterexamples.js";
 import { cancel, formatRanges, liveJobs, submit } from "./client.js";
 import { identifyRun, shortfallOf } from "./progress.js";

@@ -1,0 +1,43 @@
+import { expect, test } from "vitest";
+import { descentSource, project } from "../cli/project.js";
+
+const QUICK = ["--only", "bound", "--steps", "4", "--runs", "2", "--workers", "1"];
+const COMPILED = `"use strict"; Object.defineProperty(exports, "__esModule", { value: true });
+  exports.default = ${descentSource("mine")};`;
+
+test.each([
+  [
+    "tsconfig's paths",
+    {
+      "test/a.ts": 'export { default } from "@/gd";',
+      "src/gd.ts": `export default ${descentSource("mine")};`,
+      "tsconfig.json": '{ "extends": "./base.json", /* As tsc --init writes it. */ }',
+      "base.json": '{ "compilerOptions": { "paths": { "@/*": ["./src/*"] } } }',
+    },
+  ],
+  [
+    "a tsconfig that extends a package which is not installed",
+    { "a.ts": `export default ${descentSource("mine")};`, "tsconfig.json": '{ "extends": "@none/tsconfig" }' },
+  ],
+  ["tsc's CommonJS output", { "a.js": COMPILED }],
+  ["tsc's .cjs output", { "a.cjs": COMPILED }],
+])("a subject loads with %s", async (_, files) => {
+  const { status, stderr } = await project(files).ratecheck("check", Object.keys(files)[0], ...QUICK);
+  expect([status, stderr]).toEqual([0, ""]);
+});
+
+test("an invalid subject spoils neither replay nor identify for the others in its file", async () => {
+  const { ratecheck } = project({
+    "a.mjs": `export default [{ name: "invalid", like: "nothing" }, ${descentSource("wrong", 2.5)}];`,
+  });
+  const { findings } = (await ratecheck("check", "a.mjs", ...QUICK, "--json")).json();
+  const { file } = findings.find(({ verdict }) => verdict === "refuted");
+  expect((await ratecheck("replay", file, "a.mjs", "--json")).json()).toMatchObject({ verdict: "refuted" });
+  expect((await ratecheck("identify", "a.mjs", "--subject", "wrong", "--json")).json().subject).toBe("wrong");
+  const all = await ratecheck("identify", "a.mjs");
+  expect(all).toMatchObject({
+    status: 2,
+    stdout: expect.stringMatching(/^wrong: /),
+    stderr: expect.stringContaining("invalid"),
+  });
+});
