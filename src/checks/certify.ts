@@ -19,7 +19,7 @@ import { identify } from "../worst-case/identify.js";
 import { faultOf, isWorstCaseClass, questionSchema, UNIT } from "../worst-case/question.js";
 import { attain, type Code, describeSettings } from "../worst-case/run.js";
 import { describeWitness, memberOf, witnessSchema } from "../worst-case/witness.js";
-import { ENVELOPE_SIZES } from "./bound/search.js";
+import { ENVELOPE_SIZES } from "./sampling/ranges.js";
 
 /** What the exact worst case adds to a bound that sampling could not break. */
 export type Certification =

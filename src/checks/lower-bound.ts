@@ -9,13 +9,12 @@ import { createRandom, logUniform } from "../math/random.js";
 import { buildProblem } from "../problems/build.js";
 import { hardDimension } from "../problems/hard-instances.js";
 import { type ProblemSpec, RANGES } from "../problems/spec.js";
-import { precisionOf } from "../subjects/precision.js";
 import { resolveClaim } from "../subjects/resolve.js";
 import type { ResolvedClaim, ResolvedSubject } from "../subjects/resolved.js";
-import { formatRatio } from "./bound/explain.js";
-import { drawPositions } from "./bound/search.js";
 import type { Check, Effort } from "./check.js";
-import { EVIDENCE_LIMIT, roundingAllowance } from "./sampling/rounding.js";
+import { formatRatio } from "./sampling/describe.js";
+import { drawPositions } from "./sampling/ranges.js";
+import { EVIDENCE_LIMIT } from "./sampling/rounding.js";
 import { type ClaimTrial, measuredRun, trialSchema } from "./sampling/trial.js";
 
 type FloorClaim = ResolvedClaim & Required<Pick<Claim, "lowerBound">>;
@@ -29,7 +28,6 @@ function judgeFloor(subject: ResolvedSubject, claim: FloorClaim, trial: ClaimTri
   const problem = buildProblem(trial.problem);
   const run = measuredRun(subject, claim, problem, trial);
   const floorAt = parseFormula(bound).compile(run.scope, ["t"]);
-  const allowanceAt = roundingAllowance(problem, precisionOf(subject), claim.metric);
   const outcome: Outcome & { ratio: number } = {
     verdict: "holds",
     statement: describeClaim({ ...claim, bound: undefined }),
@@ -46,7 +44,7 @@ function judgeFloor(subject: ResolvedSubject, claim: FloorClaim, trial: ClaimTri
       return true;
     }
     const floor = floorAt([t]);
-    const allowance = allowanceAt(floor, t, false);
+    const allowance = run.allowance(floor, t);
     if (t < (claim.from ?? 1) || allowance > EVIDENCE_LIMIT * floor) return false;
     outcome.ratio = Math.max(outcome.ratio, floor / value);
     if (value >= floor - allowance) return false;

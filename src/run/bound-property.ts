@@ -1,6 +1,6 @@
 import { outcomeOfTrial } from "../checks/bound/explain.js";
-import type { BoundClaim } from "../checks/bound/judge.js";
 import { LONGEST_HORIZON } from "../checks/sampling/budget.js";
+import type { BoundClaim } from "../checks/sampling/claims.js";
 import { outcomeOfRandomTrial } from "../checks/stochastic/expectation.js";
 import type { Claim } from "../contract/claim.js";
 import { claimSchema, parseInput } from "../contract/claim-schema.js";

@@ -1,7 +1,7 @@
 import { formatCount, formatNumber } from "../../math/format.js";
 import { precisionOf } from "../../subjects/precision.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
-import type { BoundClaim } from "./judge.js";
+import type { BoundClaim } from "../sampling/claims.js";
 import type { Search } from "./search.js";
 
 /** A solver that always returns before this many steps has a limit that a proof would not know of. */

@@ -1,39 +1,33 @@
 import * as z from "zod";
 import { describeBound } from "../../contract/claim.js";
-import { claimSchema } from "../../contract/claim-schema.js";
 import { classSymbols, isRandomClass } from "../../contract/classes.js";
 import type { Outcome } from "../../contract/finding.js";
 import { drawnKeys } from "../../contract/hyper.js";
 import type { Plot } from "../../contract/plot.js";
 import { parseData } from "../../contract/stored.js";
 import { formatCount, formatNumber } from "../../math/format.js";
-import { parseFormula } from "../../math/formula.js";
 import { InputError } from "../../math/input-error.js";
 import { createRandom } from "../../math/random.js";
 import { buildProblem } from "../../problems/build.js";
 import { belongsTo, buildOwnProblem } from "../../problems/own.js";
 import { precisionOf } from "../../subjects/precision.js";
 import { resolveClaim } from "../../subjects/resolve.js";
-import type { ResolvedClaim, ResolvedSubject } from "../../subjects/resolved.js";
+import type { ResolvedSubject } from "../../subjects/resolved.js";
 import { certifyClaim, isWitnessCounterexample, replayWitness } from "../certify.js";
 import type { Check, Effort } from "../check.js";
 import { isSecondary, stepBudget } from "../sampling/budget.js";
+import { type BoundClaim, boundClaimSchema, reasonToSkip, type Step } from "../sampling/claims.js";
+import { describeSettings } from "../sampling/describe.js";
+import { plotSteps } from "../sampling/plots.js";
+import { drawPositions, ENVELOPE_SIZES } from "../sampling/ranges.js";
+import { shrink } from "../sampling/shrink.js";
 import { trialSchema } from "../sampling/trial.js";
 import { doubtAbout, whyNoEvidence } from "./doubts.js";
-import { describeSettings, outcomeOfTrial, plotSteps } from "./explain.js";
-import { type BoundClaim, judge, type Step } from "./judge.js";
-import { drawPositions, ENVELOPE_SIZES, Search } from "./search.js";
-import { shrink } from "./shrink.js";
+import { outcomeOfTrial } from "./explain.js";
+import { judge } from "./judge.js";
+import { Search } from "./search.js";
 
 const DRAWS_PER_OWN_PROBLEM = 8;
-
-/** Why a claim cannot be tested on this subject, if it cannot. */
-export function reasonToSkip(subject: ResolvedSubject, claim: ResolvedClaim, formula = "0"): string | undefined {
-  if (subject.solve && (claim.count === "iterations" || parseFormula(formula).symbols.has("previous"))) {
-    return "The claim counts iterations, and a solve subject shows only its oracle calls.";
-  }
-  return claim.excused;
-}
 
 async function refuteOnOwnProblems(
   subject: ResolvedSubject,
@@ -128,7 +122,7 @@ function plotEnvelope(claim: BoundClaim, envelope: readonly Step[]): Plot {
 }
 
 const counterexampleSchema = z.object({
-  claim: claimSchema.refine(({ bound }) => bound !== undefined, "it has no bound"),
+  claim: boundClaimSchema,
   trial: trialSchema,
 });
 

@@ -2,21 +2,12 @@ import { speaksOfHorizonOnly } from "../../contract/claim.js";
 import type { Hyper } from "../../contract/hyper.js";
 import type { RunEnd } from "../../execute/drive.js";
 import { parseFormula } from "../../math/formula.js";
-import { InputError } from "../../math/input-error.js";
 import { allFinite } from "../../math/vector.js";
 import type { Problem } from "../../problems/problem.js";
-import { precisionOf } from "../../subjects/precision.js";
-import type { ResolvedClaim, ResolvedSubject } from "../../subjects/resolved.js";
-import { EVIDENCE_LIMIT, roundingAllowance } from "../sampling/rounding.js";
+import type { ResolvedSubject } from "../../subjects/resolved.js";
+import { type BoundClaim, boundIsNaN, type Step } from "../sampling/claims.js";
+import { BEYOND_DOUBT, EVIDENCE_LIMIT } from "../sampling/rounding.js";
 import { type ClaimTrial, measuredRun } from "../sampling/trial.js";
-
-export type BoundClaim = ResolvedClaim & { bound: string };
-
-export interface Step {
-  t: number;
-  value: number;
-  bound: number;
-}
 
 /** What one run showed about a bound. */
 export interface Reading {
@@ -32,9 +23,6 @@ export interface Reading {
   end?: RunEnd;
 }
 
-/** Where the allowance swamps the bound, only a value this many times both is beyond doubt. */
-const BEYOND_DOUBT = 1e4;
-
 /** Runs the subject once, and asserts the bound at every step. */
 export function judge(
   subject: ResolvedSubject,
@@ -45,7 +33,6 @@ export function judge(
 ): Reading {
   const run = measuredRun(subject, claim, problem, trial);
   const boundAt = parseFormula(claim.bound).compile(run.scope, ["t", "previous"]);
-  const allowanceAt = roundingAllowance(problem, precisionOf(subject), claim.metric);
   const stepwise = parseFormula(claim.bound).symbols.has("previous");
   const horizonOnly = speaksOfHorizonOnly(claim.bound);
   const first = horizonOnly ? trial.steps : (claim.from ?? 1);
@@ -63,13 +50,9 @@ export function judge(
       if (bound > 0) reading.pressure = value / bound;
       return false;
     }
-    if (Number.isNaN(bound)) {
-      throw new InputError(
-        `${subject.name}: the bound "${claim.bound}" is not a number at t = ${t} on a ${problem.describe()}.`,
-      );
-    }
+    if (Number.isNaN(bound)) throw boundIsNaN(subject, claim, t, problem);
     record?.({ t, value, bound });
-    const allowance = allowanceAt(bound, t, run.readsValues);
+    const allowance = run.allowance(bound, t);
     const evidence = allowance <= EVIDENCE_LIMIT * bound;
     if (value > (evidence ? bound + allowance : BEYOND_DOUBT * (Math.max(bound, 0) + allowance))) {
       reading.breach = { t, value, bound, finite: true };

@@ -1,14 +1,14 @@
 import fc from "fast-check";
 import { isStronglyConvex } from "../../contract/classes.js";
 import { drawnKeys } from "../../contract/hyper.js";
-import type { Precision } from "../../contract/subject.js";
-import { createRandom, deriveSeed, logUniform, type Random } from "../../math/random.js";
+import { createRandom, deriveSeed, logUniform } from "../../math/random.js";
 import { problemSpecs } from "../../problems/arbitraries.js";
 import { buildProblem } from "../../problems/build.js";
 import { precisionOf } from "../../subjects/precision.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
 import type { Effort } from "../check.js";
 import { affordableHorizon, stepBudget } from "../sampling/budget.js";
+import type { BoundClaim, Step } from "../sampling/claims.js";
 import {
   compassSearch,
   positionCoordinate,
@@ -17,8 +17,9 @@ import {
   sizeCoordinate,
 } from "../sampling/compass-search.js";
 import { HorizonSweep, LONGEST_NEMIROVSKI } from "../sampling/horizon-sweep.js";
+import { drawPositions, ENVELOPE_SIZES, MAX_SHIFT } from "../sampling/ranges.js";
 import type { ClaimTrial } from "../sampling/trial.js";
-import { type BoundClaim, judge, type Reading, type Step } from "./judge.js";
+import { judge, type Reading } from "./judge.js";
 
 const DEFAULT_RUNS = 100;
 /** Libraries commonly stop after 1,000 iterations. */
@@ -27,17 +28,6 @@ const LEAST_OVERTIME = 1500;
 const FARTHEST_HORIZON = 2 ** 21;
 /** A ratio that grows as a power of t above this, and has all but stopped bending, will pass 1 in the end. */
 const GROWTH = { least: 0.02, steadiness: 0.95 };
-/** Shifting further than this would leave no step that is evidence. */
-export const MAX_SHIFT: Record<Precision, number> = { float64: 1000, float32: 1, bfloat16: 0 };
-/** The problems of the plotted envelope. */
-export const ENVELOPE_SIZES = { scale: 1, radius: 1, kappa: 100 };
-
-export function drawPositions(claim: Pick<BoundClaim, "hyper">, random: Random): ClaimTrial["positions"] {
-  // Bounds are most often broken at the ends of a range, so a fifth of the draws land on one.
-  return Object.fromEntries(
-    drawnKeys(claim.hyper).map((key) => [key, Math.min(1, Math.max(0, 1.25 * random.uniform() - 0.125))]),
-  );
-}
 
 /** Looks for a problem on which the bound fails, and remembers the one that came closest. */
 export class Search {

@@ -6,9 +6,10 @@ import type { Problem } from "../../problems/problem.js";
 import { type GeneratedSpec, plainSpec } from "../../problems/spec.js";
 import { precisionOf } from "../../subjects/precision.js";
 import { LONGEST_HORIZON } from "../sampling/budget.js";
-import { EVIDENCE_LIMIT, roundingAllowance } from "../sampling/rounding.js";
+import { AWKWARD_POSES, sizesFor } from "../sampling/ranges.js";
+import type { RateInput } from "../sampling/rate-check.js";
+import { EVIDENCE_LIMIT } from "../sampling/rounding.js";
 import { measuredRun } from "../sampling/trial.js";
-import { AWKWARD_POSES, type RateInput, sizesFor } from "./rate.js";
 
 /** With the minimiser at 0, the error can fall this far without underflow. */
 const DEEPEST = { float64: 1e-100, float32: 1e-50, bfloat16: 1e-50 };
@@ -42,13 +43,12 @@ export interface Decay {
 function fitDecay({ subject, claim, positions }: RateInput, spec: GeneratedSpec, steps: number): Decay {
   const precision = precisionOf(subject);
   const problem = buildProblem(spec);
-  const allowance = roundingAllowance(problem, precision, claim.metric);
   const run = measuredRun(subject, claim, problem, { positions, steps });
   const measured: number[] = [];
   let lost = false;
   const end = run.start((value, t) => {
     while (measured.length <= t) measured.push(value);
-    lost = spec.shift > 0 && allowance(value, t, run.readsValues) > EVIDENCE_LIMIT * value;
+    lost = spec.shift > 0 && run.allowance(value, t) > EVIDENCE_LIMIT * value;
     return lost || !(value > DEEPEST[precision] * measured[0] && value < Number.POSITIVE_INFINITY);
   });
   const decay = {

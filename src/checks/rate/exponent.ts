@@ -1,15 +1,17 @@
-import { describeMeasure } from "../../contract/claim.js";
 import { splitClass } from "../../contract/classes.js";
 import type { Series } from "../../contract/plot.js";
 import { formatCount, formatNumber } from "../../math/format.js";
-import { regress } from "../../math/regression.js";
 import { buildProblem } from "../../problems/build.js";
 import { precisionOf } from "../../subjects/precision.js";
 import { affordableHorizon, isSecondary } from "../sampling/budget.js";
 import { HorizonSweep, LONGEST_NEMIROVSKI } from "../sampling/horizon-sweep.js";
-import { EVIDENCE_LIMIT, roundingAllowance } from "../sampling/rounding.js";
+import { plotWorstErrors } from "../sampling/plots.js";
+import { fitPowerLaw } from "../sampling/power-law.js";
+import { AWKWARD_POSES, type Pose, sizesFor } from "../sampling/ranges.js";
+import type { RateInput, RateResult } from "../sampling/rate-check.js";
+import { EVIDENCE_LIMIT } from "../sampling/rounding.js";
 import { type ClaimTrial, measuredRun } from "../sampling/trial.js";
-import { AWKWARD_POSES, boundCurve, type RateInput, type RateResult, sizesFor } from "./rate.js";
+import { boundCurve } from "./bound-curve.js";
 
 /** How far a fitted exponent may lie from the true one at the horizons used: Nesterov's is 0.008 off. */
 const EXPONENT_TOLERANCE = 0.02;
@@ -40,9 +42,7 @@ interface Slope {
 function fitSlope(horizons: number[], worst: number[]): Slope {
   // Short horizons bend the line, so a short sweep uses only its upper part.
   const count = Math.max(3, Math.min(WINDOW, horizons.length - 7));
-  const [x, y] = [horizons, worst].map((values) => values.slice(-count).map(Math.log));
-  const { coefficients, standardErrors } = regress([x.map(() => 1), x], y);
-  const [intercept, estimate] = coefficients;
+  const { estimate, error, line } = fitPowerLaw(horizons.slice(-count), worst.slice(-count), 4);
   const [a, b, c] = [3, 2, 1]
     .map((back) => worst.length - back)
     .map((i) => Math.log(worst[i] / worst[i - 1]) / Math.log(horizons[i] / horizons[i - 1]));
@@ -51,18 +51,13 @@ function fitSlope(horizons: number[], worst: number[]): Slope {
   if (Math.abs(c - b) < SLOPE_NOISE && Math.abs(b - a) < 2 * SLOPE_NOISE && c < -EXPONENT_TOLERANCE) limit = c;
   else if (Math.abs(settling) < SLOWEST_SETTLING) limit = c + ((c - b) * settling) / (1 - settling);
   else if (c >= b - 1e-9) limit = c; // It is flat, or getting slower still.
-  const margin = 2 * standardErrors[1];
+  const margin = 2 * error;
   return {
     estimate,
     interval: [Math.min(estimate, limit ?? c) - margin, Math.max(estimate, limit ?? c) + margin],
     limit,
     local: [a, b, c],
-    line: {
-      label: `fitted slope ${formatNumber(estimate)}`,
-      role: "fit",
-      x: horizons.slice(-count),
-      y: x.map((logHorizon) => Math.exp(intercept + estimate * logHorizon)),
-    },
+    line,
   };
 }
 
@@ -83,7 +78,7 @@ export function fitExponent(input: RateInput, claimed: number): RateResult {
   return result;
 }
 
-function fitEnvelope(input: RateInput, claimed: number, pose?: (typeof AWKWARD_POSES)[number]): RateResult {
+function fitEnvelope(input: RateInput, claimed: number, pose?: Pose): RateResult {
   const { subject, claim, positions, budget } = input;
   const { base } = splitClass(claim.class);
   let evidence = false;
@@ -97,16 +92,11 @@ function fitEnvelope(input: RateInput, claimed: number, pose?: (typeof AWKWARD_P
       error = value;
       return Number.isNaN(value);
     });
-    const allowance = roundingAllowance(problem, precisionOf(subject), claim.metric)(
-      error,
-      trial.steps,
-      run.readsValues,
-    );
     if (!(error < Number.POSITIVE_INFINITY)) return Number.POSITIVE_INFINITY;
     // A solver that has returned is judged as of the step at which it did.
     const returned = end.ending === "returned" && end.steps < trial.steps - 1;
     if (returned) latestReturn = Math.max(latestReturn ?? 0, end.steps);
-    if (returned || allowance > EVIDENCE_LIMIT * error) return 0;
+    if (returned || run.allowance(error, trial.steps) > EVIDENCE_LIMIT * error) return 0;
     evidence = true;
     // Without convexity, it is the first gap that is bounded, and not the distance.
     return base === "smooth" ? error / problem.gap(problem.x0) : error;
@@ -120,7 +110,8 @@ function fitEnvelope(input: RateInput, claimed: number, pose?: (typeof AWKWARD_P
     slope <= claimed + EXPONENT_TOLERANCE && !(claim.tight && slope < claimed - EXPONENT_TOLERANCE);
   // One horizon at which the search fell short bends two local slopes, in opposite ways, so all three must agree.
   const fails = ({ limit, local }: Slope): boolean =>
-    limit !== undefined && [limit, ...local].every((value) => !meets(value) && value > claimed === limit > claimed);
+    limit !== undefined &&
+    [limit, ...local].every((value) => !meets(value) && Math.sign(value - claimed) === Math.sign(limit - claimed));
   let slope: Slope | undefined;
   let vanished = false;
   for (let steps = 1; steps <= (isSecondary(subject, claim) ? 1 : LENGTHENING) * planned; steps *= 2) {
@@ -184,13 +175,6 @@ function fitEnvelope(input: RateInput, claimed: number, pose?: (typeof AWKWARD_P
     verdict,
     details,
     rate: { kind: "exponent", estimate, interval, claimed },
-    plots: [
-      {
-        title: "Worst error at each horizon",
-        x: { label: "steps t", scale: "log" },
-        y: { label: describeMeasure(claim), scale: "log" },
-        series: [measured, ...(pose ? [] : boundCurve(input, horizons, kappa, false)), line],
-      },
-    ],
+    plots: [plotWorstErrors(claim, [measured, ...(pose ? [] : boundCurve(input, horizons, kappa, false)), line])],
   };
 }

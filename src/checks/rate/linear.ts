@@ -3,10 +3,11 @@ import { classSymbols } from "../../contract/classes.js";
 import type { Plot } from "../../contract/plot.js";
 import { formatCount, formatNumber } from "../../math/format.js";
 import { parseFormula } from "../../math/formula.js";
-import { regress } from "../../math/regression.js";
+import { fitPowerLaw } from "../sampling/power-law.js";
+import type { RateInput, RateResult } from "../sampling/rate-check.js";
+import { boundCurve } from "./bound-curve.js";
 import { type Decay, FEWEST_STEPS, slowestDecay } from "./decay.js";
 import { fitExponent } from "./exponent.js";
-import { boundCurve, type RateInput, type RateResult } from "./rate.js";
 
 /** How far the logarithm of a fitted factor may lie from the true one, as a share of it. */
 const FACTOR_TOLERANCE = 0.02;
@@ -100,9 +101,8 @@ export function fitKappaExponent(input: RateInput, claimed: number): RateResult 
     return { verdict: input.claim.tight ? "refuted" : "holds", details: ["It ends in a few steps, whatever κ is."] };
   }
   const steps = decays.map(({ logFactor }) => -1 / logFactor);
-  const { coefficients, standardErrors } = regress([kappas.map(() => 1), kappas.map(Math.log)], steps.map(Math.log));
-  const [intercept, estimate] = coefficients;
-  const margin = 2 * standardErrors[1];
+  const { estimate, error, line } = fitPowerLaw(kappas, steps, 3);
+  const margin = 2 * error;
   const wrong =
     estimate - margin > claimed + KAPPA_TOLERANCE ||
     (input.claim.tight && estimate + margin < claimed - KAPPA_TOLERANCE);
@@ -117,15 +117,7 @@ export function fitKappaExponent(input: RateInput, claimed: number): RateResult 
         title: "Steps against the condition number",
         x: { label: "condition number κ", scale: "log" },
         y: { label: "steps to divide the error by e", scale: "log" },
-        series: [
-          { label: "measured", role: "measured", x: kappas, y: steps },
-          {
-            label: `fitted slope ${formatNumber(estimate, 3)}`,
-            role: "fit",
-            x: kappas,
-            y: kappas.map((kappa) => Math.exp(intercept) * kappa ** estimate),
-          },
-        ],
+        series: [{ label: "measured", role: "measured", x: kappas, y: steps }, line],
       },
     ],
   };

@@ -17,6 +17,8 @@ const ROUNDINGS_PER_VALUE = 16;
 
 /** A step at which the allowance is a larger share of the bound than this is not evidence. */
 export const EVIDENCE_LIMIT = 0.01;
+/** Where the allowance swamps the bound, only a value this many times both is beyond doubt. */
+export const BEYOND_DOUBT = 1e4;
 
 /** How far above `bound` rounding alone could put the measure at step t. */
 export type Allowance = (bound: number, t: number, readsValues: boolean) => number;

@@ -2,12 +2,15 @@ import * as z from "zod";
 import type { Measure } from "../../contract/claim.js";
 import { formulaScope } from "../../contract/classes.js";
 import { type Hyper, type HyperSpec, resolveHyper } from "../../contract/hyper.js";
-import type { Oracle, Subject } from "../../contract/subject.js";
+import type { Oracle } from "../../contract/subject.js";
 import { drive, type RunEnd } from "../../execute/drive.js";
 import type { Scope } from "../../math/formula.js";
 import { oracleOf, type Problem } from "../../problems/problem.js";
 import { type ProblemSpec, problemSpecSchema } from "../../problems/spec.js";
+import { precisionOf } from "../../subjects/precision.js";
+import type { ResolvedSubject } from "../../subjects/resolved.js";
 import { createRunningMeasure } from "./measure.js";
+import { roundingAllowance } from "./rounding.js";
 
 export const MAX_STEPS = 10_000_000;
 
@@ -26,10 +29,13 @@ export interface OwnSpec {
   name: string;
 }
 
+export const positionsSchema = z.record(z.string(), z.number().min(0).max(1));
+export const stepsSchema = z.int().min(1).max(MAX_STEPS);
+
 export const trialSchema: z.ZodType<ClaimTrial<ProblemSpec | OwnSpec>> = z.object({
   problem: z.union([problemSpecSchema, z.object({ kind: z.literal("own"), name: z.string() })]),
-  positions: z.record(z.string(), z.number().min(0).max(1)),
-  steps: z.int().min(1).max(MAX_STEPS),
+  positions: positionsSchema,
+  steps: stepsSchema,
   overtime: z.int().min(0).max(MAX_STEPS).optional(),
 });
 
@@ -37,13 +43,14 @@ export interface MeasuredRun {
   hyper: Hyper;
   /** What the claim's formulas may use, apart from `t` and `previous`. */
   scope: Scope;
-  readsValues: boolean;
+  /** How far above `size` rounding alone could put the measure at step t. */
+  allowance(size: number, t: number): number;
   /** Pushes the claim's left side at t = 0, 1, … to `watch`, until that returns true. */
   start(watch: (value: number, t: number, x: Float64Array) => boolean | undefined, oracle?: Oracle): RunEnd;
 }
 
 export function measuredRun(
-  subject: Subject,
+  subject: ResolvedSubject,
   claim: Measure & { hyper: HyperSpec },
   problem: Problem,
   { positions, steps, overtime }: Omit<ClaimTrial, "problem">,
@@ -51,18 +58,20 @@ export function measuredRun(
   const known = { ...problem.constants, horizon: steps };
   const constants = formulaScope(known);
   const settings = resolveHyper(claim.hyper, constants, (key) => positions[key] ?? 0.5);
+  const allowance = roundingAllowance(problem, precisionOf(subject), claim.metric);
+  let readsValues = false;
   const exactOracle = (): Oracle => {
     const oracle = oracleOf(problem, steps);
     oracle.value = (x) => {
-      run.readsValues = true;
+      readsValues = true;
       return problem.value(x as Float64Array);
     };
     return oracle;
   };
-  const run: MeasuredRun = {
+  return {
     hyper: settings.hyper,
     scope: { ...settings.hyper, ...constants, gap0: problem.gap(problem.x0) },
-    readsValues: false,
+    allowance: (size, t) => allowance(size, t, readsValues),
     start(watch, oracle = exactOracle()) {
       const measureAt = createRunningMeasure(problem, claim);
       const first = measureAt(problem.x0, false);
@@ -77,5 +86,4 @@ export function measuredRun(
       );
     },
   };
-  return run;
 }

@@ -1,6 +1,5 @@
 import * as z from "zod";
-import { describeBound, describeMeasure } from "../../contract/claim.js";
-import { claimSchema } from "../../contract/claim-schema.js";
+import { describeMeasure, speaksOfHorizonOnly } from "../../contract/claim.js";
 import { isRandomClass } from "../../contract/classes.js";
 import type { Outcome } from "../../contract/finding.js";
 import type { Plot } from "../../contract/plot.js";
@@ -10,15 +9,16 @@ import { deriveSeed } from "../../math/random.js";
 import { precisionOf } from "../../subjects/precision.js";
 import { resolveClaim } from "../../subjects/resolve.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
-import { describeSettings, describeValues, plotSteps } from "../bound/explain.js";
-import { reasonToSkip } from "../bound/index.js";
-import type { BoundClaim, Step } from "../bound/judge.js";
-import { shrink } from "../bound/shrink.js";
 import type { Check, Effort } from "../check.js";
 import { isCostly } from "../sampling/budget.js";
+import { type BoundClaim, boundClaimSchema, reasonToSkip, type Step } from "../sampling/claims.js";
+import { describeError, describeSettings, describeValues } from "../sampling/describe.js";
+import { plotSteps } from "../sampling/plots.js";
+import { shrink } from "../sampling/shrink.js";
+import { stepsSchema } from "../sampling/trial.js";
 import { CandidateSearch } from "./candidates.js";
 import { budgetFor, FALSE_ALARM, undecided } from "./effort.js";
-import { type AnyTrial, type RandomTrial, randomTrialSchema, stepsSchema } from "./experiment.js";
+import { type AnyTrial, type RandomTrial, randomTrialSchema } from "./experiment.js";
 import { type Candidate, type Decision, MARGIN, RatioExperiment, screen, testStep } from "./ratio.js";
 
 /** The search gives four groups, and up to this many candidates of each are tested. */
@@ -40,8 +40,7 @@ interface Sample {
 }
 
 function statementOf(claim: BoundClaim): string {
-  const [left, right] = describeBound(claim).split(` ≤ ${claim.bound}`);
-  return `E[${left}] ≤ ${claim.bound}${right}`;
+  return `${describeError(claim, speaksOfHorizonOnly(claim.bound) ? "T" : "t")} ≤ ${claim.bound} on ${claim.class}`;
 }
 
 function runSample(subject: ResolvedSubject, claim: BoundClaim, sample: Sample, alpha = ALPHA): Decision {
@@ -176,7 +175,7 @@ function checkExpectation(subject: ResolvedSubject, claim: BoundClaim, effort: E
 
 const counterexampleSchema = z
   .object({
-    claim: claimSchema.refine(({ bound }) => bound !== undefined, "it has no bound"),
+    claim: boundClaimSchema,
     trial: randomTrialSchema,
     t: stepsSchema.or(z.literal(0)),
     seed: z.int(),

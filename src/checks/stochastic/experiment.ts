@@ -5,19 +5,16 @@ import { createRandom } from "../../math/random.js";
 import { buildRandomProblem } from "../../problems/stochastic/build.js";
 import type { RandomProblem } from "../../problems/stochastic/oracles.js";
 import { type RandomSpec, randomSpecSchema } from "../../problems/stochastic/spec.js";
-import { precisionOf } from "../../subjects/precision.js";
 import type { ResolvedClaim, ResolvedSubject } from "../../subjects/resolved.js";
 import type { Sizes } from "../sampling/horizon-sweep.js";
-import { roundingAllowance } from "../sampling/rounding.js";
-import { type ClaimTrial, MAX_STEPS, type MeasuredRun, measuredRun } from "../sampling/trial.js";
+import type { RateInput } from "../sampling/rate-check.js";
+import { type ClaimTrial, type MeasuredRun, measuredRun, positionsSchema, stepsSchema } from "../sampling/trial.js";
 import type { Budget } from "./effort.js";
 
 export type RandomTrial = ClaimTrial<RandomSpec>;
 /** A user's own property hands over its problem ready built. */
 export type AnyTrial = ClaimTrial<RandomSpec | RandomProblem>;
 
-export const positionsSchema = z.record(z.string(), z.number().min(0).max(1));
-export const stepsSchema = z.int().min(1).max(MAX_STEPS);
 export const randomTrialSchema = z.object({
   problem: randomSpecSchema,
   positions: positionsSchema,
@@ -30,8 +27,6 @@ export class Experiment {
   readonly run: MeasuredRun;
   /** The measure after the last step, over the runs that `finish` has made. */
   readonly final = new Tally();
-  /** How far above `size` rounding alone could put the measure at step t. */
-  readonly allowance: (size: number, t: number) => number;
   /** One more run. It pushes the measure at each step to `watch`, until that returns true. */
   readonly repeat: (watch: (value: number, t: number) => boolean | undefined) => void;
 
@@ -39,8 +34,6 @@ export class Experiment {
     this.problem = "oracle" in trial.problem ? trial.problem : buildRandomProblem(trial.problem);
     this.run = measuredRun(subject, claim, this.problem, trial);
     const random = createRandom(seed);
-    const allowance = roundingAllowance(this.problem, precisionOf(subject), claim.metric);
-    this.allowance = (size, t) => allowance(size, t, false);
     this.repeat = (watch) => this.run.start(watch, this.problem.oracle(random, Boolean(this.run.hyper.reshuffle)));
   }
 
@@ -81,12 +74,4 @@ export function withNoise(name: ClassName, trial: ClaimTrial, noise: number, wid
   };
 }
 
-export interface ExpectedRateInput {
-  subject: ResolvedSubject;
-  claim: ResolvedClaim;
-  positions: ClaimTrial["positions"];
-  seed: number;
-  budget: Budget;
-  /** The longest horizon, where the user has said. */
-  steps?: number;
-}
+export type ExpectedRateInput = RateInput<{ seed: number; budget: Budget }>;

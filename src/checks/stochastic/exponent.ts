@@ -1,12 +1,12 @@
-import { describeMeasure } from "../../contract/claim.js";
 import { splitClass } from "../../contract/classes.js";
 import type { Series } from "../../contract/plot.js";
 import { formatCount, formatNumber } from "../../math/format.js";
 import { parseFormula } from "../../math/formula.js";
 import { deriveSeed } from "../../math/random.js";
-import { regress } from "../../math/regression.js";
-import type { RateResult } from "../rate/rate.js";
 import { HorizonSweep } from "../sampling/horizon-sweep.js";
+import { plotWorstErrors } from "../sampling/plots.js";
+import { fitPowerLaw, type PowerLaw } from "../sampling/power-law.js";
+import type { RateResult } from "../sampling/rate-check.js";
 import { EVIDENCE_LIMIT } from "../sampling/rounding.js";
 import type { ClaimTrial } from "../sampling/trial.js";
 import { FALSE_ALARM, undecided } from "./effort.js";
@@ -35,12 +35,6 @@ interface EnvelopePoint {
   steps: number;
   /** The problems that the search found worst. Fresh runs say which of them is. */
   contenders: Experiment[];
-}
-
-interface Slope {
-  estimate: number;
-  error: number;
-  intercept: number;
 }
 
 /** The worst expected error at each horizon, on problems with L = R = σ = 1 that are tuned to that horizon. */
@@ -81,16 +75,17 @@ function measure(point: EnvelopePoint, runs: number): Experiment {
 }
 
 /** Means are taken before logarithms. The error is the one that the means' own standard errors pass on. */
-function fitSlope(points: EnvelopePoint[]): Slope {
+function fitSlope(points: EnvelopePoint[]): PowerLaw {
   const x = points.map(({ steps }) => Math.log(steps));
   const finals = points.map(({ contenders }) => contenders[0].final);
-  const [intercept, estimate] = regress(
-    [x.map(() => 1), x],
-    finals.map(({ mean }) => Math.log(mean)),
-  ).coefficients;
+  const law = fitPowerLaw(
+    points.map(({ steps }) => steps),
+    finals.map(({ mean }) => mean),
+    3,
+  );
   const centred = x.map((value) => value - (x[0] + x[x.length - 1]) / 2);
   const shares = finals.map(({ mean, standardError }, i) => (centred[i] * standardError) / mean);
-  return { estimate, intercept, error: Math.hypot(...shares) / Math.hypot(...centred) ** 2 };
+  return { ...law, error: Math.hypot(...shares) / Math.hypot(...centred) ** 2 };
 }
 
 /** Whether the later slope is so much steeper than the earlier that it may yet reach the claim. */
@@ -111,18 +106,13 @@ function refutes(from: EnvelopePoint, to: EnvelopePoint, slope: number, limit: n
 }
 
 function report({ claim }: ExpectedRateInput, points: EnvelopePoint[], claimed: number): Omit<RateResult, "verdict"> {
-  const { estimate, error, intercept } = fitSlope(points);
+  const { estimate, error, line } = fitSlope(points);
   const interval: [number, number] = [estimate - 3 * error, estimate + 3 * error];
   const x = points.map(({ steps }) => steps);
   const worst = points.map(({ contenders }) => contenders[0]);
   const series: Series[] = [
     { label: "worst mean found", role: "measured", x, y: worst.map(({ final }) => final.mean) },
-    {
-      label: `fitted slope ${formatNumber(estimate, 3)}`,
-      role: "fit",
-      x,
-      y: x.map((steps) => Math.exp(intercept) * steps ** estimate),
-    },
+    line,
   ];
   const bound = claim.bound === undefined ? undefined : parseFormula(claim.bound);
   if (bound && !bound.symbols.has("previous")) {
@@ -133,7 +123,7 @@ function report({ claim }: ExpectedRateInput, points: EnvelopePoint[], claimed: 
       y: worst.map(({ run }, i) => bound.evaluate({ ...run.scope, t: x[i] })),
     });
   } else {
-    const y = x.map((steps) => series[1].y[0] * (steps / x[0]) ** claimed);
+    const y = x.map((steps) => line.y[0] * (steps / x[0]) ** claimed);
     series.push({ label: `claimed slope ${claimed}`, role: "reference", x, y });
   }
   const [low, high] = interval.map((end) => formatNumber(end, 3));
@@ -144,14 +134,7 @@ function report({ claim }: ExpectedRateInput, points: EnvelopePoint[], claimed: 
       `Worst problem at ${formatCount(x[last], "step")}: ${worst[last].problem.describe()}.`,
     ],
     rate: { kind: "exponent", estimate, interval, claimed },
-    plots: [
-      {
-        title: "Worst expected error at each horizon",
-        x: { label: "steps t", scale: "log" },
-        y: { label: `E[${describeMeasure(claim)}]`, scale: "log" },
-        series,
-      },
-    ],
+    plots: [plotWorstErrors(claim, series)],
   };
 }
 
@@ -172,9 +155,7 @@ export function fitExpectedExponent(input: ExpectedRateInput, claimed: number): 
       const where = `${formatCount(points[runaway].steps, "step")} on the ${worst[runaway].problem.describe()}`;
       return { verdict: "refuted", details: [`It is not finite within ${where}.`] };
     }
-    if (
-      worst.some(({ final, allowance }, i) => allowance(final.mean, points[i].steps) >= EVIDENCE_LIMIT * final.mean)
-    ) {
+    if (worst.some(({ final, run }, i) => run.allowance(final.mean, points[i].steps) >= EVIDENCE_LIMIT * final.mean)) {
       const details = [
         `The error is lost in rounding within ${formatCount(horizon, "step")}, too soon to fit a slope.`,
       ];

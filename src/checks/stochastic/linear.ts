@@ -1,4 +1,3 @@
-import { describeMeasure } from "../../contract/claim.js";
 import { splitClass } from "../../contract/classes.js";
 import type { Plot } from "../../contract/plot.js";
 import { formatCount, formatNumber } from "../../math/format.js";
@@ -8,7 +7,8 @@ import { deriveSeed } from "../../math/random.js";
 import { FAMILIES, plainSpec } from "../../problems/spec.js";
 import { LOSSES_OF, type RandomSpec } from "../../problems/stochastic/spec.js";
 import { precisionOf } from "../../subjects/precision.js";
-import type { RateResult } from "../rate/rate.js";
+import { describeError } from "../sampling/describe.js";
+import type { RateResult } from "../sampling/rate-check.js";
 import { FALSE_ALARM, undecided } from "./effort.js";
 import { type ExpectedRateInput, Experiment, hardSizes } from "./experiment.js";
 import { decide } from "./ratio.js";
@@ -63,7 +63,7 @@ function plotDecay({ claim }: ExpectedRateInput, runs: number[][], last: number)
     {
       title: "Expected error on the slowest problem",
       x: { label: "step t", scale: "linear" },
-      y: { label: `E[${describeMeasure(claim)}]`, scale: "log" },
+      y: { label: describeError(claim), scale: "log" },
       series: [{ label: `mean of ${RUNS} runs`, role: "measured", x, y }],
     },
   ];

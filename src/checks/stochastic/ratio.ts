@@ -1,10 +1,9 @@
 import { speaksOfHorizonOnly } from "../../contract/claim.js";
 import { parseFormula } from "../../math/formula.js";
-import { InputError } from "../../math/input-error.js";
 import { MeanTest } from "../../math/mean-test.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
-import type { BoundClaim } from "../bound/judge.js";
-import { EVIDENCE_LIMIT } from "../sampling/rounding.js";
+import { type BoundClaim, boundIsNaN } from "../sampling/claims.js";
+import { BEYOND_DOUBT, EVIDENCE_LIMIT } from "../sampling/rounding.js";
 import { type AnyTrial, Experiment, type RandomTrial } from "./experiment.js";
 
 /** A bound holds once the mean is surely under this many times it. Without a margin, a tight one never would. */
@@ -13,8 +12,6 @@ export const MARGIN = 1.1;
 const CONFIDENCE = 3;
 /** Fewer runs than this say too little about their own spread. */
 const FEWEST_RUNS = 12;
-/** Where rounding swamps the bound, only a value this many times both counts against it. */
-const BEYOND_DOUBT = 1e4;
 
 /** Runs of one trial, read as multiples of the bound. If the claim is true, each has a mean of at most 1. */
 export class RatioExperiment extends Experiment {
@@ -34,12 +31,9 @@ export class RatioExperiment extends Experiment {
       const assess = (value: number, t: number): void => {
         variables[0] = t;
         const bound = boundAt(variables);
-        if (Number.isNaN(bound) && !Number.isNaN(value)) {
-          const where = `at t = ${t} on a ${this.problem.describe()}`;
-          throw new InputError(`${subject.name}: the bound "${claim.bound}" is not a number ${where}.`);
-        }
+        if (Number.isNaN(bound) && !Number.isNaN(value)) throw boundIsNaN(subject, claim, t, this.problem);
         if (bound === Number.POSITIVE_INFINITY) return;
-        const allowance = this.allowance(bound, t);
+        const allowance = this.run.allowance(bound, t);
         const evidence = allowance <= EVIDENCE_LIMIT * bound;
         this.evident ||= evidence;
         const ratio = value / ((Math.max(bound, 0) + allowance) * (evidence ? 1 : BEYOND_DOUBT));

@@ -1,6 +1,6 @@
 import { splitClass } from "../../contract/classes.js";
 import { FAMILIES, type GeneratedSpec, type ProblemSpec, type TermSpec } from "../../problems/spec.js";
-import type { ClaimTrial } from "../sampling/trial.js";
+import type { ClaimTrial } from "./trial.js";
 
 /** Numbers near `value` that are easier to read, easiest first, ending before `value` itself. */
 function rounder(value: number, plainest: number, max = Number.POSITIVE_INFINITY): number[] {

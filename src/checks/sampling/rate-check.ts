@@ -1,0 +1,94 @@
+import * as z from "zod";
+import { claimSchema } from "../../contract/claim-schema.js";
+import type { Outcome } from "../../contract/finding.js";
+import { parseData } from "../../contract/stored.js";
+import { resolveClaim } from "../../subjects/resolve.js";
+import type { ResolvedClaim, ResolvedSubject } from "../../subjects/resolved.js";
+import type { Check, Effort } from "../check.js";
+import { isSecondary } from "./budget.js";
+import { reasonToSkip } from "./claims.js";
+import { describeError, describeSettings } from "./describe.js";
+import { rangeDraws } from "./ranges.js";
+import { type ClaimTrial, positionsSchema, stepsSchema } from "./trial.js";
+
+/** One fit of a rate. All of it but the subject is the counterexample. */
+export type RateInput<Spending = { budget: number }> = Spending & {
+  subject: ResolvedSubject;
+  claim: ResolvedClaim;
+  positions: ClaimTrial["positions"];
+  /** The longest horizon, where the user has said. */
+  steps?: number;
+};
+
+export type RateResult = Pick<Outcome, "verdict" | "details" | "rate" | "plots">;
+
+/** What differs between the checks of rates. */
+interface RateKind<Spending> {
+  name: string;
+  applies(claim: Pick<ResolvedClaim, "class" | "rate" | "kappaExponent">): boolean;
+  describe(claim: ResolvedClaim): string;
+  spending(subject: ResolvedSubject, claim: ResolvedClaim, effort: Effort): Spending;
+  spendingSchema: z.ZodType<Spending>;
+  fit(input: RateInput<Spending>): RateResult;
+}
+
+export function describeRate(claim: ResolvedClaim, tight = claim.tight): string {
+  const { rate, factor } = claim;
+  const speed = rate === "linear" ? `falls linearly${factor ? `, by the factor ${factor},` : ""}` : `= O(t^${rate})`;
+  return `${describeError(claim)} ${speed} on ${claim.class}${tight ? ", tight" : ""}`;
+}
+
+/** Fits a rate at each draw of the claim's settings, and reports the least favourable. */
+export function rateCheckOf<Spending>(kind: RateKind<Spending>): Check {
+  const fitAt = (input: RateInput<Spending>): Outcome => {
+    const { subject: _, ...counterexample } = input;
+    const result = kind.fit(input);
+    return {
+      ...result,
+      statement: kind.describe(input.claim),
+      claim: input.claim,
+      details: [...result.details, ...describeSettings(input.claim.hyper)],
+      ...(result.verdict === "refuted" && { counterexample }),
+    };
+  };
+
+  const fitOverRanges = (subject: ResolvedSubject, claim: ResolvedClaim, effort: Effort): Outcome => {
+    const reason = reasonToSkip(subject, claim);
+    if (reason) return { verdict: "skipped", statement: kind.describe(claim), claim, details: [reason] };
+    const outcomes: Outcome[] = [];
+    for (const positions of rangeDraws(claim, effort.seed)) {
+      const outcome = fitAt({
+        subject,
+        claim,
+        positions,
+        ...kind.spending(subject, claim, effort),
+        steps: effort.steps,
+      });
+      if (outcome.verdict === "refuted") return outcome;
+      outcomes.push(outcome);
+    }
+    const undecided = outcomes.find(({ verdict }) => verdict !== "holds");
+    if (undecided && isSecondary(subject, claim)) return { ...undecided, verdict: "skipped" };
+    return undecided ?? outcomes[0];
+  };
+
+  const counterexampleSchema = z
+    .object({
+      claim: claimSchema.refine(kind.applies, "it claims no such rate"),
+      positions: positionsSchema,
+      steps: stepsSchema.optional(),
+    })
+    .and(kind.spendingSchema);
+
+  return {
+    name: kind.name,
+    plan: (subject) =>
+      subject.claims
+        .filter(kind.applies)
+        .map((claim) => ({ id: claim.id, run: (effort) => fitOverRanges(subject, claim, effort) })),
+    replay(subject, counterexample) {
+      const stored = parseData("The counterexample", counterexampleSchema, counterexample);
+      return fitAt({ ...stored, subject, claim: resolveClaim(subject, stored.claim) });
+    },
+  };
+}
