@@ -2,8 +2,10 @@
 
 from collections.abc import Mapping
 
+from .instance import Instance, require_in_place, tensors_of
 from .iterates import Iterates
 from .oracle import Line, Oracle, Questions
+from .runs import run
 from .state import decode_state, encode_state
 from .subject import InputError, Values, lenient, member
 from .wire import as_vector, encode_number
@@ -13,41 +15,9 @@ def _hyper(owner):
     return Values.from_json(owner.get("hyper", {}))
 
 
-def require_in_place(returned, x, before):
-    if getattr(returned, "shape", None) == x.shape and x.tobytes() == before.tobytes() != as_vector(returned).tobytes():
-        raise InputError("step returned a new point and left x as it was. Change x in place, as in x -= step")
-
-
-class _Instance:
-    """A live rule or transform. Its x is one array throughout, and so is g whenever ratecheck's is."""
-
-    def __init__(self, code, function):
-        self.code, self.function = code, function
-        self.x = self.g = self._given = None
-
-    def point(self, request):
-        if self.x is None:
-            self.x = request["x"].copy()
-        else:
-            self.x[:] = request["x"]
-        return self.x
-
-    def gradient(self, request):
-        g = request["g"]
-        self._given = g.tobytes()
-        if request.get("sameArray") and self.g is not None:
-            self.g[:] = g
-        else:
-            self.g = g
-        return self.g
-
-    def with_changed_gradient(self, result):
-        return result if self.g.tobytes() == self._given else {**result, "g": self.g}
-
-
 class Calls:
-    def __init__(self, subjects, ask):
-        self._subjects, self._ask = subjects, ask
+    def __init__(self, subjects, ask, explain):
+        self._subjects, self._ask, self._explain = subjects, ask, explain
         self._instances = {}
         self._functions = {}
 
@@ -69,7 +39,7 @@ class Calls:
         if not callable(function):
             wanted = "an object with a step method" if request["call"] == "create" else "a function"
             raise InputError(f"{request['call']} must return {wanted}")
-        self._instances[request["instance"]] = _Instance(code, lenient(function, *names))
+        self._instances[request["instance"]] = Instance(code, lenient(function, *names))
 
     def create(self, request):
         rule = self._on_tensors(request)
@@ -79,9 +49,7 @@ class Calls:
     def step(self, request):
         instance = self._instances[request["instance"]]
         x, g = instance.point(request), instance.gradient(request)
-        tensors = request.get("tensors") and [
-            Values(hyper=_hyper(own), missing=own.get("missing", False)) for own in request["tensors"]
-        ]
+        tensors = tensors_of(request.get("tensors"))
         questions = Questions(self._ask)
         f = Oracle(questions, 0, request["f"]["has"])
         returned = instance.function(x, g, float(request["learningRate"]), f, tensors)
@@ -89,6 +57,9 @@ class Calls:
         if returned is not None:
             require_in_place(returned, x, request["x"])
         return instance.with_changed_gradient({"x": x})
+
+    def run(self, request):
+        return run(self._instances[request["instance"]], request, self._ask, self._explain)
 
     def output(self, request):
         instance = self._instances[request["instance"]]

@@ -26,9 +26,10 @@ class Questions:
         return Oracle(self, self._oracles - 1, None)
 
     def finish(self):
-        """Makes the draws that nothing was asked of, since they move the random stream too."""
+        """Ends a step. The draws that nothing was asked of are made, since they move the random stream too."""
         if self._draws:
             self({"ask": "has"})
+        self._oracles = 1
 
 
 class Oracle:

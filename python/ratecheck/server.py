@@ -66,7 +66,7 @@ class Server:
             raise InputError("the ratecheck command is older than this Python client. Update the npm package")
         served = []
         descriptions = [describe(subject, served) for subject in self._load()]
-        self._calls = Calls(served, self._ask)
+        self._calls = Calls(served, self._ask, explain)
         return {"protocol": PROTOCOL, "capabilities": CAPABILITIES, "subjects": descriptions}
 
     def _ask(self, question):

@@ -8,7 +8,7 @@ import numpy as np
 from .subject import InputError
 
 PROTOCOL = 1
-CAPABILITIES = ["raw", "run"]
+CAPABILITIES = ["raw", "run", "refuse"]
 _DOUBLE = np.dtype("<f8")
 
 

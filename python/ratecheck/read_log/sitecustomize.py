@@ -17,7 +17,8 @@ _noted: set[Path] = set()
 
 def _installed_package(path: Path) -> Path | None:
     """The installed package or module that a file belongs to."""
-    return next((part for part in (path, *path.parents) if part.parent.name in ("site-packages", "dist-packages")), None)
+    folders = ("site-packages", "dist-packages")
+    return next((part for part in (path, *path.parents) if part.parent.name in folders), None)
 
 
 def _library_is_starting() -> bool:

@@ -87,7 +87,11 @@ export class Frames {
     const line = this.readLine();
     if (line === undefined) return undefined;
     const message = parseMessage(line);
-    return !("raw" in message) || this.vectors !== "raw" || this.readVectors(message) ? message : undefined;
+    if (!("raw" in message)) return message;
+    if (this.vectors === "raw") return this.readVectors(message) ? message : undefined;
+    // Any other `raw` is an unknown key, which is ignored.
+    if (!Array.isArray(message.raw) || !message.raw.some(isRawEntry)) return message;
+    throw new Breach('sent raw vectors, but did not list "raw" among its capabilities');
   }
 
   private text(): string {

@@ -32,7 +32,7 @@ export interface Call<T> {
 }
 
 /** What a program may announce that it can do, beyond version 1 of the protocol. */
-const CAPABILITIES = ["raw", "run"] as const;
+const CAPABILITIES = ["raw", "run", "refuse"] as const;
 
 const greetingSchema = z.object({
   capabilities: z.array(z.string()).optional(),

@@ -1,8 +1,10 @@
 import type { Shape, Subject, UpdateRule } from "../../contract/subject.js";
+import { BATCHED } from "../../execute/batched.js";
 import type { Vector } from "../../math/vector.js";
 import { asVector } from "./frames.js";
 import { lendLine, lendOracle } from "./oracle.js";
 import type { Remote } from "./remote.js";
+import { runSchedule, runSteps, runTransform } from "./runs.js";
 import { decodeNumber, decodeVector, encodeNumber } from "./wire.js";
 
 export type RemoteShape = Exclude<Shape, "command">;
@@ -18,8 +20,10 @@ function copyBack(target: Vector, value: unknown, what: string): void {
   target.set(changed);
 }
 
-/** Each shape as ordinary functions, whose every call is one call of the protocol. */
+/** Each shape as ordinary functions, whose calls cross to the program. */
 export function remoteShapes(remote: Remote): Required<Pick<Subject, RemoteShape>> {
+  const runs = (): boolean => remote.program.can("raw") && remote.program.can("run");
+
   /** The program keeps g in one array exactly when we do, so that a check can see whether it holds on to it. */
   const gradientSender = (): ((g: Vector) => object) => {
     let last: Vector | undefined;
@@ -64,6 +68,7 @@ export function remoteShapes(remote: Remote): Required<Pick<Subject, RemoteShape
       }
       if (has.includes("save")) rule.save = () => call({ request: { call: "save" }, read: ({ state }) => state });
       if (has.includes("load")) rule.load = (state) => call({ request: { call: "load", state }, read: ignore });
+      if (runs()) BATCHED.steps.set(rule.step, (steps) => runSteps(call, steps, has.includes("output")));
       return rule;
     },
 
@@ -93,18 +98,20 @@ export function remoteShapes(remote: Remote): Required<Pick<Subject, RemoteShape
     schedule(hyper) {
       const { call } = remote.instance();
       call({ request: { call: "schedule", hyper }, read: ignore });
-      return (t, metric) =>
+      const schedule = (t: number, metric?: number): number =>
         call({
           request: { call: "rate", t, metric: metric === undefined ? undefined : encodeNumber(metric) },
           read: ({ learningRate }) => decodeNumber(learningRate, "learningRate"),
         });
+      if (runs()) BATCHED.schedules.set(schedule, (steps, losses) => runSchedule(call, steps, losses));
+      return schedule;
     },
 
     transform(hyper, sizes, shapes) {
       const { call } = remote.instance();
       call({ request: { call: "transform", hyper, sizes, shapes }, read: ignore });
       const gradient = gradientSender();
-      return (g) =>
+      const transform = (g: Vector): Vector =>
         call({
           request: { call: "apply", ...gradient(g) },
           read(result) {
@@ -112,6 +119,8 @@ export function remoteShapes(remote: Remote): Required<Pick<Subject, RemoteShape
             return decodeVector(result.transformed, "transformed");
           },
         });
+      if (runs()) BATCHED.transforms.set(transform, (gradients) => runTransform(call, gradients));
+      return transform;
     },
 
     lineSearch(hyper) {
