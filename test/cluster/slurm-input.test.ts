@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { formatRanges } from "../../src/run/slurm/client.js";
 import { validateSbatch } from "../../src/run/slurm/scripts.js";
 import { CLI, project, run } from "../cli/project.js";
@@ -20,6 +20,22 @@ test("an option for sbatch can neither add a line to the script nor undo the spl
   for (const text of ["--time=1\ntouch x", "time=1", "-c 2 --array=1-9", "-D /", "--wait", "-Mother"]) {
     expect(() => validateSbatch([text])).toThrow("--sbatch");
   }
+});
+
+test.each(["--cluster=b", "-c 2 --cluster b", '-H "--clusters=b"', "-HMb", "--arr=1-9", "--chd=/"])(
+  "sbatch's other spelling %s is refused too",
+  (text) => {
+    validateSbatch(["--cluster-constraint=a --account=Mary -Jab"]);
+    expect(() => validateSbatch([text])).toThrow("--sbatch cannot take");
+  },
+);
+
+test("SBATCH_CLUSTERS is refused unless squeue looks there too", () => {
+  onTestFinished(() => void vi.unstubAllEnvs());
+  vi.stubEnv("SBATCH_CLUSTERS", "other");
+  expect(() => validateSbatch([])).toThrow("SLURM_CLUSTERS");
+  vi.stubEnv("SLURM_CLUSTERS", "other");
+  validateSbatch([]);
 });
 
 test("missing shards are listed as ranges", () => {

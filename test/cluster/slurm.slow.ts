@@ -76,14 +76,24 @@ describe.skipIf(!SLURM_CONF || SLURM_CONF !== RATECHECK_SLURM_CONF)("on the clus
 
   test("mending a file that the subject imports starts a new run", async () => {
     const { path, ratecheck } = cluster({
-      "ratecheck.config.ts": `import { share } from "./lib.js"; export default ${descentSource("mine", "share")};`,
-      "lib.ts": "export const share = 2.5;",
+      "ratecheck.config.ts": `import { share } from "./lib.json"; export default ${descentSource("mine", "share")};`,
+      "lib.json": '{ "share": 2.5 }',
     });
     const args = ["check", "--only", "bound", "--steps", "8", "--slurm", "4", "--wait"];
     expect(await ratecheck(...args)).toMatchObject({ status: 1, stderr: expect.stringContaining("shard 1 of 1") });
-    writeFileSync(path("lib.ts"), "export const share = 1;");
+    writeFileSync(path("lib.json"), '{ "share": 1 }');
     expect((await ratecheck(...args)).status).toBe(0);
   });
+
+  test("more shards than one array may hold go in several, and none is submitted twice", async () => {
+    const { submit, stored } = cluster();
+    const args = ["worst-case", "gd", "--class", "smooth-convex", "--steps", "1..5", "--slurm", "5", "--sbatch=--hold"];
+    const first = await submit(...args);
+    expect(await submit(...args)).toMatchObject({ waiting: [1, 2, 3, 4, 5], submitted: [] });
+    slurm("scontrol", "release", `${first.arrayJob},${first.mergeJob}`);
+    await ended(first.mergeJob);
+    expect(stored(first.folder, "results.json").findings.at(-1)).toMatchObject({ verdict: "certified" });
+  }, 120_000);
 
   test("a worst-case curve gets one certificate", async () => {
     const { ratecheck, stored } = cluster();

@@ -1,10 +1,15 @@
 import { execFile } from "node:child_process";
 import { InputError } from "../../math/input-error.js";
 
+/**
+ * Variables that would filter what squeue lists or scancel cancels, so that a job ran twice, or that would set an option
+ * which ratecheck keeps for itself.
+ */
+const IGNORED = /^(SQUEUE_|SCANCEL_|SBATCH_(ARRAY_INX|WAIT)$)/;
+
 /** Resolves to what a Slurm command printed. `tolerate` accepts a failure from its output. */
 function call(program: string, args: readonly string[], tolerate?: (output: string) => boolean): Promise<string> {
-  // These variables filter what squeue lists, and a job that it left out would be submitted twice.
-  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith("SQUEUE_")));
+  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !IGNORED.test(name)));
   return new Promise((resolve, reject) => {
     execFile(program, args, { env, maxBuffer: Number.POSITIVE_INFINITY }, (error, stdout, stderr) => {
       if (!error || tolerate?.(stdout)) return resolve(stdout);
@@ -15,6 +20,16 @@ function call(program: string, args: readonly string[], tolerate?: (output: stri
       reject(new InputError(message));
     });
   });
+}
+
+/** Slurm's own default. An index must be less than it. */
+const DEFAULT_MAX_ARRAY_SIZE = 1001;
+
+/** How many tasks, numbered from 1, the cluster takes in one array. Some sites keep scontrol from their users. */
+export async function arrayCapacity(): Promise<number> {
+  const config = await call("scontrol", ["show", "config"]).catch(() => "");
+  const size = Number(/^MaxArraySize\s*=\s*(\d+)/m.exec(config)?.[1] ?? DEFAULT_MAX_ARRAY_SIZE);
+  return Math.max(1, Math.min(size - 1, Number(/\bmax_array_tasks=(\d+)/.exec(config)?.[1] ?? Infinity)));
 }
 
 const JOB_ID = /^(\d+)(?:;.*)?$/m;

@@ -20,28 +20,42 @@ function quote(word: string): string {
   return /^[\w.:=,/@+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
 
-const RESERVED: [option: RegExp, reason: string][] = [
-  [/(^|\s)(--array\b|-a)/, "--slurm sets the array"],
-  [/(^|\s)(--chdir\b|-D)/, "the jobs run in this folder"],
-  [/(^|\s)(--clusters\b|-M)/, "set SLURM_CLUSTERS instead, which squeue reads too"],
-  [/(^|\s)(--wait(\s|$)|-W)/, "give ratecheck --wait instead"],
+const RESERVED: [long: string, short: string, reason: string][] = [
+  ["array", "a", "--slurm sets the array"],
+  ["chdir", "D", "the jobs run in this folder"],
+  ["clusters", "M", "set SLURM_CLUSTERS instead, which squeue reads too"],
+  ["wait", "W", "give ratecheck --wait instead"],
 ];
 
-const unquoted = (text: string): string => text.replace(/"[^"]*"|'[^']*'/g, "");
+/** sbatch takes any beginning of a long option's name, and lets a letter follow those that need no value. */
+function hasOption(text: string, long: string, short: string): boolean {
+  const words = text.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? [];
+  return words.some((quoted) => {
+    const word = quoted.replace(/["']/g, "");
+    const name = /^--([^=]+)/.exec(word)?.[1];
+    return name ? long.startsWith(name) : new RegExp(`^-[HOQsvW]*${short}`).test(word);
+  });
+}
 
 export function validateSbatch(options: readonly string[]): void {
+  const { SBATCH_CLUSTERS, SLURM_CLUSTERS } = process.env;
+  if (SBATCH_CLUSTERS && SBATCH_CLUSTERS !== SLURM_CLUSTERS) {
+    throw new InputError(
+      "SBATCH_CLUSTERS sends jobs where squeue does not look, so each rerun would submit them again. Set SLURM_CLUSTERS to the same.",
+    );
+  }
   for (const text of options) {
     if (!/^\s*-\P{Cc}*$/u.test(text)) {
       throw new InputError(`--sbatch takes options on one line, such as --time=2:00:00, not ${JSON.stringify(text)}.`);
     }
-    const reserved = RESERVED.find(([option]) => option.test(unquoted(text)));
-    if (reserved) throw new InputError(`--sbatch cannot take ${text}: ${reserved[1]}.`);
+    const reserved = RESERVED.find(([long, short]) => hasOption(text, long, short));
+    if (reserved) throw new InputError(`--sbatch cannot take ${text}: ${reserved[2]}.`);
   }
 }
 
 /** The option that puts a job's log in `folder`, unless the user chose a place. Slurm reads % in the whole path. */
 export function logOption(run: SplitRun, folder: string, pattern: string): string[] {
-  if (run.sbatch.some((text) => /(^|\s)(--output\b|-o)/.test(unquoted(text)))) return [];
+  if (run.sbatch.some((text) => hasOption(text, "output", "o"))) return [];
   if (resolve(folder).includes("\\")) {
     throw new InputError("Slurm cannot log to a path with a backslash. Name another with --sbatch=--output=<file>.");
   }
@@ -58,14 +72,15 @@ function script(run: SplitRun, name: string, args: readonly string[]): string {
 /** More threads than this are refused by `check`. */
 const MOST_WORKERS = 256;
 
-/** `folder` is relative, and has no character that a shell would read. */
-export function shardScript(run: SplitRun, folder: string): string {
+/** `folder` is relative, and has no character that a shell would read. Task i runs shard `offset` + i. */
+export function shardScript(run: SplitRun, folder: string, offset: number): string {
+  const index = offset === 0 ? "$SLURM_ARRAY_TASK_ID" : `$((${offset} + SLURM_ARRAY_TASK_ID))`;
   const cores = `$((SLURM_CPUS_ON_NODE < ${MOST_WORKERS} ? SLURM_CPUS_ON_NODE : ${MOST_WORKERS}))`;
   return script(run, `ratecheck-${run.command[0]}`, [
     ...run.command.map(quote),
     ...(run.threaded ? ["--workers", cores] : []),
-    `--shard "$SLURM_ARRAY_TASK_ID/${run.count}"`,
-    `--results "${folder}/shard-$SLURM_ARRAY_TASK_ID.json"`,
+    `--shard "${index}/${run.count}"`,
+    `--results "${folder}/shard-${index}.json"`,
   ]);
 }
 

@@ -3,7 +3,7 @@ import { readFile } from "node:fs/promises";
 import { resolve } from "node:path";
 import { writeAtomically } from "../../contract/write.js";
 import { COUNTEREXAMPLE_FOLDER } from "../counterexamples.js";
-import { cancel, formatRanges, liveJobs, submit } from "./client.js";
+import { arrayCapacity, cancel, formatRanges, liveJobs, submit } from "./client.js";
 import { identifyRun, shortfallOf } from "./progress.js";
 import { logOption, mergeScript, type SplitRun, shardScript, validateSbatch } from "./scripts.js";
 
@@ -19,13 +19,14 @@ export interface Submission {
   submitted: number[];
   /** What became of the last attempt at a shard that was submitted again. */
   retries: { index: number; reason: string }[];
+  /** The ids are joined by commas, if the shards need several arrays. */
   arrayJob?: string;
   /** Absent when every shard is finished, so that there is nothing to wait for. */
   mergeJob?: string;
 }
 
 /**
- * Submits the shards that are neither finished nor in the queue as one job array, and a merge that follows them all.
+ * Submits the shards that are neither finished nor in the queue as job arrays, and a merge that follows them all.
  * Given `onWait`, it calls that once the shards are queued, and resolves only when the merge has ended.
  */
 export async function submitMissing(asked: SplitRun, onWait?: (submission: Submission) => void): Promise<Submission> {
@@ -33,33 +34,47 @@ export async function submitMissing(asked: SplitRun, onWait?: (submission: Submi
   const { run: hash, total } = await identifyRun(asked.command);
   const run = { ...asked, count: Math.min(asked.count, total) };
   const folder = `${COUNTEREXAMPLE_FOLDER}/slurm/${run.command[0]}-${hash}-${run.count}`;
-  const [shardFile, mergeFile] = [resolve(folder, "shard.sh"), resolve(folder, "merge.sh")];
+  const mergeFile = resolve(folder, "merge.sh");
+  const capacity = await arrayCapacity();
+  const arrays = Array.from({ length: Math.ceil(run.count / capacity) }, (_, i) => {
+    const offset = i * capacity;
+    const file = resolve(folder, offset === 0 ? "shard.sh" : `shard-${offset}.sh`);
+    return { offset, file, logStem: offset === 0 ? "shard-" : `shard-${offset}+`, missing: [] as number[] };
+  });
 
   // The queue is read before the files, so that a shard that ends in between is seen in one or the other.
-  const [tasks, merges] = await liveJobs([shardFile, mergeFile]);
-  const live = new Set(tasks.map(({ task }) => task));
+  const [merges, ...tasks] = await liveJobs([mergeFile, ...arrays.map(({ file }) => file)]);
   const state: Submission = { folder, count: run.count, finished: [], waiting: [], submitted: [], retries: [] };
-  for (let index = 1; index <= run.count; index++) {
-    const [results, log] = [`${folder}/shard-${index}.json`, `${folder}/shard-${index}.log`];
-    const reason = await shortfallOf(results, hash);
-    state[!reason ? "finished" : live.has(index) ? "waiting" : "submitted"].push(index);
-    if (reason && !live.has(index) && (existsSync(results) || existsSync(log))) state.retries.push({ index, reason });
+  for (const [i, { offset, logStem, missing }] of arrays.entries()) {
+    const live = new Set(tasks[i].map(({ task }) => task));
+    for (let task = 1; task <= Math.min(capacity, run.count - offset); task++) {
+      const index = offset + task;
+      const [results, log] = [`${folder}/shard-${index}.json`, `${folder}/${logStem}${task}.log`];
+      const reason = await shortfallOf(results, hash);
+      state[!reason ? "finished" : live.has(task) ? "waiting" : "submitted"].push(index);
+      if (!reason || live.has(task)) continue;
+      missing.push(task);
+      if (existsSync(results) || existsSync(log)) state.retries.push({ index, reason });
+    }
   }
   if (state.finished.length === run.count) return state;
 
   const script = mergeScript(run, folder);
   const unchanged = script === (await readFile(mergeFile, "utf8").catch(() => ""));
-  if (state.submitted.length > 0) {
-    await writeAtomically(shardFile, shardScript(run, folder));
-    const array = `--array=${formatRanges(state.submitted)}`;
-    state.arrayJob = await submit(shardFile, [array, ...logOption(run, folder, "shard-%a.log")]);
-  } else if (merges.length > 0 && unchanged && !onWait) return { ...state, mergeJob: merges[0].id };
+  const queued: string[] = [];
+  for (const { offset, file, logStem, missing } of arrays.filter(({ missing }) => missing.length > 0)) {
+    await writeAtomically(file, shardScript(run, folder, offset));
+    const log = logOption(run, folder, `${logStem}%a.log`);
+    queued.push(await submit(file, [`--array=${formatRanges(missing)}`, ...log]));
+  }
+  if (queued.length > 0) state.arrayJob = queued.join();
+  else if (merges.length > 0 && unchanged && !onWait) return { ...state, mergeJob: merges[0].id };
 
   await cancel(merges.map(({ id }) => id));
   await writeAtomically(mergeFile, script);
-  const arrays = new Set([...tasks.map(({ id }) => id), ...(state.arrayJob ? [state.arrayJob] : [])]);
+  const awaited = new Set([...tasks.flat().map(({ id }) => id), ...queued]);
   // Not afterok: a shard that finds a refutation exits 1.
-  const options = [`--dependency=afterany:${[...arrays].join(":")}`, ...logOption(run, folder, "merge.log")];
+  const options = [`--dependency=afterany:${[...awaited].join(":")}`, ...logOption(run, folder, "merge.log")];
   onWait?.(state);
   return { ...state, mergeJob: await submit(mergeFile, onWait ? [...options, "--wait"] : options) };
 }
