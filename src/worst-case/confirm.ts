@@ -1,12 +1,10 @@
 import { type Precision, UNIT_ROUNDOFF } from "../contract/subject.js";
-import { formatNumber } from "../math/format.js";
-import { createRandom, deriveSeed, type Random } from "../math/random.js";
-import { addScaled, freshVector, scale, type Vector } from "../math/vector.js";
+import { addScaled, freshVector, type Vector } from "../math/vector.js";
 import type { Coefficients } from "./model.js";
 import { NotFixedStep, type Probed, runScript, type Script } from "./probe.js";
-import { isSplit, type Question, UNIT } from "./question.js";
+import { type Question, UNIT } from "./question.js";
 import { type Code, iteratesOf } from "./run.js";
-import { LARGEST_SIZE, type Trial } from "./trials.js";
+import { type Trial, TrialInputs } from "./trials.js";
 
 /** With momentum near 1, the rounding of k steps adds up like k^1.5. The factor is several times what is seen. */
 export function allowance(precision: Precision, calls: number): number {
@@ -15,17 +13,13 @@ export function allowance(precision: Precision, calls: number): number {
 
 /** Rounding the point cannot swallow a move of this many roundoffs of it, which is at least two units in its last place. */
 const VISIBLE_MOVE = 4;
+/** Where terms cancel, their rounding can land a point on the one before by chance, but a stopping test keeps it there. */
+const STALLS_OF_A_STOP = 12;
 
 /** The weight of a call's answer in the first point that uses it. */
 function firstWeight({ calls, iterates }: Probed, index: number): number {
   const uses = (row: Coefficients): boolean => Boolean(row[index + 1]);
   return Math.abs((calls.find(({ at }) => uses(at))?.at ?? iterates.find(uses))?.[index + 1] ?? 1);
-}
-
-function noise(random: Random, dimension: number, size: number): Vector {
-  const x = freshVector(dimension);
-  for (let i = 0; i < dimension; i++) x[i] = size * (4 * random.uniform() - 2);
-  return x;
 }
 
 /** Writes Σ row[k]·values[from + k], and the sum of its terms' sizes. */
@@ -47,10 +41,9 @@ function combine(row: Coefficients, values: Vector, from: number, out: Vector): 
  */
 export function confirm(code: Code, question: Question, model: Probed, trial: Trial, roundoff = 0): Precision {
   const { dimension, size, gradients, units = UNIT } = trial;
-  const random = createRandom(deriveSeed(code.seed, question.steps, dimension, size, gradients));
   const { curvature } = units;
-  const minimizer = noise(random, dimension, trial.shifted ? 3 * size : 0);
-  const tilt = noise(random, dimension, trial.tilted && isSplit(question) ? size : 0);
+  const inputs = new TrialInputs(trial, question, code.seed);
+  const { minimizer, tilt, start, leastMagnitude } = inputs;
   const seen: Vector[] = [];
   // The same vectors by coordinate, so that a prediction is one pass along a row.
   const stride = model.calls.length + 1;
@@ -60,30 +53,25 @@ export function confirm(code: Code, question: Question, model: Probed, trial: Tr
     for (let i = 0; i < dimension; i++) history[i * stride + seen.length] = vector[i];
     seen.push(vector);
   };
-  const start = noise(random, dimension, size);
-  if (gradients === "lopsided" && trial.beside === "start") start[0] = LARGEST_SIZE;
   remember(start);
-  const steady = noise(random, dimension, size);
-  const eigenvalues = noise(random, dimension, 1).map((e) => ((1 - question.mu) * Math.abs(e)) / 2);
   // Rounding in one coordinate never reaches another, so each is judged against the largest that it has been itself.
-  const leastMagnitude = trial.shifted || trial.tilted ? 6 * size : 0;
   const magnitudes = freshVector(dimension).fill(leastMagnitude);
   // The gradients of a faint trial, by the index of their coefficient.
   const faint: number[] = [];
   let last: { x: number; predicted: number; length: number } | undefined;
+  let stalls = 0;
   let single = true;
   const coarsest = code.subject.precision ?? "float32";
   const errors: { error: number; calls: number }[] = [];
   const depart = (calls: number): never => {
-    const where = `in dimension ${dimension}, with gradients of size ${formatNumber(size * curvature, 1)}`;
-    const when = trial.beside ? `once they are small beside its ${trial.beside}` : where;
-    throw new NotFixedStep(`is not linear in its gradients (by oracle call ${calls}, ${when})`);
+    throw new NotFixedStep(inputs.describeDeparture(calls));
   };
   const requireMove = (x: number, predicted: number, row: Coefficients): void => {
     const { length } = row;
-    if (last && x === last.x && length > last.length) {
+    if (last && length > last.length) {
       const move = Math.min(Math.abs(predicted - last.predicted), Math.abs(row[length - 1] * (faint[length - 1] ?? 0)));
-      if (move > VISIBLE_MOVE * roundoff * magnitudes[0]) depart(length - 1);
+      stalls = x === last.x && move > VISIBLE_MOVE * roundoff * magnitudes[0] ? stalls + 1 : 0;
+      if (stalls >= STALLS_OF_A_STOP) depart(length - 1);
     }
     last = { x, predicted, length };
   };
@@ -114,34 +102,23 @@ export function confirm(code: Code, question: Question, model: Probed, trial: Tr
     if (index + 1 === seen.length) remember(fresh());
     return { vector: seen[index + 1], step: call.step ?? 0 };
   };
-  const centred = (x: Vector): Vector => addScaled(addScaled(freshVector(dimension), 1, x), -1, minimizer);
   const draw = (x: Vector, isProx = false): Vector => {
+    if (gradients !== "faint") return inputs.draw(x, isProx, seen.length === 1);
+    if (isProx) return x.slice();
     const isLoud = trial.beside === "first gradient" && seen.length === 1;
-    // An answer is the gradient less μx. These trials choose the whole gradient.
-    if (gradients === "lopsided") {
-      const vector = noise(random, dimension, size);
-      vector[0] = isProx ? x[0] : (isLoud ? LARGEST_SIZE : 0) - question.mu * x[0];
-      return vector;
-    }
-    if (gradients === "faint") {
-      if (isProx) return x.slice();
-      const visible = (2 * VISIBLE_MOVE * roundoff * magnitudes[0]) / firstWeight(model, seen.length - 1);
-      faint[seen.length] = -Math.sign(start[0]) * (isLoud ? size : Math.min(size, visible));
-      return Float64Array.of(faint[seen.length] - question.mu * x[0]);
-    }
-    if (gradients === "steady") return steady;
-    if (gradients === "quadratic") return centred(x).map((entry, i) => entry * eigenvalues[i]);
-    const level = gradients === "wild" ? random.integer(-13, 4) : 0;
-    return noise(random, dimension, level === -13 ? 0 : size * 10 ** level);
+    const visible = (2 * VISIBLE_MOVE * roundoff * magnitudes[0]) / firstWeight(model, seen.length - 1);
+    faint[seen.length] = -Math.sign(start[0]) * (isLoud ? size : Math.min(size, visible));
+    // An answer is the gradient less μx, and this trial chooses the whole gradient.
+    return Float64Array.of(faint[seen.length] - question.mu * x[0]);
   };
   const script: Script = {
     bare: trial.bare,
     gradient(x) {
       const { vector } = answer(x, false, () => draw(x));
-      return scale(addScaled(addScaled(scale(centred(x), question.mu), 1, vector), 1, tilt), curvature);
+      return inputs.gradientOf(x, vector);
     },
     prox(x, given) {
-      const { vector, step } = answer(x, true, () => (gradients === "quadratic" ? centred(x) : draw(x, true)));
+      const { vector, step } = answer(x, true, () => draw(x, true));
       if (given !== undefined)
         errors.push({ error: given * curvature === step ? 0 : Math.abs((given * curvature) / step - 1), calls: made });
       return addScaled(minimizer.slice(), 1, vector);
@@ -152,6 +129,7 @@ export function confirm(code: Code, question: Question, model: Probed, trial: Tr
     if (made < model.sequence.length) depart(made + 1);
     magnitudes.fill(leastMagnitude);
     last = undefined;
+    stalls = 0;
     for (const [t, x] of points.entries()) compare(x, model.iterates[t]);
   });
   const precision = code.subject.precision ?? (single ? "float32" : "float64");

@@ -3,7 +3,7 @@ import type { Oracle } from "../contract/subject.js";
 import { InputError } from "../math/input-error.js";
 import { addScaled, allFinite, freshVector, type Vector } from "../math/vector.js";
 import { type Call, type Model, sameCoefficients, trimmed } from "./model.js";
-import { isLipschitz, MAX_STEPS, type Question } from "./question.js";
+import { hasProjection, isLipschitz, MAX_STEPS, type Question } from "./question.js";
 import { type Code, iteratesOf } from "./run.js";
 
 /** The code is not a fixed-step method. The message completes the sentence "It …". */
@@ -26,9 +26,9 @@ export interface Script {
 }
 
 /** Runs the code against a script. A `NotFixedStep` from the script comes out even if the code catches it. */
-export function runScript(script: Script, question: Question, run: (oracle: Oracle) => void): void {
+export function runScript<T>(script: Script, question: Question, run: (oracle: Oracle) => T): T {
   let objection: NotFixedStep | undefined;
-  const guarded = <T>(answer: () => T): T => {
+  const guarded = <A>(answer: () => A): A => {
     try {
       return answer();
     } catch (error) {
@@ -47,14 +47,15 @@ export function runScript(script: Script, question: Question, run: (oracle: Orac
   };
   if (!script.bare) oracle.hessian = () => refuse("uses the Hessian where there is one");
   const { setting } = splitClass(question.class);
-  if (setting === "constrained") oracle.project = (x) => guarded(() => script.prox(x as Vector));
+  if (hasProjection(question)) oracle.project = (x) => guarded(() => script.prox(x as Vector));
   if (setting === "composite") oracle.prox = (x, step) => guarded(() => script.prox(x as Vector, step));
   try {
-    run(oracle);
+    const result = run(oracle);
+    if (!objection) return result;
   } catch (error) {
     throw objection ?? error;
   }
-  if (objection) throw objection;
+  throw objection;
 }
 
 export interface Probed extends Model {

@@ -68,7 +68,12 @@ export const questionSchema: z.ZodType<Question> = z
   .refine((question) => !faultOf(question), { error: ({ input }) => faultOf(input as Question) });
 
 export function isLipschitz(question: Pick<Question, "class">): boolean {
-  return question.class === "lipschitz-convex";
+  return question.class.startsWith("lipschitz");
+}
+
+/** No function is both Lipschitz and strongly convex everywhere, so that class has a set to project on to as well. */
+export function hasProjection(question: Pick<Question, "class">): boolean {
+  return /^constrained-|^lipschitz-strongly/.test(question.class);
 }
 
 /** Whether there is a constraint or a non-smooth term. */

@@ -13,6 +13,8 @@ export interface Settings {
   hyper: HyperSpec;
   /** Where in its range each ranged hyperparameter lies, from 0 to 1. */
   position: number;
+  /** The hyperparameters that lie elsewhere in their ranges. */
+  positions?: Record<string, number>;
 }
 
 /** The code under test, with its settings. */
@@ -22,12 +24,12 @@ export interface Code extends Settings {
 }
 
 export function settingsOf(
-  { hyper, position }: Settings,
+  { hyper, position, positions }: Settings,
   question: Question,
   units = UNIT,
 ): ResolvedHyper & { known: Partial<Known> } {
   const known = knownIn(question, units);
-  return { known, ...resolveHyper(hyper, formulaScope(known), () => position) };
+  return { known, ...resolveHyper(hyper, formulaScope(known), (key) => positions?.[key] ?? position) };
 }
 
 /** Such as "learningRate = 0.1, momentum = 0.9", at L = R = 1. A rate that varies is given as its formula. */
@@ -48,7 +50,15 @@ export interface Iterates {
   regular: boolean;
 }
 
-export function iteratesOf(code: Code, question: Question, x0: Vector, oracle: Oracle, units = UNIT): Iterates {
+/** `observe` sees each x_t as soon as the code gives it. */
+export function iteratesOf(
+  code: Code,
+  question: Question,
+  x0: Vector,
+  oracle: Oracle,
+  units = UNIT,
+  observe?: (x: Vector, t: number) => void,
+): Iterates {
   const { steps, count } = question;
   const points: Vector[] = [x0];
   let regular = true;
@@ -59,6 +69,7 @@ export function iteratesOf(code: Code, question: Question, x0: Vector, oracle: O
     while (points.length < t) points.push(points[points.length - 1]);
     points[t] = freshVector(x.length);
     points[t].set(x);
+    observe?.(x, t);
   });
   regular &&= points.length > steps;
   while (points.length <= steps) points.push(points[points.length - 1]);

@@ -1,4 +1,7 @@
-import type { Units } from "./question.js";
+import { formatNumber } from "../math/format.js";
+import { createRandom, deriveSeed, type Random } from "../math/random.js";
+import { addScaled, freshVector, scale, subtract, type Vector } from "../math/vector.js";
+import { isSplit, type Question, UNIT, type Units } from "./question.js";
 
 /** A fresh run, on which the code must do what its coefficients predict. */
 export interface Trial {
@@ -54,3 +57,76 @@ export const UNIT_TRIALS: readonly Trial[] = [
   { length: 1.3e5, curvature: 1.1e6 },
   { length: 1.7e-5, curvature: 1.9e-6 },
 ].map((units) => ({ dimension: 2, size: units.length, gradients: "random", units }));
+
+/** The start and the answers of one trial. The caller draws the gradients of a faint trial itself. */
+export class TrialInputs {
+  readonly minimizer: Vector;
+  /** ∇f(x*). */
+  readonly tilt: Vector;
+  /** x₀ − x*. */
+  readonly start: Vector;
+  /** A shift or a tilt is rounded with every point, however small that point is. */
+  readonly leastMagnitude: number;
+  private readonly trial: Trial;
+  private readonly mu: number;
+  private readonly curvature: number;
+  private readonly random: Random;
+  private readonly steady: Vector;
+  private readonly eigenvalues: Vector;
+
+  constructor(trial: Trial, question: Question, seed: number) {
+    const { dimension, size, gradients, units = UNIT } = trial;
+    this.trial = trial;
+    this.mu = question.mu;
+    this.curvature = units.curvature;
+    this.random = createRandom(deriveSeed(seed, question.steps, dimension, size, gradients));
+    this.minimizer = this.noise(trial.shifted ? 3 * size : 0);
+    this.tilt = this.noise(trial.tilted && isSplit(question) ? size : 0);
+    this.start = this.noise(size);
+    if (gradients === "lopsided" && trial.beside === "start") this.start[0] = LARGEST_SIZE;
+    this.leastMagnitude = trial.shifted || trial.tilted ? 6 * size : 0;
+    this.steady = this.noise(size);
+    this.eigenvalues = this.noise(1).map((e) => ((1 - question.mu) * Math.abs(e)) / 2);
+  }
+
+  private noise(size: number): Vector {
+    const x = freshVector(this.trial.dimension);
+    for (let i = 0; i < x.length; i++) x[i] = size * (4 * this.random.uniform() - 2);
+    return x;
+  }
+
+  centred(x: Vector): Vector {
+    return subtract(x, this.minimizer, freshVector(x.length));
+  }
+
+  /** The gradient at x less μ(x − x*), or the result of a prox less x*. */
+  draw(x: Vector, isProx: boolean, isFirst: boolean): Vector {
+    const { gradients, size, beside } = this.trial;
+    if (gradients === "lopsided") {
+      const vector = this.noise(size);
+      vector[0] = isProx ? x[0] : (isFirst && beside === "first gradient" ? LARGEST_SIZE : 0) - this.mu * x[0];
+      return vector;
+    }
+    if (gradients === "steady") return this.steady;
+    if (gradients === "quadratic") {
+      const vector = this.centred(x);
+      for (let i = 0; i < x.length && !isProx; i++) vector[i] *= this.eigenvalues[i];
+      return vector;
+    }
+    const level = gradients === "wild" ? this.random.integer(-13, 4) : 0;
+    return this.noise(level === -13 ? 0 : size * 10 ** level);
+  }
+
+  /** The gradient that the code is handed for a drawn answer. */
+  gradientOf(x: Vector, drawn: Vector): Vector {
+    return scale(addScaled(addScaled(scale(this.centred(x), this.mu), 1, drawn), 1, this.tilt), this.curvature);
+  }
+
+  /** Completes the sentence "It …". */
+  describeDeparture(calls: number): string {
+    const { dimension, size, beside } = this.trial;
+    const where = `in dimension ${dimension}, with gradients of size ${formatNumber(size * this.curvature, 1)}`;
+    const when = beside ? `once they are small beside its ${beside}` : where;
+    return `is not linear in its gradients (by oracle call ${calls}, ${when})`;
+  }
+}

@@ -1,0 +1,111 @@
+import type { Precision } from "../../contract/subject.js";
+import { addScaled, copyOf, freshVector, type Vector } from "../../math/vector.js";
+import { allowance } from "../confirm.js";
+import { NotFixedStep, runScript } from "../probe.js";
+import { type Question, UNIT } from "../question.js";
+import { type Code, iteratesOf } from "../run.js";
+import { type Trial, TrialInputs } from "../trials.js";
+import { type Row, type System, simulate } from "./system.js";
+
+interface Seen {
+  at: Vector;
+  /** With the minimiser at the origin, no gradient there, and L = 1. */
+  answer: Vector;
+  isProx: boolean;
+  /** The step that the code gave its prox. */
+  step?: number;
+}
+
+/** The most by which one step can magnify the rounding of its terms. */
+function magnificationOf(system: System): number {
+  let most = 1;
+  for (const { calls, move, state } of system) {
+    for (const row of [...calls.map(({ at }) => at), move, ...state]) {
+      most = Math.max(
+        most,
+        row.reduce((sum, weight) => sum + Math.abs(weight), 0),
+      );
+    }
+  }
+  return most;
+}
+
+/** Past this magnification, allowing for it would hide real differences between methods. */
+const MOST_MAGNIFICATION = 100;
+
+/** Throws `NotFixedStep` unless the code does what the system predicts, at every call and iterate of each trial. */
+export function requireFollowing(
+  code: Code,
+  question: Question,
+  system: System,
+  precision: Precision,
+  trials: readonly Trial[],
+): void {
+  const magnification = Math.min(MOST_MAGNIFICATION, magnificationOf(system));
+  for (const trial of trials) follow(code, question, system, precision, magnification, trial);
+}
+
+function follow(
+  code: Code,
+  question: Question,
+  system: System,
+  precision: Precision,
+  magnification: number,
+  trial: Trial,
+): void {
+  const inputs = new TrialInputs(trial, question, code.seed);
+  const { dimension, units = UNIT } = trial;
+  const { minimizer, tilt, start } = inputs;
+  const seen: Seen[] = [];
+  const { points } = runScript(
+    {
+      bare: trial.bare,
+      gradient(x) {
+        const drawn = inputs.draw(x, false, seen.length === 0);
+        const answer = addScaled(copyOf(drawn), question.mu, inputs.centred(x));
+        seen.push({ at: copyOf(x), answer, isProx: false });
+        return inputs.gradientOf(x, drawn);
+      },
+      prox(x, step) {
+        const answer = inputs.draw(x, true, false);
+        seen.push({ at: copyOf(x), answer, isProx: true, step });
+        return addScaled(copyOf(minimizer), 1, answer);
+      },
+    },
+    question,
+    (oracle) => iteratesOf(code, question, addScaled(copyOf(minimizer), 1, start), oracle, units),
+  );
+
+  // Rounding in one coordinate never reaches another, so each is judged against the largest that it has been itself.
+  const magnitudes = freshVector(dimension).fill(inputs.leastMagnitude);
+  const overflow = precision === "float64" ? 1e290 : 1e30;
+  let made = 0;
+  let overflowed = false;
+  const depart = (): never => {
+    throw new NotFixedStep(inputs.describeDeparture(made));
+  };
+  const compare = (actual: Vector, predicted: Vector, row: Row, terms: readonly Vector[], tilted = 0): void => {
+    const tolerance = magnification * allowance(precision, made);
+    for (let i = 0; i < dimension; i++) {
+      let size = Math.max(Math.abs(predicted[i]), Math.abs(start[i]));
+      for (let k = 0; k < row.length; k++) size += Math.abs(row[k] * terms[k][i]);
+      if (size > magnitudes[i]) magnitudes[i] = size;
+      // A run that diverges until it overflows says nothing more.
+      overflowed ||= size > overflow;
+      const miss = Math.abs(actual[i] - (minimizer[i] - tilted * tilt[i]) - predicted[i]);
+      if (!(miss <= tolerance * magnitudes[i]) && !overflowed) depart();
+    }
+  };
+  let t = 0;
+  const run = simulate(system, start, (point, step, row, terms) => {
+    const call = seen[made++];
+    if (!call || call.isProx !== (step !== undefined)) depart();
+    compare(call.at, point, row, terms, step);
+    if (step && call.step !== undefined) {
+      const miss = Math.abs(call.step * units.curvature - step);
+      if (!(miss <= magnification * allowance(precision, made) * Math.max(1, step))) depart();
+    }
+    return call.answer;
+  });
+  for (const { x, terms } of run) compare(points[t + 1], x, system[t++].move, terms);
+}
