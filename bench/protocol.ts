@@ -5,7 +5,7 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { packagePath } from "../src/contract/package.js";
-import { withSubjects } from "../src/subjects/target.js";
+import { openTarget, pickSubject, subjectOf } from "../src/subjects/target.js";
 
 const python = process.env.RATECHECK_PYTHON;
 if (!python) throw new Error("Set RATECHECK_PYTHON to a Python that has PyTorch.");
@@ -23,17 +23,20 @@ function seconds(work: () => void): number {
   return (performance.now() - start) / 1000;
 }
 
-function rateThroughPipe(file: string, name: string): Promise<number[]> {
-  return withSubjects(example(file), {}, (subjects) =>
-    SIZES.map(({ length, steps }) => {
-      const rule = subjects.find((subject) => subject.name === name).create(HYPER, [length], [[length]]);
+async function rateThroughPipe(file: string, name: string): Promise<number[]> {
+  const { entries, close } = await openTarget(example(file));
+  try {
+    return SIZES.map(({ length, steps }) => {
+      const rule = subjectOf(pickSubject(entries, name)).create(HYPER, [length], [[length]]);
       const [x, g] = [Math.sin, Math.cos].map((wave) => Float64Array.from({ length }, (_, i) => wave(i)));
       const run = (): void => {
         for (let t = 0; t < steps; t++) rule.step(x, g, HYPER.learningRate);
       };
       return steps / Math.min(seconds(run), seconds(run));
-    }),
-  );
+    });
+  } finally {
+    await close();
+  }
 }
 
 const ALONE = `

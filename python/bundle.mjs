@@ -4,8 +4,8 @@ import { basename, join } from "node:path";
 import { build } from "esbuild";
 
 const [out] = process.argv.slice(2);
-/** These load files of their own, so they are copied whole. */
-const COPIED = ["jiti", "tinypool"];
+/** It loads files of its own, so it is copied whole. */
+const COPIED = ["jiti"];
 /** Charts and training need hundreds of megabytes, and native code. */
 const LEFT_OUT = /^(@napi-rs\/|@tensorflow\/|chart\.js|mathjax-full|webgpu)/;
 

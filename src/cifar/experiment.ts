@@ -5,20 +5,17 @@ import { destinationOf, statIfAny } from "../contract/stat.js";
 import { kindOf, readJson, writeStored } from "../contract/stored.js";
 import { writeAtomically } from "../contract/write.js";
 import { InputError } from "../math/input-error.js";
-import { hashSources } from "../subjects/sources.js";
-import { isFileTarget, pickSubject } from "../subjects/target.js";
 import type { BackendName, Device } from "./backends/backend.js";
 import { openBackend } from "./backends/choose.js";
 import { judgeRuns } from "./conclusions.js";
 import type { DataLabel } from "./data/dataset.js";
 import { cachedArchive } from "./data/download.js";
 import { openDataset } from "./data/open.js";
-import { codeFingerprint, digestOf } from "./fingerprint.js";
-import { type PlanOptions, planRuns, requireWhole } from "./plan.js";
+import { digestOf } from "./fingerprint.js";
+import { type PlanOptions, requireWhole } from "./plan.js";
 import { CIFAR_FORMAT, type CifarResults } from "./results.js";
-import { type RuleOptions, withRules } from "./rules.js";
 import type { RunSpec } from "./run.js";
-import { type SweepEvent, trainAll } from "./sweep.js";
+import { type RuleOptions, type SweepEvent, trainAll, trainingExecutor } from "./sweep.js";
 
 export interface ExperimentOptions extends PlanOptions, RuleOptions {}
 
@@ -47,70 +44,82 @@ export type CifarEvent =
   | { kind: "saved"; path: string };
 
 /** The runs that `runCifar` would make, without reading any images. */
-export function planCifar(options: ExperimentOptions = {}): Promise<RunSpec[]> {
-  return withRules(options, (subjects) => planRuns(subjects, options));
+export async function planCifar(options: ExperimentOptions = {}): Promise<RunSpec[]> {
+  const executor = trainingExecutor(options, { workers: 1, brief: true });
+  return executor.call("plan", planOptionsOf(options)).finally(executor.close);
+}
+
+/** The rest may hold functions, which cannot be sent to a worker. */
+function planOptionsOf(options: PlanOptions): PlanOptions {
+  const { models, rates, hyper, seeds, epochs, images, plateau, shortBatch, quick } = options;
+  return { models, rates, hyper, seeds, epochs, images, plateau, shortBatch, quick };
+}
+
+/** Each run, with all but the data that decides its result. */
+async function identifyRuns(
+  options: CifarOptions,
+): Promise<{ plan: { spec: RunSpec; identity: unknown }[]; remote: boolean }> {
+  const executor = trainingExecutor(options, { workers: 1, brief: true, signal: options.signal });
+  try {
+    const specs = await executor.call("plan", planOptionsOf(options));
+    const { fingerprints, remote } = await executor.call("describe", specs, { subject: options.subject });
+    return { plan: specs.map((spec, i) => ({ spec, identity: [spec, fingerprints[i]] })), remote };
+  } finally {
+    await executor.close();
+  }
 }
 
 /** Trains every run, resuming any that an earlier call left unfinished, and writes the results. */
-export function runCifar(options: CifarOptions = {}): Promise<CifarResults> {
-  return withRules(options, async (subjects) => {
-    const { shard, workers, folder = join(".ratecheck", "cifar"), onEvent = () => {}, signal } = options;
-    const { index, count } = shard ?? { index: 1, count: 1 };
-    if (!(Number.isInteger(index) && Number.isInteger(count) && index >= 1 && index <= count)) {
-      throw new InputError(`There is no shard ${index}/${count}. Write i/n, with i from 1 to n.`);
-    }
-    requireWhole("workers", workers, 1);
-    const sources =
-      options.optimizer && isFileTarget(options.optimizer) ? hashSources(options.optimizer, options) : undefined;
-    const plan = planRuns(subjects, options).map((spec) => ({
-      spec,
-      identity: [spec, codeFingerprint(pickSubject(subjects, spec.optimizer), spec, sources)],
-    }));
-    const warn = (message: string): void => onEvent({ kind: "warning", message });
-    const backend = await openBackend(options.backend, warn);
-    try {
-      const onBytes = (received: number, total: number): void => onEvent({ kind: "download", received, total });
-      const data = await openDataset(options.data ?? (await cachedArchive({ onBytes })));
-      const experiment = digestOf([VERSION, plan.map(({ identity }) => identity), data.label.fingerprint]);
-      const { device } = backend;
-      const name = [
-        "results",
-        experiment,
-        device.backend,
-        digestOf(device).slice(0, 4),
-        ...(shard ? [index, "of", count] : []),
-      ];
-      const path = options.results ?? join(folder, `${name.join("-")}.json`);
-      await requireWritable(folder, path);
+export async function runCifar(options: CifarOptions = {}): Promise<CifarResults> {
+  const { shard, workers, folder = join(".ratecheck", "cifar"), onEvent = () => {} } = options;
+  const { index, count } = shard ?? { index: 1, count: 1 };
+  if (!(Number.isInteger(index) && Number.isInteger(count) && index >= 1 && index <= count)) {
+    throw new InputError(`There is no shard ${index}/${count}. Write i/n, with i from 1 to n.`);
+  }
+  requireWhole("workers", workers, 1);
+  const { plan, remote } = await identifyRuns(options);
+  const warn = (message: string): void => onEvent({ kind: "warning", message });
+  const backend = await openBackend(options.backend, warn);
+  try {
+    const onBytes = (received: number, total: number): void => onEvent({ kind: "download", received, total });
+    const data = await openDataset(options.data ?? (await cachedArchive({ onBytes })));
+    const experiment = digestOf([VERSION, plan.map(({ identity }) => identity), data.label.fingerprint]);
+    const { device } = backend;
+    const name = [
+      "results",
+      experiment,
+      device.backend,
+      digestOf(device).slice(0, 4),
+      ...(shard ? [index, "of", count] : []),
+    ];
+    const path = options.results ?? join(folder, `${name.join("-")}.json`);
+    await requireWritable(folder, path);
 
-      const own = plan.filter((_, position) => position % count === index - 1);
-      // Each experiment has its own, since it removes them when it ends.
-      const checkpoints = own.map(({ identity }) =>
-        join(folder, `checkpoint-${digestOf([identity, experiment, device.backend, device.gpu])}.json`),
-      );
-      const specs = own.map(({ spec }) => spec);
-      onEvent({ kind: "start", device, data: data.label, runs: specs, folder });
-      const { optimizer, subject, python, timeout } = options;
-      const rules = { optimizer, subject, python, timeout };
-      const runs = await trainAll(specs, { rules, subjects, data, backend, checkpoints, workers, onEvent, signal });
+    const own = plan.filter((_, position) => position % count === index - 1);
+    // Each experiment has its own, since it removes them when it ends.
+    const checkpoints = own.map(({ identity }) =>
+      join(folder, `checkpoint-${digestOf([identity, experiment, device.backend, device.gpu])}.json`),
+    );
+    const specs = own.map(({ spec }) => spec);
+    onEvent({ kind: "start", device, data: data.label, runs: specs, folder });
+    const runs = await trainAll(specs, { ...options, remote, data, backend, checkpoints, onEvent });
 
-      const results: CifarResults = {
-        command: options.command ?? [],
-        versions: { ratecheck: VERSION, node: process.versions.node },
-        data: data.label,
-        note: options.note,
-        runs,
-        findings: shard ? [] : judgeRuns(runs),
-        shard: shard && { ...shard, total: plan.length, experiment },
-      };
-      await writeStored(path, CIFAR_FORMAT, results);
-      onEvent({ kind: "saved", path });
-      for (const checkpoint of checkpoints) await rm(checkpoint, { force: true });
-      return results;
-    } finally {
-      await backend.close();
-    }
-  });
+    const results: CifarResults = {
+      command: options.command ?? [],
+      versions: { ratecheck: VERSION, node: process.versions.node },
+      data: data.label,
+      note: options.note,
+      runs,
+      findings: shard ? [] : judgeRuns(runs),
+      shard: shard && { ...shard, total: plan.length, experiment },
+    };
+    await writeStored(path, CIFAR_FORMAT, results);
+    onEvent({ kind: "saved", path });
+    for (const checkpoint of checkpoints) await rm(checkpoint, { force: true });
+    return results;
+  } finally {
+    await backend.close();
+  }
 }
 
 /** Better to learn now than after hours of training that nothing can be saved, or only over something else. */

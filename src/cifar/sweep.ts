@@ -1,15 +1,21 @@
-import { once } from "node:events";
-import { messageOf } from "../math/input-error.js";
-import type { ResolvedSubject } from "../subjects/resolved.js";
-import { pickSubject } from "../subjects/target.js";
+import { resolve } from "node:path";
+import { OPTIMIZERS } from "../optimizers/index.js";
+import { createExecutor, type Executor, runsInWorkers, type Setup } from "../run/executor/executor.js";
+import type { Target, TargetOptions } from "../subjects/target.js";
 import type { Backend } from "./backends/backend.js";
 import type { Dataset } from "./data/dataset.js";
-import { type Lane, startWorker } from "./lanes.js";
-import type { RuleOptions } from "./rules.js";
+import { cacheFolder } from "./data/download.js";
 import type { Epoch, RunResult, RunSpec } from "./run.js";
+import { type TrainingEvent, type TrainingInit, type TrainingMethods, trainingService } from "./service.js";
 import { estimator } from "./time-left.js";
-import { train } from "./train.js";
 import { defaultWorkers } from "./worker-count.js";
+
+export interface RuleOptions extends TargetOptions {
+  /** The default is the eight optimizers of the experiment. */
+  optimizer?: Target;
+  /** One of the target's subjects. The default is each that is an update rule. */
+  subject?: string;
+}
 
 export type SweepEvent =
   | { kind: "warning"; message: string }
@@ -20,10 +26,9 @@ export type SweepEvent =
   | { kind: "epoch"; run: number; history: readonly Epoch[] }
   | { kind: "run"; run: number; result: RunResult };
 
-export interface Sweep {
-  /** How a worker loads the `subjects` for itself. */
-  rules: RuleOptions;
-  subjects: readonly ResolvedSubject[];
+export interface Sweep extends RuleOptions {
+  /** Whether an optimizer runs as a program. */
+  remote: boolean;
   data: Dataset;
   backend: Backend;
   /** A file for each run. */
@@ -33,63 +38,53 @@ export interface Sweep {
   signal?: AbortSignal;
 }
 
-const LEFT_OUT = "Going on without a worker that could not start.";
-
-/** Trains the runs side by side, in this process and in workers. Which one trains a run does not change its result. */
-export async function trainAll(specs: readonly RunSpec[], sweep: Sweep): Promise<RunResult[]> {
-  const { rules, subjects, data, backend, onEvent } = sweep;
-  sweep.signal?.throwIfAborted();
-  const stop = new AbortController();
-  const signal = AbortSignal.any([stop.signal, ...(sweep.signal ? [sweep.signal] : [])]);
-  // A subject that was given in code exists only in this process.
-  const alone = typeof rules.optimizer === "object" || specs.length <= 1;
-  const remote = subjects.some((subject) => subject.remote);
-  const count = alone ? 1 : (sweep.workers ?? defaultWorkers(backend, specs[specs.length - 1].model, data, remote));
-  const workers = specs.slice(1, count).map(() => startWorker(rules, backend.device, data));
-  const ended = once(signal, "abort").then(() => Promise.all(workers.map((worker) => worker.end())));
-  const here: Lane = (spec, checkpoint, listeners) =>
-    train(spec, { subject: pickSubject(subjects, spec.optimizer), data, backend, checkpoint, signal, ...listeners });
-
-  try {
-    const lanes = [here];
-    for (const started of await Promise.allSettled(workers.map(({ ready }) => ready))) {
-      signal.throwIfAborted();
-      if (started.status === "fulfilled") lanes.push(started.value);
-      else onEvent({ kind: "warning", message: `${LEFT_OUT} ${messageOf(started.reason)}` });
-    }
-    onEvent({ kind: "workers", count: lanes.length });
-    const results = await share(specs, lanes, sweep, (fault) => stop.abort(fault), signal);
-    signal.throwIfAborted();
-    return results;
-  } finally {
-    stop.abort();
-    await ended;
-  }
+/** An executor for the optimizers that are to be trained. Without `resources` it can only plan. */
+export function trainingExecutor(
+  { optimizer, subject, python, timeout }: RuleOptions,
+  setup: Setup,
+  resources?: TrainingInit["resources"],
+): Executor<TrainingMethods> {
+  // The Python client signs what it saves. With a key that outlives it, a later run can load that.
+  if (optimizer) process.env.RATECHECK_STATE_KEY_FILE = resolve(cacheFolder(), "state-key");
+  const init = { standard: optimizer === undefined, subject, resources };
+  return createExecutor(trainingService, optimizer ?? OPTIMIZERS, init, { python, timeout, ...setup });
 }
 
-/** Each lane takes the next run. A fault goes to `fail`, which must abort the `signal` that stops the other lanes. */
-async function share(
-  specs: readonly RunSpec[],
-  lanes: Lane[],
-  { checkpoints, onEvent }: Sweep,
-  fail: (fault: unknown) => void,
-  signal: AbortSignal,
-): Promise<RunResult[]> {
-  const results: RunResult[] = [];
-  const progress = estimator(specs, lanes.length);
-  const waiting = specs.keys();
-  const work = async (lane: Lane): Promise<void> => {
-    for (const run of waiting) {
-      results[run] = await lane(specs[run], checkpoints[run], {
-        onBatch: (epochs) => onEvent({ kind: "batch", run, epochs, secondsLeft: progress.secondsLeft(run, epochs) }),
-        onEpoch: (history) => onEvent({ kind: "epoch", run, history }),
-        warn: (message) => onEvent({ kind: "warning", message }),
-      });
+/** Trains the runs side by side. Which worker trains a run does not change its result. */
+export async function trainAll(specs: readonly RunSpec[], sweep: Sweep): Promise<RunResult[]> {
+  const { optimizer = OPTIMIZERS, data, backend, remote, checkpoints, onEvent, signal } = sweep;
+  if (specs.length === 0) return [];
+  const alone = specs.length === 1 || !runsInWorkers(optimizer, {});
+  const most = alone ? 1 : (sweep.workers ?? defaultWorkers(backend, specs[specs.length - 1].model, data, remote));
+  const setup: Setup = {
+    workers: Math.min(most, specs.length),
+    // Training waits for the event loop after each batch, so it can be interrupted in this process too.
+    brief: true,
+    signal,
+    input: [data.train.pixels, data.test.pixels],
+    onLeftOut: (why) => onEvent({ kind: "warning", message: `Going on without a worker that could not start. ${why}` }),
+  };
+  const resources: TrainingInit["resources"] = runsInWorkers(optimizer, setup)
+    ? { device: backend.device, label: data.label, labels: [data.train.labels, data.test.labels] }
+    : { data, backend, signal };
+  const executor = trainingExecutor(sweep, setup, resources);
+  try {
+    const count = await executor.size();
+    onEvent({ kind: "workers", count });
+    const progress = estimator(specs, count);
+    const results: RunResult[] = [];
+    await executor.forEach(specs, async (spec, worker, run) => {
+      const relay = (event: TrainingEvent): void => {
+        if (event.kind === "batch") onEvent({ ...event, run, secondsLeft: progress.secondsLeft(run, event.epochs) });
+        else onEvent(event.kind === "epoch" ? { ...event, run } : event);
+      };
+      const job = { spec, checkpoint: checkpoints[run] };
+      results[run] = await worker.call("train", job, { subject: spec.optimizer, onEvent: relay });
       progress.finish(run);
       onEvent({ kind: "run", run, result: results[run] });
-      signal.throwIfAborted();
-    }
-  };
-  await Promise.all(lanes.map((lane) => work(lane).catch(fail)));
-  return results;
+    });
+    return results;
+  } finally {
+    await executor.close();
+  }
 }

@@ -11,7 +11,7 @@ export interface Estimator {
 }
 
 /** Extrapolates from the work done since the start, which leaves out what was resumed or stopped early. */
-export function estimator(specs: readonly Pick<RunSpec, "model" | "epochs">[], lanes: number): Estimator {
+export function estimator(specs: readonly Pick<RunSpec, "model" | "epochs">[], workers: number): Estimator {
   const start = performance.now();
   const reached = new Map<number, number>();
   let done = 0;
@@ -19,12 +19,12 @@ export function estimator(specs: readonly Pick<RunSpec, "model" | "epochs">[], l
     secondsLeft(run, epochs) {
       done += COST[specs[run].model] * (epochs - (reached.get(run) ?? Math.ceil(epochs) - 1));
       reached.set(run, epochs);
-      // Runs start in order, each on the lane that is free first.
-      const loads = new Array<number>(lanes).fill(0);
+      // Runs start in order, each on the worker that is free first.
+      const loads = new Array<number>(workers).fill(0);
       for (const [other, spec] of specs.entries()) {
         loads[loads.indexOf(Math.min(...loads))] += COST[spec.model] * (spec.epochs - (reached.get(other) ?? 0));
       }
-      return ((performance.now() - start) / 1e3 / done) * lanes * Math.max(...loads);
+      return ((performance.now() - start) / 1e3 / done) * workers * Math.max(...loads);
     },
     finish: (run) => void reached.set(run, specs[run].epochs),
   };

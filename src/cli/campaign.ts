@@ -28,7 +28,7 @@ export function addCampaignFlags(command: Command): Command {
     command
       .option("--subject <name>", "only this subject of the target")
       .option("--seed <n>", "the seed of all random choices (default: 1)", parseInteger)
-      .option("--workers <n>", "threads (default: one for each core, up to 8)", parseInteger)
+      .option("--workers <n>", "processes (default: one for each core, up to 8)", parseInteger)
       .option("--timeout <seconds>", "stop a subject that takes this long over one step (default: 10)", parseNumber)
       .option("--python <path>", "the interpreter for a .py target"),
   );

@@ -1,12 +1,17 @@
 import type { Finding } from "../contract/finding.js";
 import { VERSION } from "../contract/package.js";
 import type { Results } from "../contract/results.js";
+import type { ShardLabel } from "../contract/shards.js";
+import { InputError } from "../math/input-error.js";
 import { DEFAULT_SEED } from "../math/random.js";
-import { defaultTarget, type Target } from "../subjects/target.js";
+import { untimed } from "../subjects/heartbeat.js";
+import { defaultTarget, isPythonTarget, type Target } from "../subjects/target.js";
 import { conclude, isFailure } from "./conclude.js";
-import { hireCrew } from "./crews.js";
+import { createExecutor, type Executor } from "./executor/executor.js";
+import type { Service } from "./executor/service.js";
+import { errorFinding, type Job } from "./jobs.js";
 import { type CheckOptions, campaignOf, type Execution, type Work } from "./options.js";
-import { takeShard } from "./shards.js";
+import { type Shard, takeShard } from "./shards.js";
 
 export function newResults(command: string[], seed: number, findings: Finding[]): Results {
   return { command, seed, versions: { ratecheck: VERSION, node: process.versions.node }, findings };
@@ -20,35 +25,81 @@ export async function check(target: Target = defaultTarget(), options: CheckOpti
   return runCampaign(target, campaignOf(options), options);
 }
 
-export async function runCampaign(target: Target, campaign: Work, options: Execution): Promise<Results> {
-  const { signal, onProgress } = options;
-  const crew = await hireCrew(target, campaign, options);
-  try {
-    const { jobs, shard } = takeShard(crew.jobs, options.shard, target, campaign, options);
-    const found: Finding[] = [];
-    let [next, done] = [0, 0];
-    const work = async (): Promise<void> => {
-      while (next < jobs.length && !signal?.aborted) {
-        const position = next++;
-        const job = jobs[position];
-        const finding = await crew.run(job);
-        if (signal?.aborted) return;
+interface CheckMethods {
+  plan(shard?: Shard): { jobs: readonly Job[]; shard?: ShardLabel };
+  run(job: Job): Promise<Finding>;
+}
+
+export const checkService: Service<Work, CheckMethods> = {
+  worker: "check",
+  async open({ entries, target, options }, campaign) {
+    const workload = new (await import("./workload.js")).Workload(entries, campaign);
+    return {
+      plan(shard) {
+        const jobs = workload.plan();
+        return untimed(() => takeShard(jobs, shard, target, campaign, options));
+      },
+      async run(job) {
+        const finding = await workload.run(job);
         // Of the rounds that pass, only the first is shown.
         const shown = isFailure(finding) || (job.batch === 0 && job.seed === campaign.seed);
-        found[position] = shown ? finding : { ...finding, plots: undefined, certificate: undefined, claim: undefined };
-        done++;
-        onProgress?.(done, jobs.length, finding);
-      }
+        return shown ? finding : { ...finding, plots: undefined, certificate: undefined, claim: undefined };
+      },
     };
-    const aborted = new Promise((resolve) => signal?.addEventListener("abort", resolve, { once: true }));
-    await Promise.race([Promise.all(Array.from({ length: crew.size }, work)), aborted]);
+  },
+};
 
-    const seed = campaign.seed ?? DEFAULT_SEED;
-    const command = ["check", ...(typeof target === "string" ? [target] : []), "--seed", String(seed)];
-    if (done < jobs.length)
-      return { ...newResults(command, seed, found.filter(Boolean)), ...(shard && { shard }), partial: true };
+/** Puts each job's finding at its position in `found`. */
+async function runJobs(
+  executor: Executor<CheckMethods>,
+  jobs: readonly Job[],
+  found: Finding[],
+  { signal, onProgress }: Execution,
+): Promise<void> {
+  /** For each subject that had to be stopped, the first of its jobs at which it was. */
+  const stops = new Map<string, { position: number; message: string }>();
+  const spoiled = (job: Job, position: number): Finding | undefined => {
+    const stop = stops.get(job.subject);
+    return stop && stop.position <= position ? errorFinding(job, stop.message) : undefined;
+  };
+  let done = 0;
+  await executor.forEach(jobs, async (job, worker, position) => {
+    const finding =
+      spoiled(job, position) ??
+      (await worker.call("run", job, { subject: job.subject }).catch((error) => {
+        if (!(error instanceof InputError)) throw error;
+        if (!spoiled(job, position)) stops.set(job.subject, { position, message: error.message });
+        return errorFinding(job, error.message);
+      }));
+    if (signal?.aborted) return;
+    found[position] = finding;
+    onProgress?.(++done, jobs.length, finding);
+  });
+  // What other workers finished meanwhile is dropped, so that the findings are those of one worker.
+  for (const [position, job] of jobs.entries()) found[position] = spoiled(job, position) ?? found[position];
+}
+
+export async function runCampaign(target: Target, campaign: Work, options: Execution): Promise<Results> {
+  const { seed = DEFAULT_SEED, claim, runs, seeds, steps, dimension } = campaign;
+  const command = ["check", ...(typeof target === "string" ? [target] : []), "--seed", String(seed)];
+  const executor = createExecutor(checkService, target, campaign, {
+    ...options,
+    workers: options.workers ?? (claim && !runs && !seeds ? 1 : undefined),
+    // Starting Python may take seconds, which a short run would not repay.
+    atOnce: isPythonTarget(target) ? 1 : 2,
+    brief: !(runs ?? steps ?? dimension),
+  });
+  const found: Finding[] = [];
+  let shard: ShardLabel | undefined;
+  try {
+    const plan = await executor.call("plan", options.shard);
+    shard = plan.shard;
+    await runJobs(executor, plan.jobs, found, options);
     return shard ? { ...newResults(command, seed, found), shard } : newResults(command, seed, conclude(found));
+  } catch (error) {
+    if (!options.signal?.aborted) throw error;
+    return { ...newResults(command, seed, found.filter(Boolean)), ...(shard && { shard }), partial: true };
   } finally {
-    await crew.close();
+    await executor.close();
   }
 }

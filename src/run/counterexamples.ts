@@ -1,17 +1,12 @@
 import { join } from "node:path";
 import * as z from "zod";
 import type { Finding } from "../contract/finding.js";
-import { kindOf, parseStored, readJson, type StoredFormat, toJson, writeStored } from "../contract/stored.js";
+import { type StoredFormat, toJson, writeStored } from "../contract/stored.js";
 import { writeAtomically } from "../contract/write.js";
-import { InputError } from "../math/input-error.js";
 import { deriveSeed } from "../math/random.js";
-import { OPTIMIZERS } from "../optimizers/index.js";
-import { defaultTarget, type Target, type TargetOptions, withRecordedSubject } from "../subjects/target.js";
-import { verifyCertificate } from "../worst-case/replay.js";
-import { findCheck } from "./jobs.js";
 
 /** It names its subject, but never a file: opening it runs no code that the user has not named. */
-interface Counterexample {
+export interface Counterexample {
   subject: string;
   builtIn: boolean;
   check: string;
@@ -20,7 +15,7 @@ interface Counterexample {
   input: unknown;
 }
 
-const COUNTEREXAMPLE_FORMAT: StoredFormat<Counterexample> = {
+export const COUNTEREXAMPLE_FORMAT: StoredFormat<Counterexample> = {
   kind: "counterexample",
   version: 1,
   schema: z.object({
@@ -64,31 +59,4 @@ export async function saveCertificates(findings: readonly Finding[], folder: str
     finding.file = join(folder, fileNameOf(finding));
     await writeAtomically(finding.file, `${toJson(finding.certificate)}\n`);
   }
-}
-
-export interface ReplayOptions extends TargetOptions {
-  /** The subject to run, where the target has several and none has the stored name. */
-  subject?: string;
-}
-
-async function replayOn(stored: Counterexample, target: Target | undefined, options: ReplayOptions): Promise<Finding> {
-  const { check, id, input } = stored;
-  const chosen = target ?? (stored.builtIn ? OPTIMIZERS : defaultTarget());
-  if (!target && !stored.builtIn && chosen === OPTIMIZERS) {
-    throw new InputError(
-      `This counterexample is for your subject ${stored.subject}. Give the file that default-exports it too: ratecheck replay <counterexample> <subject file>.`,
-    );
-  }
-  return withRecordedSubject(chosen, options, stored.subject, async (subject) => {
-    return { subject: subject.name, check, id, ...(await findCheck(check).replay(subject, input)) };
-  });
-}
-
-/** Runs a counterexample again, from its file or from the finding that holds it; or verifies a certificate file. */
-export async function replay(source: string | Finding, target?: Target, options: ReplayOptions = {}): Promise<Finding> {
-  if (typeof source !== "string")
-    return replayOn({ ...source, builtIn: false, input: source.counterexample }, target, options);
-  const json = await readJson(source);
-  if (kindOf(json) === "certificate") return verifyCertificate(source, target, options);
-  return replayOn(parseStored(source, COUNTEREXAMPLE_FORMAT, json), target, options);
 }

@@ -1,17 +1,50 @@
-import { type Identity, identify as identifySubject } from "../identify/identify.js";
-import { pickSubject, type Target, type TargetOptions, withSubjects } from "../subjects/target.js";
+import type { Identity } from "../identify/identify.js";
+import { InputError } from "../math/input-error.js";
+import { pickSubject, subjectOf, type Target } from "../subjects/target.js";
+import { callOnce, createExecutor } from "./executor/executor.js";
+import type { ExecutorOptions } from "./executor/options.js";
+import type { Service } from "./executor/service.js";
 
 export type { Identity };
 
-export interface IdentifyOptions extends TargetOptions {
+interface Selection {
   /** The subject to identify, where the target has several. */
   subject?: string;
   seed?: number;
 }
 
+export interface IdentifyOptions extends Selection, ExecutorOptions {}
+
+export const identifyService: Service<undefined, { names(): string[]; identify(selection: Selection): Identity }> = {
+  worker: "identify",
+  async open({ entries }) {
+    const { identify } = await import("../identify/identify.js");
+    return {
+      names: () => entries.map(({ name }) => name),
+      identify: ({ subject, seed }) => identify(subjectOf(pickSubject(entries, subject)), seed),
+    };
+  },
+};
+
 /** Names the algorithm, conventions and hyperparameters that the code really has. */
 export function identify(target: Target, options: IdentifyOptions = {}): Promise<Identity> {
-  return withSubjects(target, options, (subjects) =>
-    identifySubject(pickSubject(subjects, options.subject), options.seed),
-  );
+  return callOnce(identifyService, target, "identify", { subject: options.subject, seed: options.seed }, options);
+}
+
+/** The identity of the subject that the options name, or else of each; or why it could not be run. */
+export async function identifyEach(target: Target, options: IdentifyOptions): Promise<(Identity | InputError)[]> {
+  const executor = createExecutor(identifyService, target, undefined, { ...options, brief: true });
+  try {
+    const names = options.subject === undefined ? await executor.call("names", undefined) : [options.subject];
+    const found: (Identity | InputError)[] = [];
+    await executor.forEach(names, async (subject, worker, position) => {
+      found[position] = await worker.call("identify", { subject, seed: options.seed }, { subject }).catch((error) => {
+        if (error instanceof InputError) return error;
+        throw error;
+      });
+    });
+    return found;
+  } finally {
+    await executor.close();
+  }
 }

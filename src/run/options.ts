@@ -7,7 +7,7 @@ import type { HyperSpec } from "../contract/hyper.js";
 import type { Gating } from "../gate/baseline-check.js";
 import { DEFAULT_SEED } from "../math/random.js";
 import { MAX_DIMENSION } from "../problems/spec.js";
-import type { TargetOptions } from "../subjects/target.js";
+import { type ExecutorOptions, splitOptions } from "./executor/options.js";
 import type { Shard } from "./shards.js";
 
 /** The options that decide what is found. */
@@ -38,10 +38,8 @@ export interface Work extends Campaign {
 }
 
 /** The options that decide only how the work is done. */
-export interface Execution extends TargetOptions {
+export interface Execution extends ExecutorOptions {
   shard?: Shard;
-  /** Threads for a file or built-in target. The default is one for each core, up to 8. */
-  workers?: number;
   /** Aborting returns the findings so far, marked `partial`. */
   signal?: AbortSignal;
   onProgress?(done: number, total: number, finding: Finding): void;
@@ -60,19 +58,15 @@ const optionsSchema = exactObject({
   hyper: hyperSchema.optional(),
   subject: z.string().optional(),
   only: z.array(z.string()).optional(),
-  python: z.string().optional(),
   shard: z
     .object({ index: z.int().min(1), count: z.int().min(1) })
     .refine(({ index, count }) => index <= count, "its index is above its count")
     .optional(),
-  workers: count(256),
-  timeout: z.number().positive().optional(),
-  signal: z.instanceof(AbortSignal).optional(),
   onProgress: z.unknown().optional(),
 });
 
 export function campaignOf(options: CheckOptions): Campaign {
-  parseInput("Options", optionsSchema, options);
+  parseInput("Options", optionsSchema, splitOptions(options)[0]);
   const { seed = DEFAULT_SEED, seeds, runs, steps, dimension, claim, hyper, subject, only } = options;
   return { seed, seeds, runs, steps, dimension, claim, hyper, subject, only };
 }

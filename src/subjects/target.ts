@@ -6,10 +6,9 @@ import type { Jiti } from "jiti";
 import type { Subject } from "../contract/subject.js";
 import { InputError, messageOf, suggest } from "../math/input-error.js";
 import { OPTIMIZERS } from "../optimizers/index.js";
-import { BUILT_IN_NAMES, resolveSubject } from "./resolve.js";
+import { BUILT_IN_NAMES } from "./resolve.js";
 import type { ResolvedSubject } from "./resolved.js";
-import { nameOf } from "./schema.js";
-import { chainOf, type Pending, Programs } from "./transport/index.js";
+import { type Pending, Programs } from "./transport/index.js";
 import { isPythonFile, type LaunchOptions } from "./transport/launch.js";
 
 /** A subject file, a built-in's name, or subjects given in code. */
@@ -106,11 +105,6 @@ export async function loadTarget(target: Target): Promise<unknown[]> {
   return declared;
 }
 
-/** Whether a declared subject, or one that it is like, is a `command`. */
-export function needsChildProcess(declared: unknown): boolean {
-  return chainOf(declared).some(({ command }) => command);
-}
-
 /** A fault in one subject spoils only its own entry. */
 function entriesOf(pending: readonly Pending[]): Entry[] {
   return pending.map(({ name, resolve }, index): Entry => {
@@ -124,11 +118,6 @@ function entriesOf(pending: readonly Pending[]): Entry[] {
       return { name, error: messageOf(error) };
     }
   });
-}
-
-/** For subjects that need no child process. */
-export function resolveEntries(declared: readonly unknown[]): Entry[] {
-  return entriesOf(declared.map((input) => ({ name: nameOf(input), resolve: () => resolveSubject(input) })));
 }
 
 /** Loads a target and starts its programs, after which every subject is ordinary synchronous code. */
@@ -152,51 +141,14 @@ export async function openTarget(target: Target, options: TargetOptions = {}): P
   }
 }
 
-/** Runs `use` on a target's entries, and throws if any subject's program had to be stopped meanwhile. */
-export async function withEntries<T>(
-  target: Target,
-  options: TargetOptions,
-  use: (entries: Entry[]) => T | Promise<T>,
-): Promise<T> {
-  const { entries, failureOf, close } = await openTarget(target, options);
-  try {
-    const result = await use(entries);
-    const failure = entries.map(({ name }) => failureOf(name)).find(Boolean);
-    if (failure) throw new InputError(failure);
-    return result;
-  } finally {
-    await close();
-  }
-}
-
-function subjectOf(entry: Entry): ResolvedSubject {
+export function subjectOf(entry: Entry): ResolvedSubject {
   if ("error" in entry) throw new InputError(entry.error);
   return entry.subject;
 }
 
-type Selection = TargetOptions & { subject?: string };
-
-/** Runs `use` on the subject that the options name, or else on all. Only a fault in one of those is thrown. */
-export function withSubjects<T>(
-  target: Target,
-  options: Selection,
-  use: (subjects: ResolvedSubject[]) => T | Promise<T>,
-): Promise<T> {
-  return withEntries(target, options, (entries) =>
-    use((options.subject === undefined ? entries : [pickSubject(entries, options.subject)]).map(subjectOf)),
-  );
-}
-
-/** Runs `use` on the subject that the options name, or the only one, or the one whose name a stored file recorded. */
-export function withRecordedSubject<T>(
-  target: Target,
-  options: Selection,
-  recorded: string,
-  use: (subject: ResolvedSubject) => T | Promise<T>,
-): Promise<T> {
-  return withEntries(target, options, (entries) =>
-    use(subjectOf(pickSubject(entries, options.subject ?? (entries.length > 1 ? recorded : undefined)))),
-  );
+/** The subject that the user has named, or the only one, or the one whose name a stored file recorded. */
+export function recordedSubject(entries: readonly Entry[], recorded: string, named?: string): ResolvedSubject {
+  return subjectOf(pickSubject(entries, named ?? (entries.length > 1 ? recorded : undefined)));
 }
 
 /** The subject with this name, or the only one. */

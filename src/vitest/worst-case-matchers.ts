@@ -1,10 +1,10 @@
 import { formatNumber } from "../math/format.js";
 import { InputError } from "../math/input-error.js";
 import { formatFinding } from "../report/terminal.js";
+import { type WorstCaseOptions, worstCase } from "../run/worst-case.js";
 import type { Target } from "../subjects/target.js";
 import { CLOSED } from "../worst-case/bounds.js";
 import { findingOf } from "../worst-case/finding.js";
-import { type WorstCaseOptions, worstCase } from "../worst-case/index.js";
 import { awaited, type MatcherResult } from "./awaited.js";
 import type { Context } from "./check-matchers.js";
 

@@ -8,14 +8,13 @@ import { InputError } from "../math/input-error.js";
 import { resolveClaim } from "../subjects/resolve.js";
 import type { ResolvedSubject } from "../subjects/resolved.js";
 import { refuseMisspeltKeys } from "../subjects/schema.js";
-import { pickSubject, type Target, type TargetOptions, withSubjects } from "../subjects/target.js";
 import { type Analysis, analyze } from "./analyze.js";
 import { CERTIFICATE_FORMAT, type Certificate } from "./certificate.js";
 import { faultOf, isWorstCaseClass, MAX_STEPS, type Question, WORST_CASE_CLASSES } from "./question.js";
 import { type Recurrence, recognize } from "./recurrence.js";
 import { type Code, describeSettings } from "./run.js";
 
-export interface WorstCaseOptions extends Measure, TargetOptions {
+export interface WorstCaseOptions extends Measure {
   class: ClassName;
   steps: number;
   /** μ/L, which a strongly convex class needs. */
@@ -51,7 +50,6 @@ const optionsSchema = exactObject({
   hyper: hyperSchema.optional(),
   subject: z.string().optional(),
   seed: z.int().optional(),
-  python: z.string().optional(),
 });
 
 /** Refuses bad options before any code is loaded. */
@@ -92,13 +90,4 @@ export function worstCaseOf(subject: ResolvedSubject, options: WorstCaseOptions)
     method: proved && recognize(proved.model, question.mu),
     certificate: proved && stamp(CERTIFICATE_FORMAT, { subject: subject.name, cases: [proved] }),
   };
-}
-
-/**
- * How bad the measure can be after `steps` steps of the real code, over the whole class, with L = R = 1. A fixed-step
- * method gets a proved upper bound and a function that attains it. Other code gets a search, and a lower bound only.
- */
-export async function worstCase(target: Target, options: WorstCaseOptions): Promise<WorstCase> {
-  questionOf(options);
-  return withSubjects(target, options, (subjects) => worstCaseOf(pickSubject(subjects, options.subject), options));
 }

@@ -2,12 +2,12 @@ import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { inputSizes, outputSizes } from "../../src/cifar/backends/backend.js";
-import { type CifarOptions, runCifar } from "../../src/cifar/experiment.js";
-import { startWorker } from "../../src/cifar/lanes.js";
+import { type CifarOptions, planCifar, runCifar } from "../../src/cifar/experiment.js";
 import { sum } from "../../src/cifar/models.js";
+import { trainAll } from "../../src/cifar/sweep.js";
 import { estimator } from "../../src/cifar/time-left.js";
 import { defaultWorkers, workersToFill } from "../../src/cifar/worker-count.js";
-import { CLI, run } from "../cli/project.js";
+import { CLI, isRunning, run } from "../cli/project.js";
 import { batchFiles, descent, sampleDataset, scratch, untimed } from "./sample-data.js";
 
 function experiment(own: CifarOptions): CifarOptions {
@@ -50,14 +50,14 @@ test("a subject that is given in code trains in this process", async () => {
 
 test.each([
   ['throw new Error("no luck");', /mine threw in step.*no luck/],
-  ["process.exit(7);", /ended \(exit status 7\) while it trained mine.*--workers/],
+  ["process.kill(0, 'SIGKILL');", /mine brought down its process \(SIGKILL\).*--workers/],
 ])("a worker's fault is named: %s", async (more, message) => {
   const failing = runCifar(experiment(subjectFile(more)));
   await expect(failing).rejects.toMatchObject({ name: "InputError", message: expect.stringMatching(message) });
 });
 
 test("an abort ends a worker at once, and its run resumes from its last epoch", async () => {
-  const hangsOnce = "if (process.send && (globalThis.steps = (globalThis.steps ?? 0) + 1) === 2) for (;;);";
+  const hangsOnce = "if ((globalThis.steps = (globalThis.steps ?? 0) + 1) === 2) for (;;);";
   const { optimizer, pid } = subjectFile(hangsOnce);
   const options = experiment({ optimizer });
   const [stop, seen] = [new AbortController(), [] as number[]];
@@ -83,8 +83,8 @@ test("a worker whose step hangs does not outlive a command that is killed", asyn
   const running = command(optimizer);
   expect(await vi.waitUntil(pid, 60_000)).not.toBe(running.child.pid);
   running.child.kill("SIGKILL");
-  // The worker shares the command's error output, which closes only when both have ended.
   expect((await running).stderr).toContain("Training 2 runs at a time.");
+  await vi.waitUntil(() => !isRunning(pid()), 30_000);
 });
 
 test("what a subject prints in a worker does not spoil --json", async () => {
@@ -93,29 +93,35 @@ test("what a subject prints in a worker does not spoil --json", async () => {
 });
 
 test("a worker that cannot start is left out, with a warning", async () => {
-  const source = `if (process.argv[1].includes("cifar-lane")) process.exit(3);
+  // The first load is for the plan, and the second and third are the workers'.
+  const source = `import { mkdirSync } from "node:fs";
+    const isFirst = (name) => { try { return !mkdirSync(new URL(name, import.meta.url)); } catch { return false; } };
+    if (!process.env.RATECHECK_READS && !isFirst("a") && !isFirst("b")) process.exit(3);
     export default { name: "mine", create: () => ({ step() {} }) };`;
   const warnings: string[] = [];
   const onEvent = (event) => event.kind === "warning" && warnings.push(event.message);
   const optimizer = join(scratch({ "mine.mjs": source }), "mine.mjs");
   expect((await runCifar(experiment({ optimizer, epochs: 1, onEvent }))).runs).toHaveLength(2);
-  expect(warnings).toEqual([expect.stringMatching(/without a worker.*exit status 3/)]);
+  expect(warnings).toEqual([expect.stringMatching(/without a worker.*process.exit\(3\)/)]);
 });
 
 test("a worker that finds another device is refused", async () => {
-  const worker = startWorker({}, { backend: "wasm", name: "another processor", gpu: false }, sampleDataset(2));
-  onTestFinished(async () => void (await worker.end()));
-  await expect(worker.ready).rejects.toThrow("It found another device");
+  const sweep = { data: sampleDataset(2), backend: device("wasm", false), checkpoints: [], workers: 2, onEvent() {} };
+  await expect(trainAll(await planCifar(), sweep)).rejects.toThrow("A worker found another device");
 });
 
 test.runIf(process.env.RATECHECK_PYTHON)("a Python subject resumes, but only under the key that saved it", async () => {
   const source = `
+import os, time
 class Momentum:
-    v = 0
+    v, saved = 0, False
     def step(self, x, g, rate):
+        if self.saved and os.environ.get("PAUSE"):
+            time.sleep(600)
         self.v = 0.9 * self.v + g
         x -= rate * self.v
     def save(self):
+        self.saved = True
         return self.v
     def load(self, state):
         self.v = state
@@ -127,7 +133,9 @@ subjects = [dict(name="mine", create=lambda hyper: Momentum())]
   const stop = new AbortController();
   const onEvent = (event) => event.kind === "epoch" && stop.abort();
   vi.stubEnv("RATECHECK_CACHE", own);
+  vi.stubEnv("PAUSE", "after the first epoch");
   await expect(runCifar({ ...options, workers: 1, onEvent, signal: stop.signal })).rejects.toThrow("aborted");
+  vi.stubEnv("PAUSE", "");
   expect(statSync(join(own, "state-key")).mode & 0o077).toBe(0);
   vi.stubEnv("RATECHECK_CACHE", foreign);
   await expect(runCifar({ ...options, workers: 1 })).rejects.toThrow(/another key.*Delete .*checkpoint-/s);

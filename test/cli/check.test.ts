@@ -47,7 +47,7 @@ test("subjects that hang, exit or print spoil neither --json nor each other", as
   const { status, json, stderr } = await ratecheck("check", ...bound, "--json", "--timeout", "3", "--steps", "8");
   expect(json().findings).toMatchObject([
     { error: true, details: [expect.stringMatching(/^hangs did not return for 3 s/)] },
-    { error: true, details: [expect.stringMatching(/^exits threw .*process.exit/)] },
+    { error: true, details: [expect.stringMatching(/^exits called process.exit\(0\)/)] },
     { subject: "prints", verdict: expect.stringMatching(/holds|certified/) },
   ]);
   expect(status).toBe(2);

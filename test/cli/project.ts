@@ -1,5 +1,5 @@
 import { spawn } from "node:child_process";
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -52,3 +52,13 @@ export const descentSource = (name, share = 1, inside = "") => `{
     }
   },
 }`;
+
+/** A killed process that nothing has yet waited for is still listed, as a zombie. */
+export function isRunning(pid) {
+  try {
+    process.kill(pid, 0);
+    return !existsSync("/proc/self") || !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, "utf8"));
+  } catch {
+    return false;
+  }
+}

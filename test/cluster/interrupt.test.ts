@@ -1,17 +1,12 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { describe, expect, test, vi } from "vitest";
-import { CLI, descentSource, project, run } from "../cli/project.js";
+import { CLI, descentSource, isRunning, project, run } from "../cli/project.js";
 
 /** The second subject says that it has started, and then never returns. */
 const HANGS = 'writeFileSync("started", String(process.pid)); for (;;);';
 const FILES = {
-  // Holds up the process that passes Ctrl-C on to a program, as a busy machine does.
-  "late.cjs": `if (process.argv[1]?.includes("reaper")) {
-    require("node:fs").writeFileSync("reaper", String(process.pid));
-    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);
-  }`,
   "mine.mjs": `import { writeFileSync } from "node:fs";
-    export default [${descentSource("wrong", 2.5)}, ${descentSource("hangs", 1, HANGS)}];`,
+    export default [${descentSource("wrong", 2.5)}, ${descentSource("hangs", 1, `if (arguments[2].horizon === 7) { ${HANGS} }`)}];`,
   "curve.mjs": `import { writeFileSync } from "node:fs";
     export default { name: "curve", *method(x, f, { L, horizon }) {
       if (horizon === 7) { ${HANGS} }
@@ -35,27 +30,15 @@ subjects = [dict(name=m.__name__, method=m, claims=claims) for m in (wrong, hang
 `,
 };
 
-function isRunning(pid) {
-  try {
-    return process.kill(pid, 0);
-  } catch {
-    return false;
-  }
-}
-
-/**
- * Signals the whole process group, as a terminal or Slurm does. A run that ignored it would never end. With
- * `lateReaper` only the reaper gets the signal, as when the command's own is lost between two waits.
- */
-async function interrupted(args, signal = "SIGINT", lateReaper = false) {
+/** Signals the whole process group, as a terminal or Slurm does. A run that ignored it would never end. */
+async function interrupted(args, signal = "SIGINT") {
   const user = project(FILES);
-  const env = { ...process.env, ...(lateReaper && { NODE_OPTIONS: "--require ./late.cjs" }) };
-  const options = { cwd: user.folder, detached: true, env };
+  const options = { cwd: user.folder, detached: true };
   const running = run(process.execPath, [CLI, ...args, "--results", "r.json"], options);
   const pidIn = (name) =>
     vi.waitUntil(() => existsSync(user.path(name)) && Number(readFileSync(user.path(name), "utf8")), 60_000);
   const pid = await pidIn("started");
-  process.kill(lateReaper ? await pidIn("reaper") : -running.child.pid, signal);
+  process.kill(-running.child.pid, signal);
   const { status, stdout, stderr } = await running;
   await vi.waitUntil(() => !isRunning(pid), { timeout: 30_000 });
   expect([status, stderr, stdout]).toEqual([1, "", expect.stringContaining("Interrupted")]);
@@ -83,11 +66,6 @@ describe.skipIf(process.platform === "win32")("an interrupted run keeps its fini
 
   python("check of a Python file (needs RATECHECK_PYTHON)", async () => {
     const { findings } = await interrupted(["check", "mine.py", ...check]);
-    expect(findings).toMatchObject([{ subject: "wrong", verdict: "refuted" }]);
-  });
-
-  python("the same before the reaper is listening (needs RATECHECK_PYTHON)", async () => {
-    const { findings } = await interrupted(["check", "mine.py", ...check], "SIGINT", true);
     expect(findings).toMatchObject([{ subject: "wrong", verdict: "refuted" }]);
   });
 

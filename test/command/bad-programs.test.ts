@@ -1,8 +1,8 @@
-import { existsSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { openTarget } from "../../src/subjects/target.js";
-import { CLI, project, ROOT, run } from "../cli/project.js";
+import { CLI, isRunning, project, ROOT, run } from "../cli/project.js";
 
 const PROGRAM = join(ROOT, "test", "command", "program.mjs");
 const posix = process.platform !== "win32";
@@ -14,16 +14,6 @@ function config(...names) {
 }
 
 const pidsIn = (path) => readFileSync(path("pids"), "utf8").trim().split("\n").map(Number);
-
-/** A killed process that nothing has yet waited for is still listed, as a zombie. */
-function isRunning(pid) {
-  try {
-    process.kill(pid, 0);
-    return !existsSync("/proc/self") || !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, "utf8"));
-  } catch {
-    return false;
-  }
-}
 
 const allEnd = (path) => vi.waitFor(() => expect(pidsIn(path).filter(isRunning)).toEqual([]), 10_000);
 

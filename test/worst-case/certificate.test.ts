@@ -3,7 +3,7 @@ import { fileURLToPath } from "node:url";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { InputError } from "../../src/math/input-error.js";
-import { verifyCertificate, worstCase } from "../../src/worst-case/index.js";
+import { verifyCertificate, worstCase } from "../../src/run/worst-case.js";
 import { formOf, OBJECTIVE, Program, squared } from "../../src/worst-case/program.js";
 import { prove } from "../../src/worst-case/proof.js";
 import { heavyBall, nesterov } from "./methods.js";

@@ -2,9 +2,9 @@ import { describe, expect, test } from "vitest";
 import { certifyClaim, replayWitness } from "../../src/checks/certify.js";
 import { TRAPS } from "../../src/claims/index.js";
 import { check } from "../../src/run/check.js";
+import { verifyCertificate } from "../../src/run/worst-case.js";
 import { builtIn, resolveClaim, resolveSubject } from "../../src/subjects/resolve.js";
 import { worstCaseMatchers } from "../../src/vitest/worst-case-matchers.js";
-import { verifyCertificate } from "../../src/worst-case/index.js";
 import { accelerated, descent } from "./methods.js";
 
 expect.extend(worstCaseMatchers);

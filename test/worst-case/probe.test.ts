@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
 import tfjsMomentum from "../../examples/worst-case/tfjs-momentum.mjs";
 import { certifyClaim } from "../../src/checks/certify.js";
+import { worstCase } from "../../src/run/worst-case.js";
 import { resolveSubject } from "../../src/subjects/resolve.js";
-import { worstCase } from "../../src/worst-case/index.js";
 import { accelerated, descent, heavyBall } from "./methods.js";
 
 const convex = { class: "smooth-convex", steps: 3 };

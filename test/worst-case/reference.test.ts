@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { verifyCertificate, worstCase } from "../../src/worst-case/index.js";
+import { verifyCertificate, worstCase } from "../../src/run/worst-case.js";
 import { accelerated, silver } from "./methods.js";
 
 const { rows } = JSON.parse(readFileSync(new URL("../fixtures/worst-cases.json", import.meta.url), "utf8"));

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { certifyClaim } from "../../src/checks/certify.js";
+import { verifyCertificate, worstCase } from "../../src/run/worst-case.js";
 import { resolveClaim, resolveSubject } from "../../src/subjects/resolve.js";
-import { verifyCertificate, worstCase } from "../../src/worst-case/index.js";
 import { accelerated, descent } from "./methods.js";
 
 const convex = { class: "smooth-convex", steps: 3 };

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { dot, norm, squaredDistance } from "../../src/math/vector.js";
-import { worstCase } from "../../src/worst-case/index.js";
+import { worstCase } from "../../src/run/worst-case.js";
 import { WORST_CASE_CLASSES } from "../../src/worst-case/question.js";
 import { memberOf } from "../../src/worst-case/witness.js";
 import { accelerated } from "./methods.js";

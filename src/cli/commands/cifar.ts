@@ -48,6 +48,7 @@ export function defineCifar(program: Command): void {
     .addOption(
       new Option("--backend <name>", "in place of the fastest that works").choices(["native", "webgpu", "wasm"]),
     )
+    .option("--timeout <seconds>", "stop a subject that takes this long over one step (default: 10)", parseNumber)
     .option("--python <interpreter>", "the interpreter for a .py target")
     .option("--workers <n>", "runs to train at once (default: as cores, memory and the GPU allow)", parseInteger)
     .option("--shard <i/n>", "make only every n-th run, from the i-th", parseShard)

@@ -1,0 +1,111 @@
+import { InputError } from "../math/input-error.js";
+import type { Service } from "../run/executor/service.js";
+import { builtIn } from "../subjects/resolve.js";
+import type { ResolvedSubject } from "../subjects/resolved.js";
+import { hashSources } from "../subjects/sources.js";
+import { type Entry, isFileTarget, pickSubject, subjectOf } from "../subjects/target.js";
+import type { Backend, Device } from "./backends/backend.js";
+import { OPENERS } from "./backends/openers.js";
+import type { Dataset } from "./data/dataset.js";
+import { codeFingerprint } from "./fingerprint.js";
+import { PIXELS } from "./models.js";
+import { type PlanOptions, planRuns } from "./plan.js";
+import { SETTINGS } from "./protocol.js";
+import type { Epoch, RunResult, RunSpec } from "./run.js";
+import { type Training, train } from "./train.js";
+
+/** What a run trains with, in the process that holds it. */
+type Resources = Pick<Training, "data" | "backend" | "signal">;
+
+/** What a worker process needs to get the same. The pixels follow on its standard input. */
+interface ResourceRecipe {
+  device: Device;
+  label: Dataset["label"];
+  labels: [train: Uint8Array, test: Uint8Array];
+}
+
+export interface TrainingInit {
+  /** Train the experiment's eight optimizers, out of the catalogue. */
+  standard: boolean;
+  subject?: string;
+  /** Absent when the service is only to plan. */
+  resources?: Resources | ResourceRecipe;
+}
+
+export type TrainingEvent =
+  | { kind: "warning"; message: string }
+  | { kind: "batch"; epochs: number }
+  | { kind: "epoch"; history: readonly Epoch[] };
+
+export interface TrainingMethods {
+  plan(options: PlanOptions): RunSpec[];
+  /** The fingerprint of each run's code, and whether any runs as a program. */
+  describe(specs: readonly RunSpec[]): { fingerprints: string[]; remote: boolean };
+  train(run: { spec: RunSpec; checkpoint: string }, emit: (event: TrainingEvent) => void): Promise<RunResult>;
+}
+
+const PROGRESS_MS = 100;
+
+function rulesOf(entries: readonly Entry[], { standard, subject }: TrainingInit): ResolvedSubject[] {
+  const offered = standard ? Object.keys(SETTINGS).map((name) => ({ name, subject: builtIn(name) })) : entries;
+  if (subject) return [subjectOf(pickSubject(offered, subject))];
+  const all = offered.map(subjectOf);
+  const rules = all.filter(({ create }) => create);
+  return rules.length > 0 ? rules : all;
+}
+
+async function readData({ label, labels }: ResourceRecipe): Promise<Dataset> {
+  const pixels = new Uint8Array((label.train + label.test) * PIXELS);
+  let at = 0;
+  for await (const chunk of process.stdin) {
+    pixels.set(chunk, at);
+    at += chunk.length;
+  }
+  if (at !== pixels.length) throw new Error("The images did not all reach a worker.");
+  return {
+    label,
+    train: { pixels: pixels.subarray(0, label.train * PIXELS), labels: labels[0] },
+    test: { pixels: pixels.subarray(label.train * PIXELS), labels: labels[1] },
+  };
+}
+
+async function acquire(recipe: ResourceRecipe): Promise<Resources> {
+  const [data, backend]: [Dataset, Backend] = await Promise.all([readData(recipe), OPENERS[recipe.device.backend]()]);
+  if (backend.device.name !== recipe.device.name) {
+    throw new InputError(`A worker found another device, ${backend.device.name}.`);
+  }
+  return { data, backend };
+}
+
+export const trainingService: Service<TrainingInit, TrainingMethods> = {
+  worker: "training",
+  untimed: true,
+  async open({ entries, target, options }, init) {
+    const subjects = rulesOf(entries, init);
+    const resources = init.resources && "device" in init.resources ? await acquire(init.resources) : init.resources;
+    let reported = -Infinity;
+    return {
+      plan: (asked) => planRuns(subjects, asked),
+      describe(specs) {
+        const sources = isFileTarget(target) ? hashSources(target, options) : undefined;
+        return {
+          fingerprints: specs.map((spec) => codeFingerprint(pickSubject(subjects, spec.optimizer), spec, sources)),
+          remote: subjects.some((subject) => subject.remote),
+        };
+      },
+      train: ({ spec, checkpoint }, emit) =>
+        train(spec, {
+          ...(resources as Resources),
+          subject: pickSubject(subjects, spec.optimizer),
+          checkpoint,
+          onBatch(epochs) {
+            if (performance.now() - reported < PROGRESS_MS) return;
+            reported = performance.now();
+            emit({ kind: "batch", epochs });
+          },
+          onEpoch: (history) => emit({ kind: "epoch", history }),
+          warn: (message) => emit({ kind: "warning", message }),
+        }),
+    };
+  },
+};

@@ -1,0 +1,4 @@
+import { serve } from "../run/executor/serve.js";
+import { trainingService } from "./service.js";
+
+serve(trainingService);

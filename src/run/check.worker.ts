@@ -1,0 +1,4 @@
+import { checkService } from "./check.js";
+import { serve } from "./executor/serve.js";
+
+serve(checkService);

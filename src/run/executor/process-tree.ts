@@ -1,0 +1,35 @@
+import { readdirSync, readFileSync } from "node:fs";
+
+/** Windows has no process groups. There, Node puts each child in a job that ends with its parent. */
+export const HAS_GROUPS = process.platform !== "win32";
+
+function parentOf(pid: string): number | undefined {
+  try {
+    const status = readFileSync(`/proc/${pid}/stat`, "latin1");
+    return Number(status.slice(status.lastIndexOf(")")).split(" ")[2]);
+  } catch {
+    return undefined; // It has just ended.
+  }
+}
+
+/** A process, and on Linux all that descend from it, some of which may have left its group. */
+export function processTree(root: number): number[] {
+  const all = process.platform === "linux" ? readdirSync("/proc").filter((name) => /^\d+$/.test(name)) : [];
+  const parents = all.map(parentOf);
+  const tree = new Set([root]);
+  for (const pid of tree) {
+    for (const [i, parent] of parents.entries()) if (parent === pid) tree.add(Number(all[i]));
+  }
+  return [...tree];
+}
+
+/** Kills each process and any group that it leads. The root goes last, since it may be the caller. */
+export function killTree(tree: readonly number[]): void {
+  for (const pid of [...tree].reverse().flatMap((pid) => (HAS_GROUPS ? [-pid, pid] : [pid]))) {
+    try {
+      process.kill(pid, "SIGKILL");
+    } catch {
+      // It has ended, or leads no group.
+    }
+  }
+}

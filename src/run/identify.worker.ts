@@ -1,0 +1,4 @@
+import { serve } from "./executor/serve.js";
+import { identifyService } from "./identify.js";
+
+serve(identifyService);

@@ -1,0 +1,4 @@
+import { serve } from "./executor/serve.js";
+import { replayService } from "./replay.js";
+
+serve(replayService);

@@ -1,0 +1,115 @@
+import type { Finding } from "../contract/finding.js";
+import type { Results } from "../contract/results.js";
+import type { Horizon, ShardLabel } from "../contract/shards.js";
+import { parseStored, readJson } from "../contract/stored.js";
+import { DEFAULT_SEED } from "../math/random.js";
+import { pickSubject, recordedSubject, subjectOf, type Target } from "../subjects/target.js";
+import { CERTIFICATE_FORMAT, type Certificate } from "../worst-case/certificate.js";
+import { findingOf } from "../worst-case/finding.js";
+import { joinCurves, WORST_CASE_CHECK } from "../worst-case/join-curves.js";
+import { verify } from "../worst-case/verify.js";
+import { type WorstCaseOptions as Asked, questionOf, type WorstCase, worstCaseOf } from "../worst-case/worst-case.js";
+import { newResults } from "./check.js";
+import { callOnce, createExecutor } from "./executor/executor.js";
+import { type ExecutorOptions, splitOptions } from "./executor/options.js";
+import type { Service } from "./executor/service.js";
+import { type Shard, takeShard } from "./shards.js";
+
+export interface WorstCaseOptions extends Asked, ExecutorOptions {}
+
+/** The same question at several horizons. */
+interface CurveOptions extends Omit<Asked, "steps"> {
+  steps: { first: number; last: number };
+  shard?: Shard;
+}
+
+interface Curve {
+  cases: WorstCase[];
+  /** The figures of each case. */
+  horizons: Horizon[];
+  shard?: ShardLabel;
+  partial?: true;
+}
+
+interface WorstCaseMethods {
+  plan(options: CurveOptions): { jobs: readonly number[]; shard?: ShardLabel };
+  solve(asked: Asked): WorstCase;
+  verify(asked: { certificate: Certificate; subject?: string }): Finding;
+}
+
+const NAMES = { check: WORST_CASE_CHECK, id: "certificate" };
+
+export const worstCaseService: Service<undefined, WorstCaseMethods> = {
+  worker: "worst-case",
+  untimed: true,
+  open: ({ entries, target, options }) => ({
+    plan({ steps: { first, last }, shard, ...settings }) {
+      subjectOf(pickSubject(entries, settings.subject));
+      const horizons = Array.from({ length: last - first + 1 }, (_, i) => first + i);
+      return takeShard(horizons, shard, target, settings, options);
+    },
+    solve: (asked) => worstCaseOf(subjectOf(pickSubject(entries, asked.subject)), asked),
+    verify({ certificate, subject: name }) {
+      const subject = recordedSubject(entries, certificate.subject, name);
+      return { subject: subject.name, ...NAMES, ...verify(certificate, subject) };
+    },
+  }),
+};
+
+/**
+ * How bad the measure can be after `steps` steps of the real code, over the whole class, with L = R = 1. A fixed-step
+ * method gets a proved upper bound and a function that attains it. Other code gets a search, and a lower bound only.
+ */
+export async function worstCase(target: Target, options: WorstCaseOptions): Promise<WorstCase> {
+  const [asked] = splitOptions(options);
+  questionOf(asked);
+  return callOnce(worstCaseService, target, "solve", asked, options);
+}
+
+/** The worst case at each of a shard's horizons. Aborting gives those that were finished, marked `partial`. */
+export async function worstCaseCurve(target: Target, options: CurveOptions & ExecutorOptions): Promise<Curve> {
+  const [curve, execution] = splitOptions(options);
+  const { steps: range, shard: _, ...settings } = curve;
+  questionOf({ ...settings, steps: range.last });
+  const executor = createExecutor(worstCaseService, target, undefined, execution);
+  const solved: WorstCase[] = [];
+  let shard: ShardLabel | undefined;
+  let partial: true | undefined;
+  try {
+    const plan = await executor.call("plan", curve);
+    shard = plan.shard;
+    await executor.forEach(plan.jobs, async (steps, worker, position) => {
+      solved[position] = await worker.call("solve", { ...settings, steps }, { subject: settings.subject });
+    });
+  } catch (error) {
+    if (!execution.signal?.aborted) throw error;
+    partial = true;
+  } finally {
+    await executor.close();
+  }
+  const cases = solved.filter(Boolean);
+  const horizons = cases.map(({ question: { steps }, status, upper, lower }) => ({ steps, status, upper, lower }));
+  return { cases, horizons, shard: shard && { ...shard, horizons }, partial };
+}
+
+/** A shard keeps one finding for each horizon, which `merge` joins. */
+export function curveResults(command: string[], seed: number | undefined, { cases, shard, partial }: Curve): Results {
+  const pieces = cases.map((worst) => ({ ...findingOf(worst), certificate: worst.certificate }));
+  return { ...newResults(command, seed ?? DEFAULT_SEED, shard ? pieces : joinCurves(pieces)), shard, partial };
+}
+
+/**
+ * Verifies a certificate, given as a path or as JSON: `certified` if it proves its bound, `holds` if that is for
+ * L = G = R = 1 alone, and `refuted` if not. With a target, the code must also still have the coefficients that the
+ * certificate covers.
+ */
+export async function verifyCertificate(
+  source: string | object,
+  target?: Target,
+  options: ExecutorOptions & { subject?: string } = {},
+): Promise<Finding> {
+  const [label, json] = typeof source === "string" ? [source, await readJson(source)] : ["The certificate", source];
+  const certificate = parseStored(label, CERTIFICATE_FORMAT, json);
+  if (!target) return { subject: certificate.subject, ...NAMES, ...verify(certificate) };
+  return callOnce(worstCaseService, target, "verify", { certificate, subject: options.subject }, options);
+}

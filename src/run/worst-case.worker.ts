@@ -1,0 +1,4 @@
+import { serve } from "./executor/serve.js";
+import { worstCaseService } from "./worst-case.js";
+
+serve(worstCaseService);
