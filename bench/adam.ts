@@ -2,8 +2,8 @@
 import { getHeapStatistics } from "node:v8";
 import "@tensorflow/tfjs-backend-cpu";
 import * as tf from "@tensorflow/tfjs-core";
+import { RULES } from "../src/algorithms/index.js";
 import { createRandom, normalVector } from "../src/math/random.js";
-import { RULES } from "../src/optimizers/rules/index.js";
 
 const LENGTH = 1_000_000;
 const random = createRandom(1);

@@ -1,10 +1,10 @@
 // Whether two versions of a subject behave alike, decided without the gate: every number that they give is compared,
 // on random legal inputs that the gate never sees.
 import { createRandom, type Hyper, type Subject } from "ratecheck";
+import { OPTIONS } from "../../src/algorithms/shared/options.js";
 import { formulaScope, type Known } from "../../src/contract/classes.js";
 import { resolveHyper } from "../../src/contract/hyper.js";
 import type { Random } from "../../src/math/random.js";
-import { OPTIONS } from "../../src/optimizers/options.js";
 import { chain, iterates, lineAlong, SHAPES, type Task } from "./problems.js";
 
 const CASES = 80;

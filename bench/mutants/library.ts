@@ -4,7 +4,7 @@ import { createRequire } from "node:module";
 import { dirname, join, relative } from "node:path";
 import { transformSync } from "esbuild";
 import type { HyperSpec, Subject } from "ratecheck";
-import type { BuiltIn } from "../../src/optimizers/settings.js";
+import type { BuiltIn } from "../../src/algorithms/shared/definition.js";
 import { ROOT } from "../timing.js";
 import { applyEdit, type Edit, withGuardedLoops } from "./edits.js";
 

@@ -1,8 +1,8 @@
 // The two tests that optimizer libraries usually have, on a small convex quadratic.
 import { builtIn, type Subject } from "ratecheck";
+import { optionsOff } from "../../src/algorithms/shared/options.js";
 import { formulaScope } from "../../src/contract/classes.js";
 import { resolveHyper } from "../../src/contract/hyper.js";
-import { optionsOff } from "../../src/optimizers/options.js";
 import { chain, iterates, SHAPES } from "./problems.js";
 
 export const USUAL_TESTS = [

@@ -1,9 +1,9 @@
+import { RULE_TABLE } from "../algorithms/index.js";
+import { optionsOff } from "../algorithms/shared/options.js";
 import { type HyperSpec, type HyperValue, resolveHyper } from "../contract/hyper.js";
 import { shapeOf } from "../contract/subject.js";
 import { InputError, messageOf, suggest } from "../math/input-error.js";
 import { DEFAULT_SEED } from "../math/random.js";
-import { optionsOff } from "../optimizers/options.js";
-import { RULE_TABLE } from "../optimizers/rules/index.js";
 import type { ResolvedSubject } from "../subjects/resolved.js";
 import { isBuiltIn, ownSettings } from "../subjects/settings.js";
 import type { ModelName } from "./models.js";

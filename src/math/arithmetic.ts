@@ -6,8 +6,11 @@ export type Compiled = (values: ArrayLike<number>) => number;
 
 const MATH_NAMES = "sqrt cbrt exp expm1 log log1p log2 log10 abs sign floor ceil sin cos tan atan sinh cosh tanh";
 
+/** The functions of one number that are JavaScript's own. */
+export const MATH_FUNCTIONS = MATH_NAMES.split(" ");
+
 export const UNARY = new Map<string, (a: number) => number>([
-  ...MATH_NAMES.split(" ").map((name) => [name, Math[name as "sqrt"]] as const),
+  ...MATH_FUNCTIONS.map((name) => [name, Math[name as "sqrt"]] as const),
   ["ln", Math.log],
   ["theta", theta],
   ["unaryMinus", (a) => -a],
@@ -17,7 +20,7 @@ export const UNARY = new Map<string, (a: number) => number>([
 /** In the order of the cases of `execute`. */
 export const BINARY = ["add", "subtract", "multiply", "divide", "pow", "min", "max"];
 
-export const FUNCTIONS = [...MATH_NAMES.split(" "), "ln", "theta", "min", "max", "pow"];
+export const FUNCTIONS = [...MATH_FUNCTIONS, "ln", "theta", "min", "max", "pow"];
 
 /** registers[to] ← registers[left] ∘ registers[right]. */
 interface Instruction {

@@ -55,6 +55,13 @@ function toTerm(node: MathNode, symbols: Set<string>): Term {
 }
 
 let parse: ((text: string) => MathNode) | undefined;
+
+/** mathjs's tree of a text as people type it. A name before a bracket is a factor, unless it is one of `functions`. */
+export function parseTree(text: string, functions: readonly string[]): MathNode {
+  parse ??= create({ parseDependencies }).parse;
+  return parse(toMathjs(text, functions));
+}
+
 const parsed = new Map<string, Formula>();
 
 export function parseFormula(text: string): Formula {
@@ -67,12 +74,11 @@ export function parseFormula(text: string): Formula {
 }
 
 function readFormula(text: string): Formula {
-  parse ??= create({ parseDependencies }).parse;
   const symbols = new Set<string>();
   let tree: MathNode;
   let term: Term;
   try {
-    tree = parse(toMathjs(text, FUNCTIONS));
+    tree = parseTree(text, FUNCTIONS);
     term = toTerm(tree, symbols);
   } catch (error) {
     const shown = text.length > 200 ? `${text.slice(0, 200)}…` : text;

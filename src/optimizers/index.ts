@@ -1,3 +1,4 @@
+import { RULES } from "../algorithms/index.js";
 import type { Subject } from "../contract/subject.js";
 import { LINE_SEARCHES } from "./line-searches/index.js";
 import { gd, heavyBall, subgradient } from "./methods/descent.js";
@@ -5,7 +6,6 @@ import { fista, nesterov } from "./methods/nesterov.js";
 import { ogm } from "./methods/ogm.js";
 import { projectedGradient, proximalGradient } from "./methods/proximal-gradient.js";
 import { tripleMomentum } from "./methods/triple-momentum.js";
-import { RULES } from "./rules/index.js";
 import { SCHEDULES } from "./schedules/index.js";
 import { SOLVERS } from "./solvers/index.js";
 import { TRANSFORMS } from "./transforms/index.js";

@@ -1,9 +1,9 @@
+import { ADAM_HYPER } from "../algorithms/adam.js";
+import { OPTIONS, optionsOff } from "../algorithms/shared/options.js";
 import { definitionOf } from "../compare/variants.js";
 import { formulaScope, type Known } from "../contract/classes.js";
 import { drawnKeys, type HyperSpec, resolveHyper } from "../contract/hyper.js";
 import { logUniform, type Random } from "../math/random.js";
-import { OPTIONS, optionsOff } from "../optimizers/options.js";
-import { ADAM_HYPER } from "../optimizers/rules/adam.js";
 import { MIN_RATE, RATE, STEPS } from "../optimizers/schedules/schedule.js";
 import type { ResolvedSubject } from "../subjects/resolved.js";
 import { builtInOf, isBuiltIn, ownSettings } from "../subjects/settings.js";

@@ -1,3 +1,4 @@
+import { optionsOff } from "../algorithms/shared/options.js";
 import { ANYTIME_STEP } from "../claims/gd-lipschitz.js";
 import type { Theorem } from "../claims/theorem.js";
 import { type ClassName, splitClass } from "../contract/classes.js";
@@ -5,7 +6,6 @@ import { type Hyper, variesWithStep } from "../contract/hyper.js";
 import type { Subject } from "../contract/subject.js";
 import type { Run } from "../execute/drive.js";
 import { norm, squaredDistance, type Vector } from "../math/vector.js";
-import { optionsOff } from "../optimizers/options.js";
 import { probePath, probeRun } from "./probe.js";
 import type { ResolvedClaim, ResolvedSubject } from "./resolved.js";
 import { builtInOf, isBuiltIn, isTextbookSetting, ownSettings, theoremSettings, theoremsOf } from "./settings.js";

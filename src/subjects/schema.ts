@@ -1,5 +1,6 @@
 import { distance } from "fastest-levenshtein";
 import * as z from "zod";
+import { INVARIANCES, SUPPORTS } from "../algorithms/shared/options.js";
 import { THEOREMS } from "../claims/index.js";
 import type { Claim } from "../contract/claim.js";
 import { choice, claimSchema, exactObject, hyperSchema, parseInput } from "../contract/claim-schema.js";
@@ -9,7 +10,6 @@ import { CONVENTIONS, PRECISIONS, SHAPES, type Subject } from "../contract/subje
 import { requireSymbols } from "../math/formula.js";
 import { InputError, messageOf } from "../math/input-error.js";
 import { OPTIMIZERS } from "../optimizers/index.js";
-import { INVARIANCES, SUPPORTS } from "../optimizers/options.js";
 
 const code = z.custom((value) => typeof value === "function", "expected a function").optional();
 const point = z.custom(

@@ -1,9 +1,9 @@
+import { optionsOff } from "../algorithms/shared/options.js";
 import { THEOREMS } from "../claims/index.js";
 import type { Theorem } from "../claims/theorem.js";
 import { type ClassName, classSymbols, splitClass } from "../contract/classes.js";
 import { formulasOf, type HyperSetting, type HyperSpec, variesWithStep } from "../contract/hyper.js";
 import { parseFormula } from "../math/formula.js";
-import { optionsOff } from "../optimizers/options.js";
 import type { ResolvedSubject } from "./resolved.js";
 
 type Lineage = Omit<ResolvedSubject, "claims">;

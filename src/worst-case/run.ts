@@ -1,10 +1,10 @@
+import { optionsOff, SUPPORTS } from "../algorithms/shared/options.js";
 import { formulaScope, type Known } from "../contract/classes.js";
 import { type HyperSpec, type ResolvedHyper, resolveHyper } from "../contract/hyper.js";
 import type { Oracle, Subject } from "../contract/subject.js";
 import { drive } from "../execute/drive.js";
 import { formatNumber } from "../math/format.js";
 import { dot, freshVector, type Vector } from "../math/vector.js";
-import { optionsOff, SUPPORTS } from "../optimizers/options.js";
 import { type Objective, oracleOf } from "../problems/problem.js";
 import { knownIn, type Question, scoredPoints, UNIT } from "./question.js";
 import { memberOf, type Witness } from "./witness.js";

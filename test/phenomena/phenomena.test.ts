@@ -1,7 +1,7 @@
 import { builtIn, check, replay } from "ratecheck";
 import { describe, expect, test } from "vitest";
+import { RULE_TABLE } from "../../src/algorithms/index.js";
 import { BEST_TUNINGS, stochasticSpeed } from "../../src/checks/phenomena/stochastic-gain.js";
-import { RULE_TABLE } from "../../src/optimizers/rules/index.js";
 import { TRANSFORM_TABLE } from "../../src/optimizers/transforms/index.js";
 import * as twins from "../faults/rules-twins.js";
 import { method, rule } from "../stochastic/subjects.js";

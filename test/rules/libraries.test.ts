@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { RULES } from "../../src/optimizers/rules/index.js";
+import { RULES } from "../../src/algorithms/index.js";
 import { SCHEDULES } from "../../src/optimizers/schedules/index.js";
 
 const recorded = JSON.parse(readFileSync(new URL("../fixtures/library-trajectories.json", import.meta.url), "utf8"));

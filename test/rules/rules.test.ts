@@ -1,6 +1,7 @@
+import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
+import { RULES } from "../../src/algorithms/index.js";
 import { InputError } from "../../src/math/input-error.js";
-import { RULES } from "../../src/optimizers/rules/index.js";
 
 const named = (name) => RULES.find((rule) => rule.name === name);
 const SETTING = { momentum: 0.9, beta1: 0.9, rho: 0.9, beta2: 0.999, epsilon: 1e-8 };
@@ -126,4 +127,19 @@ test("a wrong length or another rule's state is refused", () => {
   expect(() => rule.step(new Float64Array(3), new Float64Array(3), 0.1)).toThrow(/has 2 parameters/);
   expect(() => rule.load(named("momentum").create({}, [2]).save())).toThrow(/another rule/);
   expect(() => rule.load(null)).toThrow(InputError);
+});
+
+const released = JSON.parse(readFileSync(new URL("../fixtures/formats/rule-states-v1.json", import.meta.url), "utf8"));
+
+test.each(released)("$name carries on from the state that version 0.1 saved", ({ name, hyper, saved, x, later }) => {
+  const rule = named(name).create(hyper, [2, 1]);
+  const point = Float64Array.from(x);
+  rule.load(saved);
+  for (let t = 0; t < 2; t++)
+    rule.step(
+      point,
+      point.map((value) => value / 9),
+      0.1,
+    );
+  expect([...point]).toEqual(later.map((value) => expect.closeTo(value, 14)));
 });

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { RULES } from "../../src/optimizers/rules/index.js";
+import { RULES } from "../../src/algorithms/index.js";
 import { SCHEDULES } from "../../src/optimizers/schedules/index.js";
 import { TRANSFORMS } from "../../src/optimizers/transforms/index.js";
 

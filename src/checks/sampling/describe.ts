@@ -1,8 +1,8 @@
+import { optionsOff, SUPPORTS } from "../../algorithms/shared/options.js";
 import { type Claim, describeMeasure } from "../../contract/claim.js";
 import { isRandomClass } from "../../contract/classes.js";
 import { describeHyper, type Hyper, type HyperSpec } from "../../contract/hyper.js";
 import { formatNumber } from "../../math/format.js";
-import { optionsOff, SUPPORTS } from "../../optimizers/options.js";
 
 /** The settings that a reader needs: options that are off, and a batch of one, go without saying. */
 function tellingSettings<Settings extends HyperSpec>(settings: Settings): Settings {

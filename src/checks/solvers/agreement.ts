@@ -1,8 +1,8 @@
+import type { Invariance } from "../../algorithms/shared/options.js";
 import { describeThrow, type History, record, setupOf } from "../../compare/history.js";
 import { formatNumber, formatVector } from "../../math/format.js";
 import { logUniform, type Random } from "../../math/random.js";
 import { dot, norm, squaredDistance, type Vector } from "../../math/vector.js";
-import type { Invariance } from "../../optimizers/options.js";
 import { drawScenario, type Scenario } from "../../scenarios/solver.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
 import { isKnownSolver, judgedAsSolver, ownReference } from "../../subjects/scope.js";

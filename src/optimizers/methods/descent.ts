@@ -1,6 +1,6 @@
+import { momentum } from "../../algorithms/momentum.js";
+import { sgd } from "../../algorithms/sgd.js";
 import type { Subject } from "../../contract/subject.js";
-import { momentum } from "../rules/momentum.js";
-import { sgd } from "../rules/sgd.js";
 
 // These are update rules under their textbook names and tunings.
 

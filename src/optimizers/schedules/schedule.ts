@@ -1,6 +1,6 @@
+import { type BuiltIn, builtIn, type Definition, settingsOf } from "../../algorithms/shared/definition.js";
 import type { Hyper } from "../../contract/hyper.js";
 import { InputError } from "../../math/input-error.js";
-import { type BuiltIn, builtIn, type Definition, settingsOf } from "../settings.js";
 
 export type Schedule = (k: number, metric?: number) => number;
 

@@ -1,5 +1,5 @@
+import { builtIn, type Definition, settingsOf } from "../../algorithms/shared/definition.js";
 import type { Vector } from "../../math/vector.js";
-import { builtIn, type Definition, settingsOf } from "../settings.js";
 
 const MAX_NORM = { min: 0.05, max: 20 };
 

@@ -1,6 +1,6 @@
+import { builtIn, type Definition, settingsOf } from "../../algorithms/shared/definition.js";
 import { createRandom } from "../../math/random.js";
 import { addScaled, norm } from "../../math/vector.js";
-import { builtIn, type Definition, settingsOf } from "../settings.js";
 
 const definition: Definition<{ threshold: number; radius: number; patience: number; seed: number }> = {
   name: "perturbation",

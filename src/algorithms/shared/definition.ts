@@ -1,0 +1,131 @@
+import type { HyperSpec, HyperValue } from "../../contract/hyper.js";
+import type { Convention, Subject } from "../../contract/subject.js";
+import { InputError, suggest } from "../../math/input-error.js";
+
+export type Settings = Record<string, HyperValue>;
+
+/** A setting that code may have another way. */
+export interface Toggle {
+  key: string;
+  /** Each value that it may be turned to, with the words that then follow the algorithm's name. */
+  to: readonly (readonly [value: HyperValue, note: string])[];
+  /** The conventions that are used both ways, even by code that declares them. */
+  within?: readonly Convention[] | "any";
+  /** It shows only in code that is given this key. */
+  needs?: string;
+}
+
+export function flag(
+  key: string,
+  notes: { on?: string; off?: string },
+  scope: Omit<Toggle, "key" | "to"> = {},
+): Toggle {
+  const to = [...(notes.on ? [[true, notes.on] as const] : []), ...(notes.off ? [[false, notes.off] as const] : [])];
+  return { key, to, ...scope };
+}
+
+/** An algorithm with options. A convention is a named set of them. */
+export interface Definition<S = Settings> {
+  name: string;
+  /** Its name in a sentence, such as "AdamW". */
+  title: string;
+  description: string;
+  /** The paper that defines it. */
+  source?: string;
+  /** The ranges that checks draw from. */
+  hyper: HyperSpec;
+  supports?: readonly string[];
+  invariances?: readonly string[];
+  /** Every key that the algorithm reads. NaN stands for a number with no default. */
+  defaults: S;
+  /** The first is used when `hyper.convention` is absent. */
+  conventions: Partial<Record<Convention, Partial<S>>>;
+  /** The values of each option that is a word. */
+  choices?: Readonly<Record<string, readonly string[]>>;
+  /** The legal values of numbers, where they are not those of `RANGES`. */
+  limits?: Readonly<Record<string, Range>>;
+  /** Choices on which implementations differ on purpose. Code that declares no convention may make each either way. */
+  openChoices?: readonly Toggle[];
+  /** Settings that no convention has, but that code often has by mistake. */
+  commonBugs?: readonly Toggle[];
+}
+
+/** A built-in, with the definition that conformance checks read its conventions from. */
+export interface BuiltIn {
+  definition: Definition;
+  subject: Subject;
+}
+
+export function builtIn<S extends Settings>(definition: Definition<S>, shape: Partial<Subject>): BuiltIn {
+  const { name, description, hyper, supports, invariances } = definition;
+  return { definition, subject: { name, description, hyper, supports, invariances, ...shape } };
+}
+
+export type Range = readonly [wanted: string, contains: (value: number) => boolean];
+
+export const FINITE: Range = ["a finite number", Number.isFinite];
+export const NON_NEGATIVE: Range = ["a finite number, 0 or more", (value) => value >= 0 && value < Infinity];
+export const POSITIVE: Range = ["a finite number above 0", (value) => value > 0 && value < Infinity];
+export const BELOW_ONE: Range = ["at least 0 and below 1", (value) => value >= 0 && value < 1];
+export const SHARE: Range = ["from 0 to 1", (value) => value >= 0 && value <= 1];
+export const COUNT: Range = ["a whole number, 0 or more", (value) => Number.isInteger(value) && value >= 0];
+export const LENGTH: Range = ["a whole number, 1 or more", (value) => Number.isInteger(value) && value >= 1];
+
+/** Any other number must be finite and not negative. */
+const RANGES: Record<string, Range> = {
+  momentum: BELOW_ONE,
+  rho: BELOW_ONE,
+  beta1: BELOW_ONE,
+  beta2: BELOW_ONE,
+  beta3: BELOW_ONE,
+  emaDecay: BELOW_ONE,
+  accumulationSteps: LENGTH,
+  dampening: SHARE,
+  factor: SHARE,
+  warmupShare: SHARE,
+  cycleDecay: SHARE,
+  stepDecay: SHARE,
+  steps: LENGTH,
+  periodFactor: LENGTH,
+  warmupSteps: COUNT,
+  downSteps: COUNT,
+  patience: COUNT,
+  cooldown: COUNT,
+  startDivisor: POSITIVE,
+  endDivisor: POSITIVE,
+};
+
+/** The convention's options, overridden by those that `hyper` sets. Keys that the algorithm does not read are ignored. */
+export function settingsOf<S extends Settings>(definition: Definition<S>, hyper: Partial<Settings>): S {
+  const { name, defaults, conventions } = definition;
+  const known = Object.keys(conventions);
+  const convention = String(hyper.convention ?? known[0]);
+  if (!known.includes(convention)) {
+    throw new InputError(`${name} has no convention "${convention}". ${suggest(convention, known)}`);
+  }
+  const settings: Settings = Object.assign({ ...defaults }, conventions[convention as Convention]);
+  for (const key in defaults) {
+    const value = hyper[key];
+    if (value === undefined) continue;
+    const wanted = unmetRequirement(definition, key, value);
+    if (wanted) {
+      const shown = typeof value === "string" ? `"${value}"` : value;
+      throw new InputError(`${name}: ${key} must be ${wanted}, but is ${shown}.`);
+    }
+    settings[key] = value;
+  }
+  return settings as S;
+}
+
+export function rangeOf({ limits }: Definition, key: string): Range {
+  return limits?.[key] ?? RANGES[key] ?? NON_NEGATIVE;
+}
+
+function unmetRequirement(definition: Definition, key: string, value: HyperValue): string {
+  const usual = definition.defaults[key];
+  const words = definition.choices?.[key] ?? [];
+  if (typeof usual === "boolean") return typeof value === "boolean" ? "" : "true or false";
+  if (typeof usual === "string") return words.includes(value as string) ? "" : `one of ${words.join(", ")}`;
+  const [wanted, contains] = rangeOf(definition, key);
+  return typeof value === "number" && contains(value) ? "" : wanted;
+}
