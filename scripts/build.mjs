@@ -17,7 +17,7 @@ const entries = [
 
 // Every run imports these, in every thread. As installed they take 0.6 s, and bundled and tree-shaken a tenth of that.
 // All other packages stay dependencies: they are loaded only when needed, or must be the same copy as the user's.
-const BUNDLED = ["mathjs/number", "zod", "ml-matrix", "pure-rand", "fastest-levenshtein"];
+const BUNDLED = ["mathjs/number", "zod", "ml-matrix", "pure-rand", "fastest-levenshtein", "pbf", "@exodus/bytes"];
 const bundleStartUp = {
   name: "bundle-start-up",
   setup(bundler) {

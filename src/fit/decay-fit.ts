@@ -23,12 +23,22 @@ export interface FittedLaw {
 
 export type Law = "power" | "linear" | "faster" | "stalled" | "diverging" | "undecided";
 
+/** A part of a run between changes of its learning rate, fitted by itself. */
+export interface Stretch extends Omit<DecayFit, "stretches" | "leftOut" | "plots" | "reachedAt"> {
+  /** What happens at its first step. The first stretch has none. */
+  cause?: string;
+  /** The mean loss over its first and its last 2% of rows. */
+  ends: [number, number];
+}
+
 /** What a log says. Only a power or linear law has a rate, and a diverging or undecided one has no floor. */
 export interface DecayFit extends Partial<Omit<FittedLaw, "law" | "intervals">> {
   law: Law;
   intervals: FittedLaw["intervals"];
   /** When undecided: the fit under each law that the log allows, best first. */
   candidates?: FittedLaw[];
+  /** Where no one law holds throughout: the fit of each stretch. The law and figures above are then the last one's. */
+  stretches?: Stretch[];
   /** The first logged step at or under the target. */
   reachedAt?: number;
   points: number;

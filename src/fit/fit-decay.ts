@@ -1,13 +1,16 @@
 import { formatCount, formatNumber } from "../math/format.js";
 import { InputError } from "../math/input-error.js";
-import type { DecayFit, FitOptions, FittedLaw } from "./decay-fit.js";
-import { judge, MIN_POINTS, type Verdict } from "./judge.js";
+import type { DecayFit, FitOptions, Stretch } from "./decay-fit.js";
+import { judge, MIN_POINTS, type Verdict, WANDERS } from "./judge.js";
 import { decayPlots } from "./plots.js";
-import { joinEpochs } from "./restarts.js";
-import { inStepOrder, type Logged, stepOffset } from "./steps.js";
+import { joinEpochs, oneRun } from "./restarts.js";
+import { type Curve, inStepOrder, type Logged, stepOffset } from "./steps.js";
+import { rateJumps, rateStages, stepsDown, withLateSteps } from "./stretches.js";
 
 /** A log that ends in this many NaNs, and in twice as many as any earlier gap, has blown up. */
 const FATAL_NANS = 3;
+/** A law that leaves out more than this share of the rows describes a stretch, and not the run. */
+const LONGEST_WARM_UP = 0.15;
 
 /** Which law a sequence of losses follows. Without `steps`, they are steps 1, 2, 3, … */
 export function fitDecay(
@@ -32,10 +35,53 @@ function countCopies({ steps, values }: Logged): number {
   return copies;
 }
 
+/** The run as a whole if one law describes it, and otherwise each stretch of it, whose clock starts where it does. */
+function judgeRun(curve: Curve, rates: Float64Array | undefined, least: number, target?: number): Verdict {
+  const { t, values, offset } = curve;
+  const whole = judge(curve, least, target);
+  const [drops, jumps] = [stepsDown(t, values), rates ? rateJumps(rates) : []];
+  const found = [jumps, drops, rates ? rateStages(rates) : []].find(({ length }) => length > 0) ?? [];
+  if (found.length === 0) return whole;
+  const boundaries = withLateSteps(found, t, values);
+  const lawful =
+    whole.excess !== undefined &&
+    !whole.notes.includes(WANDERS) &&
+    (whole.from ?? 0) + offset < t[Math.floor(LONGEST_WARM_UP * t.length)];
+  if (
+    drops.length === 0 &&
+    (lawful || whole.law === "diverging" || (whole.law !== "undecided" && whole.notes.length === 0))
+  )
+    return whole;
+  const level = (some: Float64Array): number => some.reduce((sum, value) => sum + value / some.length, 0);
+  const stretches = [{ row: 0, cause: undefined }, ...boundaries].map(({ row, cause }, i): Stretch => {
+    const [end, zero] = [boundaries[i]?.row ?? t.length, t[row - 1] ?? 0];
+    const part = {
+      t: t.subarray(row, end).map((time) => time - zero),
+      values: values.subarray(row, end),
+      offset: offset - zero,
+    };
+    const few = Math.ceil((end - row) / 50);
+    const verdict = judge(part, least, end === t.length ? target : undefined);
+    return {
+      intervals: {},
+      ...verdict,
+      cause,
+      ends: [level(part.values.subarray(0, few)), level(part.values.subarray(-few))],
+      points: end - row,
+      steps: [t[row] - offset, t[end - 1] - offset],
+    };
+  });
+  const { cause: _, ends: __, ...last } = stretches[stretches.length - 1];
+  const said = `No one law holds throughout, so ${stretches.length} stretches are fitted apart. The run's law is that of the last, from step ${formatNumber(last.steps[0], 9)}.`;
+  return { ...last, notes: [said, ...last.notes], stretches };
+}
+
 /** As `fitDecay`, but it overwrites its arrays instead of copying them. */
-export function fitLogged(logged: Logged, { target }: FitOptions, name = "The log"): DecayFit {
+export function fitLogged(all: Logged, { target }: FitOptions, name = "The log"): DecayFit {
   if (target !== undefined && !Number.isFinite(target)) throw new InputError("The target must be a finite number.");
-  const restarts = joinEpochs(logged);
+  const restarts = joinEpochs(all);
+  const logged = oneRun(all, name);
+  const rates = logged.rates && inStepOrder({ steps: logged.steps.slice(), values: logged.rates }).values;
   const distinct = logged.steps.length - countCopies(logged);
   const { steps, values } = inStepOrder(logged);
   if (distinct >= MIN_POINTS && 2 * steps.length <= distinct) {
@@ -46,11 +92,14 @@ export function fitLogged(logged: Logged, { target }: FitOptions, name = "The lo
   }
   const offset = stepOffset(steps, logged.fromZero);
   let [count, gap, longestGap] = [0, 0, 0];
+  let least = logged.signed ? -Infinity : 0;
   const infinite = values[values.length - 1] === Infinity;
   for (let i = 0; i < steps.length; i++) {
     if (Number.isFinite(values[i])) {
       longestGap = Math.max(longestGap, gap);
       gap = 0;
+      if (values[i] < 0) least = -Infinity;
+      if (rates) rates[count] = rates[i];
       steps[count] = steps[i] + offset;
       values[count++] = values[i];
     } else gap++;
@@ -65,7 +114,9 @@ export function fitLogged(logged: Logged, { target }: FitOptions, name = "The lo
   }
   const last = curve.t[count - 1] - offset;
   const ending = `Every value after step ${formatNumber(last, 9)} is NaN or infinite.`;
-  const verdict: Verdict = blownUp ? { law: "diverging", notes: [ending] } : judge(curve, target);
+  const verdict: Verdict = blownUp
+    ? { law: "diverging", notes: [ending] }
+    : judgeRun(curve, rates?.subarray(0, count), least, target);
   if (!blownUp && gap > 2 * longestGap) verdict.notes.push(`${ending} If that stopped the run, it diverged.`);
   if (restarts > 0) {
     verdict.notes.push(
@@ -73,8 +124,11 @@ export function fitLogged(logged: Logged, { target }: FitOptions, name = "The lo
     );
   }
   const reached = target === undefined ? -1 : curve.values.findIndex((value) => value <= target);
-  const leftOut = { "repeated step": logged.steps.length - steps.length, "NaN or infinite": steps.length - count };
-  const laws = verdict.candidates ?? (verdict.excess === undefined ? [] : [verdict as FittedLaw]);
+  const leftOut = {
+    "another run": all.steps.length - logged.steps.length,
+    "repeated step": logged.steps.length - steps.length,
+    "NaN or infinite": steps.length - count,
+  };
   return {
     ...verdict,
     intervals: verdict.intervals ?? {},
@@ -82,6 +136,6 @@ export function fitLogged(logged: Logged, { target }: FitOptions, name = "The lo
     points: count,
     steps: [curve.t[0] - offset, last],
     leftOut: Object.fromEntries(Object.entries(leftOut).filter(([, rows]) => rows > 0)),
-    plots: decayPlots(curve.t, curve.values, offset, laws),
+    plots: decayPlots(curve, verdict.stretches ?? [{ ...verdict, steps: [curve.t[0] - offset, last] }]),
   };
 }

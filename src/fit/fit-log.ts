@@ -1,7 +1,8 @@
 import type { DecayFit, FitOptions } from "./decay-fit.js";
 import { fitLogged } from "./fit-decay.js";
-import type { ReadOptions } from "./read/columns.js";
 import type { LogSource } from "./read/read-log.js";
+import type { Sample } from "./read/rows.js";
+import type { ReadOptions } from "./read/sheet.js";
 
 export type LogOptions = FitOptions & ReadOptions;
 
@@ -11,13 +12,14 @@ export interface LogFit extends DecayFit {
   stepColumn?: string;
   /** The log's other losses. */
   otherColumns: string[];
+  sample: Sample;
 }
 
 /** Which law a training log follows. The source is a path or a stream, in any layout that `ratecheck fit` reads. */
 export async function fitLog(source: LogSource, options: LogOptions = {}): Promise<LogFit> {
   const { nameOf, readLog } = await import("./read/read-log.js");
-  const { columns, leftOut, ...logged } = await readLog(source, options);
+  const { columns, leftOut, sample, ...logged } = await readLog(source, options);
   const fit = fitLogged(logged, options, `${nameOf(source)}, in the column "${columns.loss}",`);
-  const named = { column: columns.loss, stepColumn: columns.step, otherColumns: columns.others };
+  const named = { column: columns.loss, stepColumn: columns.step, otherColumns: columns.others, sample };
   return { ...fit, ...named, leftOut: { ...leftOut, ...fit.leftOut } };
 }

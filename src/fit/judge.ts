@@ -21,6 +21,11 @@ const STAIRCASE = 0.05;
 /** A last change this many times the range of the values just before it is a cliff, and not a last digit. */
 const CLIFF = 3;
 
+/** A fitted floor below zero by less than this share of the whole fall is zero, missed by the noise. */
+const NEAR_ZERO = 0.01;
+
+export const WANDERS = "The loss wanders from the law for long stretches, so the law is only an approximation.";
+
 export type Verdict = Pick<DecayFit, "law" | "notes"> & Partial<DecayFit>;
 
 /** A value that repeats has run out of digits, or is stale. Either way it would pass for noiseless evidence. */
@@ -35,7 +40,8 @@ function informative({ t, values, offset }: Curve, end: number): Curve {
   return { t: thin(t), values: thin(values), offset };
 }
 
-export function judge(whole: Curve, target: number | undefined): Verdict {
+/** The law of a curve whose floor cannot be below `least`, which is 0 or −∞. */
+export function judge(whole: Curve, least: number, target: number | undefined): Verdict {
   const stepAt = (row: number, { t, offset } = curve): string => formatNumber(t[row] - offset, 9);
   const final = whole.values[whole.values.length - 1];
   const rise = findRise(whole.t, whole.values);
@@ -71,7 +77,7 @@ export function judge(whole: Curve, target: number | undefined): Verdict {
   if (winner.law === "diverging") return { law: "diverging", notes: [`The loss rises from step ${stepAt(start)} on.`] };
   if (!winner.fitted) {
     const { level, interval } = levelInterval(winner.tail, winner.noise);
-    const floor: Interval = [interval[0] * unit, interval[1] * unit];
+    const floor: Interval = [Math.max(least, interval[0] * unit), interval[1] * unit];
     const flat = `From step ${stepAt(start)} on, the loss falls by no more than its noise explains.`;
     return { law: "stalled", floor: level * unit, intervals: { floor }, notes: [flat] };
   }
@@ -91,23 +97,29 @@ export function judge(whole: Curve, target: number | undefined): Verdict {
   const jump = endsOnSpike ? findJump(t, values, (time) => unit * valueAt(decay, time)) : undefined;
   const contenders = accounts.filter(({ score }) => score < winner.score + MARGIN);
   if (jump === undefined && contenders.length === 1 && winner.law === "faster") {
-    return { law: "faster", floor: winner.fitted.decay.floor * unit, notes };
+    const floor = decay.floor * unit;
+    const far = least - floor > NEAR_ZERO * (values[0] - final);
+    return far ? { law: "undecided", notes: [STILL_FALLING] } : { law: "faster", floor: Math.max(least, floor), notes };
   }
   const rated = (winner.law === "between" ? accounts : contenders).filter(({ law }) => /power|linear/.test(law));
-  const candidates = rated.map((account) => estimate(account, curve, unit, target));
+  const estimates = rated.map((account) => estimate(account, curve, unit, least, target));
+  const candidates = estimates.map(({ fitted }) => fitted);
   if (jump !== undefined) {
     const jumped = `The loss jumps at step ${stepAt(jump)} and has not come back, so the run may be diverging. Any fit below is of the steps before.`;
     return { law: "undecided", candidates, notes: [jumped] };
   }
-  const doubt = doubtAbout(contenders, winner.fitted, candidates[0]);
+  const doubt =
+    doubtAbout(contenders, winner.fitted, candidates[0]) ?? (estimates[0].forced ? STILL_FALLING : undefined);
   const drop = doubt === STILL_FALLING ? findLateDrop(t, values) : undefined;
   if (drop) {
     const levelled = `The loss drops at about step ${stepAt(drop.row)} and levels off near ${formatNumber(drop.level, 3)}, which neither law describes.`;
     return { law: "undecided", notes: [levelled] };
   }
+  if (doubt && candidates.some(({ floor }) => floor === least))
+    notes.unshift("A floor below 0 would fit better, but this loss is taken to have none.");
   if (doubt) return { law: "undecided", candidates, notes: [doubt, ...notes] };
   if (winner.noise.correlation.length > (end - start) / 5 && !isExact(winner, winner.fitted)) {
-    notes.push("The loss wanders from the law for long stretches, so the law is only an approximation.");
+    notes.push(WANDERS);
   }
   return { ...candidates[0], notes };
 }

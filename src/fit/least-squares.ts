@@ -8,6 +8,8 @@ export interface Tail {
   values: Float64Array;
   start: number;
   correlations: NoiseModels["correlations"];
+  /** The floor is held at zero instead of being fitted. */
+  zeroFloor?: boolean;
 }
 
 export interface Solution {
@@ -26,10 +28,15 @@ export interface Fitted {
   deviance: number;
 }
 
+const HELD = 1e200;
 let workspace: Float64Array[] = [];
 
 /** Generalised least squares on a constant and the given columns. It runs thousands of times, so it keeps its arrays. */
-export function solve({ values, start }: Tail, columns: readonly ArrayLike<number>[], noise: Noise): Solution {
+export function solve(
+  { values, start, zeroFloor }: Tail,
+  columns: readonly ArrayLike<number>[],
+  noise: Noise,
+): Solution {
   const n = values.length;
   const p = columns.length + 1;
   if (workspace[0]?.length !== n) workspace = Array.from({ length: 5 }, () => new Float64Array(n));
@@ -45,13 +52,14 @@ export function solve({ values, start }: Tail, columns: readonly ArrayLike<numbe
   let logDeterminant = 0;
   for (let j = 0; j < p; j++) {
     const pivot = q[j];
-    const squared = dot(pivot, pivot);
+    // A constant of boundless weight takes no share of the other columns, and has no variance.
+    const squared = zeroFloor && j === 0 ? HELD : dot(pivot, pivot);
     const row = [0, 0, 0, 0, 0];
     row[j] = Math.sqrt(squared);
     logDeterminant += Math.log(squared);
     for (let k = j + 1; k <= p; k++) {
       const other = q[k];
-      const share = dot(pivot, other) / squared;
+      const share = squared === HELD ? 0 : dot(pivot, other) / squared;
       row[k] = share * row[j];
       for (let i = start; i < n; i++) other[i] -= share * pivot[i];
     }

@@ -1,66 +1,84 @@
 import type { Plot, Series } from "../contract/plot.js";
-import { binEvenly } from "./bins.js";
-import type { FittedLaw } from "./decay-fit.js";
+import { type Bin, binEvenly } from "./bins.js";
+import type { FittedLaw, Stretch } from "./decay-fit.js";
+import type { Curve } from "./steps.js";
 
 const EARLY_ROWS = 100;
 const SHOWN_MEANS = 400;
 const CURVE_POINTS = 200;
 /** An extrapolation is drawn up to this multiple of the log's length. */
 const FARTHEST = 100;
+/** A loss whose largest value is this many times its least is drawn on a logarithmic axis. */
+const WIDE = 20;
 
 function excessAt({ excess, from, origin = 0, exponent, factor = 1 }: FittedLaw, step: number): number {
   return excess * (exponent === undefined ? factor ** (step - from) : ((step - origin) / (from - origin)) ** exponent);
 }
 
-/** The log with its fitted laws, then for each law the axes on which it is a straight line. */
-export function decayPlots(t: Float64Array, values: Float64Array, offset: number, laws: FittedLaw[]): Plot[] {
-  const bins: { t: number; value: number }[] = [];
-  // Each tenfold stretch of rows gets its own bins, so that both linear and logarithmic axes are filled.
-  for (let row = 0, end = EARLY_ROWS; row < t.length; row = end, end *= 10) {
-    const count = end >= t.length / 2 ? SHOWN_MEANS : EARLY_ROWS;
-    bins.push(...binEvenly(t.subarray(row, end), values.subarray(row, end), count));
+type Part = Pick<Stretch, "steps"> & Partial<Stretch>;
+
+const lawsOf = (part: Part): FittedLaw[] => part.candidates ?? (part.excess === undefined ? [] : [part as FittedLaw]);
+
+/** Means of neighbouring rows. Each tenfold run of rows gets its own, so that linear and logarithmic axes are both filled. */
+function pointsOf({ t, values, offset }: Curve, [first, last]: Part["steps"], most: number): Series {
+  const [from, to] = [
+    t.findIndex((time) => time - offset >= first),
+    t.findLastIndex((time) => time - offset <= last) + 1,
+  ];
+  const bins: Bin[] = [];
+  for (let row = from, end = from, length = EARLY_ROWS; row < to; row = end, length *= 10) {
+    end = 3 * length > to - from ? to : from + length;
+    bins.push(...binEvenly(t.subarray(row, end), values.subarray(row, end), end === to ? most : EARLY_ROWS));
   }
-  const last = t[t.length - 1] - offset;
-  const logged = (floor: number, origin: number, shown = bins): Series => ({
-    label: bins.length < t.length ? "logged (means of neighbouring rows)" : "logged",
-    role: "points",
-    x: shown.map((bin) => bin.t - offset - origin),
-    y: shown.map((bin) => bin.value - floor),
-  });
-  const curve = (law: FittedLaw, from: number, to: number, floor: number, origin: number): Series => {
-    const steps = Array.from({ length: CURVE_POINTS + 1 }, (_, i) => from + (to - from) * (i / CURVE_POINTS) ** 3);
-    return {
-      label: from < last ? `${law.law} law` : `${law.law} law, extrapolated`,
-      role: from < last ? "fit" : "reference",
-      x: steps.map((step) => step - origin),
-      y: steps.map((step) => floor + excessAt(law, step)),
-    };
+  const label = bins.length < to - from ? "logged (means of neighbouring rows)" : "logged";
+  return { label, role: "points", x: bins.map((bin) => bin.t - offset), y: bins.map(({ value }) => value) };
+}
+
+function curveOf(law: FittedLaw, from: number, to: number, label = `${law.law} law`): Series {
+  const x = Array.from({ length: CURVE_POINTS + 1 }, (_, i) => from + (to - from) * (i / CURVE_POINTS) ** 3);
+  return { label, role: "fit", x, y: x.map((step) => law.floor + excessAt(law, step)) };
+}
+
+/** The axes on which a law is a straight line. Points under the floor have no place on them. */
+function straightened(law: FittedLaw, points: Series, [first, last]: Part["steps"], named: boolean): Plot {
+  const origin = law.origin ?? 0;
+  const moved = (series: Series, least: number): Series => {
+    const kept = [...series.x.keys()].filter(
+      (i) => series.y[i] - law.floor > least && (law.law === "linear" || series.x[i] > origin),
+    );
+    return { ...series, x: kept.map((i) => series.x[i] - origin), y: kept.map((i) => series.y[i] - law.floor) };
   };
-  const beyond = laws.flatMap((law) =>
-    law.target?.extrapolated && law.target.step < FARTHEST * last
-      ? [curve(law, last, law.target.step, law.floor, 0)]
-      : [],
+  const shown = moved(points, 0);
+  const label = origin === 0 ? "step" : `step ${origin < 0 ? "+" : "−"} ${Number(Math.abs(origin).toPrecision(4))}`;
+  return {
+    title: `Distance from the ${law.law} law's floor${named ? `, steps ${first} to ${last}` : ""}`,
+    x: { label, scale: law.law === "power" ? "log" : "linear" },
+    y: { label: "loss − floor", scale: "log" },
+    series: [shown, moved(curveOf(law, law.from, last), Math.min(...shown.y) / 10)],
+  };
+}
+
+/** The whole run with the laws of its stretches, then each law by itself. Of several stretches, each shows its best. */
+export function decayPlots(curve: Curve, parts: Part[]): Plot[] {
+  const several = parts.length > 1;
+  const points = parts.map(({ steps }) => pointsOf(curve, steps, Math.ceil(SHOWN_MEANS / Math.sqrt(parts.length))));
+  const logged = { ...points[0], x: points.flatMap(({ x }) => x), y: points.flatMap(({ y }) => y) };
+  const laws = parts.flatMap((part, i) =>
+    lawsOf(part)
+      .slice(0, several ? 1 : 2)
+      .map((law) => ({ law, steps: part.steps, points: points[i] })),
   );
-  const sizes = bins.map(({ value }) => value);
-  const wide = laws.length === 0 && Math.min(...sizes) > 0 && Math.max(...sizes) > 1e3 * Math.min(...sizes);
+  const curves = laws.flatMap(({ law, steps: [first, last] }): Series[] => {
+    const fitted = curveOf(law, law.from, last, `${law.law} law${several ? ` from step ${first}` : ""}`);
+    if (!(law.target?.extrapolated && law.target.step < FARTHEST * last)) return [fitted];
+    return [fitted, { ...curveOf(law, last, law.target.step, `${law.law} law, extrapolated`), role: "reference" }];
+  });
+  const least = Math.min(...logged.y);
   const overview: Plot = {
     title: "Loss",
     x: { label: "step", scale: "linear" },
-    y: { label: "loss", scale: wide ? "log" : "linear" },
-    series: [logged(0, 0), ...laws.map((law) => curve(law, law.from, last, law.floor, 0)), ...beyond],
+    y: { label: "loss", scale: least > 0 && Math.max(...logged.y) > WIDE * least ? "log" : "linear" },
+    series: [logged, ...curves],
   };
-  const straightened = laws.map((law): Plot => {
-    const origin = law.origin ?? 0;
-    // Once the noise reaches the floor, these axes show only the noise.
-    const lost = bins.findIndex(({ t, value }) => t - offset > law.from && value <= law.floor);
-    const shown = lost < 0 ? bins : bins.slice(0, lost + 1);
-    const label = origin === 0 ? "step" : `step ${origin < 0 ? "+" : "−"} ${Number(Math.abs(origin).toPrecision(4))}`;
-    return {
-      title: `Distance from the ${law.law} law's floor`,
-      x: { label, scale: law.law === "power" ? "log" : "linear" },
-      y: { label: "loss − floor", scale: "log" },
-      series: [logged(law.floor, origin, shown), curve(law, law.from, shown[shown.length - 1].t - offset, 0, origin)],
-    };
-  });
-  return [overview, ...straightened];
+  return [overview, ...laws.map(({ law, points, steps }) => straightened(law, points, steps, several))];
 }

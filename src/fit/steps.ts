@@ -4,6 +4,12 @@ export interface Logged {
   values: Float64Array;
   /** The log has a step 0, even if no loss was logged at it. */
   fromZero?: boolean;
+  /** The learning rate at each row. */
+  rates?: Float64Array;
+  /** The values are of an objective, whose floor may be below zero even though none of them is. */
+  signed?: boolean;
+  /** Which of several runs to take, from "1". */
+  run?: string;
 }
 
 /** The finite values of a log, in order, against t = step + offset. */

@@ -1,4 +1,4 @@
-import type { DecayFit, FittedLaw, LogFit } from "../fit/index.js";
+import type { DecayFit, FittedLaw, LogFit, Stretch } from "../fit/index.js";
 import { formatCount, formatNumber } from "../math/format.js";
 import { digitsFor } from "./notation.js";
 
@@ -23,7 +23,7 @@ function estimate(label: string, value: number | undefined, interval?: [number, 
   return [row(label, `${shown.padEnd(12)} 95% interval ${low} to ${high}`)];
 }
 
-function estimates(fit: DecayFit | FittedLaw, reached: boolean): string[] {
+function estimates(fit: DecayFit | Stretch | FittedLaw, reached: boolean): string[] {
   const { intervals, target, origin = 0 } = fit;
   const lines = (["exponent", "factor", "floor"] as const).flatMap((name) =>
     estimate(name, fit[name], intervals[name]),
@@ -42,21 +42,43 @@ function estimates(fit: DecayFit | FittedLaw, reached: boolean): string[] {
   ];
 }
 
+const indent = (line: string): string => `  ${line}`;
+
+function candidates(fit: DecayFit | Stretch, reached: boolean): string[] {
+  return (fit.candidates ?? []).flatMap((each) =>
+    [`If it is a ${each.law} law:`, ...estimates(each, reached)].map(indent),
+  );
+}
+
+function stretch(fit: Stretch, reached: boolean): string[] {
+  const [from, to] = fit.ends.map((level) => formatNumber(level));
+  const title = `Steps ${fit.steps.map(step).join(" to ")}, loss ${from} to ${to}: ${LAWS[fit.law]}`;
+  const notes = fit.cause ? [`It starts where ${fit.cause}.`, ...fit.notes] : fit.notes;
+  return [title, ...estimates(fit, reached), ...notes.map(indent), ...candidates(fit, reached)].map(indent);
+}
+
 /** A fit for a person to read. */
 export function describeDecay(fit: DecayFit & Partial<LogFit>, target?: number): string {
   const reached = fit.reachedAt !== undefined;
-  const lines = [`${fit.column ?? "loss"}: ${LAWS[fit.law]}`, ...estimates(fit, reached)];
+  const { stretches = [] } = fit;
+  const last = stretches.at(-1);
+  const law = last
+    ? `${stretches.length} stretches, of which the last is ${fit.law === "power" ? "a power law" : LAWS[fit.law].split(",")[0]}`
+    : LAWS[fit.law];
+  const lines = [`${fit.column ?? "loss"}: ${law}`, ...(last ? [] : estimates(fit, reached))];
   if (fit.reachedAt !== undefined)
     lines.push(row("target", `${target} was first logged at step ${step(fit.reachedAt)}`));
   else if (target !== undefined && !fit.target && !fit.candidates?.length) {
     lines.push(row("target", `${target} was not reached, and this law gives no forecast`));
   }
-  lines.push(...fit.notes.map((note) => `  ${note}`));
-  for (const candidate of fit.candidates ?? []) {
-    lines.push(`  If it is a ${candidate.law} law:`, ...estimates(candidate, reached).map((line) => `  ${line}`));
-  }
+  lines.push(...fit.notes.filter((note) => !last?.notes.includes(note)).map(indent));
+  lines.push(...(last ? stretches.flatMap((each) => stretch(each, reached)) : candidates(fit, reached)));
   const numbering = fit.stepColumn ? ` (from "${fit.stepColumn}")` : fit.column ? " (counted by row)" : "";
   lines.push(`  Read ${formatCount(fit.points, "value")} at steps ${fit.steps.map(step).join(" to ")}${numbering}.`);
+  if (fit.sample) {
+    const { value, step: at, line } = fit.sample;
+    lines.push(`  Took ${formatNumber(value, 9)}${at === undefined ? "" : ` at step ${step(at)}`} from: ${line}`);
+  }
   const reasons = Object.entries(fit.leftOut);
   if (reasons.length > 0) {
     const total = reasons.reduce((sum, [, rows]) => sum + rows, 0);

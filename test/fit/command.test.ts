@@ -34,5 +34,5 @@ test("it marks a forecast as an extrapolation, and draws the plot", () => {
 
 test("it asks which loss is meant", () => {
   const { stderr, status } = run([join(SAMPLES, "wandb_export.csv")]);
-  expect([status, stderr]).toEqual([2, expect.stringMatching(/nesterov.*baseline.*--column/)]);
+  expect([status, stderr]).toEqual([2, expect.stringMatching(/--column.*nesterov.*baseline/s)]);
 });

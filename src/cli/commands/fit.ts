@@ -20,7 +20,7 @@ export function defineFit(program: Command): void {
   program
     .command("fit")
     .description("say which decay law a training log follows, with its rate and floor")
-    .argument("[log]", 'a CSV, JSON, JSON Lines or text file, or "-" for standard input')
+    .argument("[log]", 'a text, CSV or JSON log, a TensorBoard event file or folder, or "-" for standard input')
     .option("--column <name>", "the loss column, by name or position")
     .option("--step-column <name>", 'the step column, by name or position, or "none" to count rows')
     .option("--where <column=value>", "use only the rows with this value (repeatable)", addCondition)

@@ -1,190 +1,138 @@
 import { Readable } from "node:stream";
 import Papa from "papaparse";
 import { InputError } from "../../math/input-error.js";
-import { parseNumber } from "./numbers.js";
-import { lines, MAX_RECORD, type RowSink, recordTooLong } from "./table.js";
+import { isLoss, meaningOf } from "./names.js";
+import { parseNumber, provenNotation } from "./numbers.js";
+import type { Series, Sheet } from "./sheet.js";
+import { MAX_RECORD, recordTooLong } from "./text.js";
 
-const SPACES = " ";
-/** In order of preference: a comma may be a decimal mark, and a space may be padding. */
-const SEPARATORS = ["\t", ";", "|", ",", SPACES];
+/** In order of preference: a comma may be a decimal mark. */
+const SEPARATORS = ["\t", ";", "|", ","];
 const SAMPLED_LINES = 100;
 
 const isNumber = (cell: string): boolean => (parseNumber(cell) ?? parseNumber(cell, "comma")) !== undefined;
-const isBlank = (row: string[]): boolean => row.every((cell) => cell.trim() === "");
-const splitAtSpaces = (line: string): string[] => line.trim().split(/\s+/);
+const filled = (row: string[]): number => row.filter((cell) => cell.trim() !== "").length;
+const isKnown = (cell: string): boolean => isLoss(meaningOf(cell)) || meaningOf(cell).role === "counter";
+const isHeader = (row: string[]): boolean =>
+  row.length > 1 &&
+  2 * filled(row) >= row.length &&
+  !row.some(isNumber) &&
+  row.some((cell) => /^[^([]*\p{L}/u.test(cell));
 
-function commonest(values: number[]): number {
-  const counts = new Map<number, number>();
-  for (const value of values) counts.set(value, (counts.get(value) ?? 0) + 1);
-  return [...counts].sort((a, b) => b[1] - a[1])[0]?.[0] ?? 0;
+/** The separator of a table: it cuts most lines into cells, which hold bare numbers or else have a header to name them. */
+export function findSeparator(head: string): string | undefined {
+  const lines = head.split("\n");
+  const numeric = lines.filter((line) => /\d/.test(line));
+  const middle = numeric.slice(Math.max(0, (numeric.length - SAMPLED_LINES) >> 1)).slice(0, SAMPLED_LINES);
+  return SEPARATORS.find((delimiter) => {
+    const cut = (some: string[]): string[][] =>
+      some.filter((line) => line.includes(delimiter)).map((line) => Papa.parse<string[]>(line, { delimiter }).data[0]);
+    const rows = cut(middle).filter((row) => row.length > 1 && row.some(isNumber));
+    if (rows.length <= middle.length / 3) return false;
+    const headers = cut(lines.slice(0, 3 * SAMPLED_LINES)).filter(isHeader);
+    const printed =
+      middle.filter((line) => /(loss|cost|err|epoch|step|iter)[a-z_]*\W+\d/i.test(line)).length > middle.length / 20;
+    if (headers.some((row) => !printed || (row.length === rows[0].length && filled(row) > 1 && row.some(isKnown))))
+      return true;
+    // "0,52" is one number, unless the part before the comma counts up.
+    const counts = rows.filter((row, i) => Number(row[0]) > Number(rows[i - 1]?.[0])).length >= 0.8 * (rows.length - 1);
+    if (delimiter === "," && !counts && middle.every((line) => line.trim().split(/\s+/).every(isNumber))) return false;
+    return (
+      rows.filter((row) => row.every((cell) => isNumber(cell) || !/\p{L}{3}|[[(]|\d\s+\d/u.test(cell))).length >
+      0.8 * rows.length
+    );
+  });
 }
 
-/** The separator that cuts most lines into several cells with a number among them. None means a single column. */
-function findSeparator(head: string): string | undefined {
-  const sample = head.split("\n").filter((line) => /\d/.test(line));
-  const middle = sample.slice(Math.max(0, (sample.length - SAMPLED_LINES) >> 1)).slice(0, SAMPLED_LINES);
-  const scores = SEPARATORS.map((delimiter) => {
-    const cut = (line: string): string[] =>
-      delimiter === SPACES ? splitAtSpaces(line) : (Papa.parse<string[]>(line, { delimiter }).data[0] ?? []);
-    const rows = middle.filter((line) => line.includes(delimiter)).map(cut);
-    return rows.filter((row) => row.length > 1 && row.some(isNumber)).length;
-  });
-  const separator = SEPARATORS.find((_, i) => scores[i] > 0.8 * Math.max(...scores) && scores[i] > middle.length / 4);
-  if (separator !== ",") return separator;
-  // "0,52" alone on each line is one number, unless a header names two columns or the part before the comma counts up.
-  const pairs = middle.map((line) => /^\s*[-−]?(\d+),\d+(e[+-]?\d+)?\s*$/i.exec(line)?.[1]);
-  const rises = pairs.filter((whole, i) => Number(whole) > Number(pairs[i - 1])).length;
-  const single = pairs.filter(Boolean).length > 0.8 * middle.length && rises < 0.8 * (middle.length - 1);
-  if (single) return undefined;
-  const spaced = middle.every((line) => !/,(?!\d)/.test(line)) && scores[SEPARATORS.indexOf(SPACES)] >= scores[3];
-  return spaced && middle.every((line) => splitAtSpaces(line).every(isNumber)) ? SPACES : separator;
-}
-
-/** The header is the nearest line of words above the numbers that is about as wide as they are. */
-function findHeader(rows: string[][], separator?: string): { at: number; names?: string[]; width: number } {
-  const width = commonest(rows.filter((row) => row.some(isNumber)).map((row) => row.length));
-  const filled = (row: string[]): number => row.filter((cell) => cell.trim() !== "").length;
-  const isData = (row: string[]): boolean => row.some(isNumber) && row.length >= Math.min(width, 2);
-  const numeric = (row: string[]): number => row.filter(isNumber).length;
-  const words = rows
-    .map((row, at) => ({ row, at }))
-    .filter(({ row }) => !isBlank(row) && 2 * numeric(row) < filled(row));
-  let run = 0;
-  // Titles such as "Batch size,64" have numbers too, so the data starts with a run of rows, or with the last of them.
-  const sure = rows.findIndex((row) => {
-    if (!isBlank(row)) run = isData(row) && isNumber(row[0]) ? run + 1 : 0;
-    return run === 3;
-  });
-  const above = words.filter(({ row, at }) => (sure < 0 || at < sure) && numeric(row) === 0);
-  const named = (row: string[]): string[] => {
-    const cells = row.map((cell) => cell.trim().replace(/^#\s*/, ""));
-    return separator === SPACES ? cells.filter(Boolean) : cells;
+/** Reads CSV and its relatives. A line of words heads the rows below it, so titles and repeated headers need no more. */
+export async function readDelimited(pieces: AsyncIterable<string>, delimiter: string, sheet: Sheet): Promise<void> {
+  const { file } = sheet;
+  sheet.layout = "table";
+  let names: string[] = [];
+  let columns: Series[] = [];
+  let [rows, widest] = [0, 0];
+  const open = (sample: string[][], width: number): Series[] => {
+    const cells = Array.from({ length: Math.min(width, 10_001) }, (_, j) => sample.map((row) => row[j]));
+    const proven = cells.map(provenNotation);
+    const usual = proven.find(Boolean) ?? (delimiter === ";" ? "comma" : "point");
+    const unclear = usual === "comma" ? /^-?\d+\.\d{3}$/ : /^-?\d+,\d{3}$/;
+    return cells.map((column, j) => {
+      const copy = names.slice(0, j).filter((name) => name === names[j]).length;
+      const cell = proven.some(Boolean) ? undefined : column.find((each) => unclear.test(each));
+      const doubt =
+        cell &&
+        `has the loss "${cell}", which could be ${cell.replace(/[.,]/, "")} or ${cell.replace(",", ".")}. Save it with more decimal places.`;
+      return sheet.find(names[j] ? names[j] + (copy ? ` (${copy + 1})` : "") : `column ${j + 1}`, j + 1, "", {
+        notation: proven[j] ?? usual,
+        doubt,
+      });
+    });
   };
-  const widest = Math.max(0, ...above.map(({ row }) => filled(named(row))));
-  const candidates = above.filter(
-    ({ row }) => filled(named(row)) === widest && row.some((cell) => /\p{L}/u.test(cell)),
-  );
-  const isUnits = (row: string[]): boolean => row.every((cell) => /^\s*([([].*[)\]]|-?)\s*$/.test(cell));
-  const header = candidates.filter(({ row }) => !isUnits(row)).at(sure < 0 ? 0 : -1);
-  const fits = header && (separator === SPACES ? widest === width : 2 * widest >= width || header.row.length >= width);
-  return fits ? { at: header.at, names: named(header.row), width } : { at: -1, width };
-}
-
-/** Names made distinct: "loss", "loss (2)". */
-function distinct(names: string[]): string[] {
-  const seen = new Map<string, number>();
-  return names.map((name, i) => {
-    seen.set(name, (seen.get(name) ?? 0) + 1);
-    return name === "" ? `column ${i + 1}` : seen.get(name) === 1 ? name : `${name} (${seen.get(name)})`;
-  });
-}
-
-async function parseRows(
-  pieces: AsyncIterable<string>,
-  separator: string | undefined,
-  file: string,
-  take: (rows: string[][]) => void,
-): Promise<void> {
-  if (separator === undefined || separator === SPACES) {
-    const split = separator ? splitAtSpaces : (line: string): string[] => [line.replace(/^"(.*)"$/, "$1")];
-    for await (const batch of lines(pieces, file)) take(batch.map(split));
-    return;
-  }
+  /** Takes a row, or says why it is left out. */
+  const take = (row: string[], i: number, batch: string[][]): string | undefined => {
+    const lead = row[0].charCodeAt(0);
+    const plain = lead >= 48 && lead <= 57;
+    if (!plain && !row.some(isNumber)) {
+      const cells = row.map((cell) => cell.trim().replace(/^#\s*/, ""));
+      const repeated = rows > 0 && cells.some((cell) => cell && names.includes(cell));
+      if (
+        isHeader(row) &&
+        (repeated || (rows < 3 && filled(row) >= filled(names)) || (!names.some(isKnown) && cells.some(isKnown)))
+      ) {
+        sheet.skip(repeated ? "repeated header" : "title", Number(names.length > 0));
+        [names, columns] = [cells, []];
+        return;
+      }
+      if (filled(row) === 0 || row.length < 2 || columns.length === 0) return filled(row) === 0 ? "blank" : "title";
+    }
+    if (row.length > names.length && names.length > 0 && filled(row.slice(names.length)) > 0) {
+      widest = row.length;
+      // R writes row names with no heading of their own.
+      if (
+        rows > 0 ||
+        widest > names.length + 1 ||
+        row[0] !== "1" ||
+        !batch
+          .slice(i, i + 3)
+          .join()
+          .includes(".")
+      )
+        return "too many cells";
+      names.unshift("");
+    }
+    if (columns.length < row.length && (columns.length === 0 || names.length === 0))
+      columns = open(batch.slice(i, i + 2000), names.length || row.length);
+    if (plain || isNumber(row[0]) || names.length > 0) rows++;
+    sheet.next(row);
+    for (let j = 0; j < columns.length; j++) sheet.add(columns[j], row[j]);
+  };
   const stream = Readable.from(pieces, { highWaterMark: 1 });
   let read = 0;
   stream.on("data", (piece: string) => {
     read += piece.length;
   });
-  await new Promise<unknown>((resolve, reject) => {
+  await new Promise<unknown>((complete, error) => {
     Papa.parse<string[]>(stream, {
-      delimiter: separator,
+      delimiter,
       newline: "\n",
       chunk({ data, meta, errors }) {
         if (read - meta.cursor > MAX_RECORD) throw recordTooLong(file);
-        if (errors.some(({ code }) => code === "MissingQuotes") && /\n.*\n/.test(data.at(-1)?.at(-1) ?? "")) {
-          throw new InputError(
-            `${file} has a quote that is never closed, at "${data.at(-1)?.at(-1)?.slice(0, 30).split("\n")[0]}".`,
-          );
+        const cell = data.at(-1)?.at(-1) ?? "";
+        if (errors.some(({ code }) => code === "MissingQuotes") && /\n.*\n/.test(cell)) {
+          throw new InputError(`${file} has a quote that is never closed, at "${cell.slice(0, 30).split("\n")[0]}".`);
         }
-        take(data);
+        for (let i = 0; i < data.length; i++) {
+          const reason = take(data[i], i, data);
+          if (reason) sheet.skip(reason);
+        }
       },
-      complete: resolve,
-      error: reject,
+      complete,
+      error,
     });
   }).finally(() => stream.destroy());
-}
-
-/** Reads CSV and its relatives: any separator, titles above the header, and headers repeated further down. */
-export async function readDelimited(
-  head: string,
-  pieces: AsyncIterable<string>,
-  sink: RowSink,
-  file: string,
-): Promise<void> {
-  const separator = findSeparator(head);
-  let header: string[] | undefined;
-  let order: number[] | undefined;
-  let width: number | undefined;
-  let firstName = "";
-  await parseRows(pieces, separator, file, (rows) => {
-    let from = 0;
-    if (width === undefined) {
-      if (rows.length === 0) return;
-      const found = findHeader(
-        rows.slice(
-          0,
-          SAMPLED_LINES +
-            Math.max(
-              0,
-              rows.findIndex((row) => row.some(isNumber)),
-            ),
-        ),
-        separator,
-      );
-      [header, from] = [found.names, found.at + 1];
-      const body = rows.slice(from);
-      width = Math.max(found.width, header?.length ?? 0);
-      if (
-        header &&
-        found.width > header.length &&
-        body.some((row) => row.length === found.width && row.at(-1)?.trim())
-      ) {
-        // R writes row names with no heading of their own.
-        const counts = body.slice(0, 3).every((row, i) => Number(row[0]) === i + 1);
-        if (found.width === header.length + 1 && counts && body.some((row) => row.join().includes(".")))
-          header.unshift("");
-        else throw tooManyCells(file, header.length, found.width, separator);
-      }
-      firstName = header?.find(Boolean) ?? "";
-      const changed = body.findIndex((row) => row.some((cell) => cell.trim() === firstName && firstName !== ""));
-      sink.skip("title", Math.max(0, found.at));
-      const names = header && distinct(header);
-      sink.begin(changed > 2 ? body.slice(0, changed) : body, {
-        names,
-        notation: separator === ";" ? "comma" : "point",
-        more: false,
-      });
-    }
-    for (let i = from; i < rows.length; i++) {
-      const row = rows[i];
-      const lead = row[0].charCodeAt(0);
-      const plain = lead >= 48 && lead <= 57;
-      if (!plain && isBlank(row)) sink.skip("blank");
-      else if (!plain && header && row.some((cell) => cell.trim() === firstName) && !row.some(isNumber)) {
-        // A resumed run may log other columns, or the same ones in another order.
-        const names = distinct(row.map((cell) => cell.trim()));
-        order = distinct(header).map((name) => names.indexOf(name));
-        width = Math.max(width, row.length);
-        sink.skip("repeated header");
-      } else if (row.length > width && !isBlank(row.slice(width))) sink.skip("too many cells");
-      else sink.add(order ? order.map((column) => row[column]) : row);
-    }
-  });
-  if (width === undefined) sink.begin([], { more: false });
-}
-
-function tooManyCells(file: string, names: number, cells: number, separator?: string): InputError {
-  const advice =
-    separator === "," ? " If commas are also its decimal mark, save it with semicolons between cells." : "";
-  return new InputError(`${file} has ${names} names in its header but ${cells} cells in its rows.${advice}`);
+  if (sheet.leftOut["too many cells"] > rows) {
+    const advice =
+      delimiter === "," ? " If commas are also its decimal mark, save it with semicolons between cells." : "";
+    throw new InputError(`${file} has ${names.length} names in its header but ${widest} cells in its rows.${advice}`);
+  }
 }

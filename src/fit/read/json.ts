@@ -1,5 +1,6 @@
 import { InputError, messageOf } from "../../math/input-error.js";
-import { lines, MAX_RECORD, type Row, type RowSink, recordTooLong } from "./table.js";
+import type { Series, Sheet } from "./sheet.js";
+import { MAX_RECORD, recordTooLong } from "./text.js";
 
 /** An object with no list of records in it is read whole. */
 const MAX_WHOLE = 64 * 2 ** 20;
@@ -13,34 +14,38 @@ function parseLoosely(text: string): unknown {
 
 const isObject = (value: unknown): value is Record<string, unknown> => typeof value === "object" && value !== null;
 
-/** `{ train: { loss } }` has the column "train.loss", and a bare number is a row of one cell. */
-function toRow(value: unknown, depth = 0): Row {
-  if (!isObject(value)) return [value];
-  if (Array.isArray(value) || depth === MAX_NESTING) return value;
-  for (const key in value) {
-    const inner = value[key];
-    if (!isObject(inner) || Array.isArray(inner)) continue;
-    for (const [name, cell] of Object.entries(toRow(inner, depth + 1))) value[`${key}.${name}`] = cell;
-  }
-  return value;
+/** Adds a record's values: `{ train: { loss } }` has the column "train.loss", and a list has "column 1" and on. */
+function recorder(sheet: Sheet): (record: unknown) => void {
+  const columns = new Map<string, Series>();
+  const put = (name: string, cell: unknown, depth: number): void => {
+    if (!isObject(cell)) {
+      const series = columns.get(name) ?? sheet.find(name, columns.size + 1);
+      if (series.count === 0) columns.set(name, series);
+      sheet.add(series, cell);
+    } else if (Array.isArray(cell)) {
+      if (depth === 0) for (const [i, inner] of cell.entries()) put(`column ${i + 1}`, inner, 1);
+    } else if (depth < MAX_NESTING) for (const key in cell) put(depth ? `${name}.${key}` : key, cell[key], depth + 1);
+  };
+  return (record) => {
+    sheet.next(record);
+    put("column 1", record, 0);
+  };
 }
 
 /** One record a line. A line that does not parse is left out: the last is often half written. */
-export async function* jsonLines(pieces: AsyncIterable<string>, sink: RowSink, file: string): AsyncGenerator<Row[]> {
-  for await (const batch of lines(pieces, file)) {
-    const rows: Row[] = [];
+export async function readJsonLines(batches: AsyncIterable<string[]>, sheet: Sheet): Promise<void> {
+  const record = recorder(sheet);
+  for await (const batch of batches) {
     for (const line of batch) {
-      const text = line.trim().replace(/,\s*\}$|\},$/, "}");
-      if (!"{[".includes(text[0])) sink.skip(text === "" ? "blank" : "not JSON");
-      else {
-        try {
-          rows.push(toRow(parseLoosely(text)));
-        } catch {
-          sink.skip("not JSON");
-        }
-      }
+      let parsed: unknown;
+      try {
+        parsed = parseLoosely(
+          line.endsWith("}") && !line.includes(",}") ? line : line.replace(/,\s*\}\s*$|\},\s*$/, "}"),
+        );
+      } catch {}
+      if (isObject(parsed)) record(parsed);
+      else sheet.skip(line.trim() === "" ? "blank" : "not JSON");
     }
-    yield rows;
   }
 }
 
@@ -53,11 +58,10 @@ function parseOrExplain(text: string, file: string): unknown {
 }
 
 /** The entries of the list that opens at `start`, some at a time, so that the whole is never in memory. */
-async function* listEntries(pieces: AsyncIterable<string>, start: number, file: string): AsyncGenerator<Row[]> {
+async function* listEntries(pieces: AsyncIterable<string>, start: number, file: string): AsyncGenerator<unknown[]> {
   let [text, i, depth, quoted] = ["", start, 0, false];
   let from = start;
-  const entries = (end: number): Row[] =>
-    (parseOrExplain(`[${text.slice(from, end)}]`, file) as unknown[]).map((entry) => toRow(entry));
+  const entries = (end: number): unknown[] => parseOrExplain(`[${text.slice(from, end)}]`, file) as unknown[];
   for await (const piece of pieces) {
     text += piece;
     let comma = -1;
@@ -84,38 +88,27 @@ async function* listEntries(pieces: AsyncIterable<string>, start: number, file: 
   throw new InputError(`${file} is not valid JSON: it ends in the middle of a list.`);
 }
 
-/** The longest list of records in an object, or else its lists of numbers side by side, as in a Keras history. */
-function* tabulate(document: Record<string, unknown>): Generator<Row[]> {
-  for (const [name, column] of Object.entries(document)) {
-    // pandas writes a column as an object keyed by row number.
-    if (isObject(column) && "0" in column && "1" in column) document[name] = Object.values(column);
-  }
-  const lists = Object.entries(toRow(document)).filter((entry): entry is [string, unknown[]] =>
-    Array.isArray(entry[1]),
-  );
-  const longest = lists.reduce((most, [, list]) => (list.length > most.length ? list : most), [] as unknown[]);
-  if (isObject(longest[0])) {
-    yield longest.map((entry) => toRow(entry));
-    return;
-  }
-  const names = lists.map(([name]) => name.split(".").at(-1) as string);
-  const keys = new Set(names).size === names.length ? names : lists.map(([name]) => name);
-  for (let from = 0; from < longest.length; from += 4096) {
-    const rowAt = (i: number): Row => Object.fromEntries(lists.map(([, list], j) => [keys[j], list[from + i]]));
-    yield longest.slice(from, from + 4096).map((_, i) => rowAt(i));
-  }
+/** The lists in an object, by their paths. pandas writes a column as an object keyed by row number. */
+function listsIn(value: unknown, path: string[] = []): [path: string[], list: unknown[]][] {
+  if (!isObject(value) || path.length > MAX_NESTING) return [];
+  if ("0" in value && "1" in value) return [[path, Object.values(value)]];
+  return Object.entries(value).flatMap(([key, inner]) => listsIn(inner, [...path, key]));
 }
 
-/** One JSON value, which opens at `start`: a list of records, an object that holds one, or an object of columns. */
-export async function* jsonDocument(
+/** One JSON value, which opens at `start`: a list of records, an object that holds some, or an object of columns. */
+export async function readJsonDocument(
   head: string,
   start: number,
   pieces: AsyncIterable<string>,
-  file: string,
-): AsyncGenerator<Row[]> {
-  if (head[start] === "[") return yield* listEntries(pieces, start + 1, file);
-  const history = /"log_history"\s*:\s*\[/.exec(head);
-  if (history) return yield* listEntries(pieces, history.index + history[0].length, file);
+  sheet: Sheet,
+): Promise<void> {
+  const [record, file] = [recorder(sheet), sheet.file];
+  const opening = head[start] === "[" ? /\[/y : /"log_history"\s*:\s*\[/g;
+  opening.lastIndex = start;
+  if (opening.test(head)) {
+    for await (const entries of listEntries(pieces, opening.lastIndex, file)) entries.forEach(record);
+    return;
+  }
   let text = "";
   for await (const piece of pieces) {
     text += piece;
@@ -125,5 +118,10 @@ export async function* jsonDocument(
       );
     }
   }
-  yield* tabulate(parseOrExplain(text.slice(start, text.lastIndexOf("}") + 1), file) as Record<string, unknown>);
+  const lists = listsIn(parseOrExplain(text.slice(start, text.lastIndexOf("}") + 1), file));
+  const longest = lists.reduce((most, [, list]) => (list.length > most.length ? list : most), [] as unknown[]);
+  if (isObject(longest[0])) return longest.forEach(record);
+  const short = new Set(lists.map(([path]) => path.at(-1))).size === lists.length;
+  const names = lists.map(([path]) => path.slice(short ? -1 : 0).join("."));
+  for (const i of longest.keys()) record(Object.fromEntries(lists.map(([, list], j) => [names[j], list[i]])));
 }

@@ -19,7 +19,12 @@ export function parseNumber(cell: unknown, notation: Notation = "point"): number
     const quick = Number(notation === "point" ? cell : cell.replace(",", "."));
     if (quick || (quick === 0 && cell.includes("0"))) return quick;
   }
-  let text = cell.normalize("NFKC").trim().replace(WRAPPED, "$1").replace(/[−–]/g, "-");
+  let text = cell
+    .normalize("NFKC")
+    .trim()
+    .replace(WRAPPED, "$1")
+    .replace(/[−–]/g, "-")
+    .replace(/(?<=[\d.])[df](?=[-+]?\d+$)/i, "e");
   text = text.replace(/^'|(?<=\d)[ '’_](?=\d{3}(?!\d))/g, "");
   if (GROUPED[notation].test(text)) text = text.replaceAll(notation === "point" ? "," : ".", "");
   if (notation === "comma") text = text.replace(",", ".");

@@ -1,12 +1,13 @@
 import { createReadStream } from "node:fs";
 import { stat } from "node:fs/promises";
 import { InputError } from "../../math/input-error.js";
-import { createCollector, type Log } from "./collector.js";
-import type { ReadOptions } from "./columns.js";
-import { readDelimited } from "./delimited.js";
-import { jsonDocument, jsonLines } from "./json.js";
-import { isPrinted, printedLines } from "./printed.js";
-import { decode, drain, lines, requireSize } from "./table.js";
+import { findSeparator, readDelimited } from "./delimited.js";
+import { readJsonDocument, readJsonLines } from "./json.js";
+import { readPrinted } from "./printed.js";
+import { type Log, takeLog } from "./rows.js";
+import { type ReadOptions, Sheet } from "./sheet.js";
+import { readEventFolder, readEvents } from "./tensorboard.js";
+import { bytesOf, decode, lines, requireSize, shown } from "./text.js";
 
 /** A path, or a stream such as standard input. */
 export type LogSource = string | AsyncIterable<Uint8Array | string>;
@@ -15,44 +16,64 @@ export function nameOf(source: LogSource): string {
   return typeof source === "string" ? source : "The input";
 }
 
-const CAUSES: Record<string, string> = { ENOENT: "there is no such file", EISDIR: "it is a folder" };
+async function* rejoin<T>(first: T, rest: AsyncIterable<T>): AsyncGenerator<T> {
+  yield first;
+  yield* rest;
+}
 
 /** Reads a log in one pass, telling its layout from its first lines and never from its name. */
 export async function readLog(source: LogSource, options: ReadOptions): Promise<Log> {
-  const file = nameOf(source);
+  const sheet = new Sheet(nameOf(source), options);
   try {
-    if (typeof source === "string") requireSize((await stat(source)).size, file);
-    const rest = decode(typeof source === "string" ? createReadStream(source) : source, file);
-    return await readText((await rest.next()).value, rest, options, file).finally(() => rest.return(undefined));
+    const found = typeof source === "string" ? await stat(source) : undefined;
+    requireSize(found?.size ?? 0, sheet.file);
+    if (found?.isDirectory()) await readEventFolder(sheet.file, sheet);
+    else {
+      const rest = bytesOf(typeof source === "string" ? createReadStream(source) : source, sheet.file);
+      const first: Buffer = (await rest.next()).value;
+      const [bytes, isEvents] = [rejoin(first, rest), first.subarray(0, 64).includes("brain.Event:")];
+      await (isEvents ? readEvents(bytes, sheet) : readText(decode(first, bytes), sheet)).finally(() =>
+        rest.return(undefined),
+      );
+    }
   } catch (error) {
     const { code, syscall, message } = error as NodeJS.ErrnoException;
-    throw code && syscall ? new InputError(`Cannot read ${file}: ${CAUSES[code] ?? message}.`) : error;
+    if (!code || !syscall) throw error;
+    throw new InputError(`Cannot read ${sheet.file}: ${code === "ENOENT" ? "there is no such file" : message}.`);
   }
+  return takeLog(sheet);
 }
 
-/** Losses side by side on a single line. */
-async function* oneRow(pieces: AsyncIterable<string>, file: string): AsyncGenerator<string[][]> {
-  for await (const batch of lines(pieces, file)) yield (batch.join().match(/[^,\s]+/g) ?? []).map((cell) => [cell]);
+/** Losses side by side, as a list or an array is printed. */
+async function* sideBySide(batches: AsyncIterable<string[]>): AsyncGenerator<string[]> {
+  for await (const batch of batches) yield batch.join().match(/(?<![\w.:])[-+]?(\d[\d.]*(e[-+]?\d+)?|nan|inf)/gi) ?? [];
 }
 
-async function readText(head: string, rest: AsyncIterable<string>, options: ReadOptions, file: string): Promise<Log> {
+async function readText(rest: AsyncGenerator<string>, sheet: Sheet): Promise<void> {
+  const { file } = sheet;
+  // pandas heads columns that have no names with 0, 1, 2.
+  const head = ((await rest.next()).value as string).replace(/^"?0"?([,;\t]\d)*\n(?=\s*"?-?\d+\.\d)/, "");
   if (head.trim() === "") throw new InputError(`${file} is empty.`);
-  const pieces = (async function* () {
-    yield head;
-    yield* rest;
-  })();
-  const sink = createCollector(options, file);
+  if (head.slice(0, 1000).includes("\0"))
+    throw new InputError(`${file} is not text: it is binary or compressed. Export it as CSV or JSON.`);
+  const pieces = rejoin(head, rest);
   const filled = head.split("\n", 200).filter((line) => line.trim() !== "");
-  const records = filled.filter((line) => /^\s*(\{\s*".*\}|\[[^[a-z]*\])\s*$/.test(line)).length;
+  const records = filled.filter((line) => /^\s*\{\s*".*\}\s*$/.test(line)).length;
+  if (records >= 2 && records >= filled.length / 2) return readJsonLines(lines(pieces, file), sheet);
   const start = /^(\s*(```|\/\/|#).*\n){0,50}\s*/.exec(head)?.[0].length ?? 0;
-  // "[1, 2000] loss: 2.2" only starts as a list does.
-  const prefixed = /^\[[\d ,.]*\].*[a-df-z]/i.test(head.slice(start, start + 200));
-  if (records >= 2 && records >= filled.length / 2) await drain(jsonLines(pieces, sink, file), sink);
-  else if (!prefixed && /^(\{\s*["}]|\[\s*([[{\]]|[-\d.e+NaInfity]+\s*[,\]]))/.test(head.slice(start))) {
-    await drain(jsonDocument(head, start, pieces, file), sink);
-  } else if (filled.length === 1 && /^\s*(-?\d[\d.e+-]*[,\s]+){7}/i.test(head) && head.includes(".")) {
-    await drain(oneRow(pieces, file), sink);
-  } else if (isPrinted(head)) await drain(printedLines(pieces, sink, file), sink);
-  else await readDelimited(head, pieces, sink, file);
-  return sink.finish();
+  const body = head.slice(start);
+  // "[1, 2000] loss: 2.2" only starts as JSON does, and so do settings that are printed above a log.
+  const followed = /^(\[[^[\]]*\]|\{.*\}(?=\n)|\{\n[\s\S]*?\n\})\s*[^\s`/#,\]}]/.test(body) && filled.length > 8;
+  if (!followed && /^(\{\s*["}]|\[\s*([[\]]|\{\s*"|[-\d.e+NaInfity]+\s*[,\]]))/.test(body))
+    return readJsonDocument(head, start, pieces, sheet);
+  const bare = body.replace(/^[a-z_ ]*[:=]|(np\.float\d+|tensor|array)\(|grad_fn=<\w+>|dtype=\w+/gi, "");
+  if (
+    /^[\s[]*(-?\d[\d.e+-]*[,\s)]+){7}[^a-df-z[]*$/i.test(bare) &&
+    body.includes(".") &&
+    (filled.length === 1 || /^\s*\[/.test(bare))
+  ) {
+    return readPrinted("", sideBySide(lines(pieces, file)), sheet);
+  }
+  const separator = findSeparator(head);
+  return separator ? readDelimited(pieces, separator, sheet) : readPrinted(shown(head), lines(pieces, file), sheet);
 }
