@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import type { Hyper } from "../contract/hyper.js";
 import type { Subject } from "../contract/subject.js";
-import { trajectory } from "../execute/drive.js";
+import { execute } from "../execute/execute.js";
 import { probeRun } from "../subjects/probe.js";
 import { isBuiltIn } from "../subjects/settings.js";
 import type { RunSpec } from "./run.js";
@@ -22,7 +22,7 @@ export function codeFingerprint(subject: Subject, spec: RunSpec, sources?: strin
   const hyper = { ...spec.hyper, learningRate: spec.learningRate } as Hyper;
   const behaviour = (): string => {
     try {
-      return digestOf(trajectory(subject, { ...probeRun("smooth", {}, PROBE_STEPS), hyper }).at(-1));
+      return digestOf(execute(subject, { ...probeRun("smooth", {}, PROBE_STEPS), hyper }).rows.at(-1));
     } catch {
       return "threw"; // Training says why, if it throws there too.
     }

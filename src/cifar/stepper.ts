@@ -1,9 +1,11 @@
 import type { Hyper } from "../contract/hyper.js";
-import type { Oracle, Point, Subject, UpdateRule } from "../contract/subject.js";
+import type { Oracle, Point, Subject } from "../contract/subject.js";
 import { blameSubject, requirePoint } from "../execute/blame.js";
-import { InputError } from "../math/input-error.js";
+import { requireFinished, startRule } from "../execute/instance.js";
+import { fitRank } from "../execute/shapes.js";
 import type { Random } from "../math/random.js";
 import { allFinite, type Vector } from "../math/vector.js";
+import { timed, untimed } from "../subjects/heartbeat.js";
 import { isBuiltIn } from "../subjects/settings.js";
 import type { Weights } from "./models.js";
 import type { Batch, Gradient, Network, Score } from "./network.js";
@@ -35,16 +37,17 @@ export function createStepper(
   let fault: unknown;
   const blamed = <T>(when: string, call: () => T): T => {
     try {
-      return call();
+      return timed(call);
     } catch (error) {
       throw fault ?? blameSubject(subject, error, when);
     }
   };
-  const tensors = network.model.parameters;
-  const [sizes, shapes] = [tensors.map(({ size }) => size), tensors.map(({ shape }) => fitRank(shape, subject.ranks))];
+  const { ranks } = subject;
+  const shapes = network.model.parameters.map(({ shape }) =>
+    !ranks || ranks.includes(shape.length) ? shape : fitRank(shape, Math.max(...ranks)),
+  );
   const hyper = { ...spec.hyper, learningRate: spec.learningRate } as Hyper;
-  const rule = blamed("in create", () => subject.create?.(hyper, sizes, shapes)) as UpdateRule;
-  if (typeof rule?.step !== "function") throw new InputError(`${subject.name}: create must return { step }.`);
+  const rule = blamed("in create", () => startRule(subject, hyper, shapes));
   // A rule may keep or change the gradient that it is handed. The built-ins only read its elements, so they get the back
   // end's own array, which saves a quarter of a step's memory traffic.
   const handOver = (gradient: Float32Array): Vector =>
@@ -54,7 +57,7 @@ export function createStepper(
     const at = (point: Point): Gradient => {
       const checked = requirePoint(subject, point, x.length, "called the oracle with");
       try {
-        return network.differentiate(checked, batch);
+        return untimed(() => network.differentiate(checked, batch));
       } catch (error) {
         fault = error;
         throw error;
@@ -73,7 +76,11 @@ export function createStepper(
       for (let i = 0; i < statistics.length; i++) statistics[i] += STATISTICS_RATE * (measured[i] - statistics[i]);
       const g = handOver(gradient);
       try {
-        if (Number.isFinite(loss)) blamed("in step", () => rule.step(x, g, learningRate, oracle(batch, random)));
+        if (Number.isFinite(loss))
+          requireFinished(
+            subject,
+            blamed("in step", () => rule.step(x, g, learningRate, oracle(batch, random))),
+          );
       } catch (error) {
         // A rule that throws once its weights overflow has diverged, and the other runs can go on.
         if (fault || allFinite(Float32Array.from(x))) throw error;
@@ -89,13 +96,4 @@ export function createStepper(
     save: rule.save && rule.load && (() => blamed("in save", () => structuredClone(rule.save?.()))),
     load: (state) => blamed("in load", () => rule.load?.(state)),
   };
-}
-
-/** For a subject that takes only some ranks: leading axes are merged, or axes of length 1 are added. */
-function fitRank(shape: number[], ranks?: readonly number[]): number[] {
-  if (!ranks || ranks.includes(shape.length)) return shape;
-  const rank = Math.max(...ranks);
-  if (rank > shape.length) return [...shape, ...new Array<number>(rank - shape.length).fill(1)];
-  const merged = shape.length - rank + 1;
-  return [shape.slice(0, merged).reduce((size, length) => size * length), ...shape.slice(merged)];
 }

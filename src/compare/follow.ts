@@ -1,9 +1,10 @@
+import type { Visit } from "../execute/plan.js";
 import { allFinite, norm, squaredDistance, type Vector } from "../math/vector.js";
 import { combine } from "../optimizers/solvers/descent.js";
 import type { Objective } from "../problems/problem.js";
 import { gradientOf } from "../scenarios/solver.js";
 import { type DirectionRule, type Hypothesis, type Iterate, MAX_FOLLOWED, misfit, type Option } from "./directions.js";
-import { type History, LINE_ROUNDINGS, offLine, type Visit } from "./history.js";
+import { type History, LINE_ROUNDINGS, offLine } from "./history.js";
 
 /** A search from an iterate along the unit vector u, with the names of the options that explain it. */
 export interface Move extends Iterate {

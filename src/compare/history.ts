@@ -1,30 +1,17 @@
 import type { Known } from "../contract/classes.js";
 import type { Hyper } from "../contract/hyper.js";
 import { UNIT_ROUNDOFF } from "../contract/subject.js";
-import { drive } from "../execute/drive.js";
-import { InputError, messageOf } from "../math/input-error.js";
-import { dot, freshVector, norm, squaredDistance, type Vector } from "../math/vector.js";
+import { execute } from "../execute/execute.js";
+import type { Visit, Visits } from "../execute/plan.js";
+import { InputError } from "../math/input-error.js";
+import { dot, norm, squaredDistance, type Vector } from "../math/vector.js";
 import { combine } from "../optimizers/solvers/descent.js";
 import { type Objective, oracleOf } from "../problems/problem.js";
 import { knownOf, objectiveOf, type Scenario } from "../scenarios/solver.js";
 import { precisionOf } from "../subjects/precision.js";
 import type { ResolvedSubject } from "../subjects/resolved.js";
 
-export interface Visit {
-  x: Vector;
-  kind: "value" | "gradient" | "hessian" | "yield" | "return";
-}
-
-/** All that can be seen of one run from outside. */
-export interface History {
-  visits: Visit[];
-  /** The point returned or last yielded. A `solve` that was cut off has none. */
-  end?: Vector;
-  converged?: boolean;
-  /** The message of what the subject threw. */
-  error?: string;
-  /** It ran out of oracle calls. */
-  isCutOff: boolean;
+export interface History extends Visits {
   roundoff: number;
 }
 
@@ -60,41 +47,11 @@ function roundoffOf(subject: ResolvedSubject, visits: Visit[], x0: ArrayLike<num
 }
 
 export function record(subject: ResolvedSubject, { objective, x0, hyper, known = {} }: Setup, limits: Limits): History {
-  const history: Omit<History, "isCutOff" | "roundoff"> = { visits: [] };
-  const { visits } = history;
-  let calls = 0;
-  const see = (x: ArrayLike<number>, kind: Visit["kind"]): Vector => {
-    const copy = freshVector(x.length);
-    copy.set(x);
-    visits.push({ x: copy, kind });
-    return copy;
-  };
-  const ask = (x: ArrayLike<number>, kind: Visit["kind"]): Vector => {
-    if (++calls > limits.calls) throw new Error("out of oracle calls");
-    return see(x, kind);
-  };
-  const plain = oracleOf(objective, 0);
-  const { hessian } = plain;
-  const oracle: typeof plain = {
-    ...plain,
-    value: (x) => plain.value(ask(x, "value")),
-    gradient: (x) => plain.gradient(ask(x, "gradient")),
-    hessian: hessian && ((x) => hessian(ask(x, "hessian"))),
-  };
-  const steps = subject.solve ? limits.calls : (limits.steps ?? limits.calls);
-  const run = { x0: Float64Array.from(x0), oracle, known, hyper: hyper as Hyper, steps, count: "iterations" } as const;
-  try {
-    history.converged = drive(subject, run, (x, _t, trial) => {
-      if (trial) return false;
-      history.end = see(x, subject.solve ? "return" : "yield");
-      return limits.until?.(x);
-    }).converged;
-  } catch (error) {
-    // An error with no cause is a breach of the subject's shape, and not something that its own code threw.
-    if (calls <= limits.calls && !(error as Error).cause) throw error;
-    if (calls <= limits.calls) history.error = messageOf((error as Error).cause);
-  }
-  return { ...history, isCutOff: calls > limits.calls, roundoff: roundoffOf(subject, visits, x0) };
+  const { calls, until } = limits;
+  const steps = subject.solve ? calls : (limits.steps ?? calls);
+  const run = { x0: Float64Array.from(x0), oracle: oracleOf(objective, 0), known, hyper: hyper as Hyper, steps };
+  const seen = execute(subject, { ...run, count: "iterations", calls, until });
+  return { ...seen, roundoff: roundoffOf(subject, seen.visits, x0) };
 }
 
 const PLAIN: Omit<Scenario, "hyper"> = {

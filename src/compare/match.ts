@@ -1,8 +1,10 @@
 import type { Precision, Subject } from "../contract/subject.js";
-import { playUnlessRefused, type Trace, tryPlaying } from "../execute/recorded.js";
+import { tryRunning } from "../execute/blame.js";
+import type { RecordedPlan, Trace } from "../execute/plan.js";
+import { executeUnlessRefused } from "../execute/recorded.js";
 import { formatNumber } from "../math/format.js";
 import { isDriven } from "../scenarios/recipes.js";
-import { describeCoordinate, type Inputs, inputsOf, type Scenario } from "../scenarios/recorded.js";
+import { describeCoordinate, planOf, type Scenario } from "../scenarios/recorded.js";
 import type { ResolvedSubject } from "../subjects/resolved.js";
 import { isBuiltIn, ownSettings } from "../subjects/settings.js";
 import { methodForms } from "./method-forms.js";
@@ -13,7 +15,7 @@ import {
   firstDifference,
   UNSEEN_CONDITION,
 } from "./rounding.js";
-import { legitimateForms, playVariant, type Variant } from "./variants.js";
+import { executeVariant, legitimateForms, type Variant } from "./variants.js";
 
 /** One run of the subject. It is made on first asking, and once. */
 export interface Observation {
@@ -21,15 +23,15 @@ export interface Observation {
   /** Differences that disturbed runs could not excuse. Variants that act alike here need not each try again. */
   confirmed: Set<string>;
   /** Nothing, if the subject refused settings that it may refuse. */
-  result(): { inputs: Inputs; trace: Trace } | undefined;
+  result(): { plan: RecordedPlan; trace: Trace } | undefined;
 }
 
 export function observe(subject: Subject, scenario: Scenario): Observation {
   let known: { value: ReturnType<Observation["result"]> } | undefined;
   const run = (): ReturnType<Observation["result"]> => {
-    const inputs = inputsOf(scenario);
-    const trace = playUnlessRefused(subject, inputs);
-    return trace && { inputs, trace };
+    const plan = planOf(scenario);
+    const trace = executeUnlessRefused(subject, plan);
+    return trace && { plan, trace };
   };
   return {
     scenario,
@@ -71,23 +73,23 @@ export function mismatchWith(
   observations: readonly Observation[],
   { precision, opaque }: Standard,
 ): Mismatch | "unusable" | undefined {
-  const run = (inputs: Inputs): Trace => playVariant(variant, inputs);
+  const run = (plan: RecordedPlan): Trace => executeVariant(variant, plan);
   let compared = false;
   for (const [position, observation] of observations.entries()) {
     const result = observation.result();
-    const expected = result && tryPlaying(() => run(result.inputs));
+    const expected = result && tryRunning(() => run(result.plan));
     if (!result || !expected) continue;
     compared = true;
-    const { inputs, trace } = result;
-    const rounding = { precision, condition: Math.max(conditionOf(inputs), opaque ? UNSEEN_CONDITION : 0) };
+    const { plan, trace } = result;
+    const rounding = { precision, condition: Math.max(conditionOf(plan), opaque ? UNSEEN_CONDITION : 0) };
     let difference = firstDifference(trace, expected, rounding);
     const key = JSON.stringify(difference);
     if (difference && !observation.confirmed.has(key)) {
-      const standing = differenceBeyondRounding(trace, run, inputs, rounding, expected);
+      const standing = differenceBeyondRounding(trace, run, plan, rounding, expected);
       if (standing?.step === difference.step && standing.index === difference.index) observation.confirmed.add(key);
       difference = standing;
     }
-    if (!difference && inputs.problem && trace.rows.length < Math.min(FEWEST_ROWS, expected.rows.length - 1)) {
+    if (!difference && plan.problem && trace.rows.length < Math.min(FEWEST_ROWS, expected.rows.length - 1)) {
       difference = { step: trace.rows.length + 1, index: -1, actual: Number.NaN, expected: Number.NaN, allowed: 0 };
     }
     if (difference) return { variant, position, difference };

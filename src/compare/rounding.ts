@@ -1,8 +1,8 @@
 import type { Hyper } from "../contract/hyper.js";
 import { type Precision, type Subject, UNIT_ROUNDOFF } from "../contract/subject.js";
-import { type Trace, tryPlaying } from "../execute/recorded.js";
+import { tryRunning } from "../execute/blame.js";
+import type { RecordedPlan, Trace } from "../execute/plan.js";
 import { createRandom, deriveSeed } from "../math/random.js";
-import type { Inputs } from "../scenarios/recorded.js";
 
 /** Roundings in computing one step: no rule has more than about a dozen operations. Errors add up like √t. */
 const STEP_ROUNDINGS = 16;
@@ -53,7 +53,7 @@ export function precisionsOf(...subjects: Subject[]): Precision[] {
 }
 
 /** Rounding a decay rate β changes 1 − β by 1/(1 − β) times as much, and a norm of n terms has √n roundings. */
-export function conditionOf({ hyper, tensors, x0 }: Inputs): number {
+export function conditionOf({ hyper, tensors, x0 }: RecordedPlan): number {
   const values = [hyper, ...(tensors[0] ?? []).map((own) => own.hyper ?? {})].flatMap(Object.values);
   const decays = values.filter((value) => typeof value === "number" && value > 0.5 && value < 1);
   return Math.max(Math.sqrt(x0.length), ...decays.map((decay) => 1 / (1 - decay)));
@@ -109,8 +109,8 @@ export function firstDifference(
 }
 
 /** The inputs with every number moved by a few dozen roundings. Runs 2k and 2k + 1 move them in opposite ways. */
-export function disturb(inputs: Inputs, rounding: Rounding, run: number): Inputs {
-  const random = createRandom(deriveSeed(inputs.seed, "disturbance", run >> 1));
+export function disturb(plan: RecordedPlan, rounding: Rounding, run: number): RecordedPlan {
+  const random = createRandom(deriveSeed(plan.seed, "disturbance", run >> 1));
   const roundings = rounding.precision === "bfloat16" ? 2 : 2 * STEP_ROUNDINGS;
   const size = (run % 2 ? -1 : 1) * (roundings * UNIT_ROUNDOFF[rounding.precision] + magnifiedError(rounding));
   const nudge = (value: number): number => value * (1 + size * (2 * random.uniform() - 1));
@@ -118,33 +118,31 @@ export function disturb(inputs: Inputs, rounding: Rounding, run: number): Inputs
   const nudgeRate = <H extends Partial<Hyper>>(hyper: H): H =>
     hyper.learningRate ? { ...hyper, learningRate: nudge(hyper.learningRate) } : hyper;
   return {
-    ...inputs,
-    x0: inputs.x0.map(nudge),
-    gradients: inputs.gradients.map((g) => g.map(nudge)),
-    hyper: nudgeRate(inputs.hyper),
-    rates: inputs.rates.map(nudge),
-    tensors: inputs.tensors.map((all) =>
-      all?.map((own) => (own.hyper ? { ...own, hyper: nudgeRate(own.hyper) } : own)),
-    ),
+    ...plan,
+    x0: plan.x0.map(nudge),
+    gradients: plan.gradients.map((g) => g.map(nudge)),
+    hyper: nudgeRate(plan.hyper),
+    rates: plan.rates.map(nudge),
+    tensors: plan.tensors.map((all) => all?.map((own) => (own.hyper ? { ...own, hyper: nudgeRate(own.hyper) } : own))),
   };
 }
 
 /**
- * The first difference from `run(inputs)` that rounding cannot explain. Ordinary rounding settles most cases. But a
+ * The first difference from `run(plan)` that rounding cannot explain. Ordinary rounding settles most cases. But a
  * sign, a threshold or a cancellation can magnify it without limit, so a difference stands only if rerunning on
  * inputs disturbed by a few roundings does not move the result as far. That needs no knowledge of the algorithm.
  */
 export function differenceBeyondRounding(
   actual: Trace,
-  run: (inputs: Inputs) => Trace,
-  inputs: Inputs,
+  run: (plan: RecordedPlan) => Trace,
+  plan: RecordedPlan,
   rounding: Rounding,
-  expected = run(inputs),
+  expected = run(plan),
 ): Difference | undefined {
   const disturbed: Trace[] = [];
   let difference = firstDifference(actual, expected, rounding);
   for (let k = 0; difference && k < 2 * (rounding.pairs ?? DISTURBED_PAIRS); k++) {
-    const trace = tryPlaying(() => run(disturb(inputs, rounding, k)));
+    const trace = tryRunning(() => run(disturb(plan, rounding, k)));
     if (trace) disturbed.push(trace);
     if (k % 2 === 0) continue;
     difference = firstDifference(actual, expected, rounding, disturbed);

@@ -1,13 +1,13 @@
 import { formulaScope } from "../contract/classes.js";
 import { type Hyper, type HyperSpec, resolveHyper } from "../contract/hyper.js";
 import type { Convention, Subject } from "../contract/subject.js";
-import { play, type Trace } from "../execute/recorded.js";
+import { execute } from "../execute/execute.js";
+import type { RecordedPlan, Trace } from "../execute/plan.js";
 import { InputError } from "../math/input-error.js";
 import { RULE_TABLE } from "../optimizers/rules/index.js";
 import { SCHEDULE_TABLE } from "../optimizers/schedules/index.js";
 import { type Definition, type Settings, settingsOf } from "../optimizers/settings.js";
 import { TRANSFORM_TABLE } from "../optimizers/transforms/index.js";
-import type { Inputs } from "../scenarios/recorded.js";
 
 /** One legitimate reading of a reference, or one guess at what a subject does instead. */
 export interface Variant {
@@ -29,15 +29,19 @@ export const LIBRARIES: Record<Convention, string> = {
   paper: "the paper",
 };
 
-export function playVariant({ code, convention, options, tuning }: Variant, inputs: Inputs): Trace {
-  const given = { ...inputs.hyper, ...(convention && { convention }), ...options } as Hyper;
+export function executeVariant({ code, convention, options, tuning }: Variant, plan: RecordedPlan): Trace {
+  const given = { ...plan.hyper, ...(convention && { convention }), ...options } as Hyper;
   const untuned = Object.entries(given).filter(([key, value]) => typeof value === "number" && !tuning?.[key]);
-  const scope = { ...(Object.fromEntries(untuned) as Hyper), ...formulaScope(inputs.problem?.known ?? {}) };
+  const scope = { ...(Object.fromEntries(untuned) as Hyper), ...formulaScope(plan.problem?.known ?? {}) };
   const { hyper: tuned, learningRateAt } = resolveHyper(tuning ?? {}, scope as Record<string, number>, () => 0);
   const hyper = { ...given, ...tuned };
-  const change = hyper.learningRate / inputs.hyper.learningRate;
-  const rates = options && "learningRate" in options ? inputs.rates.map((rate) => rate * change) : inputs.rates;
-  return play(code, { ...inputs, hyper, rates }, { learningRateAt });
+  const change = hyper.learningRate / plan.hyper.learningRate;
+  const rates = options && "learningRate" in options ? plan.rates.map((rate) => rate * change) : plan.rates;
+  const problem = plan.problem && {
+    ...plan.problem,
+    rates: learningRateAt && rates.map((_, t) => learningRateAt(t + 1)),
+  };
+  return execute(code, { ...plan, hyper, rates, problem });
 }
 
 const DEFINED = [...RULE_TABLE, ...SCHEDULE_TABLE, ...TRANSFORM_TABLE];
@@ -64,7 +68,7 @@ export interface Switch {
 const ANY = Object.keys(LIBRARIES) as Convention[];
 
 /** Choices on which libraries differ on purpose. Code that declares no convention may make each either way. */
-const DISPUTES: Switch[] = [
+const CONVENTION_CHOICES: Switch[] = [
   { key: "rateInside", on: "with the rate inside the momentum", off: "with the rate outside the momentum" },
   { key: "sharedCount", on: "with one step count for all tensors", off: "with a step count for each tensor" },
   { key: "maxOfCorrected", on: "taking the maximum after correction", off: "taking the maximum before correction" },
@@ -83,7 +87,7 @@ const DISPUTES: Switch[] = [
 ];
 
 /** The variant with one option turned, if it has that option and the switch turns that way. */
-export function turn(variant: Variant, { key, on, off, only }: Switch, hyper: Partial<Settings> = {}): Variant[] {
+export function toggle(variant: Variant, { key, on, off, only }: Switch, hyper: Partial<Settings> = {}): Variant[] {
   const definition = definitionOf(variant.code);
   if (!definition || !(key in definition.defaults) || (only && !only.includes(definition.name))) return [];
   const value = !(hyper[key] ?? settingsOf(definition, { convention: variant.convention, ...variant.options })[key]);
@@ -121,9 +125,9 @@ export function delayed(code: Subject, first: (hyper: Hyper) => number): Subject
 /** Every legitimate form of a built-in rule, schedule or transform, the plain conventions first. */
 export function legitimateForms(code: Subject, declared: Convention | undefined, pinned: HyperSpec): Variant[] {
   let variants = conventionsOf(code, declared);
-  for (const dispute of DISPUTES.filter(({ key }) => !(key in pinned))) {
-    const open = variants.filter(({ convention }) => !declared || (convention && dispute.within?.includes(convention)));
-    variants = [...variants, ...open.flatMap((variant) => turn(variant, dispute))];
+  for (const choice of CONVENTION_CHOICES.filter(({ key }) => !(key in pinned))) {
+    const open = variants.filter(({ convention }) => !declared || (convention && choice.within?.includes(convention)));
+    variants = [...variants, ...open.flatMap((variant) => toggle(variant, choice))];
   }
   return [...variants, ...variants.flatMap((variant) => otherForms(variant, declared, pinned))];
 }

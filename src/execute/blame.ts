@@ -16,3 +16,21 @@ export function requirePoint(subject: Subject, x: unknown, length: number, verb:
   if (isArray) found = point.length === length ? "an array of non-numbers" : `a vector of length ${point.length}`;
   throw new InputError(`${subject.name} ${verb} ${found}, where a vector of length ${length} was expected.`);
 }
+
+export function blamed<T>(subject: Subject, when: string, call: () => T): T {
+  try {
+    return call();
+  } catch (error) {
+    throw blameSubject(subject, error, when);
+  }
+}
+
+/** Gives nothing if the code throws. A child process that has died is reported by the next run that must succeed. */
+export function tryRunning<T>(run: () => T): T | undefined {
+  try {
+    return run();
+  } catch (error) {
+    if (error instanceof InputError) return undefined;
+    throw error;
+  }
+}

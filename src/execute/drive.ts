@@ -3,9 +3,11 @@ import type { Known } from "../contract/classes.js";
 import type { ResolvedHyper } from "../contract/hyper.js";
 import type { Oracle, Point, Solution, Subject } from "../contract/subject.js";
 import { InputError } from "../math/input-error.js";
-import { copyOf, freshVector, squaredDistance, type Vector } from "../math/vector.js";
+import { freshVector, squaredDistance, type Vector } from "../math/vector.js";
 import { heartbeat, timed } from "../subjects/heartbeat.js";
 import { blameSubject, requirePoint } from "./blame.js";
+import { requireFinished, startRule } from "./instance.js";
+import { fitRank } from "./shapes.js";
 
 /** One run of an optimizer of any shape. */
 export interface Run extends ResolvedHyper, Pick<Measure, "count"> {
@@ -94,14 +96,11 @@ class Driver {
     const { hyper, learningRateAt } = run;
     const x = run.x0.slice();
     const rank = subject.ranks?.[0] ?? 1;
-    const shapes = rank === 0 ? Array.from(x, () => []) : [[x.length, ...new Array<number>(rank - 1).fill(1)]];
-    const rule = subject.create?.({ ...hyper }, rank === 0 ? shapes.map(() => 1) : [x.length], shapes);
-    if (typeof rule?.step !== "function") throw new InputError(`${subject.name}: create must return { step }.`);
+    const rule = startRule(subject, hyper, rank === 0 ? Array.from(x, () => []) : [fitRank([x.length], rank)]);
     for (let update = 1; ; update++) {
       const rate = learningRateAt ? learningRateAt(update) : hyper.learningRate;
       const batch = f.sample ? f.sample(hyper.batchSize) : f;
-      const returned: unknown = rule.step(x, batch.gradient(x), rate, batch);
-      if (returned instanceof Promise) throw new InputError(`${subject.name}: step must be synchronous.`);
+      requireFinished(subject, rule.step(x, batch.gradient(x), rate, batch));
       if (f.project) x.set(f.project(x));
       else if (f.prox) x.set(f.prox(x, rate));
       const end = this.iterate(rule.output ? this.point(rule.output(x), "output") : x);
@@ -194,14 +193,4 @@ class Driver {
     if (term) f.term = (index) => this.watch(term.call(oracle, index));
     return f;
   }
-}
-
-/** Copies of x_1, x_2, … from one run. */
-export function trajectory(subject: Subject, run: Run): Vector[] {
-  const points: Vector[] = [];
-  drive(subject, run, (x, t, trial) => {
-    if (trial && t === 0) return;
-    points.push(copyOf(x));
-  });
-  return points;
 }

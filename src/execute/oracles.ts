@@ -1,7 +1,7 @@
 import type { Oracle, Point } from "../contract/subject.js";
 import { createRandom } from "../math/random.js";
 import { dot, norm, scale, type Vector } from "../math/vector.js";
-import type { Inputs } from "../scenarios/recorded.js";
+import type { RecordedPlan } from "./plan.js";
 
 /** The batch of one step of an update rule: a quadratic with gradient g at x. */
 export function batchOracle(x: Point, g: Vector, curvature: number, random: () => number): Oracle {
@@ -13,14 +13,14 @@ export function batchOracle(x: Point, g: Vector, curvature: number, random: () =
 }
 
 /** What a method that drives its own oracle is run on. */
-export function problemOracle(inputs: Inputs): Oracle {
-  const oracle = inputs.problem?.recorded ? recordedOracle(inputs) : quadraticOracle(inputs);
+export function problemOracle(plan: RecordedPlan): Oracle {
+  const oracle = plan.problem?.recorded ? recordedOracle(plan) : quadraticOracle(plan);
   // A box that holds the start and binds on every other coordinate, and the prox of an ℓ₁ norm.
   const project = (x: Point): Vector =>
-    inputs.x0.map((start, i) => (i % 2 ? x[i] : Math.max(start - 0.05, Math.min(start + 0.2, x[i]))));
+    plan.x0.map((start, i) => (i % 2 ? x[i] : Math.max(start - 0.05, Math.min(start + 0.2, x[i]))));
   const prox = (x: Point, step: number): Vector =>
     Float64Array.from(x, (value) => Math.sign(value) * Math.max(0, Math.abs(value) - 0.05 * step));
-  const operator = inputs.problem?.operator;
+  const operator = plan.problem?.operator;
   return { ...oracle, ...(operator === "project" && { project }), ...(operator === "prox" && { prox }) };
 }
 
@@ -28,7 +28,7 @@ export function problemOracle(inputs: Inputs): Oracle {
  * Each new point or batch gets the next recorded gradient. A weak pull on y is added, too weak to make the loop
  * chaotic, so that a gradient taken at the wrong point shows in the iterates.
  */
-function recordedOracle({ gradients, seed, problem }: Inputs): Oracle {
+function recordedOracle({ gradients, seed, problem }: RecordedPlan): Oracle {
   const pull = 0.2 * Math.min(1, problem?.known.L ?? 1);
   const random = createRandom(seed).uniform;
   let batches = 0;
@@ -52,7 +52,7 @@ function recordedOracle({ gradients, seed, problem }: Inputs): Oracle {
 }
 
 /** Its minimiser lies against the first recorded gradient, so a coordinate where that is 0 starts at the optimum. */
-function quadraticOracle({ x0, gradients, seed, problem }: Inputs): Oracle {
+function quadraticOracle({ x0, gradients, seed, problem }: RecordedPlan): Oracle {
   const { L = 1, mu = L, radius = 1 } = problem?.known ?? {};
   const offset = scale(gradients[0].slice(), radius / Math.max(1, norm(gradients[0])));
   const curvatures = x0.map((_, i) => L * (mu / L) ** (i / Math.max(1, x0.length - 1)));

@@ -1,128 +1,145 @@
-import type { Hyper } from "../contract/hyper.js";
 import type { Subject, UpdateRule } from "../contract/subject.js";
-import { InputError } from "../math/input-error.js";
 import { createRandom } from "../math/random.js";
 import { copyOf, freshVector, type Vector } from "../math/vector.js";
-import { type Inputs, sizesOf } from "../scenarios/recorded.js";
 import { heartbeat } from "../subjects/heartbeat.js";
-import { blameSubject, requirePoint } from "./blame.js";
+import { blameSubject, requirePoint, tryRunning } from "./blame.js";
 import { drive } from "./drive.js";
+import { requireFinished, startRule, startSchedule, startTransform } from "./instance.js";
 import { batchOracle, problemOracle } from "./oracles.js";
+import type { RecordedPlan, Trace } from "./plan.js";
 
-/** What a subject gave at each step: x (followed by its `output`, if it has one), a gradient, or one rate. */
-export interface Trace {
-  rows: Vector[];
-  /** Present when the rows are iterates. They are compared by their steps, in which errors do not pile up. */
-  start?: Vector;
-}
-
-/** Ways to interfere with a run. */
-export interface Interference {
-  /** Called after each step, counted from 1. A rule that it returns takes over. */
-  between?(t: number, rule?: UpdateRule): UpdateRule | undefined;
-  /** Supplies the array in which the subject is handed step t's gradient. The default is a fresh copy. */
-  hand?(g: Vector, t: number): Vector;
-  /** The steps at which a schedule is asked, in order. */
-  order?: readonly number[];
-  learningRateAt?(t: number): number;
-}
-
-/** Runs a subject of any shape on recorded inputs. */
-export function play(subject: Subject, inputs: Inputs, interference: Interference = {}): Trace {
-  const rows: Vector[] = [];
-  const record = (row: Vector): void => {
-    rows.push(row);
-    heartbeat();
-  };
+export function executeRecorded(subject: Subject, plan: RecordedPlan): Trace {
+  const run = new Playback(subject, plan);
+  const { rows } = run;
   try {
-    if (inputs.problem) playMethod(subject, inputs, interference, record);
-    else if (subject.create) playRule(subject, inputs, interference, record);
-    else if (subject.transform) playTransform(subject, inputs, interference, record);
-    else playSchedule(subject, inputs, interference, record);
+    if (plan.problem) run.method(plan.problem);
+    else if (subject.create) run.rule();
+    else if (subject.transform) run.transform();
+    else run.schedule();
   } catch (error) {
     // A schedule may refuse to go on past its end.
-    const ended = subject.schedule && rows.length > 0 && (inputs.mayRefuse || rows.length >= inputs.hyper.steps);
-    if (!ended) throw blameSubject(subject, error, `at step ${rows.length + 1} of a run with ${inputs.label}`);
+    const ended = subject.schedule && rows.length > 0 && (plan.mayRefuse || rows.length >= plan.hyper.steps);
+    if (!ended) throw blameSubject(subject, error, `at step ${rows.length + 1} of a run with ${plan.label}`);
   }
-  return { rows, start: subject.schedule || subject.transform ? undefined : inputs.x0 };
+  return { rows, start: subject.schedule || subject.transform ? undefined : plan.x0, watched: run.watched() };
 }
 
-/** As `play`, but a refusal that the scenario allows gives nothing. */
-export function playUnlessRefused(subject: Subject, inputs: Inputs): Trace | undefined {
-  return inputs.mayRefuse ? tryPlaying(() => play(subject, inputs)) : play(subject, inputs);
+/** As `execute`, but a refusal that the plan allows gives nothing. */
+export function executeUnlessRefused(subject: Subject, plan: RecordedPlan): Trace | undefined {
+  return plan.mayRefuse ? tryRunning(() => executeRecorded(subject, plan)) : executeRecorded(subject, plan);
 }
 
-/** Gives nothing if the code throws. A child process that has died is reported by the next run that must succeed. */
-export function tryPlaying<T>(run: () => T): T | undefined {
-  try {
-    return run();
-  } catch (error) {
-    if (error instanceof InputError) return undefined;
-    throw error;
+class Playback {
+  readonly rows: Vector[] = [];
+  private readonly subject: Subject;
+  private readonly plan: RecordedPlan;
+  private readonly gradients: Vector[] = [];
+  private readonly settings: { given: unknown; was: string }[] = [];
+
+  constructor(subject: Subject, plan: RecordedPlan) {
+    this.plan = plan;
+    this.subject = plan.watchArguments ? this.watch(subject) : subject;
   }
-}
 
-type Recorder = (row: Vector) => void;
-
-function argumentsOf({ hyper, shapes }: Inputs): [Hyper, number[], number[][]] {
-  return [{ ...hyper }, sizesOf(shapes), shapes.map((shape) => [...shape])];
-}
-
-export function createRule(subject: Subject, inputs: Inputs): UpdateRule {
-  const rule = subject.create?.(...argumentsOf(inputs));
-  if (typeof rule?.step !== "function") throw new InputError(`${subject.name}: create must return { step }.`);
-  return rule;
-}
-
-function playRule(subject: Subject, inputs: Inputs, { between, hand = copyOf }: Interference, record: Recorder): void {
-  const { x0, gradients, rates, tensors, curvature } = inputs;
-  const random = createRandom(inputs.seed).uniform;
-  let rule = createRule(subject, inputs);
-  let x = x0.slice();
-  let before = x0;
-  for (const [t, g] of gradients.entries()) {
-    rule.step(x, hand(g, t), rates[t], batchOracle(before, g, curvature, random), tensors[t]);
-    before = freshVector(rule.output ? 2 * x.length : x.length);
-    before.set(x);
-    if (rule.output) before.set(requirePoint(subject, rule.output(x), x.length, "output"), x.length);
-    record(before);
-    const successor = between?.(t + 1, rule);
-    if (successor) [rule, x] = [successor, x.slice()];
+  /** The one loop in which an update rule is handed recorded gradients. It stops only for events. */
+  rule(): void {
+    const { subject, plan } = this;
+    const { hyper, shapes, gradients, rates, tensors, curvature, events = [] } = plan;
+    const random = createRandom(plan.seed).uniform;
+    let rule = startRule(subject, hyper, shapes);
+    let x = plan.x0.slice();
+    const stops = new Set([...events.map(({ after }) => Math.min(after, gradients.length)), gradients.length]);
+    for (const stop of [...stops].sort((a, b) => a - b)) {
+      for (let t = this.rows.length; t < stop; t++) {
+        const f = batchOracle(this.rows[t - 1] ?? plan.x0, gradients[t], curvature, random);
+        requireFinished(subject, rule.step(x, this.gradient(t), rates[t], f, tensors[t]));
+        const row = freshVector(rule.output ? 2 * x.length : x.length);
+        row.set(x);
+        if (rule.output) row.set(requirePoint(subject, rule.output(x), x.length, "output"), x.length);
+        this.record(row);
+      }
+      const successor = this.eventsAfter(stop, rule);
+      if (successor) [rule, x] = [successor, x.slice()];
+    }
   }
-}
 
-function playTransform(subject: Subject, inputs: Inputs, interference: Interference, record: Recorder): void {
-  const { between, hand = copyOf } = interference;
-  const transform = subject.transform?.(...argumentsOf(inputs));
-  if (typeof transform !== "function") throw new InputError(`${subject.name}: transform must return a function.`);
-  for (const [t, g] of inputs.gradients.entries()) {
-    record(copyOf(requirePoint(subject, transform(hand(g, t)), g.length, "returned")));
-    between?.(t + 1);
+  transform(): void {
+    const transform = startTransform(this.subject, this.plan.hyper, this.plan.shapes);
+    for (const t of this.plan.gradients.keys()) {
+      this.record(copyOf(transform(this.gradient(t))));
+      this.eventsAfter(t + 1);
+    }
   }
-}
 
-function playSchedule(subject: Subject, inputs: Inputs, { between, order }: Interference, record: Recorder): void {
-  const schedule = subject.schedule?.({ ...inputs.hyper });
-  if (typeof schedule !== "function") throw new InputError(`${subject.name}: schedule must return a function.`);
-  for (const t of order ?? inputs.losses.keys()) {
-    const rate = schedule(t, inputs.losses[t]);
-    if (typeof rate !== "number") throw new InputError(`${subject.name} gave ${rate} at t = ${t}, not a number.`);
-    record(Float64Array.of(rate));
-    between?.(t + 1);
+  schedule(): void {
+    const { hyper, order, losses } = this.plan;
+    const schedule = startSchedule(this.subject, hyper);
+    for (const t of order ?? losses.keys()) {
+      this.record(Float64Array.of(schedule(t, losses[t])));
+      this.eventsAfter(t + 1);
+    }
   }
-}
 
-/** A `solve` subject shows only where it takes gradients, and on a real function also what it returns. */
-function playMethod(subject: Subject, inputs: Inputs, interference: Interference, record: Recorder): void {
-  const { x0, hyper, steps, problem } = inputs;
-  const { between, learningRateAt } = interference;
-  const run = { x0, hyper, learningRateAt, steps, known: problem?.known ?? {}, oracle: problemOracle(inputs) };
-  let previous = x0;
-  drive(subject, { ...run, count: "iterations" }, (x, t, trial) => {
-    const shown = trial ? x.some((value, i) => value !== previous[i]) && t > 0 : !subject.solve || !problem?.recorded;
-    previous = copyOf(x);
-    if (shown) record(previous);
-    if (!subject.solve) between?.(t);
-    return false;
-  });
+  /** A `solve` subject shows only where it takes gradients, and on a real function also what it returns. */
+  method({ known, recorded, rates }: NonNullable<RecordedPlan["problem"]>): void {
+    const { subject, plan } = this;
+    const { x0, hyper, steps } = plan;
+    const learningRateAt = rates && ((t: number) => rates[t - 1]);
+    const run = { x0, hyper, learningRateAt, steps, known, oracle: problemOracle(plan), count: "iterations" } as const;
+    let previous = x0;
+    drive(subject, run, (x, t, trial) => {
+      const shown = trial ? x.some((value, i) => value !== previous[i]) && t > 0 : !subject.solve || !recorded;
+      previous = copyOf(x);
+      if (shown) this.record(previous);
+      if (!subject.solve) this.eventsAfter(t);
+      return false;
+    });
+  }
+
+  watched(): Trace["watched"] {
+    const changedSettings = this.settings.some(({ given, was }) => JSON.stringify(given) !== was);
+    return this.plan.watchArguments ? { gradients: this.gradients, changedSettings } : undefined;
+  }
+
+  private record(row: Vector): void {
+    this.rows.push(row);
+    heartbeat();
+  }
+
+  /** The array in which the subject is handed step t's gradient. */
+  private gradient(t: number): Vector {
+    const { gradients, sharedGradient, watchArguments } = this.plan;
+    const g = (sharedGradient && this.gradients[0]) || freshVector(gradients[t].length);
+    g.set(gradients[t]);
+    if (sharedGradient || watchArguments) this.gradients.push(g);
+    return g;
+  }
+
+  /** Gives the rule that takes over, if one does. */
+  private eventsAfter(t: number, rule?: UpdateRule): UpdateRule | undefined {
+    let successor: UpdateRule | undefined;
+    for (const event of this.plan.events ?? []) {
+      if (event.after !== t) continue;
+      if (event.type === "interleave") executeUnlessRefused(this.subject, event.plan);
+      else if (event.type === "save") rule?.save?.();
+      else if (rule) {
+        successor = startRule(this.subject, this.plan.hyper, this.plan.shapes);
+        successor.load?.(rule.save?.());
+      }
+    }
+    return successor;
+  }
+
+  private watch(subject: Subject): Subject {
+    const note = (given: unknown): void => void this.settings.push({ given, was: JSON.stringify(given) });
+    const noting = <T extends unknown[], R>(start?: (...given: T) => R) =>
+      start &&
+      ((...given: T): R => {
+        note(given);
+        return start.apply(subject, given);
+      });
+    note(this.plan.tensors);
+    const { create, schedule, transform } = subject;
+    return { ...subject, create: noting(create), schedule: noting(schedule), transform: noting(transform) };
+  }
 }

@@ -39,7 +39,7 @@ function promisesOf(subject: ResolvedSubject): string[] {
 
 function snapshotOf(subject: ResolvedSubject, runs: readonly RecordedRun[], quality: Quality): Snapshot {
   const precision = recordedPrecision(subject, runs);
-  const digests = runs.map((run) => [run.inputs.label, storedDigest(run, precision)]);
+  const digests = runs.map((run) => [run.plan.label, storedDigest(run, precision)]);
   return {
     name: subject.name,
     promises: promisesOf(subject),
@@ -63,11 +63,11 @@ function compare(subject: ResolvedSubject, before: Snapshot | undefined, record:
     };
   }
 
-  const shared = runs.filter(({ inputs }) => Object.hasOwn(before.runs, inputs.label));
+  const shared = runs.filter(({ plan }) => Object.hasOwn(before.runs, plan.label));
   const drifts = driftsOf(shared, before);
   const [was, is] = [
     [...before.promises, ...Object.keys(before.runs)],
-    [...promisesOf(subject), ...runs.map(({ inputs }) => inputs.label)],
+    [...promisesOf(subject), ...runs.map(({ plan }) => plan.label)],
   ];
   const declarations = [
     ...was.filter((text) => !is.includes(text)).map((text) => `No longer covered: ${text}.`),

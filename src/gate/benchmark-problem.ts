@@ -1,7 +1,10 @@
 import { type ClassName, formulaScope, type Known } from "../contract/classes.js";
 import { type Hyper, type HyperSpec, resolveHyper } from "../contract/hyper.js";
-import type { Oracle, Subject } from "../contract/subject.js";
+import type { Line, Oracle, Point, Subject } from "../contract/subject.js";
+import { isOptimizer } from "../contract/subject.js";
 import type { Run } from "../execute/drive.js";
+import { startSchedule, startTransform } from "../execute/instance.js";
+import { fitRank } from "../execute/shapes.js";
 import { createRandom } from "../math/random.js";
 import { addScaled, allFinite, dot, type Vector } from "../math/vector.js";
 import { buildProblem } from "../problems/build.js";
@@ -19,27 +22,40 @@ const TRANSFORMED_RATE = 0.5;
 /** The standard deviation of the noise on each coordinate of an update rule's gradients. */
 const NOISE = 0.003;
 
+/** Step t of gradient descent, as a part of an optimizer shapes it. */
+type Descent = (x: Vector, g: Vector, t: number) => [rate: number, direction: Point];
+
+function scheduledDescent(subject: Subject, hyper: Hyper, f: Oracle): Descent {
+  const schedule = startSchedule(subject, hyper);
+  return (x, g, t) => [schedule(t, f.value(x)), g];
+}
+
+function transformedDescent(subject: Subject, hyper: Hyper): Descent {
+  const transform = startTransform(subject, hyper, [fitRank([DIMENSION], subject.ranks?.[0] || 1, "first")]);
+  return (_x, g) => [TRANSFORMED_RATE, transform(g)];
+}
+
+function searchedDescent(subject: Subject, hyper: Hyper, f: Oracle): Descent {
+  const search = subject.lineSearch?.(hyper);
+  return (x, g) => {
+    const at = (a: number): Vector => addScaled(x.slice(), -a, g);
+    const line: Line = { value: (a) => f.value(at(a)), slope: (a) => -dot(f.gradient(at(a)), g) };
+    // A line search owes no step where there is next to no slope. Baselines score no answer as the plain step.
+    return [dot(g, g) > 1e-12 ? (search?.(line) ?? TRANSFORMED_RATE) : 0, g];
+  };
+}
+
 /** An optimizer as it is. A schedule, transform or line search inside plain gradient descent. */
 export function asOptimizer(subject: ResolvedSubject): Subject {
-  const { name } = subject;
-  if (!subject.schedule && !subject.transform && !subject.lineSearch) return subject;
+  if (isOptimizer(subject)) return subject;
+  const start = subject.schedule ? scheduledDescent : subject.transform ? transformedDescent : searchedDescent;
   return {
-    name,
+    name: subject.name,
     *method(x, f, _, hyper) {
-      const schedule = subject.schedule?.(hyper);
-      const transform = subject.transform?.(
-        hyper,
-        [x.length],
-        [[...new Array((subject.ranks?.[0] || 1) - 1).fill(1), x.length]],
-      );
-      const search = subject.lineSearch?.(hyper);
+      const descent = start(subject, hyper, f);
       for (let t = 0; ; t++) {
-        const g = f.gradient(x);
-        const at = (a: number): Vector => addScaled(x.slice(), -a, g);
-        const line = { value: (a: number) => f.value(at(a)), slope: (a: number) => -dot(f.gradient(at(a)), g) };
-        // A line search owes no step where there is next to no slope.
-        const searched = search && (dot(g, g) > 1e-12 ? search(line) : 0);
-        yield addScaled(x, -(searched ?? schedule?.(t, f.value(x)) ?? TRANSFORMED_RATE), transform?.(g) ?? g);
+        const [rate, direction] = descent(x, f.gradient(x), t);
+        yield addScaled(x, -rate, direction);
       }
     },
   };
@@ -53,7 +69,7 @@ const CLASSES: readonly ClassName[] = [
 ];
 const PROBE_STEPS = 2;
 
-export interface Course {
+export interface BenchmarkSpec {
   /** The seed, which also picks the class and the family unless they are given. */
   index: number;
   steps: number;
@@ -65,7 +81,7 @@ export interface Course {
   fixed?: HyperSpec;
 }
 
-export interface Workout {
+export interface Benchmark {
   problem: Problem;
   run: Run;
 }
@@ -74,19 +90,19 @@ export interface Workout {
  * Problems alternate between the first two classes. Code that cannot run on one, for want of μ or of a projection,
  * gets the first that it can run on. Its claims play no part, so that editing them changes no problem.
  */
-export function workout(subject: ResolvedSubject, course: Course): Workout {
-  if (course.class) return workoutOn(course.class, subject, course);
+export function benchmarkProblem(subject: ResolvedSubject, spec: BenchmarkSpec): Benchmark {
+  if (spec.class) return benchmarkOn(spec.class, subject, spec);
   const runsOn = (name: ClassName): boolean => {
-    const path = probePath(asOptimizer(subject), workoutOn(name, subject, { ...course, steps: PROBE_STEPS }).run);
+    const path = probePath(asOptimizer(subject), benchmarkOn(name, subject, { ...spec, steps: PROBE_STEPS }).run);
     return path.length > 0 && path.every(allFinite);
   };
-  return workoutOn([CLASSES[course.index % 2], ...CLASSES].find(runsOn) ?? CLASSES[0], subject, course);
+  return benchmarkOn([CLASSES[spec.index % 2], ...CLASSES].find(runsOn) ?? CLASSES[0], subject, spec);
 }
 
-function workoutOn(name: ClassName, subject: ResolvedSubject, course: Course): Workout {
-  const { index, steps, scale = 1, kappa = 100 } = course;
+function benchmarkOn(name: ClassName, subject: ResolvedSubject, spec: BenchmarkSpec): Benchmark {
+  const { index, steps, scale = 1, kappa = 100 } = spec;
   const families = FAMILIES["smooth-convex"];
-  const family = course.family ?? families[index % families.length];
+  const family = spec.family ?? families[index % families.length];
   const terms = [{ family, strength: 1, spread: 0.3 * kappa, width: 0.3 }];
   const problem = buildProblem(
     plainSpec(name, family, { dimension: DIMENSION, scale, kappa, rotated: true, shift: 0.5, seed: index, terms }),
@@ -102,7 +118,7 @@ function workoutOn(name: ClassName, subject: ResolvedSubject, course: Course): W
     ...problem.constants,
   };
   const { hyper, learningRateAt } = resolveHyper(
-    { ...settingsWith(subject), ...course.fixed },
+    { ...settingsWith(subject), ...spec.fixed },
     formulaScope(known),
     () => 0.5,
   );

@@ -1,7 +1,9 @@
-import { drive, type Run, trajectory } from "../execute/drive.js";
-import { type Trace, tryPlaying } from "../execute/recorded.js";
+import { tryRunning } from "../execute/blame.js";
+import type { Run } from "../execute/drive.js";
+import { execute } from "../execute/execute.js";
+import type { Trace } from "../execute/plan.js";
 import type { ResolvedSubject } from "../subjects/resolved.js";
-import { asOptimizer, type Course, workout } from "./benchmark-problem.js";
+import { asOptimizer, type BenchmarkSpec, benchmarkProblem } from "./benchmark-problem.js";
 import { choicesOf, leftToDefaults, OWN_DEFAULTS, type RecordedRun, startingFrom } from "./recorded-run.js";
 
 // Runs on real functions, for code that asks for its own gradients.
@@ -9,8 +11,8 @@ import { choicesOf, leftToDefaults, OWN_DEFAULTS, type RecordedRun, startingFrom
 /** Closed loops magnify rounding, so most of these are short. */
 const SHORT = 8;
 
-const STEEP: Course = { index: 13, steps: SHORT, scale: 40 };
-const COURSES: Record<string, Course> = {
+const STEEP: BenchmarkSpec = { index: 13, steps: SHORT, scale: 40 };
+const BENCHMARKS: Record<string, BenchmarkSpec> = {
   "a Huber function": { index: 1, steps: SHORT },
   "a logistic loss": { index: 3, steps: SHORT },
   "a log-sum-exp": { index: 4, steps: SHORT },
@@ -23,33 +25,33 @@ const COURSES: Record<string, Course> = {
   "a non-smooth term": { index: 2, steps: SHORT, class: "composite-smooth-strongly-convex" },
   "an ill-conditioned function": { index: 0, steps: 300, kappa: 1e4 },
 };
-const TO_THE_END: Course = { index: 4, steps: 2000, kappa: 10 };
+const TO_THE_END: BenchmarkSpec = { index: 4, steps: 2000, kappa: 10 };
 
 function iterates(subject: ResolvedSubject, run: Run): Trace {
-  return { start: run.x0, rows: trajectory(asOptimizer(subject), run) };
+  return execute(asOptimizer(subject), run);
 }
 
 /** Where a `solve` stops, and whether it says that it has converged. */
 function answer(subject: ResolvedSubject, run: Run): Trace {
-  let x: number[] = [];
-  const { converged } = drive(subject, run, (point) => {
-    x = [...point];
-    return false;
-  });
+  const { rows, converged } = execute(subject, run);
+  const x = rows.at(-1) ?? [];
   return { start: Float64Array.of(...run.x0, 0), rows: [Float64Array.of(...x, Number(converged ?? -1))] };
 }
 
-function closedRun(subject: ResolvedSubject, label: string, course: Course, trace = iterates): RecordedRun {
-  const inputs = startingFrom(label, workout(subject, course).run.x0, trace === answer ? 1 : course.steps);
+function closedRun(subject: ResolvedSubject, label: string, spec: BenchmarkSpec, trace = iterates): RecordedRun {
+  const plan = startingFrom(label, benchmarkProblem(subject, spec).run.x0, trace === answer ? 1 : spec.steps);
   // Each play builds its own oracle, whose random numbers start afresh.
-  return { inputs, play: ({ x0 }) => tryPlaying(() => trace(subject, { ...workout(subject, course).run, x0 })) };
+  return {
+    plan,
+    traceOf: ({ x0 }) => tryRunning(() => trace(subject, { ...benchmarkProblem(subject, spec).run, x0 })),
+  };
 }
 
 export function closedRuns(subject: ResolvedSubject): RecordedRun[] {
   const withDefaults: typeof iterates = (_, run) =>
     iterates(subject, { ...run, hyper: leftToDefaults(subject, run.hyper) });
   return [
-    ...Object.entries(COURSES).map(([label, course]) => closedRun(subject, label, course)),
+    ...Object.entries(BENCHMARKS).map(([label, spec]) => closedRun(subject, label, spec)),
     ...choicesOf(subject).map(({ label, fixed }) => closedRun(subject, label, { ...STEEP, fixed })),
     ...(subject.solve ? [closedRun(subject, "a run to its end", TO_THE_END, answer)] : []),
     ...(subject.remote

@@ -1,8 +1,9 @@
 import { changeAt, conditionOf, disturb, magnifiedError, UNSEEN_CONDITION } from "../compare/rounding.js";
 import { type Precision, UNIT_ROUNDOFF } from "../contract/subject.js";
-import { type Trace, tryPlaying } from "../execute/recorded.js";
+import { tryRunning } from "../execute/blame.js";
+import type { RecordedPlan, Trace } from "../execute/plan.js";
+import { spansOf } from "../execute/shapes.js";
 import { createRandom } from "../math/random.js";
-import { type Inputs, spansOf } from "../scenarios/recorded.js";
 import type { RecordedRun } from "./recorded-run.js";
 import type { Snapshot } from "./snapshot.js";
 
@@ -26,7 +27,7 @@ const DECIMALS: Record<Precision, number> = { float64: 12, float32: 6, bfloat16:
  * A few numbers that any change in any step moves. Each is a weighted mean of asinh(step/knee), so that tiny and huge
  * coordinates count alike, with random weights on both its size and its sign, so that changes do not cancel.
  */
-function digest(trace: Trace | undefined, { steps, shapes, hyper }: Inputs): number[] {
+function digest(trace: Trace | undefined, { steps, shapes, hyper }: RecordedPlan): number[] {
   if (!trace) return [];
   const { rows, start } = trace;
   const { uniform } = createRandom(0);
@@ -58,8 +59,8 @@ function answered(values: readonly number[]): boolean {
 }
 
 /** A run's digest as a baseline holds it. */
-export function storedDigest({ inputs, play, optional }: RecordedRun, precision: Precision): number[] {
-  const values = digest(play(inputs), inputs).map((value) => Number(value.toFixed(DECIMALS[precision])));
+export function storedDigest({ plan, traceOf, optional }: RecordedRun, precision: Precision): number[] {
+  const values = digest(traceOf(plan), plan).map((value) => Number(value.toFixed(DECIMALS[precision])));
   return optional && !answered(values) ? [] : values;
 }
 
@@ -82,18 +83,18 @@ interface Drift {
  * rounding without limit, so a difference stands only if disturbing the inputs does not move the digest as far.
  */
 function driftOf(
-  { inputs, play, condition = 0, optional }: RecordedRun,
+  { plan, traceOf, condition = 0, optional }: RecordedRun,
   stored: readonly number[],
   precision: Precision,
   disturbances: number,
 ): Drift | undefined {
-  const now = digest(play(inputs), inputs);
+  const now = digest(traceOf(plan), plan);
   if (optional && !(answered(stored) && now.length > 0 && now.every(Number.isFinite))) return undefined;
   if (now.length !== stored.length) {
     const broke = now.length === 0 && answered(stored);
-    return { label: inputs.label, where: now.length === 0 ? "it now throws" : "it now runs", broke };
+    return { label: plan.label, where: now.length === 0 ? "it now throws" : "it now runs", broke };
   }
-  const rounding = { precision, condition: Math.max(UNSEEN_CONDITION, conditionOf(inputs), condition) };
+  const rounding = { precision, condition: Math.max(UNSEEN_CONDITION, conditionOf(plan), condition) };
   const unit = UNIT_ROUNDOFF[precision];
   const floor =
     ROUNDINGS * (unit + Math.min(unit, UNIT_ROUNDOFF.float32) / KNEE) +
@@ -106,16 +107,16 @@ function driftOf(
       : false;
   for (let run = 0; run < disturbances && now.some(differs); run++) {
     const moved = digest(
-      tryPlaying(() => play(disturb(inputs, rounding, run))),
-      inputs,
+      tryRunning(() => traceOf(disturb(plan, rounding, run))),
+      plan,
     );
     for (const [k, value] of moved.entries()) spread[k] = Math.max(spread[k], Math.abs(value - now[k]) || 0);
   }
   const index = now.findIndex(differs);
   if (index < 0) return undefined;
   return {
-    label: inputs.label,
-    where: describeWindow(index, now.length, inputs.steps),
+    label: plan.label,
+    where: describeWindow(index, now.length, plan.steps),
     broke: now.some((value, k) => Number.isFinite(stored[k]) && !Number.isFinite(value)),
   };
 }
@@ -125,7 +126,7 @@ export function driftsOf(runs: readonly RecordedRun[], { runs: stored, precision
   const drifts: Drift[] = [];
   for (const run of runs) {
     const disturbances = drifts.length === 0 ? DISTURBED_RUNS.deciding : DISTURBED_RUNS.describing;
-    const drift = driftOf(run, stored[run.inputs.label], precision, disturbances);
+    const drift = driftOf(run, stored[run.plan.label], precision, disturbances);
     if (drift) drifts.push(drift);
   }
   return drifts;

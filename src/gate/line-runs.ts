@@ -1,17 +1,16 @@
 import { formulaScope } from "../contract/classes.js";
 import { type Hyper, resolveHyper } from "../contract/hyper.js";
 import type { Line } from "../contract/subject.js";
+import { tryRunning } from "../execute/blame.js";
+import { execute } from "../execute/execute.js";
 import { createRandom } from "../math/random.js";
 import { settingsWith } from "../scenarios/settings.js";
-import { heartbeat } from "../subjects/heartbeat.js";
 import type { ResolvedSubject } from "../subjects/resolved.js";
 import { leftToDefaults, OWN_DEFAULTS, type RecordedRun, startingFrom } from "./recorded-run.js";
 
 const LINES = 32;
 /** The first few steps that a search tries show how it interpolates. Later ones hang on rounding. */
 const TRIALS = 4;
-/** Far more than any line search makes. */
-const MOST_CALLS = 5000;
 /** Stands for the step on a line that the search gives up on by throwing. */
 const NO_STEP = -1;
 
@@ -42,16 +41,8 @@ const FAMILIES: Record<string, Family> = {
   "lines with several dips": (u, v) => ({ c: 0.1, h: 10 ** (1.5 * v - 1.5), omega: 10 ** (1.5 * u) }),
 };
 
-function lineOf(
-  { start = 1, s = -1, error = 0, c, q = 0, h = 0, omega = 0, wall = Infinity }: LineShape,
-  tried: Set<number>,
-): Line {
-  let calls = 0;
-  const at = (a: number, result: number): number => {
-    if (++calls > MOST_CALLS) throw new Error("The search does not end.");
-    if (a !== 0) tried.add(a);
-    return a > wall ? Number.NaN : result;
-  };
+function lineOf({ start = 1, s = -1, error = 0, c, q = 0, h = 0, omega = 0, wall = Infinity }: LineShape): Line {
+  const at = (a: number, result: number): number => (a > wall ? Number.NaN : result);
   return {
     value: (a) => at(a, start + (s + error) * a + (c * a * a) / 2 + (q * a ** 4) / 4 + h * (1 - Math.cos(omega * a))),
     slope: (a) => at(a, s + c * a + q * a ** 3 + h * omega * Math.sin(omega * a)),
@@ -72,20 +63,15 @@ function lineRun(
     hyper: adapt(resolveHyper(settingsWith(subject), formulaScope({}), uniform).hyper),
   }));
   const stepsOn = (u: number, k: number): number[] => {
-    const tried = new Set<number>();
-    let step = NO_STEP;
-    heartbeat();
-    try {
-      step = subject.lineSearch?.({ ...draws[k].hyper })(lineOf(family(u, draws[k].v), tried)) ?? NO_STEP;
-    } catch {
-      tried.clear();
-    }
-    const trials = [...tried];
+    const search = tryRunning(() => execute(subject, { hyper: draws[k].hyper, line: lineOf(family(u, draws[k].v)) }));
+    const { calls = [], result } = search?.ending === "returned" ? search : {};
+    const step = Number(result ?? NO_STEP);
+    const trials = [...new Set(calls.map(({ a }) => a).filter((a) => a !== 0))];
     return [step, ...Array.from({ length: TRIALS }, (_, count) => trials[count] ?? step)];
   };
   return {
-    inputs: startingFrom(label, sweep, 1),
-    play({ x0 }) {
+    plan: startingFrom(label, sweep, 1),
+    traceOf({ x0 }) {
       const steps = Float64Array.from([...x0].flatMap(stepsOn));
       return steps.some((step) => step !== NO_STEP) ? { rows: [steps] } : undefined;
     },

@@ -2,8 +2,8 @@ import type { Claim } from "../contract/claim.js";
 import { isStronglyConvex } from "../contract/classes.js";
 import type { Plot } from "../contract/plot.js";
 import { isOptimizer, type Precision } from "../contract/subject.js";
+import { tryRunning } from "../execute/blame.js";
 import { drive } from "../execute/drive.js";
-import { tryPlaying } from "../execute/recorded.js";
 import { formatNumber } from "../math/format.js";
 import { Tally } from "../math/mean-test.js";
 import { settingsWith } from "../scenarios/settings.js";
@@ -13,7 +13,7 @@ import { analyzeModel } from "../worst-case/analyze.js";
 import { identify } from "../worst-case/identify.js";
 import { isWorstCaseClass } from "../worst-case/question.js";
 import { questionOf } from "../worst-case/worst-case.js";
-import { asOptimizer, workout } from "./benchmark-problem.js";
+import { asOptimizer, benchmarkProblem } from "./benchmark-problem.js";
 import { SCORE_COUNT, type Snapshot } from "./snapshot.js";
 
 const HORIZONS = [2, 5, 10];
@@ -22,7 +22,7 @@ const MU = 0.1;
 /** Two solves of one method agree to this; probing float32 code is good to about 1e-7 a coefficient. */
 const WORST_CASE_TOLERANCE: Record<Precision, number> = { float64: 1e-5, float32: 1e-4, bfloat16: 0.1 };
 
-const WORKOUTS = { count: SCORE_COUNT, steps: 60 };
+const SCORED = { count: SCORE_COUNT, steps: 60 };
 /** Scores are held to this range: below it is float32's rounding, and above it a run has diverged. */
 const SCORES = [-10, 10];
 /** A regression leaves at least 2% more of the gap, and is this many standard errors from none (p < 0.001). */
@@ -54,7 +54,7 @@ function worstCasesOf(subject: ResolvedSubject): Quality["worstCases"] {
         count,
         ...(isStronglyConvex(name) && { mu: MU }),
       });
-      const found = tryPlaying(() => identify(code, question, true));
+      const found = tryRunning(() => identify(code, question, true));
       const upper = found?.model && analyzeModel(code, question, found.model, found.coverage).proved?.upper;
       if (!upper) break;
       worstCases[`${name} after ${steps} steps`] = Number(upper.toPrecision(8));
@@ -64,11 +64,11 @@ function worstCasesOf(subject: ResolvedSubject): Quality["worstCases"] {
 }
 
 function scoreOf(subject: ResolvedSubject, index: number): number {
-  const { problem, run } = workout(subject, { index, steps: WORKOUTS.steps });
+  const { problem, run } = benchmarkProblem(subject, { index, steps: SCORED.steps });
   const first = problem.gap(run.x0);
   let left = first;
   // A running mean of the last few gaps, since one gap of a noisy run is mostly noise.
-  const end = tryPlaying(() =>
+  const end = tryRunning(() =>
     drive(asOptimizer(subject), run, (x, _, trial) => {
       const gap = problem.gap(x);
       left = subject.create ? (left + gap) / 2 : trial ? Math.min(left, gap) : gap;
@@ -82,7 +82,7 @@ function scoreOf(subject: ResolvedSubject, index: number): number {
 export function qualityOf(subject: ResolvedSubject): Quality {
   return {
     worstCases: worstCasesOf(subject),
-    scores: Array.from({ length: WORKOUTS.count }, (_, index) => scoreOf(subject, index)),
+    scores: Array.from({ length: SCORED.count }, (_, index) => scoreOf(subject, index)),
   };
 }
 
@@ -145,7 +145,7 @@ function compareScores(before: number[], after: number[]): Comparison {
     worse: diverged || (tally.mean > LEAST_LOSS && tally.mean > margin),
     sentence: `On ${before.length} problems with paired seeds it leaves ${middle} times the gap that it did (${low} to ${high}).`,
     plot: beforeAndAfter(
-      `The gap left after ${WORKOUTS.steps} steps`,
+      `The gap left after ${SCORED.steps} steps`,
       { label: "problem, easiest first", scale: "linear" },
       { label: "share of the first gap", scale: "log" },
       order.map((_, rank) => rank + 1),

@@ -1,17 +1,16 @@
 import { definitionOf } from "../compare/variants.js";
 import type { Hyper, HyperSpec, HyperValue } from "../contract/hyper.js";
-import type { Trace } from "../execute/recorded.js";
+import type { RecordedPlan, Trace } from "../execute/plan.js";
 import type { Vector } from "../math/vector.js";
-import type { Inputs } from "../scenarios/recorded.js";
 import { settingsWith } from "../scenarios/settings.js";
 import type { ResolvedSubject } from "../subjects/resolved.js";
 import { isBuiltIn } from "../subjects/settings.js";
 
 /** A run that a baseline digests. Its label and its inputs are part of the baseline's format. */
 export interface RecordedRun {
-  inputs: Inputs;
+  plan: RecordedPlan;
   /** Gives nothing if the subject refuses the run, and may. */
-  play(inputs: Inputs): Trace | undefined;
+  traceOf(plan: RecordedPlan): Trace | undefined;
   /** How much the run magnifies a rounding, beyond what its settings show. */
   condition?: number;
   /** The subject owes no answer, so the run counts only where it gave one both times. */
@@ -24,7 +23,7 @@ export const OWN_DEFAULTS = "its own defaults";
 const MOST_CHOICES = 12;
 
 /** The inputs of a run that is not fed gradients. Only `x0` can be disturbed. */
-export function startingFrom(label: string, x0: Vector, steps: number): Inputs {
+export function startingFrom(label: string, x0: Vector, steps: number): RecordedPlan {
   const unused = { hyper: {} as Hyper, gradients: [], rates: [], tensors: [], losses: [], curvature: 0 };
   return { label, seed: 0, steps, shapes: [[x0.length]], x0, ...unused };
 }

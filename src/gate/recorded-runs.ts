@@ -1,9 +1,11 @@
 import { disturb } from "../compare/rounding.js";
 import { isOptimizer, type Precision } from "../contract/subject.js";
-import { play, playUnlessRefused, tryPlaying } from "../execute/recorded.js";
+import { tryRunning } from "../execute/blame.js";
+import { execute } from "../execute/execute.js";
+import { executeUnlessRefused } from "../execute/recorded.js";
 import { deriveSeed } from "../math/random.js";
 import { isDriven, type Recipe, scenarioFor } from "../scenarios/recipes.js";
-import { inputsOf } from "../scenarios/recorded.js";
+import { planOf } from "../scenarios/recorded.js";
 import { exercisedOptions, TEXTBOOK_METHODS } from "../scenarios/settings.js";
 import { precisionOf } from "../subjects/precision.js";
 import type { ResolvedSubject } from "../subjects/resolved.js";
@@ -66,19 +68,19 @@ function recipesFor(subject: ResolvedSubject): Recipe[] {
 
 function fedRun(subject: ResolvedSubject, recipe: Recipe): RecordedRun {
   const scenario = scenarioFor(subject, recipe, deriveSeed(0, recipe.label));
-  return { inputs: inputsOf(scenario), play: (inputs) => playUnlessRefused(subject, inputs) };
+  return { plan: planOf(scenario), traceOf: (plan) => executeUnlessRefused(subject, plan) };
 }
 
 function defaultsRun(subject: ResolvedSubject): RecordedRun {
   const steps = subject.schedule ? 120 : undefined;
-  const { inputs, play } = fedRun(subject, { label: OWN_DEFAULTS, steps, mayRefuse: true });
-  return { inputs: { ...inputs, hyper: leftToDefaults(subject, inputs.hyper) }, play, optional: true };
+  const run = fedRun(subject, { label: OWN_DEFAULTS, steps, mayRefuse: true });
+  return { ...run, plan: { ...run.plan, hyper: leftToDefaults(subject, run.plan.hyper) }, optional: true };
 }
 
 function distantRun(subject: ResolvedSubject): RecordedRun {
   return {
-    inputs: fedRun(subject, { label: "distant steps", steps: DISTANT_STEPS.length, mayRefuse: true }).inputs,
-    play: (inputs) => tryPlaying(() => play(subject, inputs, { order: DISTANT_STEPS })),
+    plan: fedRun(subject, { label: "distant steps", steps: DISTANT_STEPS.length, mayRefuse: true }).plan,
+    traceOf: (plan) => tryRunning(() => execute(subject, { ...plan, order: DISTANT_STEPS })),
     // As in cos(πt/T), a rounding of t grows with t.
     condition: DISTANT_STEPS.at(-1),
     optional: true,
@@ -97,6 +99,6 @@ export function recordedRuns(subject: ResolvedSubject): RecordedRun[] {
 export function recordedPrecision(subject: ResolvedSubject, [first]: readonly RecordedRun[]): Precision {
   if (isOptimizer(subject) || subject.precision || subject.lineSearch) return subject.precision ?? precisionOf(subject);
   // Recorded gradients are float32 themselves, and a transform may hand them back.
-  const { rows } = play(subject, disturb(first.inputs, { precision: "float32", condition: 1 }, 0));
+  const { rows } = execute(subject, disturb(first.plan, { precision: "float32", condition: 1 }, 0));
   return rows.every((row) => row.every((value) => Math.fround(value) === value)) ? "float32" : "float64";
 }

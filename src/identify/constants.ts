@@ -1,10 +1,10 @@
 import { mismatchWith, observe } from "../compare/match.js";
 import { conventionsOf, type Variant } from "../compare/variants.js";
 import type { Precision } from "../contract/subject.js";
-import { tryPlaying } from "../execute/recorded.js";
-import { inputsOf, type Scenario } from "../scenarios/recorded.js";
+import { tryRunning } from "../execute/blame.js";
+import { planOf, type Scenario } from "../scenarios/recorded.js";
 import type { ResolvedSubject } from "../subjects/resolved.js";
-import { slipsOf } from "./diagnosis.js";
+import { commonBugsOf } from "./diagnosis.js";
 import { type Recognition, recognitions } from "./recognise.js";
 
 /** A recognition in which `fixed` holds only the values that stay the same when the given settings change. */
@@ -45,7 +45,7 @@ export function readConstants(
   const other = withOtherSettings(probe);
   const [first, second] = [probe, other].map((scenario) => observe(subject, scenario));
   const fits = (guess: Variant, runs = [second]): boolean =>
-    tryPlaying(() => !mismatchWith(guess, runs, { precision, opaque: true })) ?? false;
+    tryRunning(() => !mismatchWith(guess, runs, { precision, opaque: true })) ?? false;
   const numbers = Object.keys(values).filter((key) => typeof values[key] === "number");
   /** The options, with every number but these read from `hyper`. */
   const keeping = (keys: string[]): Variant["options"] =>
@@ -59,28 +59,28 @@ export function readConstants(
     );
 
   if (fits({ ...variant, options: keeping(fixed) })) return { ...found, varying: [] };
-  const again = tryPlaying(() => recognitions(subject, [builtIn], inputsOf(other), precision).next().value);
+  const again = tryRunning(() => recognitions(subject, [builtIn], planOf(other), precision).next().value);
   const notGiven = numbers.filter((key) => fixed.includes(key) || again?.fixed.includes(key));
   const constants = notGiven.filter((key) => again && staysIn(again.variant, key));
   const varying = notGiven.filter((key) => !constants.includes(key));
   if (varying.length === 0) return { ...found, fixed: constants, varying };
 
   const options = keeping(constants);
-  const slip = conventionsOf(builtIn.subject)
-    .flatMap((form) => slipsOf(subject, { ...form, options, notes: variant.notes }, inputsOf(probe).hyper))
+  const bug = conventionsOf(builtIn.subject)
+    .flatMap((form) => commonBugsOf(subject, { ...form, options, notes: variant.notes }, planOf(probe).hyper))
     .find((guess) => fits(guess, [first, second]));
-  if (!slip) return { ...found, fixed: constants, varying };
-  const turned = Object.entries(slip.options ?? {}).filter(([key, value]) => value !== options?.[key]);
-  // A key that stood in for the slip, such as a warm-up's floor, may not be read at all.
-  const isRead = (key: string): boolean => !fits({ ...slip, options: { ...slip.options, [key]: probe.hyper[key] } });
+  if (!bug) return { ...found, fixed: constants, varying };
+  const toggled = Object.entries(bug.options ?? {}).filter(([key, value]) => value !== options?.[key]);
+  // A key that stood in for the bug, such as a warm-up's floor, may not be read at all.
+  const isRead = (key: string): boolean => !fits({ ...bug, options: { ...bug.options, [key]: probe.hyper[key] } });
   const used = [
     ...Object.entries(values).filter(([key]) => !varying.includes(key)),
     ...varying.filter((key) => key in probe.hyper && isRead(key)).map((key) => [key, probe.hyper[key]]),
-    ...turned,
+    ...toggled,
   ];
   return {
     ...found,
-    variant: slip,
+    variant: bug,
     values: Object.fromEntries(used) as Reading["values"],
     fixed: constants,
     varying: [],

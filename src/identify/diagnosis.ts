@@ -4,23 +4,25 @@ import {
   conventionsOf,
   delayed,
   describeVariants,
+  executeVariant,
   LIBRARIES,
   legitimateForms,
-  playVariant,
-  turn,
+  toggle,
   type Variant,
 } from "../compare/variants.js";
 import type { Precision, Subject, UpdateRule } from "../contract/subject.js";
-import { type Trace, tryPlaying } from "../execute/recorded.js";
+import { tryRunning } from "../execute/blame.js";
+import type { RecordedPlan, Trace } from "../execute/plan.js";
+import { lengthOf } from "../execute/shapes.js";
 import { formatNumber, formatVector } from "../math/format.js";
 import { OPTIONS } from "../optimizers/options.js";
 import type { BuiltIn } from "../optimizers/settings.js";
 import { type Recipe, scenarioFor } from "../scenarios/recipes.js";
-import { describeValues, type Inputs, inputsOf, lengthOf, type Scenario } from "../scenarios/recorded.js";
+import { describeValues, planOf, type Scenario } from "../scenarios/recorded.js";
 import { exercisedOptions, TEXTBOOK_METHODS } from "../scenarios/settings.js";
 import type { ResolvedSubject } from "../subjects/resolved.js";
 import { isBuiltIn, ownSettings } from "../subjects/settings.js";
-import { DEPARTURES, recognitions, relativesOf } from "./recognise.js";
+import { recognitions, relativesOf, UNUSUAL_SWITCHES } from "./recognise.js";
 
 /** Explanations are tried on the runs that hold no more values than this. */
 const SMALL_RUN = 4000;
@@ -41,13 +43,13 @@ function withArguments(code: Subject, rewrite: (given: Parameters<UpdateRule["st
   };
 }
 
-/** Common slips, each applied to an accepted variant. */
-export function slipsOf(subject: ResolvedSubject, variant: Variant, hyper: Inputs["hyper"]): Variant[] {
+/** Common bugs, each applied to an accepted variant. */
+export function commonBugsOf(subject: ResolvedSubject, variant: Variant, hyper: RecordedPlan["hyper"]): Variant[] {
   const { code, notes } = variant;
   const recoded = (changed: Subject, note: string): Variant => ({ ...variant, code: changed, notes: [...notes, note] });
-  const slips = DEPARTURES.flatMap((departure) => turn(variant, departure, hyper));
+  const bugs = UNUSUAL_SWITCHES.flatMap((option) => toggle(variant, option, hyper));
   for (const option of exercisedOptions(subject)) {
-    slips.push({ ...recoded(code, `ignoring ${option}`), options: { ...variant.options, ...OPTIONS[option].off } });
+    bugs.push({ ...recoded(code, `ignoring ${option}`), options: { ...variant.options, ...OPTIONS[option].off } });
   }
   if (code.schedule) {
     const early: Subject = {
@@ -58,7 +60,7 @@ export function slipsOf(subject: ResolvedSubject, variant: Variant, hyper: Input
       },
     };
     return [
-      ...slips,
+      ...bugs,
       recoded(
         delayed(code, () => Number.NaN),
         "running one step late",
@@ -66,11 +68,11 @@ export function slipsOf(subject: ResolvedSubject, variant: Variant, hyper: Input
       recoded(early, "running one step early"),
     ];
   }
-  if (!code.create) return slips;
+  if (!code.create) return bugs;
   const ignoring = (note: string, rewrite: Parameters<typeof withArguments>[1]): Variant =>
     recoded(withArguments(code, rewrite), note);
   return [
-    ...slips,
+    ...bugs,
     ignoring("using hyper.learningRate in place of the rate that step is given", (given, rate) => {
       given[2] = rate;
     }),
@@ -116,7 +118,7 @@ function byOtherValues(
     // At a degenerate setting, different algorithms coincide.
     .filter((relative) => !mayRefuse || isOwn(relative))
     .sort((a, b) => isOwn(b) - isOwn(a));
-  const { value: found } = recognitions(subject, relatives, inputsOf(probe), precision).next();
+  const { value: found } = recognitions(subject, relatives, planOf(probe), precision).next();
   if (!found || (found.fixed.length === 0 && isOwn(found.builtIn))) return undefined;
   const what = describeVariants(found.builtIn.subject, [{ ...found.variant, convention: undefined }]);
   if (found.fixed.length === 0) return [`This is ${what}, and not ${reference.name}.`];
@@ -142,26 +144,26 @@ export function diagnose(
   precision: Precision,
 ): string[] {
   const failed = observations[position];
-  const { inputs, trace } = failed.result() as { inputs: Inputs; trace: Trace };
+  const { plan, trace } = failed.result() as { plan: RecordedPlan; trace: Trace };
   const small = observations.filter(({ scenario }) => scenario.steps * lengthOf(scenario.shapes) <= SMALL_RUN);
   // A later run in which the code throws is another fault, and says nothing about this one.
-  const evidence = [failed, ...small.filter((other) => other !== failed && tryPlaying(other.result))];
+  const evidence = [failed, ...small.filter((other) => other !== failed && tryRunning(other.result))];
   const standard = { precision, opaque: !isBuiltIn(reference) };
   const fitting = (variants: Variant[], runs = evidence): Variant[] =>
-    variants.filter((guess) => tryPlaying(() => !mismatchWith(guess, runs, standard)));
+    variants.filter((guess) => tryRunning(() => !mismatchWith(guess, runs, standard)));
   const context: string[] = [];
   if (position > 0) context.push(`It agrees in the simpler runs, and first parts with ${failed.scenario.label}.`);
   else if (trace.start && difference.step > 1)
     context.push("The first step is right, so look at the state that it keeps.");
   if (!small.includes(failed) || difference.index < 0 || !Number.isFinite(difference.actual)) return context;
-  if (trace.start && trace.rows.every((row) => row.every((value, i) => value === inputs.x0[i])))
+  if (trace.start && trace.rows.every((row) => row.every((value, i) => value === plan.x0[i])))
     return ["It never moves."];
-  if (subject.method && difference.step === 1 && trace.rows[0].every((value, i) => value === inputs.x0[i]))
+  if (subject.method && difference.step === 1 && trace.rows[0].every((value, i) => value === plan.x0[i]))
     return ["It yields the start, x₀, first. The first yield must be x₁: take the step, and then yield."];
 
   if (
     precision === "float64" &&
-    tryPlaying(() => !mismatchWith(variant, evidence, { ...standard, precision: "float32" }))
+    tryRunning(() => !mismatchWith(variant, evidence, { ...standard, precision: "float32" }))
   ) {
     return ["It agrees to float32 rounding, but you declared float64."];
   }
@@ -183,21 +185,21 @@ export function diagnose(
 
   const forms = variant.convention ? [variant, ...conventionsOf(reference, subject.convention)] : [variant];
   const soFar = evidence.filter((observation) => observations.indexOf(observation) <= position);
-  const slips = fitting(
-    forms.flatMap((form) => slipsOf(subject, form, inputs.hyper)),
+  const bugs = fitting(
+    forms.flatMap((form) => commonBugsOf(subject, form, plan.hyper)),
     soFar,
   );
-  const [throughout] = fitting(slips);
-  if (slips.length > 0) {
-    const what = describeVariants(reference, [{ ...(throughout ?? slips[0]), convention: undefined }]);
+  const [throughout] = fitting(bugs);
+  if (bugs.length > 0) {
+    const what = describeVariants(reference, [{ ...(throughout ?? bugs[0]), convention: undefined }]);
     return [throughout ? `This is ${what}.` : `In this run it is ${what}. A later run differs in another way too.`];
   }
 
   const refitted =
-    isBuiltIn(reference) && tryPlaying(() => byOtherValues(subject, reference, failed.scenario, precision));
+    isBuiltIn(reference) && tryRunning(() => byOtherValues(subject, reference, failed.scenario, precision));
   if (refitted) return refitted;
 
-  const factors = trace.start && commonFactors(trace, playVariant(variant, inputs));
+  const factors = trace.start && commonFactors(trace, executeVariant(variant, plan));
   if (!factors) return context;
   const suspects = "so the fault is in a factor that all coordinates share, such as the rate or a bias correction";
   return [`Its first steps are the expected ones times ${formatVector(factors)}, ${suspects}.`, ...context];

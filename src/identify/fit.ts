@@ -1,11 +1,11 @@
 import { changeAt, conditionOf, differenceBeyondRounding, UNSEEN_CONDITION } from "../compare/rounding.js";
-import { definitionOf, playVariant, type Variant } from "../compare/variants.js";
+import { definitionOf, executeVariant, type Variant } from "../compare/variants.js";
 import type { Precision } from "../contract/subject.js";
-import { type Trace, tryPlaying } from "../execute/recorded.js";
+import { tryRunning } from "../execute/blame.js";
+import type { RecordedPlan, Trace } from "../execute/plan.js";
 import { regress } from "../math/regression.js";
 import { addScaled, dot, type Vector } from "../math/vector.js";
 import { type Settings, settingsOf } from "../optimizers/settings.js";
-import type { Inputs } from "../scenarios/recorded.js";
 
 const DECAYS = ["momentum", "rho", "beta1", "beta2", "dampening"];
 const ITERATIONS = 60;
@@ -64,20 +64,20 @@ export interface Fit {
 export function fitRule(
   variant: Variant,
   keys: readonly string[],
-  inputs: Inputs,
+  plan: RecordedPlan,
   trace: Trace,
   precision: Precision,
 ): Fit | undefined {
   const definition = definitionOf(variant.code);
   if (!definition) return undefined;
   const defaults = settingsOf(definition, { convention: variant.convention }) as Record<string, number>;
-  const given = inputs.hyper as Record<string, number>;
+  const given = plan.hyper as Record<string, number>;
   const withValues = (values: Settings): Variant => ({ ...variant, options: { ...variant.options, ...values } });
   const valuesAt = (point: number[]) => Object.fromEntries(keys.map((key, j) => [key, decode(key, point[j])]));
 
-  const { length } = inputs.x0;
+  const { length } = plan.x0;
   // Each coordinate counts alike, unless its steps are lost in the rounding of x.
-  const scales = inputs.x0.map((start, i) =>
+  const scales = plan.x0.map((start, i) =>
     Math.max(1e-30, 1e-3 * Math.abs(start), ...trace.rows.map((_, t) => Math.abs(changeAt(trace, t, i)))),
   );
   // The arcsinh keeps a start that is wrong by orders of magnitude from swamping the fit.
@@ -90,21 +90,21 @@ export function fitRule(
   };
   const observed = stepsOf(trace);
   const residuals = (point: number[]): Vector | undefined =>
-    tryPlaying(() => addScaled(stepsOf(playVariant(withValues(valuesAt(point)), inputs)), -1, observed));
+    tryRunning(() => addScaled(stepsOf(executeVariant(withValues(valuesAt(point)), plan)), -1, observed));
   const usable = (key: string, value?: number): boolean => Number.isFinite(encode(key, value ?? Number.NaN));
   /** Steps are nearly proportional to the rate, so the largest of them tell where to start it. */
   const startFrom = (...sources: Record<string, number>[]): number[] => {
     const start = keys.map((key) => encode(key, sources.map((from) => from[key]).find((v) => usable(key, v)) ?? 0.1));
-    const run = tryPlaying(() => playVariant(withValues(valuesAt(start)), inputs));
-    const largest = (one: Trace): number => Math.max(...inputs.x0.map((_, i) => Math.abs(changeAt(one, 0, i))));
+    const run = tryRunning(() => executeVariant(withValues(valuesAt(start)), plan));
+    const largest = (one: Trace): number => Math.max(...plan.x0.map((_, i) => Math.abs(changeAt(one, 0, i))));
     const shift = run?.rows.length ? Math.log(largest(trace) / largest(run)) : 0;
     return start.map((value, j) => (keys[j] === "learningRate" && Number.isFinite(shift) ? value + shift : value));
   };
 
-  const rounding = { precision, condition: Math.max(conditionOf(inputs), UNSEEN_CONDITION) };
+  const rounding = { precision, condition: Math.max(conditionOf(plan), UNSEEN_CONDITION) };
   const fits = (values: Settings): boolean => {
-    const run = (disturbed: Inputs): Trace => playVariant(withValues(values), disturbed);
-    return tryPlaying(() => !differenceBeyondRounding(trace, run, inputs, rounding)) ?? false;
+    const run = (disturbed: RecordedPlan): Trace => executeVariant(withValues(values), disturbed);
+    return tryRunning(() => !differenceBeyondRounding(trace, run, plan, rounding)) ?? false;
   };
   const fitFrom = (start: number[]): Record<string, number> | undefined => {
     const point = leastSquares(start, residuals);

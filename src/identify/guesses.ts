@@ -1,6 +1,6 @@
-import type { Trace } from "../execute/recorded.js";
+import type { RecordedPlan, Trace } from "../execute/plan.js";
+import { spansOf } from "../execute/shapes.js";
 import { norm } from "../math/vector.js";
-import { type Inputs, spansOf } from "../scenarios/recorded.js";
 
 type Values = Record<string, number>;
 
@@ -8,7 +8,11 @@ type Values = Record<string, number>;
 const tidy = (value: number): number[] => [Number(value.toPrecision(5)), value];
 
 /** Every way to pick one value for each key. What `hyper` gave is tried first, where it is close to a guess. */
-function combinations(hyper: Inputs["hyper"], choices: Record<string, number[]>, anyGiven: string[] = []): Values[] {
+function combinations(
+  hyper: RecordedPlan["hyper"],
+  choices: Record<string, number[]>,
+  anyGiven: string[] = [],
+): Values[] {
   return Object.entries(choices).reduce<Values[]>(
     (all, [key, guesses]) => {
       const given = hyper[key] as number;
@@ -20,16 +24,16 @@ function combinations(hyper: Inputs["hyper"], choices: Record<string, number[]>,
   );
 }
 
-function limits(inputs: Inputs, { rows }: Trace, name: string): number[] {
+function limits(plan: RecordedPlan, { rows }: Trace, name: string): number[] {
   if (name === "clip-by-value") return tidy(Math.max(...rows.map((row) => Math.max(...row.map(Math.abs)))));
-  const parts = rows.flatMap((row) => spansOf(inputs.shapes).map((span) => row.subarray(...span)));
+  const parts = rows.flatMap((row) => spansOf(plan.shapes).map((span) => row.subarray(...span)));
   return [rows, parts].flatMap((vectors) => tidy(Math.max(...vectors.map(norm))));
 }
 
 /** Candidate hyperparameters of a schedule or transform, read from the peaks, floors and first drops of its trace. */
-export function guessesFor(name: string, inputs: Inputs, trace: Trace): Values[] {
-  const { hyper } = inputs;
-  if (trace.rows[0].length > 1) return combinations(hyper, { maxNorm: limits(inputs, trace, name) });
+export function guessesFor(name: string, plan: RecordedPlan, trace: Trace): Values[] {
+  const { hyper } = plan;
+  if (trace.rows[0].length > 1) return combinations(hyper, { maxNorm: limits(plan, trace, name) });
   const all = trace.rows.map(([rate]) => rate);
   const peak = all.findIndex((rate, t) => !(all[t + 1] > rate));
   const rates = all.slice(peak);

@@ -4,10 +4,10 @@ import { precisionsOf } from "../compare/rounding.js";
 import { describeVariants, type Variant } from "../compare/variants.js";
 import type { HyperSpec } from "../contract/hyper.js";
 import { type Convention, isOptimizer } from "../contract/subject.js";
-import { tryPlaying } from "../execute/recorded.js";
+import { tryRunning } from "../execute/blame.js";
 import { formatNumber } from "../math/format.js";
 import { type Recipe, scenarioFor, trajectoryScenarios } from "../scenarios/recipes.js";
-import { describeValues, inputsOf, type Scenario } from "../scenarios/recorded.js";
+import { describeValues, planOf, type Scenario } from "../scenarios/recorded.js";
 import { settingsWith, TEXTBOOK_METHODS, UPDATE_RULE_KEYS } from "../scenarios/settings.js";
 import { builtIn } from "../subjects/resolve.js";
 import type { ResolvedSubject } from "../subjects/resolved.js";
@@ -45,7 +45,7 @@ function confirm(subject: ResolvedSubject, name: string, hyper: HyperSpec, seed:
   const reference = builtIn(name);
   const declared = { ...subject, reference, algorithm: name, convention: undefined, hyper };
   const observations = trajectoryScenarios(declared, { seed }).map((scenario) => observe(declared, scenario));
-  return tryPlaying(() => compare(declared, reference, observations).matches);
+  return tryRunning(() => compare(declared, reference, observations).matches);
 }
 
 function named(like: string, matches: Variant[]): Finding & Pick<Identity, "details"> {
@@ -120,7 +120,7 @@ function byFitting(subject: ResolvedSubject, seed: number): Finding | undefined 
   const [precision] = precisionsOf(subject).slice(-1);
   const unconfirmed: Finding[] = [];
   for (const probe of probes(subject, seed)) {
-    for (const recognition of recognitions(subject, relativesOf(subject), inputsOf(probe), precision)) {
+    for (const recognition of recognitions(subject, relativesOf(subject), planOf(probe), precision)) {
       const reading = readConstants(subject, recognition, probe, precision);
       const { confirmed, ...finding } = describe(subject, reading, probe, seed);
       if (confirmed) return finding;
@@ -147,7 +147,7 @@ function search(subject: ResolvedSubject, seed: number): Finding | undefined {
   const declared = asGiven(subject, comparable ? [algorithm] : [], seed);
   if (subject.method ?? subject.solve) {
     const found = declared ?? asGiven(subject, TEXTBOOK_METHODS, seed) ?? identifySolver(subject, seed);
-    return found ?? tryPlaying(() => byFitting(subject, seed));
+    return found ?? tryRunning(() => byFitting(subject, seed));
   }
   if (declared && subject.schedule) return { ...declared, hyper: constantsOf(subject) };
   const fitted = byFitting(subject, seed);

@@ -1,18 +1,26 @@
 import { conditionOf, firstDifference } from "../compare/rounding.js";
-import { conventionsOf, legitimateForms, playVariant, type Switch, turn, type Variant } from "../compare/variants.js";
+import {
+  conventionsOf,
+  executeVariant,
+  legitimateForms,
+  type Switch,
+  toggle,
+  type Variant,
+} from "../compare/variants.js";
 import type { Precision, Subject } from "../contract/subject.js";
-import { play, type Trace, tryPlaying } from "../execute/recorded.js";
+import { tryRunning } from "../execute/blame.js";
+import { execute } from "../execute/execute.js";
+import type { RecordedPlan, Trace } from "../execute/plan.js";
 import { allFinite } from "../math/vector.js";
 import { RULE_TABLE } from "../optimizers/rules/index.js";
 import { SCHEDULE_TABLE } from "../optimizers/schedules/index.js";
 import { type BuiltIn, type Settings, settingsOf } from "../optimizers/settings.js";
 import { TRANSFORM_TABLE } from "../optimizers/transforms/index.js";
-import type { Inputs } from "../scenarios/recorded.js";
 import { type Fit, fitRule } from "./fit.js";
 import { guessesFor } from "./guesses.js";
 
 /** Options that no convention turns this way, but that code often does. */
-export const DEPARTURES: Switch[] = [
+export const UNUSUAL_SWITCHES: Switch[] = [
   { key: "biasCorrection", off: "without bias correction" },
   {
     key: "epsilonInside",
@@ -62,7 +70,7 @@ function fitInAnyForm(
   builtIn: BuiltIn,
   forms: Variant[],
   extraKeys: string[],
-  run: [inputs: Inputs, trace: Trace, precision: Precision],
+  run: [plan: RecordedPlan, trace: Trace, precision: Precision],
 ): Recognition | undefined {
   const { name, hyper } = builtIn.definition;
   const usual = FITTED.filter((key) => typeof hyper[key] === "object");
@@ -88,7 +96,7 @@ function fitInAnyForm(
   return undefined;
 }
 
-/** Plain rules first, then with weight decay, then with one departure. */
+/** Plain rules first, then with weight decay, then with one unusual switch. */
 function* recogniseRule(builtIns: BuiltIn[], ...run: Parameters<typeof fitInAnyForm>[3]) {
   const without = (name: string): BuiltIn[] => builtIns.filter(({ subject }) => subject.name !== name);
   const plain = without("adamw");
@@ -99,11 +107,11 @@ function* recogniseRule(builtIns: BuiltIn[], ...run: Parameters<typeof fitInAnyF
     const forms = conventionsOf(builtIn.subject).filter(({ convention }) => name !== "adam" || convention !== "keras");
     yield fitInAnyForm(builtIn, forms, ["weightDecay"], run);
   }
-  const departures = DEPARTURES.filter(({ key }) => ["biasCorrection", "epsilonInside", "maximize"].includes(key));
+  const switches = UNUSUAL_SWITCHES.filter(({ key }) => ["biasCorrection", "epsilonInside", "maximize"].includes(key));
   for (const builtIn of plain) {
     const forms = conventionsOf(builtIn.subject).slice(0, 2);
-    const departed = departures.flatMap((departure) => forms.flatMap((form) => turn(form, departure)));
-    yield fitInAnyForm(builtIn, departed, [], run);
+    const toggled = switches.flatMap((option) => forms.flatMap((form) => toggle(form, option)));
+    yield fitInAnyForm(builtIn, toggled, [], run);
   }
 }
 
@@ -111,17 +119,18 @@ function* recogniseRule(builtIns: BuiltIn[], ...run: Parameters<typeof fitInAnyF
 const OPENING = 48;
 
 /** Schedules and transforms have whole-number settings and corners, so their values are read off the trace. */
-function guess(builtIn: BuiltIn, inputs: Inputs, trace: Trace, precision: Precision): Recognition | undefined {
+function guess(builtIn: BuiltIn, plan: RecordedPlan, trace: Trace, precision: Precision): Recognition | undefined {
   const { name } = builtIn.subject;
-  const rounding = { precision, condition: Math.max(conditionOf(inputs), Math.sqrt(inputs.steps)) };
+  const rounding = { precision, condition: Math.max(conditionOf(plan), Math.sqrt(plan.steps)) };
   const forms = legitimateForms(builtIn.subject, undefined, {}).filter(({ code }) => code.name === name);
-  const lengths = [OPENING, 8 * OPENING, Infinity].map((end) => ({ ...inputs, losses: inputs.losses.slice(0, end) }));
-  for (const values of guessesFor(name, inputs, trace)) {
+  const lengths = [OPENING, 8 * OPENING, Infinity].map((end) => ({ ...plan, losses: plan.losses.slice(0, end) }));
+  for (const values of guessesFor(name, plan, trace)) {
     for (const form of forms) {
       const variant = { ...form, options: { warmupSteps: 0, minRate: 0, ...form.options, ...values } };
-      const follows = (part: Inputs) => tryPlaying(() => !firstDifference(trace, playVariant(variant, part), rounding));
+      const follows = (part: RecordedPlan) =>
+        tryRunning(() => !firstDifference(trace, executeVariant(variant, part), rounding));
       if (!lengths.every(follows)) continue;
-      const fixed = Object.keys(values).filter((key) => values[key] !== inputs.hyper[key]);
+      const fixed = Object.keys(values).filter((key) => values[key] !== plan.hyper[key]);
       return { builtIn, variant, values, fixed, surprises: 0 };
     }
   }
@@ -132,19 +141,19 @@ function guess(builtIn: BuiltIn, inputs: Inputs, trace: Trace, precision: Precis
 export function* recognitions(
   subject: Subject,
   builtIns: BuiltIn[],
-  inputs: Inputs,
+  plan: RecordedPlan,
   precision: Precision,
 ): Generator<Recognition, undefined> {
-  const trace = play(subject, inputs);
+  const trace = execute(subject, plan);
   // Code that does nothing is any rule with a rate of 0, or any clipping with a limit that is never reached.
-  const idle = trace.rows.every((row, t) => row.every((value, i) => value === (trace.start ?? inputs.gradients[t])[i]));
+  const idle = trace.rows.every((row, t) => row.every((value, i) => value === (trace.start ?? plan.gradients[t])[i]));
   if (idle || !trace.rows.every(allFinite)) return;
   if (trace.start) {
-    for (const found of recogniseRule(builtIns, inputs, trace, precision)) if (found) yield found;
+    for (const found of recogniseRule(builtIns, plan, trace, precision)) if (found) yield found;
     return;
   }
   for (const builtIn of builtIns) {
-    const found = guess(builtIn, inputs, trace, precision);
+    const found = guess(builtIn, plan, trace, precision);
     if (found) yield found;
   }
 }

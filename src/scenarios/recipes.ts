@@ -1,6 +1,7 @@
 import type { Effort } from "../checks/check.js";
 import { splitClass } from "../contract/classes.js";
 import { drawnKeys, type HyperSpec } from "../contract/hyper.js";
+import { fitRank } from "../execute/shapes.js";
 import { createRandom, deriveSeed } from "../math/random.js";
 import type { ResolvedSubject } from "../subjects/resolved.js";
 import { isBuiltIn } from "../subjects/settings.js";
@@ -39,7 +40,7 @@ export interface Recipe extends Partial<Pick<Scenario, "steps" | "gradients" | "
 
 function shapesFor({ ranks }: ResolvedSubject, tensors: Recipe["tensors"]): number[][] {
   const rank = ranks ? ([1, 2].find((usual) => ranks.includes(usual)) ?? Math.max(...ranks)) : 1;
-  const padded = (...sides: number[]): number[] => [...new Array<number>(rank - sides.length).fill(1), ...sides];
+  const padded = (...sides: number[]): number[] => fitRank(sides, rank, "first");
   if (rank === 0) return Array.from({ length: 7 }, () => []);
   const one = rank === 1 ? [13] : padded(3, 5);
   if (tensors === "one") return [one];

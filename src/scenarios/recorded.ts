@@ -1,9 +1,10 @@
 import * as z from "zod";
 import type { Hyper } from "../contract/hyper.js";
 import type { TensorOptions } from "../contract/subject.js";
+import type { RecordedPlan } from "../execute/plan.js";
+import { lengthOf, spansOf } from "../execute/shapes.js";
 import { formatCount, formatNumber } from "../math/format.js";
 import { createRandom, deriveSeed, type Random } from "../math/random.js";
-import type { Vector } from "../math/vector.js";
 import { GRADIENT_KINDS, recordGradients, recordLosses } from "./recordings.js";
 
 /** Values held at once by one run. The largest that we generate holds 0.2 million. */
@@ -11,10 +12,9 @@ const MAX_VALUES = 2e7;
 
 const hyperSchema = z.record(z.string(), z.union([z.number(), z.boolean(), z.string()]));
 
-/** A recipe for the inputs of one run, small enough to store. */
+/** A recipe for a `RecordedPlan`, small enough to store. Fields that the plan has too mean the same here. */
 export const scenarioSchema = z
   .object({
-    /** What is special about it, to follow "with", such as "several tensors". */
     label: z.string(),
     seed: z.int(),
     steps: z.int().min(1).max(1e6),
@@ -27,13 +27,10 @@ export const scenarioSchema = z
     groups: z.array(hyperSchema).optional(),
     /** Some tensors have no gradient on some steps. */
     missing: z.boolean().optional(),
-    /** The settings are at the edge of what is legal, so a clear error is as good as an answer. */
     mayRefuse: z.boolean().optional(),
-    /** Present when the subject drives an oracle, and is not handed its gradients. */
     problem: z
       .object({
         known: z.record(z.string(), z.number()),
-        /** The oracle gives the recorded gradients. Otherwise it is a quadratic, whose values a line search can use. */
         recorded: z.boolean(),
         operator: z.enum(["project", "prox"]).optional(),
       })
@@ -43,40 +40,10 @@ export const scenarioSchema = z
 
 export type Scenario = z.infer<typeof scenarioSchema>;
 
-/** A scenario written out. Whatever is run on it sees the same gradients, wherever its own iterates go. */
-export interface Inputs extends Pick<Scenario, "label" | "seed" | "steps" | "shapes" | "problem" | "mayRefuse"> {
-  hyper: Hyper;
-  x0: Vector;
-  gradients: Vector[];
-  rates: number[];
-  tensors: (TensorOptions[] | undefined)[];
-  /** What a schedule is told of the loss. */
-  losses: number[];
-  /** A rule that evaluates its batch at y gets g + curvature·(y − x). */
-  curvature: number;
-}
-
-export function sizesOf(shapes: Scenario["shapes"]): number[] {
-  return shapes.map((shape) => shape.reduce((size, side) => size * side, 1));
-}
-
-export function lengthOf(shapes: number[][]): number {
-  return sizesOf(shapes).reduce((length, size) => length + size, 0);
-}
-
-/** Where each tensor begins and ends in the flat vector. */
-export function spansOf(shapes: Scenario["shapes"]): [from: number, to: number][] {
-  let end = 0;
-  return sizesOf(shapes).map((size) => {
-    end += size;
-    return [end - size, end];
-  });
-}
-
 /** A step stands out from the rounding of x where x is 0 or small, and weight decay shows where it is not. */
 const START_SCALES = [1, 0, 0.01];
 
-export function inputsOf(scenario: Scenario): Inputs {
+export function planOf(scenario: Scenario): RecordedPlan {
   const { label, seed, steps, shapes, problem, mayRefuse } = scenario;
   const hyper = scenario.hyper as Hyper;
   const stream = (name: string): Random => createRandom(deriveSeed(seed, name));

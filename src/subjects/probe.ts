@@ -8,7 +8,8 @@ import {
 } from "../contract/classes.js";
 import { type HyperSpec, resolveHyper } from "../contract/hyper.js";
 import type { Subject } from "../contract/subject.js";
-import { type Run, trajectory } from "../execute/drive.js";
+import type { Run } from "../execute/drive.js";
+import { execute } from "../execute/execute.js";
 import type { Vector } from "../math/vector.js";
 import { buildProblem } from "../problems/build.js";
 import { oracleOf } from "../problems/problem.js";
@@ -48,7 +49,7 @@ export function probeRun(name: ClassName, settings: HyperSpec, steps: number, nu
 /** Empty if the code throws, as it may on a class that lacks something it uses. A real fault shows in the checks. */
 export function probePath(subject: Subject, run: Run): Vector[] {
   try {
-    return trajectory(subject, run);
+    return execute(subject, run).rows;
   } catch {
     return [];
   }

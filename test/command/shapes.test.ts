@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { drive, trajectory } from "../../src/execute/drive.js";
+import { drive } from "../../src/execute/drive.js";
+import { execute } from "../../src/execute/execute.js";
 import { probeRun } from "../../src/subjects/probe.js";
 import { builtIn } from "../../src/subjects/resolve.js";
 import { settingsFor } from "../../src/subjects/settings.js";
@@ -42,9 +43,9 @@ test.each([
   ["newton", "quadratic"],
 ])("%s takes exactly the same path through the pipe", (name, className) => {
   const run = () => probeRun(className, settingsFor(builtIn(name), className), 5);
-  const path = trajectory(remote[name], run());
+  const path = execute(remote[name], run()).rows;
   expect(path.length).toBeGreaterThan(1);
-  expect(path).toEqual(trajectory(builtIn(name), run()));
+  expect(path).toEqual(execute(builtIn(name), run()).rows);
 });
 
 test("a solve that is cut off unwinds, and the program goes on", () => {

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { diagonal } from "../../src/checks/solvers/worked/example.js";
-import { trajectory } from "../../src/execute/drive.js";
+import { execute } from "../../src/execute/execute.js";
 import { dot } from "../../src/math/vector.js";
 import { SEARCHES } from "../../src/optimizers/line-searches/index.js";
 import { SOLVERS } from "../../src/optimizers/solvers/index.js";
@@ -13,14 +13,14 @@ import { builtIn } from "../../src/subjects/resolve.js";
 const bowl = diagonal([1, 7]);
 const vectors = (...rows) => rows.map((row) => Float64Array.from(row));
 const run = (name, objective = bowl, hyper = {}, steps = 5, x0 = [3, -2]) =>
-  trajectory(builtIn(name), {
+  execute(builtIn(name), {
     x0: Float64Array.from(x0),
     oracle: oracleOf(objective, 0),
     known: {},
     hyper,
     steps,
     count: "iterations",
-  });
+  }).rows;
 
 test.each([
   ["bfgs", { c1: 0 }, /c1 must be above 0 and below 1, but is 0/],

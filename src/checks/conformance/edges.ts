@@ -1,8 +1,10 @@
+import { execute } from "../../execute/execute.js";
 import { problemOracle } from "../../execute/oracles.js";
-import { play, playUnlessRefused } from "../../execute/recorded.js";
+import type { RecordedPlan } from "../../execute/plan.js";
+import { executeUnlessRefused } from "../../execute/recorded.js";
 import { norm, squaredDistance, type Vector } from "../../math/vector.js";
 import { edgeRecipes, isDriven, LONG, optionRecipes, type Recipe, scenariosFor } from "../../scenarios/recipes.js";
-import { describeCoordinate, type Inputs, inputsOf, type Scenario } from "../../scenarios/recorded.js";
+import { describeCoordinate, planOf, type Scenario } from "../../scenarios/recorded.js";
 import { freeKeys } from "../../scenarios/settings.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
 import { isKnownSolver } from "../../subjects/scope.js";
@@ -41,24 +43,24 @@ const CONVERGED = 1e-5;
 const DIVERGED = 1e15;
 
 /** Whether a method had converged, or diverged under a tuning meant for other problems, by the last of these rows. */
-function hasRunItsCourse(inputs: Inputs, rows: Vector[]): boolean {
-  if (!inputs.problem || rows.length < FEW) return false;
+function hasRunItsCourse(plan: RecordedPlan, rows: Vector[]): boolean {
+  if (!plan.problem || rows.length < FEW) return false;
   const [before, last] = rows.slice(-2);
-  const { gradient } = problemOracle(inputs);
+  const { gradient } = problemOracle(plan);
   return (
     norm(last) > DIVERGED ||
-    norm(gradient(last)) <= CONVERGED * norm(gradient(inputs.x0)) ||
-    squaredDistance(last, before) <= CONVERGED ** 2 * squaredDistance(rows[0], inputs.x0)
+    norm(gradient(last)) <= CONVERGED * norm(gradient(plan.x0)) ||
+    squaredDistance(last, before) <= CONVERGED ** 2 * squaredDistance(rows[0], plan.x0)
   );
 }
 
 function fault(subject: ResolvedSubject, scenario: Scenario): string[] | undefined {
-  const inputs = inputsOf(scenario);
-  const rows = playUnlessRefused(subject, inputs)?.rows ?? [];
+  const plan = planOf(scenario);
+  const rows = executeUnlessRefused(subject, plan)?.rows ?? [];
   for (const [t, row] of rows.entries()) {
     const index = row.findIndex((value) => !Number.isFinite(value));
     if (index < 0) continue;
-    if (hasRunItsCourse(inputs, rows.slice(0, t))) return undefined;
+    if (hasRunItsCourse(plan, rows.slice(0, t))) return undefined;
     const place = subject.schedule
       ? `the rate at t = ${t}`
       : `${describeCoordinate(scenario.shapes, index)} at step ${t + 1}`;
@@ -77,7 +79,8 @@ export const edgeCheck = defineCheck("numerical-edge", (subject) => {
       scenarios: ({ seed, steps }) =>
         scenariosFor(subject, [...recipesFor(subject), ...longRecipes(subject, steps)], seed),
       fault: (scenario) => fault(subject, scenario),
-      plot: subject.schedule && ((scenario) => schedulePlot(subject.name, scenario, play(subject, inputsOf(scenario)))),
+      plot:
+        subject.schedule && ((scenario) => schedulePlot(subject.name, scenario, execute(subject, planOf(scenario)))),
     }),
   ];
 });

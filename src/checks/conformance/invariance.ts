@@ -1,63 +1,65 @@
 import type { Rounding } from "../../compare/rounding.js";
 import { definitionOf } from "../../compare/variants.js";
-import { play } from "../../execute/recorded.js";
+import { execute } from "../../execute/execute.js";
+import type { RecordedPlan } from "../../execute/plan.js";
+import { fitRank, spansOf } from "../../execute/shapes.js";
 import { createRandom, normalVector, type Random, unitVector } from "../../math/random.js";
 import { addScaled, dot, type Vector } from "../../math/vector.js";
 import type { Invariance } from "../../optimizers/options.js";
 import { isDriven, type Recipe, scenariosFor } from "../../scenarios/recipes.js";
-import { type Inputs, inputsOf, type Scenario, spansOf } from "../../scenarios/recorded.js";
+import { planOf, type Scenario } from "../../scenarios/recorded.js";
 import { exercisedOptions, settingsWith } from "../../scenarios/settings.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
 import { judgedAsSolver } from "../../subjects/scope.js";
 import { builtInOf } from "../../subjects/settings.js";
 import { defineCheck, onEachScenario } from "./property.js";
-import { departureFromPlainRun } from "./sameness.js";
+import { differenceFromPlainRun } from "./sameness.js";
 
 /** The same problem posed another way, and how a point of it is carried back. */
 interface Posing {
-  posed: Inputs;
+  posed: RecordedPlan;
   back?(x: Vector): Vector;
   /** Replaces the inputs of the plain run. */
-  plain?: Inputs;
+  plain?: RecordedPlan;
   rounding?: Partial<Rounding>;
 }
 
-type Pose = (inputs: Inputs, random: Random, subject: ResolvedSubject) => Posing;
+type Pose = (plan: RecordedPlan, random: Random, subject: ResolvedSubject) => Posing;
 
 /** An orthogonal change of coordinates acts alike on points and gradients. */
-function orthogonal(inputs: Inputs, there: (x: Vector) => Vector, back: (x: Vector) => Vector): Posing {
-  return { posed: { ...inputs, x0: there(inputs.x0), gradients: inputs.gradients.map(there) }, back };
+function orthogonal(plan: RecordedPlan, there: (x: Vector) => Vector, back: (x: Vector) => Vector): Posing {
+  return { posed: { ...plan, x0: there(plan.x0), gradients: plan.gradients.map(there) }, back };
 }
 
-function reordered(inputs: Inputs, order: number[]): Posing {
+function reordered(plan: RecordedPlan, order: number[]): Posing {
   const position = order.map((_, i) => order.indexOf(i));
   return orthogonal(
-    inputs,
+    plan,
     (x) => x.map((_, i) => x[order[i]]),
     (x) => x.map((_, i) => x[position[i]]),
   );
 }
 
-function scaled(inputs: Inputs, factor: number): Inputs {
-  const gradients = inputs.gradients.map((g) => g.map((slope) => factor * slope));
-  return { ...inputs, gradients, curvature: factor * inputs.curvature };
+function scaled(plan: RecordedPlan, factor: number): RecordedPlan {
+  const gradients = plan.gradients.map((g) => g.map((slope) => factor * slope));
+  return { ...plan, gradients, curvature: factor * plan.curvature };
 }
 
 const POSES: Record<Invariance | "groups" | "maximize", [change: string, pose: Pose]> = {
   translation: [
     "Shifting the start",
-    (inputs, random) => {
-      const shift = normalVector(random, inputs.x0.length);
-      return { posed: { ...inputs, x0: addScaled(shift.slice(), 1, inputs.x0) }, back: (x) => addScaled(x, -1, shift) };
+    (plan, random) => {
+      const shift = normalVector(random, plan.x0.length);
+      return { posed: { ...plan, x0: addScaled(shift.slice(), 1, plan.x0) }, back: (x) => addScaled(x, -1, shift) };
     },
   ],
   rotation: [
     "Rotating the coordinates",
-    (inputs, random) => {
-      const normals = [0, 1].map(() => unitVector(random, inputs.x0.length));
+    (plan, random) => {
+      const normals = [0, 1].map(() => unitVector(random, plan.x0.length));
       const mirror = (x: Vector, normal: Vector): Vector => addScaled(x, -2 * dot(x, normal), normal);
       return orthogonal(
-        inputs,
+        plan,
         (x) => normals.reduce(mirror, x.slice()),
         (x) => normals.reduceRight(mirror, x),
       );
@@ -65,63 +67,62 @@ const POSES: Record<Invariance | "groups" | "maximize", [change: string, pose: P
   ],
   permutation: [
     "Shuffling the coordinates",
-    (inputs, random) => {
-      const ranks = inputs.x0.map(random.uniform);
+    (plan, random) => {
+      const ranks = plan.x0.map(random.uniform);
       return reordered(
-        inputs,
+        plan,
         [...ranks.keys()].sort((a, b) => ranks[a] - ranks[b]),
       );
     },
   ],
   reflection: [
     "Negating the start and every gradient",
-    (inputs) => {
+    (plan) => {
       const negate = (x: Vector): Vector => x.map((value) => -value);
-      return orthogonal(inputs, negate, negate);
+      return orthogonal(plan, negate, negate);
     },
   ],
   // Both scales are so large that ε and a starting accumulator vanish to float32's eye, and neither overflows it.
   "gradient-scale": [
     "Multiplying every gradient by 1,024",
-    (inputs, _, { precision }) => ({
-      plain: scaled(inputs, 2 ** 26),
-      posed: scaled(inputs, 2 ** 36),
+    (plan, _, { precision }) => ({
+      plain: scaled(plan, 2 ** 26),
+      posed: scaled(plan, 2 ** 36),
       rounding: precision === "bfloat16" ? {} : { precision: "float32" },
     }),
   ],
   "tensor-split": [
     "Joining the tensors into one",
-    (inputs, _, { ranks = [1] }) => {
+    (plan, _, { ranks = [1] }) => {
       const rank = Math.max(...ranks);
-      const joined = [inputs.x0.length, ...new Array<number>(Math.max(0, rank - 1)).fill(1)];
-      return { posed: rank > 0 ? { ...inputs, shapes: [joined] } : inputs };
+      return { posed: rank > 0 ? { ...plan, shapes: [fitRank([plan.x0.length], rank)] } : plan };
     },
   ],
   "tensor-order": [
     "Listing the tensors in reverse",
-    (inputs) => {
-      const indices = [...inputs.x0.keys()];
+    (plan) => {
+      const indices = [...plan.x0.keys()];
       const { posed, back } = reordered(
-        inputs,
-        spansOf(inputs.shapes)
+        plan,
+        spansOf(plan.shapes)
           .reverse()
           .flatMap((span) => indices.slice(...span)),
       );
-      return { posed: { ...posed, shapes: inputs.shapes.toReversed() }, back };
+      return { posed: { ...posed, shapes: plan.shapes.toReversed() }, back };
     },
   ],
   groups: [
     "Giving the rate to every tensor as its own setting",
-    (inputs) => {
-      const { learningRate } = inputs.hyper;
-      const tensors = inputs.rates.map(() => inputs.shapes.map(() => ({ hyper: { learningRate } })));
-      const rates = inputs.rates.map((rate) => rate / 2);
-      return { posed: { ...inputs, hyper: { ...inputs.hyper, learningRate: learningRate / 2 }, rates, tensors } };
+    (plan) => {
+      const { learningRate } = plan.hyper;
+      const tensors = plan.rates.map(() => plan.shapes.map(() => ({ hyper: { learningRate } })));
+      const rates = plan.rates.map((rate) => rate / 2);
+      return { posed: { ...plan, hyper: { ...plan.hyper, learningRate: learningRate / 2 }, rates, tensors } };
     },
   ],
   maximize: [
     "Maximising −f",
-    (inputs) => ({ posed: { ...scaled(inputs, -1), hyper: { ...inputs.hyper, maximize: !inputs.hyper.maximize } } }),
+    (plan) => ({ posed: { ...scaled(plan, -1), hyper: { ...plan.hyper, maximize: !plan.hyper.maximize } } }),
   ],
 };
 
@@ -139,23 +140,18 @@ function invariancesOf(subject: ResolvedSubject): Name[] {
 }
 
 function fault(subject: ResolvedSubject, name: Name, scenario: Scenario): string[] | undefined {
-  const inputs = inputsOf(scenario);
+  const plan = planOf(scenario);
   const [change, pose] = POSES[name];
-  const {
-    posed,
-    back = (x: Vector) => x,
-    plain = inputs,
-    rounding,
-  } = pose(inputs, createRandom(scenario.seed), subject);
-  const { length } = inputs.x0;
-  const { rows, start } = play(subject, posed);
+  const { posed, back = (x: Vector) => x, plain = plan, rounding } = pose(plan, createRandom(scenario.seed), subject);
+  const { length } = plan.x0;
+  const { rows, start } = execute(subject, posed);
   const level = rows.reduce((most, row) => row.reduce((size, value) => Math.max(size, Math.abs(value) || 0), most), 0);
   // A transform returns gradients, which a shift does not move.
   const carry = (x: Vector): Vector => (subject.transform && name === "translation" ? x : back(x));
   for (const row of rows)
     for (let from = 0; from < row.length; from += length) row.set(carry(row.slice(from, from + length)), from);
-  const actual = { rows, start: start && inputs.x0 };
-  const difference = departureFromPlainRun(subject, actual, plain, undefined, { level, ...rounding });
+  const actual = { rows, start: start && plan.x0 };
+  const difference = differenceFromPlainRun(subject, actual, plain, undefined, { level, ...rounding });
   return difference ? [`${change} changes the run, which breaks the invariance "${name}".`, difference] : undefined;
 }
 

@@ -1,5 +1,5 @@
 import type { Plot, Series } from "../../contract/plot.js";
-import type { Trace } from "../../execute/recorded.js";
+import type { Trace } from "../../execute/plan.js";
 import { describeValues, type Scenario } from "../../scenarios/recorded.js";
 
 /** A schedule's rates, beside those of the reference that it fails to follow. */

@@ -1,10 +1,12 @@
 import { precisionsOf } from "../../compare/rounding.js";
 import { UNIT_ROUNDOFF } from "../../contract/subject.js";
-import { playUnlessRefused } from "../../execute/recorded.js";
+import type { RecordedPlan } from "../../execute/plan.js";
+import { executeUnlessRefused } from "../../execute/recorded.js";
+import { spansOf } from "../../execute/shapes.js";
 import { formatNumber } from "../../math/format.js";
 import { dot, norm, squaredDistance, type Vector } from "../../math/vector.js";
 import { edgeRecipes, isDriven, type Recipe, scenariosFor } from "../../scenarios/recipes.js";
-import { type Inputs, inputsOf, spansOf } from "../../scenarios/recorded.js";
+import { planOf } from "../../scenarios/recorded.js";
 import { exercisedOptions } from "../../scenarios/settings.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
 import { defineCheck, onEachScenario } from "./property.js";
@@ -16,7 +18,7 @@ const ROUNDINGS = 32;
 interface Postcondition {
   statement: string;
   recipes: Recipe[];
-  broken(rows: Vector[], t: number, inputs: Inputs, slack: number): string | false;
+  broken(rows: Vector[], t: number, plan: RecordedPlan, slack: number): string | false;
 }
 
 const SWINGING: Recipe[] = [0, 1, 2].map(() => ({ label: "gradients that swing in size", gradients: "swinging" }));
@@ -115,10 +117,10 @@ export const postconditionCheck = defineCheck("postcondition", (subject) => {
       hygiene: subject.algorithm === undefined,
       scenarios: ({ seed }) => scenariosFor(subject, recipes, seed),
       fault(scenario) {
-        const inputs = inputsOf(scenario);
-        const rows = playUnlessRefused(subject, inputs)?.rows ?? [];
+        const plan = planOf(scenario);
+        const rows = executeUnlessRefused(subject, plan)?.rows ?? [];
         for (const t of rows.keys()) {
-          const fault = broken(rows, t, inputs, slack);
+          const fault = broken(rows, t, plan, slack);
           if (fault) return [`At ${subject.schedule ? `t = ${t}` : `step ${t + 1}`}, ${fault}.`];
         }
         return undefined;

@@ -1,20 +1,20 @@
 import { describeDifference } from "../../compare/match.js";
 import { conditionOf, differenceBeyondRounding, precisionsOf, type Rounding } from "../../compare/rounding.js";
 import type { Subject } from "../../contract/subject.js";
-import { play, type Trace } from "../../execute/recorded.js";
-import type { Inputs } from "../../scenarios/recorded.js";
+import { execute } from "../../execute/execute.js";
+import type { RecordedPlan, Trace } from "../../execute/plan.js";
 
 /** Describes where a run that should equal the subject's own plain run does not, if anywhere. */
-export function departureFromPlainRun(
+export function differenceFromPlainRun(
   subject: Subject,
   actual: Trace,
-  inputs: Inputs,
+  plan: RecordedPlan,
   plain?: Trace,
   rounding: Partial<Rounding> = {},
 ): string | undefined {
   const [precision] = precisionsOf(subject).slice(-1);
-  const run = (disturbed: Inputs): Trace => play(subject, disturbed);
-  const allowed = { precision, condition: conditionOf(inputs), ...rounding };
-  const difference = differenceBeyondRounding(actual, run, inputs, allowed, plain);
-  return difference && describeDifference(subject, inputs.shapes, difference, "the plain run");
+  const run = (disturbed: RecordedPlan): Trace => execute(subject, disturbed);
+  const allowed = { precision, condition: conditionOf(plan), ...rounding };
+  const difference = differenceBeyondRounding(actual, run, plan, allowed, plain);
+  return difference && describeDifference(subject, plan.shapes, difference, "the plain run");
 }

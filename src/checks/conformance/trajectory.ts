@@ -7,16 +7,16 @@ import {
   observe,
 } from "../../compare/match.js";
 import { precisionsOf } from "../../compare/rounding.js";
-import { definitionOf, describeVariants, playVariant, type Variant } from "../../compare/variants.js";
+import { definitionOf, describeVariants, executeVariant, type Variant } from "../../compare/variants.js";
 import type { Outcome } from "../../contract/finding.js";
 import type { Convention, Precision } from "../../contract/subject.js";
-import { tryPlaying } from "../../execute/recorded.js";
+import { tryRunning } from "../../execute/blame.js";
 import { diagnose } from "../../identify/diagnosis.js";
 import { formatCount } from "../../math/format.js";
 import { InputError } from "../../math/input-error.js";
 import { allFinite } from "../../math/vector.js";
 import { trajectoryScenarios } from "../../scenarios/recipes.js";
-import { describeScenario, inputsOf, type Scenario } from "../../scenarios/recorded.js";
+import { describeScenario, planOf, type Scenario } from "../../scenarios/recorded.js";
 import { exercisedOptions, TEXTBOOK_METHODS } from "../../scenarios/settings.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
 import { judgedAsSolver } from "../../subjects/scope.js";
@@ -27,7 +27,7 @@ import { defineCheck, type Property } from "./property.js";
 type Comparison =
   { matches: Variant[]; precision: Precision } | { matches?: undefined; mismatches: Mismatch[]; precision: Precision };
 
-/** The accepted variants with the fewest departures that fit every observation, at the finest precision that any do. */
+/** The accepted variants with the fewest notes that fit every observation, at the finest precision that any do. */
 export function compare(subject: ResolvedSubject, reference: ResolvedSubject, observations: Observation[]): Comparison {
   const variants = acceptedVariants(subject, reference).sort((a, b) => a.notes.length - b.notes.length);
   const precisions = precisionsOf(subject, reference);
@@ -44,7 +44,7 @@ export function compare(subject: ResolvedSubject, reference: ResolvedSubject, ob
     if (matches.length > 0) return { matches, precision };
   }
   if (mismatches.length === 0) {
-    playVariant(variants[0], inputsOf(observations[0].scenario)); // Throws the reference's own complaint.
+    executeVariant(variants[0], planOf(observations[0].scenario)); // Throws the reference's own complaint.
     throw new InputError(`${subject.name} refused every run, so it could not be compared with ${reference.name}.`);
   }
   return { mismatches, precision: precisions[precisions.length - 1] };
@@ -87,7 +87,7 @@ function judge(subject: ResolvedSubject, reference: ResolvedSubject, scenarios: 
   return {
     verdict: "refuted",
     statement,
-    ...(run && { plots: [schedulePlot(subject.name, scenario, run.trace, playVariant(nearest.variant, run.inputs))] }),
+    ...(run && { plots: [schedulePlot(subject.name, scenario, run.trace, executeVariant(nearest.variant, run.plan))] }),
     details: [
       describeDifference(subject, scenario.shapes, nearest.difference, other),
       ...diagnose(subject, reference, observations, nearest, precision),
@@ -117,7 +117,7 @@ function followsWithoutMu(subject: ResolvedSubject, reference: ResolvedSubject):
     id: `${reference.name}/convex`,
     scenarios: (effort) => trajectoryScenarios(subject, effort).map(withoutMu),
     judge(scenarios) {
-      const runs = tryPlaying(() => observe(subject, scenarios[0]).result()?.trace.rows.every(allFinite));
+      const runs = tryRunning(() => observe(subject, scenarios[0]).result()?.trace.rows.every(allFinite));
       if (runs) return { ...judge(subject, reference, scenarios), statement };
       return { verdict: "skipped", statement, details: ["It needs known.mu or hyper.momentum."] };
     },

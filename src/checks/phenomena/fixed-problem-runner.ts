@@ -2,16 +2,17 @@ import type { Theorem } from "../../claims/theorem.js";
 import { formulaScope, type Known } from "../../contract/classes.js";
 import { type Hyper, type HyperSpec, resolveHyper } from "../../contract/hyper.js";
 import type { Oracle, Subject } from "../../contract/subject.js";
-import { requirePoint } from "../../execute/blame.js";
 import { drive } from "../../execute/drive.js";
-import { InputError } from "../../math/input-error.js";
+import { execute } from "../../execute/execute.js";
+import { startTransform } from "../../execute/instance.js";
+import type { ProblemPlan } from "../../execute/plan.js";
 import type { Vector } from "../../math/vector.js";
+import { addScaled } from "../../math/vector.js";
 import { type Objective, oracleOf } from "../../problems/problem.js";
 import { excuseFrom } from "../../subjects/inheritance.js";
 import { precisionOf } from "../../subjects/precision.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
 import { isBuiltIn, theoremSettings } from "../../subjects/settings.js";
-import { isCostly } from "../sampling/budget.js";
 
 /** A fixed problem. The constants that it does not give are 1. */
 export interface Scene {
@@ -50,19 +51,17 @@ function asTheorem(hyper: HyperSpec): Theorem {
 }
 
 /** Runs one subject at the settings that a phenomenon needs, and remembers them. */
-export class Rig {
+export class FixedProblemRunner {
   readonly subject: ResolvedSubject;
   readonly builtIn: boolean;
+  /** A transform is put in front of gradient descent. */
+  private readonly optimizer: Subject;
   private readonly used: HyperSpec[] = [];
 
   constructor(subject: ResolvedSubject) {
     this.subject = subject;
     this.builtIn = isBuiltIn(subject);
-  }
-
-  /** Each step is dear, so runs are kept to hundreds. */
-  get costly(): boolean {
-    return !this.subject.transform && isCostly(this.subject);
+    this.optimizer = subject.transform ? descentWith(subject) : subject;
   }
 
   /** For a figure near 1 after a few hundred steps: a thousand roundings in float32, and far more in float64. */
@@ -75,27 +74,32 @@ export class Rig {
     return resolveHyper(theoremSettings(this.subject, asTheorem(settings)), formulaScope(known), () => 0.5).hyper;
   }
 
-  /** Pushes x_1, x_2, … to `watch`, until that returns true. A transform is put in front of gradient descent. */
+  /** Pushes x_1, x_2, … to `watch`, until that returns true. */
   run(settings: HyperSpec, scene: Scene, steps: number, watch: (x: Vector, t: number) => boolean | undefined): void {
-    this.used.push(settings);
-    const known = { ...UNIT, ...scene.known, horizon: steps };
-    const hyper = this.hyperFor(settings, known);
-    const run = { x0: Float64Array.from(scene.x0), oracle: scene.oracle, known, steps, hyper };
-    drive(this.subject.transform ? descentWith(this.subject) : this.subject, { ...run, count: "iterations" }, watch);
+    drive(this.optimizer, this.planFor(settings, scene, steps), watch);
   }
 
-  /** x₀ and copies of the iterates after it. */
+  /** x₀ and the iterates after it. */
   path(settings: HyperSpec, scene: Scene, steps: number): Vector[] {
-    const points: Vector[] = [Float64Array.from(scene.x0)];
-    this.run(settings, scene, steps, (x) => void points.push(x.slice()));
-    return points;
+    return [Float64Array.from(scene.x0), ...execute(this.optimizer, this.planFor(settings, scene, steps)).rows];
   }
 
   /** The first coordinate of the path. */
   line(settings: HyperSpec, scene: Scene, steps: number): number[] {
-    const points = [scene.x0[0]];
-    this.run(settings, scene, steps, (x) => void points.push(x[0]));
-    return points;
+    return this.path(settings, scene, steps).map((x) => x[0]);
+  }
+
+  private planFor(settings: HyperSpec, { x0, oracle, known: given }: Scene, steps: number): ProblemPlan {
+    this.used.push(settings);
+    const known = { ...UNIT, ...given, horizon: steps };
+    return {
+      x0: Float64Array.from(x0),
+      oracle,
+      known,
+      steps,
+      hyper: this.hyperFor(settings, known),
+      count: "iterations",
+    };
   }
 
   /** Why the subject owes no figure at the settings used so far: it has other settings built in. */
@@ -113,15 +117,9 @@ function descentWith(subject: Subject): Subject {
   return {
     name: subject.name,
     ranks: subject.ranks,
-    create(hyper, sizes, shapes) {
-      const transform = subject.transform?.(hyper, sizes, shapes);
-      if (typeof transform !== "function") throw new InputError(`${subject.name}: transform must return a function.`);
-      return {
-        step(x, g, learningRate) {
-          const direction = requirePoint(subject, transform(g), x.length, "returned");
-          for (let i = 0; i < x.length; i++) x[i] -= learningRate * direction[i];
-        },
-      };
+    create(hyper, _sizes, shapes) {
+      const transform = startTransform(subject, hyper, shapes);
+      return { step: (x, g, learningRate) => void addScaled(x, -learningRate, transform(g)) };
     },
   };
 }

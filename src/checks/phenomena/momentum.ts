@@ -1,7 +1,7 @@
 import type { HyperSpec } from "../../contract/hyper.js";
 import type { Plot } from "../../contract/plot.js";
 import { atLeast, atMost, type Fact, near } from "../solvers/worked/example.js";
-import { parabola, type Rig, type Scene, sceneOf, separable } from "./fixed-problem-runner.js";
+import { type FixedProblemRunner, parabola, type Scene, sceneOf, separable } from "./fixed-problem-runner.js";
 import { curve, type Phenomenon } from "./phenomenon.js";
 
 export const PLAIN = ["gd", "sgd", "mini-batch"];
@@ -11,15 +11,15 @@ const SHIFTED = ["nesterov-momentum"];
 const [ETA, BETA] = [0.1, 0.9];
 
 /** The settings at which a subject is classical momentum. The damped form gets there with the step η/(1 − β). */
-export function classical(rig: Rig, eta: number, beta: number): HyperSpec {
-  return { learningRate: rig.hyperFor({}).damped ? eta / (1 - beta) : eta, momentum: beta };
+export function classical(runner: FixedProblemRunner, eta: number, beta: number): HyperSpec {
+  return { learningRate: runner.hyperFor({}).damped ? eta / (1 - beta) : eta, momentum: beta };
 }
 
 /** The subject as it is set; and for the built-in rule, its damped form too. */
-function formsOf(rig: Rig): { settings: HyperSpec; damped: boolean; suffix: string }[] {
-  const settings = { learningRate: ETA, ...(!PLAIN.includes(rig.subject.algorithm ?? "") && { momentum: BETA }) };
-  const own = { settings, damped: rig.hyperFor({}).damped === true, suffix: "" };
-  if (!rig.builtIn || rig.subject.name !== "momentum") return [own];
+function formsOf(runner: FixedProblemRunner): { settings: HyperSpec; damped: boolean; suffix: string }[] {
+  const settings = { learningRate: ETA, ...(!PLAIN.includes(runner.subject.algorithm ?? "") && { momentum: BETA }) };
+  const own = { settings, damped: runner.hyperFor({}).damped === true, suffix: "" };
+  if (!runner.builtIn || runner.subject.name !== "momentum") return [own];
   return [own, { settings: { ...settings, damped: true }, damped: true, suffix: ", in the damped form" }];
 }
 
@@ -30,19 +30,19 @@ export const terminalVelocity: Phenomenon = {
   id: "terminal-velocity",
   statement: "under a constant gradient, momentum's steps grow to η‖g‖/(1 − β)",
   subjects: [...CLASSICAL, ...SHIFTED],
-  observe(rig) {
+  observe(runner) {
     const ramp = separable(
       (u) => u,
       () => 1,
     );
-    const facts = formsOf(rig).flatMap(({ settings, damped, suffix }) => {
-      const x = rig.line(settings, sceneOf(ramp, [0]), STEPS);
+    const facts = formsOf(runner).flatMap(({ settings, damped, suffix }) => {
+      const x = runner.line(settings, sceneOf(ramp, [0]), STEPS);
       const lengthAt = (t: number): number => (x[t - 1] - x[t]) / ETA;
       const limit = damped ? 1 : 1 / (1 - BETA);
       // Nesterov momentum may store the look-ahead point, which is one step further on.
-      const ahead = Number(SHIFTED.includes(rig.subject.algorithm ?? "") && lengthAt(1) > 1.5 * limit * (1 - BETA));
+      const ahead = Number(SHIFTED.includes(runner.subject.algorithm ?? "") && lengthAt(1) > 1.5 * limit * (1 - BETA));
       return [1, 10, STEPS].map((t) =>
-        near(`Update ${t}, over η‖g‖${suffix}`, lengthAt(t), limit * (1 - BETA ** (t + ahead)), 10 * rig.tolerance),
+        near(`Update ${t}, over η‖g‖${suffix}`, lengthAt(t), limit * (1 - BETA ** (t + ahead)), 10 * runner.tolerance),
       );
     });
     return { facts };
@@ -62,13 +62,13 @@ export const stability: Phenomenon = {
   id: "stability",
   statement: "on a quadratic it converges just below its threshold of ηL, and diverges just above",
   subjects: [...PLAIN, ...CLASSICAL, ...SHIFTED],
-  observe(rig) {
-    const facts = formsOf(rig).flatMap(({ settings, damped, suffix }): Fact[] => {
-      const limit = threshold(rig.subject.algorithm ?? "", damped);
+  observe(runner) {
+    const facts = formsOf(runner).flatMap(({ settings, damped, suffix }): Fact[] => {
+      const limit = threshold(runner.subject.algorithm ?? "", damped);
       const [below, above] = [0.99, 1.01].map((share) => {
         const L = (share * limit) / ETA;
         let distance = 1;
-        rig.run(settings, sceneOf(parabola(L), [1], { L, mu: L / 2 }), STEPS, (x) => {
+        runner.run(settings, sceneOf(parabola(L), [1], { L, mu: L / 2 }), STEPS, (x) => {
           distance = Math.abs(x[0]);
           return distance > 1e6;
         });
@@ -101,19 +101,20 @@ export const heavyBallCycle: Phenomenon = {
   id: "heavy-ball-cycle",
   statement: "tuned for quadratics, heavy ball falls into a cycle of three on a strongly convex function",
   subjects: CLASSICAL,
-  observe(rig) {
-    const from = (start: number): number[] => rig.line(classical(rig, 1 / 9, 4 / 9), lessard(start), CYCLE_STEP + 2);
+  observe(runner) {
+    const from = (start: number): number[] =>
+      runner.line(classical(runner, 1 / 9, 4 / 9), lessard(start), CYCLE_STEP + 2);
     const x = from(3.3);
     const facts = CYCLE.map((point, k) =>
-      near(`x_${CYCLE_STEP + k} from 3.3`, x[CYCLE_STEP + k], point, rig.tolerance),
+      near(`x_${CYCLE_STEP + k} from 3.3`, x[CYCLE_STEP + k], point, runner.tolerance),
     );
-    if (!rig.builtIn) return { facts };
+    if (!runner.builtIn) return { facts };
     const converging = from(3);
     facts.push(
       ...[3.07, 3.46].map((start) =>
-        near(`x_${CYCLE_STEP} from ${start}`, from(start)[CYCLE_STEP], CYCLE[0], rig.tolerance),
+        near(`x_${CYCLE_STEP} from ${start}`, from(start)[CYCLE_STEP], CYCLE[0], runner.tolerance),
       ),
-      atMost(`|x_${CYCLE_STEP}| from 3`, Math.abs(converging[CYCLE_STEP]), rig.tolerance),
+      atMost(`|x_${CYCLE_STEP}| from 3`, Math.abs(converging[CYCLE_STEP]), runner.tolerance),
     );
     const plot: Plot = {
       title: "Heavy ball on a strongly convex function (κ = 25)",

@@ -7,7 +7,7 @@ import { plainSpec } from "../../problems/spec.js";
 import { buildRandomProblem } from "../../problems/stochastic/build.js";
 import type { RandomProblem } from "../../problems/stochastic/oracles.js";
 import { atLeast, atMost, type Fact, near, seriesOf } from "../solvers/worked/example.js";
-import type { Rig, Scene } from "./fixed-problem-runner.js";
+import type { FixedProblemRunner, Scene } from "./fixed-problem-runner.js";
 import { CLASSICAL, classical } from "./momentum.js";
 import { curve, type Phenomenon } from "./phenomenon.js";
 
@@ -27,9 +27,9 @@ function noisyParabola(name: ClassName): RandomProblem {
 }
 
 /** The mean over the coordinates of x_i²/2, at each step. */
-function gapsOf(rig: Rig, settings: HyperSpec, scene: Scene, steps: number): number[] {
+function gapsOf(runner: FixedProblemRunner, settings: HyperSpec, scene: Scene, steps: number): number[] {
   const gaps = [2];
-  rig.run(settings, scene, steps, (x) => void gaps.push(dot(x, x) / (2 * COORDINATES)));
+  runner.run(settings, scene, steps, (x) => void gaps.push(dot(x, x) / (2 * COORDINATES)));
   return gaps;
 }
 
@@ -39,12 +39,12 @@ const [ETA, BETA] = [0.1, 0.9];
 /** By now the start's share of the gap is under 1e-4, with or without momentum. */
 const BURN_IN = 100;
 /** Steps, and six standard errors of a mean over them: the gap forgets its past in about ten. */
-const AVERAGING = { cheap: { steps: 3000, tolerance: 0.04 }, costly: { steps: 500, tolerance: 0.11 } };
+const AVERAGING = { steps: 3000, tolerance: 0.04 };
 const PLOTTED_STEPS = 300;
 
-function reshufflingFacts(rig: Rig, settings: HyperSpec): Fact[] {
+function reshufflingFacts(runner: FixedProblemRunner, settings: HyperSpec): Fact[] {
   const scene = sceneWith(noisyParabola("finite-sum-smooth-convex"), true);
-  const gaps = gapsOf(rig, settings, scene, AVERAGING.cheap.steps).slice(BURN_IN);
+  const gaps = gapsOf(runner, settings, scene, AVERAGING.steps).slice(BURN_IN);
   const reshuffled = `The same with ${EXAMPLES} examples, reshuffled`;
   return [
     near(reshuffled, meanOf(gaps), 0.008, 0.001),
@@ -56,19 +56,19 @@ export const noiseBall: Phenomenon = {
   id: "noise-ball",
   statement: "with a constant step and noisy gradients, the expected gap stalls at a known floor",
   subjects: ["sgd", "mini-batch", ...CLASSICAL],
-  observe(rig) {
-    const algorithm = rig.subject.algorithm ?? "";
+  observe(runner) {
+    const algorithm = runner.subject.algorithm ?? "";
     const beta = CLASSICAL.includes(algorithm) ? BETA : 0;
     const batchSize = algorithm === "mini-batch" ? 4 : 1;
-    const settings = { ...(beta ? classical(rig, ETA, beta) : { learningRate: ETA }), batchSize };
+    const settings = { ...(beta ? classical(runner, ETA, beta) : { learningRate: ETA }), batchSize };
     // ησ²(1 + β)/(2b(1 − β)(2(1 + β) − ηλ)), with λ = σ = 1.
     const floor = (ETA * (1 + beta)) / (2 * batchSize * (1 - beta) * (2 * (1 + beta) - ETA));
-    const { steps, tolerance } = AVERAGING[rig.costly ? "costly" : "cheap"];
-    const gaps = gapsOf(rig, settings, sceneWith(noisyParabola("stochastic-smooth-convex")), steps);
+    const { steps, tolerance } = AVERAGING;
+    const gaps = gapsOf(runner, settings, sceneWith(noisyParabola("stochastic-smooth-convex")), steps);
     const what = `The mean gap on x²/2 after step ${BURN_IN}, with η = ${ETA}, β = ${beta}, σ = 1 and batches of ${batchSize}`;
     const facts = [near(what, meanOf(gaps.slice(BURN_IN)), floor, tolerance * floor)];
-    if (!rig.builtIn) return { facts };
-    if (algorithm === "sgd") facts.push(...reshufflingFacts(rig, settings));
+    if (!runner.builtIn) return { facts };
+    if (algorithm === "sgd") facts.push(...reshufflingFacts(runner, settings));
     const plot: Plot = {
       title: `The noise ball (η = ${ETA}, β = ${beta}, σ = 1, batches of ${batchSize})`,
       x: { label: "step t", scale: "linear" },
@@ -84,17 +84,17 @@ export const noiseBall: Phenomenon = {
 
 const BATCH = 5;
 /** Batches, and five standard errors of the mean of ‖g − ∇f‖² over them, which varies by half from one to the next. */
-const BATCHES = { cheap: { steps: 2500, tolerance: 0.05 }, costly: { steps: 300, tolerance: 0.15 } };
+const BATCHES = { steps: 2500, tolerance: 0.05 };
 
 /** With η = 1 on ‖x‖²/2, a step lands on minus its batch's noise, whatever came before. */
-function batchVariance(rig: Rig, steps: number, reshuffle: boolean): number {
+function batchVariance(runner: FixedProblemRunner, steps: number, reshuffle: boolean): number {
   const scene = sceneWith(noisyParabola("finite-sum-smooth-convex"), reshuffle);
-  return 2 * meanOf(gapsOf(rig, { learningRate: 1, batchSize: BATCH }, scene, steps).slice(1));
+  return 2 * meanOf(gapsOf(runner, { learningRate: 1, batchSize: BATCH }, scene, steps).slice(1));
 }
 
 const FIT = { examples: 256, epochs: 30, learningRate: 1 };
 
-function plotBatchSizes(rig: Rig): Plot {
+function plotBatchSizes(runner: FixedProblemRunner): Plot {
   const spec = plainSpec("finite-sum-smooth-convex", "quadratic", { dimension: 8 });
   const problem = buildRandomProblem({
     ...spec,
@@ -104,7 +104,7 @@ function plotBatchSizes(rig: Rig): Plot {
   const series = Object.entries(sizes).map(([label, batchSize]) => {
     const points = [[0, problem.gap(problem.x0)]];
     const steps = (FIT.epochs * FIT.examples) / batchSize;
-    rig.run({ learningRate: FIT.learningRate, batchSize }, sceneWith(problem, true), steps, (x, t) => {
+    runner.run({ learningRate: FIT.learningRate, batchSize }, sceneWith(problem, true), steps, (x, t) => {
       const epochs = (t * batchSize) / FIT.examples;
       if (Number.isInteger(4 * epochs)) points.push([epochs, problem.gap(x)]);
     });
@@ -122,13 +122,13 @@ export const minibatchVariance: Phenomenon = {
   id: "minibatch-variance",
   statement: "a batch of b has variance σ²/b with replacement, and (σ²/b)(n − b)/(n − 1) without",
   subjects: ["mini-batch"],
-  observe(rig) {
-    const { steps, tolerance } = BATCHES[rig.costly ? "costly" : "cheap"];
+  observe(runner) {
+    const { steps, tolerance } = BATCHES;
     const [replaced, distinct] = [1 / BATCH, (EXAMPLES - BATCH) / (BATCH * (EXAMPLES - 1))];
     const what = `The variance of ${BATCH} of ${EXAMPLES} examples, over σ²`;
-    const variance = batchVariance(rig, steps, false);
+    const variance = batchVariance(runner, steps, false);
     // A method may draw its own batches, in either way.
-    if (rig.subject.method) {
+    if (runner.subject.method) {
       return {
         facts: [
           atMost(what, variance, (1 + tolerance) * replaced),
@@ -138,8 +138,8 @@ export const minibatchVariance: Phenomenon = {
     }
     const facts = [
       near(`${what}, with replacement`, variance, replaced, tolerance * replaced),
-      near(`${what}, without`, batchVariance(rig, steps, true), distinct, tolerance * distinct),
+      near(`${what}, without`, batchVariance(runner, steps, true), distinct, tolerance * distinct),
     ];
-    return { facts, ...(rig.builtIn && { plots: [plotBatchSizes(rig)] }) };
+    return { facts, ...(runner.builtIn && { plots: [plotBatchSizes(runner)] }) };
   },
 };

@@ -1,6 +1,6 @@
 import type { HyperSpec } from "../../contract/hyper.js";
 import { dot, type Vector } from "../../math/vector.js";
-import { type Rig, sceneOf } from "./fixed-problem-runner.js";
+import { type FixedProblemRunner, sceneOf } from "./fixed-problem-runner.js";
 
 /** Chooses the slope of loss t in one coordinate, knowing where that coordinate is. */
 export type Adversary = (t: number, x: number) => number;
@@ -25,7 +25,11 @@ export type Referee = (t: number, x: Vector, g: Vector, regrets: Vector) => void
  * Online learning of linear losses on a box. Their gradients do not depend on x, so the subject is left to wander
  * and its moves are scaled and clamped here. It then needs neither a projection nor a schedule of its own.
  */
-export function play(rig: Rig, { settings, adversaries, start, rounds, decay }: Game, referee: Referee): void {
+export function play(
+  runner: FixedProblemRunner,
+  { settings, adversaries, start, rounds, decay }: Game,
+  referee: Referee,
+): void {
   const [x, g, wandered, losses, sums, regrets] = Array.from({ length: 6 }, () => new Float64Array(adversaries.length));
   const choose = (t: number): void => {
     for (let i = 0; i < g.length; i++) g[i] = adversaries[i](t, x[i]);
@@ -33,7 +37,7 @@ export function play(rig: Rig, { settings, adversaries, start, rounds, decay }: 
   x.fill(start);
   choose(1);
   const scene = sceneOf({ value: (y) => dot(g, y), gradient: (_, out) => out.set(g) }, wandered);
-  rig.run(settings, scene, rounds, (y, t) => {
+  runner.run(settings, scene, rounds, (y, t) => {
     for (let i = 0; i < x.length; i++) {
       losses[i] += g[i] * x[i];
       sums[i] += g[i];

@@ -7,7 +7,7 @@ import { InputError } from "../../math/input-error.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
 import type { Check } from "../check.js";
 import { describeFact, type Fact, isMet, seriesOf } from "../solvers/worked/example.js";
-import { Rig } from "./fixed-problem-runner.js";
+import { FixedProblemRunner } from "./fixed-problem-runner.js";
 
 export type Observation = { facts: Fact[]; ratio?: number; plots?: Plot[] } | { skipped: string[] };
 
@@ -17,7 +17,7 @@ export interface Phenomenon {
   statement: string;
   /** The built-ins that show it. A subject that is `like` one of them must show it too. */
   subjects: readonly string[];
-  observe(rig: Rig): Observation;
+  observe(runner: FixedProblemRunner): Observation;
 }
 
 const PLOTTED_POINTS = 150;
@@ -39,26 +39,26 @@ function applies({ subjects }: Phenomenon, subject: ResolvedSubject): boolean {
   return subjects.includes(subject.algorithm ?? "") && !subject.solve;
 }
 
-function observe(phenomenon: Phenomenon, rig: Rig): Observation {
-  if (rig.subject.precision === "bfloat16") return { skipped: ["Its figures are finer than bfloat16 can show."] };
+function observe(phenomenon: Phenomenon, runner: FixedProblemRunner): Observation {
+  if (runner.subject.precision === "bfloat16") return { skipped: ["Its figures are finer than bfloat16 can show."] };
   try {
-    return phenomenon.observe(rig);
+    return phenomenon.observe(runner);
   } catch (error) {
     // Code may refuse settings as odd as β₁ = 0. If it throws at ordinary ones, the other checks say so.
-    if (rig.builtIn || !(error instanceof InputError)) throw error;
+    if (runner.builtIn || !(error instanceof InputError)) throw error;
     return { skipped: [`It does not run at these settings: ${error.message}`] };
   }
 }
 
 function outcomeOf(phenomenon: Phenomenon, subject: ResolvedSubject): Outcome {
   const { id, statement } = phenomenon;
-  const rig = new Rig(subject);
-  const observation = observe(phenomenon, rig);
+  const runner = new FixedProblemRunner(subject);
+  const observation = observe(phenomenon, runner);
   if ("skipped" in observation) return { verdict: "skipped", statement, details: observation.skipped };
   const { facts, ...evidence } = observation;
   const unmet = facts.filter((fact) => !isMet(fact));
   if (unmet.length === 0) return { verdict: "holds", statement, details: facts.map(describeFact), ...evidence };
-  const excuse = rig.excuse();
+  const excuse = runner.excuse();
   if (excuse) return { verdict: "skipped", statement, details: [excuse] };
   return { verdict: "refuted", statement, details: unmet.map(describeFact), counterexample: { phenomenon: id } };
 }

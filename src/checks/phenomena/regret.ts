@@ -2,11 +2,11 @@ import type { HyperSpec } from "../../contract/hyper.js";
 import { formatCount } from "../../math/format.js";
 import { createRandom } from "../../math/random.js";
 import { atMost, type Fact } from "../solvers/worked/example.js";
-import type { Rig } from "./fixed-problem-runner.js";
+import type { FixedProblemRunner } from "./fixed-problem-runner.js";
 import { type Adversary, D, play, rareSlope } from "./online.js";
 import type { Observation, Phenomenon } from "./phenomenon.js";
 
-const ROUNDS = { cheap: 4000, costly: 1000 };
+const ROUNDS = 4000;
 /** The slopes are this large so that ε, wherever a convention puts it, does not matter. */
 const SIZE = 100;
 
@@ -28,18 +28,22 @@ function adversariesFor(rounds: number): Record<string, Adversary> {
 type RegretBound = (g: number, t: number) => number;
 
 /** Both bounds hold for each coordinate alone, so each adversary gets a coordinate of one run. */
-function worstRatios(rig: Rig, settings: HyperSpec, decay: boolean, createBound: () => RegretBound): Fact[] {
-  const rounds = ROUNDS[rig.costly ? "costly" : "cheap"];
-  const named = Object.entries(adversariesFor(rounds));
+function worstRatios(
+  runner: FixedProblemRunner,
+  settings: HyperSpec,
+  decay: boolean,
+  createBound: () => RegretBound,
+): Fact[] {
+  const named = Object.entries(adversariesFor(ROUNDS));
   const bounds = named.map(createBound);
   const ratios = named.map(() => 0);
   let largest = 0;
-  const game = { settings, adversaries: named.map(([, adversary]) => adversary), start: 1, rounds, decay };
-  play(rig, game, (t, _, g, regrets) => {
+  const game = { settings, adversaries: named.map(([, adversary]) => adversary), start: 1, rounds: ROUNDS, decay };
+  play(runner, game, (t, _, g, regrets) => {
     for (let i = 0; i < g.length; i++) ratios[i] = regrets[i] / bounds[i](g[i], t);
     largest = Math.max(largest, ...ratios);
   });
-  const after = `The regret over its bound after ${formatCount(rounds, "round")}`;
+  const after = `The regret over its bound after ${formatCount(ROUNDS, "round")}`;
   return [
     atMost("The largest regret over its bound, in any round", largest, 1),
     ...named.map(([name], i) => atMost(`${after}, against ${name}`, ratios[i], 1)),
@@ -57,7 +61,7 @@ export const adagradRegret: Phenomenon = {
   id: "adagrad-regret",
   statement: "on a box of side D, Reg_t ≤ (D²/(2η) + η)·Σ_i √(s₀ + ε + Σ_k g_ki²)",
   subjects: ["adagrad"],
-  observe(rig) {
+  observe(runner) {
     const eta = D / Math.SQRT2;
     const createBound = (): RegretBound => {
       let squares = LARGEST_START;
@@ -66,7 +70,7 @@ export const adagradRegret: Phenomenon = {
         return ((D * D) / (2 * eta) + eta) * Math.sqrt(squares);
       };
     };
-    return withRatio(worstRatios(rig, { learningRate: eta, epsilon: 1e-10 }, false, createBound));
+    return withRatio(worstRatios(runner, { learningRate: eta, epsilon: 1e-10 }, false, createBound));
   },
 };
 
@@ -94,13 +98,13 @@ export const amsgradRegret: Phenomenon = {
   id: "amsgrad-regret",
   statement: "on a box, with steps η/√t, the regret is under the O(√(t ln t)) bound of Reddi, Kale and Kumar",
   subjects: ["amsgrad"],
-  observe(rig) {
+  observe(runner) {
     const eta = D / Math.SQRT2;
     const ratios = (beta1: number, beta2: number, options: HyperSpec): Fact[] =>
-      worstRatios(rig, { learningRate: eta, beta1, beta2, epsilon: 1e-10, ...options }, true, () =>
+      worstRatios(runner, { learningRate: eta, beta1, beta2, epsilon: 1e-10, ...options }, true, () =>
         amsgradBound(eta, beta1, beta2),
       );
-    if (!rig.builtIn) return withRatio(ratios(0, 0.1, {}));
+    if (!runner.builtIn) return withRatio(ratios(0, 0.1, {}));
     const paper = { biasCorrection: false, beta1Decay: true };
     const [{ measured: withMomentum }] = ratios(0.9, 0.99, paper);
     return withRatio([...ratios(0, 0.1, paper), atMost("The largest with β₁ = 0.9 and β₂ = 0.99", withMomentum, 1)]);

@@ -2,7 +2,7 @@ import type { Plot } from "../../contract/plot.js";
 import type { Vector } from "../../math/vector.js";
 import type { Objective } from "../../problems/problem.js";
 import { atMost, contourPlot, near, seriesOf } from "../solvers/worked/example.js";
-import { type Rig, sceneOf } from "./fixed-problem-runner.js";
+import { type FixedProblemRunner, sceneOf } from "./fixed-problem-runner.js";
 import { PLAIN } from "./momentum.js";
 import type { Phenomenon } from "./phenomenon.js";
 
@@ -37,19 +37,19 @@ function plotPaths(paths: Record<string, ArrayLike<number>[]>): Plot {
   return contourPlot(title, SADDLE.value, { x: [-0.6, 1.2], y: [-1.4, 1.4], levels }, series);
 }
 
-function observeDescent(rig: Rig): ReturnType<Phenomenon["observe"]> {
-  const path = rig.path(SETTINGS, sceneOf(SADDLE, [1, 0, ...ESCAPES.map(({ start }) => start)], KNOWN), STEPS);
+function observeDescent(runner: FixedProblemRunner): ReturnType<Phenomenon["observe"]> {
+  const path = runner.path(SETTINGS, sceneOf(SADDLE, [1, 0, ...ESCAPES.map(({ start }) => start)], KNOWN), STEPS);
   const end = path[STEPS];
   const facts = [
-    atMost("From (1, 0), the distance to the saddle at the end", Math.hypot(end[0], end[1]), rig.tolerance),
+    atMost("From (1, 0), the distance to the saddle at the end", Math.hypot(end[0], end[1]), runner.tolerance),
     ...ESCAPES.map(({ start, step }, k) => {
       const first = path.findIndex((x) => Math.abs(x[k + 2]) >= 0.5);
       return near(`From (1, ${start}), the first step with |v| ≥ 0.5`, first < 0 ? Infinity : first, step, 0);
     }),
-    near("From (1, 1e-9), f at the end", well(end[4]), -0.25, rig.tolerance),
+    near("From (1, 1e-9), f at the end", well(end[4]), -0.25, runner.tolerance),
   ];
-  if (!rig.builtIn) return { facts };
-  const from = (v: number): Vector[] => rig.path(SETTINGS, sceneOf(SADDLE, [1, v], KNOWN), STEPS / 2);
+  if (!runner.builtIn) return { facts };
+  const from = (v: number): Vector[] => runner.path(SETTINGS, sceneOf(SADDLE, [1, v], KNOWN), STEPS / 2);
   const paths = {
     "from (1, 0): stays on the saddle": from(0),
     "from (1, 0.05)": from(0.05),
@@ -59,9 +59,9 @@ function observeDescent(rig: Rig): ReturnType<Phenomenon["observe"]> {
 }
 
 /** A perturbation of length 0.001 escapes in about a hundred steps, and then keeps x within 0.001 of a minimum. */
-function observePerturbed(rig: Rig): ReturnType<Phenomenon["observe"]> {
+function observePerturbed(runner: FixedProblemRunner): ReturnType<Phenomenon["observe"]> {
   const settings = { ...SETTINGS, threshold: 1e-3, radius: 1e-3, patience: 10 };
-  const end = rig.path(settings, sceneOf(SADDLE, [1, 0], KNOWN), 2 * STEPS)[2 * STEPS];
+  const end = runner.path(settings, sceneOf(SADDLE, [1, 0], KNOWN), 2 * STEPS)[2 * STEPS];
   return { facts: [atMost("From (1, 0), f at the end", SADDLE.value(end), -0.2)] };
 }
 
@@ -70,5 +70,5 @@ export const saddleEscape: Phenomenon = {
   statement:
     "gradient descent stays on a saddle's stable line, and leaves it from a distance ξ in about ln(1/ξ)/η steps",
   subjects: [...PLAIN, "perturbation"],
-  observe: (rig) => (rig.subject.transform ? observePerturbed(rig) : observeDescent(rig)),
+  observe: (runner) => (runner.subject.transform ? observePerturbed(runner) : observeDescent(runner)),
 };

@@ -1,6 +1,6 @@
 import { dot } from "../../math/vector.js";
 import { type Fact, near } from "../solvers/worked/example.js";
-import { type Rig, sceneOf } from "./fixed-problem-runner.js";
+import { type FixedProblemRunner, sceneOf } from "./fixed-problem-runner.js";
 import { CLASSICAL, classical } from "./momentum.js";
 import type { Phenomenon } from "./phenomenon.js";
 
@@ -44,10 +44,10 @@ export const BEST_TUNINGS = [
 const PRINTED = 0.006;
 
 /** The η and β with which the code really moves: one unit of gradient takes it −η, and it then coasts −ηβ. */
-function speedOf(rig: Rig, eta: number, beta: number, kappa: number): number {
+function speedOf(runner: FixedProblemRunner, eta: number, beta: number, kappa: number): number {
   let calls = 0;
   const kick = sceneOf({ value: () => 0, gradient: (_, out) => out.fill(Number(calls++ === 0)) }, [0]);
-  const [, first, second] = rig.line(classical(rig, eta, beta), kick, 2);
+  const [, first, second] = runner.line(classical(runner, eta, beta), kick, 2);
   return stochasticSpeed(-first, second / first - 1, kappa);
 }
 
@@ -55,13 +55,13 @@ export const noStochasticGain: Phenomenon = {
   id: "momentum-no-stochastic-gain",
   statement: "with sampled gradients the best momentum is under twice as fast as SGD, not √κ times",
   subjects: CLASSICAL,
-  observe(rig) {
+  observe(runner) {
     const facts = BEST_TUNINGS.flatMap(({ kappa, eta, beta, withMomentum, without }): Fact[] => [
-      near(`κ(1 − r) at κ = ${kappa}, at the best β`, speedOf(rig, eta, beta, kappa), withMomentum, PRINTED),
+      near(`κ(1 − r) at κ = ${kappa}, at the best β`, speedOf(runner, eta, beta, kappa), withMomentum, PRINTED),
       // The best step is κ/(κ + 1), on a knife edge that rounding must not cross.
       near(
         `κ(1 − r) at κ = ${kappa}, at β = 0`,
-        speedOf(rig, (0.9999 * kappa) / (kappa + 1), 0, kappa),
+        speedOf(runner, (0.9999 * kappa) / (kappa + 1), 0, kappa),
         without,
         PRINTED,
       ),

@@ -1,8 +1,10 @@
 import type { Hyper } from "../../contract/hyper.js";
 import { type Line, type Subject, UNIT_ROUNDOFF } from "../../contract/subject.js";
 import { blameSubject } from "../../execute/blame.js";
+import { execute } from "../../execute/execute.js";
+import { MAX_LINE_CALLS } from "../../execute/line.js";
 import { formatNumber } from "../../math/format.js";
-import { InputError, messageOf } from "../../math/input-error.js";
+import { messageOf } from "../../math/input-error.js";
 import type { Random } from "../../math/random.js";
 import { describeLine, drawLine, isParabola, type LineCase, lineCaseSchema, lineOf } from "../../scenarios/lines.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
@@ -10,8 +12,6 @@ import { ownReference, supports } from "../../subjects/scope.js";
 import { settingsFor } from "../../subjects/settings.js";
 import { drawHyper, type Property, sampledCheck } from "./sampled.js";
 
-/** Far more than any search needs on these lines. */
-const MAX_CALLS = 5000;
 /** Roundings in φ(a) − φ(0), by which a step may miss a condition. */
 const VALUE_ROUNDINGS = 16;
 /** A search that compares values finds a minimum to about 1e-8 at best, and many stop at 1e-4. */
@@ -27,36 +27,15 @@ interface Search {
 }
 
 export function runSearch(subject: Subject, hyper: Hyper, line: Line): Search {
-  const trials: number[] = [];
-  let calls = 0;
-  const counted = (a: number): number => {
-    if (++calls > MAX_CALLS) throw new Error("out of calls");
-    return a;
-  };
-  const phi: Line = {
-    value(a) {
-      trials.push(a);
-      return line.value(counted(a));
-    },
-    slope: (a) => line.slope(counted(a)),
-  };
-  let search: unknown;
-  try {
-    search = subject.lineSearch?.({ ...hyper });
-  } catch (error) {
-    throw blameSubject(subject, error, "while setting up its line search");
-  }
-  if (typeof search !== "function") throw new InputError(`${subject.name}: lineSearch must return a function of φ.`);
-  try {
-    const step: unknown = search(phi);
-    return typeof step === "number" ? { step, trials } : { step: Number.NaN, trials, failure: `It returns ${step}` };
-  } catch (error) {
-    if (calls > MAX_CALLS)
-      return { step: Number.NaN, trials, failure: `It is still searching after ${MAX_CALLS} calls` };
-    // Code that throws before it has tried any step is an error, not a finding.
-    if (trials.every((a) => a === 0)) throw blameSubject(subject, error, "in its line search");
-    return { step: Number.NaN, trials, failure: `It throws "${messageOf(error)}"` };
-  }
+  const { calls, ending, result } = execute(subject, { hyper, line });
+  const trials = calls.filter(({ kind }) => kind === "value").map(({ a }) => a);
+  if (ending === "returned" && typeof result === "number") return { step: result, trials };
+  const failed = (failure: string): Search => ({ step: Number.NaN, trials, failure });
+  if (ending === "returned") return failed(`It returns ${result}`);
+  if (ending === "cut-off") return failed(`It is still searching after ${MAX_LINE_CALLS} calls`);
+  // Code that throws before it has tried any step is an error, not a finding.
+  if (trials.every((a) => a === 0)) throw blameSubject(subject, result, "in its line search");
+  return failed(`It throws "${messageOf(result)}"`);
 }
 
 const DECREASE = "φ(a) ≤ φ(0) + c1·a·φ′(0)";

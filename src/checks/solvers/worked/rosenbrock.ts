@@ -3,7 +3,7 @@ import { record, searches } from "../../../compare/history.js";
 import { formulaScope } from "../../../contract/classes.js";
 import type { Hyper } from "../../../contract/hyper.js";
 import type { Plot, Series } from "../../../contract/plot.js";
-import { drive } from "../../../execute/drive.js";
+import { execute } from "../../../execute/execute.js";
 import { createRandom } from "../../../math/random.js";
 import type { Vector } from "../../../math/vector.js";
 import { oracleOf } from "../../../problems/problem.js";
@@ -25,13 +25,8 @@ const CEILINGS: Record<string, number> = { newton: 50, bfgs: 80, lbfgs: 80, cg: 
 
 /** The iterates up to the first with f < 1e-8. */
 function descent(subject: ResolvedSubject, hyper: Partial<Hyper>, steps: number): Vector[] {
-  const path = [x0];
   const run = { x0, oracle: oracleOf(rosenbrock, 0), known: {}, hyper: hyper as Hyper, steps };
-  drive(subject, { ...run, count: "iterations" }, (x) => {
-    path.push(x.slice());
-    return rosenbrock.value(x) < SOLVED;
-  });
-  return path;
+  return [x0, ...execute(subject, { ...run, count: "iterations", until: (x) => rosenbrock.value(x) < SOLVED }).rows];
 }
 
 /** Keeps the first 100 points, and ever fewer of the rest. */

@@ -1,0 +1,26 @@
+import type { Shapes } from "../contract/subject.js";
+
+export function sizesOf(shapes: Shapes): number[] {
+  return shapes.map((shape) => shape.reduce((size, side) => size * side, 1));
+}
+
+export function lengthOf(shapes: Shapes): number {
+  return sizesOf(shapes).reduce((length, size) => length + size, 0);
+}
+
+/** Where each tensor begins and ends in the flat vector. */
+export function spansOf(shapes: Shapes): [from: number, to: number][] {
+  let end = 0;
+  return sizesOf(shapes).map((size) => {
+    end += size;
+    return [end - size, end];
+  });
+}
+
+/** The same entries in a tensor of another rank: leading axes are merged, or axes of length 1 are added at one end. */
+export function fitRank(shape: readonly number[], rank: number, padding: "last" | "first" = "last"): number[] {
+  const extra = shape.length - rank;
+  if (extra >= 0) return [...sizesOf([shape.slice(0, extra + 1)]), ...shape.slice(extra + 1)];
+  const ones = new Array<number>(-extra).fill(1);
+  return padding === "last" ? [...shape, ...ones] : [...ones, ...shape];
+}
