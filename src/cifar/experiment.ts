@@ -1,6 +1,8 @@
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
+import type { Shard } from "../contract/options.js";
 import { VERSION } from "../contract/package.js";
+import type { RunIdentity } from "../contract/shards.js";
 import { destinationOf, statIfAny } from "../contract/stat.js";
 import { kindOf, readJson, writeStored } from "../contract/stored.js";
 import { writeAtomically } from "../contract/write.js";
@@ -8,7 +10,7 @@ import { InputError } from "../math/input-error.js";
 import type { BackendName, Device } from "./backends/backend.js";
 import { openBackend } from "./backends/choose.js";
 import { judgeRuns } from "./conclusions.js";
-import type { DataLabel } from "./data/dataset.js";
+import type { DataLabel, Dataset } from "./data/dataset.js";
 import { cachedArchive } from "./data/download.js";
 import { openDataset } from "./data/open.js";
 import { digestOf } from "./fingerprint.js";
@@ -25,8 +27,7 @@ export interface CifarOptions extends ExperimentOptions {
   backend?: BackendName;
   /** How many runs train at once, each in a process of its own. A subject given in code trains in this one. */
   workers?: number;
-  /** `index` counts from 1. */
-  shard?: { index: number; count: number };
+  shard?: Shard;
   /** Holds the checkpoints and, by default, the results. */
   folder?: string;
   /** Where the results are written. */
@@ -49,16 +50,16 @@ export async function planCifar(options: ExperimentOptions = {}): Promise<RunSpe
   return executor.call("plan", planOptionsOf(options)).finally(executor.close);
 }
 
-/** The rest may hold functions, which cannot be sent to a worker. */
-function planOptionsOf(options: PlanOptions): PlanOptions {
-  const { models, rates, hyper, seeds, epochs, images, plateau, shortBatch, quick } = options;
-  return { models, rates, hyper, seeds, epochs, images, plateau, shortBatch, quick };
+/** Options may hold functions, which cannot be sent to a worker. */
+function planOptionsOf({ optimizer, onEvent, signal, ...data }: CifarOptions): PlanOptions {
+  return data;
 }
 
 /** Each run, with all but the data that decides its result. */
-async function identifyRuns(
-  options: CifarOptions,
-): Promise<{ plan: { spec: RunSpec; identity: unknown }[]; remote: boolean }> {
+type Plan = { spec: RunSpec; identity: unknown }[];
+
+async function identifyRuns(options: CifarOptions): Promise<{ plan: Plan; remote: boolean }> {
+  requireWhole("workers", options.workers, 1);
   const executor = trainingExecutor(options, { workers: 1, brief: true, signal: options.signal });
   try {
     const specs = await executor.call("plan", planOptionsOf(options));
@@ -69,21 +70,31 @@ async function identifyRuns(
   }
 }
 
+/** The images, and the hash of all that decides the experiment's results. */
+async function openExperiment(plan: Plan, options: CifarOptions): Promise<{ data: Dataset; experiment: string }> {
+  const onBytes = (received: number, total: number): void => options.onEvent?.({ kind: "download", received, total });
+  const data = await openDataset(options.data ?? (await cachedArchive({ onBytes })));
+  return { data, experiment: digestOf([VERSION, plan.map(({ identity }) => identity), data.label.fingerprint]) };
+}
+
+/** Refuses bad input, and trains nothing. It opens no back end, since the machine that submits may have no GPU. */
+export async function identifyExperiment(options: CifarOptions): Promise<RunIdentity> {
+  const { plan } = await identifyRuns(options);
+  return { run: (await openExperiment(plan, options)).experiment, total: plan.length };
+}
+
 /** Trains every run, resuming any that an earlier call left unfinished, and writes the results. */
 export async function runCifar(options: CifarOptions = {}): Promise<CifarResults> {
-  const { shard, workers, folder = join(".ratecheck", "cifar"), onEvent = () => {} } = options;
+  const { shard, folder = join(".ratecheck", "cifar"), onEvent = () => {} } = options;
   const { index, count } = shard ?? { index: 1, count: 1 };
   if (!(Number.isInteger(index) && Number.isInteger(count) && index >= 1 && index <= count)) {
     throw new InputError(`There is no shard ${index}/${count}. Write i/n, with i from 1 to n.`);
   }
-  requireWhole("workers", workers, 1);
   const { plan, remote } = await identifyRuns(options);
   const warn = (message: string): void => onEvent({ kind: "warning", message });
   const backend = await openBackend(options.backend, warn);
   try {
-    const onBytes = (received: number, total: number): void => onEvent({ kind: "download", received, total });
-    const data = await openDataset(options.data ?? (await cachedArchive({ onBytes })));
-    const experiment = digestOf([VERSION, plan.map(({ identity }) => identity), data.label.fingerprint]);
+    const { data, experiment } = await openExperiment(plan, options);
     const { device } = backend;
     const name = [
       "results",

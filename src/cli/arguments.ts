@@ -1,6 +1,6 @@
-import { InvalidArgumentError } from "commander";
+import { type Command, InvalidArgumentError } from "commander";
 import type { HyperSetting, HyperSpec } from "../contract/hyper.js";
-import type { Shard } from "../run/shards.js";
+import type { OptionTable, OptionValues, Shard } from "../contract/options.js";
 
 export function parseNumber(text: string): number {
   const value = text.trim() === "" ? Number.NaN : Number(text.replaceAll("_", ""));
@@ -14,11 +14,11 @@ export function parseInteger(text: string): number {
   return value;
 }
 
-export function parseList(text: string): string[] {
+function parseList(text: string): string[] {
   return text.trim().split(/\s*,\s*/);
 }
 
-export function parseShard(text: string): Shard {
+function parseShard(text: string): Shard {
   const [index, count] = /^(\d+)\/(\d+)$/.exec(text)?.slice(1).map(Number) ?? [];
   if (!(index >= 1 && index <= count)) throw new InvalidArgumentError("Write i/n, with i from 1 to n, such as 2/8.");
   return { index, count };
@@ -52,4 +52,21 @@ export function parseHyper(text: string, earlier: HyperSpec = {}): HyperSpec {
     return [key, parseSetting(value)];
   });
   return { ...earlier, ...Object.fromEntries(entries) };
+}
+
+const PARSERS: { [Kind in keyof OptionValues]: (text: string, earlier: never) => OptionValues[Kind] } = {
+  text: String,
+  list: parseList,
+  integer: parseInteger,
+  count: parseInteger,
+  seconds: parseNumber,
+  hyper: parseHyper,
+  shard: parseShard,
+};
+
+export function addOptions(command: Command, table: OptionTable): Command {
+  for (const [name, { kind, value, help }] of Object.entries(table)) {
+    command.option(`--${name} <${value}>`, help, PARSERS[kind] as (text: string) => unknown);
+  }
+  return command;
 }

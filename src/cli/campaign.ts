@@ -2,11 +2,10 @@ import type { Command } from "commander";
 import type { Finding } from "../contract/finding.js";
 import type { Results } from "../contract/results.js";
 import type { CheckOptions } from "../run/options.js";
-import { parseInteger, parseNumber } from "./arguments.js";
 import { print, printJson, wantsColour } from "./output.js";
 
-/** What the commands that run checks have in common. */
-export interface CampaignFlags extends Pick<CheckOptions, "seed" | "subject" | "workers" | "timeout" | "python"> {
+/** What the commands that give findings have in common. */
+export interface OutputFlags {
   json?: boolean;
   verbose?: boolean;
   results?: string;
@@ -21,17 +20,6 @@ export function addOutputFlags(command: Command): Command {
     .option("--report <folder>", "also write the report")
     .option("--verbose", "explain the findings that hold, too")
     .option("--json", "print one JSON object");
-}
-
-export function addCampaignFlags(command: Command): Command {
-  return addOutputFlags(
-    command
-      .option("--subject <name>", "only this subject of the target")
-      .option("--seed <n>", "the seed of all random choices (default: 1)", parseInteger)
-      .option("--workers <n>", "processes (default: one for each core, up to 8)", parseInteger)
-      .option("--timeout <seconds>", "stop a subject that takes this long over one step (default: 10)", parseNumber)
-      .option("--python <path>", "the interpreter for a .py target"),
-  );
 }
 
 /** Runs `work` with a progress bar on a terminal. Ctrl-C aborts it, and a second Ctrl-C ends the process. */
@@ -63,7 +51,7 @@ export async function withProgress<T>(
 export async function deliver(
   results: Results,
   target: string | undefined,
-  flags: CampaignFlags,
+  flags: OutputFlags,
   extra?: object,
 ): Promise<void> {
   const [

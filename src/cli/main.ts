@@ -14,7 +14,6 @@ import { defineReport } from "./commands/report.js";
 import { defineWorstCase } from "./commands/worst-case.js";
 import { addGuards } from "./guards.js";
 import { exitOnceFlushed, flushed, print, printJson } from "./output.js";
-import { addSlurm } from "./slurm.js";
 
 const program = new Command("ratecheck")
   .description("Checks that optimizer code converges as theory says.")
@@ -41,7 +40,6 @@ for (const define of [
 ])
   define(program);
 addGuards(program);
-addSlurm(program);
 
 try {
   await program.parseAsync();

@@ -1,6 +1,13 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
+import type { SplitRun } from "../run/slurm/scripts.js";
 import { parseInteger } from "./arguments.js";
 import { exitOnceFlushed } from "./output.js";
+
+export interface SlurmFlags {
+  slurm?: number;
+  sbatch?: string[];
+  wait?: true;
+}
 
 /** The most tasks that Slurm can be configured to take in one array. */
 const MOST_SHARDS = 4_000_000;
@@ -14,15 +21,16 @@ function parseCount(text: string): number {
 const takes = (command: Command | undefined, flag: string): boolean =>
   command?.options.some(({ long }) => long === flag) ?? false;
 
-function addTo(command: Command, merge: Command | undefined): void {
+/** Gives `--slurm` to a command that has `--shard`, and all its other options already. */
+export function addSlurm(command: Command, identify: SplitRun["identify"]): void {
+  const merge = (): Command | undefined => command.parent?.commands.find((other) => other.name() === "merge");
   // Each option that is typed is passed on as typed: to the merge if it has that option, and otherwise to the shards.
   const [shardOptions, mergeOptions]: string[][] = [[], []];
   // --json is about what this call prints, so the merge's log stays readable.
   for (const option of command.options.filter(({ long }) => long !== "--json")) {
     const flag = option.long as string;
-    const words = takes(merge, flag) ? mergeOptions : shardOptions;
     command.on(`option:${option.name()}`, (value?: string) =>
-      words.push(flag, ...(option.required ? [`${value}`] : [])),
+      (takes(merge(), flag) ? mergeOptions : shardOptions).push(flag, ...(option.required ? [`${value}`] : [])),
     );
   }
   const count = new Option("--slurm <n>", "run as n shards on Slurm; call again to resubmit what is missing");
@@ -44,6 +52,7 @@ function addTo(command: Command, merge: Command | undefined): void {
       const run = {
         command: [command.name(), ...operands, ...shardOptions],
         count: slurm,
+        identify,
         mergeOptions,
         sbatch: sbatch ?? [],
         threaded: command.name() === "check" && workers === undefined,
@@ -52,10 +61,4 @@ function addTo(command: Command, merge: Command | undefined): void {
       // The command's own action would do the work here.
       await exitOnceFlushed();
     });
-}
-
-/** Gives `--slurm` to each of the program's commands that has `--shard`. */
-export function addSlurm(program: Command): void {
-  const merge = program.commands.find((command) => command.name() === "merge");
-  for (const command of program.commands) if (takes(command, "--shard")) addTo(command, merge);
 }

@@ -23,6 +23,9 @@ export const shardSchema = z.object({
 });
 export type ShardLabel = z.infer<typeof shardSchema>;
 
+/** What all the shards of a run have in common. */
+export type RunIdentity = Pick<ShardLabel, "run" | "total">;
+
 /** What is known of a file that is offered as a shard. */
 export interface Part<T> {
   path: string;

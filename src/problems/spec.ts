@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { HARD_INSTANCES } from "../contract/claim.js";
 import { type BaseClass, CLASS_NAMES, type ClassName, splitClass } from "../contract/classes.js";
+import { MAX_DIMENSION } from "../contract/limits.js";
 
 const SMOOTH_CONVEX = ["quadratic", "huber", "piecewise-quadratic", "logistic", "log-sum-exp"] as const;
 const LIPSCHITZ = ["norm", "absolute", "max-affine"] as const;
@@ -76,8 +77,6 @@ export const RANGES = {
   width: [1e-12, 4],
   pressure: [1e-12, 1],
 } as const;
-
-export const MAX_DIMENSION = 1_000_000;
 
 const positive = z.number().positive();
 const sized = {

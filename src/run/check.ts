@@ -1,7 +1,8 @@
 import type { Finding } from "../contract/finding.js";
+import type { Shard } from "../contract/options.js";
 import { VERSION } from "../contract/package.js";
 import type { Results } from "../contract/results.js";
-import type { ShardLabel } from "../contract/shards.js";
+import type { RunIdentity, ShardLabel } from "../contract/shards.js";
 import { InputError } from "../math/input-error.js";
 import { DEFAULT_SEED } from "../math/random.js";
 import { untimed } from "../subjects/heartbeat.js";
@@ -11,7 +12,7 @@ import { createExecutor, type Executor } from "./executor/executor.js";
 import type { Service } from "./executor/service.js";
 import { errorFinding, type Job } from "./jobs.js";
 import { type CheckOptions, campaignOf, type Execution, type Work } from "./options.js";
-import { type Shard, takeShard } from "./shards.js";
+import { takeShard, WHOLE } from "./shards.js";
 
 export function newResults(command: string[], seed: number, findings: Finding[]): Results {
   return { command, seed, versions: { ratecheck: VERSION, node: process.versions.node }, findings };
@@ -23,6 +24,13 @@ export function newResults(command: string[], seed: number, findings: Finding[])
  */
 export async function check(target: Target = defaultTarget(), options: CheckOptions = {}): Promise<Results> {
   return runCampaign(target, campaignOf(options), options);
+}
+
+/** Refuses bad input, and runs no job. */
+export async function identifyCheck(target: Target = defaultTarget(), options: CheckOptions): Promise<RunIdentity> {
+  const executor = createExecutor(checkService, target, campaignOf(options), { ...options, workers: 1, brief: true });
+  const plan = await executor.call("plan", WHOLE).finally(executor.close);
+  return plan.shard as ShardLabel;
 }
 
 interface CheckMethods {

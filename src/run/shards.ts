@@ -1,14 +1,12 @@
 import { createHash } from "node:crypto";
+import type { Shard } from "../contract/options.js";
 import { VERSION } from "../contract/package.js";
 import type { ShardLabel } from "../contract/shards.js";
 import { hashSources } from "../subjects/sources.js";
 import { isBuiltInTarget, isFileTarget, type Target, type TargetOptions } from "../subjects/target.js";
 
-/** Part `index` of `count`, from 1. */
-export interface Shard {
-  index: number;
-  count: number;
-}
+/** A run as one shard, whose label identifies the run however it is split. */
+export const WHOLE: Shard = { index: 1, count: 1 };
 
 /** The order in which options were typed changes nothing. */
 function sortKeys(_: string, value: unknown): unknown {

@@ -1,6 +1,7 @@
 import type { Finding } from "../contract/finding.js";
+import type { Shard } from "../contract/options.js";
 import type { Results } from "../contract/results.js";
-import type { Horizon, ShardLabel } from "../contract/shards.js";
+import type { Horizon, RunIdentity, ShardLabel } from "../contract/shards.js";
 import { parseStored, readJson } from "../contract/stored.js";
 import { DEFAULT_SEED } from "../math/random.js";
 import { pickSubject, recordedSubject, subjectOf, type Target } from "../subjects/target.js";
@@ -11,9 +12,9 @@ import { verify } from "../worst-case/verify.js";
 import { type WorstCaseOptions as Asked, questionOf, type WorstCase, worstCaseOf } from "../worst-case/worst-case.js";
 import { newResults } from "./check.js";
 import { callOnce, createExecutor } from "./executor/executor.js";
-import { type ExecutorOptions, splitOptions } from "./executor/options.js";
+import { type ExecutorOptions, withoutExecutorOptions } from "./executor/options.js";
 import type { Service } from "./executor/service.js";
-import { type Shard, takeShard } from "./shards.js";
+import { takeShard, WHOLE } from "./shards.js";
 
 export interface WorstCaseOptions extends Asked, ExecutorOptions {}
 
@@ -61,17 +62,17 @@ export const worstCaseService: Service<undefined, WorstCaseMethods> = {
  * method gets a proved upper bound and a function that attains it. Other code gets a search, and a lower bound only.
  */
 export async function worstCase(target: Target, options: WorstCaseOptions): Promise<WorstCase> {
-  const [asked] = splitOptions(options);
+  const asked = withoutExecutorOptions(options);
   questionOf(asked);
   return callOnce(worstCaseService, target, "solve", asked, options);
 }
 
 /** The worst case at each of a shard's horizons. Aborting gives those that were finished, marked `partial`. */
 export async function worstCaseCurve(target: Target, options: CurveOptions & ExecutorOptions): Promise<Curve> {
-  const [curve, execution] = splitOptions(options);
+  const curve = withoutExecutorOptions(options);
   const { steps: range, shard: _, ...settings } = curve;
   questionOf({ ...settings, steps: range.last });
-  const executor = createExecutor(worstCaseService, target, undefined, execution);
+  const executor = createExecutor(worstCaseService, target, undefined, options);
   const solved: WorstCase[] = [];
   let shard: ShardLabel | undefined;
   let partial: true | undefined;
@@ -82,7 +83,7 @@ export async function worstCaseCurve(target: Target, options: CurveOptions & Exe
       solved[position] = await worker.call("solve", { ...settings, steps }, { subject: settings.subject });
     });
   } catch (error) {
-    if (!execution.signal?.aborted) throw error;
+    if (!options.signal?.aborted) throw error;
     partial = true;
   } finally {
     await executor.close();
@@ -90,6 +91,14 @@ export async function worstCaseCurve(target: Target, options: CurveOptions & Exe
   const cases = solved.filter(Boolean);
   const horizons = cases.map(({ question: { steps }, status, upper, lower }) => ({ steps, status, upper, lower }));
   return { cases, horizons, shard: shard && { ...shard, horizons }, partial };
+}
+
+/** Refuses bad input, and solves nothing. */
+export async function identifyCurve(target: Target, options: CurveOptions & ExecutorOptions): Promise<RunIdentity> {
+  const { steps, ...settings } = withoutExecutorOptions(options);
+  questionOf({ ...settings, steps: steps.last });
+  const plan = await callOnce(worstCaseService, target, "plan", { ...settings, steps, shard: WHOLE }, options);
+  return plan.shard as ShardLabel;
 }
 
 /** A shard keeps one finding for each horizon, which `merge` joins. */

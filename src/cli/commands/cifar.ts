@@ -1,7 +1,9 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { CifarOptions } from "../../cifar/index.js";
-import { parseHyper, parseInteger, parseNumber, parseShard } from "../arguments.js";
+import { CAMPAIGN_OPTIONS, EXECUTOR_OPTIONS, SHARD_OPTION } from "../../contract/options.js";
+import { addOptions, parseHyper, parseInteger, parseNumber } from "../arguments.js";
 import { print, printJson } from "../output.js";
+import { addSlurm } from "../slurm.js";
 
 interface Flags extends Omit<CifarOptions, "models" | "rates" | "seeds" | "optimizer"> {
   model: "a" | "b" | "both";
@@ -30,12 +32,11 @@ function parseModel(text: string): string {
 }
 
 export function defineCifar(program: Command): void {
-  program
+  const command = program
     .command("cifar")
     .description("train the CIFAR-10 networks with the built-in optimizers, or with yours")
     .option("--model <name>", "the network: a, b or both", parseModel, "a")
     .option("--optimizer <target>", "a subject file or a built-in update rule (default: all eight)")
-    .option("--subject <name>", "one of the file's subjects")
     .option("--rate <rates...>", 'learning rates, or "higher" (default: two for each optimizer)', addRate)
     .option("--hyper <key=value>", "other hyperparameters", parseHyper)
     .option("--epochs <n>", "train for at most this many (default: 30 for Model A, 100 for B)", parseInteger)
@@ -48,10 +49,6 @@ export function defineCifar(program: Command): void {
     .addOption(
       new Option("--backend <name>", "in place of the fastest that works").choices(["native", "webgpu", "wasm"]),
     )
-    .option("--timeout <seconds>", "stop a subject that takes this long over one step (default: 10)", parseNumber)
-    .option("--python <interpreter>", "the interpreter for a .py target")
-    .option("--workers <n>", "runs to train at once (default: as cores, memory and the GPU allow)", parseInteger)
-    .option("--shard <i/n>", "make only every n-th run, from the i-th", parseShard)
     .option("--results <file>", "where to write the results (default: in --folder)")
     .option("--folder <path>", "where to keep checkpoints (default: .ratecheck/cifar)")
     .option("--report <folder>", "also write the report")
@@ -69,6 +66,18 @@ export function defineCifar(program: Command): void {
       if (results.findings.some(({ verdict }) => verdict === "refuted" || verdict === "inconclusive"))
         process.exitCode = 1;
     });
+  addOptions(command, {
+    subject: CAMPAIGN_OPTIONS.subject,
+    ...SHARD_OPTION,
+    ...EXECUTOR_OPTIONS,
+    workers: {
+      ...EXECUTOR_OPTIONS.workers,
+      help: "runs to train at once (default: as cores, memory and the GPU allow)",
+    },
+  });
+  addSlurm(command, async () =>
+    (await import("../../cifar/experiment.js")).identifyExperiment(cifarOptions(command.opts())),
+  );
 }
 
 function cifarOptions({ model, rate, seed, ...rest }: Flags): CifarOptions {

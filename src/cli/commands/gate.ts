@@ -1,16 +1,25 @@
 import type { Command } from "commander";
+import { CAMPAIGN_OPTIONS, EXECUTOR_OPTIONS, pickOptions } from "../../contract/options.js";
 import type { GateOptions } from "../../run/gate.js";
-import { parseInteger, parseList } from "../arguments.js";
-import { addCampaignFlags, type CampaignFlags, deliver, withProgress } from "../campaign.js";
+import { addOptions } from "../arguments.js";
+import { addOutputFlags, deliver, type OutputFlags, withProgress } from "../campaign.js";
 
-type Flags = CampaignFlags &
-  Pick<GateOptions, "baseline" | "update" | "only" | "runs"> & { junit?: string; markdown?: string };
+type Flags = OutputFlags & GateOptions & { junit?: string; markdown?: string };
+
+const { subject, only, runs, seed } = CAMPAIGN_OPTIONS;
+const OPTIONS = {
+  subject,
+  only: { ...only, help: "only these kinds of check; the baseline is always compared" },
+  runs,
+  seed,
+  ...EXECUTOR_OPTIONS,
+};
 
 async function runGate(target: string | undefined, flags: Flags): Promise<void> {
-  const { baseline, update, only, runs, seed, subject, workers, timeout, python, junit, markdown } = flags;
+  const { baseline, update, junit, markdown } = flags;
   const { gate } = await import("../../run/gate.js");
   const { writeAtomically } = await import("../../contract/write.js");
-  const options = { baseline, update, only, runs, seed, subject, workers, timeout, python };
+  const options = { baseline, update, ...pickOptions(flags, OPTIONS) };
   const results = await withProgress((controls) => gate(target, { ...options, ...controls }));
   await deliver(results, target, flags);
   if (junit) await writeAtomically(junit, (await import("../../report/gate-junit.js")).toJUnit(results, target));
@@ -26,8 +35,6 @@ export function defineGate(program: Command): void {
     .option("--baseline <file>", "(default: the target, with .baseline.json for its extension)")
     .option("--update", "accept the changes into the baseline, unless a check is refuted")
     .option("--junit <file>", "also write JUnit XML")
-    .option("--markdown <file>", "also write a summary for a pull request")
-    .option("--only <checks>", "only these kinds of check; the baseline is always compared", parseList)
-    .option("--runs <n>", "random problems for each claim (default: 100)", parseInteger);
-  addCampaignFlags(command).action(runGate);
+    .option("--markdown <file>", "also write a summary for a pull request");
+  addOutputFlags(addOptions(command, OPTIONS)).action(runGate);
 }

@@ -1,18 +1,17 @@
 import type { Command } from "commander";
+import { CAMPAIGN_OPTIONS, EXECUTOR_OPTIONS } from "../../contract/options.js";
 import { InputError } from "../../math/input-error.js";
 import type { IdentifyOptions } from "../../run/identify.js";
-import { parseInteger, parseNumber } from "../arguments.js";
+import { addOptions } from "../arguments.js";
 import { print, printJson } from "../output.js";
 
 export function defineIdentify(program: Command): void {
-  program
+  const { subject, seed } = CAMPAIGN_OPTIONS;
+  const command = program
     .command("identify")
     .description("name the algorithm, convention and hyperparameters that the code really has")
-    .argument("<target>", "a subject file or a built-in")
-    .option("--subject <name>", "only this subject of the target")
-    .option("--seed <n>", "the seed of all random choices (default: 1)", parseInteger)
-    .option("--timeout <seconds>", "stop a subject that takes this long over one step (default: 10)", parseNumber)
-    .option("--python <path>", "the interpreter for a .py target")
+    .argument("<target>", "a subject file or a built-in");
+  addOptions(command, { subject, seed, ...EXECUTOR_OPTIONS })
     .option("--json", "print one JSON object")
     .action(async (target: string, flags: IdentifyOptions & { json?: true }) => {
       const found = await (await import("../../run/identify.js")).identifyEach(target, flags);

@@ -4,10 +4,10 @@ import type { Results } from "../../contract/results.js";
 import { isSameFile } from "../../contract/stat.js";
 import { InputError } from "../../math/input-error.js";
 import type { ResultsFile } from "../../run/merge-files.js";
-import { addOutputFlags, type CampaignFlags, deliver } from "../campaign.js";
+import { addOutputFlags, deliver, type OutputFlags } from "../campaign.js";
 import { print, printJson } from "../output.js";
 
-export interface MergeFlags extends CampaignFlags {
+export interface MergeFlags extends OutputFlags {
   certificate?: string;
   certificates?: string;
 }

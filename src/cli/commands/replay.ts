@@ -1,17 +1,17 @@
 import type { Command } from "commander";
+import { CAMPAIGN_OPTIONS, EXECUTOR_OPTIONS } from "../../contract/options.js";
 import type { ReplayOptions } from "../../run/replay.js";
-import { parseNumber } from "../arguments.js";
+import { addOptions } from "../arguments.js";
 import { print, printJson, wantsColour } from "../output.js";
 
 export function defineReplay(program: Command): void {
-  program
+  const { timeout, python } = EXECUTOR_OPTIONS;
+  const command = program
     .command("replay")
     .description("run a counterexample again, or verify a certificate")
     .argument("<file>", "a counterexample or a certificate")
-    .argument("[target]", "the subject file or built-in to run it on")
-    .option("--subject <name>", "this subject of the target")
-    .option("--timeout <seconds>", "stop a subject that takes this long over one step (default: 10)", parseNumber)
-    .option("--python <path>", "the interpreter for a .py target")
+    .argument("[target]", "the subject file or built-in to run it on");
+  addOptions(command, { subject: CAMPAIGN_OPTIONS.subject, timeout, python })
     .option("--json", "print one JSON object")
     .action(async (file: string, target: string | undefined, flags: ReplayOptions & { json?: boolean }) => {
       const { replay } = await import("../../run/replay.js");

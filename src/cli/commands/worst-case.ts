@@ -1,11 +1,12 @@
 import { type Command, InvalidArgumentError } from "commander";
+import { CAMPAIGN_OPTIONS, EXECUTOR_OPTIONS, pickOptions, SHARD_OPTION, type Shard } from "../../contract/options.js";
 import { InputError } from "../../math/input-error.js";
-import type { Shard } from "../../run/shards.js";
 import type { WorstCaseOptions } from "../../run/worst-case.js";
-import { parseHyper, parseInteger, parseNumber, parseShard } from "../arguments.js";
-import { addOutputFlags, type CampaignFlags, deliver, withProgress } from "../campaign.js";
+import { addOptions, parseHyper, parseInteger, parseNumber } from "../arguments.js";
+import { addOutputFlags, deliver, type OutputFlags, withProgress } from "../campaign.js";
+import { addSlurm, type SlurmFlags } from "../slurm.js";
 
-export interface WorstCaseFlags extends Omit<WorstCaseOptions, "steps">, CampaignFlags {
+export interface WorstCaseFlags extends Omit<WorstCaseOptions, "steps">, OutputFlags {
   steps: { first: number; last: number; isRange: boolean };
   certificate?: string;
   shard?: Shard;
@@ -20,17 +21,29 @@ function parseSteps(text: string): WorstCaseFlags["steps"] {
   return { first, last, isRange: ends.length === 2 };
 }
 
-async function runWorstCase(named: string | undefined, flags: WorstCaseFlags): Promise<void> {
-  const { steps, certificate, shard, json, verbose, results, report, ...options } = flags;
+/** The flags that decide what is found, apart from the horizons. */
+function questionFlags(flags: WorstCaseFlags & SlurmFlags): Omit<WorstCaseOptions, "steps"> {
+  const { steps, certificate, shard, json, verbose, results, report, slurm, sbatch, wait, ...options } = flags;
   const { python, timeout, workers, ...asked } = options;
-  const [{ defaultTarget }, { worstCaseCurve, curveResults }, { columnsOf, saveCurveCertificate }] = await Promise.all([
-    import("../../subjects/target.js"),
+  return asked;
+}
+
+async function targetOf(named: string | undefined): Promise<string> {
+  const target = named ?? (await import("../../subjects/target.js")).defaultTarget();
+  if (typeof target !== "string") throw new InputError("Name a subject file or a built-in.");
+  return target;
+}
+
+async function runWorstCase(named: string | undefined, flags: WorstCaseFlags): Promise<void> {
+  const { steps, certificate, shard } = flags;
+  const asked = questionFlags(flags);
+  const options = { ...asked, ...pickOptions(flags, EXECUTOR_OPTIONS), steps, shard };
+  const [target, { worstCaseCurve, curveResults }, { columnsOf, saveCurveCertificate }] = await Promise.all([
+    targetOf(named),
     import("../../run/worst-case.js"),
     import("../../run/merge-curve.js"),
   ]);
-  const target = named ?? defaultTarget();
-  if (typeof target !== "string") throw new InputError("Name a subject file or a built-in.");
-  const curve = await withProgress(({ signal }) => worstCaseCurve(target, { ...options, steps, shard, signal }));
+  const curve = await withProgress(({ signal }) => worstCaseCurve(target, { ...options, signal }));
 
   const words = Object.entries(asked).flatMap(([key, value]) => [
     `--${key}`,
@@ -51,26 +64,26 @@ async function runWorstCase(named: string | undefined, flags: WorstCaseFlags): P
 }
 
 export function defineWorstCase(program: Command): void {
-  addOutputFlags(
-    program
-      .command("worst-case")
-      .description("prove the exact worst case of the running code, and attain it")
-      .argument("[target]", "a subject file or a built-in's name")
-      .requiredOption("--class <name>", "the function class, with L = 1 or G = 1")
-      .requiredOption("--steps <N>", "the horizon, or a range such as 1..40 for the curve", parseSteps)
-      .option("--mu <m>", "the strong convexity, between 0 and L = 1", parseNumber)
-      .option("--metric <name>", "gap (default), distance-squared or gradient-squared")
-      .option("--iterate <name>", "last (default), best, average, weighted-average or average-value")
-      .option("--window <name>", "the iterates that count: before, after or all")
-      .option("--count <name>", "what a step is: gradients or iterations (default: as its claims, else gradients)")
-      .option("--start <name>", "what is at most 1 at the start: distance (default) or gap")
-      .option("--hyper <key=value>", "hyperparameters, such as learningRate=1/L,momentum=0.9", parseHyper)
-      .option("--certificate <file>", "where to save the proof (default: in .ratecheck)")
-      .option("--subject <name>", "this subject of the target")
-      .option("--seed <n>", "the seed of the tests and of the search (default: 1)", parseInteger)
-      .option("--shard <i/n>", "only this part of the curve, for merge", parseShard)
-      .option("--workers <n>", "processes (default: up to one for each core)", parseInteger)
-      .option("--timeout <seconds>", "stop a subject that takes this long over one step (default: 10)", parseNumber)
-      .option("--python <path>", "the interpreter for a .py target"),
-  ).action(runWorstCase);
+  const { subject, seed } = CAMPAIGN_OPTIONS;
+  const command = program
+    .command("worst-case")
+    .description("prove the exact worst case of the running code, and attain it")
+    .argument("[target]", "a subject file or a built-in's name")
+    .requiredOption("--class <name>", "the function class, with L = 1 or G = 1")
+    .requiredOption("--steps <N>", "the horizon, or a range such as 1..40 for the curve", parseSteps)
+    .option("--mu <m>", "the strong convexity, between 0 and L = 1", parseNumber)
+    .option("--metric <name>", "gap (default), distance-squared or gradient-squared")
+    .option("--iterate <name>", "last (default), best, average, weighted-average or average-value")
+    .option("--window <name>", "the iterates that count: before, after or all")
+    .option("--count <name>", "what a step is: gradients or iterations (default: as its claims, else gradients)")
+    .option("--start <name>", "what is at most 1 at the start: distance (default) or gap")
+    .option("--hyper <key=value>", "hyperparameters, such as learningRate=1/L,momentum=0.9", parseHyper)
+    .option("--certificate <file>", "where to save the proof (default: in .ratecheck)")
+    .action(runWorstCase);
+  addOutputFlags(addOptions(command, { subject, seed, ...SHARD_OPTION, ...EXECUTOR_OPTIONS }));
+  addSlurm(command, async () => {
+    const flags = command.opts<WorstCaseFlags>();
+    const options = { ...questionFlags(flags), ...pickOptions(flags, EXECUTOR_OPTIONS), steps: flags.steps };
+    return (await import("../../run/worst-case.js")).identifyCurve(await targetOf(command.args[0]), options);
+  });
 }

@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { packagePath } from "../../contract/package.js";
+import type { RunIdentity } from "../../contract/shards.js";
 import { InputError } from "../../math/input-error.js";
 
 /** One command, to be run in `count` parts. */
@@ -7,6 +8,8 @@ export interface SplitRun {
   /** The arguments after "ratecheck", without `--shard` and those that say where the results go. */
   command: readonly string[];
   count: number;
+  /** Refuses bad input before it waits in a queue, and gives the hash that `merge` will go by. */
+  identify(): Promise<RunIdentity>;
   /** The options of `merge`. */
   mergeOptions: readonly string[];
   /** The user's options for sbatch. Each entry is one `#SBATCH` line. */

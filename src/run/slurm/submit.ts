@@ -4,7 +4,7 @@ import { resolve } from "node:path";
 import { writeAtomically } from "../../contract/write.js";
 import { COUNTEREXAMPLE_FOLDER } from "../counterexamples.js";
 import { arrayCapacity, cancel, formatRanges, liveJobs, submit } from "./client.js";
-import { identifyRun, shortfallOf } from "./progress.js";
+import { shortfallOf } from "./progress.js";
 import { logOption, mergeScript, type SplitRun, shardScript, validateSbatch } from "./scripts.js";
 
 /** Where each shard of a run stands, by index. */
@@ -31,7 +31,7 @@ export interface Submission {
  */
 export async function submitMissing(asked: SplitRun, onWait?: (submission: Submission) => void): Promise<Submission> {
   validateSbatch(asked.sbatch);
-  const { run: hash, total } = await identifyRun(asked.command);
+  const { run: hash, total } = await asked.identify();
   const run = { ...asked, count: Math.min(asked.count, total) };
   const folder = `${COUNTEREXAMPLE_FOLDER}/slurm/${run.command[0]}-${hash}-${run.count}`;
   const mergeFile = resolve(folder, "merge.sh");
