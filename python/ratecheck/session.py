@@ -6,6 +6,7 @@ import os
 import secrets
 import socket
 import subprocess
+import sys
 import threading
 
 from .adapters.generators import Generators
@@ -39,6 +40,15 @@ def _accept(listener, token, finished):
             pass
         connection.close()
     return None
+
+
+def run_apart(arguments):
+    """As `run`, for a target that the command loads itself, by default with this interpreter."""
+    environment = {"RATECHECK_PYTHON": sys.executable, **os.environ}
+    environment.pop("RATECHECK_CLIENT", None)
+    command = [*find_command(), *arguments]
+    ended = subprocess.run(command, env=environment, stdin=subprocess.DEVNULL, capture_output=True, encoding="utf-8")
+    return ended.returncode, ended.stdout, ended.stderr
 
 
 def run(arguments, subjects):

@@ -34,9 +34,20 @@ def _in_python_terms(report):
     return report.replace("with --update", "by running the test with RATECHECK_UPDATE=1").strip()
 
 
+def _is_path(subjects):
+    return isinstance(subjects, (str, os.PathLike))
+
+
+def _outcome(command, subjects, options):
+    """A file is run as the command runs it, in other processes. Subjects that are given run in this one."""
+    if _is_path(subjects):
+        return session.run_apart([*command, *_flags(options), "--", os.fspath(subjects)])
+    return session.run([*command, session.TARGET, *_flags(options)], listed(subjects))
+
+
 def _run(command, subjects, options):
     __tracebackhide__ = True
-    status, output, errors = session.run([*command, session.TARGET, *_flags(options)], listed(subjects))
+    status, output, errors = _outcome(command, subjects, options)
     if status == 0:
         return output
     report = _in_python_terms(f"{output}\n{errors}")
@@ -47,7 +58,7 @@ def _run(command, subjects, options):
 
 
 def check(subject, **options):
-    """Runs every check that applies to a subject or a list of them, and raises `Refuted` unless all hold.
+    """Runs every check that applies to a subject, a list or a file of them, and raises `Refuted` unless all hold.
 
     Options are the flags of `ratecheck check`, such as `seed=3` or `class_="smooth-convex", bound="L R^2 / t"`.
     Returns the report.
@@ -59,10 +70,10 @@ def check(subject, **options):
 def gate(subject, baseline=None, update=False, **options):
     """`check`, and a comparison with a committed baseline. `update=True` or RATECHECK_UPDATE=1 records a new one.
 
-    The default baseline is `<name>.baseline.json`, beside the file that calls this.
+    The default baseline is `<name>.baseline.json`, beside the file that calls this. For a path it is beside that file.
     """
     __tracebackhide__ = True
-    if baseline is None:
+    if baseline is None and not _is_path(subject):
         name = quote(str(listed(subject)[0].get("name")), safe="")
         baseline = Path(sys._getframe(1).f_globals.get("__file__", "")).parent / f"{name}.baseline.json"
     update = update or os.environ.get("RATECHECK_UPDATE", "") not in ("", "0", "false")
@@ -72,7 +83,7 @@ def gate(subject, baseline=None, update=False, **options):
 def identify(subject, **options):
     """What the code really is, as a dict with `like`, `conventions` and `hyper`."""
     __tracebackhide__ = True
-    status, output, errors = session.run(["identify", session.TARGET, "--json", *_flags(options)], listed(subject))
+    status, output, errors = _outcome(["identify", "--json"], subject, options)
     if status not in (0, 1) or not output:
         raise InputError(errors.strip())
     return json.loads(output)

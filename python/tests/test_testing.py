@@ -140,3 +140,16 @@ def test_without_node_the_message_says_so(monkeypatch):
     monkeypatch.setenv("PATH", "")
     with pytest.raises(ratecheck.InputError, match="no node on the PATH"):
         ratecheck.check(descent())
+
+
+@pytest.mark.parametrize(
+    ("misdeed", "message"), [("os._exit(0)", "exited with status 0"), ("time.sleep(999)", "did not finish")]
+)
+def test_a_file_runs_apart_and_cannot_end_or_hold_up_the_test(tmp_path, misdeed, message):
+    source = "import os, time\ndef step(x, g, rate):\n    {}\nsubject = dict(name='s', like='sgd', create=lambda: step)"
+    path = tmp_path / "mine.py"
+    path.write_text(source.format("x -= rate * g"))
+    assert "follows sgd" in ratecheck.check(path, only=["trajectory"])
+    path.write_text(source.format(misdeed))
+    with pytest.raises(ratecheck.InputError, match=message):
+        ratecheck.check("mine.py", only=["trajectory"], timeout=1)

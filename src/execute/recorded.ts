@@ -1,7 +1,8 @@
-import type { Subject, UpdateRule } from "../contract/subject.js";
+import type { Oracle, Subject, UpdateRule } from "../contract/subject.js";
 import { createRandom } from "../math/random.js";
 import { copyOf, freshVector, type Vector } from "../math/vector.js";
 import { heartbeat } from "../subjects/heartbeat.js";
+import { BATCHED } from "./batched.js";
 import { blameSubject, requirePoint, tryRunning } from "./blame.js";
 import { drive } from "./drive.js";
 import { requireFinished, startRule, startSchedule, startTransform } from "./instance.js";
@@ -44,14 +45,22 @@ class Playback {
   /** The one loop in which an update rule is handed recorded gradients. It stops only for events. */
   rule(): void {
     const { subject, plan } = this;
-    const { hyper, shapes, gradients, rates, tensors, curvature, events = [] } = plan;
+    const { hyper, shapes, gradients, rates, tensors, curvature } = plan;
     const random = createRandom(plan.seed).uniform;
     let rule = startRule(subject, hyper, shapes);
     let x = plan.x0.slice();
-    const stops = new Set([...events.map(({ after }) => Math.min(after, gradients.length)), gradients.length]);
-    for (const stop of [...stops].sort((a, b) => a - b)) {
+    for (const stop of this.stops(gradients.length)) {
+      const from = this.rows.length;
+      const oracleAt = (k: number, start: Vector): Oracle => batchOracle(start, gradients[from + k], curvature, random);
+      const rest = <T>(all: T[]): T[] => all.slice(from, stop);
+      const batched = this.batches && BATCHED.steps.get(rule.step);
+      if (batched) {
+        this.recordAll(
+          batched({ x, gradients: rest(gradients), rates: rest(rates), tensors: rest(tensors), oracleAt }),
+        );
+      }
       for (let t = this.rows.length; t < stop; t++) {
-        const f = batchOracle(this.rows[t - 1] ?? plan.x0, gradients[t], curvature, random);
+        const f = oracleAt(t - from, this.rows[t - 1] ?? plan.x0);
         requireFinished(subject, rule.step(x, this.gradient(t), rates[t], f, tensors[t]));
         const row = freshVector(rule.output ? 2 * x.length : x.length);
         row.set(x);
@@ -64,19 +73,26 @@ class Playback {
   }
 
   transform(): void {
-    const transform = startTransform(this.subject, this.plan.hyper, this.plan.shapes);
-    for (const t of this.plan.gradients.keys()) {
-      this.record(copyOf(transform(this.gradient(t))));
-      this.eventsAfter(t + 1);
+    const { hyper, shapes, gradients } = this.plan;
+    const transform = startTransform(this.subject, hyper, shapes);
+    const batched = this.batches && BATCHED.transforms.get(transform);
+    for (const stop of this.stops(gradients.length)) {
+      if (batched) this.recordAll(batched(gradients.slice(this.rows.length, stop)));
+      for (let t = this.rows.length; t < stop; t++) this.record(copyOf(transform(this.gradient(t))));
+      this.eventsAfter(stop);
     }
   }
 
+  /** Its events come after a count of calls, which is t + 1 unless the plan has an order of its own. */
   schedule(): void {
-    const { hyper, order, losses } = this.plan;
+    const { hyper, losses, order = [...losses.keys()] } = this.plan;
     const schedule = startSchedule(this.subject, hyper);
-    for (const t of order ?? losses.keys()) {
-      this.record(Float64Array.of(schedule(t, losses[t])));
-      this.eventsAfter(t + 1);
+    const batched = BATCHED.schedules.get(schedule);
+    for (const stop of this.stops(order.length)) {
+      const steps = order.slice(this.rows.length, stop);
+      if (batched) this.recordAll(batched(steps, losses));
+      else for (const t of steps) this.record(Float64Array.of(schedule(t, losses[t])));
+      this.eventsAfter(stop);
     }
   }
 
@@ -99,6 +115,21 @@ class Playback {
   watched(): Trace["watched"] {
     const changedSettings = this.settings.some(({ given, was }) => JSON.stringify(given) !== was);
     return this.plan.watchArguments ? { gradients: this.gradients, changedSettings } : undefined;
+  }
+
+  /** Only single calls show which arrays code in another process keeps or changes. */
+  private get batches(): boolean {
+    return !this.plan.sharedGradient && !this.plan.watchArguments;
+  }
+
+  /** The steps after which there is an event, and the last. */
+  private stops(steps: number): number[] {
+    const events = this.plan.events ?? [];
+    return [...new Set([...events.map(({ after }) => Math.min(after, steps)), steps])].sort((a, b) => a - b);
+  }
+
+  private recordAll(rows: Iterable<Vector>): void {
+    for (const row of rows) this.record(row);
   }
 
   private record(row: Vector): void {

@@ -37,14 +37,17 @@ function promisesOf(subject: ResolvedSubject): string[] {
   ];
 }
 
+function digestsOf(runs: readonly RecordedRun[], precision: Snapshot["precision"]): Snapshot["runs"] {
+  return Object.fromEntries(runs.map((run) => [run.plan.label, storedDigest(run, precision)]));
+}
+
 function snapshotOf(subject: ResolvedSubject, runs: readonly RecordedRun[], quality: Quality): Snapshot {
   const precision = recordedPrecision(subject, runs);
-  const digests = runs.map((run) => [run.plan.label, storedDigest(run, precision)]);
   return {
     name: subject.name,
     promises: promisesOf(subject),
     precision,
-    runs: Object.fromEntries(digests),
+    runs: digestsOf(runs, precision),
     ...quality,
   };
 }
@@ -65,17 +68,26 @@ function compare(subject: ResolvedSubject, before: Snapshot | undefined, record:
 
   const shared = runs.filter(({ plan }) => Object.hasOwn(before.runs, plan.label));
   const drifts = driftsOf(shared, before);
+  // These are runs that ratecheck has gained since the baseline was recorded, and no change in the subject.
+  const gained = runs.filter((run) => run.optional && !shared.includes(run));
   const [was, is] = [
     [...before.promises, ...Object.keys(before.runs)],
-    [...promisesOf(subject), ...runs.map(({ plan }) => plan.label)],
+    [...promisesOf(subject), ...runs.filter((run) => !gained.includes(run)).map(({ plan }) => plan.label)],
   ];
   const declarations = [
     ...was.filter((text) => !is.includes(text)).map((text) => `No longer covered: ${text}.`),
     ...is.filter((text) => !was.includes(text)).map((text) => `Newly covered: ${text}.`),
   ];
   if (drifts.length === 0 && declarations.length === 0) {
-    const details = [`Unchanged, up to ${before.precision} rounding, in ${formatCount(runs.length, "recorded run")}.`];
-    return { verdict: "holds", change: "unchanged", statement, details, tried: runs.length };
+    const details = [
+      `Unchanged, up to ${before.precision} rounding, in ${formatCount(shared.length, "recorded run")}.`,
+    ];
+    const unchanged: Outcome = { verdict: "holds", change: "unchanged", statement, details, tried: shared.length };
+    if (gained.length === 0) return unchanged;
+    const labels = gained.map(({ plan }) => plan.label).join("; ");
+    details.push(`The baseline lacks ${formatCount(gained.length, "run")}, which --update adds: ${labels}.`);
+    if (!record) return unchanged;
+    return { ...unchanged, snapshot: { ...before, runs: { ...before.runs, ...digestsOf(gained, before.precision) } } };
   }
 
   const quality = qualityOf(subject);

@@ -54,7 +54,7 @@ export function closedRuns(subject: ResolvedSubject): RecordedRun[] {
     ...Object.entries(BENCHMARKS).map(([label, spec]) => closedRun(subject, label, spec)),
     ...choicesOf(subject).map(({ label, fixed }) => closedRun(subject, label, { ...STEEP, fixed })),
     ...(subject.solve ? [closedRun(subject, "a run to its end", TO_THE_END, answer)] : []),
-    ...(subject.remote
+    ...(subject.cannotRefuse
       ? []
       : [{ ...closedRun(subject, OWN_DEFAULTS, { ...STEEP, steps: 30 }, withDefaults), optional: true }]),
   ];

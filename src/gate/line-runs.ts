@@ -81,7 +81,7 @@ function lineRun(
 export function lineRuns(subject: ResolvedSubject): RecordedRun[] {
   const families = { ...FAMILIES, ...(subject.supports?.includes("nonFiniteValues") && { "lines that end": walled }) };
   const runs = Object.entries(families).map(([label, family]) => lineRun(subject, label, family));
-  if (subject.remote) return runs;
+  if (subject.cannotRefuse) return runs;
   const either: Family = (u, v) => (v < 0.5 ? parabolas : barelyDescending)(u, v);
   const bare = lineRun(subject, OWN_DEFAULTS, either, (hyper) => leftToDefaults(subject, hyper));
   const failing = lineRun(subject, "lines with no descent", hopeless);

@@ -87,12 +87,13 @@ function distantRun(subject: ResolvedSubject): RecordedRun {
   };
 }
 
-/** Another process is spared what it does not owe: it might die of a missing key, or count up to a distant step. */
 export function recordedRuns(subject: ResolvedSubject): RecordedRun[] {
   if (subject.lineSearch) return lineRuns(subject);
   const fed = recipesFor(subject).map((recipe) => fedRun(subject, recipe));
   if (isDriven(subject)) return [...fed, ...closedRuns(subject)];
-  return subject.remote ? fed : [...fed, defaultsRun(subject), ...(subject.schedule ? [distantRun(subject)] : [])];
+  return subject.cannotRefuse
+    ? fed
+    : [...fed, defaultsRun(subject), ...(subject.schedule ? [distantRun(subject)] : [])];
 }
 
 /** A part of an optimizer is taken to be float32 if all that it gives is. */

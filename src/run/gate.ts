@@ -55,7 +55,7 @@ export async function gate(target: Target = defaultTarget(), options: GateOption
     ...results.findings,
     ...(whole ? snapshots.filter(({ name }) => !present.has(name)).map(vanished) : []),
   ];
-  const changes = found.filter(isChange);
+  const changes = found.filter((finding) => isChange(finding) || finding.snapshot);
   let { partial } = results;
   // What `only` leaves out may be refuted too, and then must not be accepted.
   for (const { subject } of update && campaign.only ? changes.filter(({ snapshot }) => snapshot) : []) {

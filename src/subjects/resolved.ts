@@ -7,8 +7,10 @@ export interface ResolvedSubject extends Subject {
   reference?: ResolvedSubject;
   /** The built-in at the end of the chain of `like`; for a built-in, its own name. */
   algorithm?: string;
-  /** Each call crosses a pipe to another process, so checks spend fewer steps on it. */
+  /** Each call crosses a pipe to another process. */
   remote?: true;
+  /** A program that has not announced `refuse`, and so might die of a missing setting or of a run that it does not owe. */
+  cannotRefuse?: true;
   /**
    * Its own claims, then the inherited ones. Each has a unique `id`, and a `hyper` that holds all its settings,
    * so that no check needs to merge them.

@@ -64,6 +64,7 @@ test("arguments reach the program as they are written", async () => {
 
 test.runIf(posix).each([
   ["Ctrl-C", (pid) => process.kill(-pid, "SIGINT")],
+  ["SIGINT to ratecheck alone", (pid) => process.kill(pid, "SIGINT")],
   ["SIGKILL", (pid) => process.kill(pid, "SIGKILL")],
 ])("after %s, a hung program and its own child are gone", async (_, interrupt) => {
   const { folder, path } = config("hang");

@@ -135,7 +135,9 @@ export class Programs {
   private marked(subject: Subject): ResolvedSubject {
     const resolved = resolveSubject(subject);
     for (let link: ResolvedSubject | undefined = resolved; link; link = link.reference) {
-      if (this.remoteOf(link)) link.remote = true;
+      const program = this.remoteOf(link)?.program;
+      if (program) link.remote = true;
+      if (program && !program.can("refuse")) link.cannotRefuse = true;
     }
     return resolved;
   }

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { InputError } from "../../math/input-error.js";
 import type { Vector } from "../../math/vector.js";
+import { untimed } from "../heartbeat.js";
 import { Frames } from "./frames.js";
 import { Pipe } from "./pipe.js";
 import { type Ending, type Endpoint, now } from "./supervision.js";
@@ -159,7 +160,7 @@ export class Program {
   }
 
   private start(): void {
-    const pipe = new Pipe(this.launch.endpoint);
+    const pipe = untimed(() => new Pipe(this.launch.endpoint));
     this.link = { pipe, frames: new Frames(pipe) };
     this.link.frames.send({ call: "hello", protocol: PROTOCOL_VERSION, capabilities: CAPABILITIES });
     this.startedAt = now();
@@ -195,8 +196,10 @@ export class Program {
     pipe.setDeadline(deadline);
     let message: Message | undefined;
     try {
-      if (outgoing) frames.send(outgoing);
-      message = frames.receive();
+      message = untimed(() => {
+        if (outgoing) frames.send(outgoing);
+        return frames.receive();
+      });
     } finally {
       pipe.setDeadline(Infinity);
     }
@@ -208,21 +211,21 @@ export class Program {
   private explain({ cause, detail }: Ending, late: () => string): string {
     if (cause === "late") return late();
     if (cause === "exited") return this.greeting ? detail : `${detail} before it answered`;
-    if (cause !== "unstarted") return "was interrupted";
+    if (cause !== "unstarted") return "was stopped";
     return [`could not be started: ${START_FAULTS[detail] ?? detail}`, this.launch.advice ?? []].flat().join(". ");
   }
 
   /** Stops the program, and says why. */
   private fail(why: string | ((ending: Ending) => string)): ProgramFailure {
-    const ending = (this.link as Link).pipe.stop();
-    const { cause, errorOutput } = ending;
+    const ending = untimed(() => (this.link as Link).pipe.stop());
+    const { errorOutput } = ending;
     const what = typeof why === "string" ? why : why(ending);
     [this.link, this.greeting] = [undefined, undefined];
     this.life++;
     const lines = errorOutput.trimEnd().split(/\r?\n/).slice(-ERROR_LINES_SHOWN);
     const tail = errorOutput.trim() ? `\nIts error output ends:\n${lines.map((line) => `  ${line}`).join("\n")}` : "";
     const failure = new ProgramFailure(`${this.launch.title} ${what}.${tail}`);
-    if (cause === "interrupted" || "port" in this.launch.endpoint) this.fatal = failure;
+    if ("port" in this.launch.endpoint) this.fatal = failure;
     return failure;
   }
 }

@@ -1,6 +1,6 @@
 import type { Shape, Subject, UpdateRule } from "../../contract/subject.js";
 import { BATCHED } from "../../execute/batched.js";
-import type { Vector } from "../../math/vector.js";
+import { freshVector, type Vector } from "../../math/vector.js";
 import { asVector } from "./frames.js";
 import { lendLine, lendOracle } from "./oracle.js";
 import type { Remote } from "./remote.js";
@@ -116,7 +116,9 @@ export function remoteShapes(remote: Remote): Required<Pick<Subject, RemoteShape
           request: { call: "apply", ...gradient(g) },
           read(result) {
             if (result.g !== undefined) copyBack(g, result.g, "g");
-            return decodeVector(result.transformed, "transformed");
+            const transformed = freshVector(g.length);
+            copyBack(transformed, result.transformed, "a vector");
+            return transformed;
           },
         });
       if (runs()) BATCHED.transforms.set(transform, (gradients) => runTransform(call, gradients));

@@ -22,7 +22,7 @@ export const [OPENED, REPORTS, ENDED] = [0, 1, 2];
 export const WAKE = 0;
 
 export interface Ending {
-  cause: "unstarted" | "exited" | "late" | "stopped" | "interrupted";
+  cause: "unstarted" | "exited" | "late" | "stopped";
   detail: string;
   errorOutput: string;
 }

@@ -1,11 +1,10 @@
 // Owns one program. The thread that runs the checks blocks on the program's pipes, so this one keeps the time, collects
 // the error output, and ends that wait when the program is gone.
-import { spawn } from "node:child_process";
+import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { openSync } from "node:fs";
 import { connect, createServer, Socket } from "node:net";
 import type { Readable, Writable } from "node:stream";
-import { fileURLToPath } from "node:url";
 import { workerData } from "node:worker_threads";
 import { ENDED, type Ending, now, OPENED, POSIX, REPORTS, type Report, type Supervision, WAKE } from "./supervision.js";
 
@@ -84,22 +83,10 @@ function keepErrorOutput(text: string): void {
   if (printed >= ERROR_OUTPUT_KEPT) post("\n(Further output from the subject is not shown.)\n");
 }
 
-/** Returns a function that ends the reaper, and resolves once all that it had to say is known. */
-function startReaper(group: number, kill: () => void): () => Promise<unknown> {
-  const script = fileURLToPath(new URL("reaper.worker.js", import.meta.url));
-  const reaper = spawn(process.execPath, [script, String(group)], { stdio: ["pipe", "pipe", "ignore"] });
-  const interrupted = (): void => {
-    ending = { cause: "interrupted", detail: "" };
-    kill();
-  };
-  reaper.stdout.on("data", interrupted);
-  // On a busy machine Ctrl-C can come before the reaper is listening, and simply ends it.
-  reaper.on("exit", (_, signal) => (signal === "SIGINT" || signal === "SIGTERM") && interrupted());
-  const closed = new Promise((resolve) => reaper.on("close", resolve));
-  return () => {
-    reaper.kill("SIGKILL");
-    return closed;
-  };
+/** Starts a shell that kills a process group when its input ends, as it does however this process dies. */
+function startReaper(group: number): ChildProcess {
+  const script = `read -r _; kill -s KILL -- -${group}`;
+  return spawn("/bin/sh", ["-c", script], { detached: true, stdio: ["pipe", "ignore", "ignore"] });
 }
 
 /** Gives a function that kills the program, and all that it started. */
@@ -115,16 +102,17 @@ function start([program, ...args]: readonly string[], cwd: string): () => void {
       // Nothing of the group is left.
     }
   };
-  const dismissReaper = POSIX && pid ? startReaper(pid, kill) : undefined;
+  const reaper = POSIX && pid ? startReaper(pid) : undefined;
   child.on("error", unstarted);
   child.on("exit", (status, signal) => {
     ending ??= { cause: "exited", detail: signal ? `was ended by ${signal}` : `exited with status ${status}` };
     kill();
+    reaper?.kill("SIGKILL");
     const drained = new Promise((resolve) => {
       child.on("close", resolve);
       setTimeout(resolve, DRAIN_MS);
     });
-    drained.then(dismissReaper).then(finish);
+    drained.then(finish);
   });
   child.stderr?.setEncoding("utf8").on("data", keepErrorOutput);
   if (child.stdin && child.stdout) relay(child.stdin, child.stdout);
