@@ -111,6 +111,6 @@ test("thousands of runs leak no instance, and one in use is kept", () => {
     create();
     if (run % 20 === 0) kept.step(x, Float64Array.of(1), 0.1);
   }
-  expect(kept.save()).toMatchObject({ counts: [100], slotsInUse: 32 });
+  expect([x[0], kept.save().slotsInUse]).toEqual([expect.closeTo(-10, 5), 32]);
   expect(() => forgotten.save()).toThrow("more than 32 live instances");
 });
