@@ -6,6 +6,7 @@ import gc
 import os
 import sys
 import types
+from importlib.machinery import ModuleSpec
 
 
 def take_pipes():
@@ -26,10 +27,13 @@ def take_pipes():
 
 def load(path):
     """Runs the file under a name other than `__main__`, with its folder and the current one importable."""
+    from ratecheck.packages import package_of
+
     sys.path[0:1] = [os.path.dirname(path), os.getcwd()]
     sys.argv[:] = [path]
     module = sys.modules["ratecheck_target"] = types.ModuleType("ratecheck_target")
     module.__file__ = path
+    module.__spec__ = ModuleSpec(f"{package_of(path)}.{module.__name__}", None, origin=path)
     with open(path, "rb") as file:
         code = compile(file.read(), path, "exec")
     # Importing a large library makes a million objects that live for ever; collecting among them is wasted.

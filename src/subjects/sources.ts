@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { basename, delimiter, join } from "node:path";
+import { basename, delimiter, join, sep } from "node:path";
 import { pathToFileURL } from "node:url";
 import { packagePath } from "../contract/package.js";
 import { statIfAny } from "../contract/stat.js";
@@ -65,6 +65,11 @@ function filesAt(path: string): string[] {
   return names.filter((name) => name.endsWith(".py")).map((name) => join(path, name));
 }
 
+/** The version stands for ratecheck's own files, some of which are loaded only if there is time. */
+function isRelevant(path: string): boolean {
+  return !SYSTEM.test(path) && !["dist", "python"].some((folder) => path.startsWith(packagePath(folder, sep)));
+}
+
 /** Folders and line endings are left out, as they differ between checkouts. */
 function digestOf(file: string): string {
   const { size } = statSync(file);
@@ -80,7 +85,7 @@ function digestOf(file: string): string {
  * file is often only an adapter. A file that changes meanwhile is the subject's output, such as a log, and is left out.
  */
 export function hashSources(target: string, options: TargetOptions = {}): string {
-  const reads = traceReads(target, options).filter(([path]) => !SYSTEM.test(path) && existsSync(path));
+  const reads = traceReads(target, options).filter(([path]) => isRelevant(path) && existsSync(path));
   const isChanged = ([path, modified]: Read): boolean =>
     statSync(path).isFile() && `${statSync(path, { bigint: true }).mtimeNs}` !== modified;
   const written = new Set(reads.filter(isChanged).map(([path]) => path));

@@ -6,7 +6,7 @@ import { check } from "../run/check.js";
 import { saveEvidence } from "../run/counterexamples.js";
 import type { CheckOptions } from "../run/options.js";
 import { isBuiltInTarget, type Target } from "../subjects/target.js";
-import { awaited, type MatcherResult } from "./awaited.js";
+import { awaited, type Context, type MatcherResult } from "./awaited.js";
 
 export interface CheckMatchers {
   /** Every check that applies holds, as for `ratecheck check`. */
@@ -15,10 +15,6 @@ export interface CheckMatchers {
   toMeetBound(claim: Claim & { bound: string }, options?: CheckOptions): Promise<void>;
   /** The worst error falls at least at the claim's rate. With `.not`, that is refuted. */
   toConvergeAtRate(claim: Claim & Required<Pick<Claim, "rate">>, options?: CheckOptions): Promise<void>;
-}
-
-export interface Context {
-  isNot: boolean;
 }
 
 /** `.not` asks for a refutation: a subject that cannot be run, or a check that cannot decide, fails either way. */
@@ -44,7 +40,7 @@ export async function verdictOf(
 }
 
 function matcher(name: string, context: Context, target: Target, options: CheckOptions): Promise<MatcherResult> {
-  return awaited(name, async () => {
+  return awaited(name, context, async () => {
     if (!target)
       throw new InputError(`${name} needs a subject, a subject file or a built-in's name, and was given ${target}.`);
     return verdictOf(context, target, await check(target, options));

@@ -1,8 +1,7 @@
 import { type DecayFit, fitDecay, fitLog, type Law, type LogOptions } from "../fit/index.js";
 import { InputError, suggest } from "../math/input-error.js";
 import { describeDecay } from "../report/decay-text.js";
-import { awaited, type MatcherResult } from "./awaited.js";
-import type { Context } from "./check-matchers.js";
+import { awaited, type Context, type MatcherResult } from "./awaited.js";
 
 const LAWS = ["power", "linear", "faster", "stalled", "diverging"] as const;
 const FIGURES = ["exponent", "factor", "floor"] as const;
@@ -44,7 +43,7 @@ export const fitMatchers = {
     options?: Options,
   ): Promise<MatcherResult> {
     const { isNot } = this;
-    return awaited("toDecayAs", async () => {
+    return awaited("toDecayAs", this, async () => {
       if (!LAWS.includes(expected?.law))
         throw new InputError(`toDecayAs takes { law }. ${suggest(String(expected?.law), LAWS)}`);
       const unknown = Object.keys(expected).find((key) => key !== "law" && !FIGURES.includes(key as Figure));

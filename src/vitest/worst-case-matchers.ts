@@ -5,8 +5,7 @@ import { type WorstCaseOptions, worstCase } from "../run/worst-case.js";
 import type { Target } from "../subjects/target.js";
 import { CLOSED } from "../worst-case/bounds.js";
 import { findingOf } from "../worst-case/finding.js";
-import { awaited, type MatcherResult } from "./awaited.js";
-import type { Context } from "./check-matchers.js";
+import { awaited, type Context, type MatcherResult } from "./awaited.js";
 
 export interface WorstCaseMatchers {
   /**
@@ -24,7 +23,7 @@ export const worstCaseMatchers = {
     options: WorstCaseOptions,
   ): Promise<MatcherResult> {
     const { isNot } = this;
-    return awaited("toHaveWorstCaseAtMost", async () => {
+    return awaited("toHaveWorstCaseAtMost", this, async () => {
       if (!target || !Number.isFinite(limit)) {
         throw new InputError("Write: await expect(subject).toHaveWorstCaseAtMost(limit, { class, steps }).");
       }

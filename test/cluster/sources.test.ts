@@ -1,5 +1,5 @@
 import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { hashSources } from "../../src/subjects/sources.js";
 import { descentSource, project } from "../cli/project.js";
 
@@ -83,6 +83,8 @@ test("a run's identity ignores the folder, line endings, files that are not load
 });
 
 test.skipIf(!process.env.RATECHECK_PYTHON)("Python's compiled modules do not change a run's identity", () => {
+  onTestFinished(() => void vi.unstubAllEnvs());
+  vi.stubEnv("PYTHONDONTWRITEBYTECODE", "");
   const target = project({ "a.py": python("import k"), "k.py": "1" }).path("a.py");
   expect(hashSources(target)).toBe(hashSources(target));
 });

@@ -26,6 +26,32 @@ test.each([
   expect([status, stderr]).toEqual([0, ""]);
 });
 
+const method = (imports: string) => `import ratecheck
+${imports}
+def method(x, f, known):
+    while True:
+        x = x - k * f.gradient(x) / known.L
+        yield x
+subject = ratecheck.Subject(name="mine", like="gd", method=method)
+`;
+
+test.skipIf(!process.env.RATECHECK_PYTHON).each([
+  [
+    "a package under src",
+    {
+      "src/lib/optim/a.py": method("from .. import k, steps\nimport lib.steps\nassert steps is lib.steps"),
+      "src/lib/optim/__init__.py": "",
+      "src/lib/__init__.py": "k = 1",
+      "src/lib/steps.py": "",
+    },
+  ],
+  ["folders with no __init__.py", { "v1.0/my tests/a.py": method("from ..steps import k"), "v1.0/steps.py": "k = 1" }],
+  ["a package that has its module's name", { "gd/gd.py": method("from . import k"), "gd/__init__.py": "k = 1" }],
+])("a Python subject loads with relative imports in %s", async (_, files) => {
+  const { status, stderr } = await project(files).ratecheck("check", Object.keys(files)[0], ...QUICK);
+  expect([status, stderr]).toEqual([0, ""]);
+});
+
 test("an invalid subject spoils neither replay nor identify for the others in its file", async () => {
   const { ratecheck } = project({
     "a.mjs": `export default [{ name: "invalid", like: "nothing" }, ${descentSource("wrong", 2.5)}];`,

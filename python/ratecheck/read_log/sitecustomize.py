@@ -38,7 +38,7 @@ def _note(file: str, is_code: bool) -> None:
         return
     if is_code or path.suffix == ".py":
         entry = package or path
-    elif _library_is_starting():
+    elif _library_is_starting() or (package and package.suffix in (".dist-info", ".egg-info")):
         return
     else:
         entry = path
