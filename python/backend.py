@@ -31,7 +31,7 @@ def _bundle(scratch):
     root = ROOT
     if not (root / "node_modules" / "esbuild").exists():
         root = scratch / "clone"
-        for folder in ("src", "python"):
+        for folder in ("src", "python", "scripts"):
             shutil.copytree(ROOT / folder, root / folder)
         for file in ("package.json", "package-lock.json"):
             shutil.copy(ROOT / file, root)
@@ -46,6 +46,9 @@ def _write_wheel(folder, files):
     info = f"{stem}.dist-info"
     files = {**files, f"{info}/METADATA": METADATA.encode(), f"{info}/WHEEL": WHEEL.encode()}
     files[f"{info}/LICENSE"] = (ROOT / "LICENSE").read_bytes()
+    for name, data in list(files.items()):
+        if name.endswith("/THIRD-PARTY-LICENSES.txt"):
+            files[f"{info}/THIRD-PARTY-LICENSES.txt"] = data
     record = [
         f"{name},sha256={base64.urlsafe_b64encode(hashlib.sha256(data).digest()).decode().rstrip('=')},{len(data)}\n"
         for name, data in files.items()

@@ -5,8 +5,9 @@ import { execFileSync } from "node:child_process";
 import { cpSync, mkdirSync, mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
-import { basename, dirname, join } from "node:path";
+import { basename, join } from "node:path";
 import { build } from "esbuild";
+import { bundle } from "./bundle.mjs";
 
 const LIMIT = 60 * 2 ** 20;
 const [data, output, ...libraries] = process.argv.slice(2);
@@ -29,32 +30,22 @@ const require = createRequire(import.meta.url);
 const stage = mkdtempSync(join(tmpdir(), "ratecheck-bundle-"));
 const copy = (from, ...to) => cpSync(from, join(stage, ...to), { recursive: true, dereference: true });
 try {
-  const tensorflow = ["core", "backend-wasm", "backend-webgpu"].map((name) => `@tensorflow/tfjs-${name}`);
-  const addons = ["webgpu", "@napi-rs/canvas"];
-  const common = { bundle: true, platform: "node", target: "node20", minifyWhitespace: true, logLevel: "warning" };
-  await build({
-    ...common,
-    entryPoints: {
-      gpu: "scripts/cifar-gpu.ts",
-      cli: "src/cli/main.ts",
-      "cifar-trial.worker": "src/cifar/backends/cifar-trial.worker.ts",
-      "cifar-lane.worker": "src/cifar/cifar-lane.worker.ts",
-    },
-    outdir: join(stage, "dist"),
-    format: "esm",
-    splitting: true,
-    alias: { "ratecheck/cifar": "./src/cifar/index.ts" },
-    external: [...addons, "jiti", "vitest"],
-    banner: {
-      js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
-    },
-  });
+  const entries = { gpu: "scripts/cifar-gpu.ts", cli: "src/cli/main.ts" };
+  await bundle(join(stage, "dist"), entries, { external: ["webgpu", "@napi-rs/canvas", "jiti", "vitest"] });
+  // The WebGPU back end looks for these in node_modules.
+  const tensorflow = ["@tensorflow/tfjs-core", "@tensorflow/tfjs-backend-webgpu"];
   for (const name of tensorflow) {
-    const outfile = join(stage, "node_modules", name, "index.js");
-    await build({ ...common, entryPoints: [require.resolve(name)], outfile, external: [tensorflow[0], "encoding"] });
+    await build({
+      entryPoints: [require.resolve(name)],
+      outfile: join(stage, "node_modules", name, "index.js"),
+      external: [tensorflow[0], "encoding"],
+      bundle: true,
+      platform: "node",
+      target: "node20",
+      minifyWhitespace: true,
+      logLevel: "warning",
+    });
   }
-  const simd = "tfjs-backend-wasm-simd.wasm";
-  copy(join(dirname(require.resolve(tensorflow[1])), simd), "node_modules", tensorflow[1], simd);
   const whole = ["jiti", "@napi-rs/canvas", `@napi-rs/canvas-linux-${process.arch}-gnu`];
   const dawn = ["package.json", "index.js", `dist/linux-${process.arch}`].map((part) => `webgpu/${part}`);
   for (const path of [...whole, ...dawn]) copy(join("node_modules", path), "node_modules", path);

@@ -1,8 +1,11 @@
-import { extname } from "node:path";
+import { existsSync } from "node:fs";
+import { mkdir } from "node:fs/promises";
+import { dirname, extname } from "node:path";
 import * as z from "zod";
+import { destinationOf } from "../contract/stat.js";
 import { readStored, type StoredFormat, stamp, toJson } from "../contract/stored.js";
 import { writeAtomically } from "../contract/write.js";
-import { InputError } from "../math/input-error.js";
+import { InputError, messageOf } from "../math/input-error.js";
 import { isBuiltInTarget, isFileTarget, type Target } from "../subjects/target.js";
 import { type Snapshot, snapshotSchema } from "./snapshot.js";
 
@@ -42,7 +45,37 @@ function layOut(value: unknown, indent = ""): string {
   return `${list ? "[" : "{"}\n${lines.join(",\n")}\n${indent}${list ? "]" : "}"}`;
 }
 
-export function writeBaseline(path: string, snapshots: readonly Snapshot[]): Promise<void> {
-  const subjects = snapshots.toSorted((a, b) => (a.name < b.name ? -1 : 1));
-  return writeAtomically(path, `${layOut(stamp(BASELINE_FORMAT, { subjects }))}\n`);
+/** A lock is held for milliseconds. One that a killed run has left goes stale in 10 s, and this waits for 30. */
+const RETRIES = { retries: 300, factor: 1, minTimeout: 100 };
+
+async function lockFile(path: string): Promise<() => Promise<void>> {
+  const { default: locks } = await import("proper-lockfile");
+  try {
+    const file = destinationOf(path);
+    await mkdir(dirname(file), { recursive: true });
+    return await locks.lock(file, { realpath: false, retries: RETRIES });
+  } catch (error) {
+    throw new InputError(`Cannot write ${path}: ${messageOf(error)}`);
+  }
+}
+
+/**
+ * Replaces the records of the changed subjects, and drops those that have no snapshot. The others are read afresh under a
+ * lock, since another run may have updated them while this one was checking.
+ */
+export async function updateBaseline(
+  path: string,
+  changes: readonly { subject: string; snapshot?: unknown }[],
+): Promise<void> {
+  const unlock = await lockFile(path);
+  try {
+    const recorded = existsSync(path) ? await readBaseline(path) : [];
+    const subjects = [
+      ...recorded.filter(({ name }) => !changes.some(({ subject }) => subject === name)),
+      ...changes.flatMap(({ snapshot }) => (snapshot as Snapshot | undefined) ?? []),
+    ].sort((a, b) => (a.name < b.name ? -1 : 1));
+    await writeAtomically(path, `${layOut(stamp(BASELINE_FORMAT, { subjects }))}\n`);
+  } finally {
+    await unlock();
+  }
 }

@@ -25,7 +25,7 @@ async function differentiate(expression: string, declared?: readonly string[]): 
   const formula = parseFormula(expression);
   const variables = declared ?? [...formula.symbols].sort((a, b) => a.localeCompare(b, "en", { numeric: true }));
   requireSymbols(expression, variables);
-  const { derivative } = await import("mathjs");
+  const { derivative } = await import("./derivative.js");
   const slopes = variables.map((variable) =>
     parseFormula(derivative(formula.toString(), variable, { simplify: false }).toString()).compile({}, variables),
   );

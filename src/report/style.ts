@@ -1,5 +1,5 @@
-import { createRequire } from "node:module";
 import { createCanvas, GlobalFonts, type SKRSContext2D } from "@napi-rs/canvas";
+import { packagePath } from "../contract/package.js";
 
 export type Context = SKRSContext2D;
 export type Face = "regular" | "bold" | "mono";
@@ -12,8 +12,7 @@ const FILES: Record<Face, string> = {
 };
 export const familyOf = (face: Face): string => `ratecheck-${face}`;
 for (const [face, file] of Object.entries(FILES)) {
-  const path = createRequire(import.meta.url).resolve(`dejavu-fonts-ttf/ttf/${file}.ttf`);
-  GlobalFonts.registerFromPath(path, familyOf(face as Face));
+  GlobalFonts.registerFromPath(packagePath("dist", `${file}.ttf`), familyOf(face as Face));
 }
 
 export const font = (size: number, face: Face = "regular"): string => `${size}px ${familyOf(face)}`;

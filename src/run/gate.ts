@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import type { Finding } from "../contract/finding.js";
 import type { Results } from "../contract/results.js";
 import { BASELINE_CHECK, BASELINE_STATEMENT } from "../gate/baseline-check.js";
-import { defaultBaseline, readBaseline, writeBaseline } from "../gate/baseline-file.js";
+import { defaultBaseline, readBaseline, updateBaseline } from "../gate/baseline-file.js";
 import type { Snapshot } from "../gate/snapshot.js";
 import { InputError } from "../math/input-error.js";
 import { defaultTarget, type Target } from "../subjects/target.js";
@@ -70,13 +70,7 @@ export async function gate(target: Target = defaultTarget(), options: GateOption
   }
   const blocked = partial || found.some(blocksUpdate);
   const accepted = update && !blocked;
-  if (accepted && changes.length > 0) {
-    const kept = snapshots.filter(({ name }) => !changes.some(({ subject }) => subject === name));
-    await writeBaseline(baseline, [
-      ...kept,
-      ...changes.flatMap(({ snapshot }) => (snapshot as Snapshot | undefined) ?? []),
-    ]);
-  }
+  if (accepted && changes.length > 0) await updateBaseline(baseline, changes);
 
   const advice = blocked
     ? `${baseline} cannot be updated while a check is refuted or unfinished.`

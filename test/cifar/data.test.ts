@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { createCanvas, ImageData } from "@napi-rs/canvas";
 import fc from "fast-check";
 import { create, Header } from "tar";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { CLASSES } from "../../src/cifar/data/dataset.js";
 import { cachedArchive } from "../../src/cifar/data/download.js";
 import { openDataset } from "../../src/cifar/data/open.js";
@@ -143,7 +143,7 @@ async function mirror(answer: (response: ServerResponse, archive: Buffer) => voi
   await new Promise<void>((listening) => server.listen(0, "127.0.0.1", listening));
   onTestFinished(() => void server.close().closeAllConnections());
   const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/cifar-10-binary.tar.gz`;
-  return { served, url, cache: scratch(), md5: createHash("md5").update(archive).digest("hex") };
+  return { server, served, url, cache: scratch(), md5: createHash("md5").update(archive).digest("hex") };
 }
 
 test("the archive is downloaded once, and again if the cached copy is spoilt", async () => {
@@ -156,6 +156,37 @@ test("the archive is downloaded once, and again if the cached copy is spoilt", a
   await expect(cachedArchive({ ...options, md5: undefined })).rejects.toThrow(
     "c32a1d4ab5d03f1284b67883e8d87530 was expected",
   );
+});
+
+/** A proxy that refuses to open tunnels, and answers every other request itself. */
+async function proxy(variables: Record<string, string>) {
+  const options = await mirror((response, archive) => response.end(archive));
+  const tunnels: string[] = [];
+  options.server.on("connect", (request, socket) => {
+    tunnels.push(request.url);
+    socket.end("HTTP/1.1 403 Forbidden\r\n\r\n");
+  });
+  onTestFinished(() => void vi.unstubAllEnvs());
+  for (const name of Object.keys(process.env).filter((name) => /_proxy$/i.test(name))) vi.stubEnv(name, "");
+  for (const [name, value] of Object.entries(variables))
+    vi.stubEnv(name, value.replace("*", new URL(options.url).host));
+  return { served: options.served, tunnels };
+}
+
+test.each([
+  [{ HTTP_PROXY: "http://*" }, [1, 0]],
+  [{ http_proxy: "*" }, [1, 0]],
+  [{ HTTP_PROXY: "http://*", NO_PROXY: "localhost,127.0.0.1" }, [0, 1]],
+])("with %j, the proxy and the server get %j requests", async (variables, counts) => {
+  const [{ served }, options] = [await proxy(variables), await mirror((response, archive) => response.end(archive))];
+  await cachedArchive(options);
+  expect([served.count, options.served.count]).toEqual(counts);
+});
+
+test.each(["HTTPS_PROXY", "HTTP_PROXY"])("an https download asks %s for a tunnel", async (variable) => {
+  const [{ tunnels }, options] = [await proxy({ [variable]: "*" }), await mirror(() => {})];
+  await expect(cachedArchive({ ...options, url: options.url.replace("http", "https") })).rejects.toThrow("403");
+  expect(tunnels).toEqual([new URL(options.url).host]);
 });
 
 test.each<[string, Parameters<typeof mirror>[0]]>([

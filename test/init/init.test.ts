@@ -29,6 +29,8 @@ pythonTest("after pip install alone, the pytest file works in a folder with no p
   const python = (...args) => run(PYTHON, ["-m", ...args], { cwd: folder, env: { ...process.env, PYTHONPATH: site } });
   const pip = await python("pip", "install", "--no-index", "--no-deps", "--target", site, join(ROOT, "python"));
   expect(pip.status, pip.stderr).toBe(0);
+  const info = readdirSync(site).find((name) => name.endsWith(".dist-info"));
+  expect(readFileSync(join(site, info, "THIRD-PARTY-LICENSES.txt"), "utf8")).toMatch(/^commander .*^mathjs .*^zod /ms);
   expect((await python("ratecheck", "init", "--python")).status).toBe(0);
   expect(readdirSync(folder)).toEqual(["test_ratecheck.py"]);
   expect((await python("pytest", "-q")).stdout).toContain("1 passed");

@@ -2,7 +2,8 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { beforeAll, describe, expect, inject, test } from "vitest";
-import { descentSource } from "../cli/project.js";
+import { batchFiles } from "../cifar/sample-data.js";
+import { descentSource, ROOT } from "../cli/project.js";
 import { emptyProject, type Installation } from "./user.js";
 
 const installation: Installation = inject("installation");
@@ -11,26 +12,32 @@ describe("the package", () => {
   const { packed, alone, modules } = installation;
 
   test("holds the build, the types and the Python client, and nothing else", () => {
-    const expected = /^(dist\/.*\.(js|d\.ts|txt)|python\/(?!tests).*\.(py|toml)|package\.json|LICENSE|[A-Z]+\.md)$/;
+    const expected =
+      /^(dist\/.*\.(js|d\.ts|txt|ttf|wasm)|python\/(?!tests).*\.(py|toml)|package\.json|LICENSE|[A-Z]+\.md)$/;
     expect(packed.filter((path) => !expected.test(path))).toEqual([]);
   });
 
-  test("runs no install script, so it compiles and downloads nothing, and stays under 200 MB", () => {
+  test("runs no install script, so it compiles and downloads nothing, and stays under 100 MB", () => {
     expect(Object.keys(alone.packages)).toContain("node_modules/@napi-rs/canvas");
     expect(Object.entries(alone.packages).filter(([, { hasInstallScript }]) => hasInstallScript)).toEqual([]);
-    expect(alone.bytes).toBeLessThan(200e6);
+    expect(alone.bytes).toBeLessThan(100e6);
   });
 
   test("keeps the licence and notice of what it bundles", () => {
     const notices = readFileSync(join(modules, "ratecheck", "dist", "THIRD-PARTY-LICENSES.txt"), "utf8");
     expect(notices).toMatch(/^mathjs .*Apache-2\.0[^=]*TERMS AND CONDITIONS[^=]*Jos de Jong/m);
     expect(notices).toMatch(/^zod .*MIT[^=]*Permission is hereby granted/m);
+    expect(notices).toMatch(/^@tensorflow\/tfjs-core .*?Google LLC.*?TERMS AND CONDITIONS/ms);
+    expect(notices).toMatch(/^dejavu-fonts-ttf .*?Bitstream/ms);
   });
 });
 
 const FILES = {
   "right.ts": `import type { Subject } from "ratecheck";\nexport default ${descentSource("right")} satisfies Subject;`,
   "wrong.mjs": `export default ${descentSource("wrong", 2.5)};`,
+  "formula.mjs": `export default { ...${descentSource("formula")},
+    problems: [{ name: "bowl", class: "smooth-convex", expression: "a^2", L: 2, x0: [1], minimizer: [0] }] };`,
+  ...batchFiles(),
   "library.mts": `
     import { check, exitStatus, type Finding, merge, worstCase } from "ratecheck";
     import { planCifar } from "ratecheck/cifar";
@@ -44,7 +51,8 @@ const FILES = {
   "mine.test.mts": `
     import "ratecheck/vitest";
     import { expect, test } from "vitest";
-    test("matchers", async () => {
+    test.concurrent("another", () => {});
+    test.concurrent("matchers", async () => {
       await expect("right.ts").toPassChecks({ only: ["bound"], steps: 16, workers: 1 });
       await expect("wrong.mjs").not.toMeetBound({ class: "smooth-convex", bound: "L R^2 / t" });
       await expect("gd").toConvergeAtRate({ class: "smooth-convex", rate: -1 });
@@ -72,16 +80,30 @@ def test_refuted():
   "mine.py": "from test_mine import subject\nsubjects = [subject]\n",
 };
 
-describe.each(["tarball", "git URL"])("installed from a %s", (source) => {
-  const shared = source === "tarball";
-  const { sh, write, folder } = emptyProject(source, { ...installation, modules: shared ? installation.modules : "" });
+const { RATECHECK_NEWEST } = process.env;
+const NEWEST = "clone, by the README, with the newest Node, npm and vitest";
+
+describe.each(["tarball", "git URL", ...(RATECHECK_NEWEST ? [NEWEST] : [])])("installed from a %s", (source) => {
+  const { sh, write, folder } = emptyProject(
+    source,
+    { ...installation, modules: source === "tarball" ? installation.modules : "" },
+    source === NEWEST ? RATECHECK_NEWEST : undefined,
+  );
   beforeAll(async () => {
     for (const [name, text] of Object.entries(FILES)) write(name, text);
-    if (shared) return;
+    if (source === "tarball") return;
     const { devDependencies } = JSON.parse(readFileSync(join(installation.modules, "..", "package.json"), "utf8"));
-    const ratecheck = `git+${pathToFileURL(installation.repository)}`;
-    write("package.json", JSON.stringify({ name: "mine", devDependencies: { ...devDependencies, ratecheck } }));
-    await sh("npm install");
+    const url = pathToFileURL(installation.repository).href;
+    const own = source === NEWEST ? { ratecheck: undefined, vitest: "latest" } : { ratecheck: `git+${url}` };
+    write("package.json", JSON.stringify({ name: "mine", devDependencies: { ...devDependencies, ...own } }));
+    const [readme] = /^git clone.*?\.tgz$/ms.exec(readFileSync(join(ROOT, "README.md"), "utf8"));
+    for (const line of source === NEWEST ? readme.split("\n") : ["npm install"]) await sh(line.replace(/<.*>/, url));
+  });
+
+  test("training and symbolic gradients need nothing more", async () => {
+    const train = "cifar --optimizer sgd --rate 0.1 --epochs 1 --images 2 --data . --json";
+    expect(JSON.parse(await sh(`npx ratecheck ${train}`)).runs).toHaveLength(1);
+    await sh("npx ratecheck check formula.mjs --only bound --steps 4 --shard 1/1");
   });
 
   test("the command refutes, replays and reports", async () => {
@@ -106,7 +128,7 @@ describe.each(["tarball", "git URL"])("installed from a %s", (source) => {
   });
 
   test("the matchers", async () => {
-    expect(await sh("npx vitest run")).toContain("1 passed");
+    expect(await sh("npx vitest run")).toContain("2 passed");
   });
 
   test("the Python client", async ({ skip }) => {

@@ -15,7 +15,7 @@ async function pack(repository: string) {
   await sh("git init --quiet && git add --all && git clean --quiet -fdx");
   await sh("git -c user.name=test -c user.email=test@localhost -c commit.gpgsign=false commit --quiet -m Snapshot");
   symlinkSync(join(ROOT, "node_modules"), join(repository, "node_modules"), "junction");
-  const [{ filename, files }] = JSON.parse(await sh("npm pack --json --silent"));
+  const [{ filename, files }] = Object.values(JSON.parse(await sh("npm pack --json --silent")));
   unlinkSync(join(repository, "node_modules"));
   return { tarball: join(repository, filename), packed: files.map(({ path }) => path) };
 }

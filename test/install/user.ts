@@ -19,12 +19,12 @@ export interface Installation {
 }
 
 /** This environment, without what leads back to the checkout or to the vitest that is running. */
-function environment(pythonBin?: string) {
+function environment(pythonBin?: string, nodeBin?: string) {
   const own = /^(VITEST|TEST$|NODE_(ENV|PATH)$|INIT_CWD$|PYTHONPATH$|npm_(?!config_)|npm_config_(local_prefix|call)$)/;
   const path = process.env.PATH.split(delimiter).filter((folder) => !folder.includes("node_modules"));
   return {
     ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !own.test(name))),
-    PATH: [...(pythonBin ? [pythonBin] : []), ...path].join(delimiter),
+    PATH: [nodeBin, pythonBin, ...path].filter(Boolean).join(delimiter),
     ...(pythonBin && { RATECHECK_PYTHON: join(pythonBin, "python") }),
     NO_COLOR: "1",
     PIP_NO_INDEX: "1",
@@ -38,10 +38,10 @@ function environment(pythonBin?: string) {
 }
 
 /** A folder in which to type commands. `sh` resolves to the standard output, and rejects on any other exit status. */
-export function terminal(folder: string, pythonBin?: string) {
+export function terminal(folder: string, pythonBin?: string, nodeBin?: string) {
   const sh = (line: string, expected = 0) =>
     new Promise<string>((resolve, reject) => {
-      const env = environment(pythonBin);
+      const env = environment(pythonBin, nodeBin);
       const child = spawn(line, { cwd: folder, shell: true, env, stdio: ["ignore", "pipe", "pipe"] });
       const [stdout, stderr] = [child.stdout, child.stderr].map((stream) => stream.setEncoding("utf8").toArray());
       child.on("error", reject).on("close", async (status) => {
@@ -58,8 +58,8 @@ export function terminal(folder: string, pythonBin?: string) {
 }
 
 /** An empty project, as `npm init -y` leaves it, so not of the type "module". It can share an install. */
-export function emptyProject(name: string, { home, modules, pythonBin }: Partial<Installation>) {
-  const user = terminal(join(home, `a user's ${name}`), pythonBin);
+export function emptyProject(name: string, { home, modules, pythonBin }: Partial<Installation>, nodeBin?: string) {
+  const user = terminal(join(home, `a user's ${name}`), pythonBin, nodeBin);
   user.write("package.json", '{ "name": "mine", "version": "1.0.0" }\n');
   if (modules) symlinkSync(modules, join(user.folder, "node_modules"), "junction");
   return user;

@@ -1,15 +1,11 @@
-import { createRequire } from "node:module";
 import type { Backend } from "./backend.js";
-import type { TensorFlow } from "./kernels.js";
 import { eagerProgram } from "./pass.js";
 import { processorName } from "./processor.js";
 import { wasmKernels } from "./wasm-kernels.js";
 
 /** XNNPACK compiled to WebAssembly, on one thread. It needs nothing but Node. */
 export async function openWasm(): Promise<Backend> {
-  const require = createRequire(import.meta.url);
-  const tf: TensorFlow = require("@tensorflow/tfjs-core");
-  require("@tensorflow/tfjs-backend-wasm");
+  const { tf } = await import("./wasm-tensorflow.js");
   if (!(await tf.setBackend("wasm"))) throw new Error("its WebAssembly module did not start");
   const kernels = wasmKernels(tf);
   return {

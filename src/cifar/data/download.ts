@@ -25,6 +25,8 @@ export function cacheFolder(): string {
 
 const md5Of = (bytes: Uint8Array): string => createHash("md5").update(bytes).digest("hex");
 
+const rootOf = (error: unknown): unknown => ((error as Error).cause ? rootOf((error as Error).cause) : error);
+
 /** The path of the official binary archive, downloaded unless a whole copy is cached. Nothing unverified is kept. */
 export async function cachedArchive(options: DownloadOptions = {}): Promise<string> {
   const { url = process.env.RATECHECK_CIFAR_URL || OFFICIAL_URL, md5 = OFFICIAL_MD5 } = options;
@@ -39,7 +41,7 @@ export async function cachedArchive(options: DownloadOptions = {}): Promise<stri
   const chunks: Uint8Array[] = [];
   let [received, total] = [0, 0];
   try {
-    const response = await fetch(url);
+    const response = await (await import("./proxy.js")).fetchThroughProxy(url);
     if (!response.ok || !response.body) throw fail(`the server answered ${response.status}`);
     total = Number(response.headers.get("content-length"));
     for await (const chunk of response.body) {
@@ -50,7 +52,7 @@ export async function cachedArchive(options: DownloadOptions = {}): Promise<stri
     }
   } catch (error) {
     if (error instanceof InputError) throw error;
-    const cause = messageOf((error as Error).cause ?? error);
+    const cause = messageOf(rootOf(error));
     throw fail(total > 0 ? `it was cut short at ${received} of ${total} bytes (${cause})` : cause);
   }
   const bytes = Buffer.concat(chunks);
