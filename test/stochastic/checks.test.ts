@@ -121,15 +121,10 @@ describe("users' subjects", () => {
     expect(await verdictsOf(solver(), { claim: tooFast })).toEqual(["refuted", "refuted"]);
   });
 
-  test("float32 code takes a few thousand steps in all, and what that cannot decide is skipped", async () => {
+  test("float32 code is held to every claim, and makes a small share of the steps itself", async () => {
     const [subject, counter] = counted(float32());
-    const findings = await findingsOf(subject, { only: [...only, "phenomenon"] });
-    expect(counter.steps).toBeLessThan(4000);
-    for (const { check: kind, verdict, details } of findings) {
-      expect(verdict).toBe(kind === "expected-rate" ? "skipped" : "holds");
-      if (verdict === "skipped") expect(details[0]).toContain("--runs");
-    }
-    expect(new Set(await verdictsOf(subject, { only: ["expected-rate"], runs: 100 }))).toEqual(new Set(["holds"]));
+    expect(new Set(await verdictsOf(subject, { only }))).toEqual(new Set(["holds"]));
+    expect(counter.steps).toBeLessThan(40_000);
   });
 
   test("the command refutes O(1/T) for SGD, and its file replays", async () => {

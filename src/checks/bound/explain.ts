@@ -54,22 +54,35 @@ export function outcomeOfTrial(
   problem: Problem,
   trial: ClaimTrial<unknown>,
 ): Outcome {
-  const { breach, ratio, hyper } = judge(subject, claim, problem, trial);
-  const shared = { statement: describeBound(claim), claim };
-  if (!breach) {
-    const details = [`On the ${problem.describe()}, its closest ratio to the bound is ${formatRatio(ratio)}.`];
-    return { ...shared, verdict: "holds", details, ratio, tried: 1 };
-  }
+  const { breach, ratio } = judge(subject, claim, problem, trial);
+  return breach ? outcomeOfCounterexample(subject, claim, problem, trial) : unrefuted(claim, problem, ratio);
+}
+
+function unrefuted(claim: BoundClaim, problem: Problem, ratio: number): Outcome {
+  const details = [`On the ${problem.describe()}, its closest ratio to the bound is ${formatRatio(ratio)}.`];
+  return { statement: describeBound(claim), claim, verdict: "holds", details, ratio, tried: 1 };
+}
+
+/** The same, for a run that is expected to fail. It is made once, and its steps are kept for a plot. */
+export function outcomeOfCounterexample(
+  subject: ResolvedSubject,
+  claim: BoundClaim,
+  problem: Problem,
+  trial: ClaimTrial<unknown>,
+): Outcome {
   const steps: Step[] = [];
-  judge(subject, claim, problem, trial, (step) => {
+  const { breach, ratio, hyper } = judge(subject, claim, problem, trial, (step) => {
     // A long run is thinned as it goes, to one step in a thousand of those so far.
-    if (step.t === breach.t || step.t >= 1.001 * (steps.at(-1)?.t ?? 0)) steps.push(step);
+    if (step.t >= 1.001 * (steps.at(-1)?.t ?? 0)) steps.push(step);
   });
+  if (!breach) return unrefuted(claim, problem, ratio);
+  if (steps.at(-1)?.t !== breach.t) steps.push(breach);
   const plotted = steps.filter(({ t, value }) => (t > 0 || breach.t <= 1) && Number.isFinite(value));
   const plot = plotSteps(claim, "The counterexample", "measured", plotted);
   plot.series.push({ label: `broken at step ${breach.t}`, role: "points", x: [breach.t], y: [breach.value] });
   return {
-    ...shared,
+    statement: describeBound(claim),
+    claim,
     verdict: "refuted",
     details: [
       describeBreach(claim, breach),

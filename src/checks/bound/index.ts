@@ -15,15 +15,14 @@ import { resolveClaim } from "../../subjects/resolve.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
 import { certifyClaim, isWitnessCounterexample, replayWitness } from "../certify.js";
 import type { Check, Effort } from "../check.js";
-import { isSecondary, stepBudget } from "../sampling/budget.js";
 import { type BoundClaim, boundClaimSchema, reasonToSkip, type Step } from "../sampling/claims.js";
 import { describeSettings } from "../sampling/describe.js";
 import { plotSteps } from "../sampling/plots.js";
 import { drawPositions, ENVELOPE_SIZES } from "../sampling/ranges.js";
-import { shrink } from "../sampling/shrink.js";
-import { trialSchema } from "../sampling/trial.js";
+import { realCode, searchWithSurrogate } from "../sampling/surrogate.js";
+import { type SampledSubject, trialSchema } from "../sampling/trial.js";
 import { doubtAbout, whyNoEvidence } from "./doubts.js";
-import { outcomeOfTrial } from "./explain.js";
+import { outcomeOfCounterexample, outcomeOfTrial } from "./explain.js";
 import { judge } from "./judge.js";
 import { Search } from "./search.js";
 
@@ -51,31 +50,33 @@ async function refuteOnOwnProblems(
   return undefined;
 }
 
+/** A counterexample is always run on the code itself. */
+function searchForBreach(
+  subject: SampledSubject,
+  claim: BoundClaim,
+  effort: Effort,
+): { search: Search; refutation?: Outcome } {
+  const search = new Search(subject, claim, effort).complete();
+  if (!search.broken) return { search };
+  const refutation = outcomeOfCounterexample(
+    realCode(subject),
+    claim,
+    buildProblem(search.broken.problem),
+    search.broken,
+  );
+  subject.surrogate?.require(refutation.verdict === "refuted");
+  return { search, refutation };
+}
+
 async function checkBound(subject: ResolvedSubject, claim: BoundClaim, effort: Effort): Promise<Outcome> {
   const shared = { statement: describeBound(claim), claim };
   const reason = reasonToSkip(subject, claim, claim.bound);
   if (reason) return { ...shared, verdict: "skipped", details: [reason] };
 
-  const search = new Search(subject, claim, effort);
+  const { search, refutation } = searchWithSurrogate(subject, claim, (code) => searchForBreach(code, claim, effort));
   const own = effort.furtherBatch ? undefined : await refuteOnOwnProblems(subject, claim, search, effort.seed);
-  search.randomProblems();
-  if (subject.solve && !effort.furtherBatch) search.answers();
-  if (!effort.furtherBatch || search.broken) {
-    // The search's problems are the simplest, so its counterexample is preferred to a random one.
-    const random = search.broken;
-    search.broken = undefined;
-    search.extremeProblems();
-    search.broken ??= random;
-  }
-  const { tried, ratio, longest, envelope, broken } = search;
-  if (broken) {
-    const trial = shrink(
-      broken,
-      (t) => judge(subject, claim, buildProblem(t.problem), t).breach?.t,
-      4 * stepBudget(subject),
-    );
-    return { ...outcomeOfTrial(subject, claim, buildProblem(trial.problem), trial), tried };
-  }
+  const { tried, ratio, longest, envelope } = search;
+  if (refutation) return { ...refutation, tried };
   if (own) return { ...own, tried };
 
   const precision = precisionOf(subject);
@@ -86,17 +87,17 @@ async function checkBound(subject: ResolvedSubject, claim: BoundClaim, effort: E
   const sampled = [
     `No counterexample in ${formatCount(tried, "problem")} of up to ${formatCount(longest, "step")}; ` +
       `the closest ratio to the bound was ${formatNumber(ratio)}.`,
+    ...(search.subject.surrogate?.describe() ?? []),
     ...describeSettings(claim.hyper),
     ...(precision === "float64" ? [] : [`Rounding was allowed for as ${precision}.`]),
   ];
   const held = { ...shared, ratio, tried };
-  const uncertified = effort.furtherBatch || isSecondary(subject, claim);
   // Where simple problems fall far short of the closest one found, they are no envelope.
   const telling = envelope.some(({ t, value, bound }) => t > 1 && value > 1e-6 * ratio * bound);
   const plots = telling ? [plotEnvelope(claim, envelope)] : [];
   const doubt = effort.furtherBatch ? undefined : doubtAbout(subject, search);
   if (doubt) sampled.push(`Not certified: ${doubt}.`);
-  if (uncertified || doubt) return { ...held, verdict: "holds", details: sampled, plots };
+  if (effort.furtherBatch || doubt) return { ...held, verdict: "holds", details: sampled, plots };
 
   const exact = certifyClaim(subject, claim, effort.seed);
   if (exact.verdict === "refuted") return { ...exact.outcome, claim, tried };
@@ -140,7 +141,7 @@ export const boundCheck: Check = {
     if (spec.kind !== "own") {
       if (spec.class !== claim.class)
         throw new InputError("The counterexample is damaged: its problem is of another class.");
-      return outcomeOfTrial(subject, claim, buildProblem(spec), trial);
+      return outcomeOfCounterexample(subject, claim, buildProblem(spec), trial);
     }
     const own = subject.problems?.find(({ name }) => name === spec.name);
     if (!own) throw new InputError(`${subject.name} no longer has the problem "${spec.name}".`);

@@ -4,8 +4,8 @@ import { drawnKeys } from "../../contract/hyper.js";
 import { createRandom, deriveSeed, logUniform } from "../../math/random.js";
 import { problemSpecs } from "../../problems/arbitraries.js";
 import { buildProblem } from "../../problems/build.js";
+import { plainSpec } from "../../problems/spec.js";
 import { precisionOf } from "../../subjects/precision.js";
-import type { ResolvedSubject } from "../../subjects/resolved.js";
 import type { Effort } from "../check.js";
 import { affordableHorizon, stepBudget } from "../sampling/budget.js";
 import type { BoundClaim, Step } from "../sampling/claims.js";
@@ -18,10 +18,13 @@ import {
 } from "../sampling/compass-search.js";
 import { HorizonSweep, LONGEST_NEMIROVSKI } from "../sampling/horizon-sweep.js";
 import { drawPositions, ENVELOPE_SIZES, MAX_SHIFT } from "../sampling/ranges.js";
-import type { ClaimTrial } from "../sampling/trial.js";
+import { shrink } from "../sampling/shrink.js";
+import type { ClaimTrial, SampledSubject } from "../sampling/trial.js";
 import { judge, type Reading } from "./judge.js";
 
 const DEFAULT_RUNS = 100;
+/** One random problem in this many is repeated in full on code that has a surrogate. */
+const CONFIRMED_EVERY = 4;
 /** Libraries commonly stop after 1,000 iterations. */
 const LEAST_OVERTIME = 1500;
 /** The longest run that a search makes unasked. */
@@ -42,18 +45,19 @@ export class Search {
   broken?: ClaimTrial;
   readonly envelope: Step[] = [];
   readonly horizon: number;
-  private readonly lastSteps = new WeakMap<ClaimTrial, Step>();
+  private readonly readings = new WeakMap<ClaimTrial, Reading>();
+  private closest?: ClaimTrial;
   private readonly candidates: Scored[] = [];
   private readonly budget: number;
-  private readonly subject: ResolvedSubject;
+  readonly subject: SampledSubject;
   private readonly claim: BoundClaim;
   private readonly effort: Effort;
 
-  constructor(subject: ResolvedSubject, claim: BoundClaim, effort: Effort) {
+  constructor(subject: SampledSubject, claim: BoundClaim, effort: Effort) {
     this.subject = subject;
     this.claim = claim;
     this.effort = effort;
-    this.budget = stepBudget(subject, claim);
+    this.budget = stepBudget(subject);
     this.horizon =
       effort.steps ?? Math.min(FARTHEST_HORIZON, Math.max(affordableHorizon(this.budget), 2 * (claim.from ?? 0)));
   }
@@ -68,10 +72,17 @@ export class Search {
 
   private run(trial: ClaimTrial): Reading {
     const reading = judge(this.subject, this.claim, buildProblem(trial.problem), trial);
+    if (reading.ratio > this.ratio) this.closest = trial;
     this.note(reading);
-    this.lastSteps.set(trial, reading.last);
+    this.readings.set(trial, reading);
     if (reading.breach) this.broken = trial;
     return reading;
+  }
+
+  /** Where a surrogate made the run, repeats it on the code itself. A counterexample is simplified first. */
+  private confirm(trial: ClaimTrial): void {
+    const until = this.readings.get(trial)?.end?.steps;
+    if (until !== undefined && !this.broken) this.subject.surrogate?.confirm(buildProblem(trial.problem), trial, until);
   }
 
   /** The ratio at the horizon itself: many bounds are attained at t = 1, which would hide every later step. */
@@ -81,7 +92,28 @@ export class Search {
     return breach ? Number.POSITIVE_INFINITY : pressure;
   };
 
-  randomProblems(): void {
+  /** Searches, and leaves the simplest counterexample in `broken` if there is one. */
+  complete(): this {
+    const { subject, claim, effort } = this;
+    this.randomProblems();
+    if (subject.solve && !effort.furtherBatch) this.answers();
+    if (!effort.furtherBatch || this.broken) {
+      // The sweep's problems are the simplest, so its counterexample is preferred to a random one.
+      const random = this.broken;
+      this.broken = undefined;
+      this.extremeProblems();
+      this.broken ??= random;
+    }
+    if (!effort.furtherBatch && !this.broken) this.mixedCurvatures();
+    if (this.broken) {
+      const breachOf = (trial: ClaimTrial): number | undefined =>
+        judge(subject, claim, buildProblem(trial.problem), trial).breach?.t;
+      this.broken = shrink(this.broken, breachOf, 4 * this.budget);
+    } else if (this.closest) this.confirm(this.closest);
+    return this;
+  }
+
+  private randomProblems(): void {
     const { seed, steps, dimension, runs = Math.min(DEFAULT_RUNS, Math.ceil(this.budget / 40)) } = this.effort;
     const random = createRandom(deriveSeed(seed, "horizons"));
     const specs = problemSpecs(this.claim.class, { dimension, maxShift: MAX_SHIFT[precisionOf(this.subject)] });
@@ -92,6 +124,7 @@ export class Search {
       const trial = { problem, positions: drawPositions(this.claim, random), steps: steps ?? drawn };
       const score = this.score(trial);
       if (this.broken) return;
+      if (index % CONFIRMED_EVERY === 0) this.confirm(trial);
       const cheap = trial.steps * problem.dimension <= this.budget / 200;
       if (cheap && score > (closest?.score ?? 0)) closest = { trial, score };
     }
@@ -99,13 +132,26 @@ export class Search {
   }
 
   /** Other runs cut a solver off at their horizon. These let it finish, so that its answer is judged too. */
-  answers(): void {
+  private answers(): void {
     const specs = problemSpecs(this.claim.class, { maxDimension: 4, maxShift: 1 });
     for (const [index, spec] of fc.sample(specs, { seed: this.effort.seed, numRuns: 3, unbiased: true }).entries()) {
       const problem = { ...spec, scale: 10 ** index, radius: 10, kappa: 10 };
       if (!this.broken)
         this.run({ problem, positions: {}, steps: 16 ** index, overtime: Math.max(this.budget, LEAST_OVERTIME) });
     }
+  }
+
+  /**
+   * A step that becomes too long late in a run does no harm in a steep direction that has already converged exactly. On a
+   * rotated quadratic, the rounding of a flat direction keeps the steep one alive for as long as the run lasts.
+   */
+  private mixedCurvatures(): void {
+    if (this.claim.class.includes("lipschitz")) return;
+    const terms = [{ family: "quadratic" as const, strength: 1, spread: this.horizon, width: 1 }];
+    const changes = { ...ENVELOPE_SIZES, kappa: 1 + this.horizon, dimension: 2, rotated: true, terms };
+    const trial = { problem: plainSpec(this.claim.class, "quadratic", changes), positions: {}, steps: this.horizon };
+    this.run(trial);
+    this.confirm(trial);
   }
 
   /** Where the envelope's ratio is heading, if it is still rising as a steady power of t. */
@@ -121,12 +167,13 @@ export class Search {
   }
 
   /** Tunes simple problems to each horizon, and then turns every other coordinate of the closest ones. */
-  extremeProblems(): void {
+  private extremeProblems(): void {
     const sweep = new HorizonSweep(this.claim.class, ENVELOPE_SIZES, {}, this.score, this.budget / 100);
     for (let steps = 1; !this.broken; steps = Math.min(2 * steps, this.horizon)) {
       const worst = sweep.next(steps);
+      this.confirm(worst[0].trial);
       if (this.broken || (worst[0].score === 0 && this.envelope.length > 0 && steps > 64)) break;
-      const last = this.lastSteps.get(worst[0].trial) as Step;
+      const { last } = this.readings.get(worst[0].trial) as Reading;
       // Past the reach of the Lipschitz classes' hard instance, the worst found is no envelope.
       const outgrown = this.claim.class.includes("lipschitz") && steps > LONGEST_NEMIROVSKI;
       if (!outgrown && last.t > (this.envelope.at(-1)?.t ?? 0)) this.envelope.push(last);
@@ -136,7 +183,7 @@ export class Search {
     }
     const beyond = Math.ceil(1.5 * (this.growth()?.crossing ?? Number.POSITIVE_INFINITY));
     const affordable = beyond > this.horizon && beyond <= Math.min(FARTHEST_HORIZON, 10 * this.budget);
-    if (affordable && !this.broken) sweep.next(beyond);
+    if (affordable && !this.broken) this.confirm(sweep.next(beyond)[0].trial);
     const share = this.budget / (3 * this.candidates.length);
     for (const { trial } of this.candidates) {
       const sizes = [
@@ -150,7 +197,8 @@ export class Search {
         ...shapeCoordinates(trial),
       ];
       const tries = Math.min(16 * coordinates.length, share / (trial.steps * (1 + trial.problem.dimension / 32) + 4));
-      if (tries > coordinates.length && !this.broken) compassSearch(trial, coordinates, this.score, tries, 2);
+      if (tries > coordinates.length && !this.broken)
+        this.confirm(compassSearch(trial, coordinates, this.score, tries, 2).trial);
     }
   }
 }

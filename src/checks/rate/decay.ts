@@ -9,7 +9,7 @@ import { LONGEST_HORIZON } from "../sampling/budget.js";
 import { AWKWARD_POSES, sizesFor } from "../sampling/ranges.js";
 import type { RateInput } from "../sampling/rate-check.js";
 import { EVIDENCE_LIMIT } from "../sampling/rounding.js";
-import { measuredRun } from "../sampling/trial.js";
+import { measuredRun, type Surrogate } from "../sampling/trial.js";
 
 /** With the minimiser at 0, the error can fall this far without underflow. */
 const DEEPEST = { float64: 1e-100, float32: 1e-50, bfloat16: 1e-50 };
@@ -21,10 +21,14 @@ const LEAST_DOUBLING = 1.6;
 const STALL = { share: 0.1, fall: 1e-5 };
 /** Over fewer steps than this many √κ, the factor of tuned momentum is fitted more than 1% too slow. */
 const STEPS_PER_ROOT_KAPPA = 30;
+/** Fits whose logarithms differ by under this share are the same: it is a tenth of what a claimed factor is allowed. */
+const SAME_FACTOR = 0.002;
 /** Fewer steps than this to reach the depth is finite termination, or as good as. */
 export const FEWEST_STEPS = 12;
 
 export interface Decay {
+  spec: GeneratedSpec;
+  steps: number;
   problem: Problem;
   scope: Scope;
   errors: number[];
@@ -52,6 +56,8 @@ function fitDecay({ subject, claim, positions }: RateInput, spec: GeneratedSpec,
     return lost || !(value > DEEPEST[precision] * measured[0] && value < Number.POSITIVE_INFINITY);
   });
   const decay = {
+    spec,
+    steps,
     problem,
     scope: run.scope,
     errors: measured,
@@ -88,6 +94,16 @@ function fitDecay({ subject, claim, positions }: RateInput, spec: GeneratedSpec,
     lateFall: late / (2 * quarter),
     fitted: (t) => Math.exp(a + logFactor * t) * t ** c,
   };
+}
+
+/** A decay is followed far below the allowance for rounding, so a surrogate must also give the code's own fit. */
+function confirmDecay(input: RateInput, surrogate: Surrogate, { spec, steps }: Decay): void {
+  const [real, modelled] = [surrogate.real, input.subject].map((subject) =>
+    fitDecay({ ...input, subject }, spec, steps),
+  );
+  const close =
+    real.logFactor === modelled.logFactor || Math.abs(real.logFactor / modelled.logFactor - 1) <= SAME_FACTOR;
+  surrogate.require(close && real.geometric === modelled.geometric);
 }
 
 /**
@@ -128,7 +144,9 @@ export function slowestDecay(input: RateInput, kappa: number, runs: number, awkw
   });
   const slowness = ({ geometric, logFactor }: Decay): number => (geometric ? logFactor : Math.max(logFactor, 0));
   // Of two that are equally slow, the simpler is kept.
-  return [...ends, ...mixed].reduce((slowest, decay) =>
-    slowness(decay) > 0.9999 * slowness(slowest) ? decay : slowest,
+  const slowest = [...ends, ...mixed].reduce((kept, decay) =>
+    slowness(decay) > 0.9999 * slowness(kept) ? decay : kept,
   );
+  if (subject.surrogate) confirmDecay(input, subject.surrogate, slowest);
+  return slowest;
 }

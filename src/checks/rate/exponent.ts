@@ -3,7 +3,7 @@ import type { Series } from "../../contract/plot.js";
 import { formatCount, formatNumber } from "../../math/format.js";
 import { buildProblem } from "../../problems/build.js";
 import { precisionOf } from "../../subjects/precision.js";
-import { affordableHorizon, isSecondary } from "../sampling/budget.js";
+import { affordableHorizon } from "../sampling/budget.js";
 import { HorizonSweep, LONGEST_NEMIROVSKI } from "../sampling/horizon-sweep.js";
 import { plotWorstErrors } from "../sampling/plots.js";
 import { fitPowerLaw } from "../sampling/power-law.js";
@@ -27,6 +27,8 @@ const SLOWEST_SETTLING = 0.8;
 const AWKWARD_THRIFT = 8;
 /** Past the reach of Nemirovski's function, another problem is the worst only if it tops the claimed decay by this. */
 const OVERTAKING = 1.25;
+/** Up to this horizon a surrogate is confirmed on the easy problems too, since code may fail once it has converged. */
+const LONGEST_FULLY_CONFIRMED = 128;
 
 interface Slope {
   estimate: number;
@@ -64,7 +66,7 @@ function fitSlope(horizons: number[], worst: number[]): Slope {
 /** Fits the exponent of the worst-case envelope: at each horizon, the error on the problem made worst for it. */
 export function fitExponent(input: RateInput, claimed: number): RateResult {
   const result = fitEnvelope(input, claimed);
-  if (result.verdict !== "holds" || isSecondary(input.subject, input.claim)) return result;
+  if (result.verdict !== "holds") return result;
   const brief = {
     ...input,
     claim: { ...input.claim, tight: false },
@@ -114,9 +116,12 @@ function fitEnvelope(input: RateInput, claimed: number, pose?: Pose): RateResult
     [limit, ...local].every((value) => !meets(value) && Math.sign(value - claimed) === Math.sign(limit - claimed));
   let slope: Slope | undefined;
   let vanished = false;
-  for (let steps = 1; steps <= (isSecondary(subject, claim) ? 1 : LENGTHENING) * planned; steps *= 2) {
+  for (let steps = 1; steps <= LENGTHENING * planned; steps *= 2) {
     evidence = false;
-    const [{ trial, score }] = sweep.next(steps);
+    const found = sweep.next(steps);
+    const [{ trial, score }] = found;
+    for (const { trial } of steps <= LONGEST_FULLY_CONFIRMED ? found : found.slice(0, 1))
+      subject.surrogate?.confirm(buildProblem(trial.problem), trial);
     if (score === Number.POSITIVE_INFINITY) {
       const problem = buildProblem(trial.problem).describe();
       return {

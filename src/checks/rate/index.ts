@@ -1,15 +1,15 @@
 import * as z from "zod";
 import { isRandomClass } from "../../contract/classes.js";
-import type { ResolvedClaim, ResolvedSubject } from "../../subjects/resolved.js";
+import { MAX_STEPS } from "../../contract/limits.js";
+import type { ResolvedSubject } from "../../subjects/resolved.js";
 import type { Check } from "../check.js";
 import { stepBudget } from "../sampling/budget.js";
 import { describeRate, rateCheckOf } from "../sampling/rate-check.js";
-import { MAX_STEPS } from "../sampling/trial.js";
 import { fitExponent } from "./exponent.js";
 import { fitFactor, fitKappaExponent } from "./linear.js";
 
 const BUDGETED = {
-  spending: (subject: ResolvedSubject, claim: ResolvedClaim) => ({ budget: stepBudget(subject, claim) }),
+  spending: (subject: ResolvedSubject) => ({ budget: stepBudget(subject) }),
   spendingSchema: z.object({ budget: z.number().min(1).max(MAX_STEPS) }),
 };
 

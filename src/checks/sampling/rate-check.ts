@@ -5,15 +5,15 @@ import { parseData } from "../../contract/stored.js";
 import { resolveClaim } from "../../subjects/resolve.js";
 import type { ResolvedClaim, ResolvedSubject } from "../../subjects/resolved.js";
 import type { Check, Effort } from "../check.js";
-import { isSecondary } from "./budget.js";
 import { reasonToSkip } from "./claims.js";
 import { describeError, describeSettings } from "./describe.js";
 import { rangeDraws } from "./ranges.js";
-import { type ClaimTrial, positionsSchema, stepsSchema } from "./trial.js";
+import { searchWithSurrogate } from "./surrogate.js";
+import { type ClaimTrial, positionsSchema, type SampledSubject, stepsSchema } from "./trial.js";
 
 /** One fit of a rate. All of it but the subject is the counterexample. */
 export type RateInput<Spending = { budget: number }> = Spending & {
-  subject: ResolvedSubject;
+  subject: SampledSubject;
   claim: ResolvedClaim;
   positions: ClaimTrial["positions"];
   /** The longest horizon, where the user has said. */
@@ -27,7 +27,7 @@ interface RateKind<Spending> {
   name: string;
   applies(claim: Pick<ResolvedClaim, "class" | "rate" | "kappaExponent">): boolean;
   describe(claim: ResolvedClaim): string;
-  spending(subject: ResolvedSubject, claim: ResolvedClaim, effort: Effort): Spending;
+  spending(subject: ResolvedSubject, effort: Effort): Spending;
   spendingSchema: z.ZodType<Spending>;
   fit(input: RateInput<Spending>): RateResult;
 }
@@ -41,13 +41,17 @@ export function describeRate(claim: ResolvedClaim, tight = claim.tight): string 
 /** Fits a rate at each draw of the claim's settings, and reports the least favourable. */
 export function rateCheckOf<Spending>(kind: RateKind<Spending>): Check {
   const fitAt = (input: RateInput<Spending>): Outcome => {
-    const { subject: _, ...counterexample } = input;
-    const result = kind.fit(input);
+    const { subject, ...counterexample } = input;
+    const [result, surrogate] = searchWithSurrogate(
+      subject,
+      input.claim,
+      (code) => [kind.fit({ ...input, subject: code }), code.surrogate] as const,
+    );
     return {
       ...result,
       statement: kind.describe(input.claim),
       claim: input.claim,
-      details: [...result.details, ...describeSettings(input.claim.hyper)],
+      details: [...result.details, ...(surrogate?.describe() ?? []), ...describeSettings(input.claim.hyper)],
       ...(result.verdict === "refuted" && { counterexample }),
     };
   };
@@ -61,15 +65,13 @@ export function rateCheckOf<Spending>(kind: RateKind<Spending>): Check {
         subject,
         claim,
         positions,
-        ...kind.spending(subject, claim, effort),
+        ...kind.spending(subject, effort),
         steps: effort.steps,
       });
       if (outcome.verdict === "refuted") return outcome;
       outcomes.push(outcome);
     }
-    const undecided = outcomes.find(({ verdict }) => verdict !== "holds");
-    if (undecided && isSecondary(subject, claim)) return { ...undecided, verdict: "skipped" };
-    return undecided ?? outcomes[0];
+    return outcomes.find(({ verdict }) => verdict !== "holds") ?? outcomes[0];
   };
 
   const counterexampleSchema = z

@@ -2,8 +2,9 @@ import * as z from "zod";
 import type { Measure } from "../../contract/claim.js";
 import { formulaScope } from "../../contract/classes.js";
 import { type Hyper, type HyperSpec, resolveHyper } from "../../contract/hyper.js";
-import type { Oracle } from "../../contract/subject.js";
-import { drive, type RunEnd } from "../../execute/drive.js";
+import { MAX_STEPS } from "../../contract/limits.js";
+import type { Oracle, Subject } from "../../contract/subject.js";
+import { drive, type Run, type RunEnd } from "../../execute/drive.js";
 import type { Scope } from "../../math/formula.js";
 import { oracleOf, type Problem } from "../../problems/problem.js";
 import { type ProblemSpec, problemSpecSchema } from "../../problems/spec.js";
@@ -11,8 +12,6 @@ import { precisionOf } from "../../subjects/precision.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
 import { createRunningMeasure } from "./measure.js";
 import { roundingAllowance } from "./rounding.js";
-
-export const MAX_STEPS = 10_000_000;
 
 /** One run as data: a problem, where each hyperparameter lies in its range, and a horizon. */
 export interface ClaimTrial<P = ProblemSpec> {
@@ -39,22 +38,47 @@ export const trialSchema: z.ZodType<ClaimTrial<ProblemSpec | OwnSpec>> = z.objec
   overtime: z.int().min(0).max(MAX_STEPS).optional(),
 });
 
+/** What a subject is told about a run. */
+export type Conditions = Omit<Run, "x0" | "oracle">;
+
+/** Makes a search's runs in place of slow code. Each method throws if the code departs from it. */
+export interface Surrogate {
+  real: ResolvedSubject;
+  codeFor(problem: Problem, trial: Omit<ClaimTrial, "problem">, run: MeasuredRun): Subject;
+  /** Repeats a trial on the code itself, up to step `until`, if this very object was run on the surrogate. */
+  confirm(problem: Problem, trial: Omit<ClaimTrial, "problem">, until?: number): void;
+  /** Takes the result of a comparison that the search has made for itself. */
+  require(agreed: boolean): void;
+  /** A sentence for the finding. */
+  describe(): string[];
+}
+
+export interface SampledSubject extends ResolvedSubject {
+  surrogate?: Surrogate;
+}
+
 export interface MeasuredRun {
+  conditions: Conditions;
   hyper: Hyper;
   /** What the claim's formulas may use, apart from `t` and `previous`. */
   scope: Scope;
   /** How far above `size` rounding alone could put the measure at step t. */
   allowance(size: number, t: number): number;
   /** Pushes the claim's left side at t = 0, 1, … to `watch`, until that returns true. */
-  start(watch: (value: number, t: number, x: Float64Array) => boolean | undefined, oracle?: Oracle): RunEnd;
+  start(
+    watch: (value: number, t: number, x: Float64Array) => boolean | undefined,
+    oracle?: Oracle,
+    code?: Subject,
+  ): RunEnd;
 }
 
 export function measuredRun(
-  subject: ResolvedSubject,
+  subject: SampledSubject,
   claim: Measure & { hyper: HyperSpec },
   problem: Problem,
-  { positions, steps, overtime }: Omit<ClaimTrial, "problem">,
+  trial: Omit<ClaimTrial, "problem">,
 ): MeasuredRun {
+  const { positions, steps, overtime } = trial;
   const known = { ...problem.constants, horizon: steps };
   const constants = formulaScope(known);
   const settings = resolveHyper(claim.hyper, constants, (key) => positions[key] ?? 0.5);
@@ -68,22 +92,20 @@ export function measuredRun(
     };
     return oracle;
   };
-  return {
+  const run: MeasuredRun = {
+    conditions: { known, steps, overtime, count: claim.count, ...settings },
     hyper: settings.hyper,
     scope: { ...settings.hyper, ...constants, gap0: problem.gap(problem.x0) },
     allowance: (size, t) => allowance(size, t, readsValues),
-    start(watch, oracle = exactOracle()) {
+    start(watch, oracle = exactOracle(), code = subject.surrogate?.codeFor(problem, trial, run) ?? subject) {
       const measureAt = createRunningMeasure(problem, claim);
       const first = measureAt(problem.x0, false);
       if (first !== undefined && watch(first, 0, problem.x0)) return { ending: "stopped", steps: 0 };
-      return drive(
-        subject,
-        { x0: problem.x0, oracle, known, steps, overtime, count: claim.count, ...settings },
-        (x, t, trial) => {
-          const value = trial && t === 0 ? undefined : measureAt(x, trial);
-          return value !== undefined && watch(value, t, x);
-        },
-      );
+      return drive(code, { ...run.conditions, x0: problem.x0, oracle }, (x, t, guess) => {
+        const value = guess && t === 0 ? undefined : measureAt(x, guess);
+        return value !== undefined && watch(value, t, x);
+      });
     },
   };
+  return run;
 }

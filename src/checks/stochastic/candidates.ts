@@ -15,8 +15,6 @@ import type { Budget } from "./effort.js";
 import { hardSizes, type RandomTrial, WIDTH, withNoise } from "./experiment.js";
 import { type Candidate, RatioExperiment, SETUP_STEPS, screen } from "./ratio.js";
 
-/** Below this budget there is no room to tune a problem. */
-const LEAST_SEARCH = 4000;
 const STEPS_PER_RANDOM_PROBLEM = 1000;
 const RANDOM_HORIZON = 64;
 const RANDOM_DIMENSION = 24;
@@ -75,10 +73,6 @@ export class CandidateSearch {
   /** Groups of candidates, simplest first, each with its best candidate first. */
   *groups(): Generator<Candidate[]> {
     const byRatio = (candidates: Candidate[]): Candidate[] => candidates.sort((a, b) => b.ratio - a.ratio);
-    if (this.budget.steps < LEAST_SEARCH) {
-      yield byRatio(this.plain([8], [0.01, 1], [1, 100]));
-      return;
-    }
     if (!this.effort.furtherBatch) {
       yield byRatio(this.plain([1, 8], [0.01, 1, 100], [1, 100, 0.01]));
       for (const candidates of this.tuned()) yield byRatio(candidates);

@@ -4,17 +4,16 @@ import { precisionOf } from "../../subjects/precision.js";
 import type { ResolvedClaim, ResolvedSubject } from "../../subjects/resolved.js";
 import { isInherited } from "../../subjects/settings.js";
 import type { Effort } from "../check.js";
-import { isCostly } from "../sampling/budget.js";
 
 /** A run of up to 100 findings about expectations then raises a false alarm with probability at most 1e-5. */
 export const FALSE_ALARM = 1e-7;
 
-/** Steps for a claim whose answer is clear. A tensor library or a pipe costs a hundred times as much for each. */
-const STEPS = { cheap: 40_000, costly: 8_000, costlyInherited: 600 };
+/** Steps for a claim whose answer is clear, and the fewest that `--runs` can ask for. */
+const STEPS = { usual: 40_000, least: 8_000 };
 /** What each of `--runs` buys, so that its default of 100 is the usual effort. */
-const STEPS_PER_RUN = STEPS.cheap / 100;
+const STEPS_PER_RUN = STEPS.usual / 100;
 /** A close call may take this many times the budget before it is given up. */
-const PATIENCE = { cheap: 50, costly: 3, costlyInherited: 1 };
+const PATIENCE = 50;
 
 export interface Budget {
   steps: number;
@@ -22,10 +21,9 @@ export interface Budget {
   limit: number;
 }
 
-export function budgetFor(subject: ResolvedSubject, claim: ResolvedClaim, { runs }: Effort): Budget {
-  const kind = !isCostly(subject) ? "cheap" : isInherited(subject, claim) && !runs ? "costlyInherited" : "costly";
-  const steps = runs ? Math.max(STEPS.costly, runs * STEPS_PER_RUN) : STEPS[kind];
-  return { steps, limit: steps * PATIENCE[kind] };
+export function budgetFor({ runs }: Pick<Effort, "runs">): Budget {
+  const steps = runs ? Math.max(STEPS.least, runs * STEPS_PER_RUN) : STEPS.usual;
+  return { steps, limit: steps * PATIENCE };
 }
 
 /** Nobody asked for an inherited claim, so running out of steps on one is not the subject's failure. */

@@ -10,11 +10,12 @@ import { precisionOf } from "../../subjects/precision.js";
 import { resolveClaim } from "../../subjects/resolve.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
 import type { Check, Effort } from "../check.js";
-import { isCostly } from "../sampling/budget.js";
 import { type BoundClaim, boundClaimSchema, reasonToSkip, type Step } from "../sampling/claims.js";
 import { describeError, describeSettings, describeValues } from "../sampling/describe.js";
 import { plotSteps } from "../sampling/plots.js";
 import { shrink } from "../sampling/shrink.js";
+import { realCode, searchWithSurrogate } from "../sampling/surrogate.js";
+import type { SampledSubject } from "../sampling/trial.js";
 import { stepsSchema } from "../sampling/trial.js";
 import { CandidateSearch } from "./candidates.js";
 import { budgetFor, FALSE_ALARM, undecided } from "./effort.js";
@@ -44,7 +45,10 @@ function statementOf(claim: BoundClaim): string {
 }
 
 function runSample(subject: ResolvedSubject, claim: BoundClaim, sample: Sample, alpha = ALPHA): Decision {
-  return testStep(new RatioExperiment(subject, claim, sample.trial, sample.seed), sample.t, alpha, sample.limit);
+  const experiment = new RatioExperiment(subject, claim, sample.trial, sample.seed);
+  const decision = testStep(experiment, sample.t, alpha, sample.limit);
+  experiment.confirm(sample.t);
+  return decision;
 }
 
 function describeMean({ test }: Decision): string {
@@ -88,7 +92,7 @@ function outcomeOfSample(subject: ResolvedSubject, claim: BoundClaim, sample: Sa
       ...describeValues(experiment.run.hyper),
       `A true bound would be refuted with probability under ${formatNumber(FALSE_ALARM)}.`,
     ],
-    plots: isCostly(subject) ? [] : plotMean(experiment, claim, sample),
+    plots: plotMean(experiment, claim, sample),
     counterexample: { claim, ...sample },
   };
 }
@@ -105,39 +109,38 @@ function simplify(subject: ResolvedSubject, claim: BoundClaim, sample: Sample, r
     if (broken) sample = { ...simpler, limit };
     return broken ? candidate.t : undefined;
   };
-  shrink(
-    sample.trial as RandomTrial,
-    (trial) => breachOf(trial as RandomTrial),
-    isCostly(subject) ? budget / (4 * SCREENING_RUNS) : budget / 2,
-  );
+  shrink(sample.trial as RandomTrial, (trial) => breachOf(trial as RandomTrial), budget / 2);
   return sample;
 }
 
 /** Tests the bound on one problem, at the step where it looks weakest. */
 export function outcomeOfRandomTrial(subject: ResolvedSubject, claim: BoundClaim, trial: AnyTrial): Outcome {
   const { t } = screen(new RatioExperiment(subject, claim, trial, 0), trial, SCREENING_RUNS);
-  return outcomeOfSample(subject, claim, { trial, t, seed: 1, limit: budgetFor(subject, claim, { seed: 1 }).limit });
+  return outcomeOfSample(subject, claim, { trial, t, seed: 1, limit: budgetFor({}).limit });
 }
 
 function checkExpectation(subject: ResolvedSubject, claim: BoundClaim, effort: Effort): Outcome {
-  const shared = { statement: statementOf(claim), claim };
   const reason = reasonToSkip(subject, claim, claim.bound);
-  if (reason) return { ...shared, verdict: "skipped", details: [reason] };
+  if (reason) return { statement: statementOf(claim), claim, verdict: "skipped", details: [reason] };
+  return searchWithSurrogate(subject, claim, (code) => searchAndTest(code, claim, effort));
+}
 
-  const budget = budgetFor(subject, claim, effort);
+function searchAndTest(subject: SampledSubject, claim: BoundClaim, effort: Effort): Outcome {
+  const shared = { statement: statementOf(claim), claim };
+  const budget = budgetFor(effort);
   const search = new CandidateSearch(subject, claim, effort, budget);
   const decisions: Decision[] = [];
   for (const group of search.groups()) {
-    const candidates = group.filter(
-      ({ ratio }, rank) => rank === 0 || (ratio > PROMISING && budget.limit > budget.steps),
-    );
+    const candidates = group.filter(({ ratio }, rank) => rank === 0 || ratio > PROMISING);
     for (const { trial, t } of candidates.slice(0, CANDIDATES_PER_GROUP)) {
       const sample = { trial, t, seed: deriveSeed(effort.seed, decisions.length), limit: budget.limit };
       const decision = runSample(subject, claim, sample, effort.furtherBatch ? FURTHER_ALPHA : ALPHA);
       decisions.push(decision);
       if (decision.verdict !== "refuted") continue;
       const simplest = simplify(subject, claim, sample, decision.test.mean, budget.steps);
-      return { ...outcomeOfSample(subject, claim, simplest), tried: search.tried };
+      const outcome = outcomeOfSample(realCode(subject), claim, simplest);
+      subject.surrogate?.require(outcome.verdict === "refuted");
+      return { ...outcome, tried: search.tried };
     }
   }
   const { tried, longest, evident, crossing } = search;
@@ -166,6 +169,7 @@ function checkExpectation(subject: ResolvedSubject, claim: BoundClaim, effort: E
             `The ratio is still growing, and at this pace reaches 1 near T = ${formatNumber(crossing, 1)}: test the rate too.`,
           ]
         : []),
+      ...(subject.surrogate?.describe() ?? []),
       ...describeSettings(claim.hyper),
     ],
     ratio: closest.test.mean,

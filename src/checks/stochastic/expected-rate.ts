@@ -12,7 +12,7 @@ export const expectedRateCheck: Check = rateCheckOf({
   name: "expected-rate",
   applies: ({ class: name, rate }) => isRandomClass(name) && (typeof rate === "number" || rate === "linear"),
   describe: (claim) => describeRate(claim, claim.tight === true && claim.rate !== "linear"),
-  spending: (subject, claim, effort) => ({ seed: effort.seed, budget: budgetFor(subject, claim, effort) }),
+  spending: (_, effort) => ({ seed: effort.seed, budget: budgetFor(effort) }),
   spendingSchema: z.object({ seed: z.int(), budget: z.object({ steps: amount, limit: amount }) }),
   fit(input) {
     const { rate, tight, kappaExponent } = input.claim;

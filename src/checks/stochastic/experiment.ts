@@ -5,9 +5,10 @@ import { createRandom } from "../../math/random.js";
 import { buildRandomProblem } from "../../problems/stochastic/build.js";
 import type { RandomProblem } from "../../problems/stochastic/oracles.js";
 import { type RandomSpec, randomSpecSchema } from "../../problems/stochastic/spec.js";
-import type { ResolvedClaim, ResolvedSubject } from "../../subjects/resolved.js";
+import type { ResolvedClaim } from "../../subjects/resolved.js";
 import type { Sizes } from "../sampling/horizon-sweep.js";
 import type { RateInput } from "../sampling/rate-check.js";
+import type { SampledSubject } from "../sampling/trial.js";
 import { type ClaimTrial, type MeasuredRun, measuredRun, positionsSchema, stepsSchema } from "../sampling/trial.js";
 import type { Budget } from "./effort.js";
 
@@ -29,11 +30,14 @@ export class Experiment {
   readonly final = new Tally();
   /** One more run. It pushes the measure at each step to `watch`, until that returns true. */
   readonly repeat: (watch: (value: number, t: number) => boolean | undefined) => void;
+  /** Where a surrogate has made the runs, compares one with the code itself, up to step `until`. */
+  readonly confirm: (until?: number) => void;
 
-  constructor(subject: ResolvedSubject, claim: ResolvedClaim, trial: AnyTrial, seed: number) {
+  constructor(subject: SampledSubject, claim: ResolvedClaim, trial: AnyTrial, seed: number) {
     this.problem = "oracle" in trial.problem ? trial.problem : buildRandomProblem(trial.problem);
     this.run = measuredRun(subject, claim, this.problem, trial);
     const random = createRandom(seed);
+    this.confirm = (until) => subject.surrogate?.confirm(this.problem, trial, until);
     this.repeat = (watch) => this.run.start(watch, this.problem.oracle(random, Boolean(this.run.hyper.reshuffle)));
   }
 

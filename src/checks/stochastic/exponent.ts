@@ -28,8 +28,6 @@ const FIT_COST = 40;
 /** A rate that looks too slow is given this many times the horizon in which to recover. */
 const LENGTHENING = 2;
 const LONGEST_LIPSCHITZ_HORIZON = 256;
-/** Below this budget the horizons are too short for a slope to mean anything. */
-const LEAST_BUDGET = 4000;
 
 interface EnvelopePoint {
   steps: number;
@@ -71,6 +69,7 @@ function measure(point: EnvelopePoint, runs: number): Experiment {
     point.contenders = [point.contenders.reduce((a, b) => (b.meanOf(runs / 2) > a.meanOf(runs / 2) ? b : a))];
   }
   point.contenders[0].meanOf(runs);
+  point.contenders[0].confirm();
   return point.contenders[0];
 }
 
@@ -141,7 +140,6 @@ function report({ claim }: ExpectedRateInput, points: EnvelopePoint[], claimed: 
 /** Fits the exponent of the worst expected error, repeating and lengthening until the claim is decided. */
 export function fitExpectedExponent(input: ExpectedRateInput, claimed: number): RateResult {
   const { subject, claim, budget } = input;
-  if (budget.steps < LEAST_BUDGET) return undecided(subject, claim, budget, []);
   const cap = claim.class.includes("lipschitz") ? LONGEST_LIPSCHITZ_HORIZON : Number.POSITIVE_INFINITY;
   const usual = Math.min(cap, 2 ** Math.round(Math.log2(budget.steps / FIT_COST)));
   let horizon = 2 ** Math.floor(Math.log2(Math.max(2 ** WINDOW, input.steps ?? usual)));

@@ -9,6 +9,7 @@ import { LOSSES_OF, type RandomSpec } from "../../problems/stochastic/spec.js";
 import { precisionOf } from "../../subjects/precision.js";
 import { describeError } from "../sampling/describe.js";
 import type { RateResult } from "../sampling/rate-check.js";
+import { realCode } from "../sampling/surrogate.js";
 import { FALSE_ALARM, undecided } from "./effort.js";
 import { type ExpectedRateInput, Experiment, hardSizes } from "./experiment.js";
 import { decide } from "./ratio.js";
@@ -75,7 +76,8 @@ function follow(input: ExpectedRateInput, problem: RandomSpec): RateResult {
   const depth = DEPTH[precisionOf(subject)];
   const longest = Math.max(input.steps ?? 0, budget.limit / (3 * RUNS));
   for (let steps = input.steps ?? Math.min(FIRST_HORIZON, Math.ceil(longest)); ; steps *= 4) {
-    const experiment = new Experiment(subject, claim, { problem, positions, steps }, deriveSeed(seed, steps));
+    // These runs go far below the rounding within which a surrogate is confirmed.
+    const experiment = new Experiment(realCode(subject), claim, { problem, positions, steps }, deriveSeed(seed, steps));
     const runs = Array.from({ length: RUNS }, () => errorsOf(experiment, steps, depth));
     const name = experiment.problem.describe();
     if (runs.some((errors) => at(errors, steps) === Number.POSITIVE_INFINITY)) {
