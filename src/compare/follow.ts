@@ -2,9 +2,11 @@ import type { Visit } from "../execute/plan.js";
 import { allFinite, norm, squaredDistance, type Vector } from "../math/vector.js";
 import { combine } from "../optimizers/solvers/descent.js";
 import type { Objective } from "../problems/problem.js";
+import type { Scenario } from "../scenarios/solver.js";
 import { gradientOf } from "../scenarios/solver.js";
+import type { ResolvedSubject } from "../subjects/resolved.js";
 import { type DirectionRule, type Hypothesis, type Iterate, MAX_FOLLOWED, misfit, type Option } from "./directions.js";
-import { type History, LINE_ROUNDINGS, offLine } from "./history.js";
+import { type History, LINE_ROUNDINGS, offLine, record, setupOf } from "./history.js";
 
 /** A search from an iterate along the unit vector u, with the names of the options that explain it. */
 export interface Move extends Iterate {
@@ -107,4 +109,20 @@ function attempt(hypotheses: Hypothesis[], here: Iterate, last: Move | undefined
     last !== undefined && [1, -1].some((sign) => misfit(combine(sign, direction), last.u) <= tolerance);
   const continues = fitting.length === 0 && options.some(isAlongLast);
   return { here, u, rounding, tolerance, fitting, least, nearest, continues };
+}
+
+/** Whether the history shows the subject's directions, with exact gradients and Hessians behind them. */
+export function showsDirections(subject: ResolvedSubject, algorithm: string, history: History, hasSearch: boolean) {
+  const asked = (wanted: string): number => history.visits.filter(({ kind }) => kind === wanted).length;
+  if (asked("gradient") === 0 || (algorithm === "newton" && asked("hessian") === 0)) return false;
+  if (subject.method || hasSearch || algorithm === "newton") return true;
+  // Without a search, a `solve` may ask for gradients only to multiply by the Hessian.
+  return algorithm.endsWith("cg") ? false : asked("value") >= asked("gradient") || asked("hessian") > 0;
+}
+
+/** Enough for `MAX_FOLLOWED` steps with a bisecting search. A `solve` is cut off here. */
+const CALLS = 1500;
+
+export function recordSteps(subject: ResolvedSubject, scenario: Scenario): History {
+  return record(subject, setupOf(scenario), { calls: subject.solve ? CALLS / 3 : CALLS, steps: MAX_FOLLOWED });
 }

@@ -1,6 +1,7 @@
 import type { Known } from "../contract/classes.js";
 import type { Hyper } from "../contract/hyper.js";
 import { UNIT_ROUNDOFF } from "../contract/subject.js";
+import { tryRunning } from "../execute/blame.js";
 import { execute } from "../execute/execute.js";
 import type { Visit, Visits } from "../execute/plan.js";
 import { InputError } from "../math/input-error.js";
@@ -8,7 +9,7 @@ import { dot, norm, squaredDistance, type Vector } from "../math/vector.js";
 import { combine } from "../optimizers/solvers/descent.js";
 import { type Objective, oracleOf } from "../problems/problem.js";
 import { knownOf, objectiveOf, type Scenario } from "../scenarios/solver.js";
-import { precisionOf } from "../subjects/precision.js";
+import { allFloat32, precisionOf } from "../subjects/precision.js";
 import type { ResolvedSubject } from "../subjects/resolved.js";
 
 export interface History extends Visits {
@@ -33,17 +34,12 @@ export function setupOf(scenario: Scenario): Setup {
   return { objective: objectiveOf(scenario), x0: scenario.x0, hyper: scenario.hyper, known: knownOf(scenario) };
 }
 
-/** Float32 shows in the points themselves or, where there are gradients, in how the iterates respond to a nudge. */
+/** The detector's probe needs gradients, so a run without them is judged by its points alone. */
 function roundoffOf(subject: ResolvedSubject, visits: Visit[], x0: ArrayLike<number>): number {
-  if (subject.precision) return UNIT_ROUNDOFF[subject.precision];
-  const moved = visits.filter(({ x }) => x.every((v, i) => v !== x0[i]));
-  if (moved.length > 0 && moved.every(({ x }) => x.every((v) => Math.fround(v) === v))) return UNIT_ROUNDOFF.float32;
-  try {
-    return UNIT_ROUNDOFF[visits.some(({ kind }) => kind === "gradient") ? precisionOf(subject) : "float64"];
-  } catch {
-    // Whatever it throws will be seen again, on a problem that can be reported.
-    return UNIT_ROUNDOFF.float64;
-  }
+  const moved = visits.map(({ x }) => x).filter((x) => x.every((v, i) => v !== x0[i]));
+  const isSeen = subject.precision || allFloat32(moved) || visits.some(({ kind }) => kind === "gradient");
+  // Whatever it throws will be seen again, on a problem that can be reported.
+  return UNIT_ROUNDOFF[(isSeen && tryRunning(() => precisionOf(subject, moved))) || "float64"];
 }
 
 export function record(subject: ResolvedSubject, { objective, x0, hyper, known = {} }: Setup, limits: Limits): History {

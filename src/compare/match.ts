@@ -1,10 +1,13 @@
-import type { Precision, Subject } from "../contract/subject.js";
+import type { Convention, Precision, Subject } from "../contract/subject.js";
 import { tryRunning } from "../execute/blame.js";
 import type { RecordedPlan, Trace } from "../execute/plan.js";
 import { executeUnlessRefused } from "../execute/recorded.js";
 import { formatNumber } from "../math/format.js";
+import { InputError } from "../math/input-error.js";
 import { isDriven } from "../scenarios/recipes.js";
 import { describeCoordinate, planOf, type Scenario } from "../scenarios/recorded.js";
+import { TEXTBOOK_METHODS } from "../scenarios/settings.js";
+import { precisionsOf } from "../subjects/precision.js";
 import type { ResolvedSubject } from "../subjects/resolved.js";
 import { isBuiltIn, ownSettings } from "../subjects/settings.js";
 import { methodForms } from "./method-forms.js";
@@ -15,7 +18,7 @@ import {
   firstDifference,
   UNSEEN_CONDITION,
 } from "./rounding.js";
-import { executeVariant, legitimateForms, type Variant } from "./variants.js";
+import { definitionOf, executeVariant, legitimateForms, type Variant } from "./variants.js";
 
 /** One run of the subject. It is made on first asking, and once. */
 export interface Observation {
@@ -113,4 +116,39 @@ export function describeDifference(
   if (subject.schedule) return `At t = ${step - 1} the rate is ${found}, against ${wanted} for ${other} (${margin}).`;
   const place = `${describeCoordinate(shapes, index)} ${subject.transform ? "is" : "moves by"}`;
   return `At step ${step}, ${place} ${found}, against ${wanted} for ${other} (${margin}).`;
+}
+
+type Comparison =
+  { matches: Variant[]; precision: Precision } | { matches?: undefined; mismatches: Mismatch[]; precision: Precision };
+
+/** The accepted variants with the fewest notes that fit every observation, at the finest precision that any do. */
+export function compare(subject: ResolvedSubject, reference: ResolvedSubject, observations: Observation[]): Comparison {
+  const variants = acceptedVariants(subject, reference).sort((a, b) => a.notes.length - b.notes.length);
+  const precisions = precisionsOf(subject, reference);
+  let mismatches: Mismatch[] = [];
+  for (const precision of precisions) {
+    const matches: Variant[] = [];
+    mismatches = [];
+    for (const variant of variants) {
+      if (matches.length > 0 && variant.notes.length > matches[0].notes.length) break;
+      const mismatch = mismatchWith(variant, observations, { precision, opaque: !isBuiltIn(reference) });
+      if (!mismatch) matches.push(variant);
+      else if (mismatch !== "unusable") mismatches.push(mismatch);
+    }
+    if (matches.length > 0) return { matches, precision };
+  }
+  if (mismatches.length === 0) {
+    executeVariant(variants[0], planOf(observations[0].scenario)); // Throws the reference's own complaint.
+    throw new InputError(`${subject.name} refused every run, so it could not be compared with ${reference.name}.`);
+  }
+  return { mismatches, precision: precisions[precisions.length - 1] };
+}
+
+export function conventionsIn(matches: readonly Variant[]): Convention[] {
+  return [...new Set(matches.flatMap(({ convention }) => convention ?? []))];
+}
+
+/** Line-search and simplex methods are judged one step at a time elsewhere, and no two random streams agree. */
+export function hasFixedSteps(builtIn: ResolvedSubject): boolean {
+  return TEXTBOOK_METHODS.includes(builtIn.name) || (Boolean(definitionOf(builtIn)) && builtIn.name !== "perturbation");
 }

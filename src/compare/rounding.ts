@@ -1,5 +1,5 @@
 import type { Hyper } from "../contract/hyper.js";
-import { type Precision, type Subject, UNIT_ROUNDOFF } from "../contract/subject.js";
+import { type Precision, UNIT_ROUNDOFF } from "../contract/subject.js";
 import { tryRunning } from "../execute/blame.js";
 import type { RecordedPlan, Trace } from "../execute/plan.js";
 import { createRandom, deriveSeed } from "../math/random.js";
@@ -42,14 +42,6 @@ export interface Difference {
   allowed: number;
   /** Most coordinates differ at that step, which no accident of rounding brings about. */
   widespread?: boolean;
-}
-
-/** The precisions to try in turn. Code that declares none may round to float32 anywhere, if only in one constant. */
-export function precisionsOf(...subjects: Subject[]): Precision[] {
-  const declared = subjects.map(({ precision }) => precision);
-  if (declared.includes("bfloat16")) return ["bfloat16"];
-  if (declared.includes("float32")) return ["float32"];
-  return declared[0] === "float64" ? ["float64"] : ["float64", "float32"];
 }
 
 /** Rounding a decay rate β changes 1 − β by 1/(1 − β) times as much, and a norm of n terms has √n roundings. */

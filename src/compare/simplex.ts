@@ -1,14 +1,18 @@
-import type { Judgement, Property } from "../checks/solvers/sampled.js";
 import type { Hyper } from "../contract/hyper.js";
 import { formatNumber, formatVector } from "../math/format.js";
 import { norm, squaredDistance, type Vector } from "../math/vector.js";
 import { combine } from "../optimizers/solvers/descent.js";
 import { centroidOf, coefficientsOf, spansSpace, type Vertex } from "../optimizers/solvers/nelder-mead.js";
 import type { Objective } from "../problems/problem.js";
-import { drawScenario, type Scenario } from "../scenarios/solver.js";
+import type { Scenario } from "../scenarios/solver.js";
 import type { ResolvedSubject } from "../subjects/resolved.js";
-import { isKnownSolver } from "../subjects/scope.js";
 import { describeThrow, type History, record, setupOf } from "./history.js";
+
+/** How many steps could be followed, and what is wrong with the next. */
+interface Retracing {
+  evidence: number;
+  fault?: string[];
+}
 
 interface Variant extends ReturnType<typeof coefficientsOf> {
   /** As Nelder and Mead wrote it: an expansion need only beat the best vertex, not the reflection. */
@@ -51,7 +55,7 @@ function variantsFor(hyper: Hyper, n: number): Variant[] {
  * Takes Nelder–Mead's steps from the subject's own simplex, and finds each trial point among those that it asked
  * about. It may ask about others too, in any order, and any number of times. A near tie ends the comparison.
  */
-function retrace(history: History, objective: Objective, start: Vector[], variant: Variant): Judgement {
+function retrace(history: History, objective: Objective, start: Vector[], variant: Variant): Retracing {
   const { reflection, expansion, contraction, shrink } = variant;
   const asked = history.visits.filter(({ kind }) => kind === "value").map(({ x }) => x);
   const vertex = (x: Vector): Vertex => ({ x, value: objective.value(x) });
@@ -132,11 +136,11 @@ function describeSimplex(simplex: Vertex[], reflected: Vertex): string {
   return `The simplex is ${points.join(", ")}, with values ${values.join(", ")}; the reflection has ${formatNumber(reflected.value)}.`;
 }
 
-export function judgeSimplex(subject: ResolvedSubject, scenario: Scenario): Judgement {
+export function judgeSimplex(subject: ResolvedSubject, scenario: Scenario): Retracing {
   const setup = setupOf(scenario);
   const n = scenario.x0.length;
   const history = record(subject, setup, { calls: 2 * MAX_STEPS * (n + 3), steps: 2 * MAX_STEPS });
-  let furthest: Judgement | undefined;
+  let furthest: Retracing | undefined;
   // x₀ may be evaluated without being a vertex.
   for (const start of [firstSimplex(history), firstSimplex(history, 1)]) {
     for (const variant of start ? variantsFor(scenario.hyper, n) : []) {
@@ -151,21 +155,3 @@ export function judgeSimplex(subject: ResolvedSubject, scenario: Scenario): Judg
   }
   return { evidence: 0, fault: [describeThrow(subject, scenario.hyper, history.error)] };
 }
-
-export const simplexSteps: Property<Scenario> = {
-  id: "simplex",
-  applies: (subject) => isKnownSolver(subject) && subject.algorithm === "nelder-mead",
-  statement: () => "each step is the reflection, expansion, contraction or shrink that the values call for",
-  runs: 24,
-  unit: "step",
-  unseen: "Its first simplex is too small to follow, or it stops at once.",
-  draw(subject, random, index) {
-    const dimension = 2 + Math.floor((index % 24) / 8);
-    if (index % 2 === 1)
-      return drawScenario(subject, random, { profile: "rippled", dimension, curvature: 1, kappa: 10 });
-    // Around the origin, coordinates differ in size, so that a reflection and its undoing round differently.
-    const drawn = drawScenario(subject, random, { profile: "skewed", dimension, curvature: 5, kappa: 10 });
-    return { ...drawn, minimizer: drawn.minimizer.map((v) => v / 1000) };
-  },
-  judge: judgeSimplex,
-};

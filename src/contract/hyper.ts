@@ -1,3 +1,4 @@
+import { formatNumber } from "../math/format.js";
 import { parseFormula, type Scope } from "../math/formula.js";
 import { InputError } from "../math/input-error.js";
 
@@ -110,8 +111,10 @@ export function variesWithStep(spec: HyperSpec): boolean {
   return typeof spec.learningRate === "string" && parseFormula(spec.learningRate).symbols.has("t");
 }
 
-export function describeHyper(spec: HyperSpec): string {
+/** Settings or values, such as "beta1 = 0.9, epsilon from 1e-8 to 0.001". A drawn value is rounded to `digits`. */
+export function describeHyper(spec: HyperSpec, digits?: number): string {
   const describe = (key: string, setting: HyperSetting): string => {
+    if (typeof setting === "number" && digits) return `${key} = ${formatNumber(setting, digits)}`;
     if (typeof setting !== "object") return `${key} = ${setting}`;
     if ("min" in setting) return `${key} from ${setting.min} to ${setting.max}`;
     return `${key} = ${setting.oneOf.join(" or ")}`;

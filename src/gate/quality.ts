@@ -7,6 +7,7 @@ import { drive } from "../execute/drive.js";
 import { formatNumber } from "../math/format.js";
 import { Tally } from "../math/mean-test.js";
 import { settingsWith } from "../scenarios/settings.js";
+import { excuseOf } from "../subjects/inheritance.js";
 import type { ResolvedSubject } from "../subjects/resolved.js";
 import { settingsFor } from "../subjects/settings.js";
 import { analyzeModel } from "../worst-case/analyze.js";
@@ -33,7 +34,9 @@ export type Quality = Pick<Snapshot, "worstCases" | "scores">;
 
 function worstCasesOf(subject: ResolvedSubject): Quality["worstCases"] {
   if (!isOptimizer(subject)) return {};
-  const claims = subject.claims.filter((claim) => isWorstCaseClass(claim.class) && !claim.lowerBound && !claim.excused);
+  const claims = subject.claims.filter(
+    (claim) => isWorstCaseClass(claim.class) && !claim.lowerBound && !excuseOf(subject, claim),
+  );
   const firsts: Claim[] = claims.filter((claim, k) => claims.findIndex((other) => other.class === claim.class) === k);
   const worstCases: Quality["worstCases"] = {};
   for (const claim of firsts.length > 0 ? firsts.slice(0, MOST_CLASSES) : [{ class: "smooth-convex" } as Claim]) {

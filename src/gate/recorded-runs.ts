@@ -98,8 +98,8 @@ export function recordedRuns(subject: ResolvedSubject): RecordedRun[] {
 
 /** A part of an optimizer is taken to be float32 if all that it gives is. */
 export function recordedPrecision(subject: ResolvedSubject, [first]: readonly RecordedRun[]): Precision {
-  if (isOptimizer(subject) || subject.precision || subject.lineSearch) return subject.precision ?? precisionOf(subject);
+  if (isOptimizer(subject) || subject.precision || subject.lineSearch) return precisionOf(subject);
   // Recorded gradients are float32 themselves, and a transform may hand them back.
   const { rows } = execute(subject, disturb(first.plan, { precision: "float32", condition: 1 }, 0));
-  return rows.every((row) => row.every((value) => Math.fround(value) === value)) ? "float32" : "float64";
+  return precisionOf(subject, rows);
 }

@@ -1,6 +1,4 @@
-import { compare, conventionsIn, hasFixedSteps } from "../checks/conformance/trajectory.js";
-import { observe } from "../compare/match.js";
-import { precisionsOf } from "../compare/rounding.js";
+import { compare, conventionsIn, hasFixedSteps, observe } from "../compare/match.js";
 import { describeVariants, type Variant } from "../compare/variants.js";
 import type { HyperSpec } from "../contract/hyper.js";
 import { type Convention, isOptimizer } from "../contract/subject.js";
@@ -9,9 +7,10 @@ import { formatNumber } from "../math/format.js";
 import { type Recipe, scenarioFor, trajectoryScenarios } from "../scenarios/recipes.js";
 import { describeValues, planOf, type Scenario } from "../scenarios/recorded.js";
 import { settingsWith, TEXTBOOK_METHODS, UPDATE_RULE_KEYS } from "../scenarios/settings.js";
+import { coarsestPrecision } from "../subjects/precision.js";
 import { builtIn } from "../subjects/resolve.js";
 import type { ResolvedSubject } from "../subjects/resolved.js";
-import { ownSettings } from "../subjects/settings.js";
+import { mergeSettings, ownSettings } from "../subjects/settings.js";
 import { type Reading, readConstants } from "./constants.js";
 import { recognitions, relativesOf } from "./recognise.js";
 import { identifySolver } from "./solver.js";
@@ -62,13 +61,8 @@ function* probes(subject: ResolvedSubject, seed: number): Generator<Scenario> {
     : supports.includes("weightDecay")
       ? {}
       : { weightDecay: 0.125 };
-  const hyper = {
-    ...(isOptimizer(subject) && UPDATE_RULE_KEYS),
-    ...others,
-    ...declared,
-    ...VISIBLE,
-    ...ownSettings(subject),
-  };
+  const fallback = { ...(isOptimizer(subject) && UPDATE_RULE_KEYS), ...others };
+  const hyper = mergeSettings({ fallback, algorithm: declared, tuning: VISIBLE, own: ownSettings(subject) });
   const unlike = { ...subject, reference: undefined, algorithm: undefined, hyper };
   let recipes: Recipe[] = [{ label: "a probe", tensors: "one" }];
   if (transform) recipes = [{ label: "a probe", gradients: "swinging", steps: 40 }];
@@ -117,7 +111,7 @@ function describe(
 }
 
 function byFitting(subject: ResolvedSubject, seed: number): Finding | undefined {
-  const [precision] = precisionsOf(subject).slice(-1);
+  const precision = coarsestPrecision(subject);
   const unconfirmed: Finding[] = [];
   for (const probe of probes(subject, seed)) {
     for (const recognition of recognitions(subject, relativesOf(subject), planOf(probe), precision)) {

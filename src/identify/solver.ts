@@ -1,13 +1,12 @@
-import { faultOfSearch } from "../checks/solvers/line-search.js";
-import { drawHyper } from "../checks/solvers/sampled.js";
-import { recordSteps, showsDirections } from "../checks/solvers/steps.js";
 import { DIRECTION_RULES, MAX_FOLLOWED, RESTART } from "../compare/directions.js";
-import { follow } from "../compare/follow.js";
+import { follow, recordSteps, showsDirections } from "../compare/follow.js";
 import { searches, setupOf } from "../compare/history.js";
+import { faultOfSearch } from "../compare/line-conditions.js";
 import { judgeSimplex } from "../compare/simplex.js";
 import type { Hyper } from "../contract/hyper.js";
 import { createRandom } from "../math/random.js";
 import { drawLine } from "../scenarios/lines.js";
+import { drawTowardsEnds } from "../scenarios/settings.js";
 import { drawScenario, type Scenario } from "../scenarios/solver.js";
 import type { ResolvedSubject } from "../subjects/resolved.js";
 import { settingsFor } from "../subjects/settings.js";
@@ -89,7 +88,7 @@ const KINDS = [
 
 function identifySearch(subject: ResolvedSubject, seed: number): Identity | undefined {
   const random = createRandom(seed);
-  const hyper = (): Hyper => drawHyper({ ...USUAL, ...settingsFor(subject, "smooth") }, {}, random);
+  const hyper = (): Hyper => drawTowardsEnds({ ...USUAL, ...settingsFor(subject, "smooth") }, {}, random);
   for (const { like, supports = [], count = 40, sentence } of KINDS) {
     const lines = Array.from({ length: count }, (_, index) => drawLine(random, index, hyper(), true, false));
     if (!lines.some((line) => faultOfSearch({ ...subject, supports }, like, line)))

@@ -53,3 +53,7 @@ export function unitVector(random: Random, length: number): Vector {
   const x = normalVector(random, length);
   return scale(x, 1 / norm(x));
 }
+
+export function uniformIn(random: Random, min: number, max: number): number {
+  return min + (max - min) * random.uniform();
+}

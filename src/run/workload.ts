@@ -27,12 +27,7 @@ function withHyper(subject: ResolvedSubject, { hyper }: Work): ResolvedClaim[] {
   refuseMisspeltKeys(subject.name, hyper);
   const faults: unknown[] = [];
   const claims = subject.claims.flatMap((claim) => {
-    // Copied by descriptor, so that `excused` stays lazy.
-    const changed: ResolvedClaim = Object.defineProperties(
-      {} as ResolvedClaim,
-      Object.getOwnPropertyDescriptors(claim),
-    );
-    changed.hyper = { ...claim.hyper, ...hyper };
+    const changed = { ...claim, hyper: { ...claim.hyper, ...hyper } };
     try {
       validateClaim(subject.name, changed);
       return [changed];
@@ -50,7 +45,11 @@ function tasksOf(subject: ResolvedSubject, campaign: Work): Map<string, Map<stri
   let tested = subject;
   if (claim) {
     refuseMisspeltKeys(subject.name, { ...claim.hyper, ...hyper });
-    tested = { ...subject, claims: [resolveClaim(subject, { ...claim, hyper: { ...claim.hyper, ...hyper } })] };
+    tested = {
+      ...subject,
+      inherited: [],
+      claims: [resolveClaim(subject, { ...claim, hyper: { ...claim.hyper, ...hyper } })],
+    };
   } else if (hyper) tested = { ...subject, claims: withHyper(subject, campaign) };
   const checks = (claim || hyper ? CLAIM_CHECKS : CHECKS).filter(({ name }) => only?.includes(name) ?? true);
   if (gating) checks.push(baselineCheck(gating));

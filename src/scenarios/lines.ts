@@ -1,9 +1,9 @@
 import * as z from "zod";
-import { drawnHyperSchema, uniformIn, withHyper } from "../checks/solvers/sampled.js";
 import type { Hyper } from "../contract/hyper.js";
 import type { Line } from "../contract/subject.js";
 import { formatNumber } from "../math/format.js";
-import { logUniform, type Random } from "../math/random.js";
+import { logUniform, type Random, uniformIn } from "../math/random.js";
+import { drawnHyperSchema, hyperClause } from "./settings.js";
 
 /** A step, and the value and slope of φ there. */
 type Knot = [a: number, value: number, slope: number];
@@ -29,7 +29,7 @@ export const lineCaseSchema: z.ZodType<LineCase> = z.object({
   curvature: z.number().positive(),
   quartic: z.number().nonnegative(),
   wall: z.object({ at: z.number().positive(), value: z.enum(["Infinity", "NaN"]) }).optional(),
-  hyper: drawnHyperSchema,
+  hyper: drawnHyperSchema as unknown as z.ZodType<Hyper>,
 });
 
 export function lineOf({ knots, curvature, quartic, wall }: Omit<LineCase, "hyper">): Line {
@@ -114,5 +114,5 @@ export function describeLine({ knots, curvature, quartic, wall, hyper }: LineCas
     others.length === 0
       ? `φ(a) = ${formatNumber(value)}${term(slope, "a")}${term(curvature / 2, "a²")}${term(quartic / 4, "a⁴")}`
       : `cubics through (a, φ, φ′) = ${knots.map((knot) => `(${knot.map((v) => formatNumber(v)).join(", ")})`).join(", ")}, then a parabola`;
-  return `Line: ${shape}${wall ? `, but ${wall.value} beyond ${formatNumber(wall.at)}` : ""}${withHyper(hyper)}.`;
+  return `Line: ${shape}${wall ? `, but ${wall.value} beyond ${formatNumber(wall.at)}` : ""}${hyperClause(hyper)}.`;
 }

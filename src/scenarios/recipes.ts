@@ -1,13 +1,13 @@
 import type { Effort } from "../checks/check.js";
-import { splitClass } from "../contract/classes.js";
-import { drawnKeys, type HyperSpec } from "../contract/hyper.js";
+import { formulaScope, splitClass } from "../contract/classes.js";
+import { drawnKeys, type HyperSpec, resolveHyper } from "../contract/hyper.js";
 import { fitRank } from "../execute/shapes.js";
 import { createRandom, deriveSeed } from "../math/random.js";
 import type { ResolvedSubject } from "../subjects/resolved.js";
 import { isBuiltIn } from "../subjects/settings.js";
 import type { Scenario } from "./recorded.js";
 import type { GradientKind } from "./recordings.js";
-import { drawHyper, drawKnown, exercisedOptions, freeKeys, settingsWith } from "./settings.js";
+import { drawKnown, exercisedOptions, freeKeys, settingsWith } from "./settings.js";
 
 const SHORT = 14;
 /** Past 1/(1 − β₂) at the usual β₂, and past where a counter of 8 or 11 bits stops. */
@@ -78,7 +78,7 @@ export function scenarioFor(subject: ResolvedSubject, recipe: Recipe, seed: numb
   const steps = Math.min(recipe.steps ?? SHORT, coarse ? BFLOAT16_STEPS : Infinity);
   const known = drawKnown(random, steps);
   const settings = { ...settingsWith(subject, options), ...recipe.fixed };
-  const hyper = drawHyper(settings, known, () => recipe.position ?? random.uniform());
+  const hyper = resolveHyper(settings, formulaScope(known), () => recipe.position ?? random.uniform()).hyper;
   const scenario: Scenario = { label, seed, steps, shapes: shapesFor(subject, recipe.tensors), hyper, gradients };
   if (mayRefuse) scenario.mayRefuse = true;
   // Beside a small gradient, weight decay acts as a constant one, whose variance is all rounding error.
@@ -99,7 +99,7 @@ export function scenarioFor(subject: ResolvedSubject, recipe: Recipe, seed: numb
   if (options.includes("groups")) {
     // In turn: the shared settings, all its own, a rate of its own, and the usual exemption from weight decay.
     scenario.groups = scenario.shapes.map((_, k) => {
-      const other = drawHyper(settings, known, random.uniform);
+      const other = resolveHyper(settings, formulaScope(known), random.uniform).hyper;
       const own = drawnKeys(settings).filter((key) => typeof other[key] === "number" && key !== "batchSize");
       if (k % 4 === 3) return own.includes("weightDecay") ? { weightDecay: 0 } : {};
       const keys = [[], own, own.filter((key) => key === "learningRate")][k % 4];

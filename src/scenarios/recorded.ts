@@ -1,16 +1,16 @@
 import * as z from "zod";
 import type { Hyper } from "../contract/hyper.js";
+import { describeHyper } from "../contract/hyper.js";
 import type { TensorOptions } from "../contract/subject.js";
 import type { RecordedPlan } from "../execute/plan.js";
 import { lengthOf, spansOf } from "../execute/shapes.js";
-import { formatCount, formatNumber } from "../math/format.js";
+import { formatCount } from "../math/format.js";
 import { createRandom, deriveSeed, type Random } from "../math/random.js";
 import { GRADIENT_KINDS, recordGradients, recordLosses } from "./recordings.js";
+import { drawnHyperSchema } from "./settings.js";
 
 /** Values held at once by one run. The largest that we generate holds 0.2 million. */
 const MAX_VALUES = 2e7;
-
-const hyperSchema = z.record(z.string(), z.union([z.number(), z.boolean(), z.string()]));
 
 /** A recipe for a `RecordedPlan`, small enough to store. Fields that the plan has too mean the same here. */
 export const scenarioSchema = z
@@ -19,12 +19,12 @@ export const scenarioSchema = z
     seed: z.int(),
     steps: z.int().min(1).max(1e6),
     shapes: z.array(z.array(z.int().min(1))).min(1),
-    hyper: hyperSchema,
+    hyper: drawnHyperSchema,
     gradients: z.enum(GRADIENT_KINDS),
     /** The learning rate changes at every step. */
     schedule: z.boolean().optional(),
     /** Each tensor's own settings. */
-    groups: z.array(hyperSchema).optional(),
+    groups: z.array(drawnHyperSchema).optional(),
     /** Some tensors have no gradient on some steps. */
     missing: z.boolean().optional(),
     mayRefuse: z.boolean().optional(),
@@ -77,11 +77,8 @@ export function planOf(scenario: Scenario): RecordedPlan {
   };
 }
 
-export function describeValues(values: Readonly<Record<string, unknown>>): string {
-  const describe = (value: unknown): string => (typeof value === "number" ? formatNumber(value, 5) : String(value));
-  return Object.entries(values)
-    .map(([key, value]) => `${key} = ${describe(value)}`)
-    .join(", ");
+export function describeValues(values: Scenario["hyper"]): string {
+  return describeHyper(values, 5);
 }
 
 export function describeScenario({ label, steps, hyper, problem }: Scenario): string {

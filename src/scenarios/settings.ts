@@ -1,13 +1,14 @@
+import * as z from "zod";
 import { ADAM_HYPER } from "../algorithms/adam.js";
 import { OPTIONS, optionsOff } from "../algorithms/shared/options.js";
 import { definitionOf } from "../compare/variants.js";
 import { formulaScope, type Known } from "../contract/classes.js";
-import { drawnKeys, type HyperSpec, resolveHyper } from "../contract/hyper.js";
+import type { Hyper } from "../contract/hyper.js";
+import { describeHyper, drawnKeys, type HyperSpec, resolveHyper } from "../contract/hyper.js";
 import { logUniform, type Random } from "../math/random.js";
 import { MIN_RATE, RATE, STEPS } from "../optimizers/schedules/schedule.js";
 import type { ResolvedSubject } from "../subjects/resolved.js";
-import { builtInOf, isBuiltIn, ownSettings } from "../subjects/settings.js";
-import type { Scenario } from "./recorded.js";
+import { builtInOf, isBuiltIn, mergeSettings, ownSettings } from "../subjects/settings.js";
 
 const MOMENTUM = { min: 0.3, max: 0.95 };
 const { weightDecay: _, ...ADAPTIVE } = ADAM_HYPER;
@@ -62,17 +63,13 @@ export function exercisedOptions({ supports = [], reference }: ResolvedSubject):
 
 /** The subject's settings with the given options on. Its own `hyper` wins, except where it only turns one off. */
 export function settingsWith(subject: ResolvedSubject, options: readonly string[] = []): HyperSpec {
-  const inherited = inheritedSettings(subject);
-  const off = optionsOff(subject.supports);
-  const claimed = subject.algorithm === undefined && !subject.create ? subject.claims[0]?.hyper : undefined;
-  const own = ownSettings(subject);
+  const [off, own] = [optionsOff(subject.supports), ownSettings(subject)];
   const on = options.flatMap((option) => Object.entries(OPTIONS[option].on));
-  return {
-    ...(subject.algorithm === undefined ? { ...inherited, ...off } : { ...off, ...inherited }),
-    ...claimed,
-    ...own,
-    ...Object.fromEntries(on.filter(([key]) => !(key in own) || own[key] === off[key])),
-  };
+  const conditions = Object.fromEntries(on.filter(([key]) => !(key in own) || own[key] === off[key]));
+  if (subject.algorithm !== undefined)
+    return mergeSettings({ off, algorithm: inheritedSettings(subject), own, conditions });
+  const tuning = subject.shape === "create" ? undefined : subject.claims[0]?.hyper;
+  return mergeSettings({ fallback: documentedKeys(subject), off, tuning, own, conditions });
 }
 
 /** The keys that are drawn from a built-in's range, which the user has not narrowed. */
@@ -88,6 +85,21 @@ export function drawKnown(random: Random, horizon: number): Known {
   return { L, mu: L / logUniform(random, 3, 300), lipschitz: 1.5 * L * radius, radius, noise: 0.1, terms: 3, horizon };
 }
 
-export function drawHyper(spec: HyperSpec, known: Partial<Known>, position: () => number): Scenario["hyper"] {
-  return resolveHyper(spec, formulaScope(known), position).hyper;
+export const drawnHyperSchema = z.record(z.string(), z.union([z.number(), z.boolean(), z.string()]));
+
+/** Faults gather at the ends of a range, so each end takes this share of the draws. */
+const END_SHARE = 1 / 6;
+
+export function drawTowardsEnds(spec: HyperSpec, known: Partial<Known>, random: Random): Hyper {
+  return resolveHyper(spec, formulaScope(known), (key) => {
+    const u = random.uniform();
+    const isRange = typeof spec[key] === "object" && "min" in spec[key];
+    return isRange ? Math.min(1, Math.max(0, (u - END_SHARE) / (1 - 2 * END_SHARE))) : u;
+  }).hyper;
+}
+
+/** Such as "; hyper has c1 = 0.3, c2 = 0.9". */
+export function hyperClause(hyper: Hyper): string {
+  const settings = describeHyper(hyper, 4);
+  return settings && `; hyper has ${settings}`;
 }

@@ -1,18 +1,18 @@
 import * as z from "zod";
-import { drawHyper, drawnHyperSchema, uniformIn, withHyper } from "../checks/solvers/sampled.js";
 import { choice } from "../contract/claim-schema.js";
-import { formulaScope, type Known } from "../contract/classes.js";
+import type { Known } from "../contract/classes.js";
 import type { Hyper, HyperSpec } from "../contract/hyper.js";
 import { anyNumber } from "../contract/results.js";
 import { formatNumber, formatVector } from "../math/format.js";
-import { logUniform, normalVector, type Random } from "../math/random.js";
+import { logUniform, normalVector, type Random, uniformIn } from "../math/random.js";
 import { addScaled, dot, norm, scale, squaredDistance, type Vector } from "../math/vector.js";
 import { SEARCHES } from "../optimizers/line-searches/index.js";
 import type { Objective } from "../problems/problem.js";
 import { PROFILES, type Ridges, ridges } from "../problems/test-functions/ridges.js";
 import type { ResolvedSubject } from "../subjects/resolved.js";
 import { ownReference, supports } from "../subjects/scope.js";
-import { isBuiltIn, settingsFor } from "../subjects/settings.js";
+import { isBuiltIn, mergeSettings, settingsFor } from "../subjects/settings.js";
+import { drawnHyperSchema, drawTowardsEnds, hyperClause } from "./settings.js";
 
 /** One run of a solver, as plain data. The least value of f is 0. */
 export interface Scenario extends Ridges {
@@ -34,7 +34,7 @@ export const scenarioSchema: z.ZodType<Scenario> = z
     minimizer: coordinates,
     width: z.number().positive(),
     x0: coordinates,
-    hyper: drawnHyperSchema,
+    hyper: drawnHyperSchema as unknown as z.ZodType<Hyper>,
     broken: z.object({ value: anyNumber, gradient: anyNumber }).optional(),
   })
   .refine(
@@ -75,7 +75,7 @@ export function drawScenario(subject: ResolvedSubject, random: Random, shape: Sh
   const width = 2;
   const minimizer = axes.reduce<Vector>((x, axis) => addScaled(x, width * signed(2, 3), axis), Float64Array.from(x0));
   const problem = { profile, axes, curvatures, minimizer: [...minimizer], width, x0 };
-  return { ...problem, hyper: drawHyper(spec ?? settingsOf(subject), formulaScope(knownOf(problem)), random) };
+  return { ...problem, hyper: drawTowardsEnds(spec ?? settingsOf(subject), knownOf(problem), random) };
 }
 
 /** The settings to draw from. A user's code is offered only the searches that it supports, and keeps its own β. */
@@ -86,12 +86,8 @@ export function settingsOf(subject: ResolvedSubject): HyperSpec {
   if (isBuiltIn(subject)) return all;
   const { lineSearch: _search, formula: _formula, ...numeric } = all;
   const oneOf = Object.keys(SEARCHES).filter((kind) => supports(subject, `${kind}LineSearch`));
-  return {
-    ...numeric,
-    ...(oneOf.length > 0 && { lineSearch: { oneOf } }),
-    ...ownReference(subject)?.hyper,
-    ...subject.hyper,
-  };
+  const own = { ...ownReference(subject)?.hyper, ...subject.hyper };
+  return mergeSettings({ algorithm: numeric, tuning: oneOf.length > 0 ? { lineSearch: { oneOf } } : {}, own });
 }
 
 /** Enough steps for gradient descent to solve any scenario that must be solved. */
@@ -131,5 +127,5 @@ export function describeScenario({ profile, curvatures, minimizer, x0, hyper, br
     ? `f = ${broken.value} everywhere, each partial derivative ${broken.gradient}`
     : `${x0.length}-dimensional ${NAMES[profile]}, curvature up to ${formatNumber(Math.max(...curvatures))}, ` +
       `x* = ${formatVector(minimizer)}`;
-  return `Problem: ${what}, x₀ = ${formatVector(x0)}${withHyper(hyper)}.`;
+  return `Problem: ${what}, x₀ = ${formatVector(x0)}${hyperClause(hyper)}.`;
 }

@@ -14,25 +14,38 @@ const PROBE_STEPS = 6;
 /** Above float32's rounding over a few steps, and below the difference between any two tunings. */
 const SAME_PATH = 1e-5;
 
-/** The catalogue's theorems about the subject's algorithm. Whether one is excused is worked out on first asking. */
-export function inheritedClaims(subject: ResolvedSubject): ResolvedClaim[] {
-  return theoremsOf(subject.algorithm).flatMap((theorem) => {
-    const { subjects: _, requires, ...claim } = theorem;
-    const resolved = { ...claim, hyper: theoremSettings(subject, theorem) };
-    if (isBuiltIn(subject)) return resolved;
-    if (theorem.lowerBound || (requires && !subject.supports?.includes(requires))) return [];
-    // Converging faster than the catalogue says is no fault of the user's code.
-    delete resolved.tight;
-    // A rule is handed a gradient whether it wants it or not, so one that looks ahead would be charged for two.
-    if (subject.create) resolved.count = "iterations";
-    let known: { excuse?: string } | undefined;
-    return Object.defineProperty(resolved, "excused", {
-      get() {
-        known ??= { excuse: excuseFrom(subject, theorem) };
-        return known.excuse;
-      },
-    });
-  });
+/** The catalogue's theorems that a user's subject owes because of what it is `like`, unless it is excused. */
+export function inheritedTheorems({
+  algorithm,
+  supports = [],
+}: Pick<ResolvedSubject, "algorithm" | "supports">): Theorem[] {
+  return theoremsOf(algorithm).filter(
+    ({ lowerBound, requires }) => !lowerBound && (!requires || supports.includes(requires)),
+  );
+}
+
+export function claimOf(subject: ResolvedSubject, theorem: Theorem): ResolvedClaim {
+  const { subjects: _, requires: __, ...claim } = theorem;
+  const resolved = { ...claim, hyper: theoremSettings(subject, theorem) };
+  if (isBuiltIn(subject)) return resolved;
+  // Converging faster than the catalogue says is no fault of the user's code.
+  delete resolved.tight;
+  // A rule is handed a gradient whether it wants it or not, so one that looks ahead would be charged for two.
+  if (subject.shape === "create") resolved.count = "iterations";
+  return resolved;
+}
+
+/** Keyed by `inherited`, which copies of a subject share. */
+const excuses = new WeakMap<readonly Theorem[], Map<Theorem, string | undefined>>();
+
+/** Why an inherited claim does not apply to this subject, if it does not. This runs the subject, so planning must not. */
+export function excuseOf(subject: ResolvedSubject, { id }: ResolvedClaim): string | undefined {
+  const theorem = subject.inherited.find((each) => each.id === id);
+  if (!theorem) return undefined;
+  const known = excuses.get(subject.inherited) ?? new Map<Theorem, string | undefined>();
+  excuses.set(subject.inherited, known);
+  if (!known.has(theorem)) known.set(theorem, excuseFrom(subject, theorem));
+  return known.get(theorem);
 }
 
 /**

@@ -1,7 +1,9 @@
 import type { ClassName } from "../contract/classes.js";
 import type { HyperSpec } from "../contract/hyper.js";
-import type { Precision } from "../contract/subject.js";
+import type { Precision, Subject } from "../contract/subject.js";
+import type { Vector } from "../math/vector.js";
 import { addScaled, norm } from "../math/vector.js";
+import { excuseOf } from "./inheritance.js";
 import { probePath, probeRun } from "./probe.js";
 import type { ResolvedSubject } from "./resolved.js";
 import { settingsFor } from "./settings.js";
@@ -16,18 +18,24 @@ const PROBE_STEPS = 4;
 
 const detected = new WeakMap<ResolvedSubject, Precision>();
 
+/** Whether there are points, and float32 holds each of their numbers exactly. */
+export function allFloat32(points: readonly Vector[]): boolean {
+  return points.length > 0 && points.every((x) => x.every((value) => Math.fround(value) === value));
+}
+
 /**
- * The declared precision, or else the detected one. Rounding to float32 anywhere, even in hidden state or in a step
- * size, makes the iterates a ragged function of the inputs, which their second difference shows.
+ * The declared precision, or else the detected one. Float32 shows in points that the subject has `computed` from
+ * float64 inputs. Rounding to it anywhere else, even in hidden state or in a step size, makes the iterates a ragged
+ * function of the inputs, which their second difference shows.
  */
-export function precisionOf(subject: ResolvedSubject): Precision {
-  if (subject.precision && subject.precision !== "float64") return subject.precision;
+export function precisionOf(subject: ResolvedSubject, computed: readonly Vector[] = []): Precision {
+  if (subject.precision) return subject.precision;
+  if (allFloat32(computed)) return "float32";
   let precision = detected.get(subject);
   if (!precision) {
-    const claim = subject.claims.find(({ excused }) => !excused);
+    const claim = subject.claims.find((each) => !excuseOf(subject, each));
     const name = claim?.class ?? "smooth-strongly-convex";
-    const ragged = !subject.precision && isRagged(subject, name, claim?.hyper ?? settingsFor(subject, name));
-    precision = ragged ? "float32" : "float64";
+    precision = isRagged(subject, name, claim?.hyper ?? settingsFor(subject, name)) ? "float32" : "float64";
     detected.set(subject, precision);
   }
   return precision;
@@ -45,4 +53,16 @@ function isRagged(subject: ResolvedSubject, name: ClassName, settings: HyperSpec
     if (!low[t] || !high[t]) return false;
     return norm(addScaled(addScaled(high[t], SKEW, low[t]), -1 - SKEW, x)) > FLOAT32_SIGNATURE * Math.max(1, norm(x));
   });
+}
+
+/** The precisions to try in turn. Code that declares none may round to float32 anywhere, if only in one constant. */
+export function precisionsOf(...subjects: Subject[]): Precision[] {
+  const declared = subjects.map(({ precision }) => precision);
+  if (declared.includes("bfloat16")) return ["bfloat16"];
+  if (declared.includes("float32")) return ["float32"];
+  return declared[0] === "float64" ? ["float64"] : ["float64", "float32"];
+}
+
+export function coarsestPrecision(subject: Subject): Precision {
+  return precisionsOf(subject).slice(-1)[0];
 }

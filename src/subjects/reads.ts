@@ -1,7 +1,7 @@
 import type { Subject } from "../contract/subject.js";
 
-export interface Reads {
-  subject: Subject;
+export interface Reads<S> {
+  subject: S;
   /** Names such as "hyper.momentum", filled in as the subject runs. */
   read: Set<string>;
   /** Those of them that had no value. */
@@ -9,7 +9,7 @@ export interface Reads {
 }
 
 /** The same optimizer, noting which keys of `known` and `hyper` it reads. */
-export function watchReads(subject: Subject): Reads {
+export function watchReads<S extends Subject>(subject: S): Reads<S> {
   const [read, unset] = [new Set<string>(), new Set<string>()];
   const watch = <T extends object>(name: string, values: T): T =>
     new Proxy(values, {
@@ -20,7 +20,7 @@ export function watchReads(subject: Subject): Reads {
       },
     });
   const { method, solve, create } = subject;
-  const watched: Subject = {
+  const watched: S = {
     ...subject,
     method:
       method && ((x0, f, known, hyper) => method.call(subject, x0, f, watch("known", known), watch("hyper", hyper))),

@@ -1,16 +1,16 @@
 import type { Claim } from "../contract/claim.js";
-import { formulasOf, type HyperSpec, variesWithStep } from "../contract/hyper.js";
+import { formulasOf, variesWithStep } from "../contract/hyper.js";
 import { isOptimizer, type Subject, shapeOf } from "../contract/subject.js";
 import { parseFormula } from "../math/formula.js";
 import { InputError, suggest } from "../math/input-error.js";
 import { OPTIMIZERS } from "../optimizers/index.js";
 import { belongsTo } from "../problems/own.js";
-import { inheritedClaims } from "./inheritance.js";
+import { claimOf, inheritedTheorems } from "./inheritance.js";
 import { probePath, probeRun } from "./probe.js";
 import { watchReads } from "./reads.js";
-import type { ResolvedClaim, ResolvedSubject } from "./resolved.js";
+import type { ResolvedClaim, ResolvedSubject, Shaped } from "./resolved.js";
 import { nameOf, validateClaim, validateSubject } from "./schema.js";
-import { isBuiltIn, settingsFor } from "./settings.js";
+import { isBuiltIn, settingsFor, theoremsOf } from "./settings.js";
 
 const MAX_LIKE_DEPTH = 16;
 
@@ -18,13 +18,20 @@ export const BUILT_IN_NAMES: readonly string[] = OPTIMIZERS.map(({ name }) => na
 
 const builtIns = new Map<string, ResolvedSubject>();
 
+function shaped(declared: Subject): Shaped {
+  const shape = shapeOf(declared);
+  // A method of a class would be left behind by spreading.
+  const isOwn = shape === "command" || Object.hasOwn(declared, shape);
+  return { shape, [shape]: isOwn ? declared[shape] : declared[shape]?.bind(declared) } as unknown as Shaped;
+}
+
 export function builtIn(name: string): ResolvedSubject {
   let subject = builtIns.get(name);
   if (!subject) {
     const optimizer = OPTIMIZERS.find((candidate) => candidate.name === name);
     if (!optimizer) throw new InputError(`There is no built-in "${name}". ${suggest(name, BUILT_IN_NAMES)}`);
-    subject = { ...optimizer, algorithm: name, claims: [] };
-    subject.claims = inheritedClaims(subject);
+    const bare = { ...optimizer, ...shaped(optimizer), algorithm: name, claims: [], inherited: [] } as ResolvedSubject;
+    subject = { ...bare, claims: theoremsOf(name).map((theorem) => claimOf(bare, theorem)) };
     builtIns.set(name, subject);
   }
   return subject;
@@ -46,20 +53,19 @@ export function resolveSubject(input: unknown, depth = 0): ResolvedSubject {
       `${name} has the shape ${shapeOf(declared)}, so it cannot be like the ${kind(reference)} ${reference.name}.`,
     );
   }
-  // A method of a class would be left behind by spreading.
-  const shape = shapeOf(declared);
-  const code =
-    shape === "command" || Object.hasOwn(declared, shape) ? {} : { [shape]: declared[shape]?.bind(declared) };
-  const subject: ResolvedSubject = {
+  const algorithm = reference?.algorithm;
+  const inherited = inheritedTheorems({ algorithm, supports: declared.supports });
+  const subject = {
     ...declared,
-    ...code,
+    ...shaped(declared),
     name,
     reference,
-    algorithm: reference?.algorithm,
+    algorithm,
     claims: [],
-  };
+    inherited,
+  } as ResolvedSubject;
   const own = statedClaims(declared).map((claim, index) => resolveClaim(subject, claim, `claim-${index + 1}`));
-  subject.claims = [...own, ...inheritedClaims(subject)];
+  subject.claims = [...own, ...inherited.map((theorem) => claimOf(subject, theorem))];
   const bounded = subject.claims.filter(({ bound }) => bound !== undefined);
   const idle = subject.problems?.find((problem) => !bounded.some((claim) => belongsTo(problem, claim.class)));
   if (idle && subject.claims.length > 0) {
@@ -82,7 +88,7 @@ export function resolveClaim(subject: ResolvedSubject, claim: Claim, id = "claim
   if (!isOptimizer(subject) && !subject.command) {
     throw new InputError(`${subject.name} is a ${shapeOf(subject)}, and claims are about optimizers.`);
   }
-  const hyper: HyperSpec = { ...settingsFor(subject, claim.class), ...claim.hyper };
+  const hyper = settingsFor(subject, claim.class, claim.hyper);
   const resolved = { ...claim, id: claim.id ?? id, hyper };
   validateClaim(subject.name, resolved);
   if (isBuiltIn(subject)) refuseIdleKeys(subject, resolved);

@@ -1,8 +1,16 @@
+import type { Theorem } from "../claims/theorem.js";
 import type { Claim } from "../contract/claim.js";
-import type { Subject } from "../contract/subject.js";
+import type { Shape, Subject } from "../contract/subject.js";
 
-/** A validated subject, ready to run, with its `like` looked up. A `command` has become one of the other shapes. */
-export interface ResolvedSubject extends Subject {
+/** The function of one shape, tagged with that shape's name. */
+export type Shaped = {
+  [S in Shape]: { shape: S } & Required<Pick<Subject, S>> & { [Other in Exclude<Shape, S>]?: undefined };
+}[Shape];
+
+/** A validated subject, with its `like` looked up. Once its target is open, a `command` has one of the other shapes. */
+export type ResolvedSubject = Resolution & Shaped;
+
+interface Resolution extends Omit<Subject, Shape> {
   /** What `like` names. A built-in has none. */
   reference?: ResolvedSubject;
   /** The built-in at the end of the chain of `like`; for a built-in, its own name. */
@@ -16,11 +24,11 @@ export interface ResolvedSubject extends Subject {
    * so that no check needs to merge them.
    */
   claims: readonly ResolvedClaim[];
+  /** The theorems behind its inherited claims. A built-in's are its own, so it has none. */
+  inherited: readonly Theorem[];
 }
 
 export interface ResolvedClaim extends Claim {
   id: string;
   hyper: NonNullable<Claim["hyper"]>;
-  /** Why an inherited claim does not apply to this subject. Reading it may run the subject, so planning must not. */
-  excused?: string;
 }

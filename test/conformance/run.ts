@@ -1,4 +1,5 @@
-import { CONFORMANCE_CHECKS, identify } from "../../src/checks/conformance/index.js";
+import { CONFORMANCE_CHECKS } from "../../src/checks/conformance/index.js";
+import { identify } from "../../src/identify/identify.js";
 import { OPTIMIZERS } from "../../src/optimizers/index.js";
 import { resolveSubject } from "../../src/subjects/resolve.js";
 

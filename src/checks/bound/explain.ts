@@ -34,12 +34,7 @@ function describeUnsetReads(
 ): string[] {
   if (subject.remote) return [];
   const { subject: watched, unset } = watchReads(subject);
-  measuredRun(
-    { ...subject, ...watched, claims: subject.claims, precision: precisionOf(subject) },
-    claim,
-    problem,
-    trial,
-  ).start((_, t) => t > 0);
+  measuredRun({ ...watched, precision: precisionOf(subject) }, claim, problem, trial).start((_, t) => t > 0);
   return [...unset].map((name) =>
     name.startsWith("known.")
       ? `It reads ${name}, which ${claim.class} does not grant.`

@@ -1,16 +1,16 @@
-import { execute } from "../../execute/execute.js";
 import { problemOracle } from "../../execute/oracles.js";
 import type { RecordedPlan } from "../../execute/plan.js";
 import { executeUnlessRefused } from "../../execute/recorded.js";
 import { norm, squaredDistance, type Vector } from "../../math/vector.js";
-import { edgeRecipes, isDriven, LONG, optionRecipes, type Recipe, scenariosFor } from "../../scenarios/recipes.js";
+import { edgeRecipes, isDriven, LONG, optionRecipes, type Recipe } from "../../scenarios/recipes.js";
 import { describeCoordinate, planOf, type Scenario } from "../../scenarios/recorded.js";
 import { freeKeys } from "../../scenarios/settings.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
 import { isKnownSolver } from "../../subjects/scope.js";
 import { builtInOf } from "../../subjects/settings.js";
+import type { Judgement } from "../property.js";
+import { onEachScenario } from "./each-scenario.js";
 import { schedulePlot } from "./plot.js";
-import { defineCheck, onEachScenario } from "./property.js";
 
 const FEW = 4;
 
@@ -54,33 +54,26 @@ function hasRunItsCourse(plan: RecordedPlan, rows: Vector[]): boolean {
   );
 }
 
-function fault(subject: ResolvedSubject, scenario: Scenario): string[] | undefined {
+function judge(subject: ResolvedSubject, scenario: Scenario): Judgement {
   const plan = planOf(scenario);
   const rows = executeUnlessRefused(subject, plan)?.rows ?? [];
   for (const [t, row] of rows.entries()) {
     const index = row.findIndex((value) => !Number.isFinite(value));
     if (index < 0) continue;
-    if (hasRunItsCourse(plan, rows.slice(0, t))) return undefined;
+    if (hasRunItsCourse(plan, rows.slice(0, t))) return {};
     const place = subject.schedule
       ? `the rate at t = ${t}`
       : `${describeCoordinate(scenario.shapes, index)} at step ${t + 1}`;
-    return [`With ${scenario.label}, ${place} is ${row[index]}.`];
+    return { fault: [`With ${scenario.label}, ${place} is ${row[index]}.`] };
   }
-  return undefined;
+  return { report: subject.schedule && { plots: [schedulePlot(subject.name, scenario, { rows })] } };
 }
 
-export const edgeCheck = defineCheck("numerical-edge", (subject) => {
-  if (subject.lineSearch || isKnownSolver(subject)) return [];
-  return [
-    onEachScenario({
-      id: "finite",
-      statement: "stays finite on degenerate but legal inputs",
-      hygiene: true,
-      scenarios: ({ seed, steps }) =>
-        scenariosFor(subject, [...recipesFor(subject), ...longRecipes(subject, steps)], seed),
-      fault: (scenario) => fault(subject, scenario),
-      plot:
-        subject.schedule && ((scenario) => schedulePlot(subject.name, scenario, execute(subject, planOf(scenario)))),
-    }),
-  ];
+export const staysFinite = onEachScenario({
+  id: "finite",
+  statement: "stays finite on degenerate but legal inputs",
+  applies: (subject) => subject.shape !== "lineSearch" && !isKnownSolver(subject),
+  referenceFree: true,
+  recipes: (subject, { steps }) => [...recipesFor(subject), ...longRecipes(subject, steps)],
+  judge,
 });

@@ -1,16 +1,17 @@
 import type { Check } from "../check.js";
-import { edgeCheck } from "./edges.js";
-import { invarianceCheck } from "./invariance.js";
-import { postconditionCheck } from "./postconditions.js";
-import { stateCheck } from "./state.js";
-import { trajectoryCheck } from "./trajectory.js";
+import { defineCheck } from "../property.js";
+import { staysFinite } from "./edges.js";
+import { invariances } from "./invariance.js";
+import { postcondition } from "./postconditions.js";
+import { leavesInputs, survivesInterruptions } from "./state.js";
+import { TRAJECTORIES } from "./trajectory.js";
 
-export { type Identity, identify } from "../../identify/identify.js";
+const KEYS = { id: "property", input: "scenarios" };
 
 export const CONFORMANCE_CHECKS: readonly Check[] = [
-  trajectoryCheck,
-  invarianceCheck,
-  stateCheck,
-  postconditionCheck,
-  edgeCheck,
+  defineCheck("trajectory", TRAJECTORIES, KEYS),
+  defineCheck("invariance", [invariances], KEYS),
+  defineCheck("state", [survivesInterruptions, leavesInputs], KEYS),
+  defineCheck("postcondition", [postcondition], KEYS),
+  defineCheck("numerical-edge", [staysFinite], KEYS),
 ];

@@ -6,13 +6,13 @@ import { fitRank, spansOf } from "../../execute/shapes.js";
 import { createRandom, normalVector, type Random, unitVector } from "../../math/random.js";
 import { addScaled, dot, type Vector } from "../../math/vector.js";
 import type { Invariance } from "../../optimizers/options.js";
-import { isDriven, type Recipe, scenariosFor } from "../../scenarios/recipes.js";
+import { isDriven, type Recipe } from "../../scenarios/recipes.js";
 import { planOf, type Scenario } from "../../scenarios/recorded.js";
 import { exercisedOptions, settingsWith } from "../../scenarios/settings.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
 import { judgedAsSolver } from "../../subjects/scope.js";
 import { builtInOf } from "../../subjects/settings.js";
-import { defineCheck, onEachScenario } from "./property.js";
+import { onEachScenario } from "./each-scenario.js";
 import { differenceFromPlainRun } from "./sameness.js";
 
 /** The same problem posed another way, and how a point of it is carried back. */
@@ -139,7 +139,7 @@ function invariancesOf(subject: ResolvedSubject): Name[] {
   return [...new Set([...names, ...(subject.invariances ?? [])])] as Name[];
 }
 
-function fault(subject: ResolvedSubject, name: Name, scenario: Scenario): string[] | undefined {
+function faultUnder(subject: ResolvedSubject, name: Name, scenario: Scenario): string[] | undefined {
   const plan = planOf(scenario);
   const [change, pose] = POSES[name];
   const { posed, back = (x: Vector) => x, plain = plan, rounding } = pose(plan, createRandom(scenario.seed), subject);
@@ -155,23 +155,19 @@ function fault(subject: ResolvedSubject, name: Name, scenario: Scenario): string
   return difference ? [`${change} changes the run, which breaks the invariance "${name}".`, difference] : undefined;
 }
 
-export const invarianceCheck = defineCheck("invariance", (subject) => {
-  const names = subject.schedule || judgedAsSolver(subject) ? [] : invariancesOf(subject);
-  if (names.length === 0) return [];
-  const recipe: Recipe = { label: "noisy gradients", gradients: "noisy", steps: 8 };
-  return [
-    onEachScenario({
-      id: "invariances",
-      statement: `is unchanged by ${names.join(", ")}`,
-      hygiene: subject.algorithm === undefined,
-      scenarios: ({ seed }) => scenariosFor(subject, [recipe, recipe], seed),
-      fault(scenario) {
-        for (const name of names) {
-          const sentences = fault(subject, name, scenario);
-          if (sentences) return sentences;
-        }
-        return undefined;
-      },
-    }),
-  ];
+const NOISY: Recipe = { label: "noisy gradients", gradients: "noisy", steps: 8 };
+
+export const invariances = onEachScenario({
+  id: "invariances",
+  statement: (subject) => `is unchanged by ${invariancesOf(subject).join(", ")}`,
+  applies: (subject) => subject.shape !== "schedule" && !judgedAsSolver(subject) && invariancesOf(subject).length > 0,
+  referenceFree: ({ algorithm }) => algorithm === undefined,
+  recipes: () => [NOISY, NOISY],
+  judge(subject, scenario) {
+    for (const name of invariancesOf(subject)) {
+      const fault = faultUnder(subject, name, scenario);
+      if (fault) return { fault };
+    }
+    return {};
+  },
 });

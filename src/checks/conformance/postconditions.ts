@@ -1,15 +1,15 @@
-import { precisionsOf } from "../../compare/rounding.js";
 import { UNIT_ROUNDOFF } from "../../contract/subject.js";
 import type { RecordedPlan } from "../../execute/plan.js";
 import { executeUnlessRefused } from "../../execute/recorded.js";
 import { spansOf } from "../../execute/shapes.js";
 import { formatNumber } from "../../math/format.js";
 import { dot, norm, squaredDistance, type Vector } from "../../math/vector.js";
-import { edgeRecipes, isDriven, type Recipe, scenariosFor } from "../../scenarios/recipes.js";
+import { edgeRecipes, isDriven, type Recipe } from "../../scenarios/recipes.js";
 import { planOf } from "../../scenarios/recorded.js";
 import { exercisedOptions } from "../../scenarios/settings.js";
+import { coarsestPrecision } from "../../subjects/precision.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
-import { defineCheck, onEachScenario } from "./property.js";
+import { onEachScenario } from "./each-scenario.js";
 
 /** Roundings in a norm or a rate, with room to spare. */
 const ROUNDINGS = 32;
@@ -105,26 +105,23 @@ function postconditionOf(subject: ResolvedSubject): Postcondition | undefined {
   return { "clip-by-norm": clipsByNorm, "clip-by-value": clipsByValue, perturbation: perturbs }[algorithm];
 }
 
-export const postconditionCheck = defineCheck("postcondition", (subject) => {
-  const postcondition = postconditionOf(subject);
-  if (!postcondition) return [];
-  const { statement, recipes, broken } = postcondition;
-  const slack = ROUNDINGS * UNIT_ROUNDOFF[precisionsOf(subject).slice(-1)[0]];
-  return [
-    onEachScenario({
-      id: "result",
-      statement,
-      hygiene: subject.algorithm === undefined,
-      scenarios: ({ seed }) => scenariosFor(subject, recipes, seed),
-      fault(scenario) {
-        const plan = planOf(scenario);
-        const rows = executeUnlessRefused(subject, plan)?.rows ?? [];
-        for (const t of rows.keys()) {
-          const fault = broken(rows, t, plan, slack);
-          if (fault) return [`At ${subject.schedule ? `t = ${t}` : `step ${t + 1}`}, ${fault}.`];
-        }
-        return undefined;
-      },
-    }),
-  ];
+const owed = (subject: ResolvedSubject): Postcondition => postconditionOf(subject) as Postcondition;
+
+export const postcondition = onEachScenario({
+  id: "result",
+  statement: (subject) => owed(subject).statement,
+  applies: (subject) => postconditionOf(subject) !== undefined,
+  referenceFree: ({ algorithm }) => algorithm === undefined,
+  recipes: (subject) => owed(subject).recipes,
+  judge(subject, scenario) {
+    const { broken } = owed(subject);
+    const slack = ROUNDINGS * UNIT_ROUNDOFF[coarsestPrecision(subject)];
+    const plan = planOf(scenario);
+    const rows = executeUnlessRefused(subject, plan)?.rows ?? [];
+    for (const t of rows.keys()) {
+      const fault = broken(rows, t, plan, slack);
+      if (fault) return { fault: [`At ${subject.schedule ? `t = ${t}` : `step ${t + 1}`}, ${fault}.`] };
+    }
+    return {};
+  },
 });

@@ -1,8 +1,9 @@
 import { describeDifference } from "../../compare/match.js";
-import { conditionOf, differenceBeyondRounding, precisionsOf, type Rounding } from "../../compare/rounding.js";
+import { conditionOf, differenceBeyondRounding, type Rounding } from "../../compare/rounding.js";
 import type { Subject } from "../../contract/subject.js";
 import { execute } from "../../execute/execute.js";
 import type { RecordedPlan, Trace } from "../../execute/plan.js";
+import { coarsestPrecision } from "../../subjects/precision.js";
 
 /** Describes where a run that should equal the subject's own plain run does not, if anywhere. */
 export function differenceFromPlainRun(
@@ -12,7 +13,7 @@ export function differenceFromPlainRun(
   plain?: Trace,
   rounding: Partial<Rounding> = {},
 ): string | undefined {
-  const [precision] = precisionsOf(subject).slice(-1);
+  const precision = coarsestPrecision(subject);
   const run = (disturbed: RecordedPlan): Trace => execute(subject, disturbed);
   const allowed = { precision, condition: conditionOf(plan), ...rounding };
   const difference = differenceBeyondRounding(actual, run, plan, allowed, plain);

@@ -5,10 +5,10 @@ import { startRule } from "../../execute/instance.js";
 import type { RecordedPlan, Trace } from "../../execute/plan.js";
 import { executeUnlessRefused } from "../../execute/recorded.js";
 import { createRandom } from "../../math/random.js";
-import { optionRecipes, type Recipe, scenarioFor, scenariosFor } from "../../scenarios/recipes.js";
+import { optionRecipes, type Recipe, scenarioFor } from "../../scenarios/recipes.js";
 import { describeCoordinate, planOf, type Scenario } from "../../scenarios/recorded.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
-import { defineCheck, onEachScenario } from "./property.js";
+import { onEachScenario } from "./each-scenario.js";
 import { differenceFromPlainRun } from "./sameness.js";
 
 const STEPS = 9;
@@ -114,32 +114,27 @@ function inputFault(subject: Subject, scenario: Scenario): string[] | undefined 
     : undefined;
 }
 
-export const stateCheck = defineCheck("state", (subject) => {
-  if (subject.lineSearch) return [];
-  const length = subject.schedule ? {} : { steps: STEPS };
-  const plain: Recipe = { label: subject.schedule ? "ordinary settings" : "noisy gradients", gradients: "noisy" };
-  const recipes = [plain, ...(subject.schedule ? [plain, plain] : []), ...optionRecipes(subject, 1)].map(
-    (recipe): Recipe => ({ ...recipe, ...length, gradients: "swinging", quadratic: true }),
-  );
-  const unaffected = onEachScenario({
-    id: "interruptions",
-    statement: "a run depends on its inputs alone, however it is interrupted",
-    hygiene: true,
-    scenarios: ({ seed }) => scenariosFor(subject, recipes, seed),
-    fault: (scenario) => stateFault(subject, scenario),
-  });
-  if (subject.method ?? subject.solve) return [unaffected];
-  const unchanged = onEachScenario({
-    id: "inputs",
-    statement: "leaves its inputs unchanged",
-    hygiene: true,
-    scenarios: ({ seed }) =>
-      scenariosFor(
-        subject,
-        recipes.filter(({ mayRefuse }) => !mayRefuse),
-        seed,
-      ),
-    fault: (scenario) => inputFault(subject, scenario),
-  });
-  return [unaffected, unchanged];
+function recipesFor(subject: ResolvedSubject): Recipe[] {
+  const isSchedule = subject.shape === "schedule";
+  const labels = isSchedule ? new Array<string>(3).fill("ordinary settings") : ["noisy gradients"];
+  const common = { gradients: "swinging", quadratic: true, ...(!isSchedule && { steps: STEPS }) } as const;
+  return [...labels.map((label) => ({ label })), ...optionRecipes(subject, 1)].map((one) => ({ ...one, ...common }));
+}
+
+export const survivesInterruptions = onEachScenario({
+  id: "interruptions",
+  statement: "a run depends on its inputs alone, however it is interrupted",
+  applies: ({ shape }) => shape !== "lineSearch",
+  referenceFree: true,
+  recipes: recipesFor,
+  judge: (subject, scenario) => ({ fault: stateFault(subject, scenario) }),
+});
+
+export const leavesInputs = onEachScenario({
+  id: "inputs",
+  statement: "leaves its inputs unchanged",
+  applies: ({ shape }) => shape === "create" || shape === "schedule" || shape === "transform",
+  referenceFree: true,
+  recipes: (subject) => recipesFor(subject).filter(({ mayRefuse }) => !mayRefuse),
+  judge: (subject, scenario) => ({ fault: inputFault(subject, scenario) }),
 });

@@ -2,10 +2,12 @@ import type { HyperSpec } from "../../contract/hyper.js";
 import type { Plot } from "../../contract/plot.js";
 import { formatCount } from "../../math/format.js";
 import { builtIn } from "../../subjects/resolve.js";
-import { atLeast, atMost, type Fact, near } from "../solvers/worked/example.js";
+import type { Fact } from "../facts.js";
+import { atLeast, atMost, near } from "../facts.js";
+import { curve } from "../figures.js";
 import { FixedProblemRunner, parabola, sceneOf } from "./fixed-problem-runner.js";
 import { play, rareSlope } from "./online.js";
-import { curve, type Phenomenon } from "./phenomenon.js";
+import type { Phenomenon } from "./phenomenon.js";
 
 /** As good as 0, which some code refuses. */
 const EPSILON = 1e-12;

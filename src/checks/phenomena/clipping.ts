@@ -2,7 +2,7 @@ import { Tally } from "../../math/mean-test.js";
 import { createRandom } from "../../math/random.js";
 import { noisyOracle } from "../../problems/stochastic/oracles.js";
 import { builtIn } from "../../subjects/resolve.js";
-import { atMost, near } from "../solvers/worked/example.js";
+import { atMost, near } from "../facts.js";
 import { FixedProblemRunner, parabola, sceneOf, separable } from "./fixed-problem-runner.js";
 import type { Phenomenon } from "./phenomenon.js";
 

@@ -1,8 +1,10 @@
 import type { HyperSpec } from "../../contract/hyper.js";
 import type { Plot } from "../../contract/plot.js";
-import { atLeast, atMost, type Fact, near } from "../solvers/worked/example.js";
+import type { Fact } from "../facts.js";
+import { atLeast, atMost, near } from "../facts.js";
+import { curve } from "../figures.js";
 import { type FixedProblemRunner, parabola, type Scene, sceneOf, separable } from "./fixed-problem-runner.js";
-import { curve, type Phenomenon } from "./phenomenon.js";
+import type { Phenomenon } from "./phenomenon.js";
 
 export const PLAIN = ["gd", "sgd", "mini-batch"];
 export const CLASSICAL = ["momentum", "heavy-ball"];

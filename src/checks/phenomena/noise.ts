@@ -6,10 +6,12 @@ import { dot } from "../../math/vector.js";
 import { plainSpec } from "../../problems/spec.js";
 import { buildRandomProblem } from "../../problems/stochastic/build.js";
 import type { RandomProblem } from "../../problems/stochastic/oracles.js";
-import { atLeast, atMost, type Fact, near, seriesOf } from "../solvers/worked/example.js";
+import type { Fact } from "../facts.js";
+import { atLeast, atMost, near } from "../facts.js";
+import { curve, seriesOf } from "../figures.js";
 import type { FixedProblemRunner, Scene } from "./fixed-problem-runner.js";
 import { CLASSICAL, classical } from "./momentum.js";
-import { curve, type Phenomenon } from "./phenomenon.js";
+import type { Phenomenon } from "./phenomenon.js";
 
 const SEED = 1;
 /** Each coordinate of one wide run is a repetition. */

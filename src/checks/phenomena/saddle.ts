@@ -1,7 +1,8 @@
 import type { Plot } from "../../contract/plot.js";
 import type { Vector } from "../../math/vector.js";
 import type { Objective } from "../../problems/problem.js";
-import { atMost, contourPlot, near, seriesOf } from "../solvers/worked/example.js";
+import { atMost, near } from "../facts.js";
+import { contourPlot, seriesOf } from "../figures.js";
 import { type FixedProblemRunner, sceneOf } from "./fixed-problem-runner.js";
 import { PLAIN } from "./momentum.js";
 import type { Phenomenon } from "./phenomenon.js";

@@ -2,6 +2,7 @@ import { claimSchema } from "../../contract/claim-schema.js";
 import { parseFormula } from "../../math/formula.js";
 import { InputError } from "../../math/input-error.js";
 import type { Problem } from "../../problems/problem.js";
+import { excuseOf } from "../../subjects/inheritance.js";
 import type { ResolvedClaim, ResolvedSubject } from "../../subjects/resolved.js";
 
 export type BoundClaim = ResolvedClaim & { bound: string };
@@ -20,7 +21,7 @@ export function reasonToSkip(subject: ResolvedSubject, claim: ResolvedClaim, for
   if (subject.solve && (claim.count === "iterations" || parseFormula(formula).symbols.has("previous"))) {
     return "The claim counts iterations, and a solve subject shows only its oracle calls.";
   }
-  return claim.excused;
+  return excuseOf(subject, claim);
 }
 
 export function boundIsNaN(subject: ResolvedSubject, { bound }: BoundClaim, t: number, problem: Problem): InputError {

@@ -53,9 +53,7 @@ export interface Surrogate {
   describe(): string[];
 }
 
-export interface SampledSubject extends ResolvedSubject {
-  surrogate?: Surrogate;
-}
+export type SampledSubject = ResolvedSubject & { surrogate?: Surrogate };
 
 export interface MeasuredRun {
   conditions: Conditions;

@@ -6,7 +6,8 @@ import { dot, norm, squaredDistance, type Vector } from "../../math/vector.js";
 import { drawScenario, type Scenario } from "../../scenarios/solver.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
 import { isKnownSolver, judgedAsSolver, ownReference } from "../../subjects/scope.js";
-import type { Judgement, Property } from "./sampled.js";
+import type { Judgement } from "../property.js";
+import type { Sampled } from "./sampled.js";
 import { suits } from "./steps.js";
 
 /** Runs are compared on this many milestones, which is too few for rounding to grow into a different path. */
@@ -88,7 +89,7 @@ function draw(subject: ResolvedSubject, random: Random, index: number): Scenario
 const COMPARISON = { unit: "point", unseen: "Neither run makes any progress.", draw };
 const minimises = (subject?: ResolvedSubject): boolean => Boolean(subject?.method ?? subject?.solve);
 
-export const reference: Property<Scenario> = {
+export const reference: Sampled<Scenario> = {
   ...COMPARISON,
   id: "reference",
   runs: 12,
@@ -136,13 +137,13 @@ const CHANGES: Partial<Record<Invariance, Change>> = {
   "gradient-scale": { factor: 64 },
 };
 
-export const invariances: Property<Scenario>[] = Object.entries(CHANGES).map(([id, change]) => ({
+export const invariances: Sampled<Scenario>[] = Object.entries(CHANGES).map(([id, change]) => ({
   ...COMPARISON,
   id,
   runs: 6,
   applies: (subject) => minimises(subject) && judgedAsSolver(subject) && Boolean(subject.invariances?.includes(id)),
-  statement: () => `its path is unchanged by ${id.replace("gradient-scale", "scaling")} of the problem`,
-  isHygiene: () => true,
+  statement: `its path is unchanged by ${id.replace("gradient-scale", "scaling")} of the problem`,
+  referenceFree: true,
   judge(subject, scenario) {
     const { shift = 0, factor = 1 } = change;
     const Q =

@@ -1,10 +1,11 @@
-import { simplexSteps } from "../../compare/simplex.js";
 import { describeScenario, scenarioSchema } from "../../scenarios/solver.js";
 import type { Check } from "../check.js";
+import { defineCheck } from "../property.js";
 import { invariances, reference } from "./agreement.js";
 import { lineSearchCheck } from "./line-search.js";
 import { edges, honesty, solves } from "./results.js";
-import { sampledCheck } from "./sampled.js";
+import { sampled } from "./sampled.js";
+import { simplexSteps } from "./simplex.js";
 import { directions } from "./steps.js";
 import { workedExampleCheck } from "./worked/index.js";
 
@@ -13,5 +14,8 @@ const properties = [directions, simplexSteps, solves, edges, honesty, reference,
 export const SOLVER_CHECKS: readonly Check[] = [
   workedExampleCheck,
   lineSearchCheck,
-  sampledCheck("solver", scenarioSchema, describeScenario, properties),
+  defineCheck(
+    "solver",
+    properties.map((one) => sampled(one, { schema: scenarioSchema, describe: describeScenario })),
+  ),
 ];

@@ -13,6 +13,7 @@ import {
 import { formatCount, formatNumber } from "../../math/format.js";
 import { createRandom, type Random } from "../../math/random.js";
 import { drawScenario, type Scenario, scenarioSchema } from "../../scenarios/solver.js";
+import { excuseOf } from "../../subjects/inheritance.js";
 import { resolveClaim } from "../../subjects/resolve.js";
 import type { ResolvedClaim, ResolvedSubject } from "../../subjects/resolved.js";
 import type { Check } from "../check.js";
@@ -132,7 +133,7 @@ export const orderCheck: Check = {
       id: claim.id,
       run({ seed }) {
         const excuse = PROFILES[claim.class]
-          ? claim.excused
+          ? excuseOf(subject, claim)
           : "An order is fitted only on smooth, deterministic classes.";
         if (excuse) return { verdict: "skipped", statement: statementOf(claim), details: [excuse], claim };
         const random = createRandom(seed);

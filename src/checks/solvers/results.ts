@@ -9,7 +9,8 @@ import type { Objective } from "../../problems/problem.js";
 import { drawScenario, gradientOf, objectiveOf, type Scenario, type Shape } from "../../scenarios/solver.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
 import { isKnownSolver } from "../../subjects/scope.js";
-import type { Judgement, Property } from "./sampled.js";
+import type { Judgement } from "../property.js";
+import type { Sampled } from "./sampled.js";
 import { suits } from "./steps.js";
 
 /** A problem counts as solved at this share of its first gap. Tolerances as loose as 1e-2 stop well inside it. */
@@ -93,10 +94,10 @@ function judgeResult(subject: ResolvedSubject, scenario: Scenario): Judgement {
 
 const RESULT = { applies: isKnownSolver, unit: "run", unseen: "No problem suits it.", judge: judgeResult };
 
-export const solves: Property<Scenario> = {
+export const solves: Sampled<Scenario> = {
   ...RESULT,
   id: "solves",
-  statement: () => "it reaches the minimum of easy problems",
+  statement: "it reaches the minimum of easy problems",
   runs: 12,
   draw(subject, random, index) {
     const profile = (["quadratic", "skewed", "hyperbolic", "logarithmic"] as const)[index % 4];
@@ -144,10 +145,10 @@ const EDGES: Edge[] = [
   (base, subject) => (subject.algorithm === "nelder-mead" ? scaled(base, 1e-14) : undefined),
 ];
 
-export const edges: Property<Scenario> = {
+export const edges: Sampled<Scenario> = {
   ...RESULT,
   id: "edges",
-  statement: () => "it copes with a start at the minimum, an exact landing, a shifted origin and extreme scales",
+  statement: "it copes with a start at the minimum, an exact landing, a shifted origin and extreme scales",
   runs: EDGES.length,
   draw: (subject, random, index) => EDGES[index % EDGES.length](easy(subject, random, {}), subject),
 };
@@ -177,14 +178,14 @@ const BROKEN = [
   { value: Infinity, gradient: 1, start: 1e30 },
 ];
 
-export const honesty: Property<Scenario> = {
+export const honesty: Sampled<Scenario> = {
   id: "converged",
   applies: (subject) => subject.solve !== undefined,
-  statement: () => "it reports convergence only near a minimum, where f and its gradient are finite",
+  statement: "it reports convergence only near a minimum, where f and its gradient are finite",
   runs: 10,
   unit: "report",
   unseen: "It does not say whether it converged. Return { x, converged } to have that checked.",
-  isHygiene: () => true,
+  referenceFree: true,
   draw(subject, random, index) {
     const base = easy(subject, random, { profile: index % 2 ? "quadratic" : "skewed" });
     if (index < BROKEN.length) {

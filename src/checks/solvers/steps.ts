@@ -1,6 +1,6 @@
-import { DIRECTION_RULES, MAX_FOLLOWED, misfit, RESTART } from "../../compare/directions.js";
-import { follow, type Move, type Reading } from "../../compare/follow.js";
-import { describeThrow, type History, record, searches, setupOf } from "../../compare/history.js";
+import { DIRECTION_RULES, misfit, RESTART } from "../../compare/directions.js";
+import { follow, type Move, type Reading, recordSteps, showsDirections } from "../../compare/follow.js";
+import { describeThrow, searches, setupOf } from "../../compare/history.js";
 import { formatNumber, formatVector } from "../../math/format.js";
 import { logUniform } from "../../math/random.js";
 import { dot, norm, type Vector } from "../../math/vector.js";
@@ -9,10 +9,9 @@ import type { Objective } from "../../problems/problem.js";
 import { drawScenario, type Scenario } from "../../scenarios/solver.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
 import { isKnownSolver, supports } from "../../subjects/scope.js";
-import type { Judgement, Property } from "./sampled.js";
+import type { Judgement } from "../property.js";
+import type { Sampled } from "./sampled.js";
 
-/** Enough for `MAX_FOLLOWED` steps with a bisecting search. A `solve` is cut off here. */
-const CALLS = 1500;
 /** A search is exact if it leaves this share of the slope, or less. */
 const EXACT = 1e-3;
 /** Hager and Zhang's approximate Wolfe conditions let f rise by this share of itself. */
@@ -30,20 +29,7 @@ export function suits(subject: ResolvedSubject, { profile, hyper }: Scenario): b
   return searches(subject, hyper);
 }
 
-/** Whether the history shows the subject's directions, with exact gradients and Hessians behind them. */
-export function showsDirections(subject: ResolvedSubject, algorithm: string, history: History, hasSearch: boolean) {
-  const asked = (wanted: string): number => history.visits.filter(({ kind }) => kind === wanted).length;
-  if (asked("gradient") === 0 || (algorithm === "newton" && asked("hessian") === 0)) return false;
-  if (subject.method || hasSearch || algorithm === "newton") return true;
-  // Without a search, a `solve` may ask for gradients only to multiply by the Hessian.
-  return algorithm.endsWith("cg") ? false : asked("value") >= asked("gradient") || asked("hessian") > 0;
-}
-
-export function recordSteps(subject: ResolvedSubject, scenario: Scenario): History {
-  return record(subject, setupOf(scenario), { calls: subject.solve ? CALLS / 3 : CALLS, steps: MAX_FOLLOWED });
-}
-
-export const directions: Property<Scenario> = {
+export const directions: Sampled<Scenario> = {
   id: "steps",
   applies: (subject) => isKnownSolver(subject) && subject.algorithm !== "nelder-mead",
   statement: ({ algorithm = "" }) => `each step is along ${DIRECTION_RULES[algorithm].formula}`,

@@ -8,12 +8,14 @@ import { dot, norm, type Vector } from "../../../math/vector.js";
 import { combine } from "../../../optimizers/solvers/descent.js";
 import { simplices } from "../../../optimizers/solvers/nelder-mead.js";
 import { ackley } from "../../../problems/test-functions/ackley.js";
+import { drawTowardsEnds } from "../../../scenarios/settings.js";
 import { settingsOf } from "../../../scenarios/solver.js";
 import type { ResolvedSubject } from "../../../subjects/resolved.js";
 import { isKnownSolver } from "../../../subjects/scope.js";
 import { isBuiltIn } from "../../../subjects/settings.js";
-import { drawHyper } from "../sampled.js";
-import { atLeast, atMost, contourPlot, near, seriesOf, type WorkedExample } from "./example.js";
+import { atLeast, atMost, near } from "../../facts.js";
+import { contourPlot, seriesOf } from "../../figures.js";
+import type { WorkedExample } from "./example.js";
 
 const f = ackley();
 const triangle = (...coordinates: number[]): Vector[] =>
@@ -60,7 +62,7 @@ export const ackleyExample: WorkedExample = {
   statement: "on Ackley's function, where Nelder–Mead ends depends on its first simplex",
   applies: (subject) => isKnownSolver(subject) && subject.algorithm === "nelder-mead",
   run(subject) {
-    const hyper = drawHyper(settingsOf(subject), {}, createRandom(0));
+    const hyper = drawTowardsEnds(settingsOf(subject), {}, createRandom(0));
     const trapped = endFrom(subject, hyper, TRAPPED);
     if (!trapped) return { facts: [] };
     const what = "From (−1, −1), (−0.9, −1), (−1, −0.9), the last f";

@@ -7,17 +7,9 @@ import { gradientOf } from "../../../scenarios/solver.js";
 import { builtIn } from "../../../subjects/resolve.js";
 import type { ResolvedSubject } from "../../../subjects/resolved.js";
 import { supports } from "../../../subjects/scope.js";
-import {
-  atLeast,
-  atMost,
-  contourPlot,
-  diagonal,
-  isBuiltInNamed,
-  near,
-  pathOf,
-  seriesOf,
-  type WorkedExample,
-} from "./example.js";
+import { atLeast, atMost, near } from "../../facts.js";
+import { contourPlot, seriesOf } from "../../figures.js";
+import { diagonal, isBuiltInNamed, pathOf, type WorkedExample } from "./example.js";
 
 /** A search that compares values is exact only to about the root of the roundoff. */
 const NEARLY = 1e-5;

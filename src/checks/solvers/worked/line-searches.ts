@@ -1,3 +1,4 @@
+import { runSearch } from "../../../compare/line-conditions.js";
 import type { Hyper } from "../../../contract/hyper.js";
 import type { Line } from "../../../contract/subject.js";
 import { backtracking } from "../../../optimizers/line-searches/backtracking.js";
@@ -5,8 +6,8 @@ import { lineOf } from "../../../scenarios/lines.js";
 import type { ResolvedSubject } from "../../../subjects/resolved.js";
 import { supports } from "../../../subjects/scope.js";
 import { settingsFor } from "../../../subjects/settings.js";
-import { runSearch } from "../line-search.js";
-import { atLeast, atMost, isBuiltInNamed, near, type WorkedExample } from "./example.js";
+import { atLeast, atMost, near } from "../../facts.js";
+import { isBuiltInNamed, type WorkedExample } from "./example.js";
 
 /** The line along −∇f from x = 1, on f = Lx²/2. */
 const descentOn = (L: number): Line => lineOf({ knots: [[0, L / 2, -L * L]], curvature: L ** 3, quartic: 0 });

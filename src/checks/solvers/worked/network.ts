@@ -5,7 +5,9 @@ import { createRandom, normalVector } from "../../../math/random.js";
 import { scale, type Vector } from "../../../math/vector.js";
 import { oracleOf } from "../../../problems/problem.js";
 import { EXAMPLES, margin, PARAMETER_COUNT, sigmoidNetwork } from "../../../problems/test-functions/sigmoid-network.js";
-import { atMost, contourPlot, isBuiltInNamed, near, seriesOf, type WorkedExample } from "./example.js";
+import { atMost, near } from "../../facts.js";
+import { contourPlot, seriesOf } from "../../figures.js";
+import { isBuiltInNamed, type WorkedExample } from "./example.js";
 
 const network = sigmoidNetwork(EXAMPLES);
 const MAX_UPDATES = 1_000_000;

@@ -1,6 +1,5 @@
 import { EigenvalueDecomposition } from "ml-matrix";
 import { record, searches } from "../../../compare/history.js";
-import { formulaScope } from "../../../contract/classes.js";
 import type { Hyper } from "../../../contract/hyper.js";
 import type { Plot, Series } from "../../../contract/plot.js";
 import { execute } from "../../../execute/execute.js";
@@ -8,12 +7,15 @@ import { createRandom } from "../../../math/random.js";
 import type { Vector } from "../../../math/vector.js";
 import { oracleOf } from "../../../problems/problem.js";
 import { ROSENBROCK_START, rosenbrock } from "../../../problems/test-functions/rosenbrock.js";
+import { drawTowardsEnds } from "../../../scenarios/settings.js";
 import { gradientOf, settingsOf } from "../../../scenarios/solver.js";
 import type { ResolvedSubject } from "../../../subjects/resolved.js";
 import { isKnownSolver, supports } from "../../../subjects/scope.js";
 import { isBuiltIn } from "../../../subjects/settings.js";
-import { drawHyper } from "../sampled.js";
-import { atMost, contourPlot, type Fact, near, seriesOf, type WorkedExample } from "./example.js";
+import type { Fact } from "../../facts.js";
+import { atMost, near } from "../../facts.js";
+import { contourPlot, seriesOf } from "../../figures.js";
+import type { WorkedExample } from "./example.js";
 
 const SOLVED = 1e-8;
 const x0 = Float64Array.from(ROSENBROCK_START);
@@ -66,7 +68,7 @@ function pureNewton(subject: ResolvedSubject): { facts: Fact[]; series: Series }
 /** A user's solver may give up in the valley, but owes a finite point, no worse than the start, and an honest report. */
 function usersSolver(subject: ResolvedSubject): Fact[] {
   const known = { L: 2000, mu: 0.1, radius: 2.2, horizon: 300 };
-  const hyper = drawHyper(settingsOf(subject), formulaScope(known), createRandom(0));
+  const hyper = drawTowardsEnds(settingsOf(subject), known, createRandom(0));
   const mayMeetSaddle = subject.algorithm === "newton" && !supports(subject, "indefiniteHessian");
   if (mayMeetSaddle || (subject.algorithm !== "nelder-mead" && !searches(subject, hyper))) return [];
   const until = (x: Vector): boolean => !(rosenbrock.value(x) >= SOLVED);

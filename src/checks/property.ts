@@ -1,0 +1,130 @@
+import * as z from "zod";
+import type { Outcome } from "../contract/finding.js";
+import { parseData } from "../contract/stored.js";
+import { tryRunning } from "../execute/blame.js";
+import { formatCount } from "../math/format.js";
+import { InputError } from "../math/input-error.js";
+import type { ResolvedSubject } from "../subjects/resolved.js";
+import type { Check, Effort } from "./check.js";
+
+type PerSubject<T> = T | ((subject: ResolvedSubject) => T);
+
+/** What one input showed. */
+export interface Judgement<Input = never> {
+  /** Sentences that say what is wrong, if anything is. */
+  fault?: string[];
+  /** How many steps or results could be judged. The default is 1. With none from any input, the check is skipped. */
+  evidence?: number;
+  /** Fields of the finding, in place of the runner's own. Those of the faulty input count, or else the first's. */
+  report?: Partial<Pick<Outcome, "details" | "plots" | "ratio" | "tried">>;
+  /** The part of the input that shows the fault, where the judge knows it. */
+  needed?: Input;
+}
+
+/** Something that must be true of a subject on every input. An input is plain data, so that it can be stored. */
+export interface Property<Input> {
+  /** Unique within the check, among the properties that apply. */
+  id: PerSubject<string>;
+  statement: PerSubject<string>;
+  /** It must not run the subject. */
+  applies(subject: ResolvedSubject): boolean;
+  /** It compares the subject with nothing outside it, so holding is no pass on its own. */
+  referenceFree?: PerSubject<boolean>;
+  /** Validates an input that comes from a file. */
+  schema: z.ZodType<Input>;
+  inputs(subject: ResolvedSubject, effort: Effort): Iterable<Input>;
+  judge(subject: ResolvedSubject, input: Input): Judgement<Input>;
+  /** Inputs to try in place of one that fails, the simplest first. Inputs that come smallest first need none. */
+  simpler?(input: Input): Iterable<Input>;
+  /** The sentence about the input that follows a fault. */
+  describe?(input: Input): string;
+  /** The sentence for when no input shows a fault. */
+  summary?(evidence: number, tried: number): string;
+}
+
+/** The keys under which a counterexample holds the property's id and the input. Stored files depend on them. */
+export interface StoredKeys {
+  id: string;
+  input: string;
+}
+
+/** Shrinking stops after this many inputs, even if `simpler` never runs out. */
+const MAX_SHRINKING_TRIES = 200;
+
+type Failure<Input> = [Input, Judgement<Input>];
+
+/** Moves to the first simpler input that fails too, until none does. One on which the code throws is passed over. */
+function shrink<Input>(
+  subject: ResolvedSubject,
+  property: Property<Input>,
+  failure: Failure<Input>,
+  tries = MAX_SHRINKING_TRIES,
+): Failure<Input> {
+  let left = tries;
+  for (const input of property.simpler?.(failure[0]) ?? []) {
+    if (left-- === 0) break;
+    const judgement = tryRunning(() => property.judge(subject, input));
+    if (judgement?.fault) return shrink(subject, property, [input, judgement], left);
+  }
+  return failure;
+}
+
+function valueFor<T extends string | boolean | undefined>(subject: ResolvedSubject, value: PerSubject<T>): T {
+  return typeof value === "function" ? value(subject) : value;
+}
+
+function test<Input>(
+  subject: ResolvedSubject,
+  property: Property<Input>,
+  inputs: Iterable<Input>,
+  keys: StoredKeys,
+): Outcome {
+  const statement = valueFor(subject, property.statement);
+  let [tried, evidence] = [0, 0];
+  let first: Judgement<Input> | undefined;
+  for (const drawn of inputs) {
+    const judgement = property.judge(subject, drawn);
+    first ??= judgement;
+    tried++;
+    evidence += judgement.evidence ?? 1;
+    if (!judgement.fault) continue;
+    const [input, { fault = [], report, needed = input }] = shrink(subject, property, [drawn, judgement]);
+    const details = property.describe ? [...fault, property.describe(input)] : fault;
+    const counterexample = { [keys.id]: valueFor(subject, property.id), [keys.input]: needed };
+    return { verdict: "refuted", statement, details, tried, ...report, counterexample };
+  }
+  const plain = evidence > 0 ? `True in ${formatCount(tried, "run")}.` : "No run could be judged.";
+  const outcome = { statement, details: [property.summary?.(evidence, tried) ?? plain], tried, ...first?.report };
+  if (evidence === 0) return { verdict: "skipped", ...outcome };
+  return { verdict: "holds", ...outcome, ...(valueFor(subject, property.referenceFree) && { hygiene: true }) };
+}
+
+/** The check that plans a task for each property that applies, shrinks what fails, and replays it. */
+export function defineCheck<Input>(
+  name: string,
+  properties: readonly Property<Input>[],
+  keys: StoredKeys = { id: "property", input: "input" },
+): Check {
+  const applying = (subject: ResolvedSubject) => properties.filter((property) => property.applies(subject));
+  return {
+    name,
+    plan: (subject) =>
+      applying(subject).map((property) => ({
+        id: valueFor(subject, property.id),
+        run: (effort) => test(subject, property, property.inputs(subject, effort), keys),
+      })),
+    replay(subject, counterexample) {
+      const read = <T>(key: string, schema: z.ZodType<T>): T =>
+        parseData("The counterexample", z.object({ [key]: schema }), counterexample)[key];
+      const id = read(keys.id, z.string());
+      const property = applying(subject).find((each) => valueFor(subject, each.id) === id);
+      if (!property) throw new InputError(`The ${name} check "${id}" does not apply to ${subject.name}.`);
+      return test(subject, { ...property, simpler: undefined }, [read(keys.input, property.schema)], keys);
+    },
+  };
+}
+
+/** The judgement of a property's only input, where the subject turns out to owe nothing. */
+export function skipped(...details: string[]): Judgement {
+  return { evidence: 0, report: { details, tried: undefined } };
+}
