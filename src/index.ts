@@ -15,19 +15,29 @@ export type { Problem } from "./problems/problem.js";
 export { problems } from "./problems/problems.js";
 export type { ProblemSpec } from "./problems/spec.js";
 export type { RandomProblem } from "./problems/stochastic/oracles.js";
-export { writeReport } from "./report/index.js";
 export { formatResults } from "./report/terminal.js";
 export { boundProperty } from "./run/bound-property.js";
-export { check } from "./run/check.js";
 export { exitStatus } from "./run/conclude.js";
-export { type GateOptions, gate } from "./run/gate.js";
-export { type Identity, identify } from "./run/identify.js";
-export { merge } from "./run/merge.js";
+export type { GateOptions } from "./run/gate.js";
+export type { Identity } from "./run/identify.js";
 export type { CheckOptions } from "./run/options.js";
-export { replay } from "./run/replay.js";
-export { verifyCertificate, type WorstCaseOptions, worstCase } from "./run/worst-case.js";
+export type { WorstCaseOptions } from "./run/worst-case.js";
 export { BUILT_IN_NAMES as builtInNames, builtIn } from "./subjects/resolve.js";
 export type { Target } from "./subjects/target.js";
 export type { Certificate } from "./worst-case/certificate.js";
 export type { Witness } from "./worst-case/witness.js";
 export type { WorstCase } from "./worst-case/worst-case.js";
+
+/** Loads an asynchronous function at its first call, so that a program which only tests a property starts sooner. */
+function lazily<F extends (...args: never[]) => Promise<unknown>>(load: () => Promise<F>): F {
+  return (async (...args) => (await load())(...args)) as F;
+}
+
+export const check = lazily(async () => (await import("./run/check.js")).check);
+export const gate = lazily(async () => (await import("./run/gate.js")).gate);
+export const identify = lazily(async () => (await import("./run/identify.js")).identify);
+export const merge = lazily(async () => (await import("./run/merge.js")).merge);
+export const replay = lazily(async () => (await import("./run/replay.js")).replay);
+export const verifyCertificate = lazily(async () => (await import("./run/worst-case.js")).verifyCertificate);
+export const worstCase = lazily(async () => (await import("./run/worst-case.js")).worstCase);
+export const writeReport = lazily(async () => (await import("./report/index.js")).writeReport);
