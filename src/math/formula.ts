@@ -56,7 +56,10 @@ function toTerm(node: MathNode, symbols: Set<string>): Term {
 
 let parse: ((text: string) => MathNode) | undefined;
 
-/** mathjs's tree of a text as people type it. A name before a bracket is a factor, unless it is one of `functions`. */
+/**
+ * mathjs's tree of a text as people type it. A name before a bracket is a factor, unless it is one of `functions`.
+ * @internal Users have no mathjs, so its types must stay out of the package's declarations.
+ */
 export function parseTree(text: string, functions: readonly string[]): MathNode {
   parse ??= create({ parseDependencies }).parse;
   return parse(toMathjs(text, functions));

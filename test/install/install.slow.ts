@@ -94,7 +94,10 @@ describe.each(["tarball", "git URL", ...(RATECHECK_NEWEST ? [NEWEST] : [])])("in
     if (source === "tarball") return;
     const { devDependencies } = JSON.parse(readFileSync(join(installation.modules, "..", "package.json"), "utf8"));
     const url = pathToFileURL(installation.repository).href;
-    const own = source === NEWEST ? { ratecheck: undefined, vitest: "latest" } : { ratecheck: `git+${url}` };
+    const own =
+      source === NEWEST
+        ? { ratecheck: undefined, vitest: "latest", "@types/node": "latest" }
+        : { ratecheck: `git+${url}` };
     write("package.json", JSON.stringify({ name: "mine", devDependencies: { ...devDependencies, ...own } }));
     const [readme] = /^git clone.*?\.tgz$/ms.exec(readFileSync(join(ROOT, "README.md"), "utf8"));
     for (const line of source === NEWEST ? readme.split("\n") : ["npm install"]) await sh(line.replace(/<.*>/, url));
