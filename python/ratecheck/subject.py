@@ -32,13 +32,18 @@ class Subject(dict):
 class Values(dict):
     """`hyper` or `known`, read as `hyper.beta1` or `hyper["beta1"]`."""
 
+    def __init__(self, *arguments, **values):
+        super().__init__(*arguments, **values)
+        self.__dict__ = self  # A step reads many settings, and `__getattr__` is ten times slower.
+
+    def __reduce__(self):
+        return Values, (dict(self),)
+
     @classmethod
     def from_json(cls, values):
         return cls(values, **{key: float(values[key]) for key in _REALS & values.keys() if type(values[key]) is int})
 
     def __getattr__(self, key):
-        if key in self:
-            return self[key]
         raise AttributeError(self._absent(key))
 
     def __missing__(self, key):

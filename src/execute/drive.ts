@@ -7,7 +7,7 @@ import { freshVector, squaredDistance, type Vector } from "../math/vector.js";
 import { heartbeat, timed } from "../subjects/heartbeat.js";
 import { blameSubject, requirePoint } from "./blame.js";
 import { requireFinished, startRule } from "./instance.js";
-import { fitRank } from "./shapes.js";
+import { vectorShapes } from "./shapes.js";
 
 /** One run of an optimizer of any shape. */
 export interface Run extends ResolvedHyper, Pick<Measure, "count"> {
@@ -95,8 +95,7 @@ class Driver {
     const { subject, run, f } = this;
     const { hyper, learningRateAt } = run;
     const x = run.x0.slice();
-    const rank = subject.ranks?.[0] ?? 1;
-    const rule = startRule(subject, hyper, rank === 0 ? Array.from(x, () => []) : [fitRank([x.length], rank)]);
+    const rule = startRule(subject, hyper, vectorShapes(subject, x.length));
     for (let update = 1; ; update++) {
       const rate = learningRateAt ? learningRateAt(update) : hyper.learningRate;
       const batch = f.sample ? f.sample(hyper.batchSize) : f;

@@ -1,4 +1,4 @@
-import type { Shapes } from "../contract/subject.js";
+import type { Shapes, Subject } from "../contract/subject.js";
 
 export function sizesOf(shapes: Shapes): number[] {
   return shapes.map((shape) => shape.reduce((size, side) => size * side, 1));
@@ -23,4 +23,10 @@ export function fitRank(shape: readonly number[], rank: number, padding: "last" 
   if (extra >= 0) return [...sizesOf([shape.slice(0, extra + 1)]), ...shape.slice(extra + 1)];
   const ones = new Array<number>(-extra).fill(1);
   return padding === "last" ? [...shape, ...ones] : [...ones, ...shape];
+}
+
+/** A problem's vector as tensors of the first rank that the subject accepts. */
+export function vectorShapes({ ranks }: Subject, length: number): number[][] {
+  const rank = ranks?.[0] ?? 1;
+  return rank === 0 ? Array.from({ length }, () => []) : [fitRank([length], rank)];
 }

@@ -6,6 +6,7 @@ import { drive } from "../../execute/drive.js";
 import { execute } from "../../execute/execute.js";
 import { startTransform } from "../../execute/instance.js";
 import type { ProblemPlan } from "../../execute/plan.js";
+import { vectorShapes } from "../../execute/shapes.js";
 import type { Vector } from "../../math/vector.js";
 import { addScaled } from "../../math/vector.js";
 import { type Objective, oracleOf } from "../../problems/problem.js";
@@ -82,6 +83,16 @@ export class FixedProblemRunner {
   /** x₀ and the iterates after it. */
   path(settings: HyperSpec, scene: Scene, steps: number): Vector[] {
     return [Float64Array.from(scene.x0), ...execute(this.optimizer, this.planFor(settings, scene, steps)).rows];
+  }
+
+  /** x_1, x_2, … of an update rule whose gradients are known in advance, which another process takes all at once. */
+  pathOn(settings: HyperSpec, scene: Scene, gradients: Vector[]): Vector[] {
+    const { x0, hyper, steps } = this.planFor(settings, scene, gradients.length);
+    const rates = gradients.map(() => hyper.learningRate);
+    const shapes = vectorShapes(this.optimizer, x0.length);
+    const plan = { label: "linear losses", seed: 0, steps, shapes, hyper, x0, gradients, rates };
+    const { rows } = execute(this.optimizer, { ...plan, tensors: [], losses: [], curvature: 0 });
+    return rows.map((row) => (row.length > x0.length ? row.subarray(x0.length) : row));
   }
 
   /** The first coordinate of the path. */

@@ -1,9 +1,12 @@
 import type { HyperSpec } from "../../contract/hyper.js";
-import { dot, type Vector } from "../../math/vector.js";
+import { copyOf, dot, type Vector } from "../../math/vector.js";
 import { type FixedProblemRunner, sceneOf } from "./fixed-problem-runner.js";
 
 /** Chooses the slope of loss t in one coordinate, knowing where that coordinate is. */
-export type Adversary = (t: number, x: number) => number;
+export type Adversary = ((t: number, x: number) => number) & {
+  /** It takes no notice of x, so its slopes can be recorded in advance. */
+  oblivious?: true;
+};
 
 /** The side of the box [−1, 1]. */
 export const D = 2;
@@ -35,9 +38,7 @@ export function play(
     for (let i = 0; i < g.length; i++) g[i] = adversaries[i](t, x[i]);
   };
   x.fill(start);
-  choose(1);
-  const scene = sceneOf({ value: (y) => dot(g, y), gradient: (_, out) => out.set(g) }, wandered);
-  runner.run(settings, scene, rounds, (y, t) => {
+  const follow = (y: Vector, t: number): undefined => {
     for (let i = 0; i < x.length; i++) {
       losses[i] += g[i] * x[i];
       sums[i] += g[i];
@@ -48,10 +49,20 @@ export function play(
     }
     referee(t, x, g, regrets);
     choose(t + 1);
-  });
+  };
+  const slopesOf = (t: number): Vector => {
+    choose(t);
+    return copyOf(g);
+  };
+  const recorded = runner.subject.create && adversaries.every(({ oblivious }) => oblivious);
+  const slopes = recorded ? Array.from({ length: rounds }, (_, t) => slopesOf(t + 1)) : undefined;
+  choose(1);
+  const scene = sceneOf({ value: (y) => dot(g, y), gradient: (_, out) => out.set(g) }, wandered);
+  if (slopes) for (const [t, y] of runner.pathOn(settings, scene, slopes).entries()) follow(y, t + 1);
+  else runner.run(settings, scene, rounds, follow);
 }
 
 /** Reddi, Kale and Kumar's losses: a rare large slope, which the small ones in between do not make up for. */
 export function rareSlope(period: number, large: number, small: number): Adversary {
-  return (t) => (t % period === 1 ? large : small);
+  return Object.assign((t: number) => (t % period === 1 ? large : small), { oblivious: true as const });
 }
