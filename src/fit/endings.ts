@@ -17,8 +17,12 @@ export function findRise(t: Float64Array, values: Float64Array): number | undefi
   const smooth = means.map((mean, i) => (i === 0 ? mean : median(means.slice(i - 1, i + 2))));
   const lowest = smooth.lastIndexOf(Math.min(...smooth));
   const firstHalf = values.subarray(0, values.length >> 1);
-  const highest = firstHalf.reduce((a, b) => Math.max(a, b));
-  const range = highest - firstHalf.reduce((a, b) => Math.min(a, b));
+  let [least, highest] = [Infinity, -Infinity];
+  for (let i = 0; i < firstHalf.length; i++) {
+    least = Math.min(least, firstHalf[i]);
+    highest = Math.max(highest, firstHalf[i]);
+  }
+  const range = highest - least;
   const [c, b, a] = values.subarray(-3);
   const exploded = Math.min(a, b) > highest + range && (c > highest || a > b);
   if (exploded) return bins[lowest].row;

@@ -64,3 +64,8 @@ export function estimate(
   const extrapolated = step + curve.offset > curve.t[curve.t.length - 1];
   return { fitted: { ...fitted, target: { value: target, step, interval: range(stepOf), extrapolated } }, forced };
 }
+
+/** A law's distance from its floor at a step. */
+export function excessAt({ excess, from, origin = 0, exponent, factor = 1 }: FittedLaw, step: number): number {
+  return excess * (exponent === undefined ? factor ** (step - from) : ((step - origin) / (from - origin)) ** exponent);
+}

@@ -1,11 +1,11 @@
 import { formatCount, formatNumber } from "../math/format.js";
 import { InputError } from "../math/input-error.js";
-import type { DecayFit, FitOptions, Stretch } from "./decay-fit.js";
+import type { DecayFit, FitOptions, FittedLaw, Stretch } from "./decay-fit.js";
 import { judge, MIN_POINTS, type Verdict, WANDERS } from "./judge.js";
 import { decayPlots } from "./plots.js";
 import { joinEpochs, oneRun } from "./restarts.js";
 import { type Curve, inStepOrder, type Logged, stepOffset } from "./steps.js";
-import { rateJumps, rateStages, stepsDown, withLateSteps } from "./stretches.js";
+import { holdsAcross, rateJumps, rateStages, stepsDown, withLateSteps } from "./stretches.js";
 
 /** A log that ends in this many NaNs, and in twice as many as any earlier gap, has blown up. */
 const FATAL_NANS = 3;
@@ -46,10 +46,11 @@ function judgeRun(curve: Curve, rates: Float64Array | undefined, least: number, 
   const lawful =
     whole.excess !== undefined &&
     !whole.notes.includes(WANDERS) &&
+    found.every(({ row }) => holdsAcross(whole as FittedLaw, curve, row)) &&
     (whole.from ?? 0) + offset < t[Math.floor(LONGEST_WARM_UP * t.length)];
   if (
     drops.length === 0 &&
-    (lawful || whole.law === "diverging" || (whole.law !== "undecided" && whole.notes.length === 0))
+    (lawful || whole.law === "diverging" || (whole.law === "faster" && whole.notes.length === 0))
   )
     return whole;
   const level = (some: Float64Array): number => some.reduce((sum, value) => sum + value / some.length, 0);

@@ -1,8 +1,8 @@
 import type { DecayFit, FitOptions } from "./decay-fit.js";
 import { fitLogged } from "./fit-decay.js";
 import type { LogSource } from "./read/read-log.js";
-import type { Sample } from "./read/rows.js";
 import type { ReadOptions } from "./read/sheet.js";
+import type { Sample } from "./read/take-log.js";
 
 export type LogOptions = FitOptions & ReadOptions;
 

@@ -1,6 +1,7 @@
 import type { Plot, Series } from "../contract/plot.js";
 import { type Bin, binEvenly } from "./bins.js";
 import type { FittedLaw, Stretch } from "./decay-fit.js";
+import { excessAt } from "./estimate.js";
 import type { Curve } from "./steps.js";
 
 const EARLY_ROWS = 100;
@@ -10,10 +11,6 @@ const CURVE_POINTS = 200;
 const FARTHEST = 100;
 /** A loss whose largest value is this many times its least is drawn on a logarithmic axis. */
 const WIDE = 20;
-
-function excessAt({ excess, from, origin = 0, exponent, factor = 1 }: FittedLaw, step: number): number {
-  return excess * (exponent === undefined ? factor ** (step - from) : ((step - origin) / (from - origin)) ** exponent);
-}
 
 type Part = Pick<Stretch, "steps"> & Partial<Stretch>;
 

@@ -1,6 +1,9 @@
 import { formatNumber } from "../math/format.js";
 import { binEvenly, median } from "./bins.js";
+import type { FittedLaw } from "./decay-fit.js";
+import { excessAt } from "./estimate.js";
 import { MIN_POINTS } from "./judge.js";
+import type { Curve } from "./steps.js";
 
 // A law holds while the optimizer's settings do. These are the rows at which a real run changes them.
 
@@ -50,11 +53,28 @@ export function rateStages(rates: Float64Array): Boundary[] {
   return spaced(stages, rates.length);
 }
 
+/** In standard errors of white noise. Correlated noise passes this more often, and then a stretch is only fitted apart. */
+const SHIFT = 4;
+
+/** Whether the loss's mean distance from a law is the same just before a row as just after it. */
+export function holdsAcross(law: FittedLaw, { t, values, offset }: Curve, row: number): boolean {
+  const reach = Math.min(row, t.length - row, Math.max(MIN_POINTS, Math.floor(t.length / 10)));
+  let [shift, squares] = [0, 0];
+  for (let i = row - reach, last = Number.NaN; i < row + reach; i++) {
+    const residual = values[i] - law.floor - excessAt(law, t[i] - offset);
+    shift += i < row ? residual : -residual;
+    if (i !== row) squares += (residual - last) ** 2 || 0;
+    last = residual;
+  }
+  // Each squared difference has mean 2σ², and the shift has variance 2·reach·σ². A misfit of a thousandth is no change.
+  return Math.abs(shift) <= Math.max(SHIFT * Math.sqrt(squares / 2), (reach * law.excess) / 1000);
+}
+
 const STEP_BINS = 100;
 /** The bins on each side of a step by which it is judged. */
 const SIDE = 5;
-/** A step is this many times the usual change between bins around it, which is over 6σ for noise and for a random walk. */
-const PLAIN = 10;
+/** A step is this many times the usual change between bins around it. Of 3,000 simulated logs with no step, 4 show one. */
+const PLAIN = 7;
 /** It is also this share of all that the loss falls after the log's first tenth. */
 const SIZEABLE = 0.08;
 

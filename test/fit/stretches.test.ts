@@ -27,6 +27,20 @@ test.each([
   expect([x[0], Math.round(x.at(-1)), curves.length]).toEqual([1, 600, 2]);
 });
 
+test("a drop that the noise half hides is found by the learning rate, and one that changes nothing is passed over", async () => {
+  const rate = (t) => (t <= 400 ? 0.1 : 0.01);
+  const dropping = (drop) =>
+    fitLog(
+      table(
+        "step,loss,lr",
+        noisy(600, (t) => 1 + 3 / Math.sqrt(t) - (t > 400 ? drop : 0), 0.02),
+        rate,
+      ),
+    );
+  expect((await dropping(0.04)).stretches).toHaveLength(2);
+  expect((await dropping(0)).stretches).toBeUndefined();
+});
+
 test("a cosine schedule is fitted in stages, unless one law holds throughout", async () => {
   const rate = (t) => 0.05 * (1 + Math.cos((Math.PI * t) / 600));
   const annealed = await fitLog(

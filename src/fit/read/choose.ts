@@ -24,7 +24,8 @@ export function trendOf(values: Float64Array): { rises: number; falls: number; w
 export function behaviourOf({ values, count }: Series): "clock" | "counter" | "constant" | "measure" {
   const first = values.subarray(0, Math.min(count, 2000));
   const { rises, falls, whole } = trendOf(first);
-  if (rises > 0 && falls === 0 && !first.some((value) => value < UNIX_TIME || value > 1e4 * UNIX_TIME)) return "clock";
+  const middle = first[first.length >> 1];
+  if (rises > 10 * falls && middle > UNIX_TIME && middle < 1e4 * UNIX_TIME) return "clock";
   return rises + falls === 0 ? "constant" : whole && rises > 1.5 * falls ? "counter" : "measure";
 }
 
@@ -52,10 +53,11 @@ export function findSeries(all: Series[], wanted: string, file: string): Series[
   );
 }
 
+const overlap = (a: Series, b: Series): boolean =>
+  a.lines[0] <= b.lines[b.count - 1] && b.lines[0] <= a.lines[a.count - 1];
+
 /** Of several ways in which one loss was logged, those that tell most. */
 function fullest(rivals: Series[]): Series[] {
-  const overlap = (a: Series, b: Series): boolean =>
-    a.lines[0] <= b.lines[b.count - 1] && b.lines[0] <= a.lines[a.count - 1];
   const onePass = ({ bar }: Series): boolean =>
     bar !== undefined && behaviourOf(bar) === "counter" && trendOf(bar.values.subarray(0, bar.count)).falls === 0;
   const beats: ((a: Series, b: Series) => boolean)[] = [
@@ -81,7 +83,8 @@ function choices(series: Series[]): string {
 export function chooseLoss(all: Series[], { file, options, lines }: Sheet): Series {
   const numeric = all.filter(({ count, role }) => count > 0 && role !== "label");
   const could = (series: Series): boolean => {
-    if (series.role !== "measure" || (options.stepColumn && isNamed(series, options.stepColumn))) return false;
+    if (series.role !== "measure" || series.idle || (options.stepColumn && isNamed(series, options.stepColumn)))
+      return false;
     if (series.order === 0 || numeric.length === 1) return true;
     return behaviourOf(series) === "measure" || (isLoss(series) && behaviourOf(series) === "constant");
   };
@@ -105,7 +108,12 @@ export function chooseLoss(all: Series[], { file, options, lines }: Sheet): Seri
   // Beside a validation loss, numbers with no name may well be the training's.
   if (best >= NOT_TRAINING && best < UNKNOWN && options.column === undefined)
     rivals.unshift(
-      ...pool.filter((each) => each.name.startsWith("column ") && each.count >= Math.max(MIN_POINTS, rivals[0].count)),
+      ...pool.filter(
+        (each) =>
+          each.name.startsWith("column ") &&
+          overlap(each, rivals[0]) &&
+          each.count >= Math.max(MIN_POINTS, rivals[0].count),
+      ),
     );
   const [loss] = rivals;
   if (lines === 0) throw new InputError(`Too few points. ${file} has no rows with a numeric value.`);

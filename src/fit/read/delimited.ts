@@ -1,4 +1,3 @@
-import { Readable } from "node:stream";
 import Papa from "papaparse";
 import { InputError } from "../../math/input-error.js";
 import { isLoss, meaningOf } from "./names.js";
@@ -19,17 +18,34 @@ const isHeader = (row: string[]): boolean =>
   !row.some(isNumber) &&
   row.some((cell) => /^[^([]*\p{L}/u.test(cell));
 
+/** The cells of whole lines, unless they end within a quote. Without quotes, this loop takes half the parser's time. */
+function cut(text: string, delimiter: string): string[][] | undefined {
+  if (text.includes('"')) {
+    const { data, errors } = Papa.parse<string[]>(text, { delimiter, newline: "\n" });
+    return errors.some(({ code }) => code === "MissingQuotes") ? undefined : data;
+  }
+  const rows: string[][] = [];
+  for (let from = 0, next = text.indexOf(delimiter); from <= text.length; ) {
+    const [row, end] = [[] as string[], (text.indexOf("\n", from) + 1 || text.length + 1) - 1];
+    for (; next >= 0 && next < end; from = next + 1, next = text.indexOf(delimiter, from))
+      row.push(text.slice(from, next));
+    row.push(text.slice(from, end));
+    rows.push(row);
+    from = end + 1;
+  }
+  return rows;
+}
+
 /** The separator of a table: it cuts most lines into cells, which hold bare numbers or else have a header to name them. */
 export function findSeparator(head: string): string | undefined {
   const lines = head.split("\n");
   const numeric = lines.filter((line) => /\d/.test(line));
   const middle = numeric.slice(Math.max(0, (numeric.length - SAMPLED_LINES) >> 1)).slice(0, SAMPLED_LINES);
   return SEPARATORS.find((delimiter) => {
-    const cut = (some: string[]): string[][] =>
-      some.filter((line) => line.includes(delimiter)).map((line) => Papa.parse<string[]>(line, { delimiter }).data[0]);
-    const rows = cut(middle).filter((row) => row.length > 1 && row.some(isNumber));
+    const cells = (some: string[]): string[][] => some.flatMap((line) => cut(line, delimiter) ?? []);
+    const rows = cells(middle).filter((row) => row.length > 1 && row.some(isNumber));
     if (rows.length <= middle.length / 3) return false;
-    const headers = cut(lines.slice(0, 3 * SAMPLED_LINES)).filter(isHeader);
+    const headers = cells(lines.slice(0, 3 * SAMPLED_LINES)).filter(isHeader);
     const printed =
       middle.filter((line) => /(loss|cost|err|epoch|step|iter)[a-z_]*\W+\d/i.test(line)).length > middle.length / 20;
     if (headers.some((row) => !printed || (row.length === rows[0].length && filled(row) > 1 && row.some(isKnown))))
@@ -45,7 +61,7 @@ export function findSeparator(head: string): string | undefined {
 }
 
 /** Reads CSV and its relatives. A line of words heads the rows below it, so titles and repeated headers need no more. */
-export async function readDelimited(pieces: AsyncIterable<string>, delimiter: string, sheet: Sheet): Promise<void> {
+export async function readDelimited(blocks: AsyncIterable<string>, delimiter: string, sheet: Sheet): Promise<void> {
   const { file } = sheet;
   sheet.layout = "table";
   let names: string[] = [];
@@ -74,10 +90,11 @@ export async function readDelimited(pieces: AsyncIterable<string>, delimiter: st
     const plain = lead >= 48 && lead <= 57;
     if (!plain && !row.some(isNumber)) {
       const cells = row.map((cell) => cell.trim().replace(/^#\s*/, ""));
+      const known = cells.some(isKnown);
       const repeated = rows > 0 && cells.some((cell) => cell && names.includes(cell));
       if (
         isHeader(row) &&
-        (repeated || (rows < 3 && filled(row) >= filled(names)) || (!names.some(isKnown) && cells.some(isKnown)))
+        (repeated || (known === names.some(isKnown) ? rows < 3 && filled(row) >= filled(names) : known))
       ) {
         sheet.skip(repeated ? "repeated header" : "title", Number(names.length > 0));
         [names, columns] = [cells, []];
@@ -106,30 +123,24 @@ export async function readDelimited(pieces: AsyncIterable<string>, delimiter: st
     sheet.next(row);
     for (let j = 0; j < columns.length; j++) sheet.add(columns[j], row[j]);
   };
-  const stream = Readable.from(pieces, { highWaterMark: 1 });
-  let read = 0;
-  stream.on("data", (piece: string) => {
-    read += piece.length;
-  });
-  await new Promise<unknown>((complete, error) => {
-    Papa.parse<string[]>(stream, {
-      delimiter,
-      newline: "\n",
-      chunk({ data, meta, errors }) {
-        if (read - meta.cursor > MAX_RECORD) throw recordTooLong(file);
-        const cell = data.at(-1)?.at(-1) ?? "";
-        if (errors.some(({ code }) => code === "MissingQuotes") && /\n.*\n/.test(cell)) {
-          throw new InputError(`${file} has a quote that is never closed, at "${cell.slice(0, 30).split("\n")[0]}".`);
-        }
-        for (let i = 0; i < data.length; i++) {
-          const reason = take(data[i], i, data);
-          if (reason) sheet.skip(reason);
-        }
-      },
-      complete,
-      error,
-    });
-  }).finally(() => stream.destroy());
+  let held = "";
+  const takeAll = (batch: string[][]): void => {
+    for (let i = 0; i < batch.length; i++) {
+      const reason = take(batch[i], i, batch);
+      if (reason) sheet.skip(reason);
+    }
+  };
+  for await (const text of blocks) {
+    const batch = cut(held + text, delimiter);
+    held = batch ? "" : `${held + text}\n`;
+    if (held.length > MAX_RECORD) throw recordTooLong(file);
+    takeAll(batch ?? []);
+  }
+  const { data } = Papa.parse<string[]>(held, { delimiter, newline: "\n" });
+  const cell = data.at(-1)?.at(-1) ?? "";
+  if (/\n.*\n/.test(cell.trim()))
+    throw new InputError(`${file} has a quote that is never closed, at "${cell.slice(0, 30).split("\n")[0]}".`);
+  takeAll(data);
   if (sheet.leftOut["too many cells"] > rows) {
     const advice =
       delimiter === "," ? " If commas are also its decimal mark, save it with semicolons between cells." : "";

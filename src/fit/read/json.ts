@@ -6,10 +6,10 @@ import { MAX_RECORD, recordTooLong } from "./text.js";
 const MAX_WHOLE = 64 * 2 ** 20;
 const MAX_NESTING = 8;
 
-/** JSON as Python writes it, with bare NaN and Infinity. */
-function parseLoosely(text: string): unknown {
+/** Python writes NaN and Infinity bare, which JSON does not allow. */
+function quoteSpecials(text: string): string {
   const bare = /(?<=[:,[]\s{0,40})(NaN|-?Infinity)(?=\s*[,\]}])/g;
-  return JSON.parse(text.includes("NaN") || text.includes("Infinity") ? text.replace(bare, '"$1"') : text);
+  return text.includes("NaN") || text.includes("Infinity") ? text.replace(bare, '"$1"') : text;
 }
 
 const isObject = (value: unknown): value is Record<string, unknown> => typeof value === "object" && value !== null;
@@ -33,14 +33,14 @@ function recorder(sheet: Sheet): (record: unknown) => void {
 }
 
 /** One record a line. A line that does not parse is left out: the last is often half written. */
-export async function readJsonLines(batches: AsyncIterable<string[]>, sheet: Sheet): Promise<void> {
+export async function readJsonLines(blocks: AsyncIterable<string>, sheet: Sheet): Promise<void> {
   const record = recorder(sheet);
-  for await (const batch of batches) {
-    for (const line of batch) {
+  for await (const text of blocks) {
+    for (const line of quoteSpecials(text).split("\n")) {
       let parsed: unknown;
       try {
-        parsed = parseLoosely(
-          line.endsWith("}") && !line.includes(",}") ? line : line.replace(/,\s*\}\s*$|\},\s*$/, "}"),
+        parsed = JSON.parse(
+          line.endsWith("}") && line[line.length - 2] > "," ? line : line.replace(/,\s*\}\s*$|\},\s*$/, "}"),
         );
       } catch {}
       if (isObject(parsed)) record(parsed);
@@ -51,7 +51,7 @@ export async function readJsonLines(batches: AsyncIterable<string[]>, sheet: She
 
 function parseOrExplain(text: string, file: string): unknown {
   try {
-    return parseLoosely(text);
+    return JSON.parse(quoteSpecials(text));
   } catch (error) {
     throw new InputError(`${file} is not valid JSON: ${messageOf(error).replace(/( in JSON)? at position.*/s, "")}.`);
   }

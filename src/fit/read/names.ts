@@ -6,14 +6,14 @@ export function words(name: string): string {
 
 const anyOf = (choices: string, flags = ""): RegExp => new RegExp(`\\b(?:${choices})\\b`, flags);
 const TRAINING_WORDS = "train|training|trn|tr|learn";
-export const HELD_OUT_WORDS = String.raw`val|valid|validat\w+|test|testing|eval|evaluat\w+|dev|holdout`;
+export const HELD_OUT_WORDS = String.raw`val|valid|validat\w+|test|testing|eval|evaluat\w+|dev|holdout|va|vl|te|tst`;
 export const PHASE_WORDS = `${TRAINING_WORDS}|${HELD_OUT_WORDS}|best`;
 export const TRAINING = anyOf(TRAINING_WORDS);
 export const SUMMARY = anyOf("avg|ave|average|mean|running|smooth|smoothed|ema|epoch");
 export const RANK = /\b(rank|gpu|worker|process|replica)( id)?$/;
 /** Measures that rise as a model improves. */
 export const SCORE =
-  /\b(acc|accuracy|reward|auc|auroc|f1|prec|precision|recall|bleu|rouge|psnr|ssim|m?iou|m ?ap|score|top ?[15])(\b|\d)/;
+  /\b(acc|accuracy|reward|auc|auroc|f1|prec|precision|recall|bleu|rouge|psnr|ssim|m?iou|m ?ap|top ?[15])(\b|\d)/;
 /** An objective may fall below zero, which a loss or an error that has stayed above it is taken not to. */
 export const OBJECTIVE = anyOf("objective|obj|objfun|f|fx|fun|fval|function value|energy|elbo");
 const ASIDE = anyOf(`${HELD_OUT_WORDS}|(val|valid|test|v)loss|best|min|max|lowest|std|reduction|change|delta|diff`);

@@ -1,6 +1,7 @@
-import { BATCH, HELD_OUT_WORDS, isLoss, meaningOf, PHASE_WORDS, words } from "./names.js";
+import { BATCH, HELD_OUT_WORDS, isLoss, meaningOf, words } from "./names.js";
 import { parseNumber, provenNotation } from "./numbers.js";
 import type { Series, Sheet } from "./sheet.js";
+import { nameSlots, type Slot } from "./slots.js";
 
 // A printed line is its text with the numbers blanked, and each blank is a series named by the words around it.
 
@@ -8,104 +9,20 @@ const CLOCK = [
   String.raw`(?:\d+ days?, )?\d+:\d\d(?::\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d| [AP]M)?|(?![\d./]))`,
   String.raw`\d{4}[-/.]\d\d[-/.]\d\d(?:T[\d:.,+]+Z?)?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d[-/]\d\d(?:[-/]\d\d)?(?= \d\d:\d\d)`,
 ].join("|");
-const START = String.raw`(?:(?<!\w|\d\.)|(?<=\b(?:epoch|step|iter|batch|rank|gpu)))`;
+const START = String.raw`(?:(?<!\w|\d\.)|(?<=\b(?:epoch|ep|e|step|iter|it|batch|rank|gpu)_?)(?=\d))`;
 /** Fortran writes an exponent with D, and Julia a single-precision one with f. "[1,200]" is two numbers. */
 const NUMBER = {
   point: String.raw`(?:[1-9]\d{0,2}(?:,\d{3})+(?![\d\]])|\d+)(?:\.\d*)?|\.\d+`,
   comma: String.raw`\d+(?:\.\d{3})*(?:,\d+)?`,
 };
-/** What stands between a name and its number: punctuation, and the wrapper of a tensor or a NumPy scalar. */
-const JOINT = /(?:[^\p{L}\d]|\b(?:\w+\.)?(?:\w*tensor|\w*array|float\d*|int\d*)[([]|\b(?:is|was|of)\b)*$/iu;
-const SEPARATOR = /[,;:=|[\]{}<>()"\t]|\s-+\s|\s{2}|\.\s|'(?!s )/;
-const OVER = /^\s*(\/|of)\s*$/;
-const LATER = / (?:at|after|in|for|on|@)(?: |$)/;
-const PHASE = new RegExp(String.raw`(?<![\w./-])(?:${PHASE_WORDS})(?![\w/-]|\.\w)`, "gi");
-const OWN_PHASE = new RegExp(String.raw`\b(?:${PHASE_WORDS})\b`);
 const SECTION = new RegExp(String.raw`^\W*(?:\w+ )?(${HELD_OUT_WORDS})(?: \w+)?\W*$`, "i");
 const BAR = /%\s?\||[━█]|\[[=>.]{10,}\]|^\W*#\/# .*\/step|#it \[/;
 const DATE_WORDS = /\b(mon|tue|wed|thu|fri|sat|sun|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|eta|\w*\d\w*)\b/g;
 const MAX_SHAPES = 20_000;
 /** A longer line is a dump of settings or of data. */
 const MAX_LINE = 8000;
-const MAX_NAME = 120;
-
-interface Slot extends Partial<Series> {
-  name: string;
-  /** The index of the number among the line's parts. */
-  at: number;
-}
-
-const isCounter = (name: string): boolean => meaningOf(name).role === "counter";
-const isWhole = (number: string): boolean => /^\d+(,\d{3})*$/.test(number);
-
-/** The last words of a text: "Loss" of ", Loss: tensor(", and "loss train" of "| loss (train) = ". */
-function phraseOf(text: string): string {
-  const joined = text.replace(/[([](\p{L}[\p{L} /]*)[)\]]/gu, " $1").replace(JOINT, "");
-  return (
-    joined
-      .replace(/(\S) {2}(?=\S+$)/, "$1 ")
-      .split(SEPARATOR)
-      .at(-1) ?? ""
-  ).replace(/^[^\p{L}_]+/u, "");
-}
-
-/** Names the numbers of a line, whose parts are text and numbers in turn. A clock's part is undefined. */
-function nameSlots(parts: string[], phase: string, header: string[] | undefined): Slot[] {
-  const slots: Slot[] = [];
-  let [text, handed, field, used] = ["", "", 0, 0];
-  for (let at = 1; at < parts.length; at += 2) {
-    const [after, last, isLast] = [parts[at + 1], slots.at(-1), at + 2 === parts.length];
-    const before = text + parts[at - 1];
-    field += (at === 1 ? parts[0].replace(/^[\s|]+/, "") : parts[at - 1]).match(/[\s|]+/g)?.length ?? 0;
-    text = parts[at] === undefined ? `${before},` : "";
-    if (text) continue;
-    const whole = isWhole(parts[at]);
-    if (last && whole && OVER.test(before)) {
-      last.total = at;
-      continue;
-    }
-    const lead = before.slice(used).slice(-MAX_NAME);
-    phase = lead.match(PHASE)?.at(-1) ?? phase;
-    let name = header ? (header[field] ?? "") : phraseOf(lead);
-    if (handed && !name && !whole) [name, handed] = [handed, ""];
-    else if (
-      !header &&
-      !isLast &&
-      whole &&
-      isLoss(meaningOf(name)) &&
-      (LATER.test(name) || /^[\])]?\s*[:=,]?\s*$/.test(after))
-    ) {
-      // In "Loss at step 10: 0.5", the first words name the second number.
-      const counter = /(global.)?[a-z]+$/i.exec(name)?.[0] ?? "";
-      [handed, name] = [name.split(LATER)[0], isCounter(counter) ? counter : ""];
-    }
-    // What follows a number may be its unit or a bar, its phase as in "0.5 (val)", or its name as in "10 epochs,".
-    const [suffix, unit, tag] = /^(?:st\b|nd\b|rd\b|th\b|%\|\||([a-zµ%][a-z/]*))?(?:\s*[([](\w+)[)\]])?/i.exec(
-      after,
-    ) ?? [""];
-    const named =
-      name || header
-        ? null
-        : new RegExp(`^ (\\p{L}[\\p{L} ]*?) ?([,|;${handed && ":"}]${isLast ? "|$" : ""})`, "u").exec(
-            after.slice(suffix.length),
-          );
-    used = suffix.length + (named?.[0].length ?? 0);
-    name ||= named?.[1] ?? (unit === "it" ? unit : "");
-    const alias = name;
-    const its = tag?.match(PHASE)?.[0] ?? phase;
-    if (name && its && meaningOf(name).role === "measure" && !OWN_PHASE.test(words(name))) name = `${its} ${name}`;
-    // The second number of "loss 0.52 (0.61)" goes with the first.
-    const follows = last !== undefined && !isCounter(last.name);
-    if (!name && !whole && follows && last.alias && !isWhole(parts[last.at])) name = `${last.name} #2`;
-    const slot: Slot = { at, alias, name: name || `column ${slots.length + 1}` };
-    while (slots.some((other) => other.name === slot.name)) slot.name += " #2";
-    if (!name && whole && OVER.test(after) && !(follows && before.endsWith("(")))
-      [slot.role, slot.order] = ["counter", BATCH];
-    if (!header && (unit ?? /^%/.exec(after)) && unit !== "it" && !isLoss(meaningOf(name))) slot.role = "bookkeeping";
-    slots.push(slot);
-  }
-  return slots;
-}
+/** A shape gets a pattern of its own once this many lines have had it. */
+const COMMON = 20;
 
 /** The names in a line of words, if they head rows of this many fields. */
 function splitHeader(header: string, fields: number): string[] | undefined {
@@ -114,15 +31,26 @@ function splitHeader(header: string, fields: number): string[] | undefined {
   );
   const aligned =
     splits[1].length > 2 && isLoss(meaningOf(header.replace(/\w*(time|mem)/gi, ""))) ? splits[1] : undefined;
-  return splits.find(({ length }) => length === fields) ?? aligned;
+  const names = splits.find(({ length }) => length === fields) ?? aligned;
+  // A title such as "My run" names nothing that is measured.
+  return names
+    ?.slice(Number(fields > 1 && !isLoss(meaningOf(names[0]))))
+    .some((name) => meaningOf(name).role === "measure")
+    ? names
+    : undefined;
 }
 
 interface Shape {
-  slots: Slot[];
-  /** The part that holds the length of a pass, which tells the training's lines from the validation's. */
+  /** Which of the line's numbers, from 1, each series takes. */
+  numbers: number[];
+  /** The number that is the length of a pass, which tells the training's lines from the validation's. */
   totalAt: number;
-  series: Map<string, Series[]>;
-  find(parts: string[]): Series[];
+  total?: string;
+  series: Series[];
+  find(total: string, numbers: string[]): Series[];
+  seen: number;
+  pattern?: RegExp;
+  next?: Shape;
   isRow: boolean;
   endsSection: boolean;
 }
@@ -144,23 +72,30 @@ function describe(parts: string[], section: string, header: string, sheet: Sheet
   const kind = isRow
     ? "row"
     : `${words(opening).replace(DATE_WORDS, "").replace(/ /g, "")} ${counters.map(({ name }) => (name.startsWith("column ") ? "" : words(name)))}`;
-  const find = (line: string[]): Series[] => {
+  const find = (total: string, numbers: string[]): Series[] => {
     const found = slots.map((slot, i) =>
-      sheet.find(slot.name, i + 1, `${kind} ${line[pass?.total ?? -1] ?? ""}`, {
+      sheet.find(slot.name, i + 1, `${kind} ${total}`, {
         ...details,
         ...slot,
-        total: parseNumber(line[slot.total ?? -1]),
+        total: slot.total && parseNumber(numbers[(slot.total + 1) / 2]),
       }),
     );
     if (pass && BAR.test(blanked)) for (const series of found) series.bar = found[slots.indexOf(pass)];
     return found;
   };
   const endsSection = counters.length > 0 || slots.some(({ name }) => isLoss(meaningOf(name)));
-  return { slots, totalAt: pass?.total ?? 0, series: new Map(), find, isRow, endsSection };
+  const numbers = slots.map(({ at }) => (at + 1) / 2);
+  return { numbers, totalAt: ((pass?.total ?? -1) + 1) / 2, series: [], find, seen: 0, isRow, endsSection };
+}
+
+function patternOf(parts: string[]): RegExp {
+  const slot = (part?: string): string =>
+    part === undefined ? `(?:${CLOCK})()` : String.raw`(-?\d+(?:\.\d+)?(?:e[-+]\d+)?)`;
+  return new RegExp(`^${parts.map((part, i) => (i % 2 ? slot(part) : part.replace(/[^\w ]/g, "\\$&"))).join("")}$`);
 }
 
 /** Reads what a program printed, and tables whose columns are set apart by spaces. */
-export async function readPrinted(head: string, batches: AsyncIterable<string[]>, sheet: Sheet): Promise<void> {
+export async function readPrinted(head: string, blocks: AsyncIterable<string>, sheet: Sheet): Promise<void> {
   sheet.layout = "printed";
   const notation =
     provenNotation(head.match(/(?<=^|[\s:="])(?<!\d:)-?\d[\d.,]{0,30}\d(?=,?\s|[";]|$)/gm) ?? []) ?? "point";
@@ -170,10 +105,27 @@ export async function readPrinted(head: string, batches: AsyncIterable<string[]>
   );
   const shapes = new Map<string, Shape>();
   let [header, section, rows, started] = ["", "", 0, false];
-  for await (const batch of batches) {
-    for (const line of batch) {
-      const plain = line.length > 0 && line.length < 30 && notation === "point" && Number(line);
-      const parts = plain ? ["", line, ""] : line.length > MAX_LINE ? [""] : line.split(token);
+  let last: Shape | undefined;
+  const take = (shape: Shape, numbers: string[], line: string): void => {
+    const total = shape.totalAt > 0 ? numbers[shape.totalAt] : "";
+    if (total !== shape.total) [shape.total, shape.series] = [total, shape.find(total, numbers)];
+    sheet.next(line);
+    for (let i = 0; i < shape.series.length; i++) sheet.add(shape.series[i], numbers[shape.numbers[i]]);
+    if (shape.isRow) rows++;
+    if (shape.endsSection) section = "";
+    started ||= shape.endsSection;
+    last = shape;
+  };
+  for await (const text of blocks) {
+    for (const line of text.split("\n")) {
+      // Most lines have the shape that came after the last one before, and its own pattern is the quickest to match.
+      const expected = section === "" ? last?.next : undefined;
+      const numbers = expected?.pattern?.exec(line);
+      if (expected && numbers) {
+        take(expected, numbers, line);
+        continue;
+      }
+      const parts = line.length > MAX_LINE ? [""] : line.split(token);
       if (parts.length === 1) {
         if (line.trim() === "") continue;
         sheet.skip("no value");
@@ -184,7 +136,7 @@ export async function readPrinted(head: string, batches: AsyncIterable<string[]>
           !sentence.test(line) &&
           (rows < 3 ? known.test(line) || !known.test(header) : known.test(line) && /epoch|step|iter/i.test(line))
         ) {
-          [header, rows] = [line, 0];
+          [header, rows, last] = [line, 0, undefined];
           shapes.clear();
         }
         continue;
@@ -197,13 +149,9 @@ export async function readPrinted(head: string, batches: AsyncIterable<string[]>
         shape = describe(parts, section, header, sheet, { notation });
         shapes.set(key, shape);
       }
-      const total = parts[shape.totalAt];
-      const series = shape.series.get(total) ?? shape.find(parts);
-      shape.series.set(total, series);
-      sheet.next(line);
-      for (let i = 0; i < series.length; i++) sheet.add(series[i], parts[shape.slots[i].at]);
-      if (shape.isRow) rows++;
-      if (shape.endsSection) [section, started] = ["", true];
+      if (++shape.seen === COMMON && notation === "point" && section === "") shape.pattern = patternOf(parts);
+      if (last) last.next = shape;
+      take(shape, ["", ...parts.filter((_, i) => i % 2 === 1)], line);
     }
   }
 }

@@ -4,9 +4,9 @@ import { InputError } from "../../math/input-error.js";
 import { findSeparator, readDelimited } from "./delimited.js";
 import { readJsonDocument, readJsonLines } from "./json.js";
 import { readPrinted } from "./printed.js";
-import { type Log, takeLog } from "./rows.js";
 import { type ReadOptions, Sheet } from "./sheet.js";
-import { readEventFolder, readEvents } from "./tensorboard.js";
+import { type Log, takeLog } from "./take-log.js";
+
 import { bytesOf, decode, lines, requireSize, shown } from "./text.js";
 
 /** A path, or a stream such as standard input. */
@@ -27,14 +27,15 @@ export async function readLog(source: LogSource, options: ReadOptions): Promise<
   try {
     const found = typeof source === "string" ? await stat(source) : undefined;
     requireSize(found?.size ?? 0, sheet.file);
-    if (found?.isDirectory()) await readEventFolder(sheet.file, sheet);
+    if (found?.isDirectory()) await (await import("./tensorboard.js")).readEventFolder(sheet.file, sheet);
     else {
       const rest = bytesOf(typeof source === "string" ? createReadStream(source) : source, sheet.file);
       const first: Buffer = (await rest.next()).value;
       const [bytes, isEvents] = [rejoin(first, rest), first.subarray(0, 64).includes("brain.Event:")];
-      await (isEvents ? readEvents(bytes, sheet) : readText(decode(first, bytes), sheet)).finally(() =>
-        rest.return(undefined),
-      );
+      const reading = isEvents
+        ? (await import("./tensorboard.js")).readEvents(bytes, sheet)
+        : readText(decode(first, bytes), sheet);
+      await reading.finally(() => rest.return(undefined));
     }
   } catch (error) {
     const { code, syscall, message } = error as NodeJS.ErrnoException;
@@ -45,16 +46,16 @@ export async function readLog(source: LogSource, options: ReadOptions): Promise<
 }
 
 /** Losses side by side, as a list or an array is printed. */
-async function* sideBySide(batches: AsyncIterable<string[]>): AsyncGenerator<string[]> {
-  for await (const batch of batches) yield batch.join().match(/(?<![\w.:])[-+]?(\d[\d.]*(e[-+]?\d+)?|nan|inf)/gi) ?? [];
+async function* sideBySide(blocks: AsyncIterable<string>): AsyncGenerator<string> {
+  for await (const text of blocks)
+    yield text.match(/(?<![\w.:])[-+]?(\d[\d.]*(e[-+]?\d+)?|nan|inf)/gi)?.join("\n") ?? "";
 }
 
 async function readText(rest: AsyncGenerator<string>, sheet: Sheet): Promise<void> {
   const { file } = sheet;
-  // pandas heads columns that have no names with 0, 1, 2.
-  const head = ((await rest.next()).value as string).replace(/^"?0"?([,;\t]\d)*\n(?=\s*"?-?\d+\.\d)/, "");
+  const head: string = (await rest.next()).value;
   if (head.trim() === "") throw new InputError(`${file} is empty.`);
-  if (head.slice(0, 1000).includes("\0"))
+  if (head.slice(0, 1000).split("\0").length > 2)
     throw new InputError(`${file} is not text: it is binary or compressed. Export it as CSV or JSON.`);
   const pieces = rejoin(head, rest);
   const filled = head.split("\n", 200).filter((line) => line.trim() !== "");
@@ -74,6 +75,8 @@ async function readText(rest: AsyncGenerator<string>, sheet: Sheet): Promise<voi
   ) {
     return readPrinted("", sideBySide(lines(pieces, file)), sheet);
   }
-  const separator = findSeparator(head);
-  return separator ? readDelimited(pieces, separator, sheet) : readPrinted(shown(head), lines(pieces, file), sheet);
+  const separator = findSeparator(shown(head));
+  return separator
+    ? readDelimited(lines(pieces, file), separator, sheet)
+    : readPrinted(shown(head), lines(pieces, file), sheet);
 }

@@ -19,7 +19,7 @@ export interface Series extends Meaning {
   position: number;
   count: number;
   lines: Uint32Array;
-  /** A label's values are indices into its `texts`. */
+  /** A label's values are indices into its `texts`. Any other series keeps there its first cell that is no number. */
   values: Float64Array;
   texts: Map<string, number>;
   /** Some of the lines as they were written, by the index of the value. */
@@ -40,6 +40,7 @@ export interface Series extends Meaning {
 
 const MAX_VALUES = 50_000_000;
 const MAX_COLUMNS = 10_000;
+const LONG = 2000;
 const FIRST_SAMPLES = 128;
 /** How people and programs write "nothing here". */
 const MISSING = /^(|n\/?a|null|none|nil|missing|[-–—?.]+|#[\w/!?]+|<na>)$/i;
@@ -112,15 +113,12 @@ export class Sheet {
     series.values[series.count++] = value;
   }
 
+  /** Makes room, or in a long log stops keeping a measure that can no longer be chosen. Whole numbers may be steps. */
   private grow(series: Series): void {
     const { count, lines, values, role, order } = series;
     if (count >= MAX_VALUES) throw this.tooMany(MAX_VALUES, "value");
     const { column, stepColumn } = this.options;
-    if (
-      count > MAX_COLUMNS / 2 &&
-      (role === "measure" || role === "bookkeeping") &&
-      !Number.isInteger(values[count - 1])
-    ) {
+    if (count > LONG && (role === "measure" || role === "bookkeeping") && !Number.isInteger(values[count - 1])) {
       const asked = [column, stepColumn].some(
         (name) => name && (isNamed(series, name) || name.startsWith(series.name)),
       );

@@ -35,27 +35,27 @@ export async function* decode(first: Buffer, pieces: AsyncIterable<Buffer>): Asy
   for await (const piece of pieces) {
     const text = held + decoder.decode(piece, { stream: true });
     held = /\r*$/.exec(text.slice(-2))?.[0] ?? "";
-    yield text.slice(0, text.length - held.length).replace(/\r(\r?\n)?/g, "\n");
+    yield text.includes("\r") ? text.slice(0, text.length - held.length).replace(/\r(\r?\n)?/g, "\n") : text;
   }
 }
 
 /** Text without its colours and the drawing of its progress bars. What is printed straight after a bar gets a line of its own. */
 export function shown(text: string): string {
-  const plain = text.includes("\u001b") ? stripVTControlCharacters(text) : text;
-  return plain
-    .replace(/[\b\0]+/g, "\n")
-    .replace(/%\|[^|\n]{1,400}\|/g, "%||")
-    .replace(/(<[\d:?]+, [^\]\n]{1,400}\]) *(?=[^\s,])/g, "$1\n");
+  if (text.includes("\u001b")) text = stripVTControlCharacters(text);
+  if (text.includes("\b")) text = text.replace(/[\b]+/g, "\n");
+  text = text.replaceAll("\0", "").replaceAll("\u00a0", " ");
+  if (!text.includes("|")) return text;
+  return text.replace(/%\|[^|\n]{1,400}\|/g, "%||").replace(/(<[\d:?]+, [^\]\n]{1,400}\]) *(?=[^\s,])/g, "$1\n");
 }
 
 /** Whole lines, some at a time. */
-export async function* lines(pieces: AsyncIterable<string>, file: string): AsyncGenerator<string[]> {
+export async function* lines(pieces: AsyncIterable<string>, file: string): AsyncGenerator<string> {
   let rest = "";
   for await (const piece of pieces) {
     const end = piece.lastIndexOf("\n");
-    if (end >= 0) yield shown(rest + piece.slice(0, end)).split("\n");
+    if (end >= 0) yield shown(rest + piece.slice(0, end));
     rest = end >= 0 ? piece.slice(end + 1) : rest + piece;
     if (rest.length > MAX_RECORD) throw recordTooLong(file);
   }
-  if (rest !== "") yield shown(rest).split("\n");
+  if (rest !== "") yield shown(rest);
 }

@@ -1,0 +1,90 @@
+import { BATCH, isLoss, meaningOf, PHASE_WORDS, words } from "./names.js";
+import type { Series } from "./sheet.js";
+
+/** What stands between a name and its number: punctuation, and the wrapper of a tensor or a NumPy scalar. */
+const JOINT = /(?:[^\p{L}\d]|\b(?:\w+\.)?(?:\w*tensor|\w*array|float\d*|int\d*)[([]|\b(?:is|was|of)\b)*$/iu;
+const SEPARATOR = /[,;:=|[\]{}<>()"\t]|\s-+\s|\s{2}|\.\s|'(?!s )/;
+const OVER = /^\s*(\/|of)\s*$/;
+const LATER = / (?:at|after|in|for|on|@)(?: |$)/;
+const PHASE = new RegExp(String.raw`(?<![\w./-])(?:${PHASE_WORDS})(?![\w/-]|\.\w)`, "gi");
+const OWN_PHASE = new RegExp(String.raw`\b(?:${PHASE_WORDS})\b`);
+const MAX_NAME = 120;
+
+/** A number on a line. Its `total` is an index among the parts, as `at` is. */
+export interface Slot extends Partial<Series> {
+  name: string;
+  /** The index of the number among the line's parts. */
+  at: number;
+}
+
+const isCounter = (name: string): boolean => meaningOf(name).role === "counter";
+const isWhole = (number: string): boolean => /^\d+(,\d{3})*$/.test(number);
+
+/** The last words of a text: "Loss" of ", Loss: tensor(", and "loss train" of "| loss (train) = ". */
+function phraseOf(text: string): string {
+  const joined = text.replace(/[([](\p{L}[\p{L} /]*)[)\]]/gu, " $1").replace(JOINT, "");
+  return (
+    joined
+      .replace(/(\S) {2}(?=\S+$)/, "$1 ")
+      .split(SEPARATOR)
+      .at(-1) ?? ""
+  ).replace(/^[^\p{L}_]+/u, "");
+}
+
+/** Names the numbers of a line, whose parts are text and numbers in turn. A clock's part is undefined. */
+export function nameSlots(parts: string[], phase: string, header: string[] | undefined): Slot[] {
+  const slots: Slot[] = [];
+  let [text, handed, field, used] = ["", "", 0, 0];
+  for (let at = 1; at < parts.length; at += 2) {
+    const [after, last, isLast] = [parts[at + 1], slots.at(-1), at + 2 === parts.length];
+    const before = text + parts[at - 1];
+    field += (at === 1 ? parts[0].replace(/^[\s|]+/, "") : parts[at - 1]).match(/[\s|]+/g)?.length ?? 0;
+    text = parts[at] === undefined ? `${before},` : "";
+    if (text) continue;
+    const whole = isWhole(parts[at]);
+    if (last && whole && OVER.test(before)) {
+      last.total = at;
+      continue;
+    }
+    const lead = before.slice(used).slice(-MAX_NAME);
+    phase = lead.match(PHASE)?.at(-1) ?? phase;
+    let name = header ? (header[field] ?? "") : phraseOf(lead);
+    if (handed && !name && !whole) [name, handed] = [handed, ""];
+    else if (
+      !header &&
+      !isLast &&
+      whole &&
+      isLoss(meaningOf(name)) &&
+      (LATER.test(name) || /^[\])]?\s*[:=,]?\s*$/.test(after))
+    ) {
+      // In "Loss at step 10: 0.5", the first words name the second number.
+      const counter = /(global.)?[a-z]+$/i.exec(name)?.[0] ?? "";
+      [handed, name] = [name.split(LATER)[0], isCounter(counter) ? counter : ""];
+    }
+    // What follows a number may be its unit or a bar, its phase as in "0.5 (val)", or its name as in "10 epochs,".
+    const [suffix, unit, tag] = /^(?:st\b|nd\b|rd\b|th\b|%\|\||([a-zµ%][a-z/]*))?(?:\s*[([](\w+)[)\]])?/i.exec(
+      after,
+    ) ?? [""];
+    const named =
+      name || header
+        ? null
+        : new RegExp(`^ (\\p{L}[\\p{L} ]*?) ?([,|;${handed && ":"}]${isLast ? "|$" : ""})`, "u").exec(
+            after.slice(suffix.length),
+          );
+    used = suffix.length + (named?.[0].length ?? 0);
+    name ||= named?.[1] ?? (unit === "it" ? unit : "");
+    const alias = name;
+    const its = tag?.match(PHASE)?.[0] ?? phase;
+    if (name && its && meaningOf(name).role === "measure" && !OWN_PHASE.test(words(name))) name = `${its} ${name}`;
+    // The second number of "loss 0.52 (0.61)" goes with the first.
+    const follows = last !== undefined && !isCounter(last.name);
+    if (!name && !whole && follows && last.alias && !isWhole(parts[last.at])) name = `${last.name} #2`;
+    const slot: Slot = { at, alias, name: name || `column ${slots.length + 1}` };
+    while (slots.some((other) => other.name === slot.name)) slot.name += " #2";
+    if (!name && whole && OVER.test(after) && !(follows && before.endsWith("(")))
+      [slot.role, slot.order] = ["counter", BATCH];
+    if (!header && (unit ?? /^%/.exec(after)) && unit !== "it" && !isLoss(meaningOf(name))) slot.role = "bookkeeping";
+    slots.push(slot);
+  }
+  return slots;
+}
