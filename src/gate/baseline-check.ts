@@ -48,7 +48,8 @@ function snapshotOf(subject: ResolvedSubject, runs: readonly RecordedRun[], qual
     promises: promisesOf(subject),
     precision,
     runs: digestsOf(runs, precision),
-    ...quality,
+    worstCases: Object.fromEntries(quality.worstCases.map(({ key, upper }) => [key, upper])),
+    scores: quality.scores,
   };
 }
 
@@ -91,7 +92,7 @@ function compare(subject: ResolvedSubject, before: Snapshot | undefined, record:
   }
 
   const quality = qualityOf(subject);
-  const { worse, sentence, plot } = compareQuality(before, quality, before.precision);
+  const { worse, sentence, plot } = compareQuality(before, quality);
   const broken = drifts.find(({ broke }) => broke);
   const regressed = worse || broken !== undefined;
   const places = drifts.slice(0, LISTED).map(({ label, where }) => `${label} (${where})`);

@@ -1,4 +1,5 @@
 import type { Claim } from "../contract/claim.js";
+import type { ClassName } from "../contract/classes.js";
 import { isStronglyConvex } from "../contract/classes.js";
 import type { Plot } from "../contract/plot.js";
 import { isOptimizer, type Precision } from "../contract/subject.js";
@@ -30,15 +31,26 @@ const SCORES = [-10, 10];
 const LEAST_LOSS = Math.log10(1.02);
 const STANDARD_ERRORS = 3.6;
 
-export type Quality = Pick<Snapshot, "worstCases" | "scores">;
+interface WorstCase {
+  /** What a baseline files it under. */
+  key: string;
+  name: ClassName;
+  steps: number;
+  upper: number;
+}
 
-function worstCasesOf(subject: ResolvedSubject): Quality["worstCases"] {
-  if (!isOptimizer(subject)) return {};
+export interface Quality {
+  worstCases: WorstCase[];
+  scores: number[];
+}
+
+function worstCasesOf(subject: ResolvedSubject): WorstCase[] {
+  if (!isOptimizer(subject)) return [];
   const claims = subject.claims.filter(
     (claim) => isWorstCaseClass(claim.class) && !claim.lowerBound && !excuseOf(subject, claim),
   );
   const firsts: Claim[] = claims.filter((claim, k) => claims.findIndex((other) => other.class === claim.class) === k);
-  const worstCases: Quality["worstCases"] = {};
+  const worstCases: WorstCase[] = [];
   for (const claim of firsts.length > 0 ? firsts.slice(0, MOST_CLASSES) : [{ class: "smooth-convex" } as Claim]) {
     const { class: name, metric, iterate, window, count } = claim;
     const code = {
@@ -60,7 +72,7 @@ function worstCasesOf(subject: ResolvedSubject): Quality["worstCases"] {
       const found = tryRunning(() => identify(code, question, true));
       const upper = found?.model && analyzeModel(code, question, found.model, found.coverage).proved?.upper;
       if (!upper) break;
-      worstCases[`${name} after ${steps} steps`] = Number(upper.toPrecision(8));
+      worstCases.push({ key: `${name} after ${steps} steps`, name, steps, upper: Number(upper.toPrecision(8)) });
     }
   }
   return worstCases;
@@ -111,28 +123,24 @@ function beforeAndAfter(
 }
 
 /** Nothing if the two have no worst case in common, or the same ones. */
-function compareWorstCases(
-  before: Quality["worstCases"],
-  after: Quality["worstCases"],
-  precision: Precision,
-): Comparison | undefined {
-  const keys = Object.keys(before).filter((key) => Object.hasOwn(after, key));
-  const ratioOf = (key: string): number => after[key] / before[key];
-  const moved = keys.filter((key) => Math.abs(ratioOf(key) - 1) > WORST_CASE_TOLERANCE[precision]);
+function compareWorstCases({ worstCases: before, precision }: Snapshot, after: WorstCase[]): Comparison | undefined {
+  const shared = after.filter(({ key }) => Object.hasOwn(before, key));
+  const ratioOf = ({ key, upper }: WorstCase): number => upper / before[key];
+  const moved = shared.filter((one) => Math.abs(ratioOf(one) - 1) > WORST_CASE_TOLERANCE[precision]);
   if (moved.length === 0) return undefined;
-  const key = moved.reduce((a, b) => (ratioOf(b) > ratioOf(a) ? b : a));
-  const [name] = key.split(" ");
-  const shown = keys.filter((other) => other.startsWith(`${name} `));
+  const worst = moved.reduce((a, b) => (ratioOf(b) > ratioOf(a) ? b : a));
+  const shown = shared.filter(({ name }) => name === worst.name);
+  const [was, is] = [before[worst.key], worst.upper].map((value) => formatNumber(value, 5));
   return {
-    worse: ratioOf(key) > 1,
-    sentence: `Its exact worst case on ${key} went from ${formatNumber(before[key], 5)} to ${formatNumber(after[key], 5)}.`,
+    worse: ratioOf(worst) > 1,
+    sentence: `Its exact worst case on ${worst.key} went from ${was} to ${is}.`,
     plot: beforeAndAfter(
-      `Exact worst case on ${name}`,
+      `Exact worst case on ${worst.name}`,
       { label: "steps", scale: "linear" },
       { label: "worst case", scale: "log" },
-      shown.map((other) => Number(/\d+/.exec(other))),
-      shown.map((other) => before[other]),
-      shown.map((other) => after[other]),
+      shown.map(({ steps }) => steps),
+      shown.map(({ key }) => before[key]),
+      shown.map(({ upper }) => upper),
     ),
   };
 }
@@ -159,8 +167,6 @@ function compareScores(before: number[], after: number[]): Comparison {
 }
 
 /** Exact worst cases decide where they have moved, and paired seeds decide elsewhere. */
-export function compareQuality(before: Quality, after: Quality, precision: Precision): Comparison {
-  return (
-    compareWorstCases(before.worstCases, after.worstCases, precision) ?? compareScores(before.scores, after.scores)
-  );
+export function compareQuality(before: Snapshot, after: Quality): Comparison {
+  return compareWorstCases(before, after.worstCases) ?? compareScores(before.scores, after.scores);
 }

@@ -1,4 +1,3 @@
-import type { Effort } from "../checks/check.js";
 import { formulaScope, splitClass } from "../contract/classes.js";
 import { drawnKeys, type HyperSpec, resolveHyper } from "../contract/hyper.js";
 import { fitRank } from "../execute/shapes.js";
@@ -180,7 +179,10 @@ export function edgeRecipes(subject: ResolvedSubject): Recipe[] {
 const ZERO_FIRST = { gradients: "intermittent", steps: 4 } as const;
 
 /** The runs on which a subject is compared with its reference, the simplest first. */
-export function trajectoryScenarios(subject: ResolvedSubject, { seed, runs = 4, steps }: Effort): Scenario[] {
+export function trajectoryScenarios(
+  subject: ResolvedSubject,
+  { seed, runs = 4, steps }: { seed: number; runs?: number; steps?: number },
+): Scenario[] {
   const repeat = (recipe: Recipe): Recipe[] => new Array<Recipe>(Math.min(runs, MOST_RUNS)).fill(recipe);
   const edges = [...optionRecipes(subject, 2), ...edgeRecipes(subject)];
   let recipes: Recipe[];
