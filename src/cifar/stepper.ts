@@ -1,11 +1,11 @@
 import type { Hyper } from "../contract/hyper.js";
 import type { Oracle, Point, Subject } from "../contract/subject.js";
 import { blameSubject, requirePoint } from "../execute/blame.js";
+import { timed, untimed } from "../execute/heartbeat.js";
 import { requireFinished, startRule } from "../execute/instance.js";
 import { fitRank } from "../execute/shapes.js";
 import type { Random } from "../math/random.js";
 import { allFinite, type Vector } from "../math/vector.js";
-import { timed, untimed } from "../subjects/heartbeat.js";
 import { isBuiltIn } from "../subjects/settings.js";
 import type { Weights } from "./models.js";
 import type { Batch, Gradient, Network, Score } from "./network.js";

@@ -4,8 +4,8 @@ import type { ResolvedHyper } from "../contract/hyper.js";
 import type { Oracle, Point, Solution, Subject } from "../contract/subject.js";
 import { InputError } from "../math/input-error.js";
 import { freshVector, squaredDistance, type Vector } from "../math/vector.js";
-import { heartbeat, timed } from "../subjects/heartbeat.js";
 import { blameSubject, requirePoint } from "./blame.js";
+import { heartbeat, timed } from "./heartbeat.js";
 import { requireFinished, startRule } from "./instance.js";
 import { vectorShapes } from "./shapes.js";
 

@@ -1,7 +1,7 @@
 import type { Line, Subject } from "../contract/subject.js";
 import { InputError } from "../math/input-error.js";
-import { heartbeat } from "../subjects/heartbeat.js";
 import { blamed } from "./blame.js";
+import { heartbeat } from "./heartbeat.js";
 import type { LinePlan, LineTrace } from "./plan.js";
 
 /** Far more than any line search makes. */

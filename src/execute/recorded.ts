@@ -1,10 +1,10 @@
 import type { Oracle, Subject, UpdateRule } from "../contract/subject.js";
 import { createRandom } from "../math/random.js";
 import { copyOf, freshVector, type Vector } from "../math/vector.js";
-import { heartbeat } from "../subjects/heartbeat.js";
 import { BATCHED } from "./batched.js";
 import { blameSubject, requirePoint, tryRunning } from "./blame.js";
 import { drive } from "./drive.js";
+import { heartbeat } from "./heartbeat.js";
 import { requireFinished, startRule, startSchedule, startTransform } from "./instance.js";
 import { batchOracle, problemOracle } from "./oracles.js";
 import type { RecordedPlan, Trace } from "./plan.js";

@@ -2,7 +2,7 @@
 // subject as well as a hung one; the inspector can wait until no step has been finished for a time.
 import { Session } from "node:inspector";
 import { type MessagePort, parentPort, workerData } from "node:worker_threads";
-import { progressMeter, TICK_MS } from "../../subjects/heartbeat.js";
+import { progressMeter, TICK_MS } from "../../execute/heartbeat.js";
 
 /**
  * Node aborts if the stack is unwound while it believes that a promise's callback is still running. It forgets that

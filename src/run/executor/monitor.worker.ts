@@ -2,7 +2,7 @@
 // subject is making progress. A write fails once the parent is gone, however it went, and then so must the worker.
 import { writeSync } from "node:fs";
 import { workerData } from "node:worker_threads";
-import { progressMeter, TICK_MS } from "../../subjects/heartbeat.js";
+import { progressMeter, TICK_MS } from "../../execute/heartbeat.js";
 import { killTree, processTree } from "./process-tree.js";
 
 const { signs, channel } = workerData as { signs: Int32Array; channel: number };

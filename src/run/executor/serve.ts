@@ -1,8 +1,8 @@
 import { on } from "node:events";
 import { Worker } from "node:worker_threads";
 import { packagePath } from "../../contract/package.js";
+import { vitalSigns } from "../../execute/heartbeat.js";
 import { messageOf } from "../../math/input-error.js";
-import { vitalSigns } from "../../subjects/heartbeat.js";
 import { divertOutput } from "../../subjects/output.js";
 import { trapExits } from "./exit-trap.js";
 import { type Call, openSession, type Service, SubjectStopped, type WorkerInit } from "./service.js";

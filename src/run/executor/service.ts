@@ -1,6 +1,6 @@
+import { setClock } from "../../execute/heartbeat.js";
 import { InputError } from "../../math/input-error.js";
 import { OPTIMIZERS } from "../../optimizers/index.js";
-import { setClock } from "../../subjects/heartbeat.js";
 import { type OpenTarget, openTarget, type Target, type TargetOptions } from "../../subjects/target.js";
 import { trapExits } from "./exit-trap.js";
 

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { isMainThread, MessageChannel, Worker } from "node:worker_threads";
 import { packagePath } from "../../contract/package.js";
-import { heartbeat, TICK_MS, vitalSigns } from "../../subjects/heartbeat.js";
+import { heartbeat, TICK_MS, vitalSigns } from "../../execute/heartbeat.js";
 import { isBuiltInTarget } from "../../subjects/target.js";
 import { openSession, type Service, type Session, stalled, type Watchdog, type WorkerInit } from "./service.js";
 

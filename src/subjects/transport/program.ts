@@ -1,7 +1,7 @@
 import * as z from "zod";
+import { untimed } from "../../execute/heartbeat.js";
 import { InputError } from "../../math/input-error.js";
 import type { Vector } from "../../math/vector.js";
-import { untimed } from "../heartbeat.js";
 import { Frames } from "./frames.js";
 import { Pipe } from "./pipe.js";
 import { type Ending, type Endpoint, now } from "./supervision.js";
