@@ -22,9 +22,21 @@ export function addScaled(y: Vector, a: number, x: ArrayLike<number>): Vector {
   return y;
 }
 
-/** out ← a − b. */
+/** out ← a − b. A rotated problem does this twice a step, so the loop is unrolled. */
 export function subtract(a: Vector, b: Vector, out: Vector): Vector {
-  for (let i = 0; i < out.length; i++) out[i] = a[i] - b[i];
+  const n = out.length;
+  let i = 0;
+  for (; i < n - 3; i += 4) {
+    const d0 = a[i] - b[i];
+    const d1 = a[i + 1] - b[i + 1];
+    const d2 = a[i + 2] - b[i + 2];
+    const d3 = a[i + 3] - b[i + 3];
+    out[i] = d0;
+    out[i + 1] = d1;
+    out[i + 2] = d2;
+    out[i + 3] = d3;
+  }
+  for (; i < n; i++) out[i] = a[i] - b[i];
   return out;
 }
 
