@@ -119,3 +119,41 @@ describe("code behind a pipe gets the verdict that it gets in JavaScript", () =>
     expect(remote.outcomes).toEqual(plain.outcomes);
   });
 });
+
+describe("the repetitions of a stochastic experiment", () => {
+  const claims = [
+    {
+      class: "stochastic-smooth-convex",
+      iterate: "average",
+      hyper: { learningRate: "0.5 / L" },
+      bound: "(L R^2 + sigma R) / sqrt(T)",
+      rate: -0.4,
+    },
+  ];
+
+  /** AdaGrad, with one sum of squares for each group of coordinates. */
+  async function adagradBothWays(groupOf) {
+    const results = [];
+    for (const kind of [{}, { remote: true }]) {
+      let steps = 0;
+      function* method(x, f, { radius }) {
+        for (const sums = x.map(() => 0); ; steps++) {
+          const g = f.sample().gradient(x);
+          for (let i = 0; i < x.length; i++) sums[groupOf(i)] += g[i] * g[i];
+          for (let i = 0; i < x.length; i++) x[i] -= (0.3 * radius * g[i]) / (Math.sqrt(sums[groupOf(i)]) || 1);
+          yield x;
+        }
+      }
+      const outcomes = await outcomesOf(Object.assign(resolveSubject({ name: "mine", claims, method }), kind));
+      results.push({ outcomes, steps });
+    }
+    expect(results[1].outcomes).toEqual(results[0].outcomes);
+    return results[1].steps / results[0].steps;
+  }
+
+  test("share a run where the code treats coordinates alike, with the same findings", async () =>
+    expect(await adagradBothWays((i) => i)).toBeLessThan(0.5));
+
+  test("are made one by one where it does not", async () =>
+    expect(await adagradBothWays(() => 0)).toBeGreaterThanOrEqual(1));
+});

@@ -73,6 +73,11 @@ class CheckedModel implements Surrogate {
   }
 }
 
+/** Whether a step is likely to be costly. This decides how the runs are made, and never which are made. */
+export function isSlow(subject: ResolvedSubject): boolean {
+  return !isBuiltIn(subject) && (subject.remote === true || precisionOf(subject) !== "float64");
+}
+
 /** The code under test, whatever is being run in its place. */
 export function realCode(subject: SampledSubject): ResolvedSubject {
   return subject.surrogate?.real ?? subject;
@@ -90,8 +95,7 @@ export function searchWithSurrogate<T>(
   const precision = precisionOf(subject);
   // A solver's line search is chaotic, and bfloat16's rounding would hide any departure.
   const comparable = !subject.solve && precision !== "bfloat16";
-  const slow = !isBuiltIn(subject) && (subject.remote || precision !== "float64");
-  for (const model of slow && comparable ? modelsOf(subject) : []) {
+  for (const model of isSlow(subject) && comparable ? modelsOf(subject) : []) {
     try {
       return search({ ...subject, precision, surrogate: new CheckedModel(subject, claim, model) });
     } catch (error) {

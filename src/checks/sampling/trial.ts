@@ -62,6 +62,8 @@ export interface MeasuredRun {
   scope: Scope;
   /** How far above `size` rounding alone could put the measure at step t. */
   allowance(size: number, t: number): number;
+  /** What is to make the next run: the subject, or its surrogate. */
+  code(): Subject;
   /** Pushes the claim's left side at t = 0, 1, … to `watch`, until that returns true. */
   start(
     watch: (value: number, t: number, x: Float64Array) => boolean | undefined,
@@ -95,7 +97,8 @@ export function measuredRun(
     hyper: settings.hyper,
     scope: { ...settings.hyper, ...constants, gap0: problem.gap(problem.x0) },
     allowance: (size, t) => allowance(size, t, readsValues),
-    start(watch, oracle = exactOracle(), code = subject.surrogate?.codeFor(problem, trial, run) ?? subject) {
+    code: () => subject.surrogate?.codeFor(problem, trial, run) ?? subject,
+    start(watch, oracle = exactOracle(), code = run.code()) {
       const measureAt = createRunningMeasure(problem, claim);
       const first = measureAt(problem.x0, false);
       if (first !== undefined && watch(first, 0, problem.x0)) return { ending: "stopped", steps: 0 };

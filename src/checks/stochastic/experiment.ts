@@ -1,7 +1,6 @@
 import * as z from "zod";
 import { type ClassName, splitClass } from "../../contract/classes.js";
 import { Tally } from "../../math/mean-test.js";
-import { createRandom } from "../../math/random.js";
 import { buildRandomProblem } from "../../problems/stochastic/build.js";
 import type { RandomProblem } from "../../problems/stochastic/oracles.js";
 import { type RandomSpec, randomSpecSchema } from "../../problems/stochastic/spec.js";
@@ -11,6 +10,7 @@ import type { RateInput } from "../sampling/rate-check.js";
 import type { SampledSubject } from "../sampling/trial.js";
 import { type ClaimTrial, type MeasuredRun, measuredRun, positionsSchema, stepsSchema } from "../sampling/trial.js";
 import type { Budget } from "./effort.js";
+import { Repetitions } from "./repetitions.js";
 
 export type RandomTrial = ClaimTrial<RandomSpec>;
 /** A user's own property hands over its problem ready built. */
@@ -28,26 +28,24 @@ export class Experiment {
   readonly run: MeasuredRun;
   /** The measure after the last step, over the runs that `finish` has made. */
   readonly final = new Tally();
-  /** One more run. It pushes the measure at each step to `watch`, until that returns true. */
-  readonly repeat: (watch: (value: number, t: number) => boolean | undefined) => void;
+  readonly repetitions: Repetitions;
   /** Where a surrogate has made the runs, compares one with the code itself, up to step `until`. */
   readonly confirm: (until?: number) => void;
 
   constructor(subject: SampledSubject, claim: ResolvedClaim, trial: AnyTrial, seed: number) {
     this.problem = "oracle" in trial.problem ? trial.problem : buildRandomProblem(trial.problem);
     this.run = measuredRun(subject, claim, this.problem, trial);
-    const random = createRandom(seed);
     this.confirm = (until) => subject.surrogate?.confirm(this.problem, trial, until);
-    this.repeat = (watch) => this.run.start(watch, this.problem.oracle(random, Boolean(this.run.hyper.reshuffle)));
+    this.repetitions = new Repetitions(subject, claim, this.problem, this.run, seed);
   }
 
   /** One more run. Gives the measure at its end, which is infinite if it ran away. */
   finish(): number {
     let last = 0;
-    this.repeat((value) => {
+    this.repetitions.next((value) => {
       last = value;
       return Number.isNaN(value);
-    });
+    }, this.run.conditions.steps);
     if (Number.isNaN(last)) last = Number.POSITIVE_INFINITY;
     this.final.add(last);
     return last;

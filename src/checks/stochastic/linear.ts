@@ -40,7 +40,7 @@ function hardProblems({ claim }: ExpectedRateInput): RandomSpec[] {
 /** The measure after each step, up to `until` or to the depth, where it is left. */
 function errorsOf(experiment: Experiment, until: number, depth: number): number[] {
   const errors: number[] = [];
-  experiment.repeat((value, t) => {
+  experiment.repetitions.next((value, t) => {
     while (errors.length < t) errors.push(errors.at(-1) ?? value);
     errors[t] = Number.isNaN(value) ? Number.POSITIVE_INFINITY : value;
     return t >= until || !(value > depth * errors[0] && value < Number.POSITIVE_INFINITY);

@@ -40,13 +40,13 @@ export class RatioExperiment extends Experiment {
         watch(Number.isNaN(ratio) ? Number.POSITIVE_INFINITY : ratio, t, value, bound);
       };
       let latest = -1;
-      this.repeat((value, t) => {
+      this.repetitions.next((value, t) => {
         if (t > until) return true;
         const spoken = !horizonOnly && t >= (claim.from ?? 1) && !(stepwise && latest < 0);
         if (spoken || Number.isNaN(value)) assess(value, t);
         [variables[1], latest] = [value, t];
         return Number.isNaN(value) || (t === until && !subject.solve);
-      });
+      }, until);
       if (horizonOnly && latest > 0 && !Number.isNaN(variables[1])) assess(variables[1], trial.steps);
     };
   }
