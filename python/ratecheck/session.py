@@ -1,7 +1,9 @@
 """Runs the ratecheck command on subjects that live in this process, and so may be closures made inside a test."""
 
+import contextlib
 import ctypes
 import hmac
+import json
 import os
 import secrets
 import socket
@@ -42,6 +44,19 @@ def _accept(listener, token, finished):
     return None
 
 
+@contextlib.contextmanager
+def _streams(connection):
+    """The command's named pipes if it sends their paths, since it can block on those; or else the connection."""
+    with connection.makefile("rb") as reader, connection.makefile("wb") as writer:
+        if not reader.peek(1).startswith(b"["):
+            yield reader, writer
+            return
+        calls, answers = json.loads(reader.readline())
+        with open(calls, "rb") as pipe_reader, open(answers, "wb") as pipe_writer:
+            connection.sendall(b"opened\n")
+            yield pipe_reader, pipe_writer
+
+
 def run_apart(arguments):
     """As `run`, for a target that the command loads itself, by default with this interpreter."""
     environment = {"RATECHECK_PYTHON": sys.executable, **os.environ}
@@ -57,7 +72,7 @@ def run(arguments, subjects):
     with socket.create_server(("127.0.0.1", 0)) as listener:
         process = subprocess.Popen(
             [*find_command(), *arguments],
-            env={**os.environ, "RATECHECK_CLIENT": f"{listener.getsockname()[1]}:{token}"},
+            env={**os.environ, "RATECHECK_CLIENT": f"{listener.getsockname()[1]}:{token}:pipes"},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
@@ -76,7 +91,7 @@ def run(arguments, subjects):
         watcher.start()
         try:
             if connection := _accept(listener, token, finished):
-                with connection, connection.makefile("rb") as reader, connection.makefile("wb") as writer:
+                with connection, _streams(connection) as (reader, writer):
                     Server(lambda: subjects, reader, writer).serve()
         except (_Abandoned, ConnectionError):
             pass

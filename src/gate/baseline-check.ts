@@ -86,7 +86,8 @@ function compare(subject: ResolvedSubject, before: Snapshot | undefined, record:
     const unchanged: Outcome = { verdict: "holds", change: "unchanged", statement, details, tried: shared.length };
     if (gained.length === 0) return unchanged;
     const labels = gained.map(({ plan }) => plan.label).join("; ");
-    details.push(`The baseline lacks ${formatCount(gained.length, "run")}, which --update adds: ${labels}.`);
+    details.push(`Not in the baseline: ${labels}.`);
+    unchanged.statement += `; --update ${record ? "adds" : "would add"} ${formatCount(gained.length, "new run")}`;
     if (!record) return unchanged;
     return { ...unchanged, snapshot: { ...before, runs: { ...before.runs, ...digestsOf(gained, before.precision) } } };
   }

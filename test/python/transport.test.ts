@@ -118,7 +118,7 @@ pythonTest("the gate sees a changed default, and passes a baseline from before i
   const whole = readFileSync(path("a.baseline.json"), "utf8");
   const older = JSON.parse(whole, (key, value) => (key === "its own defaults" ? undefined : value));
   writeFileSync(path("a.baseline.json"), JSON.stringify(older));
-  expect(await gate()).toMatchObject({ status: 0, stdout: expect.stringContaining("--update adds: its own defaults") });
+  expect(await gate()).toMatchObject({ status: 0, stdout: expect.stringContaining("--update would add 1 new run") });
   await gate("--update");
   expect(readFileSync(path("a.baseline.json"), "utf8")).toBe(whole);
   writeFileSync(path("a.py"), withDefault(0.5));

@@ -48,8 +48,9 @@ export function pythonLaunch(file: string, cwd: string, options: LaunchOptions, 
 
 /** The Python client's `check` and `gate` start this command, and serve their subjects from their own process. */
 export function waitingClient(options: LaunchOptions): Launch | undefined {
-  const [port, token] = process.env.RATECHECK_CLIENT?.split(":") ?? [];
-  return token ? { endpoint: { port: Number(port), token }, title: "the test", ...timeouts(options) } : undefined;
+  const [port, token, offer] = process.env.RATECHECK_CLIENT?.split(":") ?? [];
+  const endpoint = { port: Number(port), token, takesPipes: offer === "pipes" };
+  return token ? { endpoint, title: "the test", ...timeouts(options) } : undefined;
 }
 
 export function commandLaunch(

@@ -94,7 +94,7 @@ export class Pipe {
     return this.ending ?? { cause: "stopped", detail: "", errorOutput: "" };
   }
 
-  /** Returns once the supervisor has the other ends of the pipes. */
+  /** Returns once the other ends of the pipes are open. */
   private supervise(endpoint: Endpoint, paths: Supervision["paths"], port: MessagePort): Worker {
     const workerData: Supervision = { endpoint, paths, port, flags: this.flags, deadline: this.deadline };
     const options = { workerData, transferList: [port], execArgv: [], trackUnmanagedFds: false };

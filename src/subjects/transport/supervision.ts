@@ -1,8 +1,15 @@
 // What the thread that runs the checks and the thread that supervises a program say to each other.
 import type { MessagePort } from "node:worker_threads";
 
-/** A program to start, or a Python test that started us and waits on a loopback port. */
-export type Endpoint = { command: readonly string[]; cwd: string } | { port: number; token: string };
+/** A Python test that started us and waits on a loopback port. */
+export interface Client {
+  port: number;
+  token: string;
+  /** It will open our named pipes itself, if it is told their paths, and so needs no relay. */
+  takesPipes: boolean;
+}
+
+export type Endpoint = { command: readonly string[]; cwd: string } | Client;
 
 export interface Supervision {
   endpoint: Endpoint;

@@ -6,7 +6,18 @@ import { openSync } from "node:fs";
 import { connect, createServer, Socket } from "node:net";
 import type { Readable, Writable } from "node:stream";
 import { workerData } from "node:worker_threads";
-import { ENDED, type Ending, now, OPENED, POSIX, REPORTS, type Report, type Supervision, WAKE } from "./supervision.js";
+import {
+  type Client,
+  ENDED,
+  type Ending,
+  now,
+  OPENED,
+  POSIX,
+  REPORTS,
+  type Report,
+  type Supervision,
+  WAKE,
+} from "./supervision.js";
 
 const ERROR_OUTPUT_KEPT = 2000;
 /** How long to wait for the last error output, if something outside the process group holds the pipe open. */
@@ -43,7 +54,6 @@ async function openEnds(): Promise<Ends> {
     return { streams: () => ({ input: socket, output: socket }) };
   }
   const [input, output] = [openSync(paths.input, "r"), openSync(paths.output, "w")];
-  raise(OPENED);
   let streams: ReturnType<Ends["streams"]> | undefined;
   return {
     descriptors: [input, output],
@@ -71,6 +81,7 @@ function finish(): void {
   const { input, output } = ends.streams();
   post({ ...(ending as Ending), errorOutput });
   raise(ENDED);
+  raise(OPENED);
   input.unpipe().resume();
   output.write(Uint8Array.of(WAKE));
 }
@@ -93,6 +104,7 @@ function startReaper(group: number): ChildProcess {
 function start([program, ...args]: readonly string[], cwd: string): () => void {
   const [input, output] = ends.descriptors ?? (["pipe", "pipe"] as const);
   const child = spawn(program, args, { cwd, detached: POSIX, windowsHide: true, stdio: [input, output, "pipe"] });
+  raise(OPENED);
   const { pid } = child;
   const kill = (): void => {
     try {
@@ -119,14 +131,20 @@ function start([program, ...args]: readonly string[], cwd: string): () => void {
   return kill;
 }
 
-function join(address: number, token: string): () => void {
+function join({ port: address, token, takesPipes }: Client): () => void {
   const socket = connect({ host: "127.0.0.1", port: address, noDelay: true });
   socket.write(`${token}\n`);
   socket.on("close", () => {
     ending ??= { cause: "exited", detail: "closed its connection" };
     finish();
   });
-  relay(socket, socket);
+  if (POSIX && takesPipes) {
+    socket.write(`${JSON.stringify([paths.input, paths.output])}\n`);
+    socket.on("data", () => raise(OPENED)).on("error", () => {});
+  } else {
+    relay(socket, socket);
+    raise(OPENED);
+  }
   return () => socket.destroy();
 }
 
@@ -137,7 +155,7 @@ function unstarted({ code, message }: NodeJS.ErrnoException): void {
 
 let kill = (): void => {};
 try {
-  kill = "command" in endpoint ? start(endpoint.command, endpoint.cwd) : join(endpoint.port, endpoint.token);
+  kill = "command" in endpoint ? start(endpoint.command, endpoint.cwd) : join(endpoint);
 } catch (error) {
   unstarted(error as Error);
 }
