@@ -37,6 +37,7 @@ const LINES = {
   "short names": (t, y, v) => `ep${t} tr_loss ${y} va_loss ${v}`,
   hyphens: (t, y) => `step-${t} loss-${y}`,
   "a no-break space": (t, y) => `Loss${t === 1 ? "\u00a0" : " "}at step ${t}: ${y}`,
+  "an identifier": (t, y) => `${(0xabcdef12 * t).toString(16)} step ${t} loss ${y}`,
   "a colon": (t, y) => `${t}: ${y}`,
   "an epoch and a bare number": (t, y) => `Epoch ${t}: ${y}`,
   "a glued counter": (t, y) => `Epoch${t} loss:${y}`,
@@ -184,6 +185,11 @@ describe("the training loss is taken from", () => {
     );
     expect([...values]).toEqual(STEPS.map((t) => Number(loss(t))));
   });
+});
+
+test("generated text between the losses is passed over, however much it varies", () => {
+  const text = (t) => Array.from({ length: 150 }, (_, i) => `word${t}x${i} ${"and 5 ".repeat(1 + (i % 3))}`).join("\n");
+  return expectLoss(print((t, y) => `step ${t} loss ${y}\n${text(t)}`));
 });
 
 test("thousands separators are read in losses and in steps", async () => {

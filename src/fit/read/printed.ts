@@ -5,7 +5,9 @@ import { nameSlots, type Slot } from "./slots.js";
 
 // A printed line is its text with the numbers blanked, and each blank is a series named by the words around it.
 
-const CLOCK = [
+/** Times, dates and hexadecimal identifiers are blanked too, but make no series. */
+const STAMP = [
+  String.raw`(?=\d*[a-f])(?=[a-f]*\d)(?!\d+e\d+\b)[\da-f]{7,}\b`,
   String.raw`(?:\d+ days?, )?\d+:\d\d(?::\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d| [AP]M)?|(?![\d./]))`,
   String.raw`\d{4}[-/.]\d\d[-/.]\d\d(?:T[\d:.,+]+Z?)?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d[-/]\d\d(?:[-/]\d\d)?(?= \d\d:\d\d)`,
 ].join("|");
@@ -18,6 +20,8 @@ const NUMBER = {
 const SECTION = new RegExp(String.raw`^\W*(?:\w+ )?(${HELD_OUT_WORDS})(?: \w+)?\W*$`, "i");
 const BAR = /%\s?\||[━█]|\[[=>.]{10,}\]|^\W*#\/# .*\/step|#it \[/;
 const DATE_WORDS = /\b(mon|tue|wed|thu|fri|sat|sun|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|eta|\w*\d\w*)\b/g;
+/** Once a log has shown thousands of shapes, a new one is free text unless it has one of these words. */
+const RELEVANT = /loss|cost|obj|err|epoch|step|iter/i;
 const MAX_SHAPES = 20_000;
 /** A longer line is a dump of settings or of data. */
 const MAX_LINE = 8000;
@@ -90,7 +94,7 @@ function describe(parts: string[], section: string, header: string, sheet: Sheet
 
 function patternOf(parts: string[]): RegExp {
   const slot = (part?: string): string =>
-    part === undefined ? `(?:${CLOCK})()` : String.raw`(-?\d+(?:\.\d+)?(?:e[-+]\d+)?)`;
+    part === undefined ? `(?:${STAMP})()` : String.raw`(-?\d+(?:\.\d+)?(?:e[-+]\d+)?)`;
   return new RegExp(`^${parts.map((part, i) => (i % 2 ? slot(part) : part.replace(/[^\w ]/g, "\\$&"))).join("")}$`);
 }
 
@@ -100,7 +104,7 @@ export async function readPrinted(head: string, blocks: AsyncIterable<string>, s
   const notation =
     provenNotation(head.match(/(?<=^|[\s:="])(?<!\d:)-?\d[\d.,]{0,30}\d(?=,?\s|[";]|$)/gm) ?? []) ?? "point";
   const token = new RegExp(
-    String.raw`(?=[-+−.\dni])${START}(?:${CLOCK}|([-+−]?(?:(?:${NUMBER[notation]})(?:[edf][-+]?\d+)?|(?:nan|inf(?:inity)?)\b)))`,
+    String.raw`(?=[-+−.\da-fni])${START}(?:${STAMP}|([-+−]?(?:(?:${NUMBER[notation]})(?:[edf][-+]?\d+)?|(?:nan|inf(?:inity)?)\b)))`,
     "i",
   );
   const shapes = new Map<string, Shape>();
@@ -145,6 +149,16 @@ export async function readPrinted(head: string, blocks: AsyncIterable<string>, s
       for (let i = 0; i < parts.length; i += 2) key += parts[i] + (parts[i + 1] === undefined ? "\n" : "\0");
       let shape = shapes.get(key);
       if (!shape) {
+        if (
+          started &&
+          shapes.size > MAX_SHAPES / 4 &&
+          /\p{L}{3}/u.test(line) &&
+          !RELEVANT.test(line) &&
+          !line.includes(sheet.options.column ?? "loss")
+        ) {
+          sheet.skip("no value");
+          continue;
+        }
         if (shapes.size >= MAX_SHAPES) shapes.clear();
         shape = describe(parts, section, header, sheet, { notation });
         shapes.set(key, shape);

@@ -31,7 +31,7 @@ function phraseOf(text: string): string {
   ).replace(/^[^\p{L}_]+/u, "");
 }
 
-/** Names the numbers of a line, whose parts are text and numbers in turn. A clock's part is undefined. */
+/** Names the numbers of a line, whose parts are text and numbers in turn. The part of a time or a date is undefined. */
 export function nameSlots(parts: string[], phase: string, header: string[] | undefined): Slot[] {
   const slots: Slot[] = [];
   let [text, handed, field, used] = ["", "", 0, 0];
