@@ -2,6 +2,7 @@
 
 import inspect
 import json
+from array import array
 
 from ..subject import Hinted, Subject, Values
 from .generators import Generators
@@ -222,7 +223,7 @@ def pytorch_schedule(make, **fields):
         optimizer = torch.optim.SGD(params, lr=hyper.learningRate, momentum=0.9)
         scheduler = make(optimizer, hyper)
         optimizer.step()  # A scheduler warns if it is stepped first.
-        rates = [float(optimizer.param_groups[0]["lr"])]
+        rates = array("d", [float(optimizer.param_groups[0]["lr"])])  # The gate asks for up to a million.
 
         def on_plateau(_t, metric):
             if metric is not None:
