@@ -4,6 +4,7 @@ import { defineConfig } from "vitest/config";
 /** These load TensorFlow.js, whose engine is global, or a library that sets globals. The rest share their imports. */
 const WITH_GLOBALS = [
   "test/cifar/*.test.ts",
+  "test/guards/*.test.ts",
   "examples/tfjs/*.test.ts",
   "test/{conformance/identify,solvers/faults,worst-case/probe}.test.ts",
 ];
