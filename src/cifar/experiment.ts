@@ -7,6 +7,8 @@ import { destinationOf, statIfAny } from "../contract/stat.js";
 import { kindOf, readJson, writeStored } from "../contract/stored.js";
 import { writeAtomically } from "../contract/write.js";
 import { InputError } from "../math/input-error.js";
+import { hashSources } from "../run/sources/hash.js";
+import { isFileTarget } from "../subjects/target.js";
 import type { BackendName, Device } from "./backends/backend.js";
 import { openBackend } from "./backends/choose.js";
 import { judgeRuns } from "./conclusions.js";
@@ -63,7 +65,9 @@ async function identifyRuns(options: CifarOptions): Promise<{ plan: Plan; remote
   const executor = trainingExecutor(options, { workers: 1, brief: true, signal: options.signal });
   try {
     const specs = await executor.call("plan", planOptionsOf(options));
-    const { fingerprints, remote } = await executor.call("describe", specs, { subject: options.subject });
+    const { optimizer, subject } = options;
+    const sources = optimizer && isFileTarget(optimizer) ? await hashSources(optimizer, options) : undefined;
+    const { fingerprints, remote } = await executor.call("describe", { specs, sources }, { subject });
     return { plan: specs.map((spec, i) => ({ spec, identity: [spec, fingerprints[i]] })), remote };
   } finally {
     await executor.close();

@@ -2,8 +2,7 @@ import { InputError } from "../math/input-error.js";
 import type { Service } from "../run/executor/service.js";
 import { builtIn } from "../subjects/resolve.js";
 import type { ResolvedSubject } from "../subjects/resolved.js";
-import { hashSources } from "../subjects/sources.js";
-import { type Entry, isFileTarget, pickSubject, subjectOf } from "../subjects/target.js";
+import { type Entry, pickSubject, subjectOf } from "../subjects/target.js";
 import type { Backend, Device } from "./backends/backend.js";
 import { OPENERS } from "./backends/openers.js";
 import type { Dataset } from "./data/dataset.js";
@@ -40,7 +39,7 @@ export type TrainingEvent =
 export interface TrainingMethods {
   plan(options: PlanOptions): RunSpec[];
   /** The fingerprint of each run's code, and whether any runs as a program. */
-  describe(specs: readonly RunSpec[]): { fingerprints: string[]; remote: boolean };
+  describe(plan: { specs: readonly RunSpec[]; sources?: string }): { fingerprints: string[]; remote: boolean };
   train(run: { spec: RunSpec; checkpoint: string }, emit: (event: TrainingEvent) => void): Promise<RunResult>;
 }
 
@@ -80,14 +79,13 @@ async function acquire(recipe: ResourceRecipe): Promise<Resources> {
 export const trainingService: Service<TrainingInit, TrainingMethods> = {
   worker: "training",
   untimed: true,
-  async open({ entries, target, options }, init) {
+  async open({ entries }, init) {
     const subjects = rulesOf(entries, init);
     const resources = init.resources && "device" in init.resources ? await acquire(init.resources) : init.resources;
     let reported = -Infinity;
     return {
       plan: (asked) => planRuns(subjects, asked),
-      describe(specs) {
-        const sources = isFileTarget(target) ? hashSources(target, options) : undefined;
+      describe({ specs, sources }) {
         return {
           fingerprints: specs.map((spec) => codeFingerprint(pickSubject(subjects, spec.optimizer), spec, sources)),
           remote: subjects.some((subject) => subject.remote),

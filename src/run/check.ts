@@ -1,9 +1,7 @@
 import type { Finding } from "../contract/finding.js";
-import type { Shard } from "../contract/options.js";
 import { VERSION } from "../contract/package.js";
 import type { Results } from "../contract/results.js";
 import type { RunIdentity, ShardLabel } from "../contract/shards.js";
-import { untimed } from "../execute/heartbeat.js";
 import { InputError } from "../math/input-error.js";
 import { DEFAULT_SEED } from "../math/random.js";
 import { defaultTarget, isPythonTarget, type Target } from "../subjects/target.js";
@@ -28,25 +26,23 @@ export async function check(target: Target = defaultTarget(), options: CheckOpti
 
 /** Refuses bad input, and runs no job. */
 export async function identifyCheck(target: Target = defaultTarget(), options: CheckOptions): Promise<RunIdentity> {
-  const executor = createExecutor(checkService, target, campaignOf(options), { ...options, workers: 1, brief: true });
-  const plan = await executor.call("plan", WHOLE).finally(executor.close);
-  return plan.shard as ShardLabel;
+  const campaign = campaignOf(options);
+  const executor = createExecutor(checkService, target, campaign, { ...options, workers: 1, brief: true });
+  const jobs = await executor.call("plan", undefined).finally(executor.close);
+  return (await takeShard(jobs, WHOLE, target, campaign, options)).shard as ShardLabel;
 }
 
 interface CheckMethods {
-  plan(shard?: Shard): { jobs: readonly Job[]; shard?: ShardLabel };
+  plan(): Job[];
   run(job: Job): Promise<Finding>;
 }
 
 export const checkService: Service<Work, CheckMethods> = {
   worker: "check",
-  async open({ entries, target, options }, campaign) {
+  async open({ entries }, campaign) {
     const workload = new (await import("./workload.js")).Workload(entries, campaign);
     return {
-      plan(shard) {
-        const jobs = workload.plan();
-        return untimed(() => takeShard(jobs, shard, target, campaign, options));
-      },
+      plan: () => workload.plan(),
       async run(job) {
         const finding = await workload.run(job);
         // Of the rounds that pass, only the first is shown.
@@ -100,7 +96,7 @@ export async function runCampaign(target: Target, campaign: Work, options: Execu
   const found: Finding[] = [];
   let shard: ShardLabel | undefined;
   try {
-    const plan = await executor.call("plan", options.shard);
+    const plan = await takeShard(await executor.call("plan", undefined), options.shard, target, campaign, options);
     shard = plan.shard;
     await runJobs(executor, plan.jobs, found, options);
     return shard ? { ...newResults(command, seed, found), shard } : newResults(command, seed, conclude(found));

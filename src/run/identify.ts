@@ -15,12 +15,11 @@ interface Selection {
 
 export interface IdentifyOptions extends Selection, ExecutorOptions {}
 
-export const identifyService: Service<undefined, { names(): string[]; identify(selection: Selection): Identity }> = {
+export const identifyService: Service<undefined, { identify(selection: Selection): Identity }> = {
   worker: "identify",
   async open({ entries }) {
     const { identify } = await import("../identify/identify.js");
     return {
-      names: () => entries.map(({ name }) => name),
       identify: ({ subject, seed }) => identify(subjectOf(pickSubject(entries, subject)), seed),
     };
   },
@@ -35,7 +34,7 @@ export function identify(target: Target, options: IdentifyOptions = {}): Promise
 export async function identifyEach(target: Target, options: IdentifyOptions): Promise<(Identity | InputError)[]> {
   const executor = createExecutor(identifyService, target, undefined, { ...options, brief: true });
   try {
-    const names = options.subject === undefined ? await executor.call("names", undefined) : [options.subject];
+    const names = options.subject === undefined ? await executor.names() : [options.subject];
     const found: (Identity | InputError)[] = [];
     await executor.forEach(names, async (subject, worker, position) => {
       found[position] = await worker.call("identify", { subject, seed: options.seed }, { subject }).catch((error) => {

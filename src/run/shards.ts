@@ -2,8 +2,8 @@ import { createHash } from "node:crypto";
 import type { Shard } from "../contract/options.js";
 import { VERSION } from "../contract/package.js";
 import type { ShardLabel } from "../contract/shards.js";
-import { hashSources } from "../subjects/sources.js";
-import { isBuiltInTarget, isFileTarget, type Target, type TargetOptions } from "../subjects/target.js";
+import { isBuiltInTarget, isFileTarget, type Target } from "../subjects/target.js";
+import { hashSources, type SourceOptions } from "./sources/hash.js";
 
 /** A run as one shard, whose label identifies the run however it is split. */
 export const WHOLE: Shard = { index: 1, count: 1 };
@@ -18,17 +18,17 @@ function sortKeys(_: string, value: unknown): unknown {
  * Deals jobs out in turn, so that every shard gets some of each cost. `settings` is all that decides the findings,
  * apart from the jobs and the target's code; the hash of the three lets `merge` refuse a shard of another run.
  */
-export function takeShard<T>(
+export async function takeShard<T>(
   jobs: readonly T[],
   shard: Shard | undefined,
   target: Target,
   settings: object,
-  options: TargetOptions,
-): { jobs: readonly T[]; shard?: ShardLabel } {
+  options: SourceOptions,
+): Promise<{ jobs: readonly T[]; shard?: ShardLabel }> {
   if (!shard) return { jobs };
   const { index, count } = shard;
   const name = typeof target === "string" ? target : undefined;
-  const code = isFileTarget(target) ? hashSources(target, options) : name;
+  const code = isFileTarget(target) ? await hashSources(target, options) : name;
   const run = createHash("sha256")
     .update(JSON.stringify([VERSION, code, settings], sortKeys))
     .update(JSON.stringify(jobs))

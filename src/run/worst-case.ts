@@ -33,21 +33,22 @@ interface Curve {
 }
 
 interface WorstCaseMethods {
-  plan(options: CurveOptions): { jobs: readonly number[]; shard?: ShardLabel };
+  plan(options: CurveOptions): number[];
   solve(asked: Asked): WorstCase;
   verify(asked: { certificate: Certificate; subject?: string }): Finding;
 }
 
+/** A built-in is solved within a second at this horizon, so Ctrl-C can wait for it. */
+const BRIEF_STEPS = 50;
 const NAMES = { check: WORST_CASE_CHECK, id: "certificate" };
 
 export const worstCaseService: Service<undefined, WorstCaseMethods> = {
   worker: "worst-case",
   untimed: true,
-  open: ({ entries, target, options }) => ({
-    plan({ steps: { first, last }, shard, ...settings }) {
-      subjectOf(pickSubject(entries, settings.subject));
-      const horizons = Array.from({ length: last - first + 1 }, (_, i) => first + i);
-      return takeShard(horizons, shard, target, settings, options);
+  open: ({ entries }) => ({
+    plan({ steps: { first, last }, subject }) {
+      subjectOf(pickSubject(entries, subject));
+      return Array.from({ length: last - first + 1 }, (_, i) => first + i);
     },
     solve: (asked) => worstCaseOf(subjectOf(pickSubject(entries, asked.subject)), asked),
     verify({ certificate, subject: name }) {
@@ -72,12 +73,16 @@ export async function worstCaseCurve(target: Target, options: CurveOptions & Exe
   const curve = withoutExecutorOptions(options);
   const { steps: range, shard: _, ...settings } = curve;
   questionOf({ ...settings, steps: range.last });
-  const executor = createExecutor(worstCaseService, target, undefined, options);
+  const executor = createExecutor(worstCaseService, target, undefined, {
+    ...options,
+    workers: options.workers ?? (range.first === range.last ? 1 : undefined),
+    brief: range.last <= BRIEF_STEPS,
+  });
   const solved: WorstCase[] = [];
   let shard: ShardLabel | undefined;
   let partial: true | undefined;
   try {
-    const plan = await executor.call("plan", curve);
+    const plan = await takeShard(await executor.call("plan", curve), curve.shard, target, settings, options);
     shard = plan.shard;
     await executor.forEach(plan.jobs, async (steps, worker, position) => {
       solved[position] = await worker.call("solve", { ...settings, steps }, { subject: settings.subject });
@@ -97,8 +102,8 @@ export async function worstCaseCurve(target: Target, options: CurveOptions & Exe
 export async function identifyCurve(target: Target, options: CurveOptions & ExecutorOptions): Promise<RunIdentity> {
   const { steps, ...settings } = withoutExecutorOptions(options);
   questionOf({ ...settings, steps: steps.last });
-  const plan = await callOnce(worstCaseService, target, "plan", { ...settings, steps, shard: WHOLE }, options);
-  return plan.shard as ShardLabel;
+  const horizons = await callOnce(worstCaseService, target, "plan", { ...settings, steps }, options);
+  return (await takeShard(horizons, WHOLE, target, settings, options)).shard as ShardLabel;
 }
 
 /** A shard keeps one finding for each horizon, which `merge` joins. */

@@ -1,6 +1,6 @@
 import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { hashSources } from "../../src/subjects/sources.js";
+import { hashSources } from "../../src/run/sources/hash.js";
 import { descentSource, project } from "../cli/project.js";
 
 const subject = (head: string, inside = "") => `${head}\nexport default ${descentSource("mine", "k", inside)};`;
@@ -16,14 +16,14 @@ subject = ratecheck.Subject(name="mine", like="gd", method=method)
 `;
 const READ = 'import { readFileSync } from "node:fs"; const k = +readFileSync(new URL("k.txt", import.meta.url));';
 
-function expectToFollow(files: Record<string, string>, loaded: string) {
+async function expectToFollow(files: Record<string, string>, loaded: string) {
   const [target] = Object.keys(files);
   const { path } = project(files);
   mkdirSync(path("node_modules"), { recursive: true });
   symlinkSync(path("packages/steps"), path("node_modules/steps"), "junction");
-  const before = hashSources(path(target));
+  const before = await hashSources(path(target));
   writeFileSync(path(loaded), files[loaded].replace("1", "1.5"));
-  expect(hashSources(path(target))).not.toBe(before);
+  expect(await hashSources(path(target))).not.toBe(before);
 }
 
 describe("a run's identity follows", () => {
@@ -73,20 +73,20 @@ describe("a run's identity follows", () => {
   ])("in Python, %s", (_, files, loaded) => expectToFollow(files, loaded));
 });
 
-test("a run's identity ignores the folder, line endings, files that are not loaded, and the subject's own log", () => {
+test("a run's identity ignores the folder, line endings, files that are not loaded, and the subject's own log", async () => {
   const head = `import fs from "node:fs";\nimport k from "./k.js";\nconst log = __dirname + "/log"; // import "./unused.js"
     fs.appendFileSync(log, fs.readFileSync(log, "utf8") + ".");`;
   const files = { "a.ts": subject(head), "k.ts": "export default 1;\n", "unused.js": "", log: "" };
   const windows = Object.entries(files).map(([name, text]) => [name, text.replaceAll("\n", "\r\n")]);
   const there = project({ ...Object.fromEntries(windows), "unused.js": "1", log: "earlier" });
-  expect(hashSources(there.path("a.ts"))).toBe(hashSources(project(files).path("a.ts")));
+  expect(await hashSources(there.path("a.ts"))).toBe(await hashSources(project(files).path("a.ts")));
 });
 
-test.skipIf(!process.env.RATECHECK_PYTHON)("Python's compiled modules do not change a run's identity", () => {
+test.skipIf(!process.env.RATECHECK_PYTHON)("Python's compiled modules do not change a run's identity", async () => {
   onTestFinished(() => void vi.unstubAllEnvs());
   vi.stubEnv("PYTHONDONTWRITEBYTECODE", "");
   const target = project({ "a.py": python("import k"), "k.py": "1" }).path("a.py");
-  expect(hashSources(target)).toBe(hashSources(target));
+  expect(await hashSources(target)).toBe(await hashSources(target));
 });
 
 test("merge refuses shards between which a JSON file changed", async () => {

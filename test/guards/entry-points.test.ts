@@ -10,9 +10,9 @@ import { badProject, MISDEEDS, NAMES } from "./subjects.js";
 const timeout = 1;
 const COUNTEREXAMPLE = join(ROOT, "test", "fixtures", "formats", "counterexample-bound-v1.json");
 const QUESTION = { class: "smooth-convex", steps: 1, hyper: { learningRate: "1 / L" } };
-const CHEAP = { only: ["numerical-edge"], runs: 1, timeout };
+const CHEAP = { only: ["trajectory"], runs: 1, timeout };
 const FLAGS = ["--json", "--timeout", `${timeout}`];
-const CHEAP_FLAGS = ["--only", "numerical-edge", "--runs", "1", ...FLAGS];
+const CHEAP_FLAGS = ["--only", "trajectory", "--runs", "1", ...FLAGS];
 const blamed = Object.entries(MISDEEDS).map(([name, { said }]) => new RegExp(`^${name}\\b.*(${said.source})`, "m"));
 
 function expectEachBlamed(text) {
@@ -66,7 +66,7 @@ describe.skipIf(process.platform === "win32")("subjects that spin, sleep, exit, 
   });
 
   pythonTest("fail a pytest test", async () => {
-    const source = `import ratecheck\nratecheck.check("bad.py", only=["numerical-edge"], runs=1, timeout=${timeout})`;
+    const source = `import ratecheck\nratecheck.check("bad.py", only=["trajectory"], runs=1, timeout=${timeout})`;
     const { folder, allEnd } = badProject({ "test_bad.py": source });
     const env = { ...process.env, PYTHONPATH: join(ROOT, "python"), RATECHECK_CLI: CLI };
     const { status, stderr } = await run(PYTHON, ["test_bad.py"], { cwd: folder, env });

@@ -18,7 +18,7 @@ export const MISDEEDS = {
   throws: { js: 'throw new Error("no luck");', py: 'raise ValueError("no luck")', said: /no luck/ },
 };
 
-/** Every subject prints, and starts a child that leaves its process group. `forks` does nothing worse. */
+/** Every subject writes to its standard output, and starts a child. `forks` does nothing worse. */
 export const NAMES = [...Object.keys(MISDEEDS), "forks"];
 
 const scriptSubject = (name) => `{ name: "${name}", like: "sgd", create: () => ({ step(x, g, rate) {
@@ -34,7 +34,7 @@ function startChild() {
   if (child) return;
   child = spawn("sleep", ["600"], { detached: true, stdio: "inherit" });
   appendFileSync(new URL("pids", import.meta.url), \`\${process.pid} \${child.pid}\\n\`);
-  writeSync(1, "chatter\\n");
+  writeSync(1, ".");
 }
 export default [${NAMES.map(scriptSubject)}];`;
 

@@ -15,6 +15,8 @@ export interface Setup extends ExecutorOptions {
   atOnce?: number;
   /** For each worker's standard input. */
   input?: readonly Uint8Array[];
+  /** The environment of each worker, if not that of this process. */
+  env?: NodeJS.ProcessEnv;
   /** Hears of a worker that could not start, when another could. */
   onLeftOut?(message: string): void;
 }
@@ -31,6 +33,8 @@ export interface Worker<Api extends Methods<Api>> {
 
 /** Runs a service on a target. Its own `call` goes to the first worker that is ready. */
 export interface Executor<Api extends Methods<Api>> extends Worker<Api> {
+  /** The names of the target's subjects. */
+  names(): Promise<string[]>;
   /** Waits for the workers that have been started, and counts those that work. */
   size(): Promise<number>;
   /** Each worker takes the next job, in order. The first error ends it. */
@@ -69,6 +73,7 @@ export function createExecutor<Init, Api extends Methods<Api>>(
     init,
   };
   const sessions: Session[] = [];
+  let names: string[] = [];
   let closing: Promise<unknown> | undefined;
 
   const open = (): Session => {
@@ -76,7 +81,7 @@ export function createExecutor<Init, Api extends Methods<Api>>(
     if (closing) throw new Error("The executor is closed.");
     const limit = timeout ?? DEFAULT_TIMEOUT;
     const session = apart
-      ? new WorkerProcess(service.worker, workerInit, limit, setup.input)
+      ? new WorkerProcess(service.worker, workerInit, limit, setup)
       : inThisProcess(service as Service<unknown, unknown>, workerInit, limit);
     sessions.push(session);
     return session;
@@ -85,7 +90,7 @@ export function createExecutor<Init, Api extends Methods<Api>>(
   /** Resolves once it has loaded the target. A process that a subject brings down is replaced for the next call. */
   const startWorker = async (): Promise<Worker<Api>> => {
     let session = open();
-    const names = await session.ready;
+    names = await session.ready;
     const anyone = names.length === 1 ? names[0] : `A subject${typeof target === "string" ? ` of ${target}` : ""}`;
     const attempt = async (call: Call, emit: unknown): Promise<unknown> => {
       if (session instanceof WorkerProcess && session.spent && !single) session = open();
@@ -133,6 +138,7 @@ export function createExecutor<Init, Api extends Methods<Api>>(
 
   return {
     call: (method, argument, about) => unlessAborted(first.then((worker) => worker.call(method, argument, about))),
+    names: () => unlessAborted(first).then(() => names),
     async size() {
       await unlessAborted(first);
       return (await unlessAborted(Promise.all(workers))).filter(Boolean).length;

@@ -23,9 +23,10 @@ export function processTree(root: number): number[] {
   return [...tree];
 }
 
-/** Kills each process and any group that it leads. The root goes last, since it may be the caller. */
+/** Kills each process and any group that it leads. A parent goes first, so that it cannot react, but the caller last. */
 export function killTree(tree: readonly number[]): void {
-  for (const pid of [...tree].reverse().flatMap((pid) => (HAS_GROUPS ? [-pid, pid] : [pid]))) {
+  const inOrder = tree[0] === process.pid ? [...tree.slice(1), process.pid] : tree;
+  for (const pid of inOrder.flatMap((pid) => (HAS_GROUPS ? [-pid, pid] : [pid]))) {
     try {
       process.kill(pid, "SIGKILL");
     } catch {

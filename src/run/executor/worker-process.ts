@@ -45,12 +45,18 @@ export class WorkerProcess implements Session {
   private printed = 0;
 
   /** `input` goes to its standard input, which saves two copies of a large array. */
-  constructor(name: string, init: WorkerInit, timeout: number, input: readonly Uint8Array[] = []) {
+  constructor(
+    name: string,
+    init: WorkerInit,
+    timeout: number,
+    { input = [], env }: { input?: readonly Uint8Array[]; env?: NodeJS.ProcessEnv },
+  ) {
     const child = fork(packagePath("dist", `${name}.worker.js`), {
       stdio: ["pipe", "pipe", "pipe", "ipc", "pipe"],
       serialization: "advanced",
       detached: HAS_GROUPS,
       execArgv: [],
+      env,
     });
     [this.child, this.timeout] = [child, timeout];
     child.stdin?.on("error", () => {});

@@ -1,28 +1,30 @@
-import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, delimiter, join, sep } from "node:path";
 import { pathToFileURL } from "node:url";
-import { packagePath } from "../contract/package.js";
-import { statIfAny } from "../contract/stat.js";
-import { InputError } from "../math/input-error.js";
-import type { TargetOptions } from "./target.js";
+import { packagePath } from "../../contract/package.js";
+import { statIfAny } from "../../contract/stat.js";
+import { InputError } from "../../math/input-error.js";
+import { createExecutor } from "../executor/executor.js";
+import type { ExecutorOptions } from "../executor/options.js";
+import { sourcesService } from "./service.js";
 
 /** These stand for installed packages that are loaded late, or by a program in another language. */
 const LOCK_FILES = ["package-lock.json", "pnpm-lock.yaml", "yarn.lock", "uv.lock", "poetry.lock"];
 /** What is read here describes the machine, and the shards of one run are on many. */
 const SYSTEM = /^\/(proc|sys|dev|etc)\//;
-/** The caller has loaded the target already, and each subject has its own time limit, so this is a last resort. */
-const MOST_MINUTES = 15;
 /** A larger file is a data set, and counts by its size. A string can hold twice this. */
 const MOST_BYTES = 2 ** 28;
+
+/** With `subject`, only that one takes steps. */
+export type SourceOptions = ExecutorOptions & { subject?: string };
 
 /** A line of the log: a path, and when it had last been modified, in nanoseconds. */
 type Read = [path: string, modified: string];
 
 /** Loads the target in a new process, in which every Node and Python program logs the files that it reads. */
-function traceReads(target: string, { python, timeout }: TargetOptions): Read[] {
+async function traceReads(target: string, options: SourceOptions): Promise<Read[]> {
   const folder = mkdtempSync(join(tmpdir(), "ratecheck-"));
   const { NODE_OPTIONS = "", PYTHONPATH, RATECHECK_CLIENT: _, ...inherited } = process.env;
   const env = {
@@ -33,24 +35,22 @@ function traceReads(target: string, { python, timeout }: TargetOptions): Read[] 
     // Otherwise what jiti reads would depend on what it has compiled before.
     JITI_FS_CACHE: "false",
   };
+  const executor = createExecutor(sourcesService, target, undefined, { ...options, workers: 1, env });
   try {
-    const args = [packagePath("dist", "sources.worker.js"), target, JSON.stringify({ python, timeout })];
-    const { error, signal } = spawnSync(process.execPath, args, {
-      env,
-      stdio: "ignore",
-      timeout: MOST_MINUTES * 60_000,
-      killSignal: "SIGKILL",
-    });
-    if (!existsSync(join(folder, "loaded")) || error || signal === "SIGINT" || signal === "SIGTERM") {
-      throw new InputError(
-        `Cannot tell which files ${target} loads: ${error?.message ?? signal ?? "it did not load"}.`,
-      );
+    for (const subject of await executor.names()) {
+      if (subject !== (options.subject ?? subject)) continue;
+      await executor.call("takeSteps", subject, { subject }).catch((error) => {
+        // The checks report a subject that cannot be run.
+        if (!(error instanceof InputError)) throw error;
+      });
     }
+    await executor.close();
     const lines = readdirSync(folder).flatMap((log) =>
       readFileSync(join(folder, log), "utf8").split("\n").slice(0, -1),
     );
     return lines.map((line) => JSON.parse(line));
   } finally {
+    await executor.close();
     rmSync(folder, { recursive: true, force: true });
   }
 }
@@ -84,8 +84,8 @@ function digestOf(file: string): string {
  * A hash of every file that is read while a target loads and its subjects take their first steps, since the subject
  * file is often only an adapter. A file that changes meanwhile is the subject's output, such as a log, and is left out.
  */
-export function hashSources(target: string, options: TargetOptions = {}): string {
-  const reads = traceReads(target, options).filter(([path]) => isRelevant(path) && existsSync(path));
+export async function hashSources(target: string, options: SourceOptions = {}): Promise<string> {
+  const reads = (await traceReads(target, options)).filter(([path]) => isRelevant(path) && existsSync(path));
   const isChanged = ([path, modified]: Read): boolean =>
     statSync(path).isFile() && `${statSync(path, { bigint: true }).mtimeNs}` !== modified;
   const written = new Set(reads.filter(isChanged).map(([path]) => path));

@@ -1,0 +1,4 @@
+import { serve } from "../executor/serve.js";
+import { sourcesService } from "./service.js";
+
+serve(sourcesService);
