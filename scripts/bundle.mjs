@@ -37,7 +37,7 @@ const wholeMathjs = {
  * Bundles the entries, with every package but the `external` ones, into one flat folder, and adds those packages' assets
  * and licences. Every `*.worker.ts` becomes an entry of its own, `<name>.worker.js`. Run from the repository's root.
  */
-export async function bundle(outdir, entries, { external, plugins = [] }) {
+export async function bundle(outdir, entries, { external, plugins = [], alias }) {
   const workers = readdirSync("src", { recursive: true })
     .filter((file) => file.endsWith(".worker.ts"))
     .map((file) => [basename(file, ".ts"), join("src", file)]);
@@ -51,7 +51,7 @@ export async function bundle(outdir, entries, { external, plugins = [] }) {
     platform: "node",
     target: "node20",
     // Its main entry is CommonJS, which cannot be tree-shaken.
-    alias: { "ml-matrix": "./node_modules/ml-matrix/src/index.js" },
+    alias: { "ml-matrix": "./node_modules/ml-matrix/src/index.js", ...alias },
     // TensorFlow.js would use node-fetch only to download a model.
     external: [...external, "node-fetch"],
     // Bundled CommonJS code calls `require` for Node's own modules, and MathJax would look for its package.json.

@@ -31,7 +31,10 @@ const stage = mkdtempSync(join(tmpdir(), "ratecheck-bundle-"));
 const copy = (from, ...to) => cpSync(from, join(stage, ...to), { recursive: true, dereference: true });
 try {
   const entries = { gpu: "scripts/cifar-gpu.ts", cli: "src/cli/main.ts" };
-  await bundle(join(stage, "dist"), entries, { external: ["webgpu", "@napi-rs/canvas", "jiti", "vitest"] });
+  await bundle(join(stage, "dist"), entries, {
+    alias: { "ratecheck/cifar": "./src/cifar/index.ts" },
+    external: ["webgpu", "@napi-rs/canvas", "jiti", "vitest"],
+  });
   // The WebGPU back end looks for these in node_modules.
   const tensorflow = ["@tensorflow/tfjs-core", "@tensorflow/tfjs-backend-webgpu"];
   for (const name of tensorflow) {

@@ -1,4 +1,5 @@
-import { cpSync, lstatSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync, unlinkSync } from "node:fs";
+import { cpSync, lstatSync, mkdtempSync, readdirSync, readFileSync, symlinkSync, unlinkSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -51,11 +52,11 @@ async function install(home: string): Promise<Installation> {
 
 export default async function setup({ provide }) {
   const home = mkdtempSync(join(tmpdir(), "ratecheck-"));
-  const remove = () => rmSync(home, { recursive: true, force: true });
+  const remove = () => rm(home, { recursive: true, force: true });
   try {
     provide("installation", await install(home));
   } catch (error) {
-    remove();
+    await remove();
     throw error;
   }
   return remove;
