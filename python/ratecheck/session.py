@@ -1,7 +1,6 @@
 """Runs the ratecheck command on subjects that live in this process, and so may be closures made inside a test."""
 
 import contextlib
-import ctypes
 import hmac
 import json
 import os
@@ -13,15 +12,12 @@ import threading
 
 from .adapters.generators import Generators
 from .command import find_command
+from .guards import Abandoned, exits_trapped, interruptible
 from .server import Server
 
 POLL_SECONDS = 0.1
 # The command needs a `.py` target, but reads its subjects from us.
 TARGET = __file__
-
-
-class _Abandoned(BaseException):
-    """Raised inside a subject that is still running when the command has given up on it."""
 
 
 def _accept(listener, token, finished):
@@ -69,7 +65,7 @@ def run_apart(arguments):
 def run(arguments, subjects):
     """The exit status, standard output and standard error of `ratecheck <arguments>`."""
     token = secrets.token_hex(16)
-    with socket.create_server(("127.0.0.1", 0)) as listener:
+    with socket.create_server(("127.0.0.1", 0)) as listener, interruptible() as interrupt:
         process = subprocess.Popen(
             [*find_command(), *arguments],
             env={**os.environ, "RATECHECK_CLIENT": f"{listener.getsockname()[1]}:{token}:pipes"},
@@ -79,21 +75,20 @@ def run(arguments, subjects):
             encoding="utf-8",
         )
         output, finished, served = [], threading.Event(), threading.Event()
-        server_thread = ctypes.c_ulong(threading.get_ident())
 
         def watch():
             output.extend(process.communicate())
             finished.set()
             if not served.wait(1):
-                ctypes.pythonapi.PyThreadState_SetAsyncExc(server_thread, ctypes.py_object(_Abandoned))
+                interrupt()
 
         watcher = threading.Thread(target=watch, daemon=True)
         watcher.start()
         try:
             if connection := _accept(listener, token, finished):
-                with connection, _streams(connection) as (reader, writer):
+                with connection, _streams(connection) as (reader, writer), exits_trapped():
                     Server(lambda: subjects, reader, writer).serve()
-        except (_Abandoned, ConnectionError):
+        except (Abandoned, ConnectionError):
             pass
         except BaseException:
             process.kill()

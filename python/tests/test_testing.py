@@ -1,6 +1,8 @@
 """`check` and the other commands, on subjects that exist only inside a test."""
 
+import os
 import re
+import time
 
 import numpy as np
 import pytest
@@ -122,13 +124,18 @@ def test_a_real_hyperparameter_is_a_float_even_when_whole():
     assert seen == {(float, int)}
 
 
-def test_a_subject_that_hangs_fails_the_test():
-    def hangs(x):
-        while True:
-            pass
+def spin():
+    while True:
+        pass
 
-    with pytest.raises(ratecheck.InputError, match="did not finish"):
-        ratecheck.check({"name": "s", "like": "gd", "solve": hangs}, timeout=0.5)
+
+@pytest.mark.parametrize(
+    ("misdeed", "message"),
+    [(spin, "did not finish"), (lambda: time.sleep(600), "did not finish"), (lambda: os._exit(0), "called os._exit")],
+)
+def test_a_subject_that_hangs_or_exits_fails_the_test(misdeed, message):
+    with pytest.raises(ratecheck.InputError, match=message):
+        ratecheck.check({"name": "s", "like": "gd", "solve": lambda x: misdeed()}, timeout=0.5)
 
 
 def test_a_bad_option_is_an_error():

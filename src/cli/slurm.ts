@@ -55,7 +55,7 @@ export function addSlurm(command: Command, identify: SplitRun["identify"]): void
         identify,
         mergeOptions,
         sbatch: sbatch ?? [],
-        threaded: command.name() === "check" && workers === undefined,
+        allotWorkers: command.name() === "check" && workers === undefined,
       };
       await (await import("./slurm-run.js")).runOnSlurm(run, command.opts());
       // The command's own action would do the work here.

@@ -15,7 +15,7 @@ export interface SplitRun {
   /** The user's options for sbatch. Each entry is one `#SBATCH` line. */
   sbatch: readonly string[];
   /** Give each shard `--workers`, with the cores that Slurm allots to it. */
-  threaded: boolean;
+  allotWorkers: boolean;
 }
 
 /** A job script runs under /bin/sh on the cluster, whatever wrote it. */
@@ -72,7 +72,7 @@ function script(run: SplitRun, name: string, args: readonly string[]): string {
   return ["#!/bin/sh", ...directives, "", ["exec", ...ratecheck, ...args].join(" "), ""].join("\n");
 }
 
-/** More threads than this are refused by `check`. */
+/** More workers than this are refused by `check`. */
 const MOST_WORKERS = 256;
 
 /** `folder` is relative, and has no character that a shell would read. Task i runs shard `offset` + i. */
@@ -81,7 +81,7 @@ export function shardScript(run: SplitRun, folder: string, offset: number): stri
   const cores = `$((SLURM_CPUS_ON_NODE < ${MOST_WORKERS} ? SLURM_CPUS_ON_NODE : ${MOST_WORKERS}))`;
   return script(run, `ratecheck-${run.command[0]}`, [
     ...run.command.map(quote),
-    ...(run.threaded ? ["--workers", cores] : []),
+    ...(run.allotWorkers ? ["--workers", cores] : []),
     `--shard "${index}/${run.count}"`,
     `--results "${folder}/shard-${index}.json"`,
   ]);
