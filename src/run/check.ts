@@ -4,7 +4,7 @@ import type { Results } from "../contract/results.js";
 import type { RunIdentity, ShardLabel } from "../contract/shards.js";
 import { InputError } from "../math/input-error.js";
 import { DEFAULT_SEED } from "../math/random.js";
-import { defaultTarget, isPythonTarget, type Target } from "../subjects/target.js";
+import { defaultTarget, type Target } from "../subjects/target.js";
 import { conclude, isFailure } from "./conclude.js";
 import { createExecutor, type Executor } from "./executor/executor.js";
 import type { Service } from "./executor/service.js";
@@ -89,8 +89,7 @@ export async function runCampaign(target: Target, campaign: Work, options: Execu
   const executor = createExecutor(checkService, target, campaign, {
     ...options,
     workers: options.workers ?? (claim && !runs && !seeds ? 1 : undefined),
-    // Starting Python may take seconds, which a short run would not repay.
-    atOnce: isPythonTarget(target) ? 1 : 2,
+    eager: true,
     brief: !(runs ?? steps ?? dimension),
   });
   const found: Finding[] = [];

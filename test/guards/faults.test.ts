@@ -1,9 +1,11 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { expect, test, vi } from "vitest";
 import { runCifar } from "../../src/cifar/experiment.js";
 import { check, worstCase } from "../../src/index.js";
 import { batchFiles, scratch } from "../cifar/sample-data.js";
-import { descentSource, project } from "../cli/project.js";
+import { descentSource, project, ROOT } from "../cli/project.js";
 
 const BOUND = ["--only", "bound", "--runs", "1", "--steps", "3", "--json"];
 const config = (...subjects) => ({ "a.mjs": `import { exit } from "node:process"; export default [${subjects}];` });
@@ -101,4 +103,13 @@ test("a subject given in code is stopped in a worst case and in training too", a
   const small = { backend: "wasm", epochs: 2, images: 2, rates: [0.1], timeout: 1 };
   const training = runCifar({ ...small, optimizer, data: scratch(batchFiles()), folder: scratch() });
   await expect(training).rejects.toThrow("late did not return");
+});
+
+test("a short run starts a subject's program once", async () => {
+  const program = join(ROOT, "test", "command", "program.mjs");
+  const counted = `import { appendFileSync } from "node:fs"; appendFileSync("starts", "."); await import(${JSON.stringify(pathToFileURL(program))});`;
+  const subject = { name: "sgd", like: "sgd", command: [process.execPath, "counted.mjs", "sgd"] };
+  const { ratecheck, path } = project({ ...config(JSON.stringify(subject)), "counted.mjs": counted });
+  const { json } = await ratecheck("check", "a.mjs", "--only", "trajectory", "--runs", "1", "--json");
+  expect([json().findings, readFileSync(path("starts"), "utf8")]).toMatchObject([[{ verdict: "holds" }], "."]);
 });

@@ -18,7 +18,8 @@ export const MISDEEDS = {
   throws: { js: 'throw new Error("no luck");', py: 'raise ValueError("no luck")', said: /no luck/ },
 };
 
-/** Every subject writes to its standard output, and starts a child. `forks` does nothing worse. */
+/** Every subject writes to its standard output, and starts a child. That leaves the process group, except
+ * where nothing could then find it. `forks` does nothing worse. */
 export const NAMES = [...Object.keys(MISDEEDS), "forks"];
 
 const scriptSubject = (name) => `{ name: "${name}", like: "sgd", create: () => ({ step(x, g, rate) {
@@ -40,15 +41,15 @@ export default [${NAMES.map(scriptSubject)}];`;
 
 const pythonSubject = (name) => `
 def ${name}(x, g, rate):
-    start_child()
+    start_child(${name === "exits" ? "False" : "True"})
     ${MISDEEDS[name]?.py ?? ""}
     x -= rate * g
 subjects.append(dict(name="${name}", like="sgd", create=lambda hyper: ${name}))`;
 
 const PYTHON = `import functools, os, pathlib, subprocess, time
 @functools.cache
-def start_child():
-    child = subprocess.Popen(["sleep", "600"])
+def start_child(apart):
+    child = subprocess.Popen(["sleep", "600"], start_new_session=apart)
     with pathlib.Path(__file__).with_name("pids").open("a") as pids:
         print(os.getpid(), child.pid, file=pids)
     print("chatter")

@@ -11,8 +11,8 @@ import { NeverStarted, WorkerProcess } from "./worker-process.js";
 export interface Setup extends ExecutorOptions {
   /** The work is soon done, so built-ins need no process that could be interrupted. */
   brief?: boolean;
-  /** How many workers to start before anything is known of the work. The default is 1. */
-  atOnce?: number;
+  /** There are usually many jobs, so a second worker starts beside the first, unless it would have to start a program. */
+  eager?: boolean;
   /** For each worker's standard input. */
   input?: readonly Uint8Array[];
   /** The environment of each worker, if not that of this process. */
@@ -66,7 +66,7 @@ export function createExecutor<Init, Api extends Methods<Api>>(
   const apart = runsInWorkers(target, setup);
   // A Python test serves its subjects over one connection, which cannot be made again.
   const single = !apart || (isPythonTarget(target) && waitingClient({}) !== undefined);
-  const most = single ? 1 : (setup.workers ?? Math.min(MOST_DEFAULT_WORKERS, availableCores()));
+  let most = single ? 1 : (setup.workers ?? Math.min(MOST_DEFAULT_WORKERS, availableCores()));
   const workerInit: WorkerInit = {
     target: target === OPTIMIZERS ? undefined : target,
     options: { python, timeout },
@@ -76,20 +76,20 @@ export function createExecutor<Init, Api extends Methods<Api>>(
   let names: string[] = [];
   let closing: Promise<unknown> | undefined;
 
-  const open = (): Session => {
+  const open = (spare?: boolean): Session => {
     signal?.throwIfAborted();
     if (closing) throw new Error("The executor is closed.");
     const limit = timeout ?? DEFAULT_TIMEOUT;
     const session = apart
-      ? new WorkerProcess(service.worker, workerInit, limit, setup)
+      ? new WorkerProcess(service.worker, { ...workerInit, spare }, limit, setup)
       : inThisProcess(service as Service<unknown, unknown>, workerInit, limit);
     sessions.push(session);
     return session;
   };
 
   /** Resolves once it has loaded the target. A process that a subject brings down is replaced for the next call. */
-  const startWorker = async (): Promise<Worker<Api>> => {
-    let session = open();
+  const startWorker = async (spare?: boolean): Promise<Worker<Api>> => {
+    let session = open(spare);
     names = await session.ready;
     const anyone = names.length === 1 ? names[0] : `A subject${typeof target === "string" ? ` of ${target}` : ""}`;
     const attempt = async (call: Call, emit: unknown): Promise<unknown> => {
@@ -116,25 +116,29 @@ export function createExecutor<Init, Api extends Methods<Api>>(
   signal?.addEventListener("abort", abort);
   const unlessAborted = <T>(work: Promise<T>): Promise<T> => Promise.race([aborted, work]);
 
-  const atOnce = Math.min(most, setup.workers ?? setup.atOnce ?? 1);
   const created = performance.now();
   let startUp = 0;
   if (signal?.aborted) abort();
-  const starts = Array.from({ length: atOnce }, startWorker);
+  const eager = setup.eager && !setup.workers && most > 1 && !isPythonTarget(target);
+  const starts = eager
+    ? [startWorker(), startWorker(true)]
+    : Array.from({ length: setup.workers ? most : 1 }, () => startWorker());
   const first = Promise.any(starts).catch(({ errors: [error] }) => Promise.reject(error));
-  first.then(() => (startUp = performance.now() - created)).catch(() => {});
+  const anyStarted = first.then(
+    () => {
+      startUp = performance.now() - created;
+      return true;
+    },
+    () => false,
+  );
   const unlessFailed = (start: Promise<Worker<Api>>): Promise<Worker<Api> | undefined> =>
     start.catch(async (error) => {
-      if (
-        await first.then(
-          () => !closing,
-          () => false,
-        )
-      )
-        setup.onLeftOut?.(messageOf(error));
+      if ((await anyStarted) && !closing) setup.onLeftOut?.(messageOf(error));
       return undefined;
     });
   const workers = starts.map(unlessFailed);
+  // A spare worker that has given up leaves its place to a full one.
+  if (eager) starts[1].catch(() => most++);
 
   return {
     call: (method, argument, about) => unlessAborted(first.then((worker) => worker.call(method, argument, about))),

@@ -3,7 +3,7 @@
 import { writeSync } from "node:fs";
 import { workerData } from "node:worker_threads";
 import { progressMeter, TICK_MS } from "../../execute/heartbeat.js";
-import { killTree, processTree } from "./process-tree.js";
+import { killTree, processTree } from "../../subjects/process-tree.js";
 
 const { signs, channel } = workerData as { signs: Int32Array; channel: number };
 const progressed = progressMeter(signs);

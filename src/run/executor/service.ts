@@ -1,7 +1,8 @@
 import { setClock } from "../../execute/heartbeat.js";
 import { InputError } from "../../math/input-error.js";
 import { OPTIMIZERS } from "../../optimizers/index.js";
-import { type OpenTarget, openTarget, type Target, type TargetOptions } from "../../subjects/target.js";
+import { loadTarget, type OpenTarget, openTarget, type Target, type TargetOptions } from "../../subjects/target.js";
+import { chainOf } from "../../subjects/transport/index.js";
 import { trapExits } from "./exit-trap.js";
 
 /** What can be asked of a loaded target. Arguments, events and results must survive `structuredClone`. */
@@ -9,7 +10,6 @@ export type Methods<Api> = { [Name in keyof Api]: (argument: never, emit: never)
 
 export interface LoadedTarget extends OpenTarget {
   target: Target;
-  options: TargetOptions;
 }
 
 /** One kind of work on a target, which is the same code in a worker process and in this one. */
@@ -27,6 +27,8 @@ export interface WorkerInit<Init = unknown> {
   target?: Target;
   options: TargetOptions;
   init: Init;
+  /** It was started before the work was known to repay it, so it must give up rather than start a program. */
+  spare?: boolean;
 }
 
 export interface Call {
@@ -60,12 +62,15 @@ export type Watchdog = <T>(subject: string, work: () => Promise<T>) => Promise<T
 /** Loads the target in this process. */
 export function openSession(
   service: Service<unknown, unknown>,
-  { target: given, options, init }: WorkerInit,
+  { target: given, options, init, spare }: WorkerInit,
   watchdog: Watchdog = (_, work) => work(),
 ): Session {
   const opening = (async (): Promise<LoadedTarget> => {
     const target = given ?? OPTIMIZERS;
-    return { ...(await openTarget(target, options)), target, options };
+    if (spare && (await loadTarget(target)).flatMap(chainOf).some(({ command }) => command)) {
+      throw new Error("A spare worker starts no program.");
+    }
+    return { ...(await openTarget(target, options)), target };
   })();
   const methods = opening.then((opened) => {
     setClock(!service.untimed);

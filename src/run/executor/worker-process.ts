@@ -5,7 +5,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { packagePath } from "../../contract/package.js";
 import { TICK_MS } from "../../execute/heartbeat.js";
 import { InputError, messageOf } from "../../math/input-error.js";
-import { HAS_GROUPS, killTree, processTree } from "./process-tree.js";
+import { HAS_GROUPS, killGroup, killTree, processTree } from "../../subjects/process-tree.js";
 import { MONITOR_CHANNEL, type Reply, type Request } from "./serve.js";
 import { type Call, type Session, SubjectStopped, stalled, type WorkerInit } from "./service.js";
 
@@ -117,7 +117,8 @@ export class WorkerProcess implements Session {
     const { child } = this;
     const closed = once(child, "close").catch(() => {});
     const how = await once(child, "exit").then(([status, signal]) => signal ?? `exit status ${status}`, messageOf);
-    this.kill(HAS_GROUPS && child.pid ? [child.pid] : []);
+    this.alive = false;
+    killGroup(child.pid);
     await Promise.race([closed, delay(DRAIN_MS, undefined, { ref: false })]);
     for (const stream of child.stdio ?? []) stream?.destroy();
     return how;

@@ -6,6 +6,7 @@ import { openSync } from "node:fs";
 import { connect, createServer, Socket } from "node:net";
 import type { Readable, Writable } from "node:stream";
 import { workerData } from "node:worker_threads";
+import { killGroup, killTree, processTree } from "../process-tree.js";
 import {
   type Client,
   ENDED,
@@ -107,12 +108,9 @@ function start([program, ...args]: readonly string[], cwd: string): () => void {
   raise(OPENED);
   const { pid } = child;
   const kill = (): void => {
-    try {
-      if (POSIX) process.kill(-(pid as number), "SIGKILL");
-      else child.kill();
-    } catch {
-      // Nothing of the group is left.
-    }
+    // Once it has ended, only its group is left to find.
+    if (child.exitCode === null && child.signalCode === null) killTree(pid ? processTree(pid) : []);
+    else killGroup(pid);
   };
   const reaper = POSIX && pid ? startReaper(pid) : undefined;
   child.on("error", unstarted);

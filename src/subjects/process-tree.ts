@@ -23,14 +23,24 @@ export function processTree(root: number): number[] {
   return [...tree];
 }
 
+/** What is left of a process that has ended: the members of its group. */
+export function killGroup(leader: number | undefined): void {
+  if (HAS_GROUPS && leader) kill(-leader);
+}
+
+function kill(pid: number): void {
+  try {
+    process.kill(pid, "SIGKILL");
+  } catch {
+    // It has ended, or leads no group.
+  }
+}
+
 /** Kills each process and any group that it leads. A parent goes first, so that it cannot react, but the caller last. */
 export function killTree(tree: readonly number[]): void {
   const inOrder = tree[0] === process.pid ? [...tree.slice(1), process.pid] : tree;
-  for (const pid of inOrder.flatMap((pid) => (HAS_GROUPS ? [-pid, pid] : [pid]))) {
-    try {
-      process.kill(pid, "SIGKILL");
-    } catch {
-      // It has ended, or leads no group.
-    }
+  for (const pid of inOrder) {
+    killGroup(pid);
+    kill(pid);
   }
 }
