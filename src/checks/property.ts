@@ -43,10 +43,7 @@ export interface Property<Input> {
 }
 
 /** The keys under which a counterexample holds the property's id and the input. Stored files depend on them. */
-export interface StoredKeys {
-  id: string;
-  input: string;
-}
+type StoredKeys = Record<"id" | "input", string>;
 
 /** Shrinking stops after this many inputs, even if `simpler` never runs out. */
 const MAX_SHRINKING_TRIES = 200;
@@ -103,8 +100,9 @@ function test<Input>(
 export function defineCheck<Input>(
   name: string,
   properties: readonly Property<Input>[],
-  keys: StoredKeys = { id: "property", input: "input" },
+  ownKeys: Partial<StoredKeys> = {},
 ): Check {
+  const keys = { id: "property", input: "input", ...ownKeys };
   const applying = (subject: ResolvedSubject) => properties.filter((property) => property.applies(subject));
   return {
     name,

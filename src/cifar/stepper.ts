@@ -76,11 +76,8 @@ export function createStepper(
       for (let i = 0; i < statistics.length; i++) statistics[i] += STATISTICS_RATE * (measured[i] - statistics[i]);
       const g = handOver(gradient);
       try {
-        if (Number.isFinite(loss))
-          requireFinished(
-            subject,
-            blamed("in step", () => rule.step(x, g, learningRate, oracle(batch, random))),
-          );
+        const step = (): void => requireFinished(subject, rule.step(x, g, learningRate, oracle(batch, random)));
+        if (Number.isFinite(loss)) blamed("in step", step);
       } catch (error) {
         // A rule that throws once its weights overflow has diverged, and the other runs can go on.
         if (fault || allFinite(Float32Array.from(x))) throw error;

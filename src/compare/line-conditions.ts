@@ -1,13 +1,11 @@
 import type { Hyper } from "../contract/hyper.js";
-import type { Line, Subject } from "../contract/subject.js";
-import { UNIT_ROUNDOFF } from "../contract/subject.js";
+import { type Line, type Subject, UNIT_ROUNDOFF } from "../contract/subject.js";
 import { blameSubject } from "../execute/blame.js";
 import { execute } from "../execute/execute.js";
 import { MAX_LINE_CALLS } from "../execute/line.js";
 import { formatNumber } from "../math/format.js";
 import { messageOf } from "../math/input-error.js";
-import type { LineCase } from "../scenarios/lines.js";
-import { isParabola, lineOf } from "../scenarios/lines.js";
+import { isParabola, type LineCase, lineOf } from "../scenarios/lines.js";
 import type { ResolvedSubject } from "../subjects/resolved.js";
 import { supports } from "../subjects/scope.js";
 

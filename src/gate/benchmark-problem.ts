@@ -1,7 +1,6 @@
 import { type ClassName, formulaScope, type Known } from "../contract/classes.js";
 import { type Hyper, type HyperSpec, resolveHyper } from "../contract/hyper.js";
-import type { Line, Oracle, Point, Subject } from "../contract/subject.js";
-import { isOptimizer } from "../contract/subject.js";
+import { isOptimizer, type Line, type Oracle, type Point, type Subject } from "../contract/subject.js";
 import type { Run } from "../execute/drive.js";
 import { startSchedule, startTransform } from "../execute/instance.js";
 import { fitRank } from "../execute/shapes.js";

@@ -1,6 +1,5 @@
 import type { Claim } from "../contract/claim.js";
-import type { ClassName } from "../contract/classes.js";
-import { isStronglyConvex } from "../contract/classes.js";
+import { type ClassName, isStronglyConvex } from "../contract/classes.js";
 import type { Plot } from "../contract/plot.js";
 import { isOptimizer, type Precision } from "../contract/subject.js";
 import { tryRunning } from "../execute/blame.js";

@@ -1,6 +1,5 @@
 import * as z from "zod";
-import type { Hyper } from "../contract/hyper.js";
-import { describeHyper } from "../contract/hyper.js";
+import { describeHyper, type Hyper } from "../contract/hyper.js";
 import type { TensorOptions } from "../contract/subject.js";
 import type { RecordedPlan } from "../execute/plan.js";
 import { lengthOf, spansOf } from "../execute/shapes.js";

@@ -6,7 +6,7 @@ import { postcondition } from "./postconditions.js";
 import { leavesInputs, survivesInterruptions } from "./state.js";
 import { TRAJECTORIES } from "./trajectory.js";
 
-const KEYS = { id: "property", input: "scenarios" };
+const KEYS = { input: "scenarios" };
 
 export const CONFORMANCE_CHECKS: readonly Check[] = [
   defineCheck("trajectory", TRAJECTORIES, KEYS),

@@ -1,7 +1,6 @@
 import type { HyperSpec } from "../../contract/hyper.js";
 import type { Plot } from "../../contract/plot.js";
-import type { Fact } from "../facts.js";
-import { atLeast, atMost, near } from "../facts.js";
+import { atLeast, atMost, type Fact, near } from "../facts.js";
 import { curve } from "../figures.js";
 import { type FixedProblemRunner, parabola, type Scene, sceneOf, separable } from "./fixed-problem-runner.js";
 import type { Phenomenon } from "./phenomenon.js";

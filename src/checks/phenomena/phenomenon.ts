@@ -1,10 +1,8 @@
 import type { Plot } from "../../contract/plot.js";
 import { InputError } from "../../math/input-error.js";
 import type { Check } from "../check.js";
-import type { Fact } from "../facts.js";
-import { judgeFacts, ON_A_FIXED_PROBLEM } from "../facts.js";
-import type { Property } from "../property.js";
-import { defineCheck, skipped } from "../property.js";
+import { type Fact, judgeFacts, ON_A_FIXED_PROBLEM } from "../facts.js";
+import { defineCheck, type Property, skipped } from "../property.js";
 import { FixedProblemRunner } from "./fixed-problem-runner.js";
 
 export type Observation = { facts: Fact[]; ratio?: number; plots?: Plot[] } | { skipped: string[] };
@@ -49,5 +47,5 @@ function propertyOf(phenomenon: Phenomenon): Property<undefined> {
 }
 
 export function checkOf(name: string, phenomena: readonly Phenomenon[]): Check {
-  return defineCheck(name, phenomena.map(propertyOf), { id: "phenomenon", input: "input" });
+  return defineCheck(name, phenomena.map(propertyOf), { id: "phenomenon" });
 }

@@ -1,8 +1,7 @@
 import type { HyperSpec } from "../../contract/hyper.js";
 import { formatCount } from "../../math/format.js";
 import { createRandom } from "../../math/random.js";
-import type { Fact } from "../facts.js";
-import { atMost } from "../facts.js";
+import { atMost, type Fact } from "../facts.js";
 import type { FixedProblemRunner } from "./fixed-problem-runner.js";
 import { type Adversary, D, play, rareSlope } from "./online.js";
 import type { Observation, Phenomenon } from "./phenomenon.js";

@@ -1,6 +1,5 @@
 import { dot } from "../../math/vector.js";
-import type { Fact } from "../facts.js";
-import { near } from "../facts.js";
+import { type Fact, near } from "../facts.js";
 import { type FixedProblemRunner, sceneOf } from "./fixed-problem-runner.js";
 import { CLASSICAL, classical } from "./momentum.js";
 import type { Phenomenon } from "./phenomenon.js";

@@ -105,35 +105,18 @@ export const reference: Sampled<Scenario> = {
   },
 };
 
-/** x ↦ Qx + shift and f ↦ factor·f, where Q is given by its rows. */
+/** x ↦ Qx + shift and f ↦ factor·f. `entry` gives Q's row i and column k, where Q is not the identity. */
 interface Change {
-  rows?(scenario: Scenario): number[][];
+  entry?(i: number, k: number, scenario: Scenario): number;
   shift?: number;
   factor?: number;
 }
 
-const signedRows = ({ x0 }: Scenario, at: (i: number) => number, sign: (i: number) => number): number[][] =>
-  x0.map((_, i) => x0.map((_, k) => (k === at(i) ? sign(i) : 0)));
-
 const CHANGES: Partial<Record<Invariance, Change>> = {
   translation: { shift: 7.3 },
-  rotation: { rows: ({ axes }) => axes },
-  permutation: {
-    rows: (scenario) =>
-      signedRows(
-        scenario,
-        (i) => (i + 1) % scenario.x0.length,
-        () => 1,
-      ),
-  },
-  reflection: {
-    rows: (scenario) =>
-      signedRows(
-        scenario,
-        (i) => i,
-        (i) => (i % 2 ? 1 : -1),
-      ),
-  },
+  rotation: { entry: (i, k, { axes }) => axes[i][k] },
+  permutation: { entry: (i, k, { x0 }) => Number(k === (i + 1) % x0.length) },
+  reflection: { entry: (i, k) => (k !== i ? 0 : i % 2 ? 1 : -1) },
   "gradient-scale": { factor: 64 },
 };
 
@@ -145,14 +128,8 @@ export const invariances: Sampled<Scenario>[] = Object.entries(CHANGES).map(([id
   statement: `its path is unchanged by ${id.replace("gradient-scale", "scaling")} of the problem`,
   referenceFree: true,
   judge(subject, scenario) {
-    const { shift = 0, factor = 1 } = change;
-    const Q =
-      change.rows?.(scenario) ??
-      signedRows(
-        scenario,
-        (i) => i,
-        () => 1,
-      );
+    const { entry = (i, k) => Number(i === k), shift = 0, factor = 1 } = change;
+    const Q = scenario.x0.map((_, i) => scenario.x0.map((_, k) => entry(i, k, scenario)));
     const turn = (x: number[], by = 0): number[] => Q.map((row) => dot(row, x) + by);
     const changed: Scenario = {
       ...scenario,

@@ -8,8 +8,7 @@ import type { ResolvedSubject } from "../../subjects/resolved.js";
 import { ownReference, supports } from "../../subjects/scope.js";
 import { settingsFor } from "../../subjects/settings.js";
 import { defineCheck } from "../property.js";
-import type { Sampled } from "./sampled.js";
-import { sampled } from "./sampled.js";
+import { type Sampled, sampled } from "./sampled.js";
 
 const DECREASE = "φ(a) ≤ φ(0) + c1·a·φ′(0)";
 const STATEMENTS: Record<string, string> = {

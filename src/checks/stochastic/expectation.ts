@@ -15,8 +15,7 @@ import { describeError, describeSettings, describeValues } from "../sampling/des
 import { plotSteps } from "../sampling/plots.js";
 import { shrink } from "../sampling/shrink.js";
 import { realCode, searchWithSurrogate } from "../sampling/surrogate.js";
-import type { SampledSubject } from "../sampling/trial.js";
-import { stepsSchema } from "../sampling/trial.js";
+import { type SampledSubject, stepsSchema } from "../sampling/trial.js";
 import { CandidateSearch } from "./candidates.js";
 import { budgetFor, FALSE_ALARM, undecided } from "./effort.js";
 import { type AnyTrial, type RandomTrial, randomTrialSchema } from "./experiment.js";

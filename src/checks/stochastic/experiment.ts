@@ -7,8 +7,14 @@ import { type RandomSpec, randomSpecSchema } from "../../problems/stochastic/spe
 import type { ResolvedClaim } from "../../subjects/resolved.js";
 import type { Sizes } from "../sampling/horizon-sweep.js";
 import type { RateInput } from "../sampling/rate-check.js";
-import type { SampledSubject } from "../sampling/trial.js";
-import { type ClaimTrial, type MeasuredRun, measuredRun, positionsSchema, stepsSchema } from "../sampling/trial.js";
+import {
+  type ClaimTrial,
+  type MeasuredRun,
+  measuredRun,
+  positionsSchema,
+  type SampledSubject,
+  stepsSchema,
+} from "../sampling/trial.js";
 import type { Budget } from "./effort.js";
 import { Repetitions } from "./repetitions.js";
 

@@ -1,6 +1,5 @@
 import { judgeFacts, ON_A_FIXED_PROBLEM } from "../../facts.js";
-import type { Property } from "../../property.js";
-import { defineCheck, skipped } from "../../property.js";
+import { defineCheck, type Property, skipped } from "../../property.js";
 import { ackleyExample } from "./ackley.js";
 import {
   bfgsExample,
@@ -42,7 +41,4 @@ function propertyOf({ run, ...named }: WorkedExample): Property<undefined> {
   };
 }
 
-export const workedExampleCheck = defineCheck("worked-example", WORKED_EXAMPLES.map(propertyOf), {
-  id: "example",
-  input: "input",
-});
+export const workedExampleCheck = defineCheck("worked-example", WORKED_EXAMPLES.map(propertyOf), { id: "example" });

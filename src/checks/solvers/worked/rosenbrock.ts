@@ -12,8 +12,7 @@ import { gradientOf, settingsOf } from "../../../scenarios/solver.js";
 import type { ResolvedSubject } from "../../../subjects/resolved.js";
 import { isKnownSolver, supports } from "../../../subjects/scope.js";
 import { isBuiltIn } from "../../../subjects/settings.js";
-import type { Fact } from "../../facts.js";
-import { atMost, near } from "../../facts.js";
+import { atMost, type Fact, near } from "../../facts.js";
 import { contourPlot, seriesOf } from "../../figures.js";
 import type { WorkedExample } from "./example.js";
 
