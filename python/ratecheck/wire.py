@@ -1,5 +1,6 @@
 """Numbers, vectors and frames as the protocol writes them: see docs/protocol.md."""
 
+import functools
 import json
 import math
 
@@ -28,6 +29,12 @@ def as_vector(x):
     return vector
 
 
+@functools.lru_cache(64)
+def _line_of_vectors(*raw):
+    """The line of a result that holds nothing but vectors, as a step's does."""
+    return f"{json.dumps({'result': {}, 'raw': raw})}\n".encode()
+
+
 class Frames:
     """Messages as a line of JSON, followed by the bytes of the fields that are arrays."""
 
@@ -35,12 +42,17 @@ class Frames:
         self._reader, self._writer = reader, writer
         self._encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
         self._decode = json.JSONDecoder().raw_decode
+        self._line, self._header = b"", {}
 
     def receive(self):
         """None, once ratecheck has finished."""
         if not (line := self._reader.readline()).endswith(b"\n"):
             return None
-        message, _ = self._decode(line.decode())
+        # From one step to the next, a line is most often the same.
+        if line != self._line:
+            self._header, _ = self._decode(line.decode())
+            self._line = line if "raw" in self._header and self._header.get("call") in (None, "step") else b""
+        message = self._header.copy()
         for name, length in message.get("raw", ()):
             vector = message[name] = np.empty(length, _DOUBLE)
             if self._reader.readinto(vector) < vector.nbytes:
@@ -55,12 +67,13 @@ class Frames:
             if type(value) is np.ndarray:
                 raw.append((name, value.size))
                 vectors.append(value)
-        if raw:
-            for name, _ in raw:
-                del fields[name]
-            message["raw"] = raw
+        for name, _ in raw:
+            del fields[name]
         write = self._writer.write
-        write(f"{self._encode(message)}\n".encode())
+        if fields is not message and not fields:
+            write(_line_of_vectors(*raw))
+        else:
+            write(f"{self._encode({**message, 'raw': raw} if raw else message)}\n".encode())
         for vector in vectors:
             write(vector)
         self._writer.flush()
