@@ -30,7 +30,7 @@ describe.skipIf(process.platform === "win32")("subjects that spin, sleep, exit, 
     ["bad.mjs", test],
     ["bad.py", pythonTest],
   ])("in %s cost no other its findings in", ([file, it]) => {
-    it.for([["check"], ["gate", "--update"]])("the command %s", async (command) => {
+    it.for([["check"], ["gate", "--baseline", "empty.json"]])("the command %s", async (command) => {
       const { ratecheck, allEnd } = badProject();
       const { status, json } = await ratecheck(...command, file, ...CHEAP_FLAGS);
       expectFindings(json());
@@ -49,7 +49,7 @@ describe.skipIf(process.platform === "win32")("subjects that spin, sleep, exit, 
 
   test.for([
     ["check", (file) => check(file, CHEAP)],
-    ["gate", (file) => gate(file, { ...CHEAP, update: true })],
+    ["gate", (file) => gate(file, { ...CHEAP, baseline: join(file, "..", "empty.json") })],
   ])("cost no other its findings in the library's %s", async ([, enter]) => {
     const { path, allEnd } = badProject();
     expectFindings(await enter(path("bad.mjs")));

@@ -57,9 +57,10 @@ subjects = []
 ${NAMES.map(pythonSubject).join("")}
 `;
 
-/** A project with these subjects in `bad.mjs` and `bad.py`. */
+/** A project with these subjects in `bad.mjs` and `bad.py`, and a baseline that knows none of them. */
 export function badProject(files = {}) {
-  const user = project({ "bad.mjs": SCRIPT, "bad.py": PYTHON, ...files });
+  const baseline = JSON.stringify({ format: "ratecheck-baseline", version: 1, subjects: [] });
+  const user = project({ "bad.mjs": SCRIPT, "bad.py": PYTHON, "empty.json": baseline, ...files });
   const pids = () =>
     (existsSync(user.path("pids")) ? readFileSync(user.path("pids"), "utf8").match(/\d+/g) : null) ?? [];
   const allEnd = async () => {
