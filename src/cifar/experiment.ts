@@ -52,9 +52,10 @@ export async function planCifar(options: ExperimentOptions = {}): Promise<RunSpe
   return executor.call("plan", planOptionsOf(options)).finally(executor.close);
 }
 
-/** Options may hold functions, which cannot be sent to a worker. */
-function planOptionsOf({ optimizer, onEvent, signal, ...data }: CifarOptions): PlanOptions {
-  return data;
+/** The other options may hold functions, which cannot be sent to a worker. */
+function planOptionsOf(options: PlanOptions): PlanOptions {
+  const { models, rates, hyper, seeds, epochs, images, plateau, shortBatch, quick } = options;
+  return { models, rates, hyper, seeds, epochs, images, plateau, shortBatch, quick };
 }
 
 /** Each run, with all but the data that decides its result. */
