@@ -13,8 +13,8 @@ export async function shortfallOf(path: string, run: string): Promise<string | u
   if (!existsSync(path)) return "left no results";
   try {
     const { results } = await readResultsFile(path);
-    if (labelOf(results)?.run !== run) return "ran other code than is here now";
     if (!isCifar(results) && results.partial) return "was interrupted";
+    if (labelOf(results)?.run !== run) return "ran other code than is here now";
     const fault = results.findings.find(({ error }) => error);
     return fault && `could not run a check: ${fault.details[0]}`;
   } catch (error) {
