@@ -37,6 +37,8 @@ export interface DecayFit extends Partial<Omit<FittedLaw, "law" | "intervals">> 
   intervals: FittedLaw["intervals"];
   /** When undecided: the fit under each law that the log allows, best first. */
   candidates?: FittedLaw[];
+  /** When undecided: what the loss did, in a sentence that assumes no law. */
+  progress?: string;
   /** Where no one law holds throughout: the fit of each stretch. The law and figures above are then the last one's. */
   stretches?: Stretch[];
   /** The first logged step at or under the target. */

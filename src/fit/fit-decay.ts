@@ -3,6 +3,7 @@ import { InputError } from "../math/input-error.js";
 import type { DecayFit, FitOptions, FittedLaw, Stretch } from "./decay-fit.js";
 import { judge, MIN_POINTS, type Verdict, WANDERS } from "./judge.js";
 import { decayPlots } from "./plots.js";
+import { describeProgress } from "./progress.js";
 import { joinEpochs, oneRun } from "./restarts.js";
 import { type Curve, inStepOrder, type Logged, stepOffset } from "./steps.js";
 import { holdsAcross, rateJumps, rateStages, stepsDown, withLateSteps } from "./stretches.js";
@@ -118,6 +119,7 @@ export function fitLogged(all: Logged, { target }: FitOptions, name = "The log")
   const verdict: Verdict = blownUp
     ? { law: "diverging", notes: [ending] }
     : judgeRun(curve, rates?.subarray(0, count), least, target);
+  if (verdict.law === "undecided") verdict.progress = describeProgress(curve);
   if (!blownUp && gap > 2 * longestGap) verdict.notes.push(`${ending} If that stopped the run, it diverged.`);
   if (restarts > 0) {
     verdict.notes.push(

@@ -71,6 +71,7 @@ export function describeDecay(fit: DecayFit & Partial<LogFit>, target?: number):
   else if (target !== undefined && !fit.target && !fit.candidates?.length) {
     lines.push(row("target", `${target} was not reached, and this law gives no forecast`));
   }
+  if (fit.progress) lines.push(indent(fit.progress));
   lines.push(...fit.notes.filter((note) => !last?.notes.includes(note)).map(indent));
   lines.push(...(last ? stretches.flatMap((each) => stretch(each, reached)) : candidates(fit, reached)));
   const numbering = fit.stepColumn ? ` (from "${fit.stepColumn}")` : fit.column ? " (counted by row)" : "";

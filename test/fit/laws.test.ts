@@ -114,3 +114,9 @@ test("bad arguments are named, and good ones are not changed", () => {
   fitDecay(losses);
   expect(losses).toEqual(before);
 });
+
+test("an undecided log still says what the loss did", () => {
+  const { law, progress } = fitDecay(Array.from({ length: 100 }, (_, i) => 5 - i / 100));
+  expect(law).toBe("undecided");
+  expect(progress).toMatch(/starts at 5 and averages 4.055 .* step 91. That is 0.1 below .* still falling/);
+});

@@ -60,6 +60,17 @@ const LINES = {
     `Epoch ${t}/40\n-----\ntrain Loss: ${y} Acc: 0.7\nval Loss: ${v} Acc: 0.9\n`,
   "phases as headings": (t, y, v) => `Epoch ${t}\nTraining...\n  Loss: ${y}\nRunning Validation...\n  Loss: ${v}`,
   "the best so far": (t, y) => `Epoch ${t}: loss ${y} (best loss 0.1000 at epoch 3)`,
+  "a remark on some lines": (t, y) => `Epoch ${t} ${every(3, t, "(new best) ")}loss ${y}`,
+  "a remark on most lines, from the first": (t, y, v) =>
+    `${t % 9 ? "New best! " : ""}Epoch ${t} loss ${y} val loss ${v}`,
+  "a validation between the steps": (t, y, v) => `step ${t} loss ${y}${every(4, t, `\nstep ${t + 1} val loss ${v}`)}`,
+  "a result in other words": (t, y) =>
+    `iterations: ${t}, training error: ${y}${every(40, t, `\n{ error: ${y}, iterations: 40 }`)}`,
+  underscores: (t, y) => `step_${t}_loss_${y}`,
+  "a loss in a file's name": (t, y, v) => `epoch ${t} mse ${y}\nSaved model_loss_${v}.pt`,
+  "a message in a record": (t, y) => JSON.stringify({ level: 30, time: 1.7e12 + t, msg: `epoch ${t} loss ${y}` }),
+  "a cost called J": (t, y, v) => `it=${t} J=${y} |grad|=${v}`,
+  "a rounded fraction of an epoch": (t, y) => `{'loss': '${y}', 'epoch': '${(t / 30).toFixed(2)}'}`,
   "a checkpoint message": (t, y) => `Epoch ${t} loss ${y}${every(3, t, `\nSaved model at epoch ${t} with loss ${y}`)}`,
   "a mark on some lines": (t, y, v) => `Epoch ${t} loss ${y}${every(2, t, ` val_loss ${v} *`)}`,
   "a total and its parts": (t, y, v) => `step ${t} recon loss: ${v} kl loss: 0.5 total loss: ${y}`,
@@ -136,6 +147,11 @@ const TABLES = {
     "   Iteration     Total nfev        Cost      Cost reduction    Step norm",
     (t, y, v) => `  ${t}   ${t + 1}   ${y}  ${t > 1 ? `${v}  ${v}` : ""}`,
   ],
+  "a pandas frame": ["    accuracy    loss  val loss", (t, y, v) => `${`${t}`.padEnd(2)}       0.5  ${y}    ${v}`],
+  "a table drawn with lines": [
+    "┌───┬───┐\n│ (index) │ epoch │ loss │ acc │\n├───┼───┤",
+    (t, y, v) => `│ ${t - 1} │ ${t} │ '${y}' │ ${v} │`,
+  ],
   fastai: ["epoch     train_loss  valid_loss  accuracy  time", (t, y, v) => `${t}    ${y}    ${v}    0.8    00:12`],
   "a message among the rows": ["step loss lr", (t, y) => `${every(20, t, "now reducing rate\n")}${t} ${y} 0.1`],
   "a long preamble": [
@@ -163,6 +179,11 @@ describe("the training loss is taken from", () => {
     await expectLoss(`losses: [${STEPS.map((t) => `np.float64(${loss(t)})`).join(", ")}]\n`);
     await expectLoss(`[${STEPS.map((t) => loss(t) + (t % 9 ? " " : "\n ")).join("")}]\n`);
   });
+
+  test("a dictionary of lists, printed whole", () =>
+    expectLoss(
+      `Done.\n{'acc': [${STEPS.map((t) => 1 - 1 / t).join(", ")}], 'loss': [${STEPS.map(loss).join(", ")}]}\n`,
+    ));
 
   test("PowerShell's UTF-16, and text with other line ends", async () => {
     const text = print(LINES["Keras 3, then an evaluation"]);

@@ -1,6 +1,8 @@
-import { readFileSync } from "node:fs";
+import { cpSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { Readable } from "node:stream";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { fitLog } from "../../src/fit/index.js";
 
 const FOLDER = "test/fixtures/loss-logs/tensorboard";
@@ -19,6 +21,16 @@ test.each([
 test("a folder of several runs lists them, and one with none says so", async () => {
   await expect(fitLog(FOLDER)).rejects.toThrow(/"keras - train\/epoch_loss".*"pytorch - Loss\/train"/s);
   await expect(fitLog("test/fit")).rejects.toThrow("no TensorBoard event files");
+});
+
+test.each(["/", "_"])("add_scalars under a title that names both phases, joined by %s", async (joint) => {
+  const folder = mkdtempSync(join(tmpdir(), "ratecheck-"));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  for (const phase of ["train", "validation"])
+    cpSync(`${FOLDER}/keras/${phase}`, join(folder, `Training vs. Validation Loss${joint}${phase}`), {
+      recursive: true,
+    });
+  expect((await fitLog(folder)).floor).toBeCloseTo(0.5, 3);
 });
 
 test("a last record that is half written is left out, and damage is named", async () => {

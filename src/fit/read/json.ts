@@ -1,4 +1,6 @@
 import { InputError, messageOf } from "../../math/input-error.js";
+import { MIN_POINTS } from "../judge.js";
+import { parseNumber } from "./numbers.js";
 import type { Series, Sheet } from "./sheet.js";
 import { MAX_RECORD, recordTooLong } from "./text.js";
 
@@ -88,8 +90,10 @@ async function* listEntries(pieces: AsyncIterable<string>, start: number, file: 
   throw new InputError(`${file} is not valid JSON: it ends in the middle of a list.`);
 }
 
+type List = [path: string[], list: unknown[]];
+
 /** The lists in an object, by their paths. pandas writes a column as an object keyed by row number. */
-function listsIn(value: unknown, path: string[] = []): [path: string[], list: unknown[]][] {
+function listsIn(value: unknown, path: string[] = []): List[] {
   if (!isObject(value) || path.length > MAX_NESTING) return [];
   if ("0" in value && "1" in value) return [[path, Object.values(value)]];
   return Object.entries(value).flatMap(([key, inner]) => listsIn(inner, [...path, key]));
@@ -109,19 +113,53 @@ export async function readJsonDocument(
     for await (const entries of listEntries(pieces, opening.lastIndex, file)) entries.forEach(record);
     return;
   }
+  const text = await whole(pieces, file);
+  recordLists(listsIn(parseOrExplain(text.slice(start, text.lastIndexOf("}") + 1), file)), sheet);
+}
+
+async function whole(pieces: AsyncIterable<string>, file: string): Promise<string> {
   let text = "";
   for await (const piece of pieces) {
     text += piece;
-    if (text.length > MAX_WHOLE) {
-      throw new InputError(
-        `${file} is a JSON object larger than the limit of ${MAX_WHOLE / 2 ** 20} MB. Use JSON Lines.`,
-      );
-    }
+    if (text.length > MAX_WHOLE)
+      throw new InputError(`${file} is one object larger than the limit of ${MAX_WHOLE / 2 ** 20} MB. Use JSON Lines.`);
   }
-  const lists = listsIn(parseOrExplain(text.slice(start, text.lastIndexOf("}") + 1), file));
+  return text;
+}
+
+/** The longest list if it is of records, and otherwise all of them as columns. */
+function recordLists(lists: List[], sheet: Sheet): void {
+  const record = recorder(sheet);
   const longest = lists.reduce((most, [, list]) => (list.length > most.length ? list : most), [] as unknown[]);
-  if (isObject(longest[0])) return longest.forEach(record);
   const short = new Set(lists.map(([path]) => path.at(-1))).size === lists.length;
   const names = lists.map(([path]) => path.slice(short ? -1 : 0).join("."));
-  for (const i of longest.keys()) record(Object.fromEntries(lists.map(([, list], j) => [names[j], list[i]])));
+  for (const [i, entry] of longest.entries())
+    record(isObject(longest[0]) ? entry : Object.fromEntries(lists.map(([, list], j) => [names[j], list[i]])));
+}
+
+/** Lists of numbers as Python prints them, each named by the words before it. A lone line needs no brackets. */
+function printedLists(text: string): List[] {
+  const bare = text.replace(/(np\.\w+|tensor|array)\(|(grad_fn|dtype|device)=[^,)]+|\)/gi, "");
+  const pieces =
+    bare.trim().includes("\n") || bare.includes("[")
+      ? bare.split(/\[([^[\]]*)(?:\]|$)/)
+      : bare.split(/(?<![\w.])([-\d].*)/);
+  return pieces.flatMap((piece, i): List[] => {
+    const cells = i % 2 ? (piece.match(/[^\s,]+/g) ?? []) : [];
+    if (cells.length < MIN_POINTS || cells.slice(0, -1).some((cell) => parseNumber(cell) === undefined)) return [];
+    const name = /\p{L}[\p{L}\d_/ ]*(?=[^\p{L}\d]*$)/u.exec(pieces[i - 1].slice(-100))?.[0].trim();
+    return [[[name ?? "column 1"], cells]];
+  });
+}
+
+/** Whether most of a text's numbers are in long lists. Lists that share a name are rows, or a model's weights. */
+export function holdsLists(head: string): boolean {
+  const lists = printedLists(head);
+  const listed = lists.reduce((sum, [, list]) => sum + list.length, 0);
+  const distinct = new Set(lists.map(([path]) => path[0])).size === lists.length;
+  return listed > 0 && distinct && listed > 0.8 * (head.match(/\d*\.\d+/g)?.length ?? Infinity);
+}
+
+export async function readLists(pieces: AsyncIterable<string>, sheet: Sheet): Promise<void> {
+  recordLists(printedLists(await whole(pieces, sheet.file)), sheet);
 }

@@ -17,13 +17,15 @@ export const SCORE =
 /** An objective may fall below zero, which a loss or an error that has stayed above it is taken not to. */
 export const OBJECTIVE = anyOf("objective|obj|objfun|f|fx|fun|fval|function value|energy|elbo");
 const ASIDE = anyOf(`${HELD_OUT_WORDS}|(val|valid|test|v)loss|best|min|max|lowest|std|reduction|change|delta|diff`);
+/** Of "train/val loss: 0.5/0.6" the first number is the training's, and a chart's title that has both names neither. */
+const BOTH_PHASES = /train(ing)?(\/|[ _](vs\.?|and)[ _])(val[a-z]*|test)(?![a-z]| ?$|.*#2$)/gi;
 const FILLER = anyOf(
   `${TRAINING_WORDS}|${SUMMARY.source}|total|current|(mini ?)?batch|step|iter|info|value|the|is|with|and|of`,
   "g",
 );
 const LOSSES = [
   /loss/,
-  anyOf(`cost|${OBJECTIVE.source}`),
+  anyOf(`cost|j|${OBJECTIVE.source}`),
   anyOf("err|error|nll|ce|bce|mse|rmse|mae|l[12]|entropy|crossentropy|residual|gap|suboptimality"),
 ];
 
@@ -63,8 +65,7 @@ export const [TOO_SHORT, NOT_TRAINING, UNKNOWN] = [5, 6, 12];
 
 export function meaningOf(name: string): Meaning {
   const cut = name.lastIndexOf(" - ");
-  // Of "train/val loss: 0.5/0.6", the first number is the training's.
-  const plain = words(name.slice(cut + 1).replace(/train\/(val\w*|test)\b(?! ?$|.*#2$)/i, "train"));
+  const plain = words(name.slice(cut + 1).replace(BOTH_PHASES, "train"));
   const core = [...new Set(plain.replace(FILLER, "").split(" "))].join(" ").trim();
   const is = (role: Role, order = UNKNOWN): Meaning => ({
     role,

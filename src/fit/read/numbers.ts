@@ -40,7 +40,7 @@ export function parseNumber(cell: unknown, notation: Notation = "point"): number
     .replace(WRAPPED, "$1")
     .replace(/[−–]/g, "-")
     .replace(/(?<=[\d.])[df](?=[-+]?\d+$)/i, "e");
-  text = text.replace(/^'|(?<=\d)[ '’_](?=\d{3}(?!\d))/g, "");
+  text = text.replace(/^'|'$|(?<=\d)[ '’_](?=\d{3}(?!\d))/g, "");
   if (GROUPED[notation].test(text)) text = text.replaceAll(notation === "point" ? "," : ".", "");
   if (notation === "comma") text = text.replace(",", ".");
   if (PLAIN.test(text)) return Number(text);

@@ -2,7 +2,7 @@ import { createReadStream } from "node:fs";
 import { stat } from "node:fs/promises";
 import { InputError } from "../../math/input-error.js";
 import { findSeparator, readDelimited } from "./delimited.js";
-import { readJsonDocument, readJsonLines } from "./json.js";
+import { holdsLists, readJsonDocument, readJsonLines, readLists } from "./json.js";
 import { readPrinted } from "./printed.js";
 import { type ReadOptions, Sheet } from "./sheet.js";
 import { type Log, takeLog } from "./take-log.js";
@@ -45,12 +45,6 @@ export async function readLog(source: LogSource, options: ReadOptions): Promise<
   return takeLog(sheet);
 }
 
-/** Losses side by side, as a list or an array is printed. */
-async function* sideBySide(blocks: AsyncIterable<string>): AsyncGenerator<string> {
-  for await (const text of blocks)
-    yield text.match(/(?<![\w.:])[-+]?(\d[\d.]*(e[-+]?\d+)?|nan|inf)/gi)?.join("\n") ?? "";
-}
-
 async function readText(rest: AsyncGenerator<string>, sheet: Sheet): Promise<void> {
   const { file } = sheet;
   const head: string = (await rest.next()).value;
@@ -60,21 +54,18 @@ async function readText(rest: AsyncGenerator<string>, sheet: Sheet): Promise<voi
   const pieces = rejoin(head, rest);
   const filled = head.split("\n", 200).filter((line) => line.trim() !== "");
   const records = filled.filter((line) => /^\s*\{\s*".*\}\s*$/.test(line)).length;
-  if (records >= 2 && records >= filled.length / 2) return readJsonLines(lines(pieces, file), sheet);
+  if (records >= 2 && records >= filled.length / 2) {
+    // A logger may wrap each printed line in a record, and then no key is a loss.
+    const wrapped = /(loss|cost|err)\w*[ :=]+-?\d+\./i.test(head) && !/(loss|cost)[^"]{0,40}"\s*:/i.test(head);
+    return wrapped ? readPrinted(head, lines(pieces, file), sheet) : readJsonLines(lines(pieces, file), sheet);
+  }
   const start = /^(\s*(```|\/\/|#).*\n){0,50}\s*/.exec(head)?.[0].length ?? 0;
   const body = head.slice(start);
   // "[1, 2000] loss: 2.2" only starts as JSON does, and so do settings that are printed above a log.
   const followed = /^(\[[^[\]]*\]|\{.*\}(?=\n)|\{\n[\s\S]*?\n\})\s*[^\s`/#,\]}]/.test(body) && filled.length > 8;
   if (!followed && /^(\{\s*["}]|\[\s*([[\]]|\{\s*"|[-\d.e+NaInfity]+\s*[,\]]))/.test(body))
     return readJsonDocument(head, start, pieces, sheet);
-  const bare = body.replace(/^[a-z_ ]*[:=]|(np\.float\d+|tensor|array)\(|grad_fn=<\w+>|dtype=\w+/gi, "");
-  if (
-    /^[\s[]*(-?\d[\d.e+-]*[,\s)]+){7}[^a-df-z[]*$/i.test(bare) &&
-    body.includes(".") &&
-    (filled.length === 1 || /^\s*\[/.test(bare))
-  ) {
-    return readPrinted("", sideBySide(lines(pieces, file)), sheet);
-  }
+  if (holdsLists(head)) return readLists(pieces, sheet);
   const separator = findSeparator(shown(head));
   return separator
     ? readDelimited(lines(pieces, file), separator, sheet)

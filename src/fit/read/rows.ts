@@ -72,7 +72,12 @@ export function withoutRedraws(
 }
 
 /** The first of the counters that numbers the rows nearly as well as any. Many rows to an epoch are not numbered by it. */
-export function chooseStep(counters: Series[], loss: Series, rows: Rows): [Series, Float64Array] | undefined {
+export function chooseStep(
+  counters: Series[],
+  loss: Series,
+  rows: Rows,
+  printed: boolean,
+): [Series, Float64Array] | undefined {
   const usable = counters.flatMap((series) => {
     const steps = align(series, loss, rows);
     const { rises, falls, whole } = trendOf(steps);
@@ -81,6 +86,8 @@ export function chooseStep(counters: Series[], loss: Series, rows: Rows): [Serie
       if (!Number.isNaN(steps[i])) given++;
       if (steps[i] === steps[i - 1] && loss.values[rows[i]] !== loss.values[rows[i - 1]]) repeats++;
     }
+    // A printed fraction of an epoch is rounded, so the rows are spaced more truly than it is.
+    if (printed && series.order === EPOCH && !whole && falls === 0) return [];
     const moves = Math.max(rises, falls);
     const own = series.kind === loss.kind;
     const sure = own && series.role === "counter" && series.order < EPOCH;

@@ -91,7 +91,7 @@ export function takeLog(sheet: Sheet): Log {
         headings.slice(0, 8),
       ];
   let [step, steps] = groups.reduce<ReturnType<typeof chooseStep>>(
-    (found, group) => found ?? chooseStep(group, loss, rows),
+    (found, group) => found ?? chooseStep(group, loss, rows, layout === "printed"),
     undefined,
   ) ?? [asked, asked && align(asked, loss, rows).slice()];
   if (steps && [Number.NaN, Infinity, -Infinity].some((none) => steps?.includes(none))) {

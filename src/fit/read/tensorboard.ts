@@ -73,7 +73,7 @@ export async function readEventFolder(folder: string, sheet: Sheet): Promise<voi
   if (files.length === 0) throw new InputError(`${folder} is a folder with no TensorBoard event files in it.`);
   for (const file of files.sort()) {
     const path = dirname(file) === "." ? [] : dirname(file).split(sep);
-    const phase = new RegExp(`^(loss\\w* )?(${PHASE_WORDS})( loss)?$`).test(words(path.at(-1) ?? ""))
+    const phase = new RegExp(`^(.*loss\\w* )?(${PHASE_WORDS})( loss)?$`).test(words(path.at(-1) ?? ""))
       ? `${path.pop()}/`
       : "";
     await readEvents(

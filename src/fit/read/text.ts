@@ -43,7 +43,10 @@ export async function* decode(first: Buffer, pieces: AsyncIterable<Buffer>): Asy
 export function shown(text: string): string {
   if (text.includes("\u001b")) text = stripVTControlCharacters(text);
   if (text.includes("\b")) text = text.replace(/[\b]+/g, "\n");
-  text = text.replaceAll("\0", "").replaceAll("\u00a0", " ");
+  text = text
+    .replaceAll("\0", "")
+    .replaceAll("\u00a0", " ")
+    .replace(/[│┃║┆]/g, "|");
   if (!text.includes("|")) return text;
   return text.replace(/%\|[^|\n]{1,400}\|/g, "%||").replace(/(<[\d:?]+, [^\]\n]{1,400}\]) *(?=[^\s,])/g, "$1\n");
 }
