@@ -1,6 +1,7 @@
 import type { Known } from "../../contract/classes.js";
 import type { Oracle, Point, Subject } from "../../contract/subject.js";
 import { drive } from "../../execute/drive.js";
+import { untimed } from "../../execute/heartbeat.js";
 import { InputError } from "../../math/input-error.js";
 import { createRandom, normalVector } from "../../math/random.js";
 import { addScaled, copyOf, scale, type Vector } from "../../math/vector.js";
@@ -109,13 +110,14 @@ export function readCoefficients(
   problem: Problem,
   conditions: Conditions,
 ): Subject | undefined {
+  const precision = precisionOf(subject);
   const whole = conditions.steps <= LONGEST_READING;
   try {
     const recording = record(subject, problem, whole ? conditions : { ...conditions, steps: SETTLING_STEPS });
     const calls = recording.steps.map((step: Call[]) =>
       step.map(({ isProx, step, batch }) => ({ isProx, step, batch })),
     );
-    const { system } = realize(recording, precisionOf(subject));
+    const { system } = untimed(() => realize(recording, precision));
     if (whole) return methodOf(subject.name, system, calls.flat());
     if (!hasSettled(system)) return undefined;
     return methodOf(subject.name, continued(system, conditions.steps), continued(calls, conditions.steps).flat());
