@@ -26,6 +26,10 @@ export const scenarioSchema = z
     groups: z.array(drawnHyperSchema).optional(),
     /** Some tensors have no gradient on some steps. */
     missing: z.boolean().optional(),
+    /** The first tensor has no gradient at the first step. */
+    late: z.boolean().optional(),
+    /** Every weight starts at 0. */
+    zeroStart: z.boolean().optional(),
     mayRefuse: z.boolean().optional(),
     problem: z
       .object({
@@ -49,19 +53,21 @@ export function planOf(scenario: Scenario): RecordedPlan {
   const random = stream("start");
   const x0 = new Float64Array(lengthOf(shapes));
   for (let i = 0; i < x0.length; i++) x0[i] = Math.fround(START_SCALES[i % 3] * (4 * random.uniform() - 2));
+  if (scenario.zeroStart) x0.fill(0);
   const gradients = recordGradients(scenario.gradients, stream("gradients"), steps, x0.length);
   // A warm-up starts from a rate of 0.
   const factors = gradients.map((_, t) => (!scenario.schedule ? 1 : t === 0 && seed % 2 ? 0 : 0.2 + random.uniform()));
   const spans = spansOf(shapes);
   const tensors = gradients.map((g, t) => {
-    if (!scenario.groups && !scenario.missing) return undefined;
+    if (!scenario.groups && !scenario.missing && !scenario.late) return undefined;
     return spans.map((span, k) => {
       const options: TensorOptions = {};
       const own = scenario.groups?.[k] as Hyper | undefined;
       if (own && Object.keys(own).length > 0) {
         options.hyper = "learningRate" in own ? { ...own, learningRate: own.learningRate * factors[t] } : own;
       }
-      if (scenario.missing && (t === 0 ? k % 3 === 1 : random.uniform() < 0.3)) {
+      const isLate = scenario.late && t === 0 && k === 0;
+      if (isLate || (scenario.missing && (t === 0 ? k % 3 === 1 : random.uniform() < 0.3))) {
         options.missing = true;
         g.fill(0, ...span);
       }

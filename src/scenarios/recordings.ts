@@ -32,6 +32,10 @@ const RECORDINGS = {
   huge: (_t, _i, z) => HUGE * z,
   /** Either sign, with sizes from 1 to 2. */
   level: (_t, _i, z) => Math.sign(z) + z / 2,
+  /** Every third coordinate never has a gradient, like the unused rows of an embedding. */
+  sparse: (_t, i, z) => (i % 3 === 0 ? 0 : z),
+  /** Each coordinate keeps its sign, but for a small gradient the other way at step 4. */
+  reversing: (t, i, z) => (i % 2 ? 1 : -1) * (t === 3 ? -0.01 : 1 + z / 4),
 } satisfies Record<string, (t: number, i: number, z: number, u: number, v: number) => number>;
 
 const SIZES = [1, 1e-3, 10, 1e-5, 0.1, 1e-7, 100, 1e-4, 1e-9, 0.01, 1e-6];
