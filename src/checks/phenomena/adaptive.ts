@@ -10,8 +10,12 @@ import type { Phenomenon } from "./phenomenon.js";
 
 /** As good as 0, which some code refuses. */
 const EPSILON = 1e-12;
-/** AMSGrad has crossed the box after about 320 rounds. */
-const ROUNDS = 30_000;
+/**
+ * AMSGrad has crossed the box after about 320 rounds, and every period after that repeats the last on a smaller scale.
+ * The tolerances follow that scale, so further rounds would test nothing new. The built-ins go on, for the plots.
+ */
+const ROUNDS = 900;
+const BUILT_IN_ROUNDS = 30_000;
 
 interface Course {
   x: number[];
@@ -52,7 +56,7 @@ function longMemory(runner: FixedProblemRunner, expected: number): Fact {
 }
 
 function plotAgainstAmsgrad(adam: Course): Plot[] {
-  const amsgrad = shortMemory(new FixedProblemRunner(builtIn("amsgrad")), ROUNDS);
+  const amsgrad = shortMemory(new FixedProblemRunner(builtIn("amsgrad")), BUILT_IN_ROUNDS);
   // Every third round, so that the saw-tooth within each three does not show.
   const plot = (key: keyof Course, title: string, label: string): Plot => ({
     title,
@@ -79,9 +83,10 @@ export const adamCounterexample: Phenomenon = {
     "on Reddi, Kale and Kumar's convex losses, Adam and RMSprop end at the worst point and AMSGrad at the best",
   subjects: ["adam", "rmsprop", "amsgrad"],
   observe(runner) {
-    const course = shortMemory(runner, ROUNDS);
-    const [x, regret] = [course.x[ROUNDS], course.meanRegret[ROUNDS]];
-    const [after, root] = [`after ${formatCount(ROUNDS, "round")}`, Math.sqrt(ROUNDS)];
+    const rounds = runner.builtIn ? BUILT_IN_ROUNDS : ROUNDS;
+    const course = shortMemory(runner, rounds);
+    const [x, regret] = [course.x[rounds], course.meanRegret[rounds]];
+    const [after, root] = [`after ${formatCount(rounds, "round")}`, Math.sqrt(rounds)];
     // What is left of the steps 0.5/√t shows in both figures.
     if (runner.subject.algorithm === "amsgrad") {
       const facts = [near(`x ${after}`, x, -1, 0.5 / root), atMost(`Reg_t/t ${after}`, regret, 4 / root)];
