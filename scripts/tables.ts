@@ -1,9 +1,15 @@
 // The docs pages that are made from the catalogue. `npm run generate` writes them, and a test keeps them current.
+
 import { readFileSync } from "node:fs";
+import { RULE_TABLE } from "../src/algorithms/index.js";
+import { settingsOf } from "../src/algorithms/shared/definition.js";
+import { equationsOf } from "../src/algorithms/shared/reading.js";
 import { THEOREMS, TRAPS } from "../src/claims/index.js";
 import { describeClaim } from "../src/contract/claim.js";
 import { describeHyper } from "../src/contract/hyper.js";
 import { shapeOf } from "../src/contract/subject.js";
+import { printEquations } from "../src/equations/print.js";
+import { namesRead } from "../src/equations/syntax.js";
 import { check } from "../src/run/check.js";
 import { BUILT_IN_NAMES, builtIn } from "../src/subjects/resolve.js";
 
@@ -12,6 +18,26 @@ const code = (text: string): string => (text ? `\`${text}\`` : "");
 function table(header: string[], rows: string[][]): string {
   const line = (cells: string[]): string => `| ${cells.map((cell) => cell.replaceAll("|", "\\|")).join(" | ")} |`;
   return [line(header), `|${"---|".repeat(header.length)}`, ...rows.map(line)].join("\n");
+}
+
+/** Each rule's equations and defaults under its first convention, and the settings that each other one changes. */
+function ruleSections(): string {
+  const sections = RULE_TABLE.map(({ definition }) => {
+    const { name, source, year, conventions } = definition;
+    const equations = equationsOf(definition);
+    const read = namesRead(equations);
+    const usual = settingsOf(definition, {});
+    const rows = Object.keys(conventions).map((convention, k) => {
+      const settings = Object.entries(settingsOf(definition, { convention })).filter(([key, value]) =>
+        k === 0 ? read.has(key) : !Object.is(value, usual[key]) && key !== "emaFrom",
+      );
+      const shown = settings.map(([key, value]) => (Number.isNaN(value) ? `no default ${key}` : `${key} = ${value}`));
+      return [code(convention), shown.join(", ") || "The same"];
+    });
+    const listing = `\`\`\`text\n${printEquations(equations).join("\n")}\n\`\`\``;
+    return `### ${name}\n\n${source} ${year}.\n\n${listing}\n\n${table(["Convention", "Settings"], rows)}`;
+  });
+  return sections.join("\n\n");
 }
 
 function builtInTables(): string {
@@ -28,11 +54,11 @@ function builtInTables(): string {
     code(describeHyper(theorem.hyper ?? {})),
     theorem.source,
   ]);
-  return `${table(["Name", "Shape", "What it is", "Options"], subjects)}\n\n## Claims\n\n${table(["Id", "Built-ins", "Claim", "Settings", "Source"], claims)}`;
+  return `${table(["Name", "Shape", "What it is", "Options"], subjects)}\n\n## Equations\n\n${ruleSections()}\n\n## Claims\n\n${table(["Id", "Built-ins", "Claim", "Settings", "Source"], claims)}`;
 }
 
 async function trapSections(): Promise<string> {
-  const { findings } = await check(undefined, { only: ["trap"] });
+  const { findings } = await check(undefined, { only: ["trap"], workers: 1 });
   const sections = TRAPS.map((trap) => {
     const finding = findings.find(({ id, subject }) => id === trap.id && subject === trap.subject);
     if (finding?.verdict !== "holds") throw new Error(`The trap ${trap.id} was not refuted.`);

@@ -112,10 +112,10 @@ def describe(subject, served):
     fields = {key: value for key, value in subject.items() if value is not None}
     identity = {"id": len(served), "name": str(fields.get("name", ""))}
     served.append(subject)
-    shapes = [shape for shape in SHAPES if shape in fields]
-    if len(shapes) != 1 or not callable(fields.pop(shapes[0])):
+    shapes = [shape for shape in (*SHAPES, "equations") if shape in fields]
+    if len(shapes) != 1 or not (shapes == ["equations"] or callable(fields.pop(shapes[0]))):
         found = " and ".join(shapes) or "none"
-        return {**identity, "error": f"a subject has one function among {', '.join(SHAPES)}, but this has {found}."}
+        return {**identity, "error": f"a subject has equations or one function among {', '.join(SHAPES)}, but this has {found}."}
     if isinstance(fields.get("like"), Mapping):
         fields["like"] = describe(fields["like"], served)
     for key, value in fields.items():

@@ -7,7 +7,8 @@ export const adadelta = defineRule({
   name: "adadelta",
   title: "Adadelta",
   description: "Adadelta: the step is scaled by the ratio of past steps to past gradients",
-  source: "Zeiler 2012",
+  source: "Zeiler",
+  year: 2012,
   equations: `
     s = rho * s + (1 - rho) * g^2
     d = g * sqrt((u + epsilon) / (s + epsilon))

@@ -8,7 +8,8 @@ export const adagrad = defineRule({
   name: "adagrad",
   title: "Adagrad",
   description: "Adagrad: each coordinate's rate falls with the sum of its squared gradients",
-  source: "Duchi, Hazan and Singer 2011",
+  source: "Duchi, Hazan and Singer",
+  year: 2011,
   equations: `
     s = s + g^2
     x = x - learningRate * g / (epsilonInside ? sqrt(${SUM} + epsilon) : sqrt(${SUM}) + epsilon)`,
@@ -23,6 +24,7 @@ export const adagrad = defineRule({
     optax: TENSORFLOW,
     tfjs: TENSORFLOW,
   },
+  openChoices: [{ key: "epsilon", to: [[1e-7, "with the back end's ε of 1e-7"]], within: "any", only: ["tfjs"] }],
   forms: [{ keys: ["initialAccumulator"] }],
   training: { rates: SGD_RATES, hyper: { epsilon: 1e-7, initialAccumulator: 0.1 } },
   slots: ["s"],

@@ -22,7 +22,8 @@ const algorithm: Algorithm = {
   name: "adam",
   title: "Adam",
   description: "Adam: the mean gradient over its root mean square, both corrected for bias",
-  source: "Kingma and Ba 2015",
+  source: "Kingma and Ba",
+  year: 2015,
   equations: `
     m = beta1Decay ? beta1 / t * m + (1 - beta1 / t) * g : beta1 * m + (1 - beta1) * g
     s = beta2 * s + (1 - beta2) * g^2
@@ -74,7 +75,8 @@ export const amsgrad = defineRule({
   name: "amsgrad",
   title: "AMSGrad",
   description: "AMSGrad: Adam with the running maximum of the second moment",
-  source: "Reddi, Kale and Kumar 2018",
+  source: "Reddi, Kale and Kumar",
+  year: 2018,
   supports: [],
   defaults: { ...algorithm.defaults, amsgrad: true },
   conventions: { pytorch: {}, paper: { biasCorrection: false }, keras, optax },
@@ -85,7 +87,8 @@ export const adamw = defineRule({
   name: "adamw",
   title: "AdamW",
   description: "AdamW: Adam with decoupled weight decay",
-  source: "Loshchilov and Hutter 2019",
+  source: "Loshchilov and Hutter",
+  year: 2019,
   hyper: { ...ADAM_HYPER, weightDecay: { min: 0.01, max: 0.3 } },
   invariances: algorithm.invariances?.filter((name) => name !== "translation"),
   defaults: { ...algorithm.defaults, weightDecay: 0.01, decoupled: true },

@@ -5,7 +5,8 @@ export const adamax = defineRule({
   name: "adamax",
   title: "Adamax",
   description: "Adamax: Adam with a decaying maximum of |g| in place of its root mean square",
-  source: "Kingma and Ba 2015",
+  source: "Kingma and Ba",
+  year: 2015,
   equations: `
     m = beta1 * m + (1 - beta1) * g
     u = max(beta2 * u, epsilonInside ? abs(g) + epsilon : abs(g))

@@ -1,26 +1,8 @@
-import { adadelta } from "./adadelta.js";
-import { adagrad } from "./adagrad.js";
-import { adam, adamw, amsgrad } from "./adam.js";
-import { adamax } from "./adamax.js";
-import { momentum, nesterovMomentum } from "./momentum.js";
-import { nadam } from "./nadam.js";
-import { rmsprop } from "./rmsprop.js";
-import { miniBatch, sgd } from "./sgd.js";
+import * as all from "./all.js";
 
-/** The update rules, the simplest first. */
-export const RULE_TABLE = [
-  sgd,
-  miniBatch,
-  momentum,
-  nesterovMomentum,
-  adagrad,
-  adadelta,
-  rmsprop,
-  adam,
-  amsgrad,
-  adamw,
-  adamax,
-  nadam,
-];
+/** The update rules, the oldest first. Where several fit some code, `identify` names the first. */
+export const RULE_TABLE = Object.values(all).sort(
+  ({ definition: a }, { definition: b }) => a.year - b.year || a.name.length - b.name.length,
+);
 
 export const RULES = RULE_TABLE.map(({ subject }) => subject);

@@ -16,7 +16,8 @@ const algorithm: Algorithm = {
   name: "momentum",
   title: "momentum SGD",
   description: "Classical momentum",
-  source: "Polyak 1964",
+  source: "Polyak",
+  year: 1964,
   equations: `
     if lookAhead
       if rateInside
@@ -68,7 +69,8 @@ export const nesterovMomentum = defineRule({
   name: "nesterov-momentum",
   title: "Nesterov momentum",
   description: "Nesterov momentum, storing the look-ahead point",
-  source: "Sutskever, Martens, Dahl and Hinton 2013",
+  source: "Sutskever, Martens, Dahl and Hinton",
+  year: 2013,
   supports: [],
   defaults: { ...algorithm.defaults, nesterov: true },
   openChoices: [RATE_INSIDE, flag("lookAhead", { on: "storing the iterate" }, { within: ["paper"] })],

@@ -6,7 +6,8 @@ export const nadam = defineRule({
   name: "nadam",
   title: "Nadam",
   description: "Nadam: Adam with Nesterov's momentum",
-  source: "Dozat 2016",
+  source: "Dozat",
+  year: 2016,
   equations: `
     start product = 1
     now = momentumDecay > 0 ? beta1 * (1 - 0.96^(momentumDecay * t) / 2) : beta1

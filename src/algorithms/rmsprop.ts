@@ -11,7 +11,8 @@ export const rmsprop = defineRule({
   name: "rmsprop",
   title: "RMSprop",
   description: "RMSprop: the gradient is divided by its recent root mean square",
-  source: "Tieleman and Hinton 2012",
+  source: "Tieleman and Hinton",
+  year: 2012,
   equations: `
     s = rho * s + (1 - rho) * g^2
     if centered

@@ -1,5 +1,6 @@
 import { RULE_TABLE } from "../algorithms/index.js";
 import { optionsOff } from "../algorithms/shared/options.js";
+import type { Training } from "../algorithms/shared/rule.js";
 import { type HyperSpec, type HyperValue, resolveHyper } from "../contract/hyper.js";
 import { shapeOf } from "../contract/subject.js";
 import { InputError, messageOf, suggest } from "../math/input-error.js";
@@ -7,7 +8,7 @@ import { DEFAULT_SEED } from "../math/random.js";
 import type { ResolvedSubject } from "../subjects/resolved.js";
 import { isBuiltIn, ownSettings } from "../subjects/settings.js";
 import type { ModelName } from "./models.js";
-import { PROTOCOLS, SETTINGS, type Settings } from "./protocol.js";
+import { CONTROL, PROTOCOLS, SETTINGS } from "./protocol.js";
 import type { RunSpec } from "./run.js";
 
 export interface PlanOptions {
@@ -30,14 +31,8 @@ export interface PlanOptions {
 
 const QUICK = { rates: "higher", epochs: 2, images: 2000 } as const;
 
-/** The run that is repeated without the schedule. */
-const CONTROL = { model: "a", optimizer: "nesterov-momentum" } as const;
-
-/** Built-ins outside the experiment borrow the settings of their nearest relative in it. */
-const RELATIVES: Record<string, string> = { "mini-batch": "sgd", amsgrad: "adam", adamw: "adam", adamax: "adam" };
-
 /** For a subject that is like no built-in rule. */
-const UNKNOWN: Settings = {
+const UNKNOWN: Training = {
   rates: { a: [0.01, 0.001], b: [0.01, 0.001] },
   hyper: { momentum: 0.9, rho: 0.9, beta1: 0.9, beta2: 0.999, epsilon: 1e-7 },
 };
@@ -109,8 +104,8 @@ function requireRead(subjects: readonly ResolvedSubject[], keys: string[]): void
   if (unread) throw new InputError(`There is no hyperparameter "${unread}" here. ${suggest(unread, read)}`);
 }
 
-function settingsOf({ algorithm = "" }: ResolvedSubject): Settings {
-  return SETTINGS[RELATIVES[algorithm] ?? algorithm] ?? UNKNOWN;
+function settingsOf({ algorithm }: ResolvedSubject): Training {
+  return RULE_TABLE.find(({ subject }) => subject.name === algorithm)?.definition.training ?? UNKNOWN;
 }
 
 /** The experiment's settings, then the subject's own, then those given. A range that is left over gives its middle. */
@@ -124,10 +119,9 @@ function hyperOf(subject: ResolvedSubject, given: PlanOptions["hyper"] = {}): Re
   if (subject.ranks?.every((rank) => rank === 0)) {
     throw new InputError(`${subject.name} takes only scalars, and a network's parameters are tensors.`);
   }
-  const usual: Settings["hyper"] = {
+  const usual: HyperSpec = {
     ...(!isBuiltIn(subject) && optionsOff(subject.supports)),
     ...settingsOf(subject).hyper,
-    ...(subject.algorithm === "adamw" && { weightDecay: 0.01 }),
   };
   // Ranges and formulas in L and the like are for the checks, so they do not displace a setting made for networks.
   const own = Object.entries(ownSettings(subject)).filter(

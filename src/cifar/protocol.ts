@@ -1,4 +1,5 @@
-import type { HyperValue } from "../contract/hyper.js";
+import { adadelta, adagrad, adam, momentum, nadam, nesterovMomentum, rmsprop, sgd } from "../algorithms/all.js";
+import type { Training } from "../algorithms/shared/rule.js";
 import type { ModelName } from "./models.js";
 
 export interface Protocol {
@@ -29,24 +30,12 @@ export const PROTOCOLS: Record<ModelName, Protocol> = {
   },
 };
 
-export interface Settings {
-  /** Two rates a factor of ten apart, the higher first. */
-  rates: Record<ModelName, [number, number]>;
-  hyper: Record<string, HyperValue>;
-}
-
-const ADAPTIVE: Settings["rates"] = { a: [0.001, 0.0001], b: [0.001, 0.0001] };
-const ADAM: Settings = { rates: ADAPTIVE, hyper: { beta1: 0.9, beta2: 0.999, epsilon: 1e-7 } };
-const MOMENTUM: Settings = { rates: { a: [0.1, 0.01], b: [0.01, 0.001] }, hyper: { momentum: 0.9 } };
+const EIGHT = [sgd, momentum, nesterovMomentum, adagrad, adadelta, rmsprop, adam, nadam];
 
 /** The eight optimizers of the experiment, by their built-in names. `hyper` is Keras's defaults, as the source used Keras. */
-export const SETTINGS: Record<string, Settings> = {
-  sgd: { rates: { a: [0.1, 0.01], b: [0.01, 0.001] }, hyper: {} },
-  momentum: MOMENTUM,
-  "nesterov-momentum": MOMENTUM,
-  adagrad: { rates: { a: [0.1, 0.01], b: [0.01, 0.001] }, hyper: { epsilon: 1e-7, initialAccumulator: 0.1 } },
-  adadelta: { rates: { a: [1, 0.1], b: [0.1, 0.01] }, hyper: { rho: 0.95, epsilon: 1e-7 } },
-  rmsprop: { rates: ADAPTIVE, hyper: { rho: 0.9, epsilon: 1e-7 } },
-  adam: ADAM,
-  nadam: ADAM,
-};
+export const SETTINGS = Object.fromEntries(
+  EIGHT.map(({ definition }) => [definition.name, definition.training as Training]),
+);
+
+/** The run that is repeated without the schedule. */
+export const CONTROL = { model: "a", optimizer: nesterovMomentum.subject.name } as const;

@@ -6,6 +6,7 @@ import * as lowerBounds from "./lower-bounds.js";
 import * as nesterov from "./nesterov.js";
 import * as optimalMethods from "./optimal-methods.js";
 import * as proximal from "./proximal.js";
+import * as scheduleFree from "./schedule-free.js";
 import { SOLVER_THEOREMS } from "./solvers/index.js";
 import * as stochastic from "./stochastic.js";
 import type { Theorem, Trap } from "./theorem.js";
@@ -18,6 +19,7 @@ const TABLE: readonly { theorems: readonly Theorem[]; traps?: readonly Trap[] }[
   nesterov,
   optimalMethods,
   proximal,
+  scheduleFree,
   stochastic,
   { theorems: SOLVER_THEOREMS },
   lowerBounds,

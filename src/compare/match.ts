@@ -1,12 +1,16 @@
+import { definitionOf } from "../algorithms/shared/definition.js";
+import { optionsOff } from "../algorithms/shared/options.js";
+import { factorizes } from "../algorithms/shared/reading.js";
 import type { Convention, Precision, Subject } from "../contract/subject.js";
 import { tryRunning } from "../execute/blame.js";
 import type { RecordedPlan, Trace } from "../execute/plan.js";
 import { executeUnlessRefused } from "../execute/recorded.js";
 import { formatNumber } from "../math/format.js";
 import { InputError } from "../math/input-error.js";
+import { TEXTBOOK_METHODS } from "../optimizers/methods/textbook.js";
 import { isDriven } from "../scenarios/recipes.js";
 import { describeCoordinate, planOf, type Scenario } from "../scenarios/recorded.js";
-import { TEXTBOOK_METHODS } from "../scenarios/settings.js";
+import { exercisedOptions } from "../scenarios/settings.js";
 import { precisionsOf } from "../subjects/precision.js";
 import type { ResolvedSubject } from "../subjects/resolved.js";
 import { isBuiltIn, ownSettings } from "../subjects/settings.js";
@@ -16,9 +20,10 @@ import {
   type Difference,
   differenceBeyondRounding,
   firstDifference,
+  type Rounding,
   UNSEEN_CONDITION,
 } from "./rounding.js";
-import { definitionOf, executeVariant, legitimateForms, type Variant } from "./variants.js";
+import { executeVariant, legitimateForms, type Variant } from "./variants.js";
 
 /** One run of the subject. It is made on first asking, and once. */
 export interface Observation {
@@ -48,9 +53,8 @@ export function observe(subject: Subject, scenario: Scenario): Observation {
 
 /** The forms of its reference that a subject may take. */
 export function acceptedVariants(subject: ResolvedSubject, reference: ResolvedSubject): Variant[] {
-  const forms = isBuiltIn(reference)
-    ? legitimateForms(reference, subject.convention, ownSettings(subject))
-    : [{ code: reference, notes: [] }];
+  const given = Object.keys(optionsOff(exercisedOptions(subject)));
+  const forms = legitimateForms(reference, subject.convention, ownSettings(subject), given);
   return isDriven(subject) ? methodForms(subject, reference, forms) : forms;
 }
 
@@ -67,6 +71,15 @@ export interface Standard {
   opaque?: boolean;
 }
 
+/** A factorisation magnifies rounding by a Gram matrix's condition number, which is up to about this on noisy gradients. In float32 so much would hide real faults, and disturbed runs are left to show it. */
+const GRAM_CONDITION = 1e4;
+
+export function roundingFor({ code }: Variant, plan: RecordedPlan, { precision, opaque }: Standard): Rounding {
+  const isFactored = factorizes(definitionOf(code));
+  const least = isFactored && precision === "float64" ? GRAM_CONDITION : opaque || isFactored ? UNSEEN_CONDITION : 0;
+  return { precision, condition: Math.max(conditionOf(plan), least) };
+}
+
 /** A `solve` subject may stop when it likes, but not so soon that there is nothing to compare. */
 const FEWEST_ROWS = 3;
 
@@ -74,7 +87,7 @@ const FEWEST_ROWS = 3;
 export function mismatchWith(
   variant: Variant,
   observations: readonly Observation[],
-  { precision, opaque }: Standard,
+  standard: Standard,
 ): Mismatch | "unusable" | undefined {
   const run = (plan: RecordedPlan): Trace => executeVariant(variant, plan);
   let compared = false;
@@ -84,7 +97,7 @@ export function mismatchWith(
     if (!result || !expected) continue;
     compared = true;
     const { plan, trace } = result;
-    const rounding = { precision, condition: Math.max(conditionOf(plan), opaque ? UNSEEN_CONDITION : 0) };
+    const rounding = roundingFor(variant, plan, standard);
     let difference = firstDifference(trace, expected, rounding);
     const key = JSON.stringify(difference);
     if (difference && !observation.confirmed.has(key)) {
@@ -150,5 +163,6 @@ export function conventionsIn(matches: readonly Variant[]): Convention[] {
 
 /** Line-search and simplex methods are judged one step at a time elsewhere, and no two random streams agree. */
 export function hasFixedSteps(builtIn: ResolvedSubject): boolean {
-  return TEXTBOOK_METHODS.includes(builtIn.name) || (Boolean(definitionOf(builtIn)) && builtIn.name !== "perturbation");
+  const definition = definitionOf(builtIn);
+  return definition ? !definition.random : TEXTBOOK_METHODS.includes(builtIn.name);
 }

@@ -3,6 +3,7 @@ import type { Point, Subject } from "../contract/subject.js";
 import { drive } from "../execute/drive.js";
 import { addScaled } from "../math/vector.js";
 import { proximalStep, stepSize } from "../optimizers/methods/method.js";
+import { textbookMethod } from "../optimizers/methods/textbook.js";
 import type { ResolvedSubject } from "../subjects/resolved.js";
 import { isBuiltIn, theoremsOf } from "../subjects/settings.js";
 import type { Variant } from "./variants.js";
@@ -86,7 +87,7 @@ export function methodForms(subject: ResolvedSubject, reference: ResolvedSubject
     notes: [...variant.notes, note],
   });
   if (isBuiltIn(reference)) {
-    const accelerated = name === "nesterov" || name === "fista";
+    const { accelerated, printedAsGradientSteps } = textbookMethod(name) ?? {};
     for (const key of ["learningRate", "momentum"]) {
       add((variant) => [
         ...tuningsOf(name, key).map((formula) => ({
@@ -101,7 +102,7 @@ export function methodForms(subject: ResolvedSubject, reference: ResolvedSubject
           : []),
       ]);
     }
-    if (name === "ogm" && !subject.solve)
+    if (printedAsGradientSteps && !subject.solve)
       add((one) => [recoded(one, byGradientSteps(one.code), "yielding x until y_T")]);
     if (accelerated && !subject.solve) {
       add((one) => [recoded(one, byGradientPoints(one.code), "storing the look-ahead point")]);

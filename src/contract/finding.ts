@@ -48,6 +48,8 @@ export interface Finding extends Outcome {
   check: string;
   /** Tells apart the findings of one subject and check. */
   id: string;
+  /** The equations that the subject is given by or compared with, and whose they are. Its first finding has them. */
+  equations?: { of: string; lines: string[] };
   /** Where the counterexample was saved. */
   file?: string;
 }

@@ -61,6 +61,7 @@ const findingSchema = z.object({
   change: z.enum(CHANGES).optional(),
   hygiene: z.literal(true).optional(),
   error: z.literal(true).optional(),
+  equations: z.object({ of: z.string(), lines: z.array(z.string()) }).optional(),
   file: z.string().optional(),
 });
 

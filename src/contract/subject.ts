@@ -46,7 +46,7 @@ export interface Line {
 export type Shapes = readonly (readonly number[])[];
 export type Solution = Point | { x: Point; converged?: boolean };
 
-export const CONVENTIONS = ["pytorch", "keras", "optax", "tfjs", "paper"] as const;
+export const CONVENTIONS = ["pytorch", "keras", "optax", "tfjs", "timm", "transformers", "paper"] as const;
 export const PRECISIONS = ["float64", "float32", "bfloat16"] as const;
 export const SHAPES = ["method", "create", "solve", "schedule", "transform", "lineSearch", "command"] as const;
 export type Convention = (typeof CONVENTIONS)[number];
@@ -89,6 +89,8 @@ export interface Subject {
   /** Its k-th yield is x_k. */
   method?(x0: Vector, f: Oracle, known: Known, hyper: Hyper): Iterable<Point>;
   create?(hyper: Hyper, sizes: readonly number[], shapes: Shapes): UpdateRule;
+  /** An update rule as its equations, which become its `create`. */
+  equations?: string;
   solve?(x0: Vector, f: Oracle, known: Known, hyper: Hyper): Solution;
   schedule?(hyper: Hyper): (t: number, metric?: number) => number;
   transform?(hyper: Hyper, sizes: readonly number[], shapes: Shapes): (g: Vector) => Point;

@@ -2,7 +2,7 @@ import { type JavaScriptKernel, toJavaScript } from "./javascript.js";
 import { type Guard, lower, type Program, type Settings } from "./lower.js";
 import { MATRIX_OPERATIONS, reductionOf, SHAPE_FUNCTIONS, SHAPE_NAMES } from "./operations.js";
 import type { Shape } from "./shapes.js";
-import { type Expression, expressionsOf, statementsOf } from "./syntax.js";
+import { type Expression, expressionsOf, namesRead, statementsOf } from "./syntax.js";
 
 /** A decision tree over the settings, whose leaves are kernels. */
 interface Choice {
@@ -12,7 +12,8 @@ interface Choice {
 }
 
 export interface Compiled {
-  program: Program;
+  /** The names that the equations read. */
+  reads: ReadonlySet<string>;
   /** The equations treat a tensor as a list of entries. One kernel then serves all shapes, and each array is as long as x. */
   shapeless: boolean;
   kernelFor(settings: Settings, shape: Shape): JavaScriptKernel;
@@ -35,7 +36,7 @@ export function compile(program: Program): Compiled {
   const childOf = <Key>(choices: Map<Key, Choice>, key: Key): Choice =>
     choices.get(key) ?? (choices.set(key, { next: new Map() }).get(key) as Choice);
   return {
-    program,
+    reads: namesRead(statements),
     shapeless,
     kernelFor(settings, shape) {
       const root = childOf(trees, shapeless ? "" : shape.join());

@@ -1,4 +1,4 @@
-import { definitionOf } from "../compare/variants.js";
+import { definitionOf } from "../algorithms/shared/definition.js";
 import type { Hyper, HyperSpec, HyperValue } from "../contract/hyper.js";
 import type { RecordedPlan, Trace } from "../execute/plan.js";
 import type { Vector } from "../math/vector.js";

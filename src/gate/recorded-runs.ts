@@ -4,9 +4,10 @@ import { tryRunning } from "../execute/blame.js";
 import { execute } from "../execute/execute.js";
 import { executeUnlessRefused } from "../execute/recorded.js";
 import { deriveSeed } from "../math/random.js";
+import { TEXTBOOK_METHODS } from "../optimizers/methods/textbook.js";
 import { isDriven, type Recipe, scenarioFor } from "../scenarios/recipes.js";
 import { planOf } from "../scenarios/recorded.js";
-import { exercisedOptions, TEXTBOOK_METHODS } from "../scenarios/settings.js";
+import { algorithmOf, exercisedOptions } from "../scenarios/settings.js";
 import { precisionOf } from "../subjects/precision.js";
 import type { ResolvedSubject } from "../subjects/resolved.js";
 import { closedRuns } from "./closed-runs.js";
@@ -63,7 +64,7 @@ function recipesFor(subject: ResolvedSubject): Recipe[] {
   const each = options.map((option) => ({ label: `${option} on`, options: [option] }));
   const choices = choicesOf(subject).map((choice) => ({ ...choice, mayRefuse: true }));
   const recipes = [...(subject.schedule ? FOR_SCHEDULES : FOR_RULES), ...each, ...all, ...choices];
-  return subject.algorithm === "reduce-on-plateau" ? recipes.map((recipe) => ({ ...recipe, steps: 120 })) : recipes;
+  return algorithmOf(subject)?.readsLoss ? recipes.map((recipe) => ({ ...recipe, steps: 120 })) : recipes;
 }
 
 function fedRun(subject: ResolvedSubject, recipe: Recipe): RecordedRun {

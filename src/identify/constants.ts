@@ -4,8 +4,9 @@ import type { Precision } from "../contract/subject.js";
 import { tryRunning } from "../execute/blame.js";
 import { planOf, type Scenario } from "../scenarios/recorded.js";
 import type { ResolvedSubject } from "../subjects/resolved.js";
-import { commonBugsOf } from "./diagnosis.js";
-import { type Recognition, recognitions } from "./recognise.js";
+import { commonBugsOf } from "./common-bugs.js";
+import { recognitions } from "./recognise.js";
+import type { Recognition } from "./recognise-rule.js";
 
 /** A recognition in which `fixed` holds only the values that stay the same when the given settings change. */
 export interface Reading extends Recognition {
@@ -35,13 +36,8 @@ function withOtherSettings({ hyper, problem, ...scenario }: Scenario): Scenario 
  * One run cannot tell a constant from a value that the code derives, such as η(1 − β) in damped momentum.
  * A second run, with every setting changed, can.
  */
-export function readConstants(
-  subject: ResolvedSubject,
-  found: Recognition,
-  probe: Scenario,
-  precision: Precision,
-): Reading {
-  const { builtIn, variant, values, fixed } = found;
+export function readConstants(subject: ResolvedSubject, found: Recognition, precision: Precision): Reading {
+  const { builtIn, variant, values, fixed, probe } = found;
   const other = withOtherSettings(probe);
   const [first, second] = [probe, other].map((scenario) => observe(subject, scenario));
   const fits = (guess: Variant, runs = [second]): boolean =>
@@ -59,7 +55,7 @@ export function readConstants(
     );
 
   if (fits({ ...variant, options: keeping(fixed) })) return { ...found, varying: [] };
-  const again = tryRunning(() => recognitions(subject, [builtIn], planOf(other), precision).next().value);
+  const again = tryRunning(() => recognitions(subject, [builtIn], other, precision).next().value);
   const notGiven = numbers.filter((key) => fixed.includes(key) || again?.fixed.includes(key));
   const constants = notGiven.filter((key) => again && staysIn(again.variant, key));
   const varying = notGiven.filter((key) => !constants.includes(key));

@@ -1,89 +1,33 @@
-import { type Mismatch, mismatchWith, type Observation } from "../compare/match.js";
+import type { BuiltIn } from "../algorithms/shared/definition.js";
+import { acceptedVariants, type Mismatch, mismatchWith, type Observation, type Standard } from "../compare/match.js";
 import { changeAt } from "../compare/rounding.js";
 import {
   conventionsOf,
-  delayed,
   describeVariants,
   executeVariant,
   LIBRARIES,
   legitimateForms,
-  toggle,
   type Variant,
 } from "../compare/variants.js";
-import type { Precision, Subject, UpdateRule } from "../contract/subject.js";
+import type { Precision } from "../contract/subject.js";
 import { tryRunning } from "../execute/blame.js";
 import type { RecordedPlan, Trace } from "../execute/plan.js";
 import { lengthOf } from "../execute/shapes.js";
 import { formatNumber, formatVector } from "../math/format.js";
-import { OPTIONS } from "../optimizers/options.js";
-import type { BuiltIn } from "../optimizers/settings.js";
+import { TEXTBOOK_METHODS } from "../optimizers/methods/textbook.js";
 import { type Recipe, scenarioFor } from "../scenarios/recipes.js";
-import { describeValues, planOf, type Scenario } from "../scenarios/recorded.js";
-import { exercisedOptions, TEXTBOOK_METHODS } from "../scenarios/settings.js";
+import { describeValues, type Scenario } from "../scenarios/recorded.js";
+import { allFloat32 } from "../subjects/precision.js";
 import type { ResolvedSubject } from "../subjects/resolved.js";
 import { isBuiltIn, ownSettings } from "../subjects/settings.js";
-import { recognitions, relativesOf, UNUSUAL_SWITCHES } from "./recognise.js";
+import { commonBugsOf } from "./common-bugs.js";
+import { explainByEdit, linesBothWays } from "./edited.js";
+import { recognitions, relativesOf } from "./recognise.js";
 
 /** Explanations are tried on the runs that hold no more values than this. */
 const SMALL_RUN = 4000;
-
-/** The same rule, with the arguments of each step rewritten. */
-function withArguments(code: Subject, rewrite: (given: Parameters<UpdateRule["step"]>, rate: number) => void): Subject {
-  return {
-    name: code.name,
-    create(hyper, sizes, shapes) {
-      const rule = code.create?.(hyper, sizes, shapes);
-      return {
-        step(...given) {
-          rewrite(given, hyper.learningRate);
-          rule?.step(...given);
-        },
-      };
-    },
-  };
-}
-
-/** Common bugs, each applied to an accepted variant. */
-export function commonBugsOf(subject: ResolvedSubject, variant: Variant, hyper: RecordedPlan["hyper"]): Variant[] {
-  const { code, notes } = variant;
-  const recoded = (changed: Subject, note: string): Variant => ({ ...variant, code: changed, notes: [...notes, note] });
-  const bugs = UNUSUAL_SWITCHES.flatMap((option) => toggle(variant, option, hyper));
-  for (const option of exercisedOptions(subject)) {
-    bugs.push({ ...recoded(code, `ignoring ${option}`), options: { ...variant.options, ...OPTIONS[option].off } });
-  }
-  if (code.schedule) {
-    const early: Subject = {
-      name: code.name,
-      schedule(settings) {
-        const schedule = code.schedule?.(settings);
-        return (t, metric) => schedule?.(t + 1, metric) as number;
-      },
-    };
-    return [
-      ...bugs,
-      recoded(
-        delayed(code, () => Number.NaN),
-        "running one step late",
-      ),
-      recoded(early, "running one step early"),
-    ];
-  }
-  if (!code.create) return bugs;
-  const ignoring = (note: string, rewrite: Parameters<typeof withArguments>[1]): Variant =>
-    recoded(withArguments(code, rewrite), note);
-  return [
-    ...bugs,
-    ignoring("using hyper.learningRate in place of the rate that step is given", (given, rate) => {
-      given[2] = rate;
-    }),
-    ignoring("ignoring each group's own settings", (given) => {
-      given[4] = given[4]?.map(({ missing }) => ({ missing }));
-    }),
-    ignoring("treating a missing gradient as 0", (given) => {
-      given[4] = given[4]?.map((tensor) => ({ hyper: tensor.hyper }));
-    }),
-  ];
-}
+/** Edits are tried on a run of up to this many values, which takes in the long runs on one tensor. */
+const EDITABLE_RUN = 100_000;
 
 /** Where each step is the expected one times a number that depends on t alone, the fault is in a scalar. */
 function commonFactors(actual: Trace, expected: Trace): number[] | undefined {
@@ -118,7 +62,7 @@ function byOtherValues(
     // At a degenerate setting, different algorithms coincide.
     .filter((relative) => !mayRefuse || isOwn(relative))
     .sort((a, b) => isOwn(b) - isOwn(a));
-  const { value: found } = recognitions(subject, relatives, planOf(probe), precision).next();
+  const { value: found } = recognitions(subject, relatives, probe, precision).next();
   if (!found || (found.fixed.length === 0 && isOwn(found.builtIn))) return undefined;
   const what = describeVariants(found.builtIn.subject, [{ ...found.variant, convention: undefined }]);
   if (found.fixed.length === 0) return [`This is ${what}, and not ${reference.name}.`];
@@ -155,7 +99,14 @@ export function diagnose(
   if (position > 0) context.push(`It agrees in the simpler runs, and first parts with ${failed.scenario.label}.`);
   else if (trace.start && difference.step > 1)
     context.push("The first step is right, so look at the state that it keeps.");
-  if (!small.includes(failed) || difference.index < 0 || !Number.isFinite(difference.actual)) return context;
+  if (difference.index < 0) return context;
+  const accepted = [variant, ...acceptedVariants(subject, reference).filter(({ code }) => code === variant.code)];
+  const isEditable = plan.steps * plan.x0.length <= EDITABLE_RUN;
+  // Float32's allowance would let a wrong edit fit code that works in float64.
+  const isDouble = !subject.precision && !reference.precision && !allFloat32(trace.rows);
+  const strict: Standard = { precision: isDouble ? "float64" : precision, opaque: true };
+  const byEdit = () => (isEditable ? explainByEdit(accepted, evidence, difference, strict) : undefined);
+  if (!small.includes(failed) || !Number.isFinite(difference.actual)) return byEdit() ?? context;
   if (trace.start && trace.rows.every((row) => row.every((value, i) => value === plan.x0[i])))
     return ["It never moves."];
   if (subject.method && difference.step === 1 && trace.rows[0].every((value, i) => value === plan.x0[i]))
@@ -185,15 +136,18 @@ export function diagnose(
 
   const forms = variant.convention ? [variant, ...conventionsOf(reference, subject.convention)] : [variant];
   const soFar = evidence.filter((observation) => observations.indexOf(observation) <= position);
-  const bugs = fitting(
-    forms.flatMap((form) => commonBugsOf(subject, form, plan.hyper)),
-    soFar,
-  );
-  const [throughout] = fitting(bugs);
-  if (bugs.length > 0) {
-    const what = describeVariants(reference, [{ ...(throughout ?? bugs[0]), convention: undefined }]);
-    return [throughout ? `This is ${what}.` : `In this run it is ${what}. A later run differs in another way too.`];
+  const bugs = forms
+    .flatMap((form) => commonBugsOf(subject, form, plan.hyper).map((bug) => ({ form, bug })))
+    .filter(({ bug }) => fitting([bug], soFar).length > 0);
+  const what = (bug: Variant): string => describeVariants(reference, [{ ...bug, convention: undefined }]);
+  const throughout = bugs.find(({ bug }) => fitting([bug]).length > 0);
+  if (throughout) {
+    const { form, bug } = throughout;
+    return [`This is ${what(bug)}.`, ...linesBothWays(form, bug, plan, difference.index)];
   }
+  const edited = byEdit();
+  if (edited) return edited;
+  if (bugs.length > 0) return [`In this run it is ${what(bugs[0].bug)}. A later run differs in another way too.`];
 
   const refitted =
     isBuiltIn(reference) && tryRunning(() => byOtherValues(subject, reference, failed.scenario, precision));

@@ -1,37 +1,53 @@
-import { changeAt, conditionOf, differenceBeyondRounding, UNSEEN_CONDITION } from "../compare/rounding.js";
-import { definitionOf, executeVariant, type Variant } from "../compare/variants.js";
+import { BELOW_ONE, definitionOf, rangeOf, type Settings, SHARE, settingsOf } from "../algorithms/shared/definition.js";
+import { roundingFor } from "../compare/match.js";
+import { changeAt, differenceBeyondRounding } from "../compare/rounding.js";
+import { executeVariant, type Variant } from "../compare/variants.js";
 import type { Precision } from "../contract/subject.js";
 import { tryRunning } from "../execute/blame.js";
 import type { RecordedPlan, Trace } from "../execute/plan.js";
 import { regress } from "../math/regression.js";
-import { addScaled, dot, type Vector } from "../math/vector.js";
-import { type Settings, settingsOf } from "../optimizers/settings.js";
+import { addScaled, dot, norm, scale, type Vector } from "../math/vector.js";
+import { simplices } from "../optimizers/solvers/nelder-mead.js";
+import { allFloat32 } from "../subjects/precision.js";
 
-const DECAYS = ["momentum", "rho", "beta1", "beta2", "dampening"];
 const ITERATIONS = 60;
 /** A fit ends when an iteration leaves more than this share of the error, as a wrong rule soon does. */
 const STALLED = 0.98;
 /** In the fitted coordinates, which are logarithms: a finite-difference step, and the longest move. */
 const PROBE = 1e-5;
+const POLISH_PROBE = 1e-3;
 const LONGEST_MOVE = 2;
 /** A fit whose mean squared error is above this is not worth checking: steps are off by more than 1%. */
 const HOPELESS = 1e-4;
 
-const encode = (key: string, value: number): number => Math.log(DECAYS.includes(key) ? value / (1 - value) : value);
-const decode = (key: string, u: number): number => (DECAYS.includes(key) ? 1 / (1 + Math.exp(-u)) : Math.exp(u));
+/** A running mean with a decay above this never moves, and a rule that has one is a simpler rule. */
+const FROZEN = 1 - 5e-6;
+/** The simplex search's steps, and how soon it gives up on a rule whose typical step is still a tenth out. */
+const SIMPLEX_STEPS = 150;
+const SIMPLEX_TRIAL = 25;
+const SIMPLEX_RESTARTS = 3;
+const UNRELATED = 0.1;
 
-/** Levenberg–Marquardt. `residuals` gives nothing where the point is out of range. */
-function leastSquares(start: number[], residuals: (point: number[]) => Vector | undefined): number[] | undefined {
+type Residuals = (point: number[]) => Vector | undefined;
+
+/**
+ * Levenberg–Marquardt. `residuals` gives nothing where the point is out of range. To polish a good fit, every
+ * coordinate is scaled to the same slope, so that one that hardly shows, as ε may, moves too.
+ */
+function leastSquares(start: number[], residuals: Residuals, isPolish = false): { point: number[]; error: number } {
+  const step = isPolish ? POLISH_PROBE : PROBE;
   let point = start;
   let r = residuals(point);
-  let damping = 1;
+  let damping = isPolish ? 1e-9 : 1;
   for (let iteration = 0; r && iteration < ITERATIONS; iteration++) {
     const [from, now] = [point, r];
     const cost = dot(now, now);
     const slopes = from.map((_, j) => {
-      const moved = residuals(from.with(j, from[j] + PROBE)) ?? now;
-      return now.map((value, i) => (moved[i] - value) / PROBE);
+      const moved = residuals(from.with(j, from[j] + step)) ?? now;
+      return now.map((value, i) => (moved[i] - value) / step);
     });
+    const units = slopes.map((column) => (isPolish && 1 / (norm(column) || 1)) || 1);
+    for (const [j, column] of slopes.entries()) scale(column, units[j]);
     const normal = slopes.map((column) => slopes.map((other) => dot(column, other)));
     const pull = slopes.map((column) => dot(column, now));
     for (; damping < 1e6; damping *= 30) {
@@ -39,8 +55,9 @@ function leastSquares(start: number[], residuals: (point: number[]) => Vector | 
         normal.map((column, j) => column.with(j, column[j] + damping)),
         pull,
       );
-      const shortening = Math.min(1, LONGEST_MOVE / Math.max(...coefficients.map(Math.abs)));
-      const next = from.map((value, j) => value - shortening * coefficients[j]);
+      const moves = coefficients.map((coefficient, j) => coefficient * units[j]);
+      const shortening = Math.min(1, LONGEST_MOVE / Math.max(...moves.map(Math.abs)));
+      const next = from.map((value, j) => value - shortening * moves[j]);
       const better = residuals(next);
       if (!better || !(dot(better, better) < cost)) continue;
       [point, r, damping] = [next, better, Math.max(1e-9, damping / 10)];
@@ -48,7 +65,32 @@ function leastSquares(start: number[], residuals: (point: number[]) => Vector | 
     }
     if (!(dot(r, r) < STALLED * cost)) break;
   }
-  return r && dot(r, r) < HOPELESS * r.length ? point : undefined;
+  return { point, error: r ? dot(r, r) / r.length : Infinity };
+}
+
+/**
+ * A sign has no slope, so least squares cannot move what is inside it. But over a long run the number of wrong signs
+ * falls steadily towards the true values, and Nelder–Mead can follow the mean absolute error down.
+ */
+function withoutSlopes(start: number[], residuals: Residuals): number[] | undefined {
+  const value = (point: ArrayLike<number>): number =>
+    residuals(Array.from(point))?.reduce((sum, r, _, { length }) => sum + Math.abs(r) / length, 0) ?? Infinity;
+  let best = { x: Float64Array.from(start) as Vector, value: value(start) };
+  if (!Number.isFinite(best.value)) return undefined;
+  for (let round = 0; round < SIMPLEX_RESTARTS && best.value > PROBE; round++) {
+    const { x } = best;
+    let steps = 0;
+    for ([best] of simplices([x, ...start.map((_, j) => x.with(j, x[j] + (-0.5) ** round))], { value }, {})) {
+      if (++steps === SIMPLEX_STEPS) break;
+      if (steps !== SIMPLEX_TRIAL) continue;
+      const errors =
+        residuals([...best.x])
+          ?.map(Math.abs)
+          .sort() ?? [];
+      if (!(errors[errors.length >> 1] < UNRELATED)) return undefined;
+    }
+  }
+  return [...best.x];
 }
 
 /** A variant whose options make it reproduce a run, and the keys among them that are not what it was given. */
@@ -60,17 +102,21 @@ export interface Fit {
   surprises: number;
 }
 
-/** Finds the values of `keys` under which an update rule takes the observed steps, whatever `hyper` said. */
+/** Finds the values of `keys` under which an update rule takes the observed steps, whatever `hyper` said. `isRough` says that slopes may mislead, and `near` is a first guess. */
 export function fitRule(
   variant: Variant,
   keys: readonly string[],
   plan: RecordedPlan,
   trace: Trace,
   precision: Precision,
+  { isRough = false, near }: { isRough?: boolean; near?: Record<string, number> } = {},
 ): Fit | undefined {
   const definition = definitionOf(variant.code);
   if (!definition) return undefined;
   const defaults = settingsOf(definition, { convention: variant.convention }) as Record<string, number>;
+  const isShare = (key: string): boolean => [BELOW_ONE, SHARE].includes(rangeOf(definition, key));
+  const encode = (key: string, value: number): number => Math.log(isShare(key) ? value / (1 - value) : value);
+  const decode = (key: string, u: number): number => (isShare(key) ? 1 / (1 + Math.exp(-u)) : Math.exp(u));
   const given = plan.hyper as Record<string, number>;
   const withValues = (values: Settings): Variant => ({ ...variant, options: { ...variant.options, ...values } });
   const valuesAt = (point: number[]) => Object.fromEntries(keys.map((key, j) => [key, decode(key, point[j])]));
@@ -96,22 +142,49 @@ export function fitRule(
   const startFrom = (...sources: Record<string, number>[]): number[] => {
     const start = keys.map((key) => encode(key, sources.map((from) => from[key]).find((v) => usable(key, v)) ?? 0.1));
     const run = tryRunning(() => executeVariant(withValues(valuesAt(start)), plan));
-    const largest = (one: Trace): number => Math.max(...plan.x0.map((_, i) => Math.abs(changeAt(one, 0, i))));
-    const shift = run?.rows.length ? Math.log(largest(trace) / largest(run)) : 0;
+    // Some rules use their first gradient only to set their state.
+    const first = trace.rows[0].every((value, i) => value === plan.x0[i % length]) ? 1 : 0;
+    const largest = (one: Trace): number => Math.max(...plan.x0.map((_, i) => Math.abs(changeAt(one, first, i))));
+    const shift = run && run.rows.length > first ? Math.log(largest(trace) / largest(run)) : 0;
     return start.map((value, j) => (keys[j] === "learningRate" && Number.isFinite(shift) ? value + shift : value));
   };
 
-  const rounding = { precision, condition: Math.max(conditionOf(plan), UNSEEN_CONDITION) };
-  const fits = (values: Settings): boolean => {
+  const fitsTo = (values: Settings, precision: Precision): boolean => {
     const run = (disturbed: RecordedPlan): Trace => executeVariant(withValues(values), disturbed);
+    const rounding = roundingFor(variant, plan, { precision, opaque: true });
     return tryRunning(() => !differenceBeyondRounding(trace, run, plan, rounding)) ?? false;
   };
-  const fitFrom = (start: number[]): Record<string, number> | undefined => {
-    const point = leastSquares(start, residuals);
-    return point && fits(valuesAt(point)) ? valuesAt(point) : undefined;
+  const descend = (start: number[]) => leastSquares(start, residuals);
+  /** The values at the end of a descent, if they fit. */
+  const accepted = (end?: ReturnType<typeof descend>): Record<string, number> | undefined => {
+    if (!end || !(end.error < HOPELESS)) return undefined;
+    const found = valuesAt(end.point);
+    if (keys.some((key) => isShare(key) && found[key] > FROZEN) || !fitsTo(found, precision)) return undefined;
+    if (allFloat32(trace.rows) || fitsTo(found, "float64")) return found;
+    const polished = valuesAt(leastSquares(end.point, residuals, true).point);
+    return fitsTo(polished, "float64") ? polished : found;
   };
-  const values = fitFrom(startFrom(defaults, given)) ?? fitFrom(startFrom(given, defaults));
-  if (!values) return undefined;
+  const starts = [
+    ...(near ? [() => keys.map((key) => encode(key, Math.max(near[key], Number.MIN_VALUE)))] : []),
+    () => startFrom(defaults, given),
+    () => startFrom(given, defaults),
+  ];
+  const ends: ReturnType<typeof descend>[] = [];
+  let fitted: Record<string, number> | undefined;
+  for (const start of starts) fitted ??= accepted(ends[ends.push(descend(start())) - 1]);
+  for (const { point } of isRough ? ends.sort((a, b) => a.error - b.error) : []) {
+    const found = fitted ? undefined : withoutSlopes(point, residuals);
+    fitted ??= accepted(found && descend(found));
+  }
+  if (!fitted) return undefined;
+  const values = fitted;
+  // A value is simplified only as far as the finest precision that fits allows.
+  const finest = fitsTo(values, "float64") ? "float64" : precision;
+  const fits = (changed: Settings): boolean => fitsTo(changed, finest);
+  // What is inside a sign is known only within a thin region, which rounding one value at a time would leave.
+  const roundedTo = (digits: number) =>
+    Object.fromEntries(keys.map((key) => [key, isShare(key) ? Number(values[key].toFixed(digits)) : values[key]]));
+  if (isRough) Object.assign(values, [1, 2, 3].map(roundedTo).find(fits));
   for (const key of keys) {
     const rounded = [1, 2, 3, 4, 5, 6].map((digits) => Number(values[key].toPrecision(digits)));
     const simpler = [given[key], defaults[key], 0, ...rounded].filter(Number.isFinite);

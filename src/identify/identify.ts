@@ -4,9 +4,11 @@ import type { HyperSpec } from "../contract/hyper.js";
 import { type Convention, isOptimizer } from "../contract/subject.js";
 import { tryRunning } from "../execute/blame.js";
 import { formatNumber } from "../math/format.js";
+import { TEXTBOOK_METHODS } from "../optimizers/methods/textbook.js";
 import { type Recipe, scenarioFor, trajectoryScenarios } from "../scenarios/recipes.js";
-import { describeValues, planOf, type Scenario } from "../scenarios/recorded.js";
-import { settingsWith, TEXTBOOK_METHODS, UPDATE_RULE_KEYS } from "../scenarios/settings.js";
+import { describeValues, type Scenario } from "../scenarios/recorded.js";
+import { settingsWith, UPDATE_RULE_KEYS } from "../scenarios/settings.js";
+import { ranksOf } from "../subjects/equations.js";
 import { coarsestPrecision } from "../subjects/precision.js";
 import { builtIn } from "../subjects/resolve.js";
 import type { ResolvedSubject } from "../subjects/resolved.js";
@@ -26,18 +28,20 @@ export interface Identity {
   hyper: Scenario["hyper"];
   /** The keys of `hyper` whose values are written into the code: they stay the same when the settings change. */
   hardCoded: string[];
+  /** Present when it follows different built-ins by rank. The fields above then describe what it does on matrices. */
+  byRank?: { vectors: string | null; matrices: string | null };
   /** Sentences for a person. */
   details: string[];
 }
 
-type Finding = Partial<Identity>;
+type Finding = Partial<Identity> & { confirmed?: boolean };
 
 /** A schedule is followed this far, and then further if that shows no known law. */
 const SCHEDULE_HORIZONS = [2048, 32_768];
 /** So large that code which ignores it cannot pass for code that reads it. */
 const VISIBLE = { epsilon: 3e-3 };
 /** One short run can fit more than one built-in, such as momentum and Nesterov's own form. This many are tested. */
-const CANDIDATES = 3;
+const CANDIDATES = 6;
 
 /** The variants of a built-in under which the subject passes the whole trajectory check. */
 function confirm(subject: ResolvedSubject, name: string, hyper: HyperSpec, seed: number): Variant[] | undefined {
@@ -57,13 +61,13 @@ function* probes(subject: ResolvedSubject, seed: number): Generator<Scenario> {
   const { algorithm, schedule, transform, supports = [] } = subject;
   const declared = algorithm === undefined ? {} : settingsWith(subject);
   const others: HyperSpec = schedule
-    ? { periodFactor: 3 }
+    ? { periodFactor: 3, decayShare: 0.25, decaySteps: "floor(decayShare * steps)", minRatio: "minRate / learningRate" }
     : supports.includes("weightDecay")
       ? {}
       : { weightDecay: 0.125 };
   const fallback = { ...(isOptimizer(subject) && UPDATE_RULE_KEYS), ...others };
   const hyper = mergeSettings({ fallback, algorithm: declared, tuning: VISIBLE, own: ownSettings(subject) });
-  const unlike = { ...subject, reference: undefined, algorithm: undefined, hyper };
+  const unlike = { ...subject, reference: undefined, algorithm: undefined, hyper, ranks: ranksOf(subject) };
   let recipes: Recipe[] = [{ label: "a probe", tensors: "one" }];
   if (transform) recipes = [{ label: "a probe", gradients: "swinging", steps: 40 }];
   if (schedule) recipes = SCHEDULE_HORIZONS.map((steps) => ({ label: "a probe", steps, mayRefuse: true }));
@@ -73,12 +77,7 @@ function* probes(subject: ResolvedSubject, seed: number): Generator<Scenario> {
   }
 }
 
-function describe(
-  subject: ResolvedSubject,
-  found: Reading,
-  { problem }: Scenario,
-  seed: number,
-): Finding & { confirmed: boolean } {
+function describe(subject: ResolvedSubject, found: Reading, { problem }: Scenario, seed: number): Finding {
   const { variant, fixed, varying } = found;
   const values: Scenario["hyper"] = { ...found.values };
   const like = found.builtIn.subject.name;
@@ -87,7 +86,7 @@ function describe(
   const pick = (keys: string[]): Scenario["hyper"] => Object.fromEntries(keys.map((key) => [key, values[key]]));
   // What it reads, and the built-in does not draw, must still be given.
   const undrawn = read.filter((key) => typeof builtIn(like).hyper?.[key] !== "object");
-  const pinned = { ...pick(undrawn), ...ownSettings(subject), ...pick(hardCoded) };
+  const pinned = { ...asSettings(pick(undrawn)), ...ownSettings(subject), ...asSettings(pick(hardCoded)) };
   let matches: Variant[] | undefined;
   if (problem && fixed.includes("learningRate")) {
     const learningRate = `${formatNumber(found.values.learningRate * problem.known.L, 3)} / L`;
@@ -114,15 +113,63 @@ function byFitting(subject: ResolvedSubject, seed: number): Finding | undefined 
   const precision = coarsestPrecision(subject);
   const unconfirmed: Finding[] = [];
   for (const probe of probes(subject, seed)) {
-    for (const recognition of recognitions(subject, relativesOf(subject), planOf(probe), precision)) {
-      const reading = readConstants(subject, recognition, probe, precision);
-      const { confirmed, ...finding } = describe(subject, reading, probe, seed);
-      if (confirmed) return finding;
+    for (const recognition of recognitions(subject, relativesOf(subject), probe, precision)) {
+      const reading = readConstants(subject, recognition, precision);
+      const finding = describe(subject, reading, probe, seed);
+      if (finding.confirmed) return finding;
       if (unconfirmed.push(finding) === CANDIDATES) break;
     }
     if (unconfirmed.length > 0) break;
   }
   return unconfirmed[0];
+}
+
+const ALL_RANKS = [0, 1, 2, 3, 4];
+
+function onRanks(where: string, found: Finding | undefined): string[] {
+  const [first = "It matches no built-in.", ...rest] = found?.details ?? [];
+  return [`On ${where}, i${first.slice(1)}`, ...rest];
+}
+
+/** An update rule that is no one built-in on all its tensors may be one on matrices, and another on vectors. */
+function byRank(subject: ResolvedSubject, seed: number): Finding | undefined {
+  const ranks = subject.ranks ?? ALL_RANKS;
+  const on = (some: readonly number[]) => byFitting({ ...subject, ranks: some }, seed);
+  if (!ranks.includes(1) || !ranks.includes(2)) return byFitting(subject, seed);
+  // Code that takes only matrices, and does not say so, throws on the first probe.
+  const isMatricesOnly =
+    !subject.ranks &&
+    ranksOf(subject) &&
+    !tryRunning(() => observe(subject, [...probes({ ...subject, ranks }, seed)][0]).result());
+  if (isMatricesOnly) return byFitting(subject, seed);
+  const whole = on(ranks);
+  if (whole?.confirmed) return whole;
+  const matrices = tryRunning(() => on([2]));
+  if (!matrices)
+    return whole && { ...whole, details: [...onRanks("vectors", whole), ...onRanks("matrices", undefined)] };
+  const vectors = whole && on([1]);
+  if (matrices.like === vectors?.like && !(matrices.confirmed && vectors?.confirmed)) return whole;
+  if (
+    !vectors &&
+    confirm({ ...subject, ranks }, `${matrices.like}`, { ...ownSettings(subject), ...pinnedIn(matrices) }, seed)
+  )
+    return matrices;
+  return {
+    ...matrices,
+    byRank: { vectors: vectors?.like ?? null, matrices: matrices.like ?? null },
+    details: [...onRanks("matrices", matrices), ...onRanks("vectors", vectors)],
+  };
+}
+
+function pinnedIn({ hyper = {}, hardCoded = [] }: Finding): HyperSpec {
+  return asSettings(Object.fromEntries(hardCoded.map((key) => [key, hyper[key]])));
+}
+
+/** In a subject's `hyper`, a word must be in a list, or it would be read as a formula. */
+function asSettings(values: Scenario["hyper"]): HyperSpec {
+  return Object.fromEntries(
+    Object.entries(values).map(([key, value]) => [key, typeof value === "string" ? { oneOf: [value] } : value]),
+  );
 }
 
 /** The first of these built-ins that the subject follows with the settings that it is given. */
@@ -144,7 +191,7 @@ function search(subject: ResolvedSubject, seed: number): Finding | undefined {
     return found ?? tryRunning(() => byFitting(subject, seed));
   }
   if (declared && subject.schedule) return { ...declared, hyper: constantsOf(subject) };
-  const fitted = byFitting(subject, seed);
+  const fitted = subject.create ? byRank(subject, seed) : byFitting(subject, seed);
   return declared && fitted?.like !== algorithm ? declared : fitted;
 }
 
@@ -155,6 +202,7 @@ function constantsOf(subject: ResolvedSubject): Scenario["hyper"] {
 
 export function identify(subject: ResolvedSubject, seed = 1): Identity {
   const details = ["It matches no built-in, whatever the hyperparameters."];
+  const { confirmed: _, ...found } = search(subject, seed) ?? {};
   return {
     subject: subject.name,
     like: null,
@@ -162,6 +210,6 @@ export function identify(subject: ResolvedSubject, seed = 1): Identity {
     hyper: {},
     hardCoded: [],
     details,
-    ...search(subject, seed),
+    ...found,
   };
 }

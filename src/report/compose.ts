@@ -6,6 +6,7 @@ import { groupBy } from "../math/group-by.js";
 import { type Block, type Heading, heading, numberFloats, numberHeadings, type Text, text } from "./document.js";
 import { cifarSections } from "./sections/cifar.js";
 import { commandLine, type Entry, entriesOf, listOf } from "./sections/entries.js";
+import { equationSections } from "./sections/equations.js";
 import { claimSections, failureSections, gallery, isSchedulePicture, scheduleGallery } from "./sections/findings.js";
 import { headlineFigures } from "./sections/headline.js";
 import { answerOf, claimsTable, routineTable, summaryTable } from "./sections/summary.js";
@@ -88,6 +89,7 @@ export function compose(sources: readonly Reportable[]): { title: string; blocks
     ...sources.flatMap((source) => ("runs" in source ? cifarSections(source) : [])),
     ...section("Claims", claims.length > 0 ? [text(NOTATION), ...claims] : []),
     ...galleries(traps),
+    ...section("Equations", equationSections(findings)),
   ];
   const appendix = heading(1, "Tables of checks");
   // Tables quote the numbers of sections, so those are given first.

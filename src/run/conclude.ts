@@ -56,7 +56,10 @@ export function conclude(findings: readonly Finding[]): Finding[] {
   const isIdle = ({ check, verdict }: Finding): boolean => check === SUBJECT_CHECK && verdict === "skipped";
   return subjects.flatMap((own) => {
     const compared = own.some((finding) => isFailure(finding) || (finding.verdict !== "skipped" && !finding.hygiene));
-    return [...own.filter((finding) => !isIdle(finding)), ...(compared ? [] : [nothingToCheck(own)])];
+    const shown = own.filter((finding) => !isIdle(finding));
+    const first = shown.find(({ equations }) => equations);
+    for (const finding of shown) if (finding !== first) delete finding.equations;
+    return [...shown, ...(compared ? [] : [nothingToCheck(own)])];
   });
 }
 

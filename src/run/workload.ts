@@ -4,6 +4,7 @@ import type { Finding } from "../contract/finding.js";
 import { baselineCheck } from "../gate/baseline-check.js";
 import { InputError, messageOf, suggest } from "../math/input-error.js";
 import { DEFAULT_SEED, deriveSeed } from "../math/random.js";
+import { listingOf } from "../subjects/equations.js";
 import { resolveClaim } from "../subjects/resolve.js";
 import type { ResolvedClaim, ResolvedSubject } from "../subjects/resolved.js";
 import { refuseMisspeltKeys, validateClaim } from "../subjects/schema.js";
@@ -112,7 +113,7 @@ export class Workload {
     try {
       const entry = this.entries.find(({ name }) => name === subject);
       const task = entry && this.tasksFor(entry).get(check)?.get(id);
-      if (!task) throw new InputError(`${subject} is different each time that its file is loaded.`);
+      if (!entry || !task) throw new InputError(`${subject} is different each time that its file is loaded.`);
       const { steps, dimension, runs } = this.campaign;
       const outcome = await task.run({
         seed: deriveSeed(job.seed, subject, check, id, batch),
@@ -121,7 +122,8 @@ export class Workload {
         dimension,
         furtherBatch: batch > 0,
       });
-      return { subject, check, id, ...outcome };
+      const equations = "subject" in entry ? listingOf(entry.subject) : undefined;
+      return { subject, check, id, ...outcome, ...(equations && { equations }) };
     } catch (error) {
       const message = messageOf(error);
       return errorFinding(job, message.includes(subject) ? message : `${subject}: ${message}`);

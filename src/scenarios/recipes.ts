@@ -1,12 +1,17 @@
+import { BELOW_ONE, rangeOf } from "../algorithms/shared/definition.js";
+import { scalesTo } from "../algorithms/shared/own-equations.js";
+import { factorizes } from "../algorithms/shared/reading.js";
 import { formulaScope, splitClass } from "../contract/classes.js";
 import { drawnKeys, type HyperSpec, resolveHyper } from "../contract/hyper.js";
 import { fitRank } from "../execute/shapes.js";
 import { createRandom, deriveSeed } from "../math/random.js";
+import { textbookMethod } from "../optimizers/methods/textbook.js";
+import { ranksOf, ruleOf } from "../subjects/equations.js";
 import type { ResolvedSubject } from "../subjects/resolved.js";
 import { isBuiltIn } from "../subjects/settings.js";
 import type { Scenario } from "./recorded.js";
 import type { GradientKind } from "./recordings.js";
-import { drawKnown, exercisedOptions, freeKeys, settingsWith } from "./settings.js";
+import { algorithmOf, drawKnown, exercisedOptions, freeKeys, settingsWith } from "./settings.js";
 
 const SHORT = 14;
 /** Past 1/(1 − β₂) at the usual β₂, and past where a counter of 8 or 11 bits stops. */
@@ -24,6 +29,9 @@ const TENSORS = [[7], [], [5, 3], [2, 9], [3, 2, 1, 3], [7], [1], [3, 3], [2, 3,
 /** Above 65,536 entries, and a multiple of no block size. The matrix is thin, since a rule may multiply it. */
 const LARGE = [[], [65_539], [9, 7283], [41, 41, 41], [17, 17, 17, 15]];
 
+/** The side of the large tensor for a rule that factorises a matrix, or forms the square of a side. */
+const SHORT_SIDE = 17;
+
 /** What sets one scenario apart. The rest is drawn. */
 export interface Recipe extends Partial<Pick<Scenario, "steps" | "gradients" | "mayRefuse">> {
   label: string;
@@ -37,7 +45,14 @@ export interface Recipe extends Partial<Pick<Scenario, "steps" | "gradients" | "
   quadratic?: boolean;
 }
 
-function shapesFor({ ranks }: ResolvedSubject, tensors: Recipe["tensors"]): number[][] {
+function shapesFor(subject: ResolvedSubject, tensors: Recipe["tensors"]): number[][] {
+  const shapes = usualShapes(ranksOf(subject), tensors);
+  const rule = ruleOf(subject);
+  if (tensors === "large" && rule && !scalesTo(rule, shapes[0])) shapes[0] = shapes[0].map(() => SHORT_SIDE);
+  return rule?.squareOnly ? shapes.map((shape) => shape.map(() => Math.max(...shape))) : shapes;
+}
+
+function usualShapes(ranks: readonly number[] | undefined, tensors: Recipe["tensors"]): number[][] {
   const rank = ranks ? ([1, 2].find((usual) => ranks.includes(usual)) ?? Math.max(...ranks)) : 1;
   const padded = (...sides: number[]): number[] => fitRank(sides, rank, "first");
   if (rank === 0) return Array.from({ length: 7 }, () => []);
@@ -54,18 +69,16 @@ export function isDriven({ method, solve, reference }: ResolvedSubject): boolean
 }
 
 function operatorFor({ algorithm, claims }: ResolvedSubject): "project" | "prox" | undefined {
-  if (algorithm === "projected-gradient") return "project";
-  if (algorithm === "proximal-gradient" || algorithm === "fista") return "prox";
-  if (algorithm !== undefined || claims.length === 0) return undefined;
+  if (algorithm !== undefined || claims.length === 0) return textbookMethod(algorithm)?.operator;
   const { base, setting } = splitClass(claims[0].class);
   if (setting === "composite") return "prox";
   return setting === "constrained" || base === "lipschitz-strongly-convex" ? "project" : undefined;
 }
 
 /** A schedule is followed through its end and two more periods, unless its end is not ours to know. */
-function scheduleLength({ algorithm, reference }: ResolvedSubject, hyper: Scenario["hyper"]): number {
+function scheduleLength(subject: ResolvedSubject, hyper: Scenario["hyper"]): number {
   const { steps = 40, warmupSteps = 0 } = hyper as Record<string, number>;
-  const endless = algorithm === undefined ? reference !== undefined : algorithm !== "one-cycle";
+  const endless = subject.algorithm === undefined ? subject.reference !== undefined : !algorithmOf(subject)?.ends;
   return Math.ceil(Math.min(10 * LONG, endless ? 4 * steps + warmupSteps + 3 : steps));
 }
 
@@ -74,17 +87,25 @@ export function scenarioFor(subject: ResolvedSubject, recipe: Recipe, seed: numb
   const { label, options = [], gradients = "mixed", mayRefuse } = recipe;
   const random = createRandom(seed);
   const coarse = [subject.precision, subject.reference?.precision].includes("bfloat16");
-  const steps = Math.min(recipe.steps ?? SHORT, coarse ? BFLOAT16_STEPS : Infinity);
+  const steps = Math.min(
+    recipe.steps ?? SHORT,
+    coarse ? BFLOAT16_STEPS : Infinity,
+    ruleOf(subject)?.longestRun ?? Infinity,
+  );
   const known = drawKnown(random, steps);
   const settings = { ...settingsWith(subject, options), ...recipe.fixed };
   const hyper = resolveHyper(settings, formulaScope(known), () => recipe.position ?? random.uniform()).hyper;
   const scenario: Scenario = { label, seed, steps, shapes: shapesFor(subject, recipe.tensors), hyper, gradients };
   if (mayRefuse) scenario.mayRefuse = true;
+  if (recipe.tensors === "large" && scenario.shapes[0].every((side) => side === SHORT_SIDE))
+    scenario.label = "a larger tensor";
   // Beside a small gradient, weight decay acts as a constant one, whose variance is all rounding error.
   if (hyper.centered && hyper.weightDecay) scenario.gradients = "noisy";
   // With almost no memory, v += (1 − β)(g² − v) cancels whenever a gradient is far smaller than the last.
-  // In code that is like no built-in, rho may be something else, such as SAM's radius.
-  const forgets = [hyper.beta2, subject.algorithm ? hyper.rho : 1].some((decay) => Number(decay) < SHORT_MEMORY);
+  // Unless the algorithm says so, rho may be no decay rate, but something like SAM's radius.
+  const algorithm = algorithmOf(subject);
+  const isDecay = subject.algorithm && (!algorithm || rangeOf(algorithm, "rho") === BELOW_ONE);
+  const forgets = [hyper.beta2, isDecay ? hyper.rho : 1].some((decay) => Number(decay) < SHORT_MEMORY);
   if (forgets && gradients !== "zero" && gradients !== "constant") scenario.gradients = "level";
   if (subject.schedule) return { ...scenario, shapes: [[]], steps: recipe.steps ?? scheduleLength(subject, hyper) };
   if (isDriven(subject)) {
@@ -99,7 +120,9 @@ export function scenarioFor(subject: ResolvedSubject, recipe: Recipe, seed: numb
     // In turn: the shared settings, all its own, a rate of its own, and the usual exemption from weight decay.
     scenario.groups = scenario.shapes.map((_, k) => {
       const other = resolveHyper(settings, formulaScope(known), random.uniform).hyper;
-      const own = drawnKeys(settings).filter((key) => typeof other[key] === "number" && key !== "batchSize");
+      const own = drawnKeys(settings).filter(
+        (key) => typeof other[key] === "number" && !WHOLE_MODEL_KEYS.includes(key),
+      );
       if (k % 4 === 3) return own.includes("weightDecay") ? { weightDecay: 0 } : {};
       const keys = [[], own, own.filter((key) => key === "learningRate")][k % 4];
       return Object.fromEntries(keys.map((key) => [key, other[key]]));
@@ -124,6 +147,9 @@ export function optionRecipes(subject: ResolvedSubject, repeats: number): Recipe
   const together = [...pairs, ...(options.length > Math.min(repeats, 2) ? [options] : [])];
   return [...alone, ...together.map((set) => ({ label: `${set.join(" and ")} on`, options: set, mayRefuse: true }))];
 }
+
+/** Settings that no library lets a group have of its own. */
+const WHOLE_MODEL_KEYS = ["batchSize", "accumulationSteps", "emaDecay"];
 
 const STEP_OPTIONS = ["schedule", "groups", "missingGradients"];
 
@@ -176,6 +202,7 @@ export function edgeRecipes(subject: ResolvedSubject): Recipe[] {
   ];
 }
 
+const MANY_SIZES: Recipe = { label: "gradients of many sizes", tensors: "one" };
 const ZERO_FIRST = { gradients: "intermittent", steps: 4 } as const;
 
 /** The runs on which a subject is compared with its reference, the simplest first. */
@@ -187,7 +214,7 @@ export function trajectoryScenarios(
   const edges = [...optionRecipes(subject, 2), ...edgeRecipes(subject)];
   let recipes: Recipe[];
   if (subject.schedule) {
-    const losses = subject.algorithm === "reduce-on-plateau" ? { steps: 120 } : {};
+    const losses = algorithmOf(subject)?.readsLoss ? { steps: 120 } : {};
     const long = freeKeys(subject).includes("steps") ? [{ label: "a long period", fixed: { steps: 300 } }] : [];
     recipes = [...repeat({ label: "ordinary settings" }), ...edges, ...long].map((one) => ({ ...one, ...losses }));
   } else if (isDriven(subject)) {
@@ -200,7 +227,7 @@ export function trajectoryScenarios(
     const long = { label: "a long run", tensors: "one", steps: steps ?? (subject.create ? LONG : 100) } as const;
     recipes = [
       { label: "one tensor", tensors: "one", gradients: "noisy" },
-      { label: "gradients of many sizes", tensors: "one" },
+      MANY_SIZES,
       { label: "gradients that swing in size", tensors: "one", gradients: "swinging" },
       ...repeat({ label: "several tensors" }),
       { label: "several tensors and swinging gradients", gradients: "swinging" },
@@ -212,5 +239,18 @@ export function trajectoryScenarios(
       { label: "a tensor of more than 65,536 entries", tensors: "large", gradients: "noisy", steps: 2 },
     ];
   }
-  return scenariosFor(subject, recipes, seed);
+  return scenariosFor(subject, wellConditioned(subject, recipes), seed);
+}
+
+/**
+ * Gradients of very different sizes or of low rank, and degenerate settings, leave a Gram matrix's small eigenvalues and their vectors to
+ * rounding, and two correct factorisations then differ by any amount. So those are not compared.
+ */
+function wellConditioned(subject: ResolvedSubject, recipes: Recipe[]): Recipe[] {
+  if (!factorizes(ruleOf(subject.reference))) return recipes;
+  return recipes
+    .filter(
+      (recipe) => recipe !== MANY_SIZES && !recipe.fixed && ["noisy", "zero"].includes(recipe.gradients ?? "noisy"),
+    )
+    .map((recipe) => ({ gradients: "noisy", ...recipe }));
 }

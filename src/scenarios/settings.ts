@@ -1,11 +1,13 @@
 import * as z from "zod";
 import { ADAM_HYPER } from "../algorithms/adam.js";
+import { type Definition, definitionOf } from "../algorithms/shared/definition.js";
 import { OPTIONS, optionsOff } from "../algorithms/shared/options.js";
-import { definitionOf } from "../compare/variants.js";
+import { isRule, optionsOf } from "../algorithms/shared/rule.js";
 import { formulaScope, type Known } from "../contract/classes.js";
 import type { Hyper } from "../contract/hyper.js";
 import { describeHyper, drawnKeys, type HyperSpec, resolveHyper } from "../contract/hyper.js";
 import { logUniform, type Random } from "../math/random.js";
+import { textbookMethod } from "../optimizers/methods/textbook.js";
 import { MIN_RATE, RATE, STEPS } from "../optimizers/schedules/schedule.js";
 import type { ResolvedSubject } from "../subjects/resolved.js";
 import { builtInOf, isBuiltIn, mergeSettings, ownSettings } from "../subjects/settings.js";
@@ -31,34 +33,26 @@ function documentedKeys(subject: ResolvedSubject): HyperSpec {
   };
 }
 
-/** Methods whose `hyper` is one tuning. Conformance tries others too. */
-export const TEXTBOOK_METHODS = [
-  "projected-gradient",
-  "proximal-gradient",
-  "fista",
-  "gd",
-  "subgradient",
-  "heavy-ball",
-  "nesterov",
-  "ogm",
-  "triple-momentum",
-];
-
 function inheritedSettings(subject: ResolvedSubject): HyperSpec {
   const { algorithm } = subject;
   if (algorithm === undefined) return documentedKeys(subject);
   const hyper = builtInOf(subject)?.hyper ?? {};
-  if (!TEXTBOOK_METHODS.includes(algorithm) || !("learningRate" in hyper)) return hyper;
-  const learningRate = { min: "0.2 / L", max: "1 / L" };
-  return algorithm === "heavy-ball" || algorithm === "nesterov"
-    ? { learningRate, momentum: MOMENTUM }
-    : { learningRate };
+  const textbook = textbookMethod(algorithm);
+  if (!textbook || !("learningRate" in hyper)) return hyper;
+  return { learningRate: { min: "0.2 / L", max: "1 / L" }, ...(textbook.anyMomentum && { momentum: MOMENTUM }) };
 }
 
 /** The options that the subject lists, less those that its reference does not have. */
 export function exercisedOptions({ supports = [], reference }: ResolvedSubject): string[] {
-  const available = reference && isBuiltIn(reference) ? (definitionOf(reference)?.supports ?? []) : supports;
+  const definition = reference && definitionOf(reference);
+  let available = reference && isBuiltIn(reference) ? [] : supports;
+  if (definition) available = isRule(definition) ? optionsOf(definition) : (definition.supports ?? []);
   return supports.filter((option) => option in OPTIONS && available.includes(option));
+}
+
+/** What is known of the built-in at the end of the subject's chain of `like`. */
+export function algorithmOf(subject: ResolvedSubject): Definition | undefined {
+  return definitionOf(builtInOf(subject) ?? {});
 }
 
 /** The subject's settings with the given options on. Its own `hyper` wins, except where it only turns one off. */

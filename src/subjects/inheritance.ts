@@ -1,4 +1,4 @@
-import { optionsOff } from "../algorithms/shared/options.js";
+import { optionsOff, WRAPPERS } from "../algorithms/shared/options.js";
 import { ANYTIME_STEP } from "../claims/gd-lipschitz.js";
 import type { Theorem } from "../claims/theorem.js";
 import { type ClassName, splitClass } from "../contract/classes.js";
@@ -77,7 +77,12 @@ function variantKey(subject: ResolvedSubject, theorem: Theorem): string | undefi
   const builtIn = builtInOf(subject);
   if (!builtIn) return undefined;
   const [obeyed, off] = [optionsOff(subject.supports), optionsOff(builtIn.supports)];
-  const pinned = Object.entries(ownSettings(subject)).filter(
+  const own = ownSettings(subject);
+  const wrapper = Object.entries(optionsOff(WRAPPERS)).find(
+    ([key, value]) => !(key in obeyed) && (own[key] ?? value) !== value,
+  );
+  if (wrapper) return wrapper[0];
+  const pinned = Object.entries(own).filter(
     ([key, value]) =>
       typeof value !== "object" &&
       typeof builtIn.hyper?.[key] !== "object" &&

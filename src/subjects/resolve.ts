@@ -1,3 +1,4 @@
+import { ownRule } from "../algorithms/shared/own-equations.js";
 import type { Claim } from "../contract/claim.js";
 import { formulasOf, variesWithStep } from "../contract/hyper.js";
 import { isOptimizer, type Subject, shapeOf } from "../contract/subject.js";
@@ -5,12 +6,13 @@ import { parseFormula } from "../math/formula.js";
 import { InputError, suggest } from "../math/input-error.js";
 import { OPTIMIZERS } from "../optimizers/index.js";
 import { belongsTo } from "../problems/own.js";
+import { ruleOf } from "./equations.js";
 import { claimOf, inheritedTheorems } from "./inheritance.js";
 import { probePath, probeRun } from "./probe.js";
 import { watchReads } from "./reads.js";
 import type { ResolvedClaim, ResolvedSubject, Shaped } from "./resolved.js";
 import { nameOf, validateClaim, validateSubject } from "./schema.js";
-import { isBuiltIn, settingsFor, theoremsOf } from "./settings.js";
+import { builtInOf, isBuiltIn, ownSettings, settingsFor, theoremsOf } from "./settings.js";
 
 const MAX_LIKE_DEPTH = 16;
 
@@ -23,6 +25,12 @@ function shaped(declared: Subject): Shaped {
   // A method of a class would be left behind by spreading.
   const isOwn = shape === "command" || Object.hasOwn(declared, shape);
   return { shape, [shape]: isOwn ? declared[shape] : declared[shape]?.bind(declared) } as unknown as Shaped;
+}
+
+/** Equations may use the hyperparameters of what they are like. */
+function compiled(declared: Subject, reference?: ResolvedSubject): Subject {
+  const inherited = reference && { ...builtInOf(reference)?.hyper, ...ownSettings(reference) };
+  return { ...declared, equations: undefined, create: ownRule(declared, inherited ?? {}, ruleOf(reference)) };
 }
 
 export function builtIn(name: string): ResolvedSubject {
@@ -41,12 +49,13 @@ export function builtIn(name: string): ResolvedSubject {
 export function resolveSubject(input: unknown, depth = 0): ResolvedSubject {
   if (OPTIMIZERS.includes(input as Subject) || builtIns.get(nameOf(input)) === input) return builtIn(nameOf(input));
   if (depth > MAX_LIKE_DEPTH) throw new InputError(`${nameOf(input)}: its chain of "like" never ends.`);
-  const declared = validateSubject(input);
-  const { name, like } = declared;
+  const given = validateSubject(input);
+  const { name, like } = given;
   if (typeof like === "string" && !BUILT_IN_NAMES.includes(like)) {
     throw new InputError(`${name}: like: there is no built-in "${like}". ${suggest(like, BUILT_IN_NAMES)}`);
   }
   const reference = typeof like === "string" ? builtIn(like) : like && resolveSubject(like, depth + 1);
+  const declared = given.equations === undefined ? given : compiled(given, reference || undefined);
   const kind = (code: Subject): string => (isOptimizer(code) ? "optimizer" : shapeOf(code));
   if (reference && !declared.command && !reference.command && kind(reference) !== kind(declared)) {
     throw new InputError(

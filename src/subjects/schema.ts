@@ -53,6 +53,7 @@ const subjectSchema = exactObject({
     .optional(),
   method: code,
   create: code,
+  equations: z.string("expected the equations as one string").optional(),
   solve: code,
   schedule: code,
   transform: code,
@@ -60,6 +61,8 @@ const subjectSchema = exactObject({
   command: z.array(z.string()).min(1).optional(),
   startupTimeout: constant,
 });
+
+const DECLARED_SHAPES = [...SHAPES, "equations"] as const;
 
 export function nameOf(input: unknown): string {
   const name = (input as Subject | null)?.name;
@@ -73,10 +76,10 @@ export function validateSubject(input: unknown): Subject {
   }
   parseInput(name, subjectSchema, input);
   const subject = input as Subject;
-  const shapes = SHAPES.filter((shape) => subject[shape] !== undefined);
+  const shapes = DECLARED_SHAPES.filter((shape) => subject[shape] !== undefined);
   if (shapes.length !== 1) {
     const found = shapes.length > 0 ? shapes.join(" and ") : "none";
-    throw new InputError(`${name}: a subject has exactly one of ${SHAPES.join(", ")}, but this has ${found}.`);
+    throw new InputError(`${name}: a subject has exactly one of ${DECLARED_SHAPES.join(", ")}, but this has ${found}.`);
   }
   for (const hyper of [subject.hyper, ...(subject.claims ?? []).map((claim) => claim.hyper)]) {
     if (hyper) refuseMisspeltKeys(name, hyper);

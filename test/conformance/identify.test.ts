@@ -57,8 +57,13 @@ test("methods that drive an oracle", () => {
   expect(identity({ method: nesterov("theta").method }).details[0]).toMatch(/fista.*θ/);
 });
 
+test("code with a sign in it is named", () => {
+  expect(identity({ create: lion() }).like).toBe("lion");
+});
+
 test("code that is no built-in is not named", () => {
-  expect(identity({ create: lion() }).like).toBeNull();
+  const step = (x, g, rate) => x.set(x.map((value, i) => value - rate * Math.tanh(g[i])));
+  expect(identity({ create: () => ({ step }) }).like).toBeNull();
   expect(identity({ create: () => ({ step() {} }) }).like).toBeNull();
 });
 

@@ -171,7 +171,9 @@ describe("none cries wolf", () => {
     },
   });
 
-  const shown = RULE_TABLE.filter(({ definition }) => !/adadelta|adamw|adamax|nadam/.test(definition.name));
+  const shown = RULE_TABLE.filter(({ definition }) =>
+    /^(sgd|mini-batch|.*momentum|adagrad|rmsprop|adam|amsgrad)$/.test(definition.name),
+  );
   test.each(shown.map(({ definition }) => [definition.name, definition]))(
     "%s in float32, under each convention",
     async (name, { conventions }) => {

@@ -19,7 +19,7 @@ function updates(name, hyper, gradients, rates = []) {
   const rule = named(name).create(hyper, [1]);
   return gradients.map((g, t) => {
     const x = Float64Array.of(0);
-    rule.step(x, Float64Array.of(g), rates[t] ?? hyper.learningRate);
+    rule.step(x, Float64Array.of(g), rates[t] ?? hyper.learningRate, { gradient: () => [g] });
     return 0 - x[0];
   });
 }
@@ -81,6 +81,7 @@ test("AMSGrad as analysed: no bias correction, β₁/t and ε = 0", () => {
 
 describe.each(RULES)("$name", (subject) => {
   const g = Float64Array.of(1, -2, 0.5);
+  const f = { gradient: () => g };
 
   test("takes no step on a zero gradient with ε = 0", () => {
     expect(updates(subject.name, { epsilon: 0, learningRate: 0.1 }, [0, 0]).map(Math.abs)).toEqual([0, 0]);
@@ -89,18 +90,19 @@ describe.each(RULES)("$name", (subject) => {
   test("carries on from its saved state", () => {
     const [first, second] = [0, 1].map(() => subject.create({ rateDecay: 0.5 }, [1, 2]));
     const x = Float64Array.of(1, 2, 3);
-    first.step(x, g, 0.1);
+    first.step(x, g, 0.1, f);
     const [saved, y] = [first.save(), x.slice()];
-    first.step(x, g, 0.1);
+    first.step(x, g, 0.1, f);
     second.load(saved);
-    second.step(y, g, 0.1);
+    second.step(y, g, 0.1, f);
     expect(y).toEqual(x);
   });
 
   test("leaves a tensor without a gradient alone, and gives a group its own rate", () => {
     const x = Float64Array.of(1, 1, 1);
     const tensors = [{ missing: true }, { hyper: { learningRate: 0 } }, {}];
-    subject.create({ weightDecay: 0.1 }, [1, 1, 1]).step(x, g, 0.1, undefined, tensors);
+    const rule = subject.create({ weightDecay: 0.1 }, [1, 1, 1]);
+    for (let t = 0; t < 2; t++) rule.step(x, g, 0.1, f, tensors);
     expect([x[0], x[1], x[2] < 1]).toEqual([1, 1, true]);
   });
 });

@@ -21,10 +21,6 @@ interface Group {
   sharedCount: boolean;
 }
 
-function groupOf(hyper: object | undefined, { learningRate, rateDecay, sharedCount }: Common): Group {
-  return { hyper, learningRate, rateDecay, sharedCount };
-}
-
 /** Runs compiled equations on each tensor, with groups, missing gradients, accumulation, saving and loading. */
 export function createRule(
   definition: Definition<Common> & { slots?: readonly string[] },
@@ -39,6 +35,14 @@ export function createRule(
   const tensors = sizes.map((size, k) => {
     length += size;
     return new TensorRun(compiled, shared, length - size, size, shapes?.[k] ?? [size]);
+  });
+  // Equations that read one of these two options apply it themselves.
+  const accumulationSteps = compiled.reads.has("accumulationSteps") ? 1 : shared.accumulationSteps;
+  const groupOf = (own: object | undefined, { learningRate, rateDecay, sharedCount }: Common): Group => ({
+    hyper: own,
+    learningRate,
+    rateDecay: compiled.reads.has("rateDecay") ? 0 : rateDecay,
+    sharedCount,
   });
   const groups = sizes.map(() => groupOf(undefined, shared));
 
@@ -83,5 +87,5 @@ export function createRule(
     load: (state: unknown) => loadRule(name, tensors, state, definition.slots),
     ...(tensors.some((tensor) => tensor.output) && { output }),
   };
-  return shared.accumulationSteps > 1 ? accumulating(rule, shared.accumulationSteps, sizes) : rule;
+  return accumulationSteps > 1 ? accumulating(rule, accumulationSteps, sizes) : rule;
 }

@@ -1,6 +1,7 @@
-import type { HyperSpec, HyperValue } from "../../contract/hyper.js";
+import type { Hyper, HyperSpec, HyperValue } from "../../contract/hyper.js";
 import type { Convention, Subject } from "../../contract/subject.js";
 import { InputError, suggest } from "../../math/input-error.js";
+import type { Vector } from "../../math/vector.js";
 
 export type Settings = Record<string, HyperValue>;
 
@@ -11,6 +12,8 @@ export interface Toggle {
   to: readonly (readonly [value: HyperValue, note: string])[];
   /** The conventions that are used both ways, even by code that declares them. */
   within?: readonly Convention[] | "any";
+  /** The only conventions of which it is a form. */
+  only?: readonly Convention[];
   /** It shows only in code that is given this key. */
   needs?: string;
 }
@@ -30,15 +33,13 @@ export interface Definition<S = Settings> {
   /** Its name in a sentence, such as "AdamW". */
   title: string;
   description: string;
-  /** The paper that defines it. */
-  source?: string;
   /** The ranges that checks draw from. */
   hyper: HyperSpec;
   supports?: readonly string[];
   invariances?: readonly string[];
   /** Every key that the algorithm reads. NaN stands for a number with no default. */
   defaults: S;
-  /** The first is used when `hyper.convention` is absent. */
+  /** The first is used when `hyper.convention` is absent. A user's equations have none. */
   conventions: Partial<Record<Convention, Partial<S>>>;
   /** The values of each option that is a word. */
   choices?: Readonly<Record<string, readonly string[]>>;
@@ -48,7 +49,32 @@ export interface Definition<S = Settings> {
   openChoices?: readonly Toggle[];
   /** Settings that no convention has, but that code often has by mistake. */
   commonBugs?: readonly Toggle[];
+  /** For a schedule or a transform: the settings that might have given these results, for `identify` to try. */
+  guesses?(observed: Observed): Guesses[];
+  /** What must be true of its results, whatever its settings. */
+  postcondition?: "never-rises" | "norm-clipped" | "entries-clipped" | "perturbed";
+  /** It draws random numbers, so no other code gives the same results. */
+  random?: boolean;
+  /** A schedule that depends on the losses that it is told, and so on the order of its calls. */
+  readsLoss?: boolean;
+  /** A schedule that means nothing past `steps`. */
+  ends?: boolean;
+  /** Schedules that may come after it in code that is like it. */
+  followedBy?: readonly BuiltIn[];
 }
+
+/** What a schedule or a transform gave at each step of one run. */
+export interface Observed {
+  rows: Vector[];
+  hyper: Hyper;
+  spans: [from: number, to: number][];
+}
+
+/** The values to try for each key. */
+export type Guesses = Record<string, number[]>;
+
+/** Float32 holds about 7 digits, so a value read from a run is tried at 5, and then as it is. */
+export const tidy = (value: number): number[] => [Number(value.toPrecision(5)), value];
 
 /** A built-in, with the definition that conformance checks read its conventions from. */
 export interface BuiltIn {
@@ -58,7 +84,13 @@ export interface BuiltIn {
 
 export function builtIn<S extends Settings>(definition: Definition<S>, shape: Partial<Subject>): BuiltIn {
   const { name, description, hyper, supports, invariances } = definition;
+  Object.assign(shape.create ?? shape.schedule ?? shape.transform ?? {}, { definition });
   return { definition, subject: { name, description, hyper, supports, invariances, ...shape } };
+}
+
+/** It travels with the code, so gradient descent has SGD's, and a subject whose code is replaced has none. */
+export function definitionOf({ create, schedule, transform }: Partial<Subject>): Definition | undefined {
+  return ((create ?? schedule ?? transform) as { definition?: Definition } | undefined)?.definition;
 }
 
 export type Range = readonly [wanted: string, contains: (value: number) => boolean];
@@ -100,7 +132,7 @@ export function settingsOf<S extends Settings>(definition: Definition<S>, hyper:
   const { name, defaults, conventions } = definition;
   const known = Object.keys(conventions);
   const convention = String(hyper.convention ?? known[0]);
-  if (!known.includes(convention)) {
+  if (known.length > 0 && !known.includes(convention)) {
     throw new InputError(`${name} has no convention "${convention}". ${suggest(convention, known)}`);
   }
   const settings: Settings = Object.assign({ ...defaults }, conventions[convention as Convention]);

@@ -32,6 +32,9 @@ export const OPTIONS: Readonly<Record<string, Option>> = {
   cooldown: { off: { cooldown: 0 }, on: { cooldown: { min: 1, max: 4, integer: true } } },
 };
 
+/** The options that make another method of any update rule. */
+export const WRAPPERS = ["cautious", "weightAverage", "accumulation"];
+
 export const SUPPORTS: readonly string[] = Object.keys(OPTIONS);
 
 /** What a subject may list in `invariances`. */

@@ -7,6 +7,7 @@ import { InputError } from "../../math/input-error.js";
 import { COMMON, COMMON_CHOICES, type Common, canBeCautious, withCommonOptions } from "./common-options.js";
 import { createRule } from "./create-rule.js";
 import { type BuiltIn, builtIn, type Definition, flag, type Settings, type Toggle } from "./definition.js";
+import { WRAPPERS } from "./options.js";
 
 /** How `ratecheck cifar` trains with a rule. */
 export interface Training {
@@ -23,11 +24,18 @@ export interface Form {
 
 /** All that is known of one update rule. `defineRule` adds what every rule has to each of its lists. */
 export interface Algorithm extends Omit<Definition, "defaults"> {
+  /** The authors of the paper that defines it, and its year. */
+  source: string;
+  year: number;
   equations: string;
   /** Every key that the equations read, besides the common ones. */
   defaults?: Settings;
   /** The ranks on which code that is like it is compared, if that code does not say which it takes. */
   ranks?: readonly number[];
+  /** Its steps on a matrix that is not square are arbitrary, so code is compared with it on square ones. */
+  squareOnly?: boolean;
+  /** Recorded runs are no longer than this. */
+  longestRun?: number;
   training?: Training;
   forms?: readonly Form[];
   /** The state that version 0.1 saved, in its order. */
@@ -80,6 +88,11 @@ export const ELEMENTWISE = ["translation", "permutation", "reflection", "tensor-
 
 export function isRule(definition: Definition | undefined): definition is RuleDefinition {
   return definition !== undefined && "equations" in definition;
+}
+
+/** Besides those that its own checks exercise, every rule has the options that wrap a step. */
+export function optionsOf({ supports = [], statements }: RuleDefinition): string[] {
+  return [...supports, ...WRAPPERS.filter((option) => option !== "cautious" || canBeCautious(statements()))];
 }
 
 export function compileRule(definition: RuleDefinition, statements: Block): Compiled {

@@ -1,11 +1,11 @@
+import { definitionOf } from "../../algorithms/shared/definition.js";
+import type { Invariance } from "../../algorithms/shared/options.js";
 import type { Rounding } from "../../compare/rounding.js";
-import { definitionOf } from "../../compare/variants.js";
 import { execute } from "../../execute/execute.js";
 import type { RecordedPlan } from "../../execute/plan.js";
 import { fitRank, spansOf } from "../../execute/shapes.js";
 import { createRandom, normalVector, type Random, unitVector } from "../../math/random.js";
 import { addScaled, dot, type Vector } from "../../math/vector.js";
-import type { Invariance } from "../../optimizers/options.js";
 import { isDriven, type Recipe } from "../../scenarios/recipes.js";
 import { planOf, type Scenario } from "../../scenarios/recorded.js";
 import { exercisedOptions, settingsWith } from "../../scenarios/settings.js";
@@ -128,14 +128,20 @@ const POSES: Record<Invariance | "groups" | "maximize", [change: string, pose: P
 
 type Name = keyof typeof POSES;
 
-/** Those that it declares, those of its algorithm, and those that its options imply. Weight decay pulls towards 0. */
+/** Those that it declares, those of its algorithm, and those that its options imply. Weight decay pulls towards 0, and a cautious mask is scaled for each tensor. */
 function invariancesOf(subject: ResolvedSubject): Name[] {
   const builtIn = builtInOf(subject);
-  const decays = Boolean(settingsWith(subject).weightDecay);
+  const { weightDecay, cautious } = settingsWith(subject);
+  const broken = [
+    weightDecay && "translation",
+    cautious && "tensor-split",
+    cautious && "permutation",
+    cautious && "rotation",
+  ];
   const inherited = (builtIn && !isDriven(subject) && definitionOf(builtIn)?.invariances) || [];
   const implied =
     subject.create && !isDriven(subject) ? exercisedOptions(subject).filter((option) => option in POSES) : [];
-  const names = [...inherited.filter((name) => !(decays && name === "translation")), ...implied];
+  const names = [...inherited.filter((name) => !broken.includes(name)), ...implied];
   return [...new Set([...names, ...(subject.invariances ?? [])])] as Name[];
 }
 

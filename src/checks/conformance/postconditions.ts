@@ -6,7 +6,7 @@ import { formatNumber } from "../../math/format.js";
 import { dot, norm, squaredDistance, type Vector } from "../../math/vector.js";
 import { edgeRecipes, isDriven, type Recipe } from "../../scenarios/recipes.js";
 import { planOf } from "../../scenarios/recorded.js";
-import { exercisedOptions } from "../../scenarios/settings.js";
+import { algorithmOf, exercisedOptions, settingsWith } from "../../scenarios/settings.js";
 import { coarsestPrecision } from "../../subjects/precision.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
 import { onEachScenario } from "./each-scenario.js";
@@ -81,10 +81,8 @@ const skipsMissing: Postcondition = {
   },
 };
 
-const DECAYS = ["step-decay", "exponential-decay", "polynomial-decay", "reduce-on-plateau"];
-
 function staysInRange(subject: ResolvedSubject): Postcondition {
-  const decays = DECAYS.includes(subject.algorithm ?? "");
+  const decays = algorithmOf(subject)?.postcondition === "never-rises";
   return {
     statement: `keeps the rate between 0 and learningRate${decays ? ", and never raises it after any warm-up" : ""}`,
     recipes: [{ label: "ordinary settings" }, ...edgeRecipes(subject)],
@@ -100,9 +98,17 @@ function staysInRange(subject: ResolvedSubject): Postcondition {
 function postconditionOf(subject: ResolvedSubject): Postcondition | undefined {
   const { algorithm = "", schedule, create } = subject;
   if (schedule) return algorithm ? staysInRange(subject) : undefined;
+  // Accumulated gradients are applied in a later call, which may itself have none.
+  if (create && settingsWith(subject).accumulationSteps && settingsWith(subject).accumulationSteps !== 1)
+    return undefined;
   if (create)
     return !isDriven(subject) && exercisedOptions(subject).includes("missingGradients") ? skipsMissing : undefined;
-  return { "clip-by-norm": clipsByNorm, "clip-by-value": clipsByValue, perturbation: perturbs }[algorithm];
+  const owed: Record<string, Postcondition> = {
+    "norm-clipped": clipsByNorm,
+    "entries-clipped": clipsByValue,
+    perturbed: perturbs,
+  };
+  return owed[algorithmOf(subject)?.postcondition ?? ""];
 }
 
 const owed = (subject: ResolvedSubject): Postcondition => postconditionOf(subject) as Postcondition;

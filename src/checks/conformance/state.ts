@@ -7,6 +7,7 @@ import { executeUnlessRefused } from "../../execute/recorded.js";
 import { createRandom } from "../../math/random.js";
 import { optionRecipes, type Recipe, scenarioFor } from "../../scenarios/recipes.js";
 import { describeCoordinate, planOf, type Scenario } from "../../scenarios/recorded.js";
+import { algorithmOf } from "../../scenarios/settings.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
 import { onEachScenario } from "./each-scenario.js";
 import { differenceFromPlainRun } from "./sameness.js";
@@ -94,7 +95,7 @@ function stateFault(subject: ResolvedSubject, scenario: Scenario): string[] | un
     const difference = differenceFromPlainRun(subject, execute(subject, { ...plan, ...change }), plan, plain, rounding);
     if (difference) return [meaning, difference];
   }
-  return subject.schedule && subject.algorithm !== "reduce-on-plateau" ? orderFault(subject, plan, plain) : undefined;
+  return subject.schedule && !algorithmOf(subject)?.readsLoss ? orderFault(subject, plan, plain) : undefined;
 }
 
 /** A transform may work in place, if it returns the array that it was given. */

@@ -4,9 +4,11 @@ import { tryRunning } from "../../execute/blame.js";
 import { diagnose } from "../../identify/diagnosis.js";
 import { formatCount } from "../../math/format.js";
 import { allFinite } from "../../math/vector.js";
+import { textbookMethod } from "../../optimizers/methods/textbook.js";
 import { trajectoryScenarios } from "../../scenarios/recipes.js";
 import { describeScenario, type Scenario } from "../../scenarios/recorded.js";
 import { exercisedOptions } from "../../scenarios/settings.js";
+import { ranksOf } from "../../subjects/equations.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
 import { judgedAsSolver, ownReference } from "../../subjects/scope.js";
 import { builtInOf, isBuiltIn, ownSettings } from "../../subjects/settings.js";
@@ -30,6 +32,9 @@ function judge(subject: ResolvedSubject, scenarios: Scenario[]): Judgement<Scena
     }
     const untested = subject.supports?.filter((option) => !exercisedOptions(subject).includes(option)) ?? [];
     if (untested.length > 0) details.push(`Not compared, since ${reference.name} has no such option: ${untested}.`);
+    const ranks = subject.ranks ? undefined : ranksOf(subject);
+    if (ranks)
+      details.push(`Only tensors of rank ${ranks.join(" or ")} were tried. To try others, list them in ranks.`);
     return { report: { details, tried } };
   }
   const miss = ({ difference: { actual, expected } }: Mismatch): number =>
@@ -94,7 +99,7 @@ const followsWithoutMu: RecordedProperty = {
   id: ({ algorithm }) => `${algorithm}/convex`,
   statement: ({ algorithm }) => `follows ${algorithm} step by step when μ is not known`,
   applies(subject) {
-    const accelerated = subject.algorithm === "nesterov" || subject.algorithm === "fista";
+    const accelerated = Boolean(textbookMethod(subject.algorithm)?.accelerated);
     return accelerated && !isBuiltIn(subject) && subject.shape !== "create" && !("momentum" in ownSettings(subject));
   },
   schema: scenariosSchema,

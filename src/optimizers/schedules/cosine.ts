@@ -1,4 +1,15 @@
-import { COMMON, cosineBetween, defineSchedule, MIN_RATE, RATE, type ScheduleDefinition, STEPS } from "./schedule.js";
+import { flag, tidy } from "../../algorithms/shared/definition.js";
+import { ifItFalls } from "./outline.js";
+import {
+  COMMON,
+  cosineBetween,
+  defineSchedule,
+  MIN_RATE,
+  RAMP_COUNTED,
+  RATE,
+  type ScheduleDefinition,
+  STEPS,
+} from "./schedule.js";
 
 const defaults = {
   ...COMMON,
@@ -18,6 +29,9 @@ const definition: ScheduleDefinition<typeof defaults> = {
   supports: ["warmup", "restarts"],
   defaults,
   conventions: { paper: {}, pytorch: { rebounds: true }, keras: {}, optax: { stepsIncludeWarmup: true } },
+  openChoices: [RAMP_COUNTED],
+  commonBugs: [flag("restarts", { off: "without restarts" })],
+  guesses: ifItFalls(({ learningRate, minRate, steps, warmup }) => ({ learningRate, minRate, steps, ...warmup })),
   rates:
     ({ learningRate, minRate, steps, rebounds, restarts, periodFactor }) =>
     (k) => {
@@ -39,4 +53,11 @@ export const cosineRestarts = defineSchedule({
   hyper: { ...definition.hyper, periodFactor: { oneOf: [1, 2, 3] } },
   supports: ["warmup"],
   defaults: { ...defaults, restarts: true },
+  openChoices: [],
+  guesses: ifItFalls(({ learningRate, rates, rise, warmup }) => {
+    // The last rate of a period lies this far above the floor.
+    const floor = rates[0] - (rates[0] - rates[rise]) / Math.sin((Math.PI * rise) / (2 * rise + 2)) ** 2;
+    const periodFactor = [1, 2, 3, 4];
+    return rise >= 0 && { learningRate, minRate: [0, ...tidy(floor)], steps: [rise + 1], periodFactor, ...warmup };
+  }),
 });

@@ -1,3 +1,5 @@
+import { flag, tidy } from "../../algorithms/shared/definition.js";
+import { ifItFalls } from "./outline.js";
 import { COMMON, cosineBetween, defineSchedule, lineBetween, MIN_RATE, RATE } from "./schedule.js";
 
 /** Smith. PyTorch's "triangular2" is `cycleDecay: 0.5`, and its "exp_range" is `stepDecay`. */
@@ -9,6 +11,11 @@ export const cyclical = defineSchedule({
   /** `downSteps: 0` makes the way down as long as the way up. */
   defaults: { ...COMMON, downSteps: 0, sinusoidal: false, cycleDecay: 1, stepDecay: 1 },
   conventions: { paper: {}, pytorch: {} },
+  openChoices: [flag("sinusoidal", { on: "along a sinusoid" }, { within: ["paper"] })],
+  guesses: ifItFalls(
+    ({ learningRate, all, peak, bottom }) =>
+      peak > 0 && { learningRate, minRate: tidy(all[0]), steps: [peak], downSteps: [0, bottom], cycleDecay: [1, 0.5] },
+  ),
   rates({ learningRate, minRate, steps, downSteps, sinusoidal, cycleDecay, stepDecay }) {
     const period = steps + (downSteps || steps);
     const between = sinusoidal ? cosineBetween : lineBetween;

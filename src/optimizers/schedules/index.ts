@@ -1,13 +1,15 @@
 import { cosineAnnealing, cosineRestarts } from "./cosine.js";
 import { cyclical } from "./cyclical.js";
-import { exponentialDecay, polynomialDecay, stepDecay } from "./decay.js";
+import { exponentialDecay, inverseSqrt, linearDecay, polynomialDecay, stepDecay } from "./decay.js";
 import { oneCycle } from "./one-cycle.js";
 import { reduceOnPlateau } from "./plateau.js";
 import { warmup } from "./warmup.js";
+import { wsd } from "./wsd.js";
 
 export const SCHEDULE_TABLE = [
   stepDecay,
   exponentialDecay,
+  linearDecay,
   polynomialDecay,
   cosineAnnealing,
   cosineRestarts,
@@ -15,6 +17,8 @@ export const SCHEDULE_TABLE = [
   cyclical,
   oneCycle,
   reduceOnPlateau,
+  inverseSqrt,
+  wsd,
 ];
 
 export const SCHEDULES = SCHEDULE_TABLE.map(({ subject }) => subject);

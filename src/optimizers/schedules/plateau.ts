@@ -1,3 +1,5 @@
+import { flag } from "../../algorithms/shared/definition.js";
+import { ifItFalls } from "./outline.js";
 import { COMMON, defineSchedule, MIN_RATE, RATE } from "./schedule.js";
 
 /** Each call that has a metric reports one epoch's loss, and returns the rate for the epoch that follows. */
@@ -32,6 +34,13 @@ export const reduceOnPlateau = defineSchedule({
     pytorch: { threshold: 1e-4, relative: true, outlastPatience: true, minChange: 1e-8 },
     keras: { threshold: 1e-4, countLastCooldown: true },
   },
+  openChoices: [flag("outlastPatience", { on: "waiting one epoch past patience" }, { within: ["paper"] })],
+  postcondition: "never-rises",
+  readsLoss: true,
+  guesses: ifItFalls(
+    ({ learningRate, factor, minRate, drop }) =>
+      drop > 1 && { learningRate, factor, minRate, patience: [...new Array(25).keys()] },
+  ),
   rates(settings) {
     const { minRate, factor, patience, threshold, relative, cooldown, minChange } = settings;
     let rate = settings.learningRate;

@@ -1,4 +1,4 @@
-import { type BuiltIn, builtIn, type Definition, settingsOf } from "../../algorithms/shared/definition.js";
+import { type BuiltIn, builtIn, type Definition, flag, settingsOf } from "../../algorithms/shared/definition.js";
 import type { Hyper } from "../../contract/hyper.js";
 import { InputError } from "../../math/input-error.js";
 
@@ -16,6 +16,10 @@ export const COMMON = {
   startAtMinRate: false,
   /** `steps` includes the ramp, as in optax. */
   stepsIncludeWarmup: false,
+  /** The ramp, up to `learningRate`, replaces the schedule's first steps, as in timm. */
+  warmupOverlaps: false,
+  /** k counts from 1. */
+  countFromOne: false,
 };
 type Common = typeof COMMON;
 
@@ -23,7 +27,21 @@ export const RATE = { min: 1e-3, max: 1 };
 export const MIN_RATE = { min: "learningRate / 50", max: "learningRate / 4" };
 export const STEPS = { min: 8, max: 60, integer: true };
 
+const RAMP_START = flag(
+  "startAtMinRate",
+  { on: "warming up from minRate", off: "warming up from 0" },
+  { within: "any" },
+);
+
+export const RAMP_COUNTED = flag(
+  "stepsIncludeWarmup",
+  { on: "with the warm-up counted in steps", off: "with the warm-up not counted in steps" },
+  { within: "any" },
+);
+
 export interface ScheduleDefinition<S extends Common> extends Definition<S> {
+  /** The least rate, where that is not simply `minRate`. */
+  floor?(settings: S): number;
   /** k counts completed updates, from 0. */
   rates(settings: S): Schedule;
 }
@@ -41,20 +59,23 @@ export function defineSchedule<S extends Common>(definition: ScheduleDefinition<
   const { name } = definition;
   const schedule = (hyper: Hyper): Schedule => {
     const settings = settingsOf(definition, hyper);
-    const { learningRate, minRate, warmupSteps, stepsIncludeWarmup } = settings;
+    const { learningRate, warmupSteps, stepsIncludeWarmup } = settings;
+    const minRate = definition.floor?.(settings) ?? settings.minRate;
     if (minRate > learningRate) {
       throw new InputError(`${name}: minRate (${minRate}) must not be above learningRate (${learningRate}).`);
     }
     const steps = stepsIncludeWarmup ? settings.steps - warmupSteps : settings.steps;
     if (steps < 1)
       throw new InputError(`${name}: steps (${settings.steps}) must be above warmupSteps (${warmupSteps}).`);
-    const rates = definition.rates({ ...settings, steps });
+    const rates = definition.rates({ ...settings, steps, minRate });
     const start = settings.startAtMinRate ? minRate : settings.startRate;
-    const peak = warmupSteps > 0 ? rates(0) : learningRate;
-    return (k, metric) => {
-      if (!(k >= 0)) throw new InputError(`${name}: steps count from 0, but the rate at ${k} was asked for.`);
-      return k < warmupSteps ? lineBetween(start, peak, k / warmupSteps) : rates(k - warmupSteps, metric);
+    const delay = settings.warmupOverlaps ? 0 : warmupSteps;
+    const peak = delay > 0 ? rates(0) : learningRate;
+    return (t, metric) => {
+      if (!(t >= 0)) throw new InputError(`${name}: steps count from 0, but the rate at ${t} was asked for.`);
+      const k = t + Number(settings.countFromOne);
+      return k < warmupSteps ? lineBetween(start, peak, k / warmupSteps) : rates(k - delay, metric);
     };
   };
-  return builtIn(definition, { schedule });
+  return builtIn({ ...definition, openChoices: [RAMP_START, ...(definition.openChoices ?? [])] }, { schedule });
 }

@@ -1,5 +1,5 @@
-import { builtIn, type Definition, settingsOf } from "../../algorithms/shared/definition.js";
-import type { Vector } from "../../math/vector.js";
+import { builtIn, type Definition, flag, settingsOf, tidy } from "../../algorithms/shared/definition.js";
+import { norm, type Vector } from "../../math/vector.js";
 
 const MAX_NORM = { min: 0.05, max: 20 };
 
@@ -11,6 +11,14 @@ const byNorm: Definition<{ maxNorm: number; perTensor: boolean; normEpsilon: num
   invariances: ["reflection", "tensor-order"],
   defaults: { maxNorm: 1, perTensor: false, normEpsilon: 0 },
   conventions: { paper: {}, pytorch: { normEpsilon: 1e-6 }, keras: { perTensor: true }, optax: {} },
+  openChoices: [
+    flag("perTensor", { on: "on each tensor alone", off: "on all tensors together" }, { within: ["keras"] }),
+  ],
+  postcondition: "norm-clipped",
+  guesses({ rows, spans }) {
+    const parts = rows.flatMap((row) => spans.map((span) => row.subarray(...span)));
+    return [{ maxNorm: [rows, parts].flatMap((vectors) => tidy(Math.max(...vectors.map(norm)))) }];
+  },
 };
 
 export const clipByNorm = builtIn(byNorm, {
@@ -42,6 +50,8 @@ const byValue: Definition<{ maxNorm: number }> = {
   invariances: ["permutation", "reflection", "tensor-split", "tensor-order"],
   defaults: { maxNorm: 1 },
   conventions: { paper: {}, pytorch: {}, keras: {}, optax: {}, tfjs: {} },
+  postcondition: "entries-clipped",
+  guesses: ({ rows }) => [{ maxNorm: tidy(Math.max(...rows.map((row) => Math.max(...row.map(Math.abs))))) }],
 };
 
 export const clipByValue = builtIn(byValue, {

@@ -13,6 +13,8 @@ const definition: Definition<{ threshold: number; radius: number; patience: numb
   },
   defaults: { threshold: 1e-3, radius: 1e-3, patience: 10, seed: 0 },
   conventions: { paper: {} },
+  postcondition: "perturbed",
+  random: true,
 };
 
 export const perturbation = builtIn(definition, {

@@ -120,13 +120,15 @@ export class Programs {
     const { shape, id = position, error, ...fields } = description;
     const name = nameOf(own ?? description);
     if (error !== undefined) throw new InputError(`${name}: ${error}`);
-    if (!REMOTE_SHAPES.includes(shape as RemoteShape)) {
+    if (fields.like && typeof fields.like === "object") fields.like = this.adopt(program, fields.like as Description);
+    if (shape !== "equations" && !REMOTE_SHAPES.includes(shape as RemoteShape)) {
       throw new InputError(`${name}: its program gave no known shape. ${suggest(String(shape), REMOTE_SHAPES)}`);
     }
     const remote = new Remote(program, name, id);
-    const { like, problems } = fields;
-    if (like && typeof like === "object") fields.like = this.adopt(program, like as Description);
+    const { problems } = fields;
     if (Array.isArray(problems)) fields.problems = problems.map((problem, k) => remoteProblem(remote, problem, k));
+    // Equations are text, and run here.
+    if (shape === "equations") return validateSubject({ ...fields, ...own });
     const code = remoteShapes(remote)[shape as RemoteShape];
     this.remotes.set(code, remote);
     return validateSubject({ ...fields, ...own, [shape as RemoteShape]: code });

@@ -1,0 +1,89 @@
+import { precedenceOf, type Row, rowsOf } from "./print.js";
+import { type Block, type Call, type Expression, isCall, type Name, named } from "./syntax.js";
+
+const GREEK = "alpha beta gamma delta epsilon lambda mu nu pi rho sigma tau".split(" ");
+
+const SYMBOLS = new Map([
+  ["learningRate", "\\eta"],
+  ["weightDecay", "\\lambda"],
+  ["momentum", "\\beta"],
+]);
+
+const OPERATORS = new Map(
+  Object.entries({
+    or: "\\text{ or }",
+    and: "\\text{ and }",
+    smaller: "<",
+    smallerEq: "\\le",
+    larger: ">",
+    largerEq: "\\ge",
+    equal: "=",
+    unequal: "\\ne",
+    add: "+",
+    subtract: "-",
+    matmul: "\\times",
+  }),
+);
+
+/** Names and words are the user's text, so all but letters and digits is left out or escaped. */
+const escaped = (text: string): string => text.replace(/[^\w -]/g, "").replaceAll("_", "\\_");
+
+function nameTex({ name, index }: Name): string {
+  const [, stem = "", digits] = /^(.*?)(\d*)$/.exec(name) ?? [];
+  const word = stem.length === 1 ? escaped(stem) : `\\mathit{${escaped(stem)}}`;
+  const base = SYMBOLS.get(stem) ?? (GREEK.includes(stem) ? `\\${stem}` : word);
+  const subscript = [digits, index && nameTex(named(index))].filter(Boolean).join(",");
+  return subscript ? `${base}_{${subscript}}` : base;
+}
+
+function bracketed(expression: Expression, needed: number): string {
+  const tex = expressionTex(expression);
+  // A fraction's bar is its bracket, except under a power.
+  const isBare = precedenceOf(expression) >= needed || (isCall(expression, "divide") && needed < 9);
+  return isBare ? tex : `\\left(${tex}\\right)`;
+}
+
+function callTex(expression: Call): string {
+  const { name, operands } = expression;
+  const [a, b, c] = operands.map(expressionTex);
+  const precedence = precedenceOf(expression);
+  const [left, right] = [0, 1].map((k) => operands[k] && bracketed(operands[k], precedence + k));
+  const operator = OPERATORS.get(name);
+  if (operator) return `${left} ${operator} ${right}`;
+  if (name === "multiply") return `${left} ${/^\d/.test(right) ? "\\cdot" : "\\,"} ${right}`;
+  if (name === "divide") return `\\frac{${a}}{${b}}`;
+  if (name === "pow") return `{${bracketed(operands[0], precedence + 1)}}^{${b}}`;
+  if (name === "transpose") return `{${bracketed(operands[0], precedence + 1)}}^{\\top}`;
+  if (name === "negate" || name === "not") return `${name === "not" ? "\\text{not }" : "-"}${left}`;
+  if (name === "select") return `\\begin{cases}${b} & \\text{if } ${a} \\\\ ${c} & \\text{otherwise}\\end{cases}`;
+  if (name === "sqrt") return `\\sqrt{${a}}`;
+  if (name === "abs") return `\\left|${a}\\right|`;
+  if (name === "norm" && !b) return `\\left\\lVert ${a}\\right\\rVert`;
+  return `\\operatorname{${name}}\\left(${operands.map(expressionTex).join(", ")}\\right)`;
+}
+
+function expressionTex(expression: Expression): string {
+  if (expression.kind === "call") return callTex(expression);
+  if (expression.kind === "name") return nameTex(expression);
+  if (expression.kind === "word") return `\\text{${escaped(expression.value)}}`;
+  return String(expression.value)
+    .replace(/e\+?(.*)/, " \\cdot 10^{$1}")
+    .replace("Infinity", "\\infty");
+}
+
+function rowTex({ depth, keyword, target, value }: Row): string {
+  const parts = [
+    keyword && `\\textbf{${escaped(keyword)} }`,
+    target && `${nameTex(target)} \\leftarrow`,
+    value && expressionTex(value),
+  ];
+  return `&${"\\quad ".repeat(depth)}${parts.filter(Boolean).join(" ")}`;
+}
+
+/** The equations as displays of at most `lines` lines each, so that a long rule can run over a page. */
+export function equationsTex(block: Block, lines: number): string[] {
+  const rows = rowsOf(block).map(rowTex);
+  return Array.from({ length: Math.ceil(rows.length / lines) }, (_, k) => {
+    return `\\begin{aligned}${rows.slice(k * lines, (k + 1) * lines).join(" \\\\ ")}\\end{aligned}`;
+  });
+}

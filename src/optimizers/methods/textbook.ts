@@ -1,0 +1,37 @@
+import type { Subject } from "../../contract/subject.js";
+import { gd, heavyBall, subgradient } from "./descent.js";
+import { fista, nesterov } from "./nesterov.js";
+import { ogm } from "./ogm.js";
+import { projectedGradient, proximalGradient } from "./proximal-gradient.js";
+import { tripleMomentum } from "./triple-momentum.js";
+
+/** What checks need to know of a method whose `hyper` is one tuning among many. */
+export interface TextbookMethod {
+  /** What it applies after each gradient step. */
+  operator?: "project" | "prox";
+  /** It runs with any momentum, and not only that of its tuning. */
+  anyMomentum?: boolean;
+  /** It has Nesterov's look-ahead point, and any of his momentum sequences. */
+  accelerated?: boolean;
+  /** It is often printed with its gradient steps as the iterates. */
+  printedAsGradientSteps?: boolean;
+}
+
+/** In the order in which `identify` tries them. Without its operator, a method is a later one. */
+const TABLE: [Subject, TextbookMethod][] = [
+  [projectedGradient, { operator: "project" }],
+  [proximalGradient, { operator: "prox" }],
+  [fista, { operator: "prox", accelerated: true }],
+  [gd, {}],
+  [subgradient, {}],
+  [heavyBall, { anyMomentum: true }],
+  [nesterov, { anyMomentum: true, accelerated: true }],
+  [ogm, { printedAsGradientSteps: true }],
+  [tripleMomentum, {}],
+];
+
+export const TEXTBOOK_METHODS: readonly string[] = TABLE.map(([{ name }]) => name);
+
+export function textbookMethod(algorithm: string | undefined): TextbookMethod | undefined {
+  return TABLE.find(([{ name }]) => name === algorithm)?.[1];
+}

@@ -1,1 +1,0 @@
-export * from "../algorithms/shared/options.js";

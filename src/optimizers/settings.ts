@@ -1,1 +1,0 @@
-export * from "../algorithms/shared/definition.js";

@@ -1,0 +1,39 @@
+import type { Finding } from "../../contract/finding.js";
+import { parseEquations } from "../../equations/parse.js";
+import { equationsTex } from "../../equations/tex.js";
+import { groupBy } from "../../math/group-by.js";
+import { InputError } from "../../math/input-error.js";
+import { type Block, text } from "../document.js";
+import { listOf } from "./entries.js";
+
+/** As many as fit the height that a page gives one formula. */
+const LINES = 10;
+
+const NOTATION =
+  "The lines run in order on each tensor x, with gradient g, at step t = 1, 2, … State starts at 0. η is the learning " +
+  "rate, β the momentum and λ the weight decay. Products are entry by entry, and × is the matrix product.";
+
+function displaysOf(lines: readonly string[]): Block[] {
+  try {
+    return equationsTex(parseEquations(lines.join("\n")), LINES).map((tex, k) => ({
+      kind: "formula",
+      tex,
+      text: lines.slice(k * LINES, (k + 1) * LINES).join("; "),
+    }));
+  } catch (error) {
+    if (error instanceof InputError) return [text(lines.join("; "), "code")];
+    throw error;
+  }
+}
+
+/** The equations that the subjects are given by, or are compared with. Subjects with the same ones share them. */
+export function equationSections(findings: readonly Finding[]): Block[] {
+  const stated = findings.flatMap(({ subject, equations }) => (equations ? { subject, ...equations } : []));
+  const blocks = groupBy(stated, ({ lines }) => lines.join()).flatMap((same): Block[] => {
+    const names = listOf(same.map(({ of }) => of));
+    const followers = same.filter(({ subject, of }) => subject !== of).map(({ subject }) => subject);
+    const note = followers.length > 0 ? `The reference for ${listOf(followers)}.` : "";
+    return [{ kind: "text", lead: names, text: note }, ...displaysOf(same[0].lines)];
+  });
+  return blocks.length > 0 ? [text(NOTATION), ...blocks] : [];
+}
