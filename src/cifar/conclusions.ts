@@ -44,6 +44,11 @@ function byMargin(margin: number, detail: string): Judgement {
   };
 }
 
+export function faultFinding([subject, { message }]: [string, Error]): Finding {
+  const statement = "could not be trained";
+  return { subject, check: "cifar", id: "fault", statement, ...inconclusive(message), error: true };
+}
+
 /** Whether each optimizer learns, whether momentum helps as theory says, and the conclusions of Liapis 2024. */
 export function judgeRuns(runs: readonly RunResult[]): Finding[] {
   const finding = (subject: string, id: string, statement: string, judgement: Judgement): Finding => ({

@@ -11,7 +11,7 @@ import { hashSources } from "../run/sources/hash.js";
 import { isFileTarget } from "../subjects/target.js";
 import type { BackendName, Device } from "./backends/backend.js";
 import { openBackend } from "./backends/choose.js";
-import { judgeRuns } from "./conclusions.js";
+import { faultFinding, judgeRuns } from "./conclusions.js";
 import type { DataLabel, Dataset } from "./data/dataset.js";
 import { cachedArchive } from "./data/download.js";
 import { openDataset } from "./data/open.js";
@@ -118,7 +118,9 @@ export async function runCifar(options: CifarOptions = {}): Promise<CifarResults
     );
     const specs = own.map(({ spec }) => spec);
     onEvent({ kind: "start", device, data: data.label, runs: specs, folder });
-    const runs = await trainAll(specs, { ...options, remote, data, backend, checkpoints, onEvent });
+    const { runs, faults } = await trainAll(specs, { ...options, remote, data, backend, checkpoints, onEvent });
+    // A shard's runs are joined by position, so it must have them all.
+    if (shard && faults.size > 0) throw [...faults.values()][0];
 
     const results: CifarResults = {
       command: options.command ?? [],
@@ -126,12 +128,12 @@ export async function runCifar(options: CifarOptions = {}): Promise<CifarResults
       data: data.label,
       note: options.note,
       runs,
-      findings: shard ? [] : judgeRuns(runs),
+      findings: shard ? [] : [...[...faults].map(faultFinding), ...judgeRuns(runs)],
       shard: shard && { ...shard, total: plan.length, experiment },
     };
     await writeStored(path, CIFAR_FORMAT, results);
     onEvent({ kind: "saved", path });
-    for (const checkpoint of checkpoints) await rm(checkpoint, { force: true });
+    for (const checkpoint of faults.size > 0 ? [] : checkpoints) await rm(checkpoint, { force: true });
     return results;
   } finally {
     await backend.close();

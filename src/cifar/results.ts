@@ -37,6 +37,7 @@ export const CIFAR_FORMAT: StoredFormat<CifarResults> = {
         verdict: z.enum(VERDICTS),
         statement: z.string(),
         details: z.array(z.string()),
+        error: z.literal(true).optional(),
       }),
     ),
     shard: z

@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { InputError } from "../math/input-error.js";
 import { OPTIMIZERS } from "../optimizers/index.js";
 import { createExecutor, type Executor, runsInWorkers, type Setup } from "../run/executor/executor.js";
 import type { Target, TargetOptions } from "../subjects/target.js";
@@ -50,10 +51,18 @@ export function trainingExecutor(
   return createExecutor(trainingService, optimizer ?? OPTIMIZERS, init, { python, timeout, ...setup });
 }
 
+interface Trained {
+  /** The runs of the optimizers that had no fault. */
+  runs: RunResult[];
+  /** What went wrong with each of the others, by its name. */
+  faults: Map<string, InputError>;
+}
+
 /** Trains the runs side by side. Which worker trains a run does not change its result. */
-export async function trainAll(specs: readonly RunSpec[], sweep: Sweep): Promise<RunResult[]> {
+export async function trainAll(specs: readonly RunSpec[], sweep: Sweep): Promise<Trained> {
   const { optimizer = OPTIMIZERS, data, backend, remote, checkpoints, onEvent, signal } = sweep;
-  if (specs.length === 0) return [];
+  const faults: Trained["faults"] = new Map();
+  if (specs.length === 0) return { runs: [], faults };
   const alone = specs.length === 1 || !runsInWorkers(optimizer, {});
   const most = alone ? 1 : (sweep.workers ?? defaultWorkers(backend, specs[specs.length - 1].model, data, remote));
   const setup: Setup = {
@@ -79,11 +88,19 @@ export async function trainAll(specs: readonly RunSpec[], sweep: Sweep): Promise
         else onEvent(event.kind === "epoch" ? { ...event, run } : event);
       };
       const job = { spec, checkpoint: checkpoints[run] };
-      results[run] = await worker.call("train", job, { subject: spec.optimizer, onEvent: relay });
+      const subject = spec.optimizer;
+      try {
+        if (!faults.has(subject)) results[run] = await worker.call("train", job, { subject, onEvent: relay });
+      } catch (error) {
+        if (!(error instanceof InputError)) throw error;
+        faults.set(subject, error);
+        if (specs.every((other) => faults.has(other.optimizer))) throw error;
+        onEvent({ kind: "warning", message: `Going on without ${subject}. ${error.message}` });
+      }
       progress.finish(run);
-      onEvent({ kind: "run", run, result: results[run] });
+      if (results[run]) onEvent({ kind: "run", run, result: results[run] });
     });
-    return results;
+    return { runs: results.filter((result) => !faults.has(result.optimizer)), faults };
   } finally {
     await executor.close();
   }

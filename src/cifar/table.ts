@@ -40,8 +40,8 @@ export function formatCifarResults({ data, note, runs, findings, shard }: CifarR
     "",
     ...rows.map(line),
     "",
-    ...findings.map(({ verdict, statement, details }) =>
-      [`${MARKS[verdict]} ${statement}: ${verdict}`, ...details].join("\n  "),
+    ...findings.map(({ subject, verdict, statement, details, error }) =>
+      [error ? `! ${subject} ${statement}` : `${MARKS[verdict]} ${statement}: ${verdict}`, ...details].join("\n  "),
     ),
     ...(shard ? [`This is shard ${shard.index}/${shard.count}. Verdicts come from ratecheck merge.`] : []),
   ].join("\n");

@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import type { CifarResults } from "../cifar/results.js";
 import type { Finding } from "../contract/finding.js";
 import type { Results } from "../contract/results.js";
 import type { CheckOptions } from "../run/options.js";
@@ -82,5 +83,16 @@ export async function deliver(
     const files = await (await import("../report/index.js")).writeReport(results, flags.report);
     console.error(`Wrote ${files.length} files to ${flags.report}.`);
   }
+  process.exitCode = exitStatus(results);
+}
+
+export async function deliverCifar(results: CifarResults, flags: OutputFlags): Promise<void> {
+  const { CIFAR_FORMAT, formatCifarResults } = await import("../cifar/index.js");
+  const { stamp, writeStored } = await import("../contract/stored.js");
+  const { exitStatus } = await import("../run/conclude.js");
+  if (flags.json) printJson(stamp(CIFAR_FORMAT, results));
+  else print(formatCifarResults(results));
+  if (flags.results) await writeStored(flags.results, CIFAR_FORMAT, results);
+  if (flags.report) await (await import("../report/index.js")).writeReport(results, flags.report);
   process.exitCode = exitStatus(results);
 }

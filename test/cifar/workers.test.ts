@@ -56,6 +56,18 @@ test.each([
   await expect(failing).rejects.toMatchObject({ name: "InputError", message: expect.stringMatching(message) });
 });
 
+test("one optimizer's fault costs no other its results", async () => {
+  const source = `const rule = (name, more) => ({ name, create: () => ({ step(x, g, rate) { if (x.length > 1000) more(); } }) });
+    export default [rule("exits", () => process.kill(0, "SIGKILL")), rule("throws", () => null.x), rule("rests", () => {})];`;
+  const optimizer = join(scratch({ "three.mjs": source }), "three.mjs");
+  const { runs, findings } = await runCifar(experiment({ optimizer, epochs: 1, rates: [0.1], workers: 1 }));
+  expect(runs).toMatchObject([{ optimizer: "rests", ending: "completed" }]);
+  expect(findings.filter(({ error }) => error).map(({ details }) => details[0])).toEqual([
+    expect.stringMatching(/^exits brought down/),
+    expect.stringMatching(/^throws threw in step/),
+  ]);
+});
+
 test("an abort ends a worker at once, and its run resumes from its last epoch", async () => {
   const hangsOnce = "if ((globalThis.steps = (globalThis.steps ?? 0) + 1) === 2) for (;;);";
   const { optimizer, pid } = subjectFile(hangsOnce);

@@ -2,7 +2,7 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import type { CifarOptions } from "../../cifar/index.js";
 import { CAMPAIGN_OPTIONS, EXECUTOR_OPTIONS, SHARD_OPTION } from "../../contract/options.js";
 import { addOptions, parseHyper, parseInteger, parseNumber } from "../arguments.js";
-import { print, printJson } from "../output.js";
+import { deliverCifar } from "../campaign.js";
 import { addSlurm } from "../slurm.js";
 
 interface Flags extends Omit<CifarOptions, "models" | "rates" | "seeds" | "optimizer"> {
@@ -55,16 +55,9 @@ export function defineCifar(program: Command): void {
     .option("--note <text>", "stored with the results")
     .option("--json", "print one JSON object")
     .action(async (flags: Flags) => {
-      const { CIFAR_FORMAT, formatCifarResults, runCifar } = await import("../../cifar/index.js");
-      const { stamp } = await import("../../contract/stored.js");
-      const { progressPrinter } = await import("../cifar-progress.js");
-      const onEvent = progressPrinter(process.stderr);
-      const results = await runCifar({ ...cifarOptions(flags), onEvent });
-      if (flags.json) printJson(stamp(CIFAR_FORMAT, results));
-      else print(formatCifarResults(results));
-      if (flags.report) await (await import("../../report/index.js")).writeReport(results, flags.report);
-      if (results.findings.some(({ verdict }) => verdict === "refuted" || verdict === "inconclusive"))
-        process.exitCode = 1;
+      const { runCifar } = await import("../../cifar/index.js");
+      const onEvent = (await import("../cifar-progress.js")).progressPrinter(process.stderr);
+      await deliverCifar(await runCifar({ ...cifarOptions(flags), onEvent }), { ...flags, results: undefined });
     });
   addOptions(command, {
     subject: CAMPAIGN_OPTIONS.subject,

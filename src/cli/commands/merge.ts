@@ -1,26 +1,13 @@
 import type { Command } from "commander";
-import type { CifarResults } from "../../cifar/results.js";
 import type { Results } from "../../contract/results.js";
 import { isSameFile } from "../../contract/stat.js";
 import { InputError } from "../../math/input-error.js";
 import type { ResultsFile } from "../../run/merge-files.js";
-import { addOutputFlags, deliver, type OutputFlags } from "../campaign.js";
-import { print, printJson } from "../output.js";
+import { addOutputFlags, deliver, deliverCifar, type OutputFlags } from "../campaign.js";
 
 export interface MergeFlags extends OutputFlags {
   certificate?: string;
   certificates?: string;
-}
-
-async function deliverCifar(results: CifarResults, flags: MergeFlags): Promise<void> {
-  const { CIFAR_FORMAT, formatCifarResults } = await import("../../cifar/index.js");
-  const { stamp, writeStored } = await import("../../contract/stored.js");
-  const { exitStatus } = await import("../../run/conclude.js");
-  if (flags.json) printJson(stamp(CIFAR_FORMAT, results));
-  else print(formatCifarResults(results));
-  if (flags.results) await writeStored(flags.results, CIFAR_FORMAT, results);
-  if (flags.report) await (await import("../../report/index.js")).writeReport(results, flags.report);
-  process.exitCode = exitStatus(results);
 }
 
 async function deliverFindings(results: Results, files: ResultsFile<Results>[], flags: MergeFlags): Promise<void> {
