@@ -5,7 +5,7 @@ import { expect, test, vi } from "vitest";
 import { runCifar } from "../../src/cifar/experiment.js";
 import { check, worstCase } from "../../src/index.js";
 import { batchFiles, scratch } from "../cifar/sample-data.js";
-import { descentSource, project, ROOT } from "../cli/project.js";
+import { descentSource, project, ROOT, run } from "../cli/project.js";
 
 const BOUND = ["--only", "bound", "--runs", "1", "--steps", "3", "--json"];
 const config = (...subjects) => ({ "a.mjs": `import { exit } from "node:process"; export default [${subjects}];` });
@@ -93,6 +93,18 @@ test("a subject given in code is stopped when it spins, sleeps or exits, but not
     undefined,
   ]);
   expect(process.exit).toBe(exit);
+});
+
+test("a program that has loaded node:domain survives that, and hears of no uncaught error", async () => {
+  const { folder } = project({
+    "main.mjs": `import "node:domain";
+      import { check } from "${pathToFileURL(join(ROOT, "dist", "index.js"))}";
+      process.on("uncaughtExceptionMonitor", console.log);
+      const spins = { name: "spins", like: "sgd", create: () => ({ step() { for (;;); } }) };
+      console.log((await check(spins, { only: ["trajectory"], timeout: 0.3 })).findings[0].details[0]);`,
+  });
+  const { status, stdout } = await run(process.execPath, ["main.mjs"], { cwd: folder });
+  expect([status, stdout]).toEqual([0, expect.stringMatching(/^spins did not return/)]);
 });
 
 test("a subject given in code is stopped in a worst case and in training too", async () => {

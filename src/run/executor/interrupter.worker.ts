@@ -6,12 +6,18 @@ import { progressMeter, TICK_MS } from "../../execute/heartbeat.js";
 
 /**
  * Node aborts if the stack is unwound while it believes that a promise's callback is still running. It forgets that
- * when it handles an uncaught error, so it is given one to handle.
+ * when it handles an uncaught error, so it is given one to handle, which the program's own listeners must not hear of.
+ * A capture callback would do for that, but none can be set once `node:domain` is loaded, as it is in the REPL.
  */
-const LEAVE_CALLBACKS = `
-  process.setUncaughtExceptionCaptureCallback(() => {});
-  process._fatalException(new Error("A subject is being stopped."));
-  process.setUncaughtExceptionCaptureCallback(null);`;
+const LEAVE_CALLBACKS = `{
+  const { emit } = process;
+  process.emit = () => true;
+  try {
+    process._fatalException(new Error("A subject is being stopped."));
+  } finally {
+    process.emit = emit;
+  }
+}`;
 
 const port = parentPort as MessagePort;
 const progressed = progressMeter(workerData as Int32Array);
