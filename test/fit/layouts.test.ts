@@ -69,6 +69,11 @@ describe("the same log, written another way", () => {
       `step,split,loss\n${rows((t, y) => `${t},train,${y}\n${t},val,7`)}`,
       { left: 40, where: { split: "train" } },
     ],
+    [
+      "spaces around a column of words",
+      `step method loss acc\n${rows((t, y) => `${t} adam ${y} 0.5\n${t} sgd 7 0.5`)}`,
+      { left: 40, where: { method: "adam" } },
+    ],
     ["a Keras history", JSON.stringify({ loss: STEPS.map(loss), accuracy: STEPS })],
     ["a clock and no step", `timestamp,loss\n${rows((t, y) => `${1.7e9 + 7 * t},${y}`)}`],
     ["an MLflow metric", rows((t, y) => `${t === 1 ? "NaN" : 1.7e12 + 913 * t} ${y} ${t}`)],

@@ -158,6 +158,7 @@ const TABLES = {
     "  (layer): Linear(in_features=768, out_features=768)\n".repeat(4000),
     (t, y) => `step ${t} loss ${y}`,
   ],
+  "a dump of weights": [`w = [${Array.from({ length: 500 }, (_, i) => 1 / (i + 2))}]`, (t, y) => `step ${t} loss ${y}`],
   "settings as JSON": ['{\n  "lr": 0.1,\n  "epochs": 40\n}', (t, y) => `epoch ${t} loss ${y}`],
   "a sentence above bare numbers": ["Starting training", (t, y) => `${t} ${y}`],
   "a row of units": ["step,loss,time\n-,-,s", (t, y) => `${t},${y},0.1`],
@@ -263,4 +264,11 @@ test("a line is shown with what was taken from it", async () => {
   expect(describeDecay(fit)).toContain(
     "Took 8.5 at step 1 from: Epoch 1 | Train: loss 9.5000 acc 0.9 | Val: loss 8.5000",
   );
+});
+
+test("the line shown for a long bar is the end of its first pass", async () => {
+  const frames = Array.from({ length: 131 }, (_, n) => n + 1);
+  const text = print((t, y) => `Epoch ${t}/40\n${frames.map((n) => keras(n, 131, n < 131 ? 99 : y)).join("")}`);
+  const { sample } = await readLog(stream(text), {});
+  expect(sample).toEqual({ line: expect.stringContaining("131/131"), value: 9.5, step: 1 });
 });

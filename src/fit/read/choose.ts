@@ -21,19 +21,20 @@ export function trendOf(values: Float64Array): { rises: number; falls: number; w
 }
 
 /** What the first values show a series to be, whatever its name. */
-export function behaviourOf({ values, count }: Series): "clock" | "counter" | "constant" | "measure" {
-  const first = values.subarray(0, Math.min(count, 2000));
+export function behaviourOf({ values }: Series): "clock" | "counter" | "constant" | "measure" {
+  const first = values.subarray(0, 2000);
   const { rises, falls, whole } = trendOf(first);
   const middle = first[first.length >> 1];
   if (rises > 10 * falls && middle > UNIX_TIME && middle < 1e4 * UNIX_TIME) return "clock";
   return rises + falls === 0 ? "constant" : whole && rises > 1.5 * falls ? "counter" : "measure";
 }
 
-/** The log's series, longest first, each under a name of its own. */
+/** The log's series, longest first, each cut to its length and under a name of its own. */
 export function listSeries({ series }: Sheet): Series[] {
   const seen = new Map<string, number>();
   const all = [...series.values()].sort((a, b) => b.count - a.count);
   for (const each of all) {
+    [each.lines, each.values] = [each.lines.subarray(0, each.count), each.values.subarray(0, each.count)];
     const copy = (seen.get(each.name) ?? 0) + 1;
     seen.set(each.name, copy);
     if (copy > 1) [each.alias, each.name] = [each.alias ?? each.name, `${each.name} (${copy})`];
@@ -45,12 +46,8 @@ export function findSeries(all: Series[], wanted: string, file: string): Series[
   const exact = all.filter(({ name }) => name === wanted);
   const found = exact.length > 0 ? exact : all.filter((series) => isNamed(series, wanted));
   if (found.length > 0) return found;
-  throw new InputError(
-    `${file} has no column "${wanted}". ${suggest(
-      wanted,
-      all.slice(0, LISTED).map(({ name }) => name),
-    )}`,
-  );
+  const names = all.slice(0, LISTED).map(({ name }) => name);
+  throw new InputError(`${file} has no column "${wanted}". ${suggest(wanted, names)}`);
 }
 
 const overlap = (a: Series, b: Series): boolean =>
@@ -59,7 +56,7 @@ const overlap = (a: Series, b: Series): boolean =>
 /** Of several ways in which one loss was logged, those that tell most. */
 function fullest(rivals: Series[]): Series[] {
   const onePass = ({ bar }: Series): boolean =>
-    bar !== undefined && behaviourOf(bar) === "counter" && trendOf(bar.values.subarray(0, bar.count)).falls === 0;
+    bar !== undefined && behaviourOf(bar) === "counter" && trendOf(bar.values).falls === 0;
   const beats: ((a: Series, b: Series) => boolean)[] = [
     (a, b) => a.kind === b.kind && a.words === "loss" && b.words !== "loss",
     // A single bar before or after the training is an evaluation.
@@ -75,7 +72,7 @@ function fullest(rivals: Series[]): Series[] {
 function choices(series: Series[]): string {
   const listed = series
     .slice(0, LISTED)
-    .map((each) => `\n  ${JSON.stringify(each.name)}: ${each.values[0]} in ${sampleOf(each)}`);
+    .map((each) => `\n  ${JSON.stringify(each.name)}: ${each.values[0]} in ${sampleOf(each).line}`);
   return listed.join("") + (series.length > LISTED ? `\n  and ${series.length - LISTED} more` : "");
 }
 
@@ -93,50 +90,37 @@ export function chooseLoss(all: Series[], { file, options, lines }: Sheet): Seri
       ? all.filter((each) => (each.count > 0 || each.order === 0) && could(each))
       : findSeries(all, options.column, file);
   // A setting or a final result is printed once or twice, and a series that is too short should be reported as that.
-  const standing = ({ count, order }: Series): number =>
-    count >= MIN_POINTS
-      ? order
-      : count < 3 || order >= UNKNOWN
-        ? 2 * UNKNOWN + order
-        : order < NOT_TRAINING
-          ? TOO_SHORT
-          : UNKNOWN - 0.5;
+  const standing = ({ count, order }: Series): number => {
+    if (count >= MIN_POINTS) return order;
+    if (count < 3 || order >= UNKNOWN) return 2 * UNKNOWN + order;
+    return order < NOT_TRAINING ? TOO_SHORT : UNKNOWN - 0.5;
+  };
   const best = pool.reduce((least, series) => Math.min(least, standing(series)), Infinity);
   const tied = pool.filter((series) => standing(series) === best);
   const alike = tied.length <= LISTED && tied.every(({ core, run }) => core === tied[0].core && run === tied[0].run);
   const rivals = alike ? fullest(tied) : tied;
   // Beside a validation loss, numbers with no name may well be the training's.
-  if (best >= NOT_TRAINING && best < UNKNOWN && options.column === undefined)
-    rivals.unshift(
-      ...pool.filter(
-        (each) =>
-          each.name.startsWith("column ") &&
-          overlap(each, rivals[0]) &&
-          each.count >= Math.max(MIN_POINTS, rivals[0].count),
-      ),
-    );
+  if (best >= NOT_TRAINING && best < UNKNOWN && options.column === undefined) {
+    const long = pool.filter((each) => each.count >= Math.max(MIN_POINTS, rivals[0].count) && overlap(each, rivals[0]));
+    rivals.unshift(...long.filter(({ name }) => name.startsWith("column ")));
+  }
   const [loss] = rivals;
   if (lines === 0) throw new InputError(`Too few points. ${file} has no rows with a numeric value.`);
   if (!loss) {
     const found = numeric.length > 0 ? ` for a loss. To fit one of these, use --column:${choices(numeric)}` : ".";
     throw new InputError(`${file} has no numeric column${found}`);
   }
-  if (loss.order > UNKNOWN) {
-    throw new InputError(
-      `The column "${loss.name}" of ${file} is a score, which rises as a model improves. Fit a loss or an error, such as 1 − accuracy.`,
-    );
-  }
-  if (rivals.length > 1 && loss.count >= MIN_POINTS) {
+  const column = `The column "${loss.name}" of ${file}`;
+  const advice = "Fit a loss or an error, such as 1 − accuracy.";
+  if (loss.order > UNKNOWN) throw new InputError(`${column} is a score, which rises as a model improves. ${advice}`);
+  if (rivals.length > 1 && loss.count >= MIN_POINTS)
     throw new InputError(
       `${file} has several columns that could be the loss. Pick one with --column:${choices(rivals)}`,
     );
-  }
   // A few are footers and stray messages. Many mean that the column is written in a way that was misread.
   if (loss.unreadable > Math.max(loss.count / 4, loss.count > 0 ? 5 : 0) || loss.role === "label") {
     const example = [...loss.texts.keys()][0]?.slice(0, 40);
-    throw new InputError(
-      `The column "${loss.name}" of ${file} has many cells that are not numbers, such as "${example}".`,
-    );
+    throw new InputError(`${column} has many cells that are not numbers, such as "${example}".`);
   }
   if (loss.doubt) throw new InputError(`${file} ${loss.doubt}`);
   return loss;

@@ -5,8 +5,8 @@ import { parseNumber, provenNotation } from "./numbers.js";
 import type { Series, Sheet } from "./sheet.js";
 import { MAX_RECORD, recordTooLong } from "./text.js";
 
-/** In order of preference: a comma may be a decimal mark. */
-const SEPARATORS = ["\t", ";", "|", ","];
+/** In order of preference: a comma may be a decimal mark, and a space may be padding. */
+const SEPARATORS = ["\t", ";", "|", ",", " "];
 const SAMPLED_LINES = 100;
 
 const isNumber = (cell: string): boolean => (parseNumber(cell) ?? parseNumber(cell, "comma")) !== undefined;
@@ -18,8 +18,9 @@ const isHeader = (row: string[]): boolean =>
   !row.some(isNumber) &&
   row.some((cell) => /^[^([]*\p{L}/u.test(cell));
 
-/** The cells of whole lines, unless they end within a quote. Without quotes, this loop takes half the parser's time. */
+/** The cells of whole lines, unless they end within a quote. Without quotes, this loop saves up to half of a whole fit's time. */
 function cut(text: string, delimiter: string): string[][] | undefined {
+  if (delimiter === " ") return text.split("\n").map((line) => line.trim().replace(/^#\s*/, "").split(/\s+/));
   if (text.includes('"')) {
     const { data, errors } = Papa.parse<string[]>(text, { delimiter, newline: "\n" });
     return errors.some(({ code }) => code === "MissingQuotes") ? undefined : data;
@@ -48,6 +49,14 @@ export function findSeparator(head: string): string | undefined {
     const headers = cells(lines.slice(0, 3 * SAMPLED_LINES)).filter(isHeader);
     const printed =
       middle.filter((line) => /(loss|cost|err|epoch|step|iter)[a-z_]*\W+\d/i.test(line)).length > middle.length / 20;
+    if (delimiter === " ") {
+      // Bare numbers between spaces are read as printed lines, so only a column of words makes a table of them.
+      const heads = (row: string[]): boolean =>
+        row.length === rows[0].length &&
+        row.some(isKnown) &&
+        row.every((name, j) => !isKnown(name) || isNumber(rows[0][j]));
+      return !printed && rows[0].some((cell) => /^\p{L}{3}/u.test(cell) && !isNumber(cell)) && headers.some(heads);
+    }
     if (headers.some((row) => !printed || (row.length === rows[0].length && filled(row) > 1 && row.some(isKnown))))
       return true;
     // "0,52" is one number, unless the part before the comma counts up.
@@ -75,13 +84,10 @@ export async function readDelimited(blocks: AsyncIterable<string>, delimiter: st
     return cells.map((column, j) => {
       const copy = names.slice(0, j).filter((name) => name === names[j]).length;
       const cell = proven.some(Boolean) ? undefined : column.find((each) => unclear.test(each));
-      const doubt =
-        cell &&
-        `has the loss "${cell}", which could be ${cell.replace(/[.,]/, "")} or ${cell.replace(",", ".")}. Save it with more decimal places.`;
-      return sheet.find(names[j] ? names[j] + (copy ? ` (${copy + 1})` : "") : `column ${j + 1}`, j + 1, "", {
-        notation: proven[j] ?? usual,
-        doubt,
-      });
+      const readings = `${cell?.replace(/[.,]/, "")} or ${cell?.replace(",", ".")}`;
+      const doubt = cell && `has the loss "${cell}", which could be ${readings}. Save it with more decimal places.`;
+      const name = names[j] ? names[j] + (copy ? ` (${copy + 1})` : "") : `column ${j + 1}`;
+      return sheet.find(name, j + 1, "", { notation: proven[j] ?? usual, doubt });
     });
   };
   /** Takes a row, or says why it is left out. */
@@ -92,10 +98,8 @@ export async function readDelimited(blocks: AsyncIterable<string>, delimiter: st
       const cells = row.map((cell) => cell.trim().replace(/^#\s*/, ""));
       const known = cells.some(isKnown);
       const repeated = rows > 0 && cells.some((cell) => cell && names.includes(cell));
-      if (
-        isHeader(row) &&
-        (repeated || (known === names.some(isKnown) ? rows < 3 && filled(row) >= filled(names) : known))
-      ) {
+      const better = known === names.some(isKnown) ? rows < 3 && filled(row) >= filled(names) : known;
+      if (isHeader(row) && (repeated || better)) {
         sheet.skip(repeated ? "repeated header" : "title", Number(names.length > 0));
         [names, columns] = [cells, []];
         return;
@@ -105,16 +109,8 @@ export async function readDelimited(blocks: AsyncIterable<string>, delimiter: st
     if (row.length > names.length && names.length > 0 && filled(row.slice(names.length)) > 0) {
       widest = row.length;
       // R writes row names with no heading of their own.
-      if (
-        rows > 0 ||
-        widest > names.length + 1 ||
-        row[0] !== "1" ||
-        !batch
-          .slice(i, i + 3)
-          .join()
-          .includes(".")
-      )
-        return "too many cells";
+      const dotted = rows === 0 && `${batch.slice(i, i + 3)}`.includes(".");
+      if (!dotted || widest > names.length + 1 || row[0] !== "1") return "too many cells";
       names.unshift("");
     }
     if (columns.length < row.length && (columns.length === 0 || names.length === 0))

@@ -100,7 +100,7 @@ function listsIn(value: unknown, path: string[] = []): List[] {
 }
 
 /** One JSON value, which opens at `start`: a list of records, an object that holds some, or an object of columns. */
-export async function readJsonDocument(
+export async function readJson(
   head: string,
   start: number,
   pieces: AsyncIterable<string>,
@@ -152,12 +152,13 @@ function printedLists(text: string): List[] {
   });
 }
 
-/** Whether most of a text's numbers are in long lists. Lists that share a name are rows, or a model's weights. */
+/** Whether a text's decimals are all in long lists, but for too few to fit. Lists that share a name are rows. */
 export function holdsLists(head: string): boolean {
   const lists = printedLists(head);
-  const listed = lists.reduce((sum, [, list]) => sum + list.length, 0);
-  const distinct = new Set(lists.map(([path]) => path[0])).size === lists.length;
-  return listed > 0 && distinct && listed > 0.8 * (head.match(/\d*\.\d+/g)?.length ?? Infinity);
+  if (lists.length === 0 || new Set(lists.map(([path]) => path[0])).size < lists.length) return false;
+  const decimals = (text: string): number => text.match(/\d\.\d/g)?.length ?? 0;
+  const listed = decimals(lists.map(([, list]) => list).join());
+  return listed > 0 && decimals(head) - listed < MIN_POINTS;
 }
 
 export async function readLists(pieces: AsyncIterable<string>, sheet: Sheet): Promise<void> {

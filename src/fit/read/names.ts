@@ -29,8 +29,11 @@ const LOSSES = [
   anyOf("err|error|nll|ce|bce|mse|rmse|mae|l[12]|entropy|crossentropy|residual|gap|suboptimality"),
 ];
 
+/** A quick sign that a text speaks of a loss, or of a step. */
+export const [LOSS_WORD, STEP_WORD] = [/loss|cost|obj|err/i, /epoch|step|iter/i];
+
 /** In order of preference. */
-export const COUNTERS = [
+const COUNTERS = [
   /\b(global ?step|num updates)$/,
   /(^|\b(?!per )\w+ )(steps?|iterations?|iterate|iters?|itr|it|n?iter|nit|updates?)( (no|nr|num|number|count|idx|index|train))?$/,
   /\b(mini ?)?batch(es)?( (idx|index|no|num|number))?$/,
@@ -67,13 +70,8 @@ export function meaningOf(name: string): Meaning {
   const cut = name.lastIndexOf(" - ");
   const plain = words(name.slice(cut + 1).replace(BOTH_PHASES, "train"));
   const core = [...new Set(plain.replace(FILLER, "").split(" "))].join(" ").trim();
-  const is = (role: Role, order = UNKNOWN): Meaning => ({
-    role,
-    order,
-    words: plain,
-    core,
-    run: name.slice(0, Math.max(0, cut)),
-  });
+  const run = name.slice(0, Math.max(0, cut));
+  const is = (role: Role, order = UNKNOWN): Meaning => ({ role, order, words: plain, core, run });
   const loss = LOSSES.findIndex((pattern) => pattern.test(plain));
   const counter = COUNTERS.findIndex((pattern) => pattern.test(plain));
   if (/__(MIN|MAX)$/.test(name) || (BOOKKEEPING.test(plain) && !/loss\b(?! scale| weight| time)/.test(plain)))

@@ -2,11 +2,10 @@ import { createReadStream } from "node:fs";
 import { stat } from "node:fs/promises";
 import { InputError } from "../../math/input-error.js";
 import { findSeparator, readDelimited } from "./delimited.js";
-import { holdsLists, readJsonDocument, readJsonLines, readLists } from "./json.js";
+import { holdsLists, readJson, readJsonLines, readLists } from "./json.js";
 import { readPrinted } from "./printed.js";
 import { type ReadOptions, Sheet } from "./sheet.js";
 import { type Log, takeLog } from "./take-log.js";
-
 import { bytesOf, decode, lines, requireSize, shown } from "./text.js";
 
 /** A path, or a stream such as standard input. */
@@ -64,10 +63,9 @@ async function readText(rest: AsyncGenerator<string>, sheet: Sheet): Promise<voi
   // "[1, 2000] loss: 2.2" only starts as JSON does, and so do settings that are printed above a log.
   const followed = /^(\[[^[\]]*\]|\{.*\}(?=\n)|\{\n[\s\S]*?\n\})\s*[^\s`/#,\]}]/.test(body) && filled.length > 8;
   if (!followed && /^(\{\s*["}]|\[\s*([[\]]|\{\s*"|[-\d.e+NaInfity]+\s*[,\]]))/.test(body))
-    return readJsonDocument(head, start, pieces, sheet);
+    return readJson(head, start, pieces, sheet);
   if (holdsLists(head)) return readLists(pieces, sheet);
-  const separator = findSeparator(shown(head));
-  return separator
-    ? readDelimited(lines(pieces, file), separator, sheet)
-    : readPrinted(shown(head), lines(pieces, file), sheet);
+  const [text, blocks] = [shown(head), lines(pieces, file)];
+  const separator = findSeparator(text);
+  return separator ? readDelimited(blocks, separator, sheet) : readPrinted(text, blocks, sheet);
 }

@@ -22,7 +22,7 @@ export interface Series extends Meaning {
   /** A label's values are indices into its `texts`. Any other series keeps there its first cell that is no number. */
   values: Float64Array;
   texts: Map<string, number>;
-  /** Some of the lines as they were written, by the index of the value. */
+  /** Some of the lines as they were written, by their numbers. */
   samples: Map<number, unknown>;
   /** It can no longer be chosen, so its values are not kept. */
   idle?: boolean;
@@ -40,8 +40,10 @@ export interface Series extends Meaning {
 
 const MAX_VALUES = 50_000_000;
 const MAX_COLUMNS = 10_000;
+/** With this many values, a series has shown whether it is a rival to the loss. */
 const LONG = 2000;
-const FIRST_SAMPLES = 128;
+/** This many of a series' first lines are kept to show. Few of a bar's frames are steps, so it needs more. */
+const [FIRST_LINES, FIRST_FRAMES] = [128, 10_000];
 /** How people and programs write "nothing here". */
 const MISSING = /^(|n\/?a|null|none|nil|missing|[-–—?.]+|#[\w/!?]+|<na>)$/i;
 
@@ -53,7 +55,6 @@ export class Sheet {
   readonly series = new Map<string, Series>();
   readonly leftOut: Record<string, number> = {};
   lines = 0;
-  /** In a table, an empty cell still stands for a step. In printed text, a counter may head the lines below it. */
   layout: "table" | "records" | "printed" = "records";
   private source: unknown;
 
@@ -77,17 +78,8 @@ export class Sheet {
     const known = this.series.get(`${kind}\n${name}`);
     if (known) return known;
     if (position > MAX_COLUMNS || this.series.size > 10 * MAX_COLUMNS) throw this.tooMany(MAX_COLUMNS, "column");
-    const empty = { count: 0, unreadable: 0, lines: new Uint32Array(2), values: new Float64Array(2) };
-    const series: Series = {
-      ...meaningOf(name),
-      name,
-      kind,
-      position,
-      ...empty,
-      texts: new Map(),
-      samples: new Map(),
-      ...details,
-    };
+    const empty = { count: 0, unreadable: 0, lines: new Uint32Array(2), values: new Float64Array(2), texts: new Map() };
+    const series: Series = { ...meaningOf(name), name, kind, position, ...empty, samples: new Map(), ...details };
     if (Object.keys(this.options.where ?? {}).some((wanted) => isNamed(series, wanted))) series.role = "label";
     this.series.set(`${kind}\n${name}`, series);
     return series;
@@ -108,7 +100,8 @@ export class Sheet {
     const { count } = series;
     if (count === series.values.length) this.grow(series);
     // Samples thin out geometrically, so that any sizeable part of the log has one.
-    if (count < FIRST_SAMPLES || count % (1 << (28 - Math.clz32(count))) === 0) series.samples.set(count, this.source);
+    if (count < (series.bar ? FIRST_FRAMES : FIRST_LINES) || count % (1 << (28 - Math.clz32(count))) === 0)
+      series.samples.set(this.lines, this.source);
     series.lines[count] = this.lines;
     series.values[series.count++] = value;
   }
@@ -137,10 +130,14 @@ export class Sheet {
   }
 }
 
-/** A line as it was written, fit to show. */
-export function sampleOf(series: Series, index = 0): string {
-  const source = series.samples.get(index);
+/** The first of a series' lines that was kept as it was written, fit to show. */
+export function sampleOf({ lines, samples }: Series): { line: string; index: number } {
+  const index = Math.max(
+    0,
+    lines.findIndex((line) => samples.has(line)),
+  );
+  const source = samples.get(lines[index]) ?? "";
   const text = typeof source === "string" ? source : Array.isArray(source) ? source.join(", ") : JSON.stringify(source);
-  const line = (text ?? "").replace(/[\s\p{Cc}]+/gu, " ").trim();
-  return line.length > 240 ? `${line.slice(0, 240)}…` : line;
+  const line = text.replace(/[\s\p{Cc}]+/gu, " ").trim();
+  return { line: line.length > 240 ? `${line.slice(0, 240)}…` : line, index };
 }

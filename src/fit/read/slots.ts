@@ -1,20 +1,22 @@
-import { BATCH, isLoss, meaningOf, PHASE_WORDS, words } from "./names.js";
-import type { Series } from "./sheet.js";
+import { BATCH, isLoss, type Meaning, meaningOf, PHASE_WORDS, words } from "./names.js";
 
 /** What stands between a name and its number: punctuation, and the wrapper of a tensor or a NumPy scalar. */
 const JOINT = /(?:[^\p{L}\d]|\b(?:\w+\.)?(?:\w*tensor|\w*array|float\d*|int\d*)[([]|\b(?:is|was|of)\b)*$/iu;
 const SEPARATOR = /[,;:=|[\]{}<>()"\t]|\s-+\s|\s{2}|\.\s|'(?!s )/;
+/** What follows a number may be its unit or a bar, and its phase as in "0.5 (val)". */
+const SUFFIX = /^(?:st\b|nd\b|rd\b|th\b|%\|\||([a-zµ%][a-z/]*))?(?:\s*[([](\w+)[)\]])?/i;
 const OVER = /^\s*(\/|of)\s*$/;
 const LATER = / (?:at|after|in|for|on|@)(?: |$)/;
 const PHASE = new RegExp(String.raw`(?<![\w./-])(?:${PHASE_WORDS})(?![\w/-]|\.\w)`, "gi");
 const OWN_PHASE = new RegExp(String.raw`\b(?:${PHASE_WORDS})\b`);
 const MAX_NAME = 120;
 
-/** A number on a line. Its `total` is an index among the parts, as `at` is. */
-export interface Slot extends Partial<Series> {
+/** A number on a line. `at` and `totalAt` count the line's numbers from 1, as a pattern's groups do. */
+export interface Slot extends Meaning {
   name: string;
-  /** The index of the number among the line's parts. */
+  alias: string;
   at: number;
+  totalAt?: number;
 }
 
 const isCounter = (name: string): boolean => meaningOf(name).role === "counter";
@@ -23,12 +25,12 @@ const isWhole = (number: string): boolean => /^\d+(,\d{3})*$/.test(number);
 /** The last words of a text: "Loss" of ", Loss: tensor(", and "loss train" of "| loss (train) = ". */
 function phraseOf(text: string): string {
   const joined = text.replace(/[([](\p{L}[\p{L} /]*)[)\]]/gu, " $1").replace(JOINT, "");
-  return (
+  const phrase =
     joined
       .replace(/(\S) {2}(?=\S+$)/, "$1 ")
       .split(SEPARATOR)
-      .at(-1) ?? ""
-  ).replace(/^[^\p{L}_]+/u, "");
+      .at(-1) ?? "";
+  return phrase.replace(/^[^\p{L}_]+/u, "");
 }
 
 /** Names the numbers of a line, whose parts are text and numbers in turn. The part of a time or a date is undefined. */
@@ -43,34 +45,23 @@ export function nameSlots(parts: string[], phase: string, header: string[] | und
     if (text) continue;
     const whole = isWhole(parts[at]);
     if (last && whole && OVER.test(before)) {
-      last.total = at;
+      last.totalAt = (at + 1) / 2;
       continue;
     }
     const lead = before.slice(used).slice(-MAX_NAME);
     phase = lead.match(PHASE)?.at(-1) ?? phase;
     let name = header ? (header[field] ?? "") : phraseOf(lead);
+    const indexes = whole && !header && !isLast && (LATER.test(name) || /^[\])]?\s*[:=,]?\s*$/.test(after));
     if (handed && !name && !whole) [name, handed] = [handed, ""];
-    else if (
-      !header &&
-      !isLast &&
-      whole &&
-      isLoss(meaningOf(name)) &&
-      (LATER.test(name) || /^[\])]?\s*[:=,]?\s*$/.test(after))
-    ) {
+    else if (indexes && isLoss(meaningOf(name))) {
       // In "Loss at step 10: 0.5", the first words name the second number.
       const counter = /(global.)?[a-z]+$/i.exec(name)?.[0] ?? "";
       [handed, name] = [name.split(LATER)[0], isCounter(counter) ? counter : ""];
     }
-    // What follows a number may be its unit or a bar, its phase as in "0.5 (val)", or its name as in "10 epochs,".
-    const [suffix, unit, tag] = /^(?:st\b|nd\b|rd\b|th\b|%\|\||([a-zµ%][a-z/]*))?(?:\s*[([](\w+)[)\]])?/i.exec(
-      after,
-    ) ?? [""];
-    const named =
-      name || header
-        ? null
-        : new RegExp(`^ (\\p{L}[\\p{L} ]*?) ?([,|;${handed && ":"}]${isLast ? "|$" : ""})`, "u").exec(
-            after.slice(suffix.length),
-          );
+    const [suffix, unit, tag] = SUFFIX.exec(after) ?? [""];
+    // A name may follow its number, as in "10 epochs,".
+    const ending = `[,|;${handed && ":"}]${isLast ? "|$" : ""}`;
+    const named = name || header ? null : after.slice(suffix.length).match(`^ ([A-Za-z][A-Za-z ]*?) ?(${ending})`);
     used = suffix.length + (named?.[0].length ?? 0);
     name ||= named?.[1] ?? (unit === "it" ? unit : "");
     const alias = name;
@@ -78,12 +69,13 @@ export function nameSlots(parts: string[], phase: string, header: string[] | und
     if (name && its && meaningOf(name).role === "measure" && !OWN_PHASE.test(words(name))) name = `${its} ${name}`;
     // The second number of "loss 0.52 (0.61)" goes with the first.
     const follows = last !== undefined && !isCounter(last.name);
-    if (!name && !whole && follows && last.alias && !isWhole(parts[last.at])) name = `${last.name} #2`;
-    const slot: Slot = { at, alias, name: name || `column ${slots.length + 1}` };
-    while (slots.some((other) => other.name === slot.name)) slot.name += " #2";
+    if (!name && !whole && follows && last.alias && !isWhole(parts[2 * last.at - 1])) name = `${last.name} #2`;
+    let unique = name || `column ${slots.length + 1}`;
+    while (slots.some((other) => other.name === unique)) unique += " #2";
+    const slot: Slot = { ...meaningOf(unique), at: (at + 1) / 2, alias, name: unique };
     if (!name && whole && OVER.test(after) && !(follows && before.endsWith("(")))
       [slot.role, slot.order] = ["counter", BATCH];
-    if (!header && (unit ?? /^%/.exec(after)) && unit !== "it" && !isLoss(meaningOf(name))) slot.role = "bookkeeping";
+    if (!header && (unit ?? /^%/.exec(after)) && unit !== "it" && !isLoss(slot)) slot.role = "bookkeeping";
     slots.push(slot);
   }
   return slots;

@@ -4,7 +4,7 @@ import { numberThrough } from "../restarts.js";
 import type { Logged } from "../steps.js";
 import { behaviourOf, chooseLoss, findSeries, listSeries, trendOf } from "./choose.js";
 import { EPOCH, isLoss, OBJECTIVE } from "./names.js";
-import { align, chooseStep, type Rows, unmix, withoutRedraws } from "./rows.js";
+import { align, chooseStep, type Filter, unmix, withoutRedraws } from "./rows.js";
 import { isNamed, type Series, type Sheet, sampleOf } from "./sheet.js";
 
 /** A line of the log, and the numbers taken from it. */
@@ -25,110 +25,81 @@ export function takeLog(sheet: Sheet): Log {
   const { file, options, layout } = sheet;
   const all = listSeries(sheet);
   const loss = chooseLoss(all, sheet);
+  const logged = loss.count;
   const near = all.filter((each) => each !== loss && each.count > 0 && [loss.run, ""].includes(each.run));
-  const own = near
-    .filter(({ kind }) => kind === loss.kind)
-    .sort((a, b) => a.order - b.order || a.position - b.position);
-  const headings =
-    layout === "printed"
-      ? near.filter(({ kind, role, count }) => kind !== loss.kind && role === "counter" && count > 1)
-      : [];
-  let rows: Rows = new Uint32Array(loss.count);
-  for (let i = 0; i < rows.length; i++) rows[i] = i;
-  const keep = (reason: string, kept: Rows): void => {
-    sheet.skip(reason, rows.length - kept.length);
-    rows = kept;
+  const own = near.filter(({ kind }) => kind === loss.kind);
+  own.sort((a, b) => a.order - b.order || a.position - b.position);
+  const lookUp = (name: string): Series => own.find((each) => isNamed(each, name)) ?? findSeries(all, name, file)[0];
+  const keep = (reason: string, test?: Filter): void => {
+    if (!test) return;
+    const [lines, values] = [loss.lines.filter((_, i) => test(i)), loss.values.filter((_, i) => test(i))];
+    sheet.skip(reason, loss.count - lines.length);
+    Object.assign(loss, { lines, values, count: lines.length });
   };
-  sheet.skip("no value", sheet.lines - loss.count - loss.unreadable);
+  sheet.skip("no value", sheet.lines - logged - loss.unreadable);
   sheet.skip("not a number", loss.unreadable);
 
   // pandas heads columns that have no names with 0, 1, 2.
   const [first, second] = loss.values;
-  if (!isLoss(loss) && first === loss.position - 1 && second % 1 && (first === 0 || !sampleOf(loss).includes(".")))
-    keep("title", rows.subarray(1));
+  const opening = { line: sampleOf(loss).line, value: first };
+  const undotted = first === 0 || !opening.line.includes(".");
+  if (!isLoss(loss) && first === loss.position - 1 && second % 1 && undotted) keep("title", (i) => i > 0);
 
-  let run: string | undefined;
-  const lookUp = (name: string): Series => own.find((each) => isNamed(each, name)) ?? findSeries(all, name, file)[0];
-  for (const [name, text] of Object.entries(options.where ?? {})) {
-    if (name === "run" && !own.some((each) => isNamed(each, name))) run = text;
-    else {
-      const [ids, id] = [align(lookUp(name), loss, rows), lookUp(name).texts.get(text)];
-      keep(
-        "another series",
-        rows.filter((_, i) => ids[i] === id),
-      );
-      if (rows.length === 0) throw new InputError(`No row of ${file} with a loss matches --where.`);
-    }
+  const { run, ...where } = options.where ?? {};
+  const namesRuns = run !== undefined && own.some((each) => isNamed(each, "run"));
+  for (const [name, text] of Object.entries(namesRuns ? { run, ...where } : where)) {
+    const [ids, id] = [align(lookUp(name), loss), lookUp(name).texts.get(text)];
+    keep("another series", (i) => ids[i] === id);
+    if (loss.count === 0) throw new InputError(`No row of ${file} with a loss matches --where.`);
   }
   let named = own.filter(({ role }) => role === "counter");
-  const unnamed = own.filter(
-    (each) =>
-      each.role === "measure" &&
-      !isLoss(each) &&
-      (each.position < loss.position || each.name.startsWith("column ")) &&
-      behaviourOf(each) === "counter",
-  );
+  const placed = own.filter(({ position, name }) => position < loss.position || name.startsWith("column "));
+  const unnamed = placed.filter((each) => each.role === "measure" && !isLoss(each) && behaviourOf(each) === "counter");
   for (const label of own.filter(({ role }) => role === "label"))
-    keep("another series", unmix(label, loss, rows, named[0] ?? unnamed[0], file));
+    keep("another series", unmix(label, loss, named[0] ?? unnamed[0], file));
 
+  const printed = layout === "printed";
+  const headings = near.filter(
+    (each) => printed && each.kind !== loss.kind && each.role === "counter" && each.count > 1,
+  );
   const heading = headings.find(({ order, lines }) => order === EPOCH && lines[0] < loss.lines[0]);
   const epoch =
     named.find(({ order }) => order === EPOCH) ?? heading ?? unnamed.find(({ core }) => /^(column \d+)?$/.test(core));
-  const epochs = (): Float64Array | undefined => epoch && align(epoch, loss, rows);
   if (loss.bar) {
-    const frames = withoutRedraws(loss, rows, align(loss.bar, loss, rows), epochs());
-    keep("redrawn", frames.rows);
-    if (!frames.counted) named = named.filter((each) => each !== loss.bar);
+    const [isStep, counted] = withoutRedraws(loss.values, align(loss.bar, loss), epoch && align(epoch, loss));
+    keep("redrawn", isStep);
+    if (!counted) named = named.filter((each) => each !== loss.bar);
   }
-  const asked =
-    options.stepColumn === undefined || options.stepColumn === "none" ? undefined : lookUp(options.stepColumn);
-  const groups = options.stepColumn
-    ? []
-    : [
-        named.filter(({ order }) => order <= EPOCH),
-        heading ? [heading] : [],
-        [...named, ...unnamed],
-        headings.slice(0, 8),
-      ];
-  let [step, steps] = groups.reduce<ReturnType<typeof chooseStep>>(
-    (found, group) => found ?? chooseStep(group, loss, rows, layout === "printed"),
-    undefined,
-  ) ?? [asked, asked && align(asked, loss, rows).slice()];
-  if (steps && [Number.NaN, Infinity, -Infinity].some((none) => steps?.includes(none))) {
-    const given = steps;
-    keep(
-      "no step",
-      rows.filter((_, i) => Number.isFinite(given[i])),
-    );
-    if (sheet.leftOut["no step"] > rows.length)
+  const sure = named.filter(({ order }) => order <= EPOCH);
+  let step = options.stepColumn && options.stepColumn !== "none" ? lookUp(options.stepColumn) : undefined;
+  for (const group of [sure, heading ? [heading] : [], [...named, ...unnamed], headings.slice(0, 8)])
+    if (!options.stepColumn) step ??= chooseStep(group, loss, printed);
+
+  // In a table, an empty cell still stands for a step.
+  const spaced = layout === "table" && loss.count === logged;
+  let steps = step ? align(step, loss) : new Float64Array(loss.count);
+  if (!step) for (let i = 0; i < loss.count; i++) steps[i] = 1 + (spaced ? loss.lines[i] - loss.lines[0] : i);
+  if ([Number.NaN, Infinity, -Infinity].some((none) => steps.includes(none))) {
+    keep("no step", (i) => Number.isFinite(steps[i]));
+    steps = steps.filter(Number.isFinite);
+    if (sheet.leftOut["no step"] > loss.count)
       throw new InputError(`Most rows of ${file} have no step. Count its rows with --step-column none.`);
-    steps = given.filter(Number.isFinite);
   }
-  const shown = Math.max(
-    0,
-    rows.findIndex((row) => loss.samples.has(row)),
-  );
-  const index = loss.samples.has(rows[shown]) ? rows[shown] : 0;
-  const sample = {
-    line: sampleOf(loss, index),
-    value: loss.values[index],
-    step: index === rows[shown] ? steps?.[shown] : undefined,
-  };
-  const spaced = layout === "table" && rows.length === loss.count;
-  steps ??= new Float64Array(rows.length);
-  if (!step) for (let i = 0; i < rows.length; i++) steps[i] = 1 + (spaced ? loss.lines[i] - loss.lines[0] : i);
+  const { line, index } = sampleOf(loss);
+  if (step === loss) steps = steps.slice();
+  const sample = line ? { line, value: loss.values[index], step: steps[index] } : opening;
   const fromZero = step?.values[0] === 0;
   if (epoch && epoch !== step && options.stepColumn !== "none")
-    numberThrough(steps, align(epoch, loss, rows), step === undefined, step?.total);
+    numberThrough(steps, align(epoch, loss), step === undefined, step?.total);
   const rate = near.find(({ role, count }) => role === "rate" && count > 1);
-  const varies = rate && trendOf(rate.values.subarray(0, rate.count)).falls > 0;
+  const varies = rate && trendOf(rate.values).falls > 0;
   return {
     steps,
-    values: align(loss, loss, rows),
-    rates: varies ? align(rate, loss, rows, true) : undefined,
+    values: loss.values,
+    rates: varies ? align(rate, loss, true) : undefined,
     fromZero,
     signed: OBJECTIVE.test(loss.words),
-    run,
+    run: namesRuns ? undefined : run,
     columns: {
       loss: loss.name,
       step: step?.name.replace(/ \(\d+\)$/, ""),
