@@ -1,6 +1,7 @@
 import { definitionOf } from "../../algorithms/shared/definition.js";
 import type { Invariance } from "../../algorithms/shared/options.js";
 import type { Rounding } from "../../compare/rounding.js";
+import { differenceFromPlainRun } from "../../compare/sameness.js";
 import { execute } from "../../execute/execute.js";
 import type { RecordedPlan } from "../../execute/plan.js";
 import { fitRank, spansOf } from "../../execute/shapes.js";
@@ -13,7 +14,6 @@ import type { ResolvedSubject } from "../../subjects/resolved.js";
 import { judgedAsSolver } from "../../subjects/scope.js";
 import { builtInOf } from "../../subjects/settings.js";
 import { onEachScenario } from "./each-scenario.js";
-import { differenceFromPlainRun } from "./sameness.js";
 
 /** The same problem posed another way, and how a point of it is carried back. */
 interface Posing {

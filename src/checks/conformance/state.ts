@@ -1,4 +1,5 @@
 import type { Rounding } from "../../compare/rounding.js";
+import { differenceFromPlainRun } from "../../compare/sameness.js";
 import type { Subject } from "../../contract/subject.js";
 import { execute } from "../../execute/execute.js";
 import { startRule } from "../../execute/instance.js";
@@ -10,7 +11,6 @@ import { describeCoordinate, planOf, type Scenario } from "../../scenarios/recor
 import { algorithmOf } from "../../scenarios/settings.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
 import { onEachScenario } from "./each-scenario.js";
-import { differenceFromPlainRun } from "./sameness.js";
 
 const STEPS = 9;
 

@@ -1,9 +1,9 @@
-import { describeDifference } from "../../compare/match.js";
-import { conditionOf, differenceBeyondRounding, type Rounding } from "../../compare/rounding.js";
-import type { Subject } from "../../contract/subject.js";
-import { execute } from "../../execute/execute.js";
-import type { RecordedPlan, Trace } from "../../execute/plan.js";
-import { coarsestPrecision } from "../../subjects/precision.js";
+import type { Subject } from "../contract/subject.js";
+import { execute } from "../execute/execute.js";
+import type { RecordedPlan, Trace } from "../execute/plan.js";
+import { coarsestPrecision } from "../subjects/precision.js";
+import { describeDifference } from "./match.js";
+import { conditionOf, differenceBeyondRounding, type Rounding } from "./rounding.js";
 
 /** Describes where a run that should equal the subject's own plain run does not, if anywhere. */
 export function differenceFromPlainRun(
