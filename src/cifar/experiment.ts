@@ -1,6 +1,12 @@
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
-import type { Shard } from "../contract/options.js";
+import {
+  type CIFAR_FILE_OPTIONS,
+  type OptionsOf,
+  pickOptions,
+  type SHARD_OPTION,
+  TRAINING_OPTIONS,
+} from "../contract/options.js";
 import { VERSION } from "../contract/package.js";
 import type { RunIdentity } from "../contract/shards.js";
 import { destinationOf, statIfAny } from "../contract/stat.js";
@@ -23,19 +29,11 @@ import { type RuleOptions, type SweepEvent, trainAll, trainingExecutor } from ".
 
 export interface ExperimentOptions extends PlanOptions, RuleOptions {}
 
-export interface CifarOptions extends ExperimentOptions {
-  /** The default is the official archive, downloaded once. */
-  data?: string;
+export interface CifarOptions extends ExperimentOptions, OptionsOf<typeof CIFAR_FILE_OPTIONS & typeof SHARD_OPTION> {
   backend?: BackendName;
   /** How many runs train at once, each in a process of its own. A subject given in code trains in this one. */
   workers?: number;
-  shard?: Shard;
-  /** Holds the checkpoints and, by default, the results. */
-  folder?: string;
-  /** Where the results are written. */
-  results?: string;
   command?: string[];
-  note?: string;
   onEvent?(event: CifarEvent): void;
   signal?: AbortSignal;
 }
@@ -54,8 +52,8 @@ export async function planCifar(options: ExperimentOptions = {}): Promise<RunSpe
 
 /** The other options may hold functions, which cannot be sent to a worker. */
 function planOptionsOf(options: PlanOptions): PlanOptions {
-  const { models, rates, hyper, seeds, epochs, images, plateau, shortBatch, quick } = options;
-  return { models, rates, hyper, seeds, epochs, images, plateau, shortBatch, quick };
+  const { models, rates, seeds, plateau } = options;
+  return { models, rates, seeds, plateau, ...pickOptions(options, TRAINING_OPTIONS) };
 }
 
 /** Each run, with all but the data that decides its result. */

@@ -2,6 +2,7 @@ import { RULE_TABLE } from "../algorithms/index.js";
 import { optionsOff } from "../algorithms/shared/options.js";
 import type { Training } from "../algorithms/shared/rule.js";
 import { type HyperSpec, type HyperValue, resolveHyper } from "../contract/hyper.js";
+import type { OptionsOf, TRAINING_OPTIONS } from "../contract/options.js";
 import { shapeOf } from "../contract/subject.js";
 import { InputError, messageOf, suggest } from "../math/input-error.js";
 import { DEFAULT_SEED } from "../math/random.js";
@@ -11,22 +12,15 @@ import type { ModelName } from "./models.js";
 import { CONTROL, PROTOCOLS, SETTINGS } from "./protocol.js";
 import type { RunSpec } from "./run.js";
 
-export interface PlanOptions {
+export interface PlanOptions extends OptionsOf<typeof TRAINING_OPTIONS> {
   /** The default is Model A. */
   models?: readonly ModelName[];
   /** The default is "both". */
   rates?: "both" | "higher" | readonly number[];
-  hyper?: HyperSpec;
   /** Each run is made once with each. */
   seeds?: readonly number[];
-  epochs?: number;
-  images?: number;
   /** False keeps the rate constant. */
   plateau?: boolean;
-  /** Also train on the images that do not fill a batch, as Keras does. */
-  shortBatch?: boolean;
-  /** Changes the defaults to the higher rate, 2 epochs and 2,000 images. */
-  quick?: boolean;
 }
 
 const QUICK = { rates: "higher", epochs: 2, images: 2000 } as const;

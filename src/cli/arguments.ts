@@ -55,7 +55,9 @@ export function parseHyper(text: string, earlier: HyperSpec = {}): HyperSpec {
 }
 
 const PARSERS: { [Kind in keyof OptionValues]: (text: string, earlier: never) => OptionValues[Kind] } = {
+  flag: () => true,
   text: String,
+  numberOrText: parseValue,
   list: parseList,
   integer: parseInteger,
   count: parseInteger,
@@ -64,9 +66,13 @@ const PARSERS: { [Kind in keyof OptionValues]: (text: string, earlier: never) =>
   shard: parseShard,
 };
 
+function flagOf(name: string): string {
+  return `--${name.replace(/[A-Z]/g, "-$&").toLowerCase()}`;
+}
+
 export function addOptions(command: Command, table: OptionTable): Command {
   for (const [name, { kind, value, help }] of Object.entries(table)) {
-    command.option(`--${name} <${value}>`, help, PARSERS[kind] as (text: string) => unknown);
+    command.option(`${flagOf(name)}${value ? ` <${value}>` : ""}`, help, PARSERS[kind] as (text: string) => unknown);
   }
   return command;
 }

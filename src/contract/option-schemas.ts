@@ -3,7 +3,9 @@ import { hyperSchema } from "./claim-schema.js";
 import type { OptionSpec, OptionTable, OptionValues } from "./options.js";
 
 const SCHEMAS: { [Kind in keyof OptionValues]: (option: OptionSpec) => z.ZodType<OptionValues[Kind]> } = {
+  flag: () => z.boolean(),
   text: () => z.string(),
+  numberOrText: () => z.union([z.number(), z.string()]),
   list: () => z.array(z.string()),
   integer: () => z.int(),
   count: ({ most = Number.MAX_SAFE_INTEGER }) => z.int().min(1).max(most),

@@ -1,5 +1,6 @@
 // Each option is declared here once. Its flag, its type in the library and its validation all follow from that. This
 // file imports no code, so that `--help` stays quick.
+import type { Claim, Measure } from "./claim.js";
 import type { HyperSpec } from "./hyper.js";
 import { MAX_DIMENSION, MAX_STEPS } from "./limits.js";
 
@@ -11,7 +12,10 @@ export interface Shard {
 
 /** The value that each kind of option has. */
 export interface OptionValues {
+  flag: boolean;
   text: string;
+  /** A number if it reads as one, and otherwise a word. */
+  numberOrText: number | string;
   list: readonly string[];
   integer: number;
   /** A whole number from 1 to the option's `most`. */
@@ -23,8 +27,8 @@ export interface OptionValues {
 
 export interface OptionSpec {
   kind: keyof OptionValues;
-  /** How the help writes its value. */
-  value: string;
+  /** How the help writes its value. A flag has none. */
+  value?: string;
   help: string;
   most?: number;
 }
@@ -74,6 +78,41 @@ export const EXECUTOR_OPTIONS = {
 
 export const SHARD_OPTION = {
   shard: { kind: "shard", value: "i/n", help: "run only part i of n, to be joined by merge" },
+} as const satisfies OptionTable;
+
+/** What is measured, in a claim or a worst case. */
+export const MEASURE_OPTIONS = {
+  metric: { kind: "text", value: "name", help: "gap (default), distance-squared or gradient-squared" },
+  iterate: { kind: "text", value: "name", help: "last (default), best, average, weighted-average or average-value" },
+  window: { kind: "text", value: "name", help: "the iterates pooled: before (x_0…x_{t−1}), after (x_1…x_t) or all" },
+  count: { kind: "text", value: "what", help: "what t counts: gradients (default) or iterations" },
+} as const satisfies Record<keyof Measure, OptionSpec>;
+
+/** The options that together state one claim, which is validated as any other is. */
+export const CLAIM_OPTIONS = {
+  class: { kind: "text", value: "class", help: "the claim's class of problems, such as smooth-convex" },
+  bound: { kind: "text", value: "formula", help: 'the claim\'s bound, such as "L R^2 / (4 t + 2)"' },
+  rate: { kind: "numberOrText", value: "rate", help: "the claim's exponent of t, or linear" },
+  factor: { kind: "text", value: "formula", help: "a linear rate's factor per step" },
+  tight: { kind: "flag", help: "refute a rate that is faster than claimed, too" },
+  ...MEASURE_OPTIONS,
+  from: { kind: "integer", value: "t", help: "the first step of which the bound speaks (default: 1)" },
+} as const satisfies { [Name in keyof Claim]?: OptionSpec };
+
+/** The options that shape each run of `cifar`. */
+export const TRAINING_OPTIONS = {
+  hyper: { kind: "hyper", value: "key=value", help: "other hyperparameters" },
+  epochs: { kind: "count", value: "n", help: "train for at most this many (default: 30 for Model A, 100 for B)" },
+  images: { kind: "count", value: "n", help: "use only this many training images, and as many test images" },
+  shortBatch: { kind: "flag", help: "also train on the images that do not fill a batch, as Keras does" },
+  quick: { kind: "flag", help: "the same as --rate higher --epochs 2 --images 2000" },
+} as const satisfies OptionTable;
+
+export const CIFAR_FILE_OPTIONS = {
+  data: { kind: "text", value: "path", help: "an archive or folder of the images (default: download them once)" },
+  results: { kind: "text", value: "file", help: "where to write the results (default: in --folder)" },
+  folder: { kind: "text", value: "path", help: "where to keep checkpoints (default: .ratecheck/cifar)" },
+  note: { kind: "text", value: "text", help: "stored with the results" },
 } as const satisfies OptionTable;
 
 /** The values of the options that `table` declares. Those that were not given are left out. */

@@ -4,14 +4,11 @@ import { pickSubject, subjectOf, type Target } from "../subjects/target.js";
 import { callOnce, createExecutor } from "./executor/executor.js";
 import type { ExecutorOptions } from "./executor/options.js";
 import type { Service } from "./executor/service.js";
+import type { Campaign } from "./options.js";
 
 export type { Identity };
 
-interface Selection {
-  /** The subject to identify, where the target has several. */
-  subject?: string;
-  seed?: number;
-}
+type Selection = Pick<Campaign, "subject" | "seed">;
 
 export interface IdentifyOptions extends Selection, ExecutorOptions {}
 
@@ -26,7 +23,7 @@ export const identifyService: Service<undefined, { identify(selection: Selection
 };
 
 /** Names the algorithm, conventions and hyperparameters that the code really has. */
-export function identify(target: Target, options: IdentifyOptions = {}): Promise<Identity> {
+export async function identify(target: Target, options: IdentifyOptions = {}): Promise<Identity> {
   return callOnce(identifyService, target, "identify", { subject: options.subject, seed: options.seed }, options);
 }
 

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, test, vi } from "vitest";
 import { runCifar } from "../../src/cifar/experiment.js";
-import { check, worstCase } from "../../src/index.js";
+import { check, identify, worstCase } from "../../src/index.js";
 import { batchFiles, scratch } from "../cifar/sample-data.js";
 import { descentSource, project, ROOT, run } from "../cli/project.js";
 
@@ -57,6 +57,12 @@ test("a file that exits as it loads is bad input, and one that hangs there yield
   await vi.waitUntil(() => existsSync(path("up")), 60_000);
   stop.abort();
   expect(await checking).toMatchObject({ partial: true, findings: [] });
+});
+
+test.each([{ timeout: -1 }, { workers: 0 }])("every entry refuses %o", async (options) => {
+  const refusal = new RegExp(`^Options: ${Object.keys(options)}`);
+  await expect(identify("gd", options)).rejects.toThrow(refusal);
+  await expect(worstCase("gd", { class: "smooth-convex", steps: 1, ...options })).rejects.toThrow(refusal);
 });
 
 const block = (ms) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);

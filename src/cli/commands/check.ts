@@ -1,8 +1,14 @@
-import { type Command, Option } from "commander";
+import type { Command } from "commander";
 import type { Claim } from "../../contract/claim.js";
-import { CAMPAIGN_OPTIONS, EXECUTOR_OPTIONS, pickOptions, SHARD_OPTION } from "../../contract/options.js";
+import {
+  CAMPAIGN_OPTIONS,
+  CLAIM_OPTIONS,
+  EXECUTOR_OPTIONS,
+  pickOptions,
+  SHARD_OPTION,
+} from "../../contract/options.js";
 import type { CheckOptions } from "../../run/options.js";
-import { addOptions, parseInteger } from "../arguments.js";
+import { addOptions } from "../arguments.js";
 import { addOutputFlags, deliver, type OutputFlags, withProgress } from "../campaign.js";
 import { addSlurm } from "../slurm.js";
 
@@ -10,25 +16,9 @@ type Flags = OutputFlags & CheckOptions & Partial<Omit<Claim, "hyper">> & { cert
 
 const OPTIONS = { ...CAMPAIGN_OPTIONS, ...SHARD_OPTION, ...EXECUTOR_OPTIONS };
 
-/** The flags that together state one claim. */
-const CLAIM_FLAGS = {
-  class: new Option("--class <class>", "the claim's class of problems, such as smooth-convex"),
-  bound: new Option("--bound <formula>", 'the claim\'s bound, such as "L R^2 / (4 t + 2)"'),
-  rate: new Option("--rate <rate>", "the claim's exponent of t, or linear").argParser((text) =>
-    Number.isNaN(Number(text)) ? text : Number(text),
-  ),
-  factor: new Option("--factor <formula>", "a linear rate's factor per step"),
-  tight: new Option("--tight", "refute a rate that is faster than claimed, too"),
-  metric: new Option("--metric <metric>", "gap (default), distance-squared or gradient-squared"),
-  iterate: new Option("--iterate <iterate>", "last (default), best, average, weighted-average or average-value"),
-  window: new Option("--window <window>", "the iterates pooled: before (x_0…x_{t−1}), after (x_1…x_t) or all"),
-  count: new Option("--count <what>", "what t counts: gradients (default) or iterations"),
-  from: new Option("--from <t>", "the first step of which the bound speaks (default: 1)").argParser(parseInteger),
-};
-
 function optionsOf(command: Command): CheckOptions {
   const flags = command.opts<Flags>();
-  const claim = pickOptions(flags, CLAIM_FLAGS);
+  const claim = pickOptions(flags, CLAIM_OPTIONS);
   const claimed = Object.keys(claim).length > 0;
   if (claimed && (!claim.class || (claim.bound === undefined && claim.rate === undefined))) {
     command.error("error: a claim needs --class, and --bound or --rate", { exitCode: 2 });
@@ -51,7 +41,7 @@ export function defineCheck(program: Command): void {
     .description("run every check that applies, or test the one claim given")
     .argument("[target]", "a subject file or a built-in (default: ratecheck.config.ts, or else the catalogue)")
     .action(runCheck);
-  for (const flag of Object.values(CLAIM_FLAGS)) command.addOption(flag);
+  addOptions(command, CLAIM_OPTIONS);
   addOptions(command, OPTIONS).option("--certificates <folder>", "save the proof of each certified bound, for replay");
   addSlurm(addOutputFlags(command), async () =>
     (await import("../../run/check.js")).identifyCheck(command.args[0], optionsOf(command)),

@@ -1,7 +1,13 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { CifarOptions } from "../../cifar/index.js";
-import { CAMPAIGN_OPTIONS, EXECUTOR_OPTIONS, SHARD_OPTION } from "../../contract/options.js";
-import { addOptions, parseHyper, parseInteger, parseNumber } from "../arguments.js";
+import {
+  CAMPAIGN_OPTIONS,
+  CIFAR_FILE_OPTIONS,
+  EXECUTOR_OPTIONS,
+  SHARD_OPTION,
+  TRAINING_OPTIONS,
+} from "../../contract/options.js";
+import { addOptions, parseNumber } from "../arguments.js";
 import { deliverCifar } from "../campaign.js";
 import { addSlurm } from "../slurm.js";
 
@@ -38,21 +44,12 @@ export function defineCifar(program: Command): void {
     .option("--model <name>", "the network: a, b or both", parseModel, "a")
     .option("--optimizer <target>", "a subject file or a built-in update rule (default: all eight)")
     .option("--rate <rates...>", 'learning rates, or "higher" (default: two for each optimizer)', addRate)
-    .option("--hyper <key=value>", "other hyperparameters", parseHyper)
-    .option("--epochs <n>", "train for at most this many (default: 30 for Model A, 100 for B)", parseInteger)
-    .option("--images <n>", "use only this many training images, and as many test images", parseInteger)
     .option("--seed <seeds...>", "make each run once with each seed (default: 1)", addNumber)
     .option("--no-plateau", "keep the learning rate constant")
-    .option("--short-batch", "also train on the images that do not fill a batch, as Keras does")
-    .option("--quick", "the same as --rate higher --epochs 2 --images 2000")
-    .option("--data <path>", "an archive or folder of the images (default: download them once)")
     .addOption(
       new Option("--backend <name>", "in place of the fastest that works").choices(["native", "webgpu", "wasm"]),
     )
-    .option("--results <file>", "where to write the results (default: in --folder)")
-    .option("--folder <path>", "where to keep checkpoints (default: .ratecheck/cifar)")
     .option("--report <folder>", "also write the report")
-    .option("--note <text>", "stored with the results")
     .option("--json", "print one JSON object")
     .action(async (flags: Flags) => {
       const { runCifar } = await import("../../cifar/index.js");
@@ -61,6 +58,8 @@ export function defineCifar(program: Command): void {
     });
   addOptions(command, {
     subject: CAMPAIGN_OPTIONS.subject,
+    ...TRAINING_OPTIONS,
+    ...CIFAR_FILE_OPTIONS,
     ...SHARD_OPTION,
     ...EXECUTOR_OPTIONS,
     workers: {

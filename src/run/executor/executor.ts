@@ -3,7 +3,7 @@ import { messageOf } from "../../math/input-error.js";
 import { OPTIMIZERS } from "../../optimizers/index.js";
 import { isBuiltInTarget, isFileTarget, isPythonTarget, type Target } from "../../subjects/target.js";
 import { DEFAULT_TIMEOUT, waitingClient } from "../../subjects/transport/launch.js";
-import type { ExecutorOptions } from "./options.js";
+import { type ExecutorOptions, parseExecutorOptions } from "./options.js";
 import type { Call, Methods, Service, Session, WorkerInit } from "./service.js";
 import { inThisProcess } from "./this-process.js";
 import { NeverStarted, WorkerProcess } from "./worker-process.js";
@@ -62,7 +62,7 @@ export function createExecutor<Init, Api extends Methods<Api>>(
   init: Init,
   setup: Setup,
 ): Executor<Api> {
-  const { python, timeout, signal } = setup;
+  const { python, timeout, signal } = parseExecutorOptions(setup);
   const apart = runsInWorkers(target, setup);
   // A Python test serves its subjects over one connection, which cannot be made again.
   const single = !apart || (isPythonTarget(target) && waitingClient({}) !== undefined);
@@ -191,8 +191,9 @@ export async function callOnce<Api extends Methods<Api>, Name extends keyof Api 
   target: Target,
   method: Name,
   argument: Parameters<Api[Name]>[0],
-  { python, timeout, signal, subject }: ExecutorOptions & { subject?: string },
+  { subject, ...options }: ExecutorOptions & { subject?: string },
 ): Promise<Awaited<ReturnType<Api[Name]>>> {
+  const { python, timeout, signal } = parseExecutorOptions(options);
   const executor = createExecutor(service, target, undefined, { python, timeout, signal, workers: 1, brief: true });
   return executor.call(method, argument, { subject }).finally(executor.close);
 }

@@ -10,8 +10,10 @@ export interface ExecutorOptions extends OptionsOf<typeof EXECUTOR_OPTIONS> {
 
 const schema = z.object({ ...optionSchemas(EXECUTOR_OPTIONS), signal: z.instanceof(AbortSignal).optional() });
 
-/** Validates the executor's options, and gives the rest. */
+export function parseExecutorOptions(options: ExecutorOptions): ExecutorOptions {
+  return parseInput("Options", schema, options);
+}
+
 export function withoutExecutorOptions<T extends ExecutorOptions>(options: T): Omit<T, keyof ExecutorOptions> {
-  parseInput("Options", schema, options);
   return Object.fromEntries(Object.entries(options).filter(([name]) => !(name in schema.shape))) as T;
 }
