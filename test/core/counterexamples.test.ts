@@ -8,7 +8,7 @@ import subjects from "./version-1-subjects.js";
 const FOLDER = `${ROOT}test/fixtures/formats/`;
 const read = (file) => JSON.parse(readFileSync(FOLDER + file, "utf8"));
 
-// Each sample was written by release 0.1.0, and these figures are the ones that it printed on replaying them.
+// Each sample was written by the release that brought its check, and these figures are the ones that it printed on replaying them.
 test.each([
   ["baseline", "after 10 steps went from 0.02381 to 0.045455"],
   ["bound-own-problem", "step 1: the gap is 6.75 times the bound"],
