@@ -2,6 +2,7 @@ export type { Claim } from "./contract/claim.js";
 export type { ClassName, Known } from "./contract/classes.js";
 export type { Finding, Outcome, Verdict } from "./contract/finding.js";
 export type { Hyper, HyperSpec } from "./contract/hyper.js";
+export type { Proved } from "./contract/proved.js";
 export type { Results } from "./contract/results.js";
 export type { Line, Oracle, OwnProblem, Subject, TensorOptions, UpdateRule } from "./contract/subject.js";
 export * from "./fit/index.js";
@@ -25,6 +26,7 @@ export type { WorstCaseOptions } from "./run/worst-case.js";
 export { BUILT_IN_NAMES as builtInNames, builtIn } from "./subjects/resolve.js";
 export type { Target } from "./subjects/target.js";
 export type { Certificate } from "./worst-case/certificate.js";
+export type { LinearRate } from "./worst-case/linear-rate.js";
 export type { Witness } from "./worst-case/witness.js";
 export type { WorstCase } from "./worst-case/worst-case.js";
 

@@ -1,5 +1,6 @@
 import type { Claim } from "./claim.js";
 import type { Plot } from "./plot.js";
+import type { Proved } from "./proved.js";
 
 export const VERDICTS = ["certified", "holds", "refuted", "inconclusive", "skipped"] as const;
 export type Verdict = (typeof VERDICTS)[number];
@@ -30,7 +31,9 @@ export interface Outcome {
   plots?: Plot[];
   /** JSON from which the check's `replay` reproduces a refutation. Every refutation has one. */
   counterexample?: unknown;
-  /** JSON that proves a `certified` verdict. */
+  /** The steps and condition numbers at which the statement is proved. */
+  proved?: Proved;
+  /** JSON from which `replay` verifies those proofs. */
   certificate?: unknown;
   /** How the subject compares with its baseline. `changed` is changed but no worse. */
   change?: (typeof CHANGES)[number];

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { claimSchema } from "./claim-schema.js";
 import { CHANGES, type Finding, VERDICTS } from "./finding.js";
+import { provedSchema } from "./proved.js";
 import { type ShardLabel, shardSchema } from "./shards.js";
 import type { StoredFormat } from "./stored.js";
 
@@ -57,6 +58,7 @@ const findingSchema = z.object({
     .optional(),
   plots: z.array(plotSchema).optional(),
   counterexample: z.unknown().optional(),
+  proved: provedSchema.optional(),
   certificate: z.unknown().optional(),
   change: z.enum(CHANGES).optional(),
   hygiene: z.literal(true).optional(),

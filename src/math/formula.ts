@@ -3,6 +3,7 @@ import { create, parseDependencies } from "mathjs/number";
 import { BINARY, type Compiled, compileTerm, FUNCTIONS, type Term, UNARY } from "./arithmetic.js";
 import { toMathjs } from "./formula-text.js";
 import { InputError, messageOf, suggest } from "./input-error.js";
+import { log2OfTerm } from "./logarithm.js";
 
 export type Scope = Readonly<Record<string, unknown>>;
 
@@ -13,10 +14,15 @@ export interface Formula {
   evaluate(scope: Scope): number;
   /** A function of `variables`, in that order, with all that depends only on `scope` worked out once. */
   compile(scope: Scope, variables: readonly string[]): Compiled;
+  /** As `compile`, for the base-2 logarithm of the value, which may be too small for a double. */
+  compileLog2(scope: Scope, variables: readonly string[]): Compiled;
   /** In mathjs's own syntax. */
   toString(): string;
   toTex(): string;
 }
+
+/** A value below this may have come from a factor that lost its digits to underflow. */
+const NEAR_UNDERFLOW = 1e-200;
 
 const CONSTANTS = new Map([
   ["pi", Math.PI],
@@ -99,6 +105,14 @@ function readFormula(text: string): Formula {
     symbols,
     evaluate: (scope) => compile(scope, [])([]),
     compile,
+    compileLog2(scope, variables) {
+      const compiled = compile(scope, variables);
+      return (values) => {
+        const value = compiled(values);
+        if (!(value >= 0 && value < NEAR_UNDERFLOW)) return Math.log2(value);
+        return log2OfTerm(term, (symbol) => values[variables.indexOf(symbol)] ?? Number(scope[symbol]));
+      };
+    },
     toString: () => tree.toString().replace(/\bln\(/g, "log("),
     toTex() {
       // mathjs puts needless brackets round the factors of an implicit product.

@@ -14,6 +14,8 @@ function testCase(finding: Finding, target?: string): string {
   const { subject, check, id, verdict, details, error } = finding;
   const open = `    <testcase classname="${xml(subject)}" name="${xml(check === id ? check : `${check}: ${id}`)}"`;
   const tag = error ? "error" : isFailure(finding) ? "failure" : verdict === "skipped" ? "skipped" : undefined;
+  if (!tag && finding.proved)
+    return `${open}>\n      <system-out>${xml(formatFinding(finding))}</system-out>\n    </testcase>`;
   if (!tag) return `${open}/>`;
   return `${open}>\n      <${tag} message="${xml(details[0] ?? verdict)}">${xml(formatFinding(finding, { target }))}</${tag}>\n    </testcase>`;
 }

@@ -1,5 +1,6 @@
 import { stripVTControlCharacters, styleText } from "node:util";
 import { type Finding, VERDICTS, type Verdict } from "../contract/finding.js";
+import { describeProved } from "../contract/proved.js";
 import type { Results } from "../contract/results.js";
 import { formatNumber } from "../math/format.js";
 import { isFailure } from "../run/conclude.js";
@@ -32,13 +33,14 @@ export function shellWord(word: string): string {
 }
 
 /** The figure that goes beside a finding that holds. */
-function headline({ verdict, ratio, rate, change }: Finding): string {
+function headline({ verdict, ratio, rate, change, proved }: Finding): string {
   const fitted = rate && `${rate.kind === "kappa-exponent" ? "exponent" : rate.kind} ${formatNumber(rate.estimate)}`;
   const parts = [
     verdict === "holds" ? change : verdict,
     fitted ?? (ratio === undefined ? "" : `ratio ${formatNumber(ratio)}`),
   ];
-  const text = parts.filter(Boolean).join(", ");
+  const range = proved && `proved ${describeProved(proved)}`;
+  const text = [parts.filter(Boolean).join(", "), range].filter(Boolean).join("; ");
   return text && `  (${text})`;
 }
 

@@ -29,12 +29,13 @@ export async function saveCurveCertificate({ command, findings }: Results, path?
   const proved = findings.filter(({ certificate }) => certificate !== undefined);
   const last = proved.at(-1);
   if (!last) return undefined;
-  const cases = proved.flatMap(
-    ({ id, certificate }) => parseStored(`The proof for ${id}`, CERTIFICATE_FORMAT, certificate).cases,
+  const parts = proved.map(({ id, certificate }) =>
+    parseStored(`The proof for ${id}`, CERTIFICATE_FORMAT, certificate),
   );
-  const id = `${cases[0].question.class}-${stepsIn(command)?.replace("..", "-to-")}`;
+  const [cases, proofs] = [parts.flatMap((part) => part.cases), parts.flatMap((part) => part.proofs)];
+  const id = `${(cases[0] ?? proofs[0]).question.class}-${stepsIn(command)?.replace("..", "-to-")}`;
   const file = path ?? join(COUNTEREXAMPLE_FOLDER, fileNameOf({ ...last, id }, ".certificate"));
-  await writeStored(file, CERTIFICATE_FORMAT, { subject: last.subject, cases });
+  await writeStored(file, CERTIFICATE_FORMAT, { subject: last.subject, cases, proofs });
   for (const finding of proved) delete finding.certificate;
   last.file = file;
   return file;

@@ -8,8 +8,17 @@ import { pickSubject, recordedSubject, subjectOf, type Target } from "../subject
 import { CERTIFICATE_FORMAT, type Certificate } from "../worst-case/certificate.js";
 import { findingOf } from "../worst-case/finding.js";
 import { joinCurves, WORST_CASE_CHECK } from "../worst-case/join-curves.js";
+import type { LinearRate } from "../worst-case/linear-rate.js";
 import { verify } from "../worst-case/verify.js";
-import { type WorstCaseOptions as Asked, questionOf, type WorstCase, worstCaseOf } from "../worst-case/worst-case.js";
+import {
+  type WorstCaseOptions as Asked,
+  type EveryStepOptions,
+  everyStepOf,
+  questionOf,
+  type WorstCase,
+  withoutHorizon,
+  worstCaseOf,
+} from "../worst-case/worst-case.js";
 import { newResults } from "./check.js";
 import { callOnce, createExecutor } from "./executor/executor.js";
 import { type ExecutorOptions, withoutExecutorOptions } from "./executor/options.js";
@@ -35,6 +44,7 @@ interface Curve {
 interface WorstCaseMethods {
   plan(options: CurveOptions): number[];
   solve(asked: Asked): WorstCase;
+  solveEveryStep(asked: EveryStepOptions): LinearRate;
   verify(asked: { certificate: Certificate; subject?: string }): Finding;
 }
 
@@ -51,6 +61,7 @@ export const worstCaseService: Service<undefined, WorstCaseMethods> = {
       return Array.from({ length: last - first + 1 }, (_, i) => first + i);
     },
     solve: (asked) => worstCaseOf(subjectOf(pickSubject(entries, asked.subject)), asked),
+    solveEveryStep: (asked) => everyStepOf(subjectOf(pickSubject(entries, asked.subject)), asked),
     verify({ certificate, subject: name }) {
       const subject = recordedSubject(entries, certificate.subject, name);
       return { subject: subject.name, ...NAMES, ...verify(certificate, subject) };
@@ -62,7 +73,18 @@ export const worstCaseService: Service<undefined, WorstCaseMethods> = {
  * How bad the measure can be after `steps` steps of the real code, over the whole class, with L = R = 1. A fixed-step
  * method gets a proved upper bound and a function that attains it. Other code gets a search, and a lower bound only.
  */
-export async function worstCase(target: Target, options: WorstCaseOptions): Promise<WorstCase> {
+export function worstCase(target: Target, options: WorstCaseOptions): Promise<WorstCase>;
+/** The lowest factor per step of the squared distance that one potential proves for every step. */
+export function worstCase(target: Target, options: EveryStepOptions & ExecutorOptions): Promise<LinearRate>;
+export async function worstCase(
+  target: Target,
+  options: WorstCaseOptions | (EveryStepOptions & ExecutorOptions),
+): Promise<WorstCase | LinearRate> {
+  if (options.steps === "all") {
+    const asked = withoutExecutorOptions(options);
+    withoutHorizon(asked);
+    return callOnce(worstCaseService, target, "solveEveryStep", asked, options);
+  }
   const asked = withoutExecutorOptions(options);
   questionOf(asked);
   return callOnce(worstCaseService, target, "solve", asked, options);

@@ -1,13 +1,14 @@
 import { InputError } from "../math/input-error.js";
-import { attainedBound, CLOSED, provedBound, SOLVER_TOLERANCE } from "./bounds.js";
+import { attainedBound, CLOSED, type Proved, provedBound, SOLVER_TOLERANCE } from "./bounds.js";
 import type { ProvedCase } from "./certificate.js";
 import { allowance } from "./confirm.js";
 import { formulate, measuredPoints } from "./formulate.js";
 import { type Coverage, type Identified, identify } from "./identify.js";
 import { MAX_MODEL_CALLS, type Model } from "./model.js";
+import { isPolynomial, maximumOfModel } from "./polynomial/bounds.js";
 import type { Question } from "./question.js";
 import type { Code } from "./run.js";
-import { type Attained, attempt, search, searchTextbook } from "./search.js";
+import { type Attained, attempt, better, reachOf, search, searchTextbook } from "./search.js";
 import { solve } from "./solver/solve.js";
 import type { Witness } from "./witness.js";
 
@@ -28,7 +29,7 @@ export interface Analysis {
 }
 
 /** The relative error that the code's own rounding may put into a measure. */
-export function roundingOf({ precision }: Coverage, model: Model): number {
+function roundingOf({ precision }: Coverage, model: Model): number {
   return 10 * allowance(precision, model.calls.length);
 }
 
@@ -55,6 +56,26 @@ function escaping(code: Code, question: Question, by: "shift" | "tilt"): Attaine
 /** Wide enough that float32's rounding never makes a feasible point look infeasible. */
 const SURELY_OUTSIDE = 1e-4;
 
+interface Bounds {
+  proof?: Proved;
+  attained: Attained;
+}
+
+function byProgram(code: Code, question: Question, model: Model, textbook: Attained): Bounds {
+  const formulation = formulate(question, model);
+  const solution = solve(formulation.program, { tolerance: SOLVER_TOLERANCE, attained: textbook.value });
+  const proof = provedBound(formulation, solution);
+  const upper = proof?.bound ?? Number.POSITIVE_INFINITY;
+  return { proof, attained: attainedBound(code, question, formulation, solution, textbook, upper) };
+}
+
+function byPolynomial(code: Code, question: Question, model: Model, textbook: Attained): Bounds {
+  const { logBound, curvature } = maximumOfModel(question, model, SOLVER_TOLERANCE);
+  const attained = better(textbook, attempt(code, question, { x0: [reachOf(question)], curvatures: [curvature] }));
+  const bound = 2 ** logBound;
+  return { proof: bound > 0 && Number.isFinite(bound) ? { bound, multipliers: {} } : undefined, attained };
+}
+
 /** The worst case of code whose coefficients are known. */
 export function analyzeModel(code: Code, question: Question, model: Model, coverage: Coverage): Analysis {
   if (model.calls.length > MAX_MODEL_CALLS) {
@@ -73,12 +94,9 @@ export function analyzeModel(code: Code, question: Question, model: Model, cover
   if (measuredPoints(question, model).length === 0) {
     return searched(code, question, "is measured at a point that rounding may put outside the domain");
   }
-  const formulation = formulate(question, model);
-  const solution = solve(formulation.program, { tolerance: SOLVER_TOLERANCE, attained: textbook.value });
-  const proof = provedBound(formulation, solution);
-  const upper = proof?.bound ?? Number.POSITIVE_INFINITY;
-  const attained = attainedBound(code, question, formulation, solution, textbook, upper);
+  const { proof, attained } = (isPolynomial(question) ? byPolynomial : byProgram)(code, question, model, textbook);
   if (!proof) return withoutBound("open", attained, "has fixed steps, but the solver found no proof that verifies");
+  const upper = proof.bound;
   const tolerance = CLOSED + roundingOf(coverage, model);
   if (attained.value > upper * (1 + tolerance)) {
     return withoutBound("lower-bound", attained, "leaves its coefficients on the function that is worst for them");

@@ -1,12 +1,12 @@
 import * as z from "zod";
 import type { Claim } from "../contract/claim.js";
-import { claimSchema, hyperSchema } from "../contract/claim-schema.js";
+import { claimSchema } from "../contract/claim-schema.js";
 import type { StoredFormat } from "../contract/stored.js";
-import { PRECISIONS } from "../contract/subject.js";
-import type { Coverage } from "./identify.js";
+import { type Coverage, coverageSchema } from "./identify.js";
+import { type LongProof, longProofSchema } from "./long/proof.js";
 import { type Model, modelSchema } from "./model.js";
-import { type Question, questionSchema } from "./question.js";
-import type { Settings } from "./run.js";
+import { MAX_STEPS, type Question, questionSchemaUpTo } from "./question.js";
+import { type Settings, settingsShape } from "./run.js";
 import { type Witness, witnessSchema } from "./witness.js";
 
 /** The proof that one model's worst case is at most `upper`. */
@@ -24,32 +24,39 @@ export interface ProvedCase extends Settings {
 /** It covers the coefficients that it lists. That the code follows them was tested, as far as `coverage` says. */
 export interface Certificate {
   subject: string;
-  /** If present, each case also proves this claim at its own horizon and settings. */
+  /** If present, each proof is also one of this claim, at its own steps and settings. */
   claim?: Claim;
+  /** Exact worst cases, each at one horizon. */
   cases: ProvedCase[];
+  /** Proofs for every step of a run. */
+  proofs: LongProof[];
 }
 
 const caseSchema: z.ZodType<ProvedCase> = z
   .object({
-    question: questionSchema,
-    hyper: hyperSchema,
-    position: z.number().min(0).max(1),
+    question: questionSchemaUpTo(MAX_STEPS),
+    ...settingsShape,
     model: modelSchema,
     upper: z.number(),
     multipliers: z.record(z.string(), z.number()),
-    coverage: z.object({
-      horizons: z.array(z.int()),
-      dimensions: z.array(z.int()),
-      sizes: z.tuple([z.number(), z.number()]),
-      precision: z.enum(PRECISIONS),
-      rescales: z.boolean(),
-    }),
+    coverage: coverageSchema,
     witness: witnessSchema.optional(),
   })
   .refine(({ question, model }) => model.iterates.length === question.steps + 1, "it needs one iterate for each step");
 
+/** Code that reads the horizon has some thirty proofs at each of its settings. */
+const MOST_PROOFS = 10_000;
+
 export const CERTIFICATE_FORMAT: StoredFormat<Certificate> = {
   kind: "certificate",
-  version: 1,
-  schema: z.object({ subject: z.string(), claim: claimSchema.optional(), cases: z.array(caseSchema).min(1).max(1000) }),
+  version: 2,
+  schema: z
+    .object({
+      subject: z.string(),
+      claim: claimSchema.optional(),
+      cases: z.array(caseSchema).max(MOST_PROOFS),
+      proofs: z.array(longProofSchema).max(MOST_PROOFS),
+    })
+    .refine(({ cases, proofs }) => cases.length > 0 !== proofs.length > 0, "it must hold either cases or proofs"),
+  migrations: { 1: (content) => ({ ...content, proofs: [] }) },
 };

@@ -2,6 +2,8 @@ import type { Outcome } from "../contract/finding.js";
 import { UNIT_ROUNDOFF } from "../contract/subject.js";
 import { formatNumber } from "../math/format.js";
 import type { ProvedCase } from "./certificate.js";
+import type { Coverage } from "./identify.js";
+import type { Verified } from "./long/verify.js";
 import { describeQuestion, isSplit } from "./question.js";
 import type { Recurrence } from "./recurrence.js";
 import { describeSettings } from "./run.js";
@@ -13,7 +15,7 @@ function listed(items: readonly (string | number)[]): string {
   return distinct.length < 2 ? distinct.join("") : `${distinct.slice(0, -1).join(", ")} and ${distinct.at(-1)}`;
 }
 
-export function describeCoverage(cases: readonly ProvedCase[]): string {
+export function describeCoverage(cases: readonly { coverage: Coverage }[]): string {
   const { dimensions, sizes, precision } = cases[0].coverage;
   const longest = Math.max(...cases.flatMap(({ coverage }) => coverage.horizons));
   return (
@@ -22,8 +24,17 @@ export function describeCoverage(cases: readonly ProvedCase[]): string {
   );
 }
 
+/** Whether a replay tested the code that a certificate was made for. */
+export function describeCodeTest(name: string, subject?: { name: string }): string {
+  if (subject) return `${subject.name} has the coefficients that it covers.`;
+  return `It covers the coefficients that were read off ${name}. What it says of the code is not checked unless you name the code.`;
+}
+
 /** What verified proofs amount to. Only those of code that also rescales are `certified`. */
-export function standingOf(cases: readonly ProvedCase[]): { verdict: "certified" | "holds"; caveats: string[] } {
+export function standingOf(cases: readonly { coverage: Coverage }[]): {
+  verdict: "certified" | "holds";
+  caveats: string[];
+} {
   const tested = describeCoverage(cases);
   if (cases.every(({ coverage }) => coverage.rescales)) return { verdict: "certified", caveats: [tested] };
   const narrow = "Its steps do not rescale with L, G and R, so the bound is for these constants alone.";
@@ -65,14 +76,20 @@ function describeMethod(method: Recurrence | undefined, split: boolean): string[
 }
 
 /** Shown digits are rounded outwards, so that a printed bound is still a bound. */
-function printed(value: number, direction: 1 | -1): string {
-  const nearest = Number(value.toPrecision(10));
-  const unit = 10 ** (Math.floor(Math.log10(nearest)) - 9);
-  return formatNumber(direction * (nearest - value) < 0 ? nearest + direction * unit : nearest, 10);
+export function printed(value: number, direction: 1 | -1, digits = 10): string {
+  const nearest = Number(value.toPrecision(digits));
+  const unit = 10 ** (Math.floor(Math.log10(nearest)) - digits + 1);
+  return formatNumber(direction * (nearest - value) < 0 ? nearest + direction * unit : nearest, digits);
 }
 
 export function describeUpper({ question, upper }: Pick<ProvedCase, "question" | "upper">): string {
   return describeQuestion(question, `≤ ${printed(upper, 1)}`);
+}
+
+/** What one potential proves for every step, such as "‖x_t − x*‖² ≤ 3·0.9^t on …". */
+export function describeFactor({ proof: { question, argument }, constant = Number.NaN }: Verified): string {
+  const factor = argument.kind === "stationary" ? argument.factor : Number.NaN;
+  return describeQuestion(question, `≤ ${printed(constant, 1, 4)}·${printed(factor, 1)}^t`, "t");
 }
 
 /** A worst case as a finding. */

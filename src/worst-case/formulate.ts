@@ -4,8 +4,8 @@ import { isInDomain, nonSmoothTerm } from "./classes/non-smooth-term.js";
 import { smooth } from "./classes/smooth.js";
 import { smoothConvex } from "./classes/smooth-convex.js";
 import { type Coefficients, type Model, sameCoefficients, trimmed } from "./model.js";
-import { type Expression, type Form, formOf, OBJECTIVE, Program, squared, times } from "./program.js";
-import { isLipschitz, isSplit, type Question, scoredPoints } from "./question.js";
+import { type Expression, type Form, formOf, OBJECTIVE, Program, scaled, squared, sumOf, times } from "./program.js";
+import { hasProjection, isLipschitz, isSplit, type Question, scoredPoints } from "./question.js";
 import type { Witness } from "./witness.js";
 
 export interface Formulation {
@@ -31,26 +31,15 @@ export function measuredPoints(question: Question, model: Model, tolerance = 0):
 }
 
 /** Whether anything ties the run to the place of the minimiser. If not, x₀ serves as the origin. */
-function isAnchored(question: Question): boolean {
+export function isAnchored(question: Omit<Question, "steps">): boolean {
   return question.start.distance > 0 || question.mu > 0 || isSplit(question) || question.metric === "distance-squared";
 }
 
-function interpolate(question: Question, program: Program, samples: Sample[]): Interpolation {
+export function interpolate(question: Omit<Question, "steps">, program: Program, samples: Sample[]): Interpolation {
   const anchored = isAnchored(question);
-  if (isLipschitz(question)) return lipschitzConvex(program, samples, anchored);
+  if (isLipschitz(question)) return lipschitzConvex(program, samples, question.mu, anchored);
   if (question.class === "smooth") return smooth(program, samples, anchored);
   return smoothConvex(program, samples, question.mu, anchored);
-}
-
-function sum(expressions: Expression[]): Expression {
-  return { products: expressions.flatMap((e) => e.products), values: expressions.flatMap((e) => e.values) };
-}
-
-function negated({ products, values }: Expression): Expression {
-  return {
-    products: products.map(([weight, a, b, c, d]) => [-weight, a, b, c, d]),
-    values: values.map(([weight, index]) => [-weight, index]),
-  };
 }
 
 /** The program whose maximum is the worst case of a model (Drori and Teboulle 2014). */
@@ -73,13 +62,22 @@ export function formulate(question: Question, model: Model): Formulation {
   seen.sort((a, b) => a.at.length - b.at.length);
   const sampleAt = (point: Coefficients): number => seen.findIndex(({ at }) => sameCoefficients(at, point));
 
-  const f = interpolate(question, program, seen);
+  const hasSet = isLipschitz(question) && hasProjection(question);
+  const isOnSet = (at: Coefficients): boolean =>
+    at.every((weight, k) => weight === Number(k === at.length - 1)) &&
+    (at.length === 1 || model.calls[at.length - 2]?.step !== undefined);
+  const f = interpolate(
+    question,
+    program,
+    seen.map((sample) => ({ ...sample, isOutside: hasSet && !isOnSet(sample.at) })),
+  );
   const h = isSplit(question) ? nonSmoothTerm(program, model, start.gap > 0) : undefined;
+  if (hasSet) nonSmoothTerm(program, model, true);
 
   // Products of two weights would be rounded, so each gets a value of its own: `named` ≥ or ≤ what it stands for.
   const named = (name: string, sign: 1 | -1, expression: Expression, shrunk: boolean): number => {
     const value = program.newValue();
-    const excess = sum([
+    const excess = sumOf([
       {
         products: [],
         values: shrunk
@@ -89,16 +87,16 @@ export function formulate(question: Question, model: Model): Formulation {
             ]
           : [[1, value]],
       },
-      negated(expression),
+      scaled(-1, expression),
     ]);
-    program.require(name, sign === 1 ? excess : negated(excess));
+    program.require(name, sign === 1 ? excess : scaled(-1, excess));
     return value;
   };
   const gap = (name: string, sign: 1 | -1, point: Coefficients): Expression => {
     const smoothPart = f.gap(sampleAt(point));
     const values = h?.valueAt(point) ?? [];
-    if (mu === 0 && sign === 1) return sum([smoothPart, { products: [], values }]);
-    return { products: [], values: [[1, named(name, sign, smoothPart, mu > 0)], ...values] };
+    if (mu === 0 && sign === 1) return sumOf([smoothPart, { products: [], values }]);
+    return { products: [], values: [[1, named(name, sign, smoothPart, mu > 0 && !isLipschitz(question))], ...values] };
   };
   const metricAt = (point: Coefficients, k: number): Expression => {
     if (metric === "gap") return gap(`gap ${k}`, 1, point);
@@ -119,7 +117,10 @@ export function formulate(question: Question, model: Model): Formulation {
   );
   const metrics = measured.map(metricAt);
   for (const [k, group] of (question.iterate === "best" ? metrics.map((one) => [one]) : [metrics]).entries()) {
-    program.require(`measure ${k}`, sum([{ products: [], values: [[group.length, OBJECTIVE]] }, negated(sum(group))]));
+    program.require(
+      `measure ${k}`,
+      sumOf([{ products: [], values: [[group.length, OBJECTIVE]] }, scaled(-1, sumOf(group))]),
+    );
   }
   return {
     program,

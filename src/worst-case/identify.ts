@@ -1,4 +1,5 @@
-import { type Precision, UNIT_ROUNDOFF } from "../contract/subject.js";
+import * as z from "zod";
+import { PRECISIONS, type Precision, UNIT_ROUNDOFF } from "../contract/subject.js";
 import { InputError } from "../math/input-error.js";
 import { allFinite, type Vector } from "../math/vector.js";
 import { confirm } from "./confirm.js";
@@ -28,6 +29,14 @@ export interface Coverage {
   /** The coefficients are the same, in the problem's own units, whatever L, G and R are. */
   rescales: boolean;
 }
+
+export const coverageSchema: z.ZodType<Coverage> = z.object({
+  horizons: z.array(z.int()),
+  dimensions: z.array(z.int()),
+  sizes: z.tuple([z.number(), z.number()]),
+  precision: z.enum(PRECISIONS),
+  rescales: z.boolean(),
+});
 
 export type Identified =
   | { model: Probed; coverage: Coverage }

@@ -33,9 +33,45 @@ export function formOf(row: Coefficients, offset = 0): Form {
   return [{ weight: 1, row, offset }];
 }
 
-/** Exact when one of each pair of weights is a power of two, as it is wherever this is used. */
+/** Splits a double into two halves whose products are exact (Veltkamp). */
+const SPLITTER = 2 ** 27 + 1;
+
+/** What rounding takes from a·b, which is itself a double (Dekker 1971). */
+function productError(a: number, b: number): number {
+  const aHigh = SPLITTER * a - (SPLITTER * a - a);
+  const bHigh = SPLITTER * b - (SPLITTER * b - b);
+  const [aLow, bLow] = [a - aHigh, b - bHigh];
+  return aLow * bLow - (a * b - aHigh * bHigh - aLow * bHigh - aHigh * bLow);
+}
+
+/** Doubles that add up to exactly a·b. */
+function exactProduct(a: number, b: number): number[] {
+  const error = productError(a, b);
+  return error === 0 ? [a * b] : [a * b, error];
+}
+
+/** Exactly: a weight that would be rounded becomes two terms. */
 export function times(factor: number, form: Form): Form {
-  return factor === 0 ? [] : form.map((term) => ({ ...term, weight: factor * term.weight }));
+  if (factor === 0) return [];
+  const terms: Form[number][] = [];
+  for (const { weight, row, offset } of form) {
+    for (const part of exactProduct(factor, weight)) terms.push({ weight: part, row, offset });
+  }
+  return terms;
+}
+
+/** Exactly, as `times` is. */
+export function scaled(factor: number, { products, values }: Expression): Expression {
+  return {
+    products: products.flatMap(([weight, a, b, c, d]) =>
+      exactProduct(factor, weight).map((part): Product => [part, a, b, c, d]),
+    ),
+    values: values.flatMap(([weight, index]) => exactProduct(factor, weight).map((part) => [part, index] as const)),
+  };
+}
+
+export function sumOf(expressions: readonly Expression[]): Expression {
+  return { products: expressions.flatMap((e) => e.products), values: expressions.flatMap((e) => e.values) };
 }
 
 export function squared(weight: number, vector: number): Product {
@@ -59,7 +95,7 @@ export class Program {
   }
 
   vector(...forms: Form[]): number {
-    return this.vectors.push(forms.flat()) - 1;
+    return this.vectors.push(forms.length === 1 ? forms[0] : ([] as Form).concat(...forms)) - 1;
   }
 
   newBasisVector(): Form {

@@ -1,4 +1,6 @@
+import * as z from "zod";
 import { optionsOff, SUPPORTS } from "../algorithms/shared/options.js";
+import { hyperSchema } from "../contract/claim-schema.js";
 import { formulaScope, type Known } from "../contract/classes.js";
 import { type HyperSpec, type ResolvedHyper, resolveHyper } from "../contract/hyper.js";
 import type { Oracle, Subject } from "../contract/subject.js";
@@ -17,6 +19,9 @@ export interface Settings {
   positions?: Record<string, number>;
 }
 
+const position = z.number().min(0).max(1);
+export const settingsShape = { hyper: hyperSchema, position, positions: z.record(z.string(), position).optional() };
+
 /** The code under test, with its settings. */
 export interface Code extends Settings {
   subject: Subject;
@@ -25,7 +30,7 @@ export interface Code extends Settings {
 
 export function settingsOf(
   { hyper, position, positions }: Settings,
-  question: Question,
+  question: Pick<Question, "class" | "mu" | "steps">,
   units = UNIT,
 ): ResolvedHyper & { known: Partial<Known> } {
   const known = knownIn(question, units);
@@ -108,5 +113,7 @@ export function attain(code: Code, question: Question, witness: Witness, units =
     return dot(g, g);
   });
   const finite = values.map((value) => (Number.isNaN(value) ? Number.POSITIVE_INFINITY : value));
-  return question.iterate === "best" ? Math.min(...finite) : finite.reduce((sum, value) => sum + value) / finite.length;
+  return question.iterate === "best"
+    ? finite.reduce((a, b) => Math.min(a, b))
+    : finite.reduce((sum, value) => sum + value) / finite.length;
 }

@@ -18,7 +18,7 @@ export function attempt(code: Code, question: Question, witness: Witness): Attai
 }
 
 /** Far enough out that a start on the boundary of what is allowed is found by shrinking. */
-function reachOf({ start, mu }: Question): number {
+export function reachOf({ start, mu }: Question): number {
   return start.distance > 0 ? 1 / Math.sqrt(start.distance) : Math.sqrt(2 / (start.gap * (mu || 1e-10)));
 }
 
@@ -26,9 +26,10 @@ function reachOf({ start, mu }: Question): number {
  * Huber's function: curvature 1 until the slope above μx reaches `slope`, and μ from there on. Where the class has
  * kinks, the slope stops at one instead.
  */
-function ramp(question: Question, slope: number): Witness {
+export function ramp(question: Question, slope: number): Witness {
   const x0 = reachOf(question);
   if (isLipschitz(question)) return { x0: [x0], pieces: { slopes: [[slope], [-1]], drops: [0, 0] } };
+  if (question.class === "quadratic") return { x0: [x0], curvatures: [question.mu + (1 - question.mu) * slope] };
   const far = 4 * x0;
   const height = isSplit(question) ? 0 : slope * x0 * far;
   const envelope = { points: [[far], [-far]], heights: [height, height] };
@@ -83,7 +84,8 @@ function randomWitness(question: Question, random: Random): Witness {
     return Array.from({ length: count }, () => level * random.uniform());
   };
   const witness: Witness = { x0: [...unitVector(random, dimension)].map((entry) => entry * size) };
-  if (!isLipschitz(question)) {
+  if (question.class === "quadratic") witness.curvatures = witness.x0.map(() => logUniform(random, question.mu, 1));
+  else if (!isLipschitz(question)) {
     const points = rows(size * logUniform(random, 0.3, 4));
     witness.envelope = { points, heights: levels(points.length, size * size) };
   }
@@ -95,7 +97,7 @@ function randomWitness(question: Question, random: Random): Witness {
 }
 
 /** Changes some of the numbers, each by about `step` times the size of its kind. */
-function mutated({ x0, envelope, pieces }: Witness, step: number, random: Random): Witness {
+function mutated({ x0, envelope, curvatures, pieces }: Witness, step: number, random: Random): Witness {
   const share = random.uniform() < 0.5 ? 1 : 0.25;
   const vary = (row: number[]): number[] => {
     const size = Math.hypot(...row) / Math.sqrt(row.length);
@@ -105,6 +107,7 @@ function mutated({ x0, envelope, pieces }: Witness, step: number, random: Random
   return {
     x0: vary(x0),
     envelope: envelope && { points: envelope.points.map(vary), heights: vary(envelope.heights) },
+    curvatures: curvatures?.map((curvature) => vary([curvature])[0]),
     pieces: pieces && { slopes: pieces.slopes.map(vary), drops: vary(pieces.drops) },
   };
 }

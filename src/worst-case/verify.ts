@@ -2,16 +2,19 @@ import { type Claim, describeBound } from "../contract/claim.js";
 import type { Outcome } from "../contract/finding.js";
 import type { Subject } from "../contract/subject.js";
 import { formatCount, formatNumber } from "../math/format.js";
-import { CLOSED } from "./bounds.js";
+import { CLOSED, SOLVER_TOLERANCE } from "./bounds.js";
 import type { Certificate, ProvedCase } from "./certificate.js";
-import { type BoundedClaim, normalizeClaim } from "./claim.js";
+import { type BoundedClaim, isOneStep, normalizeClaim } from "./claim.js";
 import { allowance } from "./confirm.js";
-import { describeCases, describeUpper, standingOf } from "./explain.js";
+import { describeCases, describeCodeTest, describeUpper, standingOf } from "./explain.js";
 import { formulate, measuredPoints } from "./formulate.js";
 import { type Coverage, identify, TOO_COARSE } from "./identify.js";
-import type { Coefficients, Model } from "./model.js";
+import { CERTIFIED_STEPS } from "./long/proof.js";
+import { verifyLongProofs } from "./long/replay.js";
+import type { Call, Coefficients, Model } from "./model.js";
+import { isPolynomial, maximumOfModel } from "./polynomial/bounds.js";
 import { prove } from "./proof.js";
-import { isSplit, type Question } from "./question.js";
+import { hasProjection, isSplit, sameQuestion } from "./question.js";
 import { restsAtMinimizers } from "./rest.js";
 import { attain, describeSettings } from "./run.js";
 
@@ -19,33 +22,27 @@ function pointsOf({ calls, iterates }: Model): Coefficients[] {
   return [...calls.map(({ at }) => at), ...iterates];
 }
 
-function sameQuestion(a: Question, b: Question): boolean {
-  const near = (key: "distance" | "gap"): boolean => Math.abs(a.start[key] - b.start[key]) <= 1e-12 * b.start[key];
-  return (
-    (["metric", "iterate", "window", "count"] as const).every((key) => a[key] === b[key]) &&
-    near("distance") &&
-    near("gap")
-  );
-}
-
 function flawInClaim(claim: Claim, proved: ProvedCase): string | undefined {
   const { question, upper, coverage } = proved;
-  if (claim.class !== question.class || claim.bound === undefined) return "it is not about its claim";
+  if (claim.class !== question.class || claim.bound === undefined || isOneStep(claim))
+    return "it is not about its claim";
   const normal = normalizeClaim(claim as BoundedClaim, proved, question.steps, question.mu);
   if (!normal || !coverage.rescales) return "its claim does not rescale with L, G and R";
   if (!sameQuestion(question, normal.question)) return "it is not about its claim";
-  return upper <= normal.allowed * (1 + CLOSED)
-    ? undefined
-    : `its claim allows only ${formatNumber(normal.allowed, 8)}`;
+  const allowed = 2 ** normal.logBounds[question.steps];
+  return upper <= allowed * (1 + CLOSED) ? undefined : `its claim allows only ${formatNumber(allowed, 8)}`;
 }
 
 function flawInProof(proved: ProvedCase): string | undefined {
   const { question, model, multipliers, upper, coverage } = proved;
   if (coverage.precision === "bfloat16") return `its code ${TOO_COARSE}`;
-  if (!isSplit(question) && model.calls.some(({ step }) => step !== undefined)) return "its class has no prox";
+  const isForeign = ({ step }: Call): boolean => step !== undefined && (step > 0 || !hasProjection(question));
+  if (!isSplit(question) && model.calls.some(isForeign)) return "its class has no prox";
   if (!restsAtMinimizers(question, model)) return "its method would move away from a minimiser";
   if (measuredPoints(question, model).length === 0) return "it measures a point at which the objective may be infinite";
-  const proof = prove(formulate(question, model).program, multipliers);
+  const proof = isPolynomial(question)
+    ? { bound: 2 ** maximumOfModel(question, model, SOLVER_TOLERANCE).logBound }
+    : prove(formulate(question, model).program, multipliers);
   if ("flaw" in proof) return proof.flaw;
   return proof.bound <= upper ? undefined : `it proves only ${formatNumber(proof.bound, 12)}`;
 }
@@ -72,8 +69,7 @@ function coverageIn(subject: Subject, proved: ProvedCase, claim?: Claim): Covera
     : `${subject.name} has other coefficients`;
 }
 
-/** Verifies a certificate in exact arithmetic, without the solver. Given a subject, also that it is about that code. */
-export function verify({ subject: name, claim, cases: stored }: Certificate, subject?: Subject): Outcome {
+function verifyCases({ subject: name, claim, cases: stored }: Certificate, subject?: Subject): Outcome {
   const last = stored[stored.length - 1];
   const statement = claim?.bound ? describeBound({ ...claim, bound: claim.bound }) : describeUpper(last);
   const cases: ProvedCase[] = [];
@@ -93,16 +89,18 @@ export function verify({ subject: name, claim, cases: stored }: Certificate, sub
   const settings = subject && describeSettings(last, question);
   if (claim) details.push(describeCases(cases));
   else if (settings) details.push(`Settings: ${settings}.`);
-  if (subject) details.push(`${subject.name} has the coefficients that it covers.`);
-  else {
-    details.push(
-      `It covers the coefficients that were read off ${name}. What it says of the code is not checked unless you name the code.`,
-    );
-  }
+  details.push(describeCodeTest(name, subject));
   if (subject && witness) {
     const reached = attain({ ...last, subject, seed: 1 }, question, witness);
     details.push(`On the witness it reaches ${formatNumber(reached, 10)}.`);
   }
   const { verdict, caveats } = standingOf(cases);
-  return { verdict, statement, details: [...details, ...caveats] };
+  if (!claim) return { verdict, statement, details: [...details, ...caveats] };
+  const reason = `Not certified: that needs a proof at every step up to ${CERTIFIED_STEPS}, which check --certificates saves.`;
+  return { verdict: "holds", statement, details: [...details, ...caveats, reason] };
+}
+
+/** Verifies a certificate in exact arithmetic, without the solver. Given a subject, also that it is about that code. */
+export function verify(certificate: Certificate, subject?: Subject): Outcome {
+  return certificate.cases.length > 0 ? verifyCases(certificate, subject) : verifyLongProofs(certificate, subject);
 }

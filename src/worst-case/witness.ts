@@ -1,9 +1,10 @@
 import * as z from "zod";
 import { splitClass } from "../contract/classes.js";
-import { formatCount, formatNumber } from "../math/format.js";
+import { formatCount, formatNumber, formatVector } from "../math/format.js";
 import { addScaled, dot, freshVector, norm, scale, squaredDistance, type Vector } from "../math/vector.js";
 import type { Objective } from "../problems/problem.js";
-import { isLipschitz, isSplit, type Question } from "./question.js";
+import { projectOnBall } from "../problems/regularizers.js";
+import { DOMAIN_REACH, isLipschitz, isSplit, type Question } from "./question.js";
 import { blend } from "./simplex.js";
 
 /** f(x) = μ‖x‖²/2 + min over α in the simplex of (1 − μ)‖x − Σ αᵢpᵢ‖²/2 + Σ αᵢcᵢ, with p = 0, c = 0 among them. */
@@ -24,8 +25,10 @@ export interface Pieces {
  */
 export interface Witness {
   x0: number[];
-  /** The smooth function, on all classes but the Lipschitz one. */
+  /** The smooth function, on the smooth classes. */
   envelope?: Envelope;
+  /** On `quadratic`, the curvature along each axis, from μ to 1. */
+  curvatures?: number[];
   /** The Lipschitz function, the non-smooth term, or the boundary of the constraint. */
   pieces?: Pieces;
   /** The whole problem is moved this far along the first axis. */
@@ -41,6 +44,7 @@ export const witnessSchema: z.ZodType<Witness> = z
     x0: numbers.min(1),
     envelope: z.object({ points: z.array(numbers), heights: numbers }).optional(),
     pieces: z.object({ slopes: z.array(numbers), drops: numbers }).optional(),
+    curvatures: numbers.optional(),
     shift: z.number().optional(),
     tilt: z.number().optional(),
   })
@@ -166,9 +170,41 @@ function constrained(f: Objective, h: Objective, x0: Vector, mu: number, M: numb
   };
 }
 
+function quadraticFunction({ mu }: Question, { curvatures }: Witness): Objective {
+  const curvature = (i: number): number => Math.min(1, Math.max(mu, curvatures?.[i] ?? 1));
+  return {
+    value: (x) => x.reduce((sum, entry, i) => sum + (curvature(i) * entry * entry) / 2, 0),
+    gradient(x, out) {
+      for (let i = 0; i < x.length; i++) out[i] = curvature(i) * x[i];
+    },
+  };
+}
+
+/** μ‖x‖²/2 plus as much of a Lipschitz function as keeps G = 1 on the class's ball about x₀. */
+function onBall({ mu }: Question, f: Objective, x0: Vector): Member {
+  const share = 1 - DOMAIN_REACH * mu;
+  const value = (x: Vector): number => share * f.value(x) + (mu / 2) * dot(x, x);
+  return {
+    x0,
+    value,
+    gap: value,
+    gradient(x, out) {
+      f.gradient(x, out);
+      addScaled(scale(out, share), mu, x);
+    },
+    project(x) {
+      const point = x.slice();
+      projectOnBall(point, x0, DOMAIN_REACH - 1);
+      return point;
+    },
+  };
+}
+
 function scaledMember(question: Question, witness: Witness, size: number): Member {
   const x0 = scale(Float64Array.from(witness.x0), size);
-  const f = (isLipschitz(question) ? piecewiseFunction : envelopeFunction)(question, witness, size);
+  const smooth = question.class === "quadratic" ? quadraticFunction : envelopeFunction;
+  const f = (isLipschitz(question) ? piecewiseFunction : smooth)(question, witness, size);
+  if (isLipschitz(question) && question.mu > 0) return onBall(question, f, x0);
   if (!isSplit(question)) return { x0, value: f.value, gradient: f.gradient, gap: f.value };
   const h = piecewiseFunction(question, witness, size);
   const { tilt = 0 } = witness;
@@ -187,7 +223,10 @@ export function memberOf(question: Question, witness: Witness): Member {
   return scaledMember(question, witness, isLipschitz(question) && gap > 0 ? 1 / used : 1 / Math.sqrt(used));
 }
 
-export function describeWitness(question: Question, { x0, envelope, pieces, shift, tilt }: Witness): string {
+export function describeWitness(
+  question: Question,
+  { x0, envelope, curvatures, pieces, shift, tilt }: Witness,
+): string {
   const corners = envelope?.points.length ?? 0;
   const count = pieces?.slopes.length ?? 0;
   const [[right], [left]] = corners === 2 && envelope ? envelope.points : [[0], [0]];
@@ -196,8 +235,12 @@ export function describeWitness(question: Question, { x0, envelope, pieces, shif
     x0.length === 1 && question.class !== "smooth" && right === -left && right > x0[0] && x0[0] > 0 && height === other;
   const parts: string[] = [];
   if (isLipschitz(question)) parts.push(`maximum of ${formatCount(count + 1, "affine function")}`);
-  else if (isHuber) parts.push(height > 0 ? "Huber function" : `function of curvature ${formatNumber(question.mu)}`);
+  else if (question.class === "quadratic") {
+    const along = x0.map((_, i) => Math.min(1, Math.max(question.mu, curvatures?.[i] ?? 1)));
+    parts.push(`quadratic of curvature ${formatVector(along)}`);
+  } else if (isHuber) parts.push(height > 0 ? "Huber function" : `function of curvature ${formatNumber(question.mu)}`);
   else parts.push(corners === 0 ? "quadratic of curvature 1" : `piecewise quadratic through ${corners + 1} points`);
+  if (isLipschitz(question) && question.mu > 0) parts.push("plus μ‖x‖²/2");
   const { setting } = splitClass(question.class);
   if (setting)
     parts.push(`${setting === "composite" ? "plus a term" : "on a set"} with ${formatCount(count + 1, "face")}`);

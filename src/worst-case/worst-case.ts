@@ -10,7 +10,15 @@ import type { ResolvedSubject } from "../subjects/resolved.js";
 import { refuseMisspeltKeys } from "../subjects/schema.js";
 import { type Analysis, analyze } from "./analyze.js";
 import { CERTIFICATE_FORMAT, type Certificate } from "./certificate.js";
-import { faultOf, isWorstCaseClass, MAX_STEPS, type Question, WORST_CASE_CLASSES } from "./question.js";
+import { type LinearRate, linearRateOf } from "./linear-rate.js";
+import {
+  faultOf,
+  hasStationaryProofs,
+  isWorstCaseClass,
+  MAX_STEPS,
+  type Question,
+  WORST_CASE_CLASSES,
+} from "./question.js";
 import { type Recurrence, recognize } from "./recurrence.js";
 import { type Code, describeSettings } from "./run.js";
 
@@ -27,6 +35,8 @@ export interface WorstCaseOptions extends Measure {
   subject?: string;
   seed?: number;
 }
+
+export type EveryStepOptions = Omit<WorstCaseOptions, "steps"> & { steps: "all" };
 
 export interface WorstCase extends Omit<Analysis, "proved"> {
   subject: string;
@@ -67,8 +77,7 @@ export function questionOf(options: WorstCaseOptions): Question {
   return question;
 }
 
-/** `worstCase`, for a subject that is already loaded. */
-export function worstCaseOf(subject: ResolvedSubject, options: WorstCaseOptions): WorstCase {
+function codeAndQuestion(subject: ResolvedSubject, options: WorstCaseOptions): [Code, Question] {
   const countsIterations = !subject.solve && subject.claims.some(({ count }) => count === "iterations");
   const question = questionOf({ ...options, count: options.count ?? (countsIterations ? "iterations" : undefined) });
   refuseMisspeltKeys(subject.name, options.hyper ?? {});
@@ -80,7 +89,32 @@ export function worstCaseOf(subject: ResolvedSubject, options: WorstCaseOptions)
       typeof setting === "object" && "oneOf" in setting ? { oneOf: setting.oneOf.slice(0, 1) } : setting,
     ]),
   );
-  const code: Code = { subject, hyper, position: 0.5, seed: options.seed ?? 1 };
+  return [{ subject, hyper, position: 0.5, seed: options.seed ?? 1 }, question];
+}
+
+/** The options of `steps: "all"` as those of one run. Refuses what one potential cannot answer. */
+export function withoutHorizon({ steps: _, ...options }: EveryStepOptions): WorstCaseOptions {
+  const asked = { ...options, steps: 1, metric: options.metric ?? "distance-squared" };
+  const { class: name, metric, iterate = "last", start } = questionOf(asked);
+  if (!hasStationaryProofs(name)) {
+    throw new InputError(`One potential for every step needs a smooth-strongly-convex class, and not ${name}.`);
+  }
+  if (metric !== "distance-squared" || iterate !== "last" || start.gap > 0) {
+    throw new InputError(
+      "With steps all, the factor is that of the last iterate's squared distance, so leave out metric, iterate and start.",
+    );
+  }
+  return asked;
+}
+
+/** `worstCase` with `steps: "all"`, for a subject that is already loaded. */
+export function everyStepOf(subject: ResolvedSubject, options: EveryStepOptions): LinearRate {
+  return linearRateOf(...codeAndQuestion(subject, withoutHorizon(options)));
+}
+
+/** `worstCase`, for a subject that is already loaded. */
+export function worstCaseOf(subject: ResolvedSubject, options: WorstCaseOptions): WorstCase {
+  const [code, question] = codeAndQuestion(subject, options);
   const { proved, ...analysis } = analyze(code, question);
   return {
     subject: subject.name,
@@ -88,6 +122,6 @@ export function worstCaseOf(subject: ResolvedSubject, options: WorstCaseOptions)
     settings: describeSettings(code, question),
     ...analysis,
     method: proved && recognize(proved.model, question.mu),
-    certificate: proved && stamp(CERTIFICATE_FORMAT, { subject: subject.name, cases: [proved] }),
+    certificate: proved && stamp(CERTIFICATE_FORMAT, { subject: subject.name, cases: [proved], proofs: [] }),
   };
 }

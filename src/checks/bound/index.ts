@@ -13,7 +13,9 @@ import { belongsTo, buildOwnProblem } from "../../problems/own.js";
 import { precisionOf } from "../../subjects/precision.js";
 import { resolveClaim } from "../../subjects/resolve.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
-import { certifyClaim, isWitnessCounterexample, replayWitness } from "../certify.js";
+import { certifyBound } from "../certify/bound.js";
+import { doubted, withCertification } from "../certify/certification.js";
+import { isWitnessCounterexample, replayWitness } from "../certify/witness.js";
 import type { Check, Effort } from "../check.js";
 import { type BoundClaim, boundClaimSchema, reasonToSkip, type Step } from "../sampling/claims.js";
 import { describeSettings } from "../sampling/describe.js";
@@ -91,25 +93,12 @@ async function checkBound(subject: ResolvedSubject, claim: BoundClaim, effort: E
     ...describeSettings(claim.hyper),
     ...(precision === "float64" ? [] : [`Rounding was allowed for as ${precision}.`]),
   ];
-  const held = { ...shared, ratio, tried };
   // Where simple problems fall far short of the closest one found, they are no envelope.
   const telling = envelope.some(({ t, value, bound }) => t > 1 && value > 1e-6 * ratio * bound);
   const plots = telling ? [plotEnvelope(claim, envelope)] : [];
-  const doubt = effort.furtherBatch ? undefined : doubtAbout(subject, search);
-  if (doubt) sampled.push(`Not certified: ${doubt}.`);
-  if (effort.furtherBatch || doubt) return { ...held, verdict: "holds", details: sampled, plots };
-
-  const exact = certifyClaim(subject, claim, effort.seed);
-  if (exact.verdict === "refuted") return { ...exact.outcome, claim, tried };
-  if (exact.verdict === "holds") return { ...held, verdict: "holds", details: [...sampled, exact.reason], plots };
-  plots[0]?.series.push(...exact.series);
-  return {
-    ...held,
-    verdict: "certified",
-    details: [...exact.details, ...sampled],
-    certificate: exact.certificate,
-    plots,
-  };
+  const held: Outcome = { ...shared, ratio, tried, verdict: "holds", details: sampled, plots };
+  if (effort.furtherBatch) return held;
+  return withCertification(held, doubted(certifyBound(subject, claim, effort.steps), doubtAbout(subject, search)));
 }
 
 function plotEnvelope(claim: BoundClaim, envelope: readonly Step[]): Plot {

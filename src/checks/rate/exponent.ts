@@ -12,6 +12,7 @@ import type { RateInput, RateResult } from "../sampling/rate-check.js";
 import { EVIDENCE_LIMIT } from "../sampling/rounding.js";
 import { type ClaimTrial, measuredRun } from "../sampling/trial.js";
 import { boundCurve } from "./bound-curve.js";
+import { Witnesses } from "./witnesses.js";
 
 /** How far a fitted exponent may lie from the true one at the horizons used: Nesterov's is 0.008 off. */
 const EXPONENT_TOLERANCE = 0.02;
@@ -63,6 +64,44 @@ function fitSlope(horizons: number[], worst: number[]): Slope {
   };
 }
 
+/** The horizons at which the exact worst case is set beside the envelope, and at which its own slope is read. */
+const EXACT_HORIZONS = { compared: [8, 16], fitted: [4, 8, 16, 32] };
+/** An exact worst case that gains this factor on the envelope in one doubling has a shape that no simple problem has. */
+const OUTRUNNING = 1.25;
+/** Such short horizons refute a rate only if their slopes level off this far from it, beyond what they have yet to move. */
+const SHORT_HORIZON_MARGIN = 0.25;
+
+/** A refutation, if the exact worst case pulls away from the simple problems and settles on a slower rate than is claimed. */
+function slowerWorstCase(
+  { claim }: RateInput,
+  witnesses: Witnesses,
+  claimed: number,
+  horizons: number[],
+  sampled: number[],
+): RateResult | undefined {
+  const [near, far] = EXACT_HORIZONS.compared.map(
+    (t) => (witnesses.exact(t)?.value ?? Number.NaN) / sampled[horizons.indexOf(t)],
+  );
+  if (!(far > OUTRUNNING * Math.max(1, near))) return undefined;
+  const { fitted } = EXACT_HORIZONS;
+  const found = fitted.map((t) => witnesses.exact(t));
+  const worst = found.map((exact) => exact?.value ?? Number.NaN);
+  if (!worst.every((value) => value > 0)) return undefined;
+  const { estimate, interval, limit, local, line } = fitSlope(fitted, worst);
+  if (limit === undefined || !(Math.min(limit, ...local) - Math.abs(limit - local[2]) > claimed + SHORT_HORIZON_MARGIN))
+    return undefined;
+  return {
+    verdict: "refuted",
+    details: [
+      `The exact worst case falls as t^${formatNumber(estimate)} over ${line.x[0]} to ${formatCount(fitted[3], "step")}, and its slopes are levelling off at ${formatNumber(limit)}.`,
+      `That is slower than t^${claimed}.`,
+      `Worst problem at that horizon: ${found[3]?.problem}.`,
+    ],
+    rate: { kind: "exponent", estimate, interval, claimed },
+    plots: [plotWorstErrors(claim, [{ label: "exact worst case", role: "measured", x: fitted, y: worst }, line])],
+  };
+}
+
 /** Fits the exponent of the worst-case envelope: at each horizon, the error on the problem made worst for it. */
 export function fitExponent(input: RateInput, claimed: number): RateResult {
   const result = fitEnvelope(input, claimed);
@@ -85,7 +124,8 @@ function fitEnvelope(input: RateInput, claimed: number, pose?: Pose): RateResult
   const { base } = splitClass(claim.class);
   let evidence = false;
   let latestReturn: number | undefined;
-  let hardest: ClaimTrial | undefined;
+  let hardest: (() => string) | undefined;
+  const witnesses = pose ? undefined : Witnesses.of(input);
   const errorAt = (trial: ClaimTrial): number => {
     const problem = buildProblem(trial.problem);
     const run = measuredRun(subject, claim, problem, trial);
@@ -134,9 +174,11 @@ function fitEnvelope(input: RateInput, claimed: number, pose?: Pose): RateResult
     const outgrown = base.startsWith("lipschitz") && steps > LONGEST_NEMIROVSKI;
     const foretold = worst[worst.length - 1] * (steps / horizons[horizons.length - 1]) ** claimed;
     if (!outgrown || score > OVERTAKING * foretold) {
-      hardest = trial;
+      const wall = witnesses?.wall(steps);
+      const isWorse = wall !== undefined && wall.value > score;
+      hardest = () => (isWorse ? wall.problem : buildProblem(trial.problem).describe());
       horizons.push(steps);
-      worst.push(score);
+      worst.push(isWorse ? wall.value : score);
     }
     slope = horizons.length >= 4 ? fitSlope(horizons, worst) : undefined;
     if (slope && steps >= planned && (meets(slope.estimate) || fails(slope))) break;
@@ -156,6 +198,9 @@ function fitEnvelope(input: RateInput, claimed: number, pose?: Pose): RateResult
     return { verdict: rough ? "skipped" : claim.tight ? "inconclusive" : "holds", details };
   }
 
+  const outrun = witnesses && meets(slope.estimate) && slowerWorstCase(input, witnesses, claimed, horizons, worst);
+  if (outrun) return outrun;
+
   const { estimate, interval, limit, line } = slope;
   const range = `${formatNumber(interval[0])} to ${formatNumber(interval[1])}`;
   const details = [
@@ -172,8 +217,7 @@ function fitEnvelope(input: RateInput, claimed: number, pose?: Pose): RateResult
       verdict === "refuted" ? `That is ${settled}.` : "Its local slopes have not settled; try a larger --steps.",
     );
   } else if (estimate < claimed - EXPONENT_TOLERANCE) details.push(`That is faster than the claimed t^${claimed}.`);
-  if (verdict === "refuted" && hardest)
-    details.push(`Worst problem at that horizon: ${buildProblem(hardest.problem).describe()}.`);
+  if (verdict === "refuted" && hardest) details.push(`Worst problem at that horizon: ${hardest()}.`);
 
   const measured: Series = { label: "worst found", role: "measured", x: horizons, y: worst };
   return {

@@ -2,6 +2,7 @@ import * as z from "zod";
 import { isRandomClass } from "../../contract/classes.js";
 import { MAX_STEPS } from "../../contract/limits.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
+import { certifyRate } from "../certify/rate.js";
 import type { Check } from "../check.js";
 import { stepBudget } from "../sampling/budget.js";
 import { describeRate, rateCheckOf } from "../sampling/rate-check.js";
@@ -18,6 +19,7 @@ export const rateCheck: Check = rateCheckOf({
   name: "rate",
   applies: ({ class: name, rate }) => !isRandomClass(name) && (typeof rate === "number" || rate === "linear"),
   describe: describeRate,
+  certify: certifyRate,
   fit: (input) => (input.claim.rate === "linear" ? fitFactor(input) : fitExponent(input, input.claim.rate as number)),
 });
 

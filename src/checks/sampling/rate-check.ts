@@ -4,6 +4,8 @@ import type { Outcome } from "../../contract/finding.js";
 import { parseData } from "../../contract/stored.js";
 import { resolveClaim } from "../../subjects/resolve.js";
 import type { ResolvedClaim, ResolvedSubject } from "../../subjects/resolved.js";
+import { type Certification, withCertification } from "../certify/certification.js";
+import { isWitnessCounterexample, replayWitness } from "../certify/witness.js";
 import type { Check, Effort } from "../check.js";
 import { reasonToSkip } from "./claims.js";
 import { describeError, describeSettings } from "./describe.js";
@@ -30,6 +32,8 @@ interface RateKind<Spending> {
   spending(subject: ResolvedSubject, effort: Effort): Spending;
   spendingSchema: z.ZodType<Spending>;
   fit(input: RateInput<Spending>): RateResult;
+  /** Proves or breaks a claim whose fits all hold, where that can be tried. */
+  certify?(subject: ResolvedSubject, claim: ResolvedClaim): Certification | undefined;
 }
 
 export function describeRate(claim: ResolvedClaim, tight = claim.tight): string {
@@ -71,7 +75,9 @@ export function rateCheckOf<Spending>(kind: RateKind<Spending>): Check {
       if (outcome.verdict === "refuted") return outcome;
       outcomes.push(outcome);
     }
-    return outcomes.find(({ verdict }) => verdict !== "holds") ?? outcomes[0];
+    const undecided = outcomes.find(({ verdict }) => verdict !== "holds");
+    const certification = undecided ? undefined : kind.certify?.(subject, claim);
+    return certification ? withCertification(outcomes[0], certification) : (undecided ?? outcomes[0]);
   };
 
   const counterexampleSchema = z
@@ -89,6 +95,7 @@ export function rateCheckOf<Spending>(kind: RateKind<Spending>): Check {
         .filter(kind.applies)
         .map((claim) => ({ id: claim.id, run: (effort) => fitOverRanges(subject, claim, effort) })),
     replay(subject, counterexample) {
+      if (kind.certify && isWitnessCounterexample(counterexample)) return replayWitness(subject, counterexample);
       const stored = parseData("The counterexample", counterexampleSchema, counterexample);
       return fitAt({ ...stored, subject, claim: resolveClaim(subject, stored.claim) });
     },

@@ -1,22 +1,24 @@
 import { type Command, InvalidArgumentError } from "commander";
 import { CAMPAIGN_OPTIONS, EXECUTOR_OPTIONS, pickOptions, SHARD_OPTION, type Shard } from "../../contract/options.js";
 import { InputError } from "../../math/input-error.js";
+import { DEFAULT_SEED } from "../../math/random.js";
 import type { WorstCaseOptions } from "../../run/worst-case.js";
 import { addOptions, parseHyper, parseInteger, parseNumber } from "../arguments.js";
 import { addOutputFlags, deliver, type OutputFlags, withProgress } from "../campaign.js";
 import { addSlurm, type SlurmFlags } from "../slurm.js";
 
 export interface WorstCaseFlags extends Omit<WorstCaseOptions, "steps">, OutputFlags {
-  steps: { first: number; last: number; isRange: boolean };
+  steps: { first: number; last: number; isRange: boolean } | "all";
   certificate?: string;
   shard?: Shard;
 }
 
 function parseSteps(text: string): WorstCaseFlags["steps"] {
+  if (text.toLowerCase() === "all") return "all";
   const ends = text.split("..");
   const [first, last = first] = ends.map(parseInteger);
   if (ends.length > 2 || first < 1 || last < first) {
-    throw new InvalidArgumentError("Write a number of steps, or a range such as 1..40.");
+    throw new InvalidArgumentError("Write a number of steps, a range such as 1..40, or all.");
   }
   return { first, last, isRange: ends.length === 2 };
 }
@@ -34,8 +36,39 @@ async function targetOf(named: string | undefined): Promise<string> {
   return target;
 }
 
+function commandOf(target: string, steps: string, asked: object): string[] {
+  const words = Object.entries(asked).flatMap(([key, value]) => [
+    `--${key}`,
+    typeof value === "object" ? JSON.stringify(value) : `${value}`,
+  ]);
+  return ["worst-case", target, "--steps", steps, ...words];
+}
+
+const ONE_JOB = "--steps all is one short job, so it cannot be split with --shard or --slurm.";
+
+async function runEveryStep(named: string | undefined, flags: WorstCaseFlags): Promise<void> {
+  if (flags.shard) throw new InputError(ONE_JOB);
+  const asked = questionFlags(flags);
+  const options = { ...asked, ...pickOptions(flags, EXECUTOR_OPTIONS), steps: "all" as const };
+  const [target, { worstCase }, { newResults }, { saveCurveCertificate }] = await Promise.all([
+    targetOf(named),
+    import("../../run/worst-case.js"),
+    import("../../run/check.js"),
+    import("../../run/merge-curve.js"),
+  ]);
+  const { finding, certificate, ...figures } = await worstCase(target, options);
+  const found = newResults(commandOf(target, "all", asked), asked.seed ?? DEFAULT_SEED, [{ ...finding, certificate }]);
+  let file: string | undefined;
+  try {
+    file = await saveCurveCertificate(found, flags.certificate);
+  } finally {
+    await deliver(found, target, flags, { ...figures, certificate: file });
+  }
+}
+
 async function runWorstCase(named: string | undefined, flags: WorstCaseFlags): Promise<void> {
   const { steps, certificate, shard } = flags;
+  if (steps === "all") return runEveryStep(named, flags);
   const asked = questionFlags(flags);
   const options = { ...asked, ...pickOptions(flags, EXECUTOR_OPTIONS), steps, shard };
   const [target, { worstCaseCurve, curveResults }, { columnsOf, saveCurveCertificate }] = await Promise.all([
@@ -45,12 +78,8 @@ async function runWorstCase(named: string | undefined, flags: WorstCaseFlags): P
   ]);
   const curve = await withProgress(({ signal }) => worstCaseCurve(target, { ...options, signal }));
 
-  const words = Object.entries(asked).flatMap(([key, value]) => [
-    `--${key}`,
-    typeof value === "object" ? JSON.stringify(value) : `${value}`,
-  ]);
   const range = steps.isRange ? `${steps.first}..${steps.last}` : `${steps.last}`;
-  const found = curveResults(["worst-case", target, "--steps", range, ...words], asked.seed, curve);
+  const found = curveResults(commandOf(target, range, asked), asked.seed, curve);
   const figures = steps.isRange ? columnsOf(curve.horizons) : curve.cases[0];
   let file: string | undefined;
   try {
@@ -70,7 +99,11 @@ export function defineWorstCase(program: Command): void {
     .description("prove the exact worst case of the running code, and attain it")
     .argument("[target]", "a subject file or a built-in's name")
     .requiredOption("--class <name>", "the function class, with L = 1 or G = 1")
-    .requiredOption("--steps <N>", "the horizon, or a range such as 1..40 for the curve", parseSteps)
+    .requiredOption(
+      "--steps <N>",
+      "the horizon, a range such as 1..40 for the curve, or all for a linear rate",
+      parseSteps,
+    )
     .option("--mu <m>", "the strong convexity, between 0 and L = 1", parseNumber)
     .option("--metric <name>", "gap (default), distance-squared or gradient-squared")
     .option("--iterate <name>", "last (default), best, average, weighted-average or average-value")
@@ -83,6 +116,7 @@ export function defineWorstCase(program: Command): void {
   addOutputFlags(addOptions(command, { subject, seed, ...SHARD_OPTION, ...EXECUTOR_OPTIONS }));
   addSlurm(command, async () => {
     const flags = command.opts<WorstCaseFlags>();
+    if (flags.steps === "all") throw new InputError(ONE_JOB);
     const options = { ...questionFlags(flags), ...pickOptions(flags, EXECUTOR_OPTIONS), steps: flags.steps };
     return (await import("../../run/worst-case.js")).identifyCurve(await targetOf(command.args[0]), options);
   });

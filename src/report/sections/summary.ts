@@ -1,4 +1,5 @@
 import type { Finding } from "../../contract/finding.js";
+import { describeProved } from "../../contract/proved.js";
 import { formatCount } from "../../math/format.js";
 import { groupBy } from "../../math/group-by.js";
 import { isFailure } from "../../run/conclude.js";
@@ -62,9 +63,10 @@ function rowOf(entries: Entry[]): Row {
   const ratios = findings.flatMap(({ ratio }) => ratio ?? []);
   const rates = entries[0].findings.flatMap(({ rate }) => (rate ? [describeRate(rate)] : []));
   const statement = shown.claim || shown.error ? statementOf(shown) : `${shown.check}: ${statementOf(shown)}`;
+  const { proved } = findings.find((finding) => finding.verdict === verdict) ?? shown;
   const cells = [
     listOf(entries.map(({ subject }) => subject)),
-    statement,
+    proved ? `${statement}. Proved ${describeProved(proved)}` : statement,
     failed ? verdictOf(shown) : verdict,
     ratios.length > 0 ? describeRatio(Math.max(...ratios), failed) : "",
     rates.join("; "),

@@ -7,6 +7,8 @@ export interface Sample {
   name: string;
   x: Form;
   u: Form;
+  /** It may lie outside the set on which subgradients are bounded. */
+  isOutside?: boolean;
 }
 
 /** The vectors and values of a solved program. */
@@ -17,7 +19,9 @@ export interface Solved {
 
 /** What a class's conditions give back, once they are stated for some samples. */
 export interface Interpolation {
-  /** (1 − μ)(f − f*) at a sample. The factor keeps division, which is not exact, out of the program. */
+  /** The one unknown value that each sample has. */
+  values: number[];
+  /** f − f* at a sample, times 1 − μ on a smooth class. The factor keeps division, which is not exact, out of the program. */
   gap(sample: number): Expression;
   /** The member of the class that passes through the samples of a solution. */
   witness(solved: Solved, x0: Vector): Witness;

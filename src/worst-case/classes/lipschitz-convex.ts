@@ -1,22 +1,29 @@
 import { dot } from "../../math/vector.js";
-import { type Program, squared } from "../program.js";
+import { type Program, squared, times } from "../program.js";
 import { type Interpolation, requireConvex, type Sample } from "./interpolation.js";
 
 /** The slope of a long ramp down to a distant minimiser. It changes a run by its square. */
 const RAMP = 2 ** -17;
 
-/** Convex functions with subgradients of norm at most 1: ‖g_j‖² ≤ 1 and f_i ≥ f_j + ⟨g_j, x_i − x_j⟩. */
-export function lipschitzConvex(program: Program, samples: Sample[], anchored: boolean): Interpolation {
+/**
+ * μ-strongly convex functions with subgradients of norm at most 1: ‖u_j + μx_j‖² ≤ 1, and the convex inequalities for
+ * f − μ‖x‖²/2. With μ > 0 these are necessary but not sufficient, so the worst case may be lower than is proved.
+ */
+export function lipschitzConvex(program: Program, samples: Sample[], mu: number, anchored: boolean): Interpolation {
   const points = samples.map(({ name, x, u }) => ({
     name,
     x: program.vector(x),
     g: program.vector(u),
     f: program.newValue(),
   }));
-  for (const { name, g } of points) program.require(`G ${name}`, { products: [squared(1, g)], values: [] }, [1]);
+  for (const [i, { name, x, u, isOutside }] of samples.entries()) {
+    const gradient = mu > 0 ? program.vector(u, times(mu, x)) : points[i].g;
+    if (!isOutside) program.require(`G ${name}`, { products: [squared(1, gradient)], values: [] }, [1]);
+  }
   requireConvex(program, points, anchored);
   return {
-    gap: (sample) => ({ products: [], values: [[1, points[sample].f]] }),
+    values: points.map(({ f }) => f),
+    gap: (sample) => ({ products: mu > 0 ? [squared(mu / 2, points[sample].x)] : [], values: [[1, points[sample].f]] }),
     witness(solved, x0) {
       const slopes = points.map(({ g }) => [...solved.vector(g)]);
       const drops = points.map(({ x, f }, i) => dot(slopes[i], solved.vector(x)) - solved.value(f));

@@ -36,11 +36,34 @@ export interface NonSmoothTerm {
   witness(solved: Solved): Pieces;
 }
 
+/** A point in the domain of h, by the indices of its vectors and its value. */
+export interface ProxPoint {
+  name: string;
+  x: number;
+  /** What the prox took from its argument to give x, which is `step` times a subgradient. `ZERO` if x came from none. */
+  move: number;
+  step: number;
+  /** −1 where nothing is known of it. */
+  h: number;
+}
+
 /**
  * The convex term h of f + h, or the indicator of a constraint. Moving ⟨∇f(x*), x⟩ from f to h changes nothing for
  * the methods that the probe accepts, and leaves h ≥ 0 = h(x*). Then x_j = prox(z_j, γ_j) says that
  * γ_j h_i ≥ γ_j h_j + ⟨z_j − x_j, x_i − x_j⟩ for every other point i.
  */
+export function requireProximal(program: Program, points: readonly ProxPoint[]): void {
+  const minimizer: ProxPoint = { name: "*", x: ZERO, move: ZERO, step: 0, h: -1 };
+  program.requireOfPairs("h", [minimizer, ...points], (p, q) => {
+    // A projection that follows no gradient step leaves h unbounded at its result, which then bounds nothing.
+    if (q.move === ZERO || (q.step > 0 && p.h < 0 && p !== minimizer)) return undefined;
+    const values: [number, number][] = q.step === 0 ? [] : [[q.step, q.h]];
+    if (q.step > 0 && p !== minimizer) values.push([-q.step, p.h]);
+    return { products: [[1, q.move, ZERO, p.x, q.x]], values };
+  });
+}
+
+/** The non-smooth term at each result of a model's prox, and at x₀ if that is in its domain. */
 export function nonSmoothTerm(program: Program, { calls }: Model, startsInDomain: boolean): NonSmoothTerm {
   const results = calls.flatMap(({ at, step }, k) => {
     if (step === undefined) return [];
@@ -49,25 +72,11 @@ export function nonSmoothTerm(program: Program, { calls }: Model, startsInDomain
     const move = program.vector(formOf(at), times(-1, x));
     return [{ name: `${k}`, coordinate: k + 1, x: program.vector(x), move, step, h: step ? program.newValue() : -1 }];
   });
-  const minimizer = { name: "*", coordinate: -1, x: ZERO, move: ZERO, step: 0, h: -1 };
   const start = startsInDomain
     ? [{ name: "x0", coordinate: 0, x: program.vector(formOf([1])), move: ZERO, step: 0, h: program.newValue() }]
     : [];
-  const points = [minimizer, ...start, ...results];
-  program.requireOfPairs("h", points, (p, q) => {
-    // A projection that follows no gradient step leaves h unbounded at its result, which then bounds nothing.
-    if (q.move === ZERO || (q.step > 0 && p.h < 0 && p !== minimizer)) return undefined;
-    const values =
-      q.step === 0
-        ? []
-        : p === minimizer
-          ? [[q.step, q.h]]
-          : [
-              [q.step, q.h],
-              [-q.step, p.h],
-            ];
-    return { products: [[1, q.move, ZERO, p.x, q.x]], values: values as [number, number][] };
-  });
+  const points = [...start, ...results];
+  requireProximal(program, points);
   let averaged = false;
   return {
     valueAt(point) {

@@ -20,6 +20,7 @@ export function smoothConvex(program: Program, samples: Sample[], mu: number, an
     anchored,
   );
   return {
+    values: points.map(({ c }) => c),
     gap(sample) {
       const { u, c } = points[sample];
       if (mu === 0) return { products: [squared(0.5, u)], values: [[1, c]] };

@@ -35,6 +35,7 @@ export function smooth(program: Program, samples: Sample[], anchored: boolean): 
         },
   );
   return {
+    values: points.map(({ c }) => c),
     gap: (sample) => ({ products: [squared(0.5, points[sample].g)], values: [[1, points[sample].c]] }),
     witness(solved, x0) {
       const corners = points.map(({ w }) => [...solved.vector(w)]);

@@ -31,6 +31,9 @@ const ROUNDOFFS: Record<Precision, number> = { float64: 1000, float32: 16, bfloa
 /** A vector is a direction of its own only if it stands this many times further out than rounding could put it. */
 const DISTINCT = 8;
 
+/** A part this much smaller than the largest is known less accurately, so it joins a basis only if it must. */
+const SMALL_PART = 1e-3;
+
 /** What a vector of the state is, for a person. `other` has no name in the code's own points. */
 export type StateName = "momentum" | "look-ahead" | "travelled" | "gradient" | "other";
 
@@ -91,7 +94,9 @@ function settledParts(
 /** A basis of the parts, made of vectors that have names wherever those will do. */
 function stateFor(parts: Vector[], candidates: Named[], tolerance: number): Named[] {
   const needed = new Span();
-  for (const part of parts.toSorted((a, b) => norm(b) - norm(a))) needed.add(part, DISTINCT * tolerance);
+  // The parts keep their order, so that a method that does not vary gets the same basis at every step.
+  const small = SMALL_PART * Math.max(...parts.map(norm));
+  for (const least of [small, 0]) for (const part of parts) needed.add(part, Math.max(least, DISTINCT * tolerance));
   const named = candidates.filter(({ name, vector }) => name !== "other" && needed.fit(vector).distance <= tolerance);
   const chosen = new Span();
   return [...named, ...needed.members.map((vector): Named => ({ vector, name: "other" }))].filter(

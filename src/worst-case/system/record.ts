@@ -1,11 +1,11 @@
 import { createRandom, normalVector } from "../../math/random.js";
-import { addScaled, copyOf, squaredDistance, type Vector } from "../../math/vector.js";
+import { addScaled, copyOf, norm, scale, squaredDistance, type Vector } from "../../math/vector.js";
 import { runScript } from "../probe.js";
 import { isLipschitz, type Question } from "../question.js";
 import { type Code, iteratesOf } from "../run.js";
 import { PROBE_DIMENSION, type RecordedCall, type Recording } from "./realize.js";
 
-/** The seed is fixed, so that runs to different horizons get the same answers and can be compared. */
+/** The seed is fixed, so that the same code always gives the same certificate. */
 const PROBE_SEED = 1;
 
 const noise: Vector[] = [];
@@ -18,24 +18,21 @@ function noiseAt(call: number): Vector {
   return noise[call % NOISE_PERIOD];
 }
 
-/**
- * Runs the code once, on the gradients of a quadratic of its class plus noise. The quadratic keeps the points about as
- * small as their steps, so that the weights can be read to nearly full precision however long the run is.
- */
-export function record(code: Code, question: Question): Recording & { regular: boolean } {
+/** One run on the gradients of a quadratic of the class plus noise, from a start of this size. */
+function recordFrom(code: Code, question: Question, size: number): Recording {
   const curvature = isLipschitz(question) ? question.mu : (1 + question.mu) / 2;
   const calls: RecordedCall[] = [];
   const answer = (x: Vector, isProx: boolean): Vector => {
-    const vector = copyOf(noiseAt(calls.length + 1));
+    const vector = scale(copyOf(noiseAt(calls.length + 1)), isProx ? size : 1);
     calls.push({ at: copyOf(x), answer: isProx ? vector : addScaled(vector, curvature, x), isProx });
     return copyOf(vector);
   };
   const made = [0];
-  const { points, regular } = runScript(
+  const { points } = runScript(
     { gradient: (x) => answer(x, false), prox: (x) => answer(x, true) },
     question,
     (oracle) =>
-      iteratesOf(code, question, copyOf(noiseAt(0)), oracle, undefined, (x, t) => {
+      iteratesOf(code, question, scale(copyOf(noiseAt(0)), size), oracle, undefined, (x, t) => {
         while (made.length < t) made.push(made[made.length - 1]);
         // A gradient at the iterate itself played no part in making it, and belongs to the next step.
         const last = calls.at(-1);
@@ -44,5 +41,24 @@ export function record(code: Code, question: Question): Recording & { regular: b
       }),
   );
   while (made.length < points.length) made.push(made[made.length - 1]);
-  return { iterates: points, steps: made.slice(1).map((end, t) => calls.slice(made[t], end)), regular };
+  return { iterates: points, steps: made.slice(1).map((end, t) => calls.slice(made[t], end)) };
+}
+
+/** Steps shorter than this share of the start would lose digits to its rounding. */
+const SHORT_STEP = 0.1;
+/** A step shorter than this share of the start may be no more than that rounding. */
+const NO_STEP = 1e-14;
+
+/**
+ * A run from which the code's weights can be read to nearly full precision, however long it is. The quadratic keeps the
+ * points from wandering far, and a method with short steps is run again from a start that is as small as they are.
+ */
+export function record(code: Code, question: Question): Recording {
+  const recording = recordFrom(code, question, 1);
+  const { iterates, steps } = recording;
+  const shares = steps.slice(0, 2).flatMap((calls, t) =>
+    [...calls.map(({ at }) => at), iterates[t + 1]].map((point) => Math.sqrt(squaredDistance(point, iterates[t])) / norm(iterates[0])),
+  );
+  const share = shares.find((one) => one > NO_STEP) ?? 1;
+  return share < SHORT_STEP ? recordFrom(code, question, share) : recording;
 }

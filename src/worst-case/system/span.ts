@@ -1,4 +1,4 @@
-import { addScaled, copyOf, dot, norm, scale, type Vector } from "../../math/vector.js";
+import { copyOf, norm, scale, type Vector } from "../../math/vector.js";
 
 /** The span of a few vectors, kept as a QR factorisation that grows by one vector at a time. */
 export class Span {
@@ -13,9 +13,11 @@ export class Span {
     const along = this.orthonormal.map(() => 0);
     for (let pass = 0; pass < 2; pass++) {
       for (let j = 0; j < along.length; j++) {
-        const part = dot(this.orthonormal[j], rest);
+        const axis = this.orthonormal[j];
+        let part = 0;
+        for (let i = 0; i < rest.length; i++) part += axis[i] * rest[i];
+        for (let i = 0; i < rest.length; i++) rest[i] -= part * axis[i];
         along[j] += part;
-        addScaled(rest, -part, this.orthonormal[j]);
       }
     }
     return { along, rest };

@@ -37,7 +37,7 @@ const rowSchema = z
     "a weight is out of range",
   );
 
-function usesOnlyThePast(system: System): boolean {
+export function usesOnlyThePast(system: System): boolean {
   return system.every(({ calls, move, state }, t) => {
     const held = stateSize(system, t);
     return (

@@ -1,0 +1,61 @@
+import { isStronglyConvex } from "../../contract/classes.js";
+import { untimed } from "../../execute/heartbeat.js";
+import { analyzeModel } from "../../worst-case/analyze.js";
+import { searchWalls } from "../../worst-case/attack/walls.js";
+import { type ProvableClaim, questionOfClaim } from "../../worst-case/claim.js";
+import { identify } from "../../worst-case/identify.js";
+import { tryRunning } from "../../execute/blame.js";
+import { faultOf, isWorstCaseClass, type Question } from "../../worst-case/question.js";
+import type { Code } from "../../worst-case/run.js";
+import type { Attained } from "../../worst-case/search.js";
+import { describeWitness } from "../../worst-case/witness.js";
+import type { RateInput } from "../sampling/rate-check.js";
+import { realCode } from "../sampling/surrogate.js";
+
+/** What the code itself reaches on a function from the search for a worst case. */
+export interface Witnessed {
+  value: number;
+  problem: string;
+}
+
+/** The worst cases of a claim's measure at L = G = R = 1, for the envelope to which a rate is fitted. */
+export class Witnesses {
+  private readonly code: Code;
+  private readonly claim: ProvableClaim;
+
+  private constructor(code: Code, claim: ProvableClaim) {
+    this.code = code;
+    this.claim = claim;
+  }
+
+  /** None for a solver, whose steps are not its iterates, and none where the rate depends on κ. */
+  static of({ subject, claim, positions }: RateInput): Witnesses | undefined {
+    if (subject.solve || !isWorstCaseClass(claim.class) || isStronglyConvex(claim.class)) return undefined;
+    const code = { subject: realCode(subject), hyper: claim.hyper, position: 0.5, positions, seed: 1 };
+    return new Witnesses(code, claim as ProvableClaim);
+  }
+
+  private search(steps: number, find: (question: Question) => Attained | undefined): Witnessed | undefined {
+    const question = questionOfClaim(this.claim, steps, 0);
+    if (question.class === "smooth") question.start = { distance: 0, gap: 1 };
+    // These searches also give the code gradients that belong to no function, which it may refuse.
+    const found = faultOf(question) ? undefined : untimed(() => tryRunning(() => find(question)));
+    if (!found || !Number.isFinite(found.value)) return undefined;
+    return { value: found.value, problem: describeWitness(question, found.witness) };
+  }
+
+  /** The exact worst case, if the code has fixed steps. It costs the cube of the horizon. */
+  exact(steps: number): Witnessed | undefined {
+    return this.search(steps, (question) => {
+      const found = identify(this.code, question, false);
+      if (!found.model) return undefined;
+      const { lower, witness } = analyzeModel(this.code, question, found.model, found.coverage);
+      return { value: lower, witness };
+    });
+  }
+
+  /** The shape that many exact worst cases have, built for any horizon. */
+  wall(steps: number): Witnessed | undefined {
+    return this.search(steps, (question) => searchWalls(this.code, question));
+  }
+}

@@ -1,0 +1,107 @@
+import { createRandom, logUniform, type Random } from "../../math/random.js";
+import { freshVector, type Vector } from "../../math/vector.js";
+import { oracleOf } from "../../problems/problem.js";
+import type { Question } from "../question.js";
+import { type Code, iteratesOf } from "../run.js";
+import { reachOf } from "../search.js";
+import { type System, simulate } from "../system/system.js";
+import { memberOf, type Witness } from "../witness.js";
+
+/** Stretches of curvature μ on each side of the minimiser. Stretches of curvature 1 lie before, between and after them. */
+const FLATS = 2;
+/** The lengths of stretches, from a start at 1. */
+const LENGTHS = [1e-3, 1] as const;
+/** One search takes about this many steps in all, a tenth of a second's worth. */
+const SEARCH_STEPS = 4e6;
+/** Functions that are run side by side, as the coordinates of one run. */
+const BATCH = 256;
+
+/** A tuned momentum method gains a digit every few √κ steps, so a run of this length has converged if it ever will. */
+export function cycleHorizon(mu: number): number {
+  return Math.min(10_000, Math.ceil(400 + 40 / Math.sqrt(mu)));
+}
+
+/** The lengths of the steep and flat stretches in turn, first to the right of the minimiser and then to its left. */
+function drawLengths(random: Random): number[] {
+  return Array.from({ length: 4 * FLATS }, (_, i) =>
+    i % (2 * FLATS) === 2 * FLATS - 1 ? 4 : logUniform(random, ...LENGTHS),
+  );
+}
+
+function witnessOf(question: Question, lengths: readonly number[]): Witness {
+  const size = reachOf(question);
+  const [points, heights]: [number[][], number[]] = [[], []];
+  for (const [side, sign] of [1, -1].entries()) {
+    for (let k = 0, steep = 0, flat = 0, height = 0; k < FLATS; k++) {
+      const [rise, run] = lengths.slice(2 * (side * FLATS + k)).map((length) => size * length);
+      steep += rise;
+      flat += run;
+      height += (1 - question.mu) * steep * run;
+      points.push([sign * flat]);
+      heights.push(height);
+    }
+  }
+  return { x0: [size], envelope: { points, heights } };
+}
+
+/** The largest distance from the minimiser in the last quarter of a run, for each of the functions. */
+function lateDistances(system: System, mu: number, functions: readonly number[][]): Vector {
+  const lengths = Float64Array.from(functions.flat());
+  const gradients = (x: Vector): Vector => {
+    const g = freshVector(x.length);
+    for (let i = 0; i < x.length; i++) {
+      let [rest, flat] = [Math.abs(x[i]), 0];
+      for (let k = 0, at = 2 * FLATS * (2 * i + Number(x[i] < 0)); k < FLATS && rest > 0; k++, at += 2) {
+        rest -= lengths[at];
+        flat += Math.max(0, Math.min(rest, lengths[at + 1]));
+        rest -= lengths[at + 1];
+      }
+      g[i] = x[i] - (1 - mu) * Math.sign(x[i]) * flat;
+    }
+    return g;
+  };
+  const late = new Float64Array(functions.length);
+  let t = 0;
+  for (const { x } of simulate(system, late.slice().fill(1), gradients)) {
+    if (4 * ++t > 3 * system.length) for (let i = 0; i < x.length; i++) late[i] = Math.max(late[i], Math.abs(x[i]));
+  }
+  return late;
+}
+
+/**
+ * Among random one-dimensional piecewise quadratics, the one on which a system ends furthest from the minimiser. Such
+ * functions trap momentum methods in cycles that they reach from rest (Goujaud, Taylor and Dieuleveut 2023).
+ */
+export function searchCycles(question: Question, system: System): Witness {
+  const random = createRandom(system.length);
+  let worst = { distance: -1, lengths: [] as number[] };
+  for (let spent = 0; spent < SEARCH_STEPS; spent += BATCH * system.length) {
+    const functions = Array.from({ length: BATCH }, () => drawLengths(random));
+    for (const [i, distance] of lateDistances(system, question.mu, functions).entries()) {
+      if (!(distance <= worst.distance) && !Number.isNaN(worst.distance)) worst = { distance, lengths: functions[i] };
+    }
+    if (!(worst.distance < LENGTHS[0])) break;
+  }
+  return witnessOf(question, worst.lengths);
+}
+
+/** A run that swings this many times its distance in its last quarter is going round, and not creeping in. */
+const LEAST_SWINGS = 20;
+/** A swing that keeps this share of its size over half of a long run is not dying down. */
+const UNDAMPED = 0.99;
+/** Rounding, even in float32, keeps no run this far from the minimiser, as a share of its start. */
+const LEAST_SWING = 1e-4;
+
+/** How far from the minimiser the real code still swings at the end of its run, as a share of its start, if it does. */
+export function lastingSwing(code: Code, question: Question, witness: Witness): number | undefined {
+  const member = memberOf(question, witness);
+  const path = iteratesOf(code, question, member.x0, oracleOf(member, code.seed)).points.map(([x]) => x / member.x0[0]);
+  if (!path.every(Number.isFinite)) return Number.POSITIVE_INFINITY;
+  const quarter = (k: number): number[] =>
+    path.slice(Math.floor((k * path.length) / 4), Math.floor(((k + 1) * path.length) / 4));
+  const [earlier, late] = [1, 3].map((k) => quarter(k).reduce((most, x) => Math.max(most, Math.abs(x)), 0));
+  const length = quarter(3).reduce((sum, x, i, xs) => sum + Math.abs(x - (xs[i - 1] ?? x)), 0);
+  const lasts =
+    late >= LEAST_SWING && late >= UNDAMPED * earlier && (length >= LEAST_SWINGS * late || late > 1e6 * earlier);
+  return lasts ? late : undefined;
+}

@@ -1,0 +1,115 @@
+import type { Finding } from "../contract/finding.js";
+import { stamp } from "../contract/stored.js";
+import { formatCount, formatNumber } from "../math/format.js";
+import { cycleHorizon, lastingSwing, searchCycles } from "./attack/cycles.js";
+import { CERTIFICATE_FORMAT, type Certificate } from "./certificate.js";
+import type { ProvableClaim } from "./claim.js";
+import { describeFactor, standingOf } from "./explain.js";
+import { WORST_CASE_CHECK } from "./join-curves.js";
+import { describeArgument } from "./long/explain.js";
+import { Prover } from "./long/prove.js";
+import { provedForEveryStep } from "./long/replay.js";
+import { confirmProofs } from "./long/verify.js";
+import { Unprovable } from "./potential/window.js";
+import { NotFixedStep } from "./probe.js";
+import { describeQuestion, isSplit, type Question } from "./question.js";
+import { type Code, describeSettings } from "./run.js";
+import { readSystem, screen } from "./system/read.js";
+import { describeWitness, type Witness } from "./witness.js";
+
+/** What one potential proves for every step. */
+export interface LinearRate {
+  subject: string;
+  /** `diverges`: the real code does not converge on `witness`. `open`: neither that nor a proof was found. */
+  status: "proved" | "diverges" | "open";
+  /** ‖x_t − x*‖² ≤ constant·factor^t·‖x₀ − x*‖² for every t ≥ 1. Both are null when nothing was proved. */
+  factor: number | null;
+  constant: number | null;
+  witness?: Witness;
+  /** The hyperparameters that were used, for a person. */
+  settings: string;
+  /** Present when there is a factor. As JSON it is a file that `replay` verifies. */
+  certificate?: Certificate;
+  /** The same, in words. */
+  finding: Finding;
+}
+
+/** A function on which the real code never settles, if a search of its system finds one. */
+export function findCycle(
+  code: Code,
+  given: Question,
+): { question: Question; witness: Witness; swing: number } | undefined {
+  if (given.class !== "smooth-strongly-convex") return undefined;
+  const question = { ...given, steps: cycleHorizon(given.mu) };
+  const witness = cycleCandidate(code, question);
+  const swing = lastingSwing(code, question, witness);
+  return swing === undefined ? undefined : { question, witness, swing };
+}
+
+/** The function on which the code's system converges worst. A run that overflows on the probe's quadratic has that. */
+export function cycleCandidate(code: Code, question: Question): Witness {
+  try {
+    return searchCycles(question, readSystem(code, question, screen(code, question, false).precision).system);
+  } catch (error) {
+    if (error instanceof NotFixedStep) return { x0: [1] };
+    throw error;
+  }
+}
+
+export function describeSwing(question: Question, witness: Witness, swing: number): string {
+  const fate =
+    swing > 1e6 ? "it diverges" : `it still swings ${formatNumber(swing, 3)} of its first distance from the minimiser`;
+  return `After ${formatCount(question.steps, "step")} on a ${describeWitness(question, witness)}, ${fate}.`;
+}
+
+/** The lowest factor per step of the squared distance that one potential proves for the code. */
+export function linearRateOf(code: Code, question: Question): LinearRate {
+  const { name: subject } = code.subject;
+  const settings = describeSettings(code, question);
+  const names = { subject, check: WORST_CASE_CHECK, id: "all-steps" };
+  const hyper = settings ? [`Settings: ${settings}.`] : [];
+  const claim: ProvableClaim = {
+    class: question.class,
+    metric: "distance-squared",
+    count: question.count,
+    rate: "linear",
+  };
+  let reason = "no potential of the kind that is tried falls at every step";
+  try {
+    const coverage = screen(code, question, false);
+    const found = new Prover(code, question.mu, coverage).rate(claim);
+    if (found?.proof.argument.kind === "stationary") {
+      const proofs = confirmProofs(code.subject, [found.proof], coverage);
+      const { verdict, caveats } = standingOf(proofs);
+      const details = [...describeArgument(found, ""), ...hyper, ...caveats];
+      const proved = provedForEveryStep(found.proof);
+      return {
+        subject,
+        status: "proved",
+        factor: found.proof.argument.factor,
+        constant: found.constant as number,
+        settings,
+        certificate: stamp(CERTIFICATE_FORMAT, { subject, cases: [], proofs }),
+        finding: { ...names, verdict, statement: describeFactor(found), details, proved },
+      };
+    }
+  } catch (error) {
+    if (!(error instanceof NotFixedStep || error instanceof Unprovable)) throw error;
+    reason = error instanceof NotFixedStep ? `the code ${error.message}` : error.message;
+  }
+  const cycle = isSplit(question) ? undefined : findCycle(code, question);
+  const statement = describeQuestion(question, cycle ? "does not fall to 0" : "has no proved linear rate", "t");
+  const details = [
+    cycle ? describeSwing(cycle.question, cycle.witness, cycle.swing) : `Nothing is proved: ${reason}.`,
+    ...hyper,
+  ];
+  return {
+    subject,
+    status: cycle ? "diverges" : "open",
+    factor: null,
+    constant: null,
+    witness: cycle?.witness,
+    settings,
+    finding: { ...names, verdict: "inconclusive", statement, details },
+  };
+}

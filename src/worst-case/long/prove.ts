@@ -1,0 +1,194 @@
+import {
+  type BoundedClaim,
+  DOES_NOT_RESCALE,
+  isOneStep,
+  type NormalClaim,
+  normalizeClaim,
+  type ProvableClaim,
+  questionOfClaim,
+} from "../claim.js";
+import type { Coverage } from "../identify.js";
+import { MAX_POLYNOMIAL_STEPS } from "../polynomial/bounds.js";
+import { findChain } from "../potential/chain.js";
+import { findContractions } from "../potential/contraction.js";
+import { findStationary } from "../potential/stationary.js";
+import { verifyChain } from "../potential/verify.js";
+import { type Scheme, Unprovable } from "../potential/window.js";
+import { NotFixedStep } from "../probe.js";
+import { faultOf, isLipschitz, type Question } from "../question.js";
+import type { Code } from "../run.js";
+import { ignoresHorizon, readSystem } from "../system/read.js";
+import type { Realization, StateName } from "../system/realize.js";
+import { settled } from "../system/settle.js";
+import type { System } from "../system/system.js";
+import { type Argument, CERTIFIED_STEPS, type LongProof } from "./proof.js";
+import { allowsAnyHorizon, firstStepOf, horizonsUpTo } from "./range.js";
+import { checkpointsOf, firstFailure } from "./standing.js";
+import {
+  allowedFactor,
+  CERTIFIED_SLACK,
+  rateQuestionOf,
+  type Verified,
+  variesWithStep,
+  verifyProof,
+} from "./verify.js";
+
+/** A verified proof, with the names of its system's state at each step. */
+export interface Found extends Verified {
+  names: StateName[][];
+}
+
+/** From the cheapest to the strongest. */
+const SCHEMES: readonly Scheme[] = [
+  { memory: 1, lead: 0 },
+  { memory: 1, lead: 1 },
+  { memory: 2, lead: 0 },
+];
+
+/** A chain of this many steps shows cheaply whether a scheme has any hope, and how loose the bound is. */
+const PILOT_STEPS = 8;
+
+function isByPolynomial(claim: BoundedClaim): boolean {
+  return claim.class === "quadratic" && (claim.iterate ?? "last") === "last" && !isOneStep(claim);
+}
+
+/** How many of the steps that are asked for a proof of this claim can cover. */
+export function longestProof(claim: BoundedClaim, asked: number): number {
+  return isByPolynomial(claim) ? Math.min(asked, MAX_POLYNOMIAL_STEPS) : asked;
+}
+
+/** Looks for proofs of one claim, for one code at one κ and setting. The code has yet to be confirmed to follow them. */
+export class Prover {
+  private readonly code: Code;
+  private readonly mu: number;
+  private readonly coverage: Coverage;
+  private schemes = SCHEMES;
+
+  constructor(code: Code, mu: number, coverage: Coverage) {
+    this.code = code;
+    this.mu = mu;
+    this.coverage = coverage;
+  }
+
+  private proofOf(question: Question, system: System, anyHorizon: boolean, argument: Argument): LongProof {
+    const { hyper, position, positions } = this.code;
+    return {
+      hyper,
+      position,
+      ...(positions && { positions }),
+      question,
+      system,
+      anyHorizon,
+      coverage: this.coverage,
+      argument,
+    };
+  }
+
+  private read(question: Question): Realization {
+    const fault = faultOf(question);
+    if (fault) throw new Unprovable(fault);
+    return readSystem(this.code, question, this.coverage.precision);
+  }
+
+  private ignoresHorizon(claim: ProvableClaim, question: Question, system: System): boolean {
+    const { code, coverage } = this;
+    const shorter = horizonsUpTo(question.steps).slice(0, -1);
+    return allowsAnyHorizon(claim, code.hyper) && ignoresHorizon(code, question, system, coverage.precision, shorter);
+  }
+
+  /** One potential for every step, with the claim's factor if it has one, and otherwise with the lowest that is found. */
+  rate(claim: ProvableClaim): Found | undefined {
+    const question = rateQuestionOf(claim, CERTIFIED_STEPS, this.mu);
+    const { system: run, names } = this.read(question);
+    const system = settled(run, this.coverage.precision);
+    if (!system) throw new NotFixedStep("varies with the step, so no one potential covers every step");
+    if (!this.ignoresHorizon(claim, question, run)) throw new NotFixedStep("reads the horizon");
+    const claimed = claim.factor === undefined ? 1 : allowedFactor(claim, { ...this.code, question }, 0.5);
+    const memory = 2;
+    const found = findStationary({ question, system, memory, lead: 0 }, claimed < 1 ? claimed : undefined);
+    if (!found) return undefined;
+    const { constant: _, ...stationary } = found;
+    const proof = this.proofOf(question, system, true, { kind: "stationary", memory, ...stationary });
+    return { ...verifyProof(claim, proof), names };
+  }
+
+  /** Proofs that together cover every step up to `steps`. Where none is found, they end with the last that was. Those of a shorter run may be `known` already. */
+  bound(claim: BoundedClaim, steps: number, known: readonly Found[] = []): Found[] {
+    const question = questionOfClaim(claim, steps, this.mu);
+    const longest = this.read(question);
+    const anyHorizon = this.ignoresHorizon(claim, question, longest.system);
+    const first = Math.max(1, claim.from ?? 1);
+    // A Lipschitz chain spends a constant at each step, so it is the lowest that it can be only at its last.
+    const shared = isLipschitz(claim) ? [...new Set(checkpointsOf(steps))].reverse() : [steps];
+    const found: Found[] = [];
+    for (const horizon of (anyHorizon ? shared : horizonsUpTo(steps)).filter((horizon) => horizon >= first)) {
+      const earlier = known.find(({ proof }) => proof.question.steps === horizon && proof.anyHorizon === anyHorizon);
+      if (earlier) {
+        found.push(earlier);
+        continue;
+      }
+      const normal = normalizeClaim(claim, this.code, horizon, this.mu, firstStepOf(claim, horizon, anyHorizon));
+      if (!normal) throw new Unprovable(DOES_NOT_RESCALE);
+      const { system, names } = horizon === steps ? longest : this.read(normal.question);
+      const verify = (argument: Argument, rules = system): Verified =>
+        verifyProof(claim, this.proofOf(normal.question, rules, anyHorizon, argument));
+      let verified: Verified | undefined;
+      if (isByPolynomial(claim)) verified = verify({ kind: "polynomial" });
+      else if (!isOneStep(claim)) verified = this.chain(normal, system, anyHorizon, verify);
+      else {
+        const repeating = anyHorizon && !variesWithStep(claim) ? settled(system, this.coverage.precision) : undefined;
+        const factors = findContractions({
+          question: normal.question,
+          system: repeating ?? system,
+          memory: 1,
+          lead: 0,
+        });
+        verified = factors && verify({ kind: "contraction", steps: factors, repeats: Boolean(repeating) }, repeating);
+      }
+      if (!verified || firstFailure(verified) >= 0) break;
+      found.push({ ...verified, names });
+    }
+    return found;
+  }
+
+  /** The largest ratio that a scheme proves over the first steps of a run, or none if they are not asked about. */
+  private pilot({ question, logBounds }: NormalClaim, system: System, scheme: Scheme): number | undefined {
+    const early = logBounds.slice(0, PILOT_STEPS + 1);
+    if (!Number.isFinite(early[PILOT_STEPS])) return undefined;
+    const layout = { question, system: system.slice(0, PILOT_STEPS), ...scheme };
+    const chain = findChain(layout, { logBounds: early, checkpoints: [] });
+    if (!chain) return Number.POSITIVE_INFINITY;
+    const proved = verifyChain(layout, chain);
+    return 2 ** Math.max(...early.flatMap((logBound, t) => (Number.isFinite(logBound) ? proved[t] - logBound : [])));
+  }
+
+  private chain(
+    normal: NormalClaim,
+    system: System,
+    anyHorizon: boolean,
+    verify: (argument: Argument) => Verified,
+  ): Verified | undefined {
+    const { question, logBounds } = normal;
+    const { steps } = question;
+    if (!Number.isFinite(logBounds[steps])) throw new Unprovable(`the bound is infinite at step ${steps}`);
+    const checkpoints = anyHorizon && !isLipschitz(question) ? checkpointsOf(steps) : [steps];
+    let obstacle: Unprovable | undefined;
+    for (const scheme of this.schemes.filter(({ lead }) => lead === 0 || (question.iterate ?? "last") === "last")) {
+      try {
+        const share = this.pilot(normal, system, scheme) ?? 1;
+        if (!(share <= 1 + CERTIFIED_SLACK)) continue;
+        const potentials = findChain({ question, system, ...scheme }, { logBounds, checkpoints, share });
+        const verified = potentials && verify({ kind: "chain", ...scheme, potentials });
+        if (!verified || firstFailure(verified) >= 0) continue;
+        // What works at one horizon is the likeliest to work at the next.
+        this.schemes = [scheme, ...SCHEMES.filter((other) => other !== scheme)];
+        return verified;
+      } catch (error) {
+        if (!(error instanceof Unprovable)) throw error;
+        obstacle ??= error;
+      }
+    }
+    if (obstacle) throw obstacle;
+    return undefined;
+  }
+}

@@ -1,0 +1,162 @@
+import type { Subject } from "../../contract/subject.js";
+import { parseFormula } from "../../math/formula.js";
+import { CLOSED } from "../bounds.js";
+import {
+  type BoundedClaim,
+  DOES_NOT_RESCALE,
+  isOneStep,
+  normalizeClaim,
+  normalizeFactor,
+  type ProvableClaim,
+  questionOfClaim,
+} from "../claim.js";
+import { type Coverage, TOO_COARSE } from "../identify.js";
+import { MAX_POLYNOMIAL_STEPS, maximaOfSystem } from "../polynomial/bounds.js";
+import { verifyContractions } from "../potential/contraction.js";
+import { verifyStationary } from "../potential/stationary.js";
+import { verifyChain } from "../potential/verify.js";
+import { type Layout, Unprovable } from "../potential/window.js";
+import { NotFixedStep } from "../probe.js";
+import { hasProjection, isSplit, type Question, sameQuestion } from "../question.js";
+import type { Code } from "../run.js";
+import { confirmSystem, ignoresHorizon, screen } from "../system/read.js";
+import { repeated } from "../system/settle.js";
+import { usesOnlyThePast } from "../system/system.js";
+import { restsUnderTilt } from "../system/tilt.js";
+import { isEndless, type LongProof } from "./proof.js";
+import { allowsAnyHorizon, firstStepOf, horizonsUpTo } from "./range.js";
+
+/** A proved bound may pass the claimed one by this share. For a linear rate it is a share of the factor's logarithm. */
+export const CERTIFIED_SLACK = 1e-3;
+
+/** A proof, and what it was found to prove. */
+export interface Verified {
+  proof: LongProof;
+  /** At each step from 0, the proved bound as a share of the claimed one. It is 0 where nothing is claimed. */
+  ratios: number[];
+  /** The ratio that a step may have and still count as proved. */
+  mostRatio: number;
+  /** For one potential, the K of metric(x_t) ≤ K·factor^t. */
+  constant?: number;
+}
+
+export function layoutOf({ question, system, argument }: LongProof): Layout {
+  const [memory, lead] = ["memory" in argument ? argument.memory : 1, "lead" in argument ? argument.lead : 0];
+  return { question, system, memory, lead };
+}
+
+function requireSoundSystem(proof: LongProof): void {
+  const { question, coverage } = proof;
+  const system = repeated(proof.system, question.steps);
+  const steps = system.flatMap(({ calls }) => calls.flatMap(({ step }) => step ?? []));
+  if (coverage.precision === "bfloat16") throw new Unprovable(`its code ${TOO_COARSE}`);
+  if (!usesOnlyThePast(system) || (isEndless(proof) && !proof.anyHorizon))
+    throw new Unprovable("its last step cannot be repeated");
+  if (isSplit(question) ? !restsUnderTilt(system) : steps.some((step) => step > 0 || !hasProjection(question))) {
+    throw new Unprovable(
+      isSplit(question) ? "its method would move away from a minimiser" : "its class has no such prox",
+    );
+  }
+}
+
+/** The question that one potential answers for a claim of a linear rate. The distance bounds every other smooth metric. */
+export function rateQuestionOf(claim: ProvableClaim, steps: number, mu: number): Question {
+  const metric = isSplit(claim) && claim.metric !== "distance-squared" ? "gap" : "distance-squared";
+  return questionOfClaim({ class: claim.class, count: claim.count, metric }, steps, mu);
+}
+
+/** The largest factor that counts as proving a claim of a linear rate, with this share of the slack used. */
+export function allowedFactor(
+  claim: ProvableClaim,
+  proof: Pick<LongProof, "question" | "hyper" | "position" | "positions">,
+  share = 1,
+): number {
+  const question = { ...proof.question, metric: claim.metric };
+  const claimed = claim.factor === undefined ? 1 : normalizeFactor(claim.factor, proof, question);
+  if (claimed === undefined) throw new Unprovable("the factor is not the same at every L, R and horizon");
+  return claimed ** (1 - share * CERTIFIED_SLACK);
+}
+
+export function isRateProvable(claim: ProvableClaim): boolean {
+  return claim.rate === "linear" && ["last", "best"].includes(claim.iterate ?? "last");
+}
+
+function verifyRate(claim: ProvableClaim | undefined, proof: LongProof): Verified {
+  const { argument, question } = proof;
+  if (argument.kind !== "stationary") throw new Unprovable("it is not about its claim");
+  const constant = verifyStationary(layoutOf(proof), argument);
+  if (claim && !(isRateProvable(claim) && sameQuestion(question, rateQuestionOf(claim, question.steps, question.mu)))) {
+    throw new Unprovable("it is not about its claim");
+  }
+  return { proof, constant, mostRatio: 1, ratios: [0, claim ? argument.factor / allowedFactor(claim, proof) : 1] };
+}
+
+function provedLogarithms(claim: BoundedClaim, proof: LongProof, wanted: (t: number) => boolean): number[] {
+  const { argument, question, system } = proof;
+  const isLast = (question.iterate ?? "last") === "last";
+  if (argument.kind === "contraction" && isOneStep(claim) && isLast) {
+    verifyContractions(layoutOf(proof), argument.steps);
+    // The repeats of a step start from a state that its own link covers, since that allows any.
+    const factors = Array.from(
+      { length: question.steps },
+      (_, t) => argument.steps[Math.min(t, system.length - 1)].factor,
+    );
+    return [Number.POSITIVE_INFINITY, ...factors.map((factor) => Math.log2(Math.max(0, factor)))];
+  }
+  if (argument.kind === "chain" && !isOneStep(claim)) return verifyChain(layoutOf(proof), argument.potentials);
+  const isPolynomial = question.class === "quadratic" && isLast && system.length <= MAX_POLYNOMIAL_STEPS;
+  if (argument.kind === "polynomial" && !isOneStep(claim) && isPolynomial)
+    return maximaOfSystem(question, system, wanted);
+  throw new Unprovable("it is not about its claim");
+}
+
+/**
+ * Verifies a proof without the solver, and compares it with the claim's own formula. Without a claim it must be of a
+ * linear rate. Throws `Unprovable` if it proves nothing.
+ */
+export function verifyProof(claim: ProvableClaim | undefined, proof: LongProof): Verified {
+  const { question, anyHorizon, argument } = proof;
+  requireSoundSystem(proof);
+  if (claim && (claim.class !== question.class || (anyHorizon && !allowsAnyHorizon(claim, proof.hyper)))) {
+    throw new Unprovable("it is not about its claim");
+  }
+  if (claim?.bound === undefined) return verifyRate(claim, proof);
+  const bounded = claim as BoundedClaim;
+  const first = firstStepOf(claim, question.steps, anyHorizon);
+  const normal =
+    first <= question.steps ? normalizeClaim(bounded, proof, question.steps, question.mu, first) : undefined;
+  if (!normal) throw new Unprovable(DOES_NOT_RESCALE);
+  if (!sameQuestion(question, normal.question) || (isEndless(proof) && variesWithStep(bounded))) {
+    throw new Unprovable("it is not about its claim");
+  }
+  const { logBounds } = normal;
+  const proved = provedLogarithms(bounded, proof, (t) => Number.isFinite(logBounds[t]));
+  const ratios = logBounds.map((logBound, t) => (Number.isFinite(logBound) ? 2 ** (proved[t] - logBound) : 0));
+  // A slack on one step's factor would compound, so that has only the slack of an exact worst case.
+  return { proof, ratios, mostRatio: 1 + (argument.kind === "contraction" ? CLOSED : CERTIFIED_SLACK) };
+}
+
+export function variesWithStep({ bound }: BoundedClaim): boolean {
+  const { symbols } = parseFormula(bound);
+  return symbols.has("t") || symbols.has("T");
+}
+
+/**
+ * Tests that the code follows the system of each proof, all of which are at one place, and gives each what the code was
+ * seen to do in place of the `coverage` that it had. Throws `NotFixedStep` if not.
+ */
+export function confirmProofs(subject: Subject, proofs: readonly LongProof[], screened?: Coverage): LongProof[] {
+  const longest = proofs.reduce((a, b) => (b.question.steps > a.question.steps ? b : a));
+  const { hyper, position, positions } = longest;
+  const code: Code = { subject, hyper, position, positions, seed: 1 };
+  const coverage = screened ?? screen(code, longest.question, true);
+  return proofs.map((proof) => {
+    const { question, anyHorizon } = proof;
+    const system = repeated(proof.system, question.steps);
+    confirmSystem(code, question, system, coverage, proof !== longest);
+    const shorter = anyHorizon && proof === longest ? horizonsUpTo(question.steps).slice(0, -1) : [];
+    if (!ignoresHorizon(code, question, system, coverage.precision, shorter))
+      throw new NotFixedStep("reads the horizon");
+    return { ...proof, coverage: { ...coverage, horizons: [question.steps] } };
+  });
+}

@@ -1,0 +1,224 @@
+import { MAX_ORDER } from "../banded/cone.js";
+import type { Interpolation, Sample } from "../classes/interpolation.js";
+import { type ProxPoint, requireProximal } from "../classes/non-smooth-term.js";
+import { interpolate, isAnchored } from "../formulate.js";
+import { type Expression, type Form, formOf, Program, squared, times, ZERO } from "../program.js";
+import { hasProjection, isLipschitz, isSplit, type Question } from "../question.js";
+import { proxBehindIterate, type Row, type System, stateSize } from "../system/system.js";
+
+/** No potential of this kind can prove the bound. The message is a clause that says why. */
+export class Unprovable extends Error {}
+
+/** How much a potential may know. */
+export interface Scheme {
+  /** How many of the oracle's answers from x_t on a potential may use. More can prove more, at a higher cost. */
+  memory: number;
+  /** How many steps ahead of V_t the measure is bounded. At 1, V_t knows nothing of f at x_t unless the method does. */
+  lead: 0 | 1;
+}
+
+/** A method, a measure, and the kind of potential that joins them. */
+export interface Layout extends Scheme {
+  question: Omit<Question, "steps">;
+  system: System;
+}
+
+/** An answer of the oracle, or the gradient at an iterate that only the proof looks at. */
+interface Visit {
+  answer: Form;
+  /** Which sample of f it is, or else its point of the non-smooth term. */
+  sample: number | ProxPoint;
+}
+
+/** All that a potential at x_t may depend on. */
+interface Boundary {
+  position: Form;
+  state: Form[];
+  /** Where the visits from x_t on begin. */
+  firstVisit: number;
+  /** x_t as a point of the non-smooth term, if it is known to be in its domain. */
+  entry?: ProxPoint;
+  /** The gradient at x_t, if it is known. */
+  sample?: Visit;
+}
+
+/** What is wanted of a window's last iterate. `contraction` is the metric, after a start from anywhere in the domain. */
+export type Purpose = "potential" | "metric" | "contraction";
+
+/** Exact sums of products grow geometrically with the steps of a window, and real proofs need a few hundred terms. */
+const LONGEST_FORM = 20_000;
+const TOO_LARGE = "a step of the method is too involved for a potential";
+
+function combine(base: Form, row: Row, terms: readonly Form[]): Form {
+  const form = [...base];
+  for (let i = 0; i < row.length; i++) form.push(...times(row[i], terms[i]));
+  if (form.length > LONGEST_FORM) throw new Unprovable(TOO_LARGE);
+  return form;
+}
+
+export function takesGradientAtIterate(system: System, t: number): boolean {
+  const call = system[t]?.calls[0];
+  return call !== undefined && call.step === undefined && call.at.length === 0;
+}
+
+/** Whether a potential at x_t uses a gradient there that the method does not take. */
+export function remembersExtraSample({ question, system, lead }: Layout, t: number): boolean {
+  const isMeasured = (lead === 0 && question.metric !== "distance-squared") || (t === 0 && question.start.gap > 0);
+  return isMeasured && !takesGradientAtIterate(system, t);
+}
+
+/**
+ * A short stretch of a run from any state, with the class's inequalities among the points that it visits. It reaches
+ * from x_first to the last answer that a potential at x_last may use. The order in which it makes vectors, values and
+ * inequalities is part of the format of certificates.
+ */
+export class Window {
+  readonly program = new Program(0);
+  private readonly layout: Layout;
+  private readonly first: number;
+  private readonly boundaries: Boundary[] = [];
+  private readonly visits: Visit[] = [];
+  private readonly samples: Sample[] = [];
+  private readonly proxPoints: ProxPoint[] = [];
+  private readonly f: Interpolation;
+  private readonly anchored: boolean;
+
+  constructor(layout: Layout, first: number, last: number, purpose: Purpose) {
+    this.layout = layout;
+    this.first = first;
+    const { program } = this;
+    const { question, system, memory } = layout;
+    this.anchored = isAnchored(question);
+    let position = this.anchored ? program.newBasisVector() : [];
+    let state = Array.from({ length: stateSize(system, first) }, () => program.newBasisVector());
+    let entry = this.firstEntry(position, purpose === "contraction");
+    const remembering = purpose === "potential" ? last - first : 0;
+    const isComplete = (): boolean =>
+      this.boundaries.length > last - first && this.visits.length >= this.boundaries[remembering].firstVisit + memory;
+    for (let t = first; !isComplete(); t++) {
+      const boundary: Boundary = { position, state, firstVisit: this.visits.length, entry };
+      this.boundaries.push(boundary);
+      const isRemembered = remembersExtraSample(layout, t) && !isComplete();
+      const isMeasured = t === last && purpose !== "potential" && question.metric !== "distance-squared";
+      if (isRemembered || (isMeasured && (isComplete() || !takesGradientAtIterate(system, t)))) {
+        boundary.sample = this.gradientAt(position, Boolean(entry));
+        if (isRemembered) this.visits.push(boundary.sample);
+      }
+      if (t === system.length) break;
+      const terms = [...state];
+      const behind = proxBehindIterate(system, t);
+      let next: ProxPoint | undefined;
+      for (const [k, { at, step }] of system[t].calls.entries()) {
+        if (isComplete()) break;
+        const point = combine(position, at, terms);
+        const visit =
+          step === undefined
+            ? this.gradientAt(point, Boolean(entry) && at.length === 0)
+            : this.proxAt(point, position, step);
+        this.visits.push(visit);
+        terms.push(visit.answer);
+        if (k === 0 && takesGradientAtIterate(system, t)) boundary.sample = visit;
+        if (k === behind) next = visit.sample as ProxPoint;
+      }
+      if (isComplete()) break;
+      position = combine(position, system[t].move, terms);
+      state = system[t].state.map((row) => combine([], row, terms));
+      entry = next;
+    }
+    if (program.dimension > MAX_ORDER) throw new Unprovable(TOO_LARGE);
+    this.f = interpolate(question, program, this.samples);
+    if (this.proxPoints.length > 0) requireProximal(program, this.proxPoints);
+  }
+
+  private firstEntry(position: Form, inDomain: boolean): ProxPoint | undefined {
+    const { program, first } = this;
+    const { question, system } = this.layout;
+    const behind = first > 0 && !inDomain ? proxBehindIterate(system, first - 1) : -1;
+    const startsInside = first === 0 && (isSplit(question) ? question.start.gap > 0 : hasProjection(question));
+    if (behind < 0 && !startsInside && !(inDomain && isSplit(question))) return undefined;
+    const step = behind < 0 ? 0 : (system[first - 1].calls[behind].step as number);
+    const move = step > 0 ? program.vector(program.newBasisVector()) : ZERO;
+    const hasValue = step > 0 || (behind < 0 && isSplit(question));
+    const entry = { name: "", x: program.vector(position), move, step, h: hasValue ? program.newValue() : -1 };
+    this.proxPoints.push(entry);
+    return entry;
+  }
+
+  private gradientAt(x: Form, isFeasible: boolean): Visit {
+    const { question } = this.layout;
+    const answer = this.program.newBasisVector();
+    const u = question.mu > 0 ? [...answer, ...times(-question.mu, x)] : answer;
+    const isOutside = isLipschitz(question) && hasProjection(question) && !isFeasible;
+    return { answer, sample: this.samples.push({ name: "", x, u, isOutside }) - 1 };
+  }
+
+  private proxAt(point: Form, position: Form, step: number): Visit {
+    const { program } = this;
+    const answer = program.newBasisVector();
+    const x = [...position, ...answer];
+    const move = program.vector(point, times(-1, x));
+    const sample = { name: "", x: program.vector(x), move, step, h: step > 0 ? program.newValue() : -1 };
+    this.proxPoints.push(sample);
+    return { answer, sample };
+  }
+
+  /** For each value of a potential at x_first that is f's, in order: f − f* at that point, times `gapFactor`. */
+  rememberedGaps(): (Expression | undefined)[] {
+    return this.visits
+      .slice(0, this.layout.memory)
+      .map(({ sample }) => (typeof sample === "number" ? this.f.gap(sample) : undefined));
+  }
+
+  /** The terms of a potential at x_t: the inner products of its vectors, packed, and then its values. */
+  potentialTerms(t: number): Expression[] {
+    const { program } = this;
+    const { position, state, firstVisit, entry } = this.boundaries[t - this.first];
+    const remembered = this.visits.slice(firstVisit, firstVisit + this.layout.memory);
+    const vectors = [...(this.anchored ? [position] : []), ...state].map((form) => program.vector(form));
+    if (entry && entry.step > 0) vectors.push(entry.move);
+    vectors.push(...remembered.map(({ answer }) => program.vector(answer)));
+    const values = [
+      entry?.h ?? -1,
+      ...remembered.map(({ sample }) => (typeof sample === "number" ? this.f.values[sample] : sample.h)),
+    ];
+    const terms: Expression[] = [];
+    for (const [p, a] of vectors.entries()) {
+      for (let q = 0; q <= p; q++) terms.push({ products: [[1, a, ZERO, vectors[q], ZERO]], values: [] });
+    }
+    for (const value of values) if (value >= 0) terms.push({ products: [], values: [[1, value]] });
+    return terms;
+  }
+
+  /** The objective's gap at x_t, times `gapFactor`. */
+  gap(t: number): Expression {
+    const { question } = this.layout;
+    const { sample, entry } = this.boundaries[t - this.first];
+    const { products, values } = this.f.gap((sample as Visit).sample as number);
+    if (!isSplit(question)) return { products, values };
+    if (!entry || entry.h < 0) {
+      throw new Unprovable(
+        `x_${t} is not the result of a prox or a projection, so the objective may be infinite there`,
+      );
+    }
+    return { products, values: [...values, [1, entry.h], [-question.mu, entry.h]] };
+  }
+
+  /** The question's metric at x_t. A gap is multiplied by `gapFactor`. */
+  metric(t: number): Expression {
+    const { metric = "gap" } = this.layout.question;
+    if (metric === "gap") return this.gap(t);
+    const { position, sample } = this.boundaries[t - this.first];
+    const vector = metric === "distance-squared" ? position : (sample as Visit).answer;
+    return { products: [squared(1, this.program.vector(vector))], values: [] };
+  }
+
+  /** x_first − x*, where the place of the minimiser matters. */
+  get position(): number {
+    return this.anchored ? this.program.vector(formOf([1])) : ZERO;
+  }
+}
+
+/** Smooth classes state a gap times 1 − μ, which keeps division out of their inequalities. */
+export function gapFactor(question: Pick<Question, "class" | "mu">): number {
+  return isLipschitz(question) ? 1 : 1 - question.mu;
+}
