@@ -72,7 +72,8 @@ function byProgram(code: Code, question: Question, model: Model, textbook: Attai
 function byPolynomial(code: Code, question: Question, model: Model, textbook: Attained): Bounds {
   const { logBound, curvature } = maximumOfModel(question, model, SOLVER_TOLERANCE);
   const attained = better(textbook, attempt(code, question, { x0: [reachOf(question)], curvatures: [curvature] }));
-  const bound = 2 ** logBound;
+  // Replay works the maximum out again, with sines and logarithms whose last digits may differ.
+  const bound = 2 ** logBound * (1 + 1e-12);
   return { proof: bound > 0 && Number.isFinite(bound) ? { bound, multipliers: {} } : undefined, attained };
 }
 

@@ -6,9 +6,18 @@ import { type Question, UNIT } from "./question.js";
 import { type Code, iteratesOf } from "./run.js";
 import { type Trial, TrialInputs } from "./trials.js";
 
-/** With momentum near 1, the rounding of k steps adds up like k^1.5. The factor is several times what is seen. */
-export function allowance(precision: Precision, calls: number): number {
-  return 8 * UNIT_ROUNDOFF[precision] * (calls + 4) * Math.sqrt(calls + 4);
+/** Steps of up to this size are covered by the allowance as it is. */
+const USUAL_WEIGHT = 2;
+/** Allowing for more magnification than this would hide real differences between methods. */
+const MOST_MAGNIFICATION: Record<Precision, number> = { float64: 1e4, float32: 16, bfloat16: 1 };
+
+/**
+ * With momentum near 1, the rounding of k steps adds up like k^1.5. The factor is several times what is seen. Code that
+ * extrapolates far, as triple momentum does, magnifies the rounding of its hidden state by the weight of one step.
+ */
+export function allowance(precision: Precision, calls: number, largestWeight = 1): number {
+  const magnification = Math.min(MOST_MAGNIFICATION[precision], Math.max(1, largestWeight / USUAL_WEIGHT));
+  return magnification * 8 * UNIT_ROUNDOFF[precision] * (calls + 4) * Math.sqrt(calls + 4);
 }
 
 /** Rounding the point cannot swallow a move of this many roundoffs of it, which is at least two units in its last place. */
@@ -60,6 +69,7 @@ export function confirm(code: Code, question: Question, model: Probed, trial: Tr
   const faint: number[] = [];
   let last: { x: number; predicted: number; length: number } | undefined;
   let stalls = 0;
+  const largestWeight = model.iterates.reduce((most, row) => Math.max(most, Math.abs(row.at(-1) ?? 0)), 1);
   let single = true;
   const coarsest = code.subject.precision ?? "float32";
   const errors: { error: number; calls: number }[] = [];
@@ -90,7 +100,7 @@ export function confirm(code: Code, question: Question, model: Probed, trial: Tr
     if (largest > (single ? 1e30 : 1e290)) return;
     const calls = Math.max(row.length - 1, 1);
     errors.push({ error, calls });
-    if (!(error <= allowance(coarsest, calls))) depart(calls);
+    if (!(error <= allowance(coarsest, calls, largestWeight))) depart(calls);
     if (gradients === "faint") requireMove(x[0], sums[0], row);
   };
   let made = 0;
@@ -133,6 +143,6 @@ export function confirm(code: Code, question: Question, model: Probed, trial: Tr
     for (const [t, x] of points.entries()) compare(x, model.iterates[t]);
   });
   const precision = code.subject.precision ?? (single ? "float32" : "float64");
-  const departure = errors.find(({ error, calls }) => !(error <= allowance(precision, calls)));
+  const departure = errors.find(({ error, calls }) => !(error <= allowance(precision, calls, largestWeight)));
   return departure ? depart(departure.calls) : precision;
 }

@@ -62,9 +62,9 @@ function bitLength(value: bigint): number {
 
 /** The least double, or nearly, that is at least numerator/denominator, for positive integers. */
 export function quotientRoundedUp(numerator: bigint, denominator: bigint): number {
-  const shift = 46 - bitLength(numerator) + bitLength(denominator);
-  // The quotient has from 42 to 50 bits, so it converts exactly.
-  const quotient = Number((numerator << BigInt(shift)) / denominator + 2n);
+  const shift = 80 - bitLength(numerator) + bitLength(denominator);
+  // The quotient has more bits than a double, so one more unit in the last place covers both of its roundings.
+  const quotient = Number((numerator << BigInt(shift)) / denominator) * (1 + 2 ** -52);
   return Math.max(timesPowerOfTwo(quotient, -shift), 1e-300);
 }
 

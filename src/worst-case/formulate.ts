@@ -16,14 +16,34 @@ export interface Formulation {
 /** The weights of an average are rounded, so their sum may pass 1 by this much. It is taken off them again. */
 const AVERAGING_ERROR = 2 ** -44;
 
+function isAverage(point: Coefficients): boolean {
+  return point.filter((weight) => weight !== 0).length > 1;
+}
+
+function shrunk(point: Coefficients, by: number): Coefficients {
+  return point.map((weight) => weight * (1 - by));
+}
+
+/** Whether subgradients are bounded only on a set, which holds x₀, the minimiser and every projection. */
+export function hasSet(question: Pick<Question, "class">): boolean {
+  return isLipschitz(question) && hasProjection(question);
+}
+
+function isOnSet({ calls }: Model, point: Coefficients): boolean {
+  const isAllowed = (weight: number, k: number): boolean =>
+    weight === 0 || (weight > 0 && (k === 0 || calls[k - 1].step !== undefined));
+  const total = point.reduce((sum, weight) => sum + weight, 0);
+  return point.every(isAllowed) && total <= 1 - (isAverage(point) ? AVERAGING_ERROR : 0);
+}
+
 /** The points at which the metric is taken, or none if it may be infinite there. */
 export function measuredPoints(question: Question, model: Model, tolerance = 0): Coefficients[] {
   const points = scoredPoints(question, model.iterates).map(trimmed);
+  if (hasSet(question)) return points.map((point) => (isAverage(point) ? shrunk(point, 2 * AVERAGING_ERROR) : point));
   if (!isSplit(question) || (question.metric ?? "gap") !== "gap") return points;
   const inside = points.flatMap((point) => {
     if (question.start.gap > 0 && sameCoefficients(point, [1])) return [point];
-    const isAverage = point.filter((weight) => weight !== 0).length > 1;
-    const shrink = (by: number): Coefficients => (isAverage ? point.map((weight) => weight * (1 - by)) : point);
+    const shrink = (by: number): Coefficients => (isAverage(point) ? shrunk(point, by) : point);
     // The second half of the margin covers the rounding of the sum inside the test.
     return isInDomain(model, shrink(AVERAGING_ERROR), tolerance) ? [shrink(2 * AVERAGING_ERROR)] : [];
   });
@@ -62,25 +82,21 @@ export function formulate(question: Question, model: Model): Formulation {
   seen.sort((a, b) => a.at.length - b.at.length);
   const sampleAt = (point: Coefficients): number => seen.findIndex(({ at }) => sameCoefficients(at, point));
 
-  const hasSet = isLipschitz(question) && hasProjection(question);
-  const isOnSet = (at: Coefficients): boolean =>
-    at.every((weight, k) => weight === Number(k === at.length - 1)) &&
-    (at.length === 1 || model.calls[at.length - 2]?.step !== undefined);
   const f = interpolate(
     question,
     program,
-    seen.map((sample) => ({ ...sample, isOutside: hasSet && !isOnSet(sample.at) })),
+    seen.map((sample) => ({ ...sample, isOutside: hasSet(question) && !isOnSet(model, sample.at) })),
   );
   const h = isSplit(question) ? nonSmoothTerm(program, model, start.gap > 0) : undefined;
-  if (hasSet) nonSmoothTerm(program, model, true);
+  if (hasSet(question)) nonSmoothTerm(program, model, true, false);
 
   // Products of two weights would be rounded, so each gets a value of its own: `named` ≥ or ≤ what it stands for.
-  const named = (name: string, sign: 1 | -1, expression: Expression, shrunk: boolean): number => {
+  const named = (name: string, sign: 1 | -1, expression: Expression, isShrunk: boolean): number => {
     const value = program.newValue();
     const excess = sumOf([
       {
         products: [],
-        values: shrunk
+        values: isShrunk
           ? [
               [1, value],
               [-mu, value],

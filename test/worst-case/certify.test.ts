@@ -1,6 +1,8 @@
 import { describe, expect, test } from "vitest";
-import { certifyClaim, replayWitness } from "../../src/checks/certify.js";
+import { certifyBound } from "../../src/checks/certify/bound.js";
+import { replayWitness } from "../../src/checks/certify/witness.js";
 import { TRAPS } from "../../src/claims/index.js";
+import { formatFinding } from "../../src/report/terminal.js";
 import { check } from "../../src/run/check.js";
 import { verifyCertificate } from "../../src/run/worst-case.js";
 import { builtIn, resolveClaim, resolveSubject } from "../../src/subjects/resolve.js";
@@ -11,26 +13,115 @@ expect.extend(worstCaseMatchers);
 
 const TIGHT = "L R^2 / (4 t + 2)";
 
-function certify(bound, subject = builtIn("gd"), rest = {}) {
-  return certifyClaim(subject, resolveClaim(subject, { class: "smooth-convex", bound, ...rest }), 1);
+function certify(bound, subject = builtIn("gd"), rest = {}, steps = undefined) {
+  return certifyBound(subject, resolveClaim(subject, { class: "smooth-convex", bound, ...rest }), steps);
 }
 
-test("a true bound is certified by check, with its horizons, settings and slack", async () => {
+test("a true bound is certified by check, and its line states the range", async () => {
   const claim = { class: "smooth-strongly-convex", bound: "(1 - 1 / sqrt(kappa))^t * (gap0 + mu R^2 / 2)" };
   const [finding] = (await check("nesterov", { claim, runs: 5, workers: 1 })).findings;
-  expect(finding.verdict).toBe("certified");
-  expect(finding.details.join(" ")).toMatch(
-    /1, 2 and 5 steps, with κ = 100, learningRate = 1.*at most 0\.9\d+ of the bound/,
-  );
-  expect((await verifyCertificate(finding.certificate, "nesterov")).verdict).toBe("certified");
+  expect(finding).toMatchObject({ verdict: "certified", proved: { steps: 256, kappa: [2, 10, 100, 1000, 10_000] } });
+  expect(formatFinding(finding)).toMatch(/certified.*every step up to 256, at κ = 2, 10, 100, 1000, 10000\)$/);
+  expect(finding.details.join(" ")).toMatch(/within 0\.1%.*V_t = \S+ \(f\(x_t\) − f\*\)/);
+  expect(await verifyCertificate(finding.certificate, "nesterov")).toMatchObject({
+    verdict: "certified",
+    proved: finding.proved,
+  });
 });
 
-test("a certificate does not prove a stronger claim, or one that does not rescale", async () => {
-  const { certificate } = certify(TIGHT);
-  for (const change of [{ bound: "L R^2 / (4 t + 3)" }, { bound: "R^2 / (4 t + 2)" }, { iterate: "average" }]) {
-    const edited = { ...certificate, claim: { ...certificate.claim, ...change } };
-    expect((await verifyCertificate(edited)).verdict).toBe("refuted");
-  }
+test("the potential that is shown for gradient descent is Taylor and Bach's", () => {
+  // V_t = (2t + 1)(f − f*) + t(t + 2)‖∇f‖² + ‖x − x*‖², at t = 100.
+  const pattern = /V_t = (\S+) \(f\(x_t\) − f\*\) \+ ‖x_t − x\* − \S+ ∇f\(x_t\)‖² \+ (\S+) ‖∇f\(x_t\)‖²/;
+  const [, onGap, onGradient] = certify(TIGHT).details.join(" ").match(pattern);
+  expect([onGap / 201, onGradient / 10_200]).toEqual([expect.closeTo(1, 1), expect.closeTo(1, 1)]);
+});
+
+test("steps move the proof, and fewer than 256 are not enough", () => {
+  expect(certify(TIGHT, undefined, {}, 700)).toMatchObject({ verdict: "certified", proved: { steps: 700, kappa: [] } });
+  expect(certify(TIGHT, undefined, {}, 100)).toMatchObject({ verdict: "holds", proved: { steps: 100 } });
+});
+
+test("code that reads the horizon is proved at each one, and a fault at one of them is found", () => {
+  const horizons = [...Array.from({ length: 20 }, (_, i) => i + 1), 32, 64, 128, 256];
+  const reading = (long) =>
+    resolveSubject(
+      accelerated("reading", { step: (_, { horizon }) => (horizon === long ? 2.5 : 1 - 1 / (horizon + 1)) }),
+    );
+  expect(certify("L R^2 / t", reading(0))).toMatchObject({ verdict: "certified", proved: { steps: 256, horizons } });
+  expect(certify("L R^2 / t", reading(7)).verdict).not.toBe("certified");
+  const once = accelerated("once", { step: (_, { horizon }) => (horizon === 13 ? 2.5 : 1) });
+  expect(certify("L R^2 / t", resolveSubject(once))).toMatchObject({ verdict: "holds", proved: { steps: 12 } });
+});
+
+test("each corner of the ranges is proved, and not only their diagonal", () => {
+  const subject = resolveSubject({
+    name: "corner",
+    method: (x0, f, known, { a, b }) => accelerated("", { step: () => 1 + 2 * a * (1 - b) ** 4 }).method(x0, f, known),
+  });
+  const hyper = { a: { min: 0, max: 1 }, b: { min: 0, max: 1 } };
+  expect(certify("L R^2 / t", subject, { hyper }).outcome.details[1]).toContain("a = 1, b = 0");
+});
+
+test("code that leaves its coefficients late in the run is not certified", () => {
+  const late = {
+    name: "late",
+    *method(x, f, { L }) {
+      for (let t = 0; ; t++) {
+        const g = f.gradient(x);
+        x = x.map((xi, i) => xi - (t > 200 && Math.abs(g[i]) > 1e9 * L ? 0 : g[i] / L));
+        yield x;
+      }
+    },
+  };
+  expect(certify(TIGHT, resolveSubject(late)).reason).toMatch(/not linear in its gradients \(by oracle call 20\d/);
+});
+
+describe("a bound that is true for ten steps and false later", () => {
+  const gradient = { metric: "gradient-squared" };
+  const heavy = { learningRate: "1 / L", momentum: "(1 - 1 / sqrt(kappa))^2" };
+  const distance = { class: "smooth-strongly-convex", metric: "distance-squared", hyper: heavy };
+
+  test.each([
+    ["a wrong constant", "gd", "1.25 L gap0 / t", { ...gradient, class: "smooth", iterate: "best" }, 20],
+    ["a wrong power", "nesterov", "10 L^2 R^2 / t^3", gradient, 64],
+    ["the same behind a large constant", "nesterov", "1000 L^2 R^2 / t^3", gradient, 2048],
+    ["a missing logarithm", "subgradient", "2 G R / sqrt(T)", { class: "lipschitz-convex" }, 40],
+    ["a cycle", "heavy-ball", "10 kappa R^2 * (1 - 1 / (2 sqrt(kappa)))^t", distance, expect.any(Number)],
+  ])("is refuted by a witness that replays: %s", (_, name, bound, rest, steps) => {
+    const { outcome } = certify(bound, builtIn(name), rest);
+    expect(outcome.counterexample.question.steps).toEqual(steps);
+    expect(replayWitness(builtIn(name), JSON.parse(JSON.stringify(outcome.counterexample))).verdict).toBe("refuted");
+  });
+
+  test("is not certified while its proved ratio is heading past 1", () => {
+    const { verdict, reason, proved } = certify("10 L R^2 / (t * log(t + 1))");
+    expect([verdict, reason, proved.steps]).toEqual(["holds", expect.stringContaining("heading past 1"), 2048]);
+  });
+});
+
+describe.each([
+  ["on quadratics", "heavy-ball", "heavy-ball-quadratic/distance", 256],
+  ["on lipschitz-strongly-convex", "subgradient", "gd-lipschitz/strongly-convex", 256],
+  ["on one step", "gd", "gd-strongly-convex/gradient-squared-per-step", "all"],
+])("a bound %s", (_, name, id, steps) => {
+  const claim = builtIn(name).claims.find((one) => one.id === id);
+
+  test("is certified, and its certificate proves no lower one", async () => {
+    const { verdict, proved, certificate } = certifyBound(builtIn(name), claim);
+    expect([verdict, proved.steps]).toEqual(["certified", steps]);
+    const lower = {
+      ...certificate,
+      claim: { ...certificate.claim, bound: `${name === "gd" ? 0.9999 : 0.9} * ${claim.bound}` },
+    };
+    expect((await verifyCertificate(lower)).details[0]).toContain("it proves only");
+  });
+});
+
+test("a bound too small for a double is still compared", () => {
+  const tuned = { class: "quadratic", metric: "distance-squared", hyper: { learningRate: "2 / (mu + L)" } };
+  const bound = (power) => `((kappa - 1) / (kappa + 1))^(${power}) * R^2`;
+  expect(certify(bound("2 t"), undefined, tuned, 500).verdict).toBe("certified");
+  expect(certify(bound("2 t + max(0, t - 450)"), undefined, tuned, 500).proved).toBeUndefined();
 });
 
 describe("what is true at L = R = 1 alone is not certified", () => {

@@ -70,3 +70,21 @@ export const tripleMomentum = {
 export const silver = accelerated("silver", {
   step: (t) => 1 + (1 + Math.SQRT2) ** (Math.log2((t + 1) & -(t + 1)) - 1),
 });
+
+/** x⁺ = x + β(x − x₋) − α∇f(x + γ(x − x₋)), where each weight is a number or a function of t. */
+export function twoTerm({ alpha, beta, gamma }) {
+  const at = (weight, t) => (typeof weight === "function" ? weight(t) : weight);
+  return {
+    name: "two-term",
+    *method(x, f, known) {
+      const unit = known.L ? 1 / known.L : known.radius / known.lipschitz;
+      for (let t = 0, before = x; ; t++) {
+        const ahead = (by) => x.map((xi, i) => xi + at(by, t) * (xi - before[i]));
+        const [g, step] = [f.gradient(ahead(gamma)), at(alpha, t) * unit];
+        const z = ahead(beta).map((zi, i) => zi - step * g[i]);
+        [before, x] = [x, f.prox?.(z, step) ?? f.project?.(z) ?? z];
+        yield x;
+      }
+    },
+  };
+}

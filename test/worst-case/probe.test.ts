@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import tfjsMomentum from "../../examples/worst-case/tfjs-momentum.mjs";
-import { certifyClaim } from "../../src/checks/certify.js";
+import { certifyBound } from "../../src/checks/certify/bound.js";
 import { worstCase } from "../../src/run/worst-case.js";
 import { resolveSubject } from "../../src/subjects/resolve.js";
 import { accelerated, descent, heavyBall } from "./methods.js";
@@ -23,7 +23,7 @@ const changed = (change) => ({
 
 function certify(input) {
   const subject = resolveSubject(input);
-  return certifyClaim(subject, subject.claims[0], 1);
+  return certifyBound(subject, subject.claims[0]);
 }
 
 describe("code that is not linear is never certified", () => {

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { certifyClaim } from "../../src/checks/certify.js";
+import { certifyBound } from "../../src/checks/certify/bound.js";
 import { verifyCertificate, worstCase } from "../../src/run/worst-case.js";
 import { resolveClaim, resolveSubject } from "../../src/subjects/resolve.js";
 import { accelerated, descent } from "./methods.js";
@@ -24,7 +24,7 @@ const variant = (next, round = (value) => value) => ({
 
 function certify(input, name = "smooth-convex") {
   const subject = resolveSubject(input);
-  return certifyClaim(subject, resolveClaim(subject, { class: name, bound: "L R^2 / t" }), 1);
+  return certifyBound(subject, resolveClaim(subject, { class: name, bound: "L R^2 / t" }));
 }
 
 describe.each([

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { dot, norm, squaredDistance } from "../../src/math/vector.js";
-import { worstCase } from "../../src/run/worst-case.js";
+import { verifyCertificate, worstCase } from "../../src/run/worst-case.js";
 import { WORST_CASE_CLASSES } from "../../src/worst-case/question.js";
 import { memberOf } from "../../src/worst-case/witness.js";
 import { accelerated } from "./methods.js";
@@ -78,9 +78,12 @@ test("proof and witness meet, for any method, class, measure and start", async (
     fc.asyncProperty(settings, steps, momenta, async (options, step, momentum) => {
       const { metric, start } = options;
       const split = options.class.startsWith("co");
-      const mu = options.class.includes("strongly") ? 0.1 : undefined;
+      const mu = /strongly|quadratic/.test(options.class) ? 0.1 : undefined;
       fc.pre(!(metric === "gradient-squared" && (split || options.class === "lipschitz-convex")));
       fc.pre(!(start === "gap" && (split || (metric === "distance-squared" && !mu))));
+      // The inequalities of these two are necessary but not sufficient.
+      fc.pre(options.class !== "lipschitz-strongly-convex");
+      fc.pre(!(options.class === "quadratic" && /best|value/.test(options.iterate)));
       const subject = accelerated("any", { step: () => step, momentum: () => momentum });
       expect((await worstCase(subject, { ...options, mu, window: split ? "after" : "all" })).status).toBe("exact");
     }),
@@ -96,4 +99,42 @@ test("a worst case of 1e-18 keeps its relative accuracy", async () => {
     metric: "distance-squared",
   });
   expect(upper * 4 ** 30).toBeCloseTo(1, 6);
+});
+
+test("on quadratics the worst case is a polynomial's maximum, which may lie inside the interval", async () => {
+  // λ(1 − λ)^(2N)/2 is largest at λ = 1/(2N + 1).
+  const worst = await worstCase("gd", { class: "quadratic", mu: 0.001, steps: 10, hyper: { learningRate: "1 / L" } });
+  expect(worst).toMatchObject({ status: "exact", upper: expect.closeTo((20 / 21) ** 20 / 42, 8) });
+  expect(worst.witness.curvatures[0]).toBeCloseTo(1 / 21, 3);
+  expect((await verifyCertificate(worst.certificate, "gd")).verdict).toBe("certified");
+  worst.certificate.cases[0].upper *= 1 - 1e-6;
+  expect((await verifyCertificate(worst.certificate)).verdict).toBe("refuted");
+});
+
+test("on lipschitz-strongly-convex a run stays under a proved bound, which is under the textbook's", async () => {
+  const options = { class: "lipschitz-strongly-convex", mu: 0.2, steps: 6, iterate: "weighted-average" };
+  const { lower, upper, certificate } = await worstCase("subgradient", options);
+  expect(0 < lower && lower <= upper && upper < 2 / (0.2 * 7)).toBe(true);
+  expect((await verifyCertificate(certificate, "subgradient")).verdict).toBe("certified");
+});
+
+test("linear code whose terms cancel is not called non-linear", async () => {
+  const printed = {
+    name: "triple-momentum",
+    *method(u, f, { L, mu }) {
+      const rho = 1 - Math.sqrt(mu / L);
+      const beta = rho ** 2 / (2 - rho);
+      for (let before = u; ; ) {
+        const ahead = (by) => u.map((ui, i) => (1 + by) * ui - by * before[i]);
+        const g = f.gradient(ahead(beta / (1 + rho)));
+        [before, u] = [u, ahead(beta).map((ui, i) => ui - ((1 + rho) / L) * g[i])];
+        yield ahead(rho ** 2 / (1 - rho ** 2));
+      }
+    },
+  };
+  for (const mu of [0.5, 0.1, 0.01, 1e-3, 1e-4]) {
+    const options = { class: "smooth-strongly-convex", mu };
+    expect((await worstCase(printed, { ...options, steps: 4 })).upper).toBeLessThan(Number.POSITIVE_INFINITY);
+    expect((await worstCase(printed, { ...options, steps: "all" })).factor).toBeCloseTo((1 - Math.sqrt(mu)) ** 2, 4);
+  }
 });

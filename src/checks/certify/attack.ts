@@ -1,5 +1,6 @@
 import type { Outcome } from "../../contract/finding.js";
 import { UNIT_ROUNDOFF } from "../../contract/subject.js";
+import { tryRunning } from "../../execute/blame.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
 import { analyzeModel } from "../../worst-case/analyze.js";
 import { cycleHorizon } from "../../worst-case/attack/cycles.js";
@@ -11,7 +12,6 @@ import { type Coverage, identify } from "../../worst-case/identify.js";
 import { cycleCandidate } from "../../worst-case/linear-rate.js";
 import type { Place } from "../../worst-case/long/range.js";
 import { MAX_MODEL_CALLS } from "../../worst-case/model.js";
-import { tryRunning } from "../../execute/blame.js";
 import type { Question } from "../../worst-case/question.js";
 import type { Code } from "../../worst-case/run.js";
 import { type Attained, attempt, searchTextbook } from "../../worst-case/search.js";

@@ -59,7 +59,9 @@ export function replayWitness(subject: ResolvedSubject, input: unknown): Outcome
     return judged(swing !== undefined, { statement: describeClaim(claim), details: [fate, problem], claim });
   }
   const bounded = claim as BoundedClaim;
-  const ratio = attain(code, question, witness, units) / evaluateClaim(bounded, code, question, units, gap(x0));
+  // A solver shows only its trial points, and is judged by the best of them.
+  const judgedAt: Question = subject.solve ? { ...question, iterate: "best", window: "all" } : question;
+  const ratio = attain(code, judgedAt, witness, units) / evaluateClaim(bounded, code, question, units, gap(x0));
   const broken = ratio > 1 + tolerance;
   const fate = `${broken ? "Broken" : "Not broken"} at step ${question.steps}: the measure is ${formatNumber(ratio, 7)} times the bound.`;
   return judged(broken, { statement: describeBound(bounded), details: [fate, problem], claim, ratio });

@@ -1,10 +1,10 @@
 import { isStronglyConvex } from "../../contract/classes.js";
+import { tryRunning } from "../../execute/blame.js";
 import { untimed } from "../../execute/heartbeat.js";
 import { analyzeModel } from "../../worst-case/analyze.js";
 import { searchWalls } from "../../worst-case/attack/walls.js";
 import { type ProvableClaim, questionOfClaim } from "../../worst-case/claim.js";
 import { identify } from "../../worst-case/identify.js";
-import { tryRunning } from "../../execute/blame.js";
 import { faultOf, isWorstCaseClass, type Question } from "../../worst-case/question.js";
 import type { Code } from "../../worst-case/run.js";
 import type { Attained } from "../../worst-case/search.js";

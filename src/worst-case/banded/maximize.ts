@@ -16,16 +16,23 @@ function* feasiblePoints(program: BandedProgram, floor: number): Generator<Bande
   }
 }
 
-/** A strictly feasible point whose value is within `accuracy` of the maximum, or failing that the last that was reached. */
+interface Goal {
+  /** Relative to the maximum, or to `leastSize` if that is larger. */
+  accuracy: number;
+  leastSize?: number;
+  /** A maximum below this is of no use. */
+  floor?: number;
+}
+
+/** A strictly feasible point whose value is near the maximum, or failing that the last that was reached. */
 export function maximize(
   program: BandedProgram,
-  accuracy: number,
-  floor = Number.NEGATIVE_INFINITY,
+  { accuracy, leastSize = 0, floor = Number.NEGATIVE_INFINITY }: Goal,
 ): Vector | undefined {
   let found: Vector | undefined;
   for (const { y, gap, value } of feasiblePoints(program, floor)) {
     found = y.slice();
-    if (gap < accuracy * Math.abs(value)) break;
+    if (gap < accuracy * Math.max(leastSize, Math.abs(value))) break;
   }
   return found;
 }

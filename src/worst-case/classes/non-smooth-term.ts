@@ -63,8 +63,13 @@ export function requireProximal(program: Program, points: readonly ProxPoint[]):
   });
 }
 
-/** The non-smooth term at each result of a model's prox, and at x₀ if that is in its domain. */
-export function nonSmoothTerm(program: Program, { calls }: Model, startsInDomain: boolean): NonSmoothTerm {
+/** The non-smooth term at each result of a model's prox, and at x₀ if that is in its domain. A bare set has no values. */
+export function nonSmoothTerm(
+  program: Program,
+  { calls }: Model,
+  startsInDomain: boolean,
+  hasValues = true,
+): NonSmoothTerm {
   const results = calls.flatMap(({ at, step }, k) => {
     if (step === undefined) return [];
     const x = formOf([1], k + 1);
@@ -73,7 +78,16 @@ export function nonSmoothTerm(program: Program, { calls }: Model, startsInDomain
     return [{ name: `${k}`, coordinate: k + 1, x: program.vector(x), move, step, h: step ? program.newValue() : -1 }];
   });
   const start = startsInDomain
-    ? [{ name: "x0", coordinate: 0, x: program.vector(formOf([1])), move: ZERO, step: 0, h: program.newValue() }]
+    ? [
+        {
+          name: "x0",
+          coordinate: 0,
+          x: program.vector(formOf([1])),
+          move: ZERO,
+          step: 0,
+          h: hasValues ? program.newValue() : -1,
+        },
+      ]
     : [];
   const points = [...start, ...results];
   requireProximal(program, points);

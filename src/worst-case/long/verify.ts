@@ -21,7 +21,7 @@ import { hasProjection, isSplit, type Question, sameQuestion } from "../question
 import type { Code } from "../run.js";
 import { confirmSystem, ignoresHorizon, screen } from "../system/read.js";
 import { repeated } from "../system/settle.js";
-import { usesOnlyThePast } from "../system/system.js";
+import { stateSize } from "../system/system.js";
 import { restsUnderTilt } from "../system/tilt.js";
 import { isEndless, type LongProof } from "./proof.js";
 import { allowsAnyHorizon, firstStepOf, horizonsUpTo } from "./range.js";
@@ -50,8 +50,9 @@ function requireSoundSystem(proof: LongProof): void {
   const system = repeated(proof.system, question.steps);
   const steps = system.flatMap(({ calls }) => calls.flatMap(({ step }) => step ?? []));
   if (coverage.precision === "bfloat16") throw new Unprovable(`its code ${TOO_COARSE}`);
-  if (!usesOnlyThePast(system) || (isEndless(proof) && !proof.anyHorizon))
-    throw new Unprovable("its last step cannot be repeated");
+  const last = proof.system.length - 1;
+  const canRepeat = proof.anyHorizon && stateSize(system, last) === system[last].state.length;
+  if (isEndless(proof) && !canRepeat) throw new Unprovable("its last step cannot be repeated");
   if (isSplit(question) ? !restsUnderTilt(system) : steps.some((step) => step > 0 || !hasProjection(question))) {
     throw new Unprovable(
       isSplit(question) ? "its method would move away from a minimiser" : "its class has no such prox",
@@ -154,7 +155,10 @@ export function confirmProofs(subject: Subject, proofs: readonly LongProof[], sc
     const { question, anyHorizon } = proof;
     const system = repeated(proof.system, question.steps);
     confirmSystem(code, question, system, coverage, proof !== longest);
-    const shorter = anyHorizon && proof === longest ? horizonsUpTo(question.steps).slice(0, -1) : [];
+    const shorter =
+      anyHorizon && !proofs.some((other) => other.anyHorizon && other.question.steps > question.steps)
+        ? horizonsUpTo(question.steps).slice(0, -1)
+        : [];
     if (!ignoresHorizon(code, question, system, coverage.precision, shorter))
       throw new NotFixedStep("reads the horizon");
     return { ...proof, coverage: { ...coverage, horizons: [question.steps] } };

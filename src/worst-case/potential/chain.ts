@@ -157,7 +157,10 @@ function formulateChain(layout: Layout, goal: ChainGoal): { banded: BandedProgra
 /** The best chain that the solver finds, not yet verified, or none if it reaches no feasible point. */
 export function findChain(layout: Layout, goal: ChainGoal): Chain | undefined {
   const { banded, variables, units } = formulateChain(layout, goal);
-  const y = maximize(banded, CHAIN_ACCURACY, goal.checkpoints.length > 0 ? 0 : undefined);
+  const y = maximize(banded, {
+    accuracy: CHAIN_ACCURACY,
+    ...(goal.checkpoints.length > 0 ? { floor: 0 } : { leastSize: 1 }),
+  });
   if (!y) return undefined;
   const valuesOf = (indices: number[]): number[] => indices.map((index) => y[index]);
   return variables.map(({ weights, exponent, multipliers, measure }, t) => ({

@@ -28,7 +28,7 @@ export function findContractions(layout: Layout): Contraction[] | undefined {
     addTerms(constraint, link.before, [factor], 1);
     addTerms(constraint, link.after, [CONSTANT], -1);
     banded.require(constraint);
-    const y = maximize(banded, FACTOR_ACCURACY);
+    const y = maximize(banded, { accuracy: FACTOR_ACCURACY });
     if (!y) return undefined;
     contractions.push({ factor: y[factor], multipliers: multipliers.map((index) => y[index]) });
   }

@@ -76,7 +76,7 @@ function boundByStart(link: Link, weights: readonly number[]): number[] | undefi
   for (const [k, cells] of terms.after.entries()) constraint.addAll(CONSTANT, cells, -weights[k] / size);
   for (const [k, limit] of terms.limits.entries()) banded.objective[multipliers[k]] = -limit;
   banded.require(constraint);
-  const y = maximize(banded, CONSTANT_ACCURACY);
+  const y = maximize(banded, { accuracy: CONSTANT_ACCURACY });
   return y && multipliers.map((index) => size * y[index]);
 }
 

@@ -1,7 +1,7 @@
 import { MAX_ORDER } from "../banded/cone.js";
 import type { Interpolation, Sample } from "../classes/interpolation.js";
 import { type ProxPoint, requireProximal } from "../classes/non-smooth-term.js";
-import { interpolate, isAnchored } from "../formulate.js";
+import { hasSet, interpolate, isAnchored } from "../formulate.js";
 import { type Expression, type Form, formOf, Program, squared, times, ZERO } from "../program.js";
 import { hasProjection, isLipschitz, isSplit, type Question } from "../question.js";
 import { proxBehindIterate, type Row, type System, stateSize } from "../system/system.js";
@@ -148,7 +148,7 @@ export class Window {
     const { question } = this.layout;
     const answer = this.program.newBasisVector();
     const u = question.mu > 0 ? [...answer, ...times(-question.mu, x)] : answer;
-    const isOutside = isLipschitz(question) && hasProjection(question) && !isFeasible;
+    const isOutside = hasSet(question) && !isFeasible;
     return { answer, sample: this.samples.push({ name: "", x, u, isOutside }) - 1 };
   }
 

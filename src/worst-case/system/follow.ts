@@ -16,22 +16,16 @@ interface Seen {
   step?: number;
 }
 
-/** The most by which one step can magnify the rounding of its terms. */
-function magnificationOf(system: System): number {
+function largestWeightOf(system: System): number {
   let most = 1;
   for (const { calls, move, state } of system) {
-    for (const row of [...calls.map(({ at }) => at), move, ...state]) {
-      most = Math.max(
-        most,
-        row.reduce((sum, weight) => sum + Math.abs(weight), 0),
-      );
-    }
+    for (const row of [...calls.map(({ at }) => at), move, ...state]) most = Math.max(most, ...row.map(Math.abs));
   }
   return most;
 }
 
-/** Past this magnification, allowing for it would hide real differences between methods. */
-const MOST_MAGNIFICATION = 100;
+/** A system's weights are themselves fitted, and their errors add to the code's own rounding. */
+const FITTED = 4;
 
 /** Throws `NotFixedStep` unless the code does what the system predicts, at every call and iterate of each trial. */
 export function requireFollowing(
@@ -41,8 +35,8 @@ export function requireFollowing(
   precision: Precision,
   trials: readonly Trial[],
 ): void {
-  const magnification = Math.min(MOST_MAGNIFICATION, magnificationOf(system));
-  for (const trial of trials) follow(code, question, system, precision, magnification, trial);
+  const largestWeight = largestWeightOf(system);
+  for (const trial of trials) follow(code, question, system, precision, largestWeight, trial);
 }
 
 function follow(
@@ -50,7 +44,7 @@ function follow(
   question: Question,
   system: System,
   precision: Precision,
-  magnification: number,
+  largestWeight: number,
   trial: Trial,
 ): void {
   const inputs = new TrialInputs(trial, question, code.seed);
@@ -85,7 +79,7 @@ function follow(
     throw new NotFixedStep(inputs.describeDeparture(made));
   };
   const compare = (actual: Vector, predicted: Vector, row: Row, terms: readonly Vector[], tilted = 0): void => {
-    const tolerance = magnification * allowance(precision, made);
+    const tolerance = FITTED * allowance(precision, made, largestWeight);
     for (let i = 0; i < dimension; i++) {
       let size = Math.max(Math.abs(predicted[i]), Math.abs(start[i]));
       for (let k = 0; k < row.length; k++) size += Math.abs(row[k] * terms[k][i]);
@@ -103,7 +97,7 @@ function follow(
     compare(call.at, point, row, terms, step);
     if (step && call.step !== undefined) {
       const miss = Math.abs(call.step * units.curvature - step);
-      if (!(miss <= magnification * allowance(precision, made) * Math.max(1, step))) depart();
+      if (!(miss <= FITTED * allowance(precision, made, largestWeight) * Math.max(1, step))) depart();
     }
     return call.answer;
   });

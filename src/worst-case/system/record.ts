@@ -56,9 +56,13 @@ const NO_STEP = 1e-14;
 export function record(code: Code, question: Question): Recording {
   const recording = recordFrom(code, question, 1);
   const { iterates, steps } = recording;
-  const shares = steps.slice(0, 2).flatMap((calls, t) =>
-    [...calls.map(({ at }) => at), iterates[t + 1]].map((point) => Math.sqrt(squaredDistance(point, iterates[t])) / norm(iterates[0])),
-  );
+  const shares = steps
+    .slice(0, 2)
+    .flatMap((calls, t) =>
+      [...calls.map(({ at }) => at), iterates[t + 1]].map(
+        (point) => Math.sqrt(squaredDistance(point, iterates[t])) / norm(iterates[0]),
+      ),
+    );
   const share = shares.find((one) => one > NO_STEP) ?? 1;
   return share < SHORT_STEP ? recordFrom(code, question, share) : recording;
 }
