@@ -62,7 +62,7 @@ export function withCertification(sampled: Outcome, certification: Certification
   return {
     ...sampled,
     verdict,
-    details: reason ? [...sampled.details, reason, ...details] : [...details, ...sampled.details],
+    details: reason ? [...sampled.details, ...details, reason] : [...details, ...sampled.details],
     plots,
     ...(proved && { proved }),
     ...(certificate !== undefined && { certificate }),

@@ -6,6 +6,7 @@ import { parseData } from "../../contract/stored.js";
 import { formatNumber } from "../../math/format.js";
 import { InputError } from "../../math/input-error.js";
 import { norm } from "../../math/vector.js";
+import { oracleOf } from "../../problems/problem.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
 import { lastingSwing } from "../../worst-case/attack/cycles.js";
 import { CLOSED } from "../../worst-case/bounds.js";
@@ -13,7 +14,7 @@ import { type BoundedClaim, evaluateClaim } from "../../worst-case/claim.js";
 import { describeSwing } from "../../worst-case/linear-rate.js";
 import { MAX_PROVED_STEPS } from "../../worst-case/long/proof.js";
 import { isLipschitz, type Question, questionSchemaUpTo, UNIT, type Units } from "../../worst-case/question.js";
-import { attain, type Code, describeSettings, settingsShape } from "../../worst-case/run.js";
+import { attain, type Code, describeSettings, iteratesOf, settingsShape } from "../../worst-case/run.js";
 import { describeWitness, memberOf, witnessSchema } from "../../worst-case/witness.js";
 
 const counterexampleSchema = z.object({
@@ -47,7 +48,8 @@ export function replayWitness(subject: ResolvedSubject, input: unknown): Outcome
   const question = { ...counterexample.question, metric, iterate, window, count };
   if (question.class !== claim.class) throw new InputError("The counterexample is damaged: it names two classes.");
   const code: Code = { ...counterexample, subject };
-  const { x0, gap } = memberOf(question, witness);
+  const member = memberOf(question, witness);
+  const { x0, gap } = member;
   const units = question.start.distance === 1 ? UNIT : { length: norm(x0), curvature: 1 };
   const problem = describeProblem(counterexample, question, units);
   const judged = (broken: boolean, outcome: Omit<Outcome, "verdict">): Outcome =>
@@ -59,10 +61,11 @@ export function replayWitness(subject: ResolvedSubject, input: unknown): Outcome
     return judged(swing !== undefined, { statement: describeClaim(claim), details: [fate, problem], claim });
   }
   const bounded = claim as BoundedClaim;
-  // A solver shows only its trial points, and is judged by the best of them.
+  // A solver shows only its trial points, and is judged by the best of them, up to the step at which it returns.
   const judgedAt: Question = subject.solve ? { ...question, iterate: "best", window: "all" } : question;
   const ratio = attain(code, judgedAt, witness, units) / evaluateClaim(bounded, code, question, units, gap(x0));
-  const broken = ratio > 1 + tolerance;
+  const hasReturned = subject.solve && !iteratesOf(code, question, x0, oracleOf(member, code.seed), units).regular;
+  const broken = ratio > 1 + tolerance && !hasReturned;
   const fate = `${broken ? "Broken" : "Not broken"} at step ${question.steps}: the measure is ${formatNumber(ratio, 7)} times the bound.`;
   return judged(broken, { statement: describeBound(bounded), details: [fate, problem], claim, ratio });
 }
