@@ -61,7 +61,10 @@ describe("code that is not linear is never certified", () => {
   });
 
   test.each(Object.keys(CHANGES))("%s", (name) => {
-    expect(certify(changed(CHANGES[name]))).toMatchObject({ verdict: "holds", reason: expect.stringMatching(/the code/) });
+    expect(certify(changed(CHANGES[name]))).toMatchObject({
+      verdict: "holds",
+      reason: expect.stringMatching(/the code/),
+    });
   });
 
   test("a late restart gets a search, labelled as a lower bound", async () => {
