@@ -66,11 +66,14 @@ const LINES = {
   "a validation between the steps": (t, y, v) => `step ${t} loss ${y}${every(4, t, `\nstep ${t + 1} val loss ${v}`)}`,
   "a result in other words": (t, y) =>
     `iterations: ${t}, training error: ${y}${every(40, t, `\n{ error: ${y}, iterations: 40 }`)}`,
+  "a level that varies": (t, y) => `${t % 3 ? "INFO" : "WARNING"} Epoch ${t} loss ${y}`,
+  "one remark or another": (t, y) => `Epoch ${t} ${t % 3 ? "(no improvement)" : "(improved)"} loss ${y}`,
+  "a remark under a heading": (t, y) => `Epoch ${t}\n${every(3, t, "(new best) ")}loss ${y}`,
+  "another loss at some steps": (t, y, v) => `step ${t} loss ${y}${every(4, t, `\nstep ${t + 1} aux loss ${v}`)}`,
   underscores: (t, y) => `step_${t}_loss_${y}`,
   "a loss in a file's name": (t, y, v) => `epoch ${t} mse ${y}\nSaved model_loss_${v}.pt`,
   "a message in a record": (t, y) => JSON.stringify({ level: 30, time: 1.7e12 + t, msg: `epoch ${t} loss ${y}` }),
   "a cost called J": (t, y, v) => `it=${t} J=${y} |grad|=${v}`,
-  "a rounded fraction of an epoch": (t, y) => `{'loss': '${y}', 'epoch': '${(t / 30).toFixed(2)}'}`,
   "a checkpoint message": (t, y) => `Epoch ${t} loss ${y}${every(3, t, `\nSaved model at epoch ${t} with loss ${y}`)}`,
   "a mark on some lines": (t, y, v) => `Epoch ${t} loss ${y}${every(2, t, ` val_loss ${v} *`)}`,
   "a total and its parts": (t, y, v) => `step ${t} recon loss: ${v} kl loss: 0.5 total loss: ${y}`,
@@ -152,6 +155,7 @@ const TABLES = {
     "┌───┬───┐\n│ (index) │ epoch │ loss │ acc │\n├───┼───┤",
     (t, y, v) => `│ ${t - 1} │ ${t} │ '${y}' │ ${v} │`,
   ],
+  "names of two words": ["Epoch Val Loss Train Loss", (t, y, v) => `${t} ${v} ${y}`],
   fastai: ["epoch     train_loss  valid_loss  accuracy  time", (t, y, v) => `${t}    ${y}    ${v}    0.8    00:12`],
   "a message among the rows": ["step loss lr", (t, y) => `${every(20, t, "now reducing rate\n")}${t} ${y} 0.1`],
   "a long preamble": [
@@ -186,6 +190,11 @@ describe("the training loss is taken from", () => {
       `Done.\n{'acc': [${STEPS.map((t) => 1 - 1 / t).join(", ")}], 'loss': [${STEPS.map(loss).join(", ")}]}\n`,
     ));
 
+  test("a list of dictionaries or tuples, printed whole", async () => {
+    await expectLoss(`[${STEPS.map((t) => `{'step': ${t}, 'loss': ${loss(t)}}`).join(", ")}]\n`);
+    await expectLoss(`[${STEPS.map((t) => `(${t}, ${loss(t)})`).join(", ")}]\n`);
+  });
+
   test("PowerShell's UTF-16, and text with other line ends", async () => {
     const text = print(LINES["Keras 3, then an evaluation"]);
     await expectLoss(`\ufeff${text.replace(/\r|\n/g, "\r\n")}`, {}, "utf16le");
@@ -212,6 +221,11 @@ describe("the training loss is taken from", () => {
 test("generated text between the losses is passed over, however much it varies", () => {
   const text = (t) => Array.from({ length: 150 }, (_, i) => `word${t}x${i} ${"and 5 ".repeat(1 + (i % 3))}`).join("\n");
   return expectLoss(print((t, y) => `step ${t} loss ${y}\n${text(t)}`));
+});
+
+test("fractions of an epoch are steps", async () => {
+  const log = await readLog(stream(print((t, y) => `{'loss': '${y}', 'epoch': '${t / 20}'}`)), {});
+  expect([...log.steps]).toEqual(STEPS.map((t) => t / 20));
 });
 
 test("thousands separators are read in losses and in steps", async () => {

@@ -1,6 +1,6 @@
 import { HELD_OUT_WORDS, isLoss, LOSS_WORD, STEP_WORD } from "./names.js";
 import { parseNumber, provenNotation } from "./numbers.js";
-import { continues, type Shape, shapeOf } from "./shapes.js";
+import { type Shape, shapeOf } from "./shapes.js";
 import type { Sheet } from "./sheet.js";
 
 // A printed line is its text with the numbers blanked, and each blank is a series named by the words around it.
@@ -19,11 +19,12 @@ const NUMBER = {
   comma: String.raw`\d+(?:\.\d{3})*(?:,\d+)?`,
 };
 const SECTION = new RegExp(String.raw`^\W*(?:\w+ )?(${HELD_OUT_WORDS})(?: \w+)?\W*$`, "i");
+/** A list of dictionaries or tuples on one line is read as a line for each. */
+const RECORDS = /^\[[{(].*/gm;
+const apart = (list: string): string => list.replace(/(?<=[})]), (?=[{(])/g, "\n");
 const SENTENCE = /^\s*\w+ing |[.:!]\s*$/;
 /** Past a quarter of this many shapes, a new one that speaks of no loss or step is free text. */
 const MAX_SHAPES = 20_000;
-/** A line with a remark is compared with this many of the latest shapes that have a loss. */
-const RECENT = 20;
 /** A longer line is a dump of settings or of data. */
 const MAX_LINE = 8000;
 /** A shape gets a pattern of its own once this many lines have had it. */
@@ -46,12 +47,13 @@ export async function readPrinted(head: string, blocks: AsyncIterable<string>, s
   );
   const shapes = new Map<string, Shape>();
   let [header, section, rows, started] = ["", "", 0, false];
-  let withLoss: Shape[] = [];
   let last: Shape | undefined;
   const take = (shape: Shape, numbers: string[], line: string): void => {
-    const { slots, pass, latest } = shape;
-    if (latest.length === 0 || (pass?.totalAt && numbers[pass.totalAt] !== latest[pass.totalAt])) {
-      const kind = `${shape.kind} ${numbers[pass?.totalAt ?? -1]}`;
+    const { slots, pass } = shape;
+    const total = pass?.totalAt ? numbers[pass.totalAt] : "";
+    if (total !== shape.total) {
+      const kind = `${shape.kind} ${total}`;
+      shape.total = total;
       shape.series = slots.map((slot, i) =>
         sheet.find(slot.name, i + 1, kind, { ...slot, notation, total: parseNumber(numbers[slot.totalAt ?? -1]) }),
       );
@@ -62,7 +64,6 @@ export async function readPrinted(head: string, blocks: AsyncIterable<string>, s
     if (shape.isRow) rows++;
     if ((section || !started) && slots.some((slot) => slot.role === "counter" || isLoss(slot)))
       [section, started] = ["", true];
-    shape.latest = numbers;
     last = shape;
   };
   /** A line with no numbers may name a phase, or head a table. */
@@ -74,19 +75,11 @@ export async function readPrinted(head: string, blocks: AsyncIterable<string>, s
     [header, rows, last] = [line, 0, undefined];
     shapes.clear();
   };
-  const learn = (key: string, parts: string[], numbers: string[]): Shape | undefined => {
+  const learn = (key: string, parts: string[]): Shape | undefined => {
     const relevant = LOSS_WORD.test(key) || STEP_WORD.test(key) || key.includes(sheet.options.column ?? "loss");
     if (started && shapes.size > MAX_SHAPES / 4 && /\p{L}{3}/u.test(key) && !relevant) return undefined;
     if (shapes.size >= MAX_SHAPES) shapes.clear();
-    const fresh = shapeOf(parts, section, header);
-    const hasLoss = fresh.slots.some(isLoss);
-    const shape = (hasLoss && withLoss.findLast((earlier) => continues(earlier, fresh, numbers))) || fresh;
-    if (hasLoss && shape === fresh) withLoss = [...withLoss.slice(-RECENT), fresh];
-    // The series are named after the line that has no remark.
-    if (fresh.words.length < shape.words.length) {
-      shape.words = fresh.words;
-      for (const [i, slot] of fresh.slots.entries()) Object.assign(shape.series[i], slot);
-    }
+    const shape = shapeOf(parts, section, header);
     shapes.set(key, shape);
     return shape;
   };
@@ -96,7 +89,7 @@ export async function readPrinted(head: string, blocks: AsyncIterable<string>, s
     for (let i = 0; i < parts.length; i += 2) key += parts[i] + (parts[i + 1] === undefined ? "\n" : "\0");
     const numbers = ["", ...parts.filter((_, i) => i % 2 === 1)];
     if (parts.length === 1) takeWords(parts[0]);
-    const shape = parts.length > 1 && (shapes.get(key) ?? learn(key, parts, numbers));
+    const shape = parts.length > 1 && (shapes.get(key) ?? learn(key, parts));
     if (!shape) {
       if (line.trim() !== "") sheet.skip("no value");
       return;
@@ -106,7 +99,7 @@ export async function readPrinted(head: string, blocks: AsyncIterable<string>, s
     take(shape, numbers, line);
   };
   for await (const text of blocks) {
-    for (const line of text.split("\n")) {
+    for (const line of (text.includes("[") ? text.replace(RECORDS, apart) : text).split("\n")) {
       // Most lines have the shape that came after the last one before, and its own pattern is the quickest to match.
       const expected = section === "" ? last?.next : undefined;
       const numbers = expected?.pattern?.exec(line);

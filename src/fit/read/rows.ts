@@ -62,12 +62,10 @@ export function withoutRedraws(values: Float64Array, counts: Float64Array, epoch
 }
 
 /** The first of the counters that numbers the rows nearly as well as any. Many rows to an epoch are not numbered by it. */
-export function chooseStep(counters: Series[], loss: Series, printed: boolean): Series | undefined {
+export function chooseStep(counters: Series[], loss: Series): Series | undefined {
   const moves = counters.map((series) => {
     const steps = align(series, loss);
     const { rises, falls, whole } = trendOf(steps);
-    // A printed fraction of an epoch is rounded, so the rows are spaced more truly than it is.
-    if (printed && series.order === EPOCH && !whole && falls === 0) return 0;
     let [given, repeats] = [0, 0];
     for (let i = 0; i < loss.count; i++) {
       if (!Number.isNaN(steps[i])) given++;

@@ -1,8 +1,9 @@
-import { BATCH, HELD_OUT_WORDS, isLoss, meaningOf, SUMMARY, words } from "./names.js";
+import { BATCH, isLoss, meaningOf, PHASE_WORDS, words } from "./names.js";
 import type { Series } from "./sheet.js";
 import { nameSlots, type Slot } from "./slots.js";
 
-const ANOTHER_LOSS = new RegExp(String.raw`\b(${HELD_OUT_WORDS})\b|${SUMMARY.source}|total`);
+/** What may stand between the names in a header. The last is any space but that of "Train Loss". */
+const GAPS = [/\s*\|\s*/, /\s{2,}|\t/, /\s+/, /,\s*/, new RegExp(String.raw`(?<!\b(?:${PHASE_WORDS}))\s+`, "i")];
 const BAR = /%\s?\||[━█]|\[[=>.]{10,}\]|^\W*#\/# .*\/step|#it \[/;
 const DATE_WORDS = /\b(mon|tue|wed|thu|fri|sat|sun|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|eta|\w*\d\w*)\b/g;
 
@@ -10,13 +11,12 @@ const DATE_WORDS = /\b(mon|tue|wed|thu|fri|sat|sun|jan|feb|mar|apr|may|jun|jul|a
 export interface Shape {
   kind: string;
   slots: Slot[];
-  words: string[];
   isRow: boolean;
   isBar: boolean;
   /** The count within a pass, whose total tells the training's lines from the validation's. */
   pass?: Slot;
-  /** The numbers of the latest line that had the shape, and the series that took them. */
-  latest: string[];
+  /** The total on the latest line that had the shape, and the series that took its numbers. */
+  total?: string;
   series: Series[];
   seen: number;
   pattern?: RegExp;
@@ -27,7 +27,7 @@ export interface Shape {
 function splitHeader(header: string, fields: number, line: string): string[] | undefined {
   // pandas prints its index to the left of the first name.
   const indexed = header.search(/\S/) > line.search(/(?<=\S)\s/);
-  const splits = [/\s*\|\s*/, /\s{2,}|\t/, /\s+/, /,\s*/].map((gap) => {
+  const splits = GAPS.map((gap) => {
     const names = header.replace(/^[\s#|]+|[\s|]+$/g, "").split(gap);
     return indexed && names.length === fields - 1 ? ["", ...names] : names;
   });
@@ -61,17 +61,5 @@ export function shapeOf(parts: string[], section: string, header: string): Shape
   );
   const counted = counters.map(({ name }) => (name.startsWith("column ") ? "" : words(name)));
   const kind = isRow ? "row" : `${opening.replace(DATE_WORDS, "").replace(/ /g, "")} ${counted}`;
-  const unused = { latest: [], series: [], seen: 0 };
-  return { kind, slots, words: blanked.match(/\p{L}+/gu) ?? [], isRow, isBar: BAR.test(blanked), pass, ...unused };
-}
-
-/** Whether a line is the next of an earlier shape's, but for a remark such as "(new best)" that only one of them has. */
-export function continues(earlier: Shape, shape: Shape, numbers: string[]): boolean {
-  const [fewer, more] = [earlier.words, shape.words].sort((a, b) => a.length - b.length);
-  const remark = words(more.filter((word) => !fewer.includes(word)).join(" "));
-  const [before, now] = [earlier, shape].map(({ slots }) => slots.map(({ at, role }) => at + role).join());
-  const rises = ({ at, role }: Slot, i: number): boolean =>
-    (i === 0 || role === "counter") && /^\d+$/.test(numbers[at]) && Number(numbers[at]) > Number(earlier.latest[at]);
-  const remarked = remark !== "" && !ANOTHER_LOSS.test(remark) && fewer.every((word) => more.includes(word));
-  return remarked && before === now && shape.slots.some(rises);
+  return { kind, slots, isRow, isBar: BAR.test(blanked), pass, series: [], seen: 0 };
 }

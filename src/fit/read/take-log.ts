@@ -4,6 +4,7 @@ import { numberThrough } from "../restarts.js";
 import type { Logged } from "../steps.js";
 import { behaviourOf, chooseLoss, findSeries, listSeries, trendOf } from "./choose.js";
 import { EPOCH, isLoss, OBJECTIVE } from "./names.js";
+import { joinRemarked } from "./remarks.js";
 import { align, chooseStep, type Filter, unmix, withoutRedraws } from "./rows.js";
 import { isNamed, type Series, type Sheet, sampleOf } from "./sheet.js";
 
@@ -23,7 +24,8 @@ export interface Log extends Logged {
 /** The loss against its steps. */
 export function takeLog(sheet: Sheet): Log {
   const { file, options, layout } = sheet;
-  const all = listSeries(sheet);
+  const printed = layout === "printed";
+  const all = printed ? joinRemarked(listSeries(sheet)) : listSeries(sheet);
   const loss = chooseLoss(all, sheet);
   const logged = loss.count;
   const near = all.filter((each) => each !== loss && each.count > 0 && [loss.run, ""].includes(each.run));
@@ -58,7 +60,6 @@ export function takeLog(sheet: Sheet): Log {
   for (const label of own.filter(({ role }) => role === "label"))
     keep("another series", unmix(label, loss, named[0] ?? unnamed[0], file));
 
-  const printed = layout === "printed";
   const headings = near.filter(
     (each) => printed && each.kind !== loss.kind && each.role === "counter" && each.count > 1,
   );
@@ -73,7 +74,7 @@ export function takeLog(sheet: Sheet): Log {
   const sure = named.filter(({ order }) => order <= EPOCH);
   let step = options.stepColumn && options.stepColumn !== "none" ? lookUp(options.stepColumn) : undefined;
   for (const group of [sure, heading ? [heading] : [], [...named, ...unnamed], headings.slice(0, 8)])
-    if (!options.stepColumn) step ??= chooseStep(group, loss, printed);
+    if (!options.stepColumn) step ??= chooseStep(group, loss);
 
   // In a table, an empty cell still stands for a step.
   const spaced = layout === "table" && loss.count === logged;
