@@ -9,6 +9,8 @@ import type { Objective } from "../problems/problem.js";
 export interface Iterate {
   x: Vector;
   g: Vector;
+  /** The length of the direction that it left along, before any search. */
+  fullStep?: number;
 }
 
 /** One account of a subject's steps so far: a variant of the algorithm, with the state that it would be in. */
@@ -27,12 +29,15 @@ export interface Option {
 
 export interface DirectionRule {
   formula: string;
+  /** Whether it divides by products of the last step and gradients. */
+  divides?: boolean;
   start(objective: Objective): Hypothesis[];
   /** Whether the algorithm leaves the direction at the end of this path to the implementation. */
   isFree?(path: Iterate[], objective: Objective): boolean;
 }
 
 export const RESTART = "restart";
+export const FULL_MEMORY = "full memory";
 
 /** The distance between two directions, as unit vectors: the angle, when that is small. */
 export function misfit(p: Vector, q: Vector): number {
@@ -47,7 +52,7 @@ function memoryless(name: string, direction: (here: Iterate) => Vector): Hypothe
 
 type Pair = Pick<Step, "s" | "y">;
 
-function pairOf(here: Iterate, last: Iterate): Pair {
+export function pairOf(here: Iterate, last: Iterate): Pair {
   return { s: combine(1, here.x, -1, last.x), y: combine(1, here.g, -1, last.g) };
 }
 
@@ -103,53 +108,63 @@ function quasiNewtonParts(pairs: readonly Pair[], g: Vector): [Vector, Vector] {
   return [A, B];
 }
 
-/** Powell's damping changes the update when s·y is below this share of |s·g|; others skip it or start afresh. */
+/** Powell's damping changes the update when s·y is below this share of s·Bs; others skip it or start afresh. */
 const POOR_CURVATURE = 0.2;
 /** A step pins γ down if doubling γ would turn its direction by this angle. */
 const TELLING_ANGLE = 0.02;
 
 function isPoor({ s, y }: Pair, last: Iterate): boolean {
-  return dot(s, y) < POOR_CURVATURE * Math.abs(dot(s, last.g));
+  // With s = a·p and Bp = −g, s·Bs = a·|s·g|.
+  const a = Math.max(1, norm(s) / (last.fullStep ?? Infinity));
+  return dot(s, y) < POOR_CURVATURE * a * Math.abs(dot(s, last.g));
 }
 
+/** How many pairs are kept. One that is `unknown` has not overflowed yet, and may turn out to be any number. */
+type Memory = number | "unknown";
+
 /** H₀ = γI, where γ is any positive constant or, with a limited memory, is renewed from the latest step. */
-function quasiNewton(memory: number, pairs: readonly Pair[] = [], gamma?: number): Hypothesis {
-  const name = memory < Infinity ? `memory ${memory}` : "full memory";
+function quasiNewton(memory: Memory, pairs: readonly Pair[] = [], gamma?: number): Hypothesis {
   return {
     key: `${memory} ${pairs.length}`,
     options(here, last, u) {
       const restart = { name: RESTART, direction: combine(-1, here.g), next: quasiNewton(memory) };
       if (!last) return [restart];
       const pair = pairOf(here, last);
-      const using = (kept: readonly Pair[]): Option[] => {
+      const using = (kept: readonly Pair[], size = memory): Option[] => {
         if (kept.length === 0) return [];
         const [A, B] = quasiNewtonParts(kept, here.g);
         const { s, y } = kept[kept.length - 1];
-        const gammas = memory < Infinity ? [dot(s, y) / dot(y, y), dot(s, s) / dot(s, y)] : [];
+        const gammas = size === Infinity ? [] : [dot(s, y) / dot(y, y), dot(s, s) / dot(s, y)];
         if (gamma === undefined) {
           const [a, b] = regress([A, B], u).coefficients;
           gammas.push(1, a / b);
         } else gammas.push(gamma);
+        const name = Number.isFinite(size) ? `memory ${size}` : FULL_MEMORY;
         return gammas
           .filter((each) => each > 0)
           .map((each) => {
             const direction = combine(each, A, 1, B);
             const isTelling = misfit(direction, combine(2 * each, A, 1, B)) > TELLING_ANGLE;
-            return { name, direction, next: quasiNewton(memory, kept, isTelling ? each : gamma) };
+            return { name, direction, next: quasiNewton(size, kept, isTelling ? each : gamma) };
           });
       };
-      const updated = using([...pairs, pair].slice(-memory));
-      return isPoor(pair, last) ? [...updated, ...using(pairs), restart] : updated;
+      const all = [...pairs, pair];
+      const updated =
+        memory === "unknown" ? [...using(all), ...using(all.slice(1), pairs.length)] : using(all.slice(-memory));
+      if (isPoor(pair, last)) return [...updated, ...using(pairs), restart];
+      // Older books start afresh after every d steps.
+      return memory === Infinity && all.length >= u.length ? [...updated, restart] : updated;
     },
   };
 }
 
 const hasPoorStep = (path: Iterate[]): boolean => path.slice(1).some((to, k) => isPoor(pairOf(to, path[k]), path[k]));
 
-/** No run is followed for longer, so a larger memory behaves as this one. */
-export const MAX_FOLLOWED = 12;
-
-const conjugateRule: DirectionRule = { formula: "p = −g + βp, for one of the known β", start: () => [conjugate()] };
+const conjugateRule: DirectionRule = {
+  formula: "p = −g + βp, for one of the known β",
+  divides: true,
+  start: () => [conjugate()],
+};
 
 export const DIRECTION_RULES: Record<string, DirectionRule> = {
   "steepest-descent": {
@@ -169,10 +184,16 @@ export const DIRECTION_RULES: Record<string, DirectionRule> = {
   },
   cg: conjugateRule,
   "linear-cg": conjugateRule,
-  bfgs: { formula: "p = −Hg, with H from the BFGS update", start: () => [quasiNewton(Infinity)], isFree: hasPoorStep },
+  bfgs: {
+    formula: "p = −Hg, with H from the BFGS update",
+    divides: true,
+    start: () => [quasiNewton(Infinity)],
+    isFree: hasPoorStep,
+  },
   lbfgs: {
     formula: "p = −Hg, with H from BFGS updates with the latest steps",
-    start: () => Array.from({ length: MAX_FOLLOWED }, (_, m) => quasiNewton(m + 1)),
+    divides: true,
+    start: () => [quasiNewton("unknown")],
     isFree: hasPoorStep,
   },
 };

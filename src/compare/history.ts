@@ -18,6 +18,7 @@ export interface History extends Visits {
 
 export interface Limits {
   calls: number;
+  isEnough?(x: Vector): boolean;
   /** These two bind a `method` alone. */
   steps?: number;
   until?(x: Vector): boolean;
@@ -43,10 +44,10 @@ function roundoffOf(subject: ResolvedSubject, visits: Visit[], x0: ArrayLike<num
 }
 
 export function record(subject: ResolvedSubject, { objective, x0, hyper, known = {} }: Setup, limits: Limits): History {
-  const { calls, until } = limits;
+  const { calls, until, isEnough } = limits;
   const steps = subject.solve ? calls : (limits.steps ?? calls);
   const run = { x0: Float64Array.from(x0), oracle: oracleOf(objective, 0), known, hyper: hyper as Hyper, steps };
-  const seen = execute(subject, { ...run, count: "iterations", calls, until });
+  const seen = execute(subject, { ...run, count: "iterations", calls, until, isEnough });
   return { ...seen, roundoff: roundoffOf(subject, seen.visits, x0) };
 }
 
@@ -74,24 +75,43 @@ export function describeThrow(subject: ResolvedSubject, hyper: Hyper, error: str
 export function offLine(base: Vector, far: Vector, x: Vector, roundoff: number): number {
   const [along, offset] = [combine(1, far, -1, base), combine(1, x, -1, base)];
   const t = dot(along, offset) / dot(along, along);
-  const rounding = roundoff * (norm(base) + norm(far) + norm(x)) * (1 + Math.abs(t));
+  const rounding = roundoff * ((norm(base) + norm(far)) * (1 + Math.abs(t)) + 2 * norm(x));
   return norm(combine(1, offset, -t, along)) / rounding;
 }
 
 /** Points computed as x + a·p are within this many roundings of one line, even when a accumulates. */
 export const LINE_ROUNDINGS = 64;
 
+const START = Float64Array.from(PLAIN.x0);
+/** Further from the start than a finite difference goes. */
+const NEAR_START = 1e-5;
+
+/** The other points at which the subject asks for f, when that is high everywhere but at the start. */
+function trialsUphill(subject: ResolvedSubject, hyper: Hyper, limits: Limits): Vector[] {
+  const setup = setupOf({ ...PLAIN, hyper });
+  const isStart = (x: Vector): boolean => squaredDistance(x, START) < NEAR_START ** 2;
+  const value = (x: Vector): number => setup.objective.value(x) + (isStart(x) ? 0 : 100);
+  const { visits } = record(subject, { ...setup, objective: { ...setup.objective, value } }, limits);
+  return visits.filter(({ x, kind }) => kind === "value" && !isStart(x)).map(({ x }) => x);
+}
+
 /**
  * Whether the subject has a line search, which is to say that it tries a second point along its first direction when
  * f is high at the first. One that has none owes no descent, and may assume that f is quadratic.
  */
 export function searches(subject: ResolvedSubject, hyper: Hyper): boolean {
-  const setup = setupOf({ ...PLAIN, hyper });
-  const x0 = Float64Array.from(PLAIN.x0);
-  const isStart = (x: Vector): boolean => squaredDistance(x, x0) < 1e-10;
-  const value = (x: Vector): number => setup.objective.value(x) + (isStart(x) ? 0 : 100);
-  const { visits } = record(subject, { ...setup, objective: { ...setup.objective, value } }, { calls: 30, steps: 1 });
-  const [first, ...others] = visits.filter(({ x, kind }) => kind === "value" && !isStart(x)).map(({ x }) => x);
+  const [first, ...others] = trialsUphill(subject, hyper, { calls: 30, steps: 1 });
   const second = others.find((x) => squaredDistance(x, first) > 0);
-  return second !== undefined && offLine(x0, first, second, UNIT_ROUNDOFF.float32) < LINE_ROUNDINGS;
+  return second !== undefined && offLine(START, first, second, UNIT_ROUNDOFF.float32) < LINE_ROUNDINGS;
+}
+
+/** Whether it refuses a step that raises f, as a line search, a trust region and Levenberg's damping all do. */
+export function isSafeguarded(subject: ResolvedSubject, hyper: Hyper): boolean {
+  const [first, ...others] = trialsUphill(subject, hyper, { calls: 100, steps: 30 });
+  return others.some((x) => squaredDistance(x, START) < squaredDistance(first, START) / 4);
+}
+
+export function asksForHessian(subject: ResolvedSubject, hyper: Hyper): boolean {
+  const { visits } = record(subject, setupOf({ ...PLAIN, hyper }), { calls: 30, steps: 2 });
+  return visits.some(({ kind }) => kind === "hessian");
 }

@@ -31,7 +31,7 @@ export function runSearch(subject: Subject, hyper: Hyper, line: Line): Search {
   if (ending === "returned") return failed(`It returns ${result}`);
   if (ending === "cut-off") return failed(`It is still searching after ${MAX_LINE_CALLS} calls`);
   // Code that throws before it has tried any step is an error, not a finding.
-  if (trials.every((a) => a === 0)) throw blameSubject(subject, result, "in its line search");
+  if (calls.every(({ a }) => a === 0)) throw blameSubject(subject, result, "in its line search");
   return failed(`It throws "${messageOf(result)}"`);
 }
 

@@ -46,17 +46,45 @@ function withSequence(code: Subject, sequence: string): Subject {
   };
 }
 
-/** Momentum k/(k + 3) with k counted from 1, so that the first step is extrapolated too. */
-function countedFromOne({ name }: Subject): Subject {
+/** The momentum after each step, given q = μ/L. */
+type Momenta = (q: number) => Generator<number>;
+
+function* ratios(first: number): Generator<number> {
+  for (let k = first; ; k++) yield k / (k + 3);
+}
+
+/**
+ * Nesterov's general scheme: α′² = (1 − α′)α² + qα′ from α = 1, and momentum α(1 − α)/(α² + α′). At q = 0, α is 1/θ.
+ * Starting it from γ₀ = L, as his book does, skips the first term.
+ */
+function* generalScheme(q: number, skipped: number): Generator<number> {
+  for (let k = 0, alpha = 1; ; k++) {
+    const b = alpha * alpha - q;
+    const next = (Math.hypot(b, 2 * alpha) - b) / 2;
+    if (k >= skipped) yield (alpha * (1 - alpha)) / (alpha * alpha + next);
+    alpha = next;
+  }
+}
+
+/** Books differ in where they start counting, and in whether the extrapolation opens or closes a step. */
+const OTHER_MOMENTA: Record<string, Momenta> = {
+  "with momentum k/(k + 3), counting k from 1": () => ratios(1),
+  "with momentum k/(k + 3) before step k": () => ratios(2),
+  "with momentum (θ_k − 1)/θ_{k+1}, counting k from 1": () => generalScheme(0, 1),
+  "with the momentum of Nesterov's general scheme, from α₀ = 1": (q) => generalScheme(q, 0),
+  "with the momentum of Nesterov's general scheme, from γ₀ = L": (q) => generalScheme(q, 1),
+};
+
+function withMomenta({ name }: Subject, momenta: Momenta): Subject {
   return {
     name,
     *method(x0, f, known, hyper) {
       const step = stepSize(name, known, hyper);
       let [x, y] = [x0, x0];
-      for (let k = 1; ; k++) {
+      for (const momentum of momenta(known.mu / known.L || 0)) {
         const previous = x;
         x = Float64Array.from(proximalStep(f, addScaled(y.slice(), -step, f.gradient(y)), step));
-        y = x.map((value, i) => value + (k / (k + 3)) * (value - previous[i]));
+        y = x.map((value, i) => value + momentum * (value - previous[i]));
         yield x;
       }
     },
@@ -97,9 +125,9 @@ export function methodForms(subject: ResolvedSubject, reference: ResolvedSubject
         ...Object.entries(accelerated && key === "momentum" ? SEQUENCES : {}).map(([sequence, note]) =>
           recoded(variant, withSequence(variant.code, sequence), note),
         ),
-        ...(accelerated && key === "momentum"
-          ? [recoded(variant, countedFromOne(variant.code), "with momentum k/(k + 3), counting k from 1")]
-          : []),
+        ...Object.entries(accelerated && key === "momentum" ? OTHER_MOMENTA : {}).map(([note, momenta]) =>
+          recoded(variant, withMomenta(variant.code, momenta), note),
+        ),
       ]);
     }
     if (printedAsGradientSteps && !subject.solve)

@@ -65,6 +65,8 @@ export type Path = Trace & RunEnd;
 /** A closed loop in which every oracle call is noted, up to this many. */
 export interface WatchedPlan extends ProblemPlan {
   calls: number;
+  /** Cuts the run off at the first call of which it is true, as if it had run out of them. */
+  isEnough?(x: Vector): boolean;
 }
 
 export interface Visit {

@@ -24,7 +24,8 @@ export function executeWatched(subject: Subject, plan: WatchedPlan): Visits {
     return x;
   };
   const ask = (x: Point, kind: Visit["kind"]): Vector => {
-    if (++calls > plan.calls) throw new Error("out of oracle calls");
+    calls = plan.isEnough?.(x as Vector) ? Infinity : calls + 1;
+    if (calls > plan.calls) throw new Error("out of oracle calls");
     return see(x, kind);
   };
   const { value, gradient, hessian } = plan.oracle;

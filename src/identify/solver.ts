@@ -1,6 +1,6 @@
-import { DIRECTION_RULES, MAX_FOLLOWED, RESTART } from "../compare/directions.js";
+import { DIRECTION_RULES, FULL_MEMORY, RESTART } from "../compare/directions.js";
 import { follow, recordSteps, showsDirections } from "../compare/follow.js";
-import { searches, setupOf } from "../compare/history.js";
+import { searches } from "../compare/history.js";
 import { faultOfSearch } from "../compare/line-conditions.js";
 import { judgeSimplex } from "../compare/simplex.js";
 import type { Hyper } from "../contract/hyper.js";
@@ -37,9 +37,7 @@ export function identifySolver(subject: ResolvedSubject, seed: number): Identity
       `It has ${hasSearch ? "a" : "no"} line search.`,
     ];
     if (like === "cg" && names.length === 1) details.push(`Its β is that of ${names[0]}.`);
-    if (like === "lbfgs" && names.length === 1 && names[0] !== `memory ${MAX_FOLLOWED}`) {
-      details.push(`It has ${names[0]}.`);
-    }
+    if (like === "lbfgs" && names.length === 1) details.push(`It has ${names[0]}.`);
     return { like, details };
   }
   if (recordSteps(subject, drawn[0]).visits.some(({ kind }) => kind === "gradient")) return undefined;
@@ -58,13 +56,14 @@ function explain(subject: ResolvedSubject, like: string, scenarios: Scenario[], 
   for (const scenario of scenarios) {
     const history = recordSteps(subject, scenario);
     if (!showsDirections(subject, like, history, hasSearch)) return undefined;
-    const { objective } = setupOf(scenario);
-    const { moves, mismatch } = follow(DIRECTION_RULES[like], history, objective, Float64Array.from(scenario.x0));
+    const { moves, mismatch } = follow(DIRECTION_RULES[like], history, scenario);
     if (mismatch) return undefined;
     steps.push(...moves.map(({ names }) => names).filter((names) => names.some((name) => name !== RESTART)));
   }
   if (steps.length < (like === "newton" ? 2 * scenarios.length : LEAST_EVIDENCE)) return undefined;
-  return [...new Set(steps.reduce((common, names) => common.filter((name) => names.includes(name))))];
+  // Until a memory overflows, a step says nothing of its size.
+  const [first = [], ...others] = steps.filter((names) => !names.includes(FULL_MEMORY));
+  return [...new Set(first)].filter((name) => others.every((names) => names.includes(name)));
 }
 
 /** Code that ignores `hyper` most likely has these. */
@@ -96,5 +95,3 @@ function identifySearch(subject: ResolvedSubject, seed: number): Identity | unde
   }
   return undefined;
 }
-
-export { judgedAsSolver } from "../subjects/scope.js";

@@ -4,10 +4,11 @@ import type { Known } from "../contract/classes.js";
 import type { Hyper, HyperSpec } from "../contract/hyper.js";
 import { anyNumber } from "../contract/results.js";
 import { formatNumber, formatVector } from "../math/format.js";
-import { logUniform, normalVector, type Random, uniformIn } from "../math/random.js";
+import { createRandom, logUniform, normalVector, type Random, uniformIn } from "../math/random.js";
 import { addScaled, dot, norm, scale, squaredDistance, type Vector } from "../math/vector.js";
 import { SEARCHES } from "../optimizers/line-searches/index.js";
 import type { Objective } from "../problems/problem.js";
+import { Rotation } from "../problems/rotation.js";
 import { PROFILES, type Ridges, ridges } from "../problems/test-functions/ridges.js";
 import type { ResolvedSubject } from "../subjects/resolved.js";
 import { ownReference, supports } from "../subjects/scope.js";
@@ -22,14 +23,17 @@ export interface Scenario extends Ridges {
   broken?: { value: number; gradient: number };
 }
 
-/** Far above any scenario drawn, and small enough that a damaged file cannot stall a replay. */
-const MAX_DIMENSION = 64;
+/** Above any scenario drawn, and small enough that a damaged file cannot stall a replay. */
+const MAX_DIMENSION = 4096;
+/** Above this, axes are not written out. */
+const MOST_AXES = 16;
 const coordinates = z.array(z.number()).min(1).max(MAX_DIMENSION);
 
 export const scenarioSchema: z.ZodType<Scenario> = z
   .object({
     profile: choice(Object.keys(PROFILES) as Ridges["profile"][]),
     axes: z.array(coordinates),
+    rotation: z.int().optional(),
     curvatures: coordinates,
     minimizer: coordinates,
     width: z.number().positive(),
@@ -38,8 +42,8 @@ export const scenarioSchema: z.ZodType<Scenario> = z
     broken: z.object({ value: anyNumber, gradient: anyNumber }).optional(),
   })
   .refine(
-    ({ axes, curvatures, minimizer, x0 }) =>
-      [axes, ...axes, curvatures, minimizer].every((v) => v.length === x0.length),
+    ({ axes, rotation, curvatures, minimizer, x0 }) =>
+      [...(rotation === undefined ? [axes] : []), ...axes, curvatures, minimizer].every((v) => v.length === x0.length),
     "its vectors differ in length",
   );
 
@@ -69,12 +73,21 @@ function randomAxes(random: Random, dimension: number): number[][] {
 export function drawScenario(subject: ResolvedSubject, random: Random, shape: Shape, spec?: HyperSpec): Scenario {
   const { profile, dimension, curvature, kappa } = shape;
   const signed = (min: number, max: number): number => uniformIn(random, min, max) * (random.integer(0, 1) ? 1 : -1);
-  const axes = randomAxes(random, dimension);
-  const curvatures = axes.map((_, j) => curvature / (j === 0 ? 1 : j === 1 ? kappa : logUniform(random, 1, kappa)));
-  const x0 = axes.map(() => signed(4, 10));
+  const axes = dimension > MOST_AXES ? [] : randomAxes(random, dimension);
+  const curvatures = Array.from(
+    { length: dimension },
+    (_, j) => curvature / (j === 0 ? 1 : j === 1 ? kappa : logUniform(random, 1, kappa)),
+  );
+  const x0 = curvatures.map(() => signed(4, 10));
   const width = 2;
-  const minimizer = axes.reduce<Vector>((x, axis) => addScaled(x, width * signed(2, 3), axis), Float64Array.from(x0));
-  const problem = { profile, axes, curvatures, minimizer: [...minimizer], width, x0 };
+  const offsets = Float64Array.from(x0, () => width * signed(2, 3));
+  const rotation = dimension > MOST_AXES ? random.integer(0, 2 ** 30) : undefined;
+  const minimizer =
+    rotation === undefined
+      ? axes.reduce<Vector>((x, axis, j) => addScaled(x, offsets[j], axis), Float64Array.from(x0))
+      : addScaled(new Rotation(dimension, createRandom(rotation)).undo(offsets), 1, x0);
+  const turned = rotation === undefined ? { axes } : { axes, rotation };
+  const problem = { profile, ...turned, curvatures, minimizer: [...minimizer], width, x0 };
   return { ...problem, hyper: drawTowardsEnds(spec ?? settingsOf(subject), knownOf(problem), random) };
 }
 

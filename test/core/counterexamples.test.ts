@@ -27,6 +27,7 @@ test.each([
   ["solver-broken", "convergence at (0, 0), where f is Infinity"],
   ["state", "Saving after step 1"],
   ["state-inputs", "overwrites the gradient that it was given at step 1"],
+  ["test-functions", "It gives up at"],
   ["trajectory", "coordinate 0 moves by -0.05795"],
   ["worked-example", "0.125, where it should be 0.1666667"],
 ])("a version 1 counterexample of %s shows the same fault", async (name, words) => {

@@ -2,6 +2,7 @@ import rules from "../faults/rules.js";
 import misprints from "../faults/rules-misprints.js";
 import solvers from "../faults/solvers.js";
 import { armijo } from "../faults/solvers-twins.js";
+import { levenberg } from "../solvers/textbook.js";
 import { descent, TIGHT } from "./subjects.js";
 
 const bowl = { x0: [1], minimizer: [0], L: 1, value: ([x]) => (x * x) / 2, gradient: ([x]) => [x] };
@@ -17,6 +18,7 @@ export default [
     claims: [TIGHT],
     problems: [{ name: "bowl", class: "smooth-convex", ...bowl }],
   },
+  { ...levenberg({ resets: false }), name: "impatient" },
   { ...descent(0.5), name: "descent" },
   { ...armijo(), name: "halving", supports: ["quadraticInterpolation"] },
   {

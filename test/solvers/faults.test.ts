@@ -148,7 +148,10 @@ test("an inexact search does not inherit the bounds of an exact one", () => {
 test("solvers from npm are refuted for their own faults alone", () => {
   const found = Object.fromEntries(npmSolvers.map((each) => [each.name, failuresOf(each).map((f) => f.details[0])]));
   expect(found["optimization-js.minimize_GradientDescent"]).toEqual([]);
-  expect(found["optimization-js.minimize_L_BFGS"]).toEqual([expect.stringMatching(/Step 1 .* 180°/)]);
+  expect(found["optimization-js.minimize_L_BFGS"]).toEqual([
+    expect.stringMatching(/Step 1 .* 180°/),
+    expect.stringMatching(/It ends at .* although/),
+  ]);
   expect(found["numeric.uncmin"][0]).toMatch(/uphill/);
   for (const message of found["fmin.nelderMead"]) expect(message).toMatch(/i is not defined/);
   expect(found["fmin.nelderMead"]).not.toEqual([]);

@@ -7,6 +7,7 @@ import { edges, honesty, solves } from "./results.js";
 import { sampled } from "./sampled.js";
 import { simplexSteps } from "./simplex.js";
 import { directions } from "./steps.js";
+import { testFunctionCheck } from "./test-functions.js";
 import { workedExampleCheck } from "./worked/index.js";
 
 const properties = [directions, simplexSteps, solves, edges, honesty, reference, ...invariances];
@@ -18,4 +19,5 @@ export const SOLVER_CHECKS: readonly Check[] = [
     "solver",
     properties.map((one) => sampled(one, { schema: scenarioSchema, describe: describeScenario })),
   ),
+  testFunctionCheck,
 ];

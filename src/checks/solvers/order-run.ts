@@ -15,6 +15,12 @@ const SHALLOW = 1e-9;
 const SLOW = 50;
 /** A step that gains more than this has landed: guards of 1e-8 are common, and hide what it would have gained. */
 const LARGEST_GAIN = 1e7;
+/** A run whose steps gain more than this is followed further, for as long as they do, */
+const FAST_GAIN = 300;
+/** down to this error. */
+const DEEPEST_IF_FAST = 1e-30;
+/** Two gains within this ratio are one factor. Halving a damping term at each step is the slowest usual speed-up. */
+const SAME_GAIN = 1.3;
 const LIMITS = { calls: 6000, steps: 100 };
 const LANDED: OrderFit = { order: 3, acceleration: MOST_ACCELERATION };
 
@@ -25,6 +31,8 @@ export interface Measured {
   isNear: boolean;
   /** Absent if it stops too soon to tell. */
   fit?: OrderFit;
+  /** The factor on which its last steps settle, if it is so small that the fit would take it for a higher order. */
+  factor?: number;
   error?: string;
 }
 
@@ -51,19 +59,36 @@ function iteratesOf({ visits, roundoff }: History, scenario: Scenario): Vector[]
   return path;
 }
 
+/** A slight ridge or damping in Newton's step looks quadratic until the error is as small as that, and then linear. */
+function steadyFactor(errors: number[], largestGain: number): number | undefined {
+  const [a, b, c] = errors.slice(-3);
+  const gains = [a / b, b / c];
+  const [least, most] = [Math.min(...gains), Math.max(...gains)];
+  return least > FAST_GAIN && most < largestGain && most < SAME_GAIN * least ? c / b : undefined;
+}
+
 /** Runs the subject, and fits how its error falls. That shows fully only when the minimiser is the origin. */
 export function measure(subject: ResolvedSubject, scenario: Scenario): Measured {
   const errorAt = (x: Vector): number => Math.sqrt(squaredDistance(x, scenario.minimizer)) / scenario.width;
-  const history = record(subject, setupOf(scenario), { ...LIMITS, until: (x) => !(errorAt(x) > DEEPEST) });
+  let previous = Infinity;
+  const until = (x: Vector): boolean => {
+    const error = errorAt(x);
+    const isFast = error * FAST_GAIN < previous;
+    previous = error;
+    return !(error > (isFast ? DEEPEST_IF_FAST : DEEPEST));
+  };
+  const history = record(subject, setupOf(scenario), { ...LIMITS, until });
   const errors = iteratesOf(history, scenario).map(errorAt);
+  const largestGain = Math.min(LARGEST_GAIN, 1e-2 / history.roundoff);
+  const factor = steadyFactor(errors, largestGain);
   const last = errors.findIndex((e) => !(e > DEEPEST));
   if (last >= 0) errors.length = last + 1;
   const final = errors[errors.length - 1];
-  const run = { scenario, errors, isNear: final < ASYMPTOTIC };
+  const run = { scenario, errors, factor, isNear: final < ASYMPTOTIC };
   if (!run.isNear) return { ...run, fit: { order: 1, acceleration: -MOST_ACCELERATION }, error: history.error };
   const first = errors.findLastIndex((e) => e > ASYMPTOTIC);
   const tail = errors.slice(Math.max(0, first));
-  const hasLanded = final * Math.min(LARGEST_GAIN, 1e-2 / history.roundoff) < tail[tail.length - 2];
+  const hasLanded = final * largestGain < tail[tail.length - 2];
   // On a quadratic, landing is finite termination. Elsewhere it may be luck, so the steps before it give the order.
   if (hasLanded && (tail.length <= 4 || scenario.profile === "quadratic")) return { ...run, fit: LANDED };
   if (hasLanded) return { ...run, fit: { ...LANDED, order: fitOrder(tail.slice(0, -1)).order } };

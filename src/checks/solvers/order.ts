@@ -77,6 +77,14 @@ function conclude(subject: ResolvedSubject, claim: OrderClaim, runs: Measured[])
       counterexample,
     };
   }
+  const factors = runs.flatMap(({ factor }) => factor ?? []).sort((a, b) => a - b);
+  if (factors.length > runs.length / 2) {
+    const details = [
+      `Convergence is linear: on ${factors.length} of ${formatCount(runs.length, "problem")}, its last steps each ` +
+        `multiply the error by the same factor, typically ${formatNumber(factors[factors.length >> 1], 2)}.`,
+    ];
+    return { ...base, verdict: "refuted", details, plots: [plotOf(subject, runs)], counterexample };
+  }
   const fits = runs.flatMap(({ fit }) => fit ?? []);
   if (fits.length < BATCH / 2) {
     return { ...base, verdict: "skipped", details: ["It stops too soon for the order of convergence to be seen."] };

@@ -40,7 +40,7 @@ function describeEnd(history: History, x: Vector, gap: number, gap0: number): st
 }
 
 /** Whether the run ends at x with a search that was backtracking downhill, and had yet to find a lower value. */
-function ranOutOfTrials(asked: Vector[], x: Vector, objective: Objective): boolean {
+export function ranOutOfTrials(asked: Vector[], x: Vector, objective: Objective): boolean {
   const arrival = asked.findIndex((each) => squaredDistance(each, x) === 0);
   const trials = asked.slice(arrival).filter((each) => squaredDistance(each, x) > 0);
   const g = gradientOf(objective, x);

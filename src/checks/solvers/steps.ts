@@ -1,8 +1,8 @@
 import { DIRECTION_RULES, misfit, RESTART } from "../../compare/directions.js";
-import { follow, type Move, type Reading, recordSteps, showsDirections } from "../../compare/follow.js";
-import { describeThrow, searches, setupOf } from "../../compare/history.js";
-import { formatNumber, formatVector } from "../../math/format.js";
-import { logUniform } from "../../math/random.js";
+import { follow, type Move, type Reading, recordSteps, SLOW_KAPPA, showsDirections } from "../../compare/follow.js";
+import { asksForHessian, describeThrow, type History, searches, setupOf } from "../../compare/history.js";
+import { formatCount, formatNumber, formatVector } from "../../math/format.js";
+import { logUniform, type Random } from "../../math/random.js";
 import { dot, norm, type Vector } from "../../math/vector.js";
 import { combine } from "../../optimizers/solvers/descent.js";
 import type { Objective } from "../../problems/problem.js";
@@ -29,41 +29,76 @@ export function suits(subject: ResolvedSubject, { profile, hyper }: Scenario): b
   return searches(subject, hyper);
 }
 
+const SMALL_RUNS = 24;
+/** Sizes that are a multiple of no block. Code that holds a matrix may take d³ operations a step. */
+const DIMENSIONS = { matrix: 67, long: 223, large: 2053 };
+/** A throw after this many steps may be a limit on iterations. */
+const FEWEST_ITERATIONS = 49;
+
+/** A run in many dimensions, and then a long one. */
+function drawLarge(subject: ResolvedSubject, random: Random, isLong: boolean): Scenario | undefined {
+  const { algorithm } = subject;
+  const draw = (dimension: number): Scenario => {
+    const size = isLong ? { curvature: 100, kappa: 2 * SLOW_KAPPA } : { curvature: 5, kappa: 20 };
+    return drawScenario(subject, random, { profile: "skewed", dimension, ...size });
+  };
+  // Only these two carry anything for more than a step.
+  if (isLong && !algorithm?.endsWith("bfgs")) return undefined;
+  const small = draw(DIMENSIONS.matrix);
+  if (algorithm === "bfgs" || asksForHessian(subject, small.hyper)) return small;
+  return { ...draw(isLong ? DIMENSIONS.long : DIMENSIONS.large), hyper: small.hyper };
+}
+
+function drawSmall(subject: ResolvedSubject, random: Random, index: number): Scenario {
+  const profile = (["quadratic", "skewed", "hyperbolic", "logarithmic"] as const)[index % 4];
+  const curvature = profile === "logarithmic" ? logUniform(random, 0.2, 1) : logUniform(random, 0.5, 50);
+  return drawScenario(subject, random, { profile, curvature, dimension: index < 4 ? 3 : 7, kappa: 20 });
+}
+
+/** A crash before the run has settled. Whether it finishes after that is for `solves` to say. */
+function crashOf(subject: ResolvedSubject, scenario: Scenario, { error, visits }: History, reading: Reading) {
+  const steps = reading.moves.length;
+  // Where f is not convex, a search may fail and say so.
+  const isEarly = reading.breaksOff && scenario.profile !== "logarithmic";
+  if (error !== undefined && (steps === 0 || (isEarly && steps < FEWEST_ITERATIONS))) {
+    return [describeThrow(subject, scenario.hyper, error)];
+  }
+  const last = visits.at(-1)?.x;
+  if (!isEarly || !last || Number.isFinite(norm(last))) return undefined;
+  return [`After ${formatCount(steps, "sound step")} it goes to ${formatVector(last)}.`];
+}
+
 export const directions: Sampled<Scenario> = {
   id: "steps",
   applies: (subject) => isKnownSolver(subject) && subject.algorithm !== "nelder-mead",
   statement: ({ algorithm = "" }) => `each step is along ${DIRECTION_RULES[algorithm].formula}`,
-  runs: 24,
+  runs: SMALL_RUNS + 2,
   unit: "step",
   unseen: "Its directions cannot be seen: it shows no iterates, or does not ask for the derivatives that they need.",
   draw(subject, random, index) {
-    const profile = (["quadratic", "skewed", "hyperbolic", "logarithmic"] as const)[index % 4];
-    const curvature = profile === "logarithmic" ? logUniform(random, 0.2, 1) : logUniform(random, 0.5, 50);
-    const scenario = drawScenario(subject, random, { profile, curvature, dimension: index < 4 ? 3 : 7, kappa: 20 });
-    return suits(subject, scenario) ? scenario : { ...scenario, profile: "quadratic" };
+    const place = index % (SMALL_RUNS + 2);
+    const scenario =
+      place < SMALL_RUNS ? drawSmall(subject, random, index) : drawLarge(subject, random, place > SMALL_RUNS);
+    return !scenario || suits(subject, scenario) ? scenario : { ...scenario, profile: "quadratic" };
   },
   judge(subject, scenario): Judgement {
     const algorithm = subject.algorithm as string;
     const history = recordSteps(subject, scenario);
     const hasSearch = searches(subject, scenario.hyper);
     const { objective } = setupOf(scenario);
-    const read = (name: string): Reading =>
-      follow(DIRECTION_RULES[name], history, objective, Float64Array.from(scenario.x0));
-    const { moves, mismatch } = showsDirections(subject, algorithm, history, hasSearch)
-      ? read(algorithm)
-      : { moves: [], mismatch: undefined };
+    const read = (name: string): Reading => follow(DIRECTION_RULES[name], history, scenario);
+    const own: Reading = showsDirections(subject, algorithm, history, hasSearch) ? read(algorithm) : { moves: [] };
+    const { moves, mismatch } = own;
     const evidence = moves.length;
     const fault = mismatch
       ? describeMismatch(evidence + 1, mismatch, algorithm)
       : (climbing(moves, algorithm) ??
         neverConjugate(moves, algorithm) ??
         badLength(subject, scenario, moves, objective, hasSearch, history.roundoff));
-    if (!fault) {
-      // Whether it finishes is for `solves` to say.
-      const isEarly = history.error !== undefined && evidence === 0;
-      return { evidence, fault: isEarly ? [describeThrow(subject, scenario.hyper, history.error ?? "")] : undefined };
-    }
-    const other = Object.keys(DIRECTION_RULES).find((name) => {
+    if (!fault) return { evidence, fault: crashOf(subject, scenario, history, own) };
+    // Newton's direction in thousands of dimensions would take minutes.
+    const others = scenario.x0.length > DIMENSIONS.long ? [] : Object.keys(DIRECTION_RULES);
+    const other = others.find((name) => {
       const reading = read(name);
       return !reading.mismatch && reading.moves.length > 2;
     });

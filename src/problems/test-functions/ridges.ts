@@ -1,5 +1,7 @@
+import { createRandom } from "../../math/random.js";
 import { addScaled, dot, type Vector } from "../../math/vector.js";
 import type { Objective } from "../problem.js";
+import { Rotation } from "../rotation.js";
 
 /** A function of one variable, as its value and first two derivatives. */
 type Profile = readonly [(u: number) => number, (u: number) => number, (u: number) => number];
@@ -47,12 +49,47 @@ export const PROFILES = {
 export interface Ridges {
   profile: keyof typeof PROFILES;
   axes: number[][];
+  /** In many dimensions `axes` is empty, and they are the rows of the `Rotation` with this seed. */
+  rotation?: number;
   curvatures: number[];
   minimizer: number[];
   width: number;
 }
 
-export function ridges({ profile, axes, curvatures, minimizer, width }: Ridges): Objective {
+function rotatedRidges({ profile, curvatures, minimizer, width }: Ridges, rotation: Rotation): Objective {
+  const [value, slope, curvature] = PROFILES[profile] as Profile;
+  const scratch = new Float64Array(minimizer.length);
+  const along = (x: Vector): Vector => {
+    for (let i = 0; i < x.length; i++) scratch[i] = (x[i] - minimizer[i]) / width;
+    return rotation.apply(scratch);
+  };
+  return {
+    value(x) {
+      const u = along(x);
+      let sum = 0;
+      for (let j = 0; j < u.length; j++) sum += curvatures[j] * value(u[j]);
+      return width * width * sum;
+    },
+    gradient(x, out) {
+      const u = along(x);
+      for (let j = 0; j < u.length; j++) out[j] = width * curvatures[j] * slope(u[j]);
+      rotation.undo(out);
+    },
+    hessian(x) {
+      const weights = along(x).map((u, j) => curvatures[j] * curvature(u));
+      const rows = minimizer.map((_, i) => {
+        const unit = new Float64Array(x.length).fill(1, i, i + 1);
+        return rotation.undo(rotation.apply(unit).map((v, j) => v * weights[j]));
+      });
+      // A Cholesky routine may insist on exact symmetry.
+      return rows.map((row, i) => row.map((v, k) => (k < i ? rows[k][i] : v)));
+    },
+  };
+}
+
+export function ridges(spec: Ridges): Objective {
+  const { profile, axes, rotation, curvatures, minimizer, width } = spec;
+  if (rotation !== undefined) return rotatedRidges(spec, new Rotation(minimizer.length, createRandom(rotation)));
   const [value, slope, curvature] = PROFILES[profile] as Profile;
   const along = (j: number, x: Vector): number => {
     const axis = axes[j];
