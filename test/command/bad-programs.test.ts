@@ -54,6 +54,13 @@ test("a program that does not start properly is told apart by its cause", async 
   expect(entries.map(({ error }) => error)).toEqual(cases.map(([, message]) => expect.stringMatching(message)));
 });
 
+test.skipIf(process.platform === "win32")("a temporary folder that is not there is named", async () => {
+  vi.stubEnv("TMPDIR", project({}).path("absent"));
+  const opening = openTarget({ name: "a", command: node("") }).finally(vi.unstubAllEnvs);
+  const said = await opening.then(({ entries }) => entries[0].error, String);
+  expect(said).toMatch(/Cannot make a pipe in .*absent.*TMPDIR/);
+});
+
 test("arguments reach the program as they are written", async () => {
   const name = "$(echo a) ; `b` * > c";
   const subject = { name, command: [process.execPath, PROGRAM, `sgd:${name}`, "adam"] };

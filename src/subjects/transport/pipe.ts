@@ -5,6 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { MessageChannel, type MessagePort, receiveMessageOnPort, Worker } from "node:worker_threads";
 import { packagePath } from "../../contract/package.js";
+import { InputError, messageOf } from "../../math/input-error.js";
 import {
   ENDED,
   type Ending,
@@ -45,16 +46,20 @@ export class Pipe {
       this.input = this.output = openSync(path, "r+");
       return;
     }
-    const folder = mkdtempSync(join(tmpdir(), "ratecheck-"));
+    let folder: string | undefined;
     try {
+      folder = mkdtempSync(join(tmpdir(), "ratecheck-"));
       const paths = { input: join(folder, "input"), output: join(folder, "output") };
       // The PATH is the system's, since the user's may hold little but Node.
       execFileSync("mkfifo", [paths.input, paths.output], { env: { PATH: `/usr/bin:/bin:${process.env.PATH}` } });
       // Opened for both reading and writing, a named pipe does not wait for its other end.
       [this.input, this.output] = [openSync(paths.input, "r+"), openSync(paths.output, "r+")];
       this.supervisor = this.supervise(endpoint, paths, port2);
+    } catch (error) {
+      const advice = "A subject's program needs mkfifo, and a temporary folder (TMPDIR) that can hold named pipes.";
+      throw new InputError(`Cannot make a pipe in ${tmpdir()}: ${messageOf(error).trim()}. ${advice}`);
     } finally {
-      rmSync(folder, { recursive: true });
+      if (folder) rmSync(folder, { recursive: true });
     }
   }
 
