@@ -38,7 +38,7 @@ function parseSetting(text: string): HyperSetting {
 }
 
 /** Collects `--hyper a=0.1,b=1/L --hyper c=0..0.9`; a JSON object is taken as it is. */
-export function parseHyper(text: string, earlier: HyperSpec = {}): HyperSpec {
+function parseHyper(text: string, earlier: HyperSpec = {}): HyperSpec {
   if (text.trimStart().startsWith("{")) {
     try {
       return { ...earlier, ...JSON.parse(text) };
@@ -60,6 +60,7 @@ const PARSERS: { [Kind in keyof OptionValues]: (text: string, earlier: never) =>
   numberOrText: parseValue,
   list: parseList,
   integer: parseInteger,
+  number: parseNumber,
   count: parseInteger,
   seconds: parseNumber,
   hyper: parseHyper,

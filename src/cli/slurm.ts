@@ -3,12 +3,6 @@ import type { SplitRun } from "../run/slurm/scripts.js";
 import { parseInteger } from "./arguments.js";
 import { exitOnceFlushed } from "./output.js";
 
-export interface SlurmFlags {
-  slurm?: number;
-  sbatch?: string[];
-  wait?: true;
-}
-
 /** The most tasks that Slurm can be configured to take in one array. */
 const MOST_SHARDS = 4_000_000;
 

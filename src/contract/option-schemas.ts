@@ -8,6 +8,7 @@ const SCHEMAS: { [Kind in keyof OptionValues]: (option: OptionSpec) => z.ZodType
   numberOrText: () => z.union([z.number(), z.string()]),
   list: () => z.array(z.string()),
   integer: () => z.int(),
+  number: () => z.number(),
   count: ({ most = Number.MAX_SAFE_INTEGER }) => z.int().min(1).max(most),
   seconds: () => z.number().positive(),
   hyper: () => hyperSchema,

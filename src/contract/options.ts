@@ -18,6 +18,7 @@ export interface OptionValues {
   numberOrText: number | string;
   list: readonly string[];
   integer: number;
+  number: number;
   /** A whole number from 1 to the option's `most`. */
   count: number;
   seconds: number;
@@ -81,7 +82,7 @@ export const SHARD_OPTION = {
 } as const satisfies OptionTable;
 
 /** What is measured, in a claim or a worst case. */
-export const MEASURE_OPTIONS = {
+const MEASURE_OPTIONS = {
   metric: { kind: "text", value: "name", help: "gap (default), distance-squared or gradient-squared" },
   iterate: { kind: "text", value: "name", help: "last (default), best, average, weighted-average or average-value" },
   window: { kind: "text", value: "name", help: "the iterates pooled: before (x_0…x_{t−1}), after (x_1…x_t) or all" },
@@ -98,6 +99,17 @@ export const CLAIM_OPTIONS = {
   ...MEASURE_OPTIONS,
   from: { kind: "integer", value: "t", help: "the first step of which the bound speaks (default: 1)" },
 } as const satisfies { [Name in keyof Claim]?: OptionSpec };
+
+/** With the class and the horizon, the options that decide a worst case. */
+export const WORST_CASE_OPTIONS = {
+  mu: { kind: "number", value: "m", help: "the strong convexity, between 0 and L = 1" },
+  ...MEASURE_OPTIONS,
+  count: { ...MEASURE_OPTIONS.count, help: "gradients or iterations (default: as its claims, else gradients)" },
+  start: { kind: "text", value: "name", help: "what is at most 1 at the start: distance (default) or gap" },
+  hyper: { ...CAMPAIGN_OPTIONS.hyper, help: "hyperparameters, such as learningRate=1/L,momentum=0.9" },
+  subject: CAMPAIGN_OPTIONS.subject,
+  seed: CAMPAIGN_OPTIONS.seed,
+} as const satisfies OptionTable;
 
 /** The options that shape each run of `cifar`. */
 export const TRAINING_OPTIONS = {
