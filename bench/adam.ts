@@ -2,7 +2,9 @@
 import { getHeapStatistics } from "node:v8";
 import "@tensorflow/tfjs-backend-cpu";
 import * as tf from "@tensorflow/tfjs-core";
-import { RULES } from "../src/algorithms/index.js";
+import { RULE_TABLE, RULES } from "../src/algorithms/index.js";
+import { callsAny, equationsOf } from "../src/algorithms/shared/reading.js";
+import { FACTORIZATIONS } from "../src/equations/operations.js";
 import { createRandom, normalVector } from "../src/math/random.js";
 
 const LENGTH = 1_000_000;
@@ -30,8 +32,12 @@ const optimizer = tf.train.adam(0.001);
 const theirs = time(() => optimizer.applyGradients(gradients), 7);
 console.log(`Adam step: ${ours.toFixed(2)} ms; TensorFlow.js ${theirs.toFixed(0)} ms; ${(theirs / ours).toFixed(1)}×`);
 
-const STEPS = 100_000;
-for (const subject of RULES) {
+// A factorisation, or a gradient taken afresh, allocates.
+const inPlace = RULE_TABLE.filter(
+  ({ definition }) => !callsAny(equationsOf(definition), "gradient", ...FACTORIZATIONS),
+);
+const STEPS = 50_000;
+for (const { subject } of inPlace) {
   const rule = subject.create({ weightDecay: 0.01 }, [3, 5]);
   const [point, gradient] = [x.slice(0, 8), g.slice(0, 8)];
   const bytesPerStep = (): number => {

@@ -6,12 +6,13 @@ import { check, createRandom, exitStatus, type Finding, gate, type Subject } fro
 import { KNOWN_FAULTS } from "../test/faults/known.js";
 import { compare } from "./mutants/differential.js";
 import { mutationsOf } from "./mutants/edits.js";
-import { describeSite, loadSubjects, loops, type Site, sitesOf } from "./mutants/library.js";
+import { describeSite, loadSubjects, loops, sitesOf } from "./mutants/library.js";
+import { type Mutation, ORIGINAL_RULES, ruleMutations } from "./mutants/rules.js";
 import { USUAL_TESTS, usualCatches } from "./mutants/usual-tests.js";
 
 const [wanted = 320, seed = 1] = process.argv.slice(2).map(Number);
 const folder = mkdtempSync(join(tmpdir(), "ratecheck-"));
-const originals = new Map(loadSubjects().map((subject) => [subject.name, subject]));
+const originals = new Map([...loadSubjects(), ...ORIGINAL_RULES].map((subject) => [subject.name, subject]));
 const baselines = new Map<string, string>();
 const COLUMNS = ["the gate", "its baseline alone", "check alone", ...USUAL_TESTS.map(({ name }) => `"${name}"`)];
 
@@ -52,9 +53,9 @@ const tally = { identical: 0, rounding: 0, hanging: 0 };
 const survivors: string[] = [];
 
 /** Gates the subjects that the mutation changes, until one fails. Nothing if it changes none. */
-async function judge(site: Site): Promise<boolean[] | undefined> {
+async function judge(site: Mutation): Promise<boolean[] | undefined> {
   let [caught, furthest, note]: [boolean[] | undefined, number, string] = [undefined, 0, ""];
-  for (const mutant of loadSubjects(site)) {
+  for (const mutant of site.subjects()) {
     const original = originals.get(mutant.name);
     if (!original) continue;
     const { changed, distance } = compare(original, mutant);
@@ -67,7 +68,7 @@ async function judge(site: Site): Promise<boolean[] | undefined> {
     caught = now.map((value, k) => value || Boolean(caught?.[k]));
     if (caught[0]) return caught;
   }
-  if (caught) survivors.push(`  ${describeSite(site)}  (${note})`);
+  if (caught) survivors.push(`  ${site.description}  (${note})`);
   else tally[furthest > 0 ? "rounding" : "identical"]++;
   return caught;
 }
@@ -81,7 +82,11 @@ function printRates(title: string, rows: boolean[][]): void {
 }
 
 const { uniform } = createRandom(seed);
-const sites = sitesOf(mutationsOf)
+const inSource = sitesOf(mutationsOf).map((site) => ({
+  description: describeSite(site),
+  subjects: () => loadSubjects(site),
+}));
+const sites = [...inSource, ...ruleMutations(uniform)]
   .map((site) => ({ site, order: uniform() }))
   .sort((a, b) => a.order - b.order);
 const rows: boolean[][] = [];

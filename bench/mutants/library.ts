@@ -68,22 +68,28 @@ const FURTHER_SETTINGS: Record<string, HyperSpec[]> = {
 };
 const SOME_AMOUNT: Record<string, number> = { downSteps: 5, cycleDecay: 0.5, stepDecay: 0.98, startRate: 1e-5 };
 
-/** What a maintainer would list in a config: the algorithm under each convention, and with each further option. */
-function subjectsOf(code: Subject, definition?: BuiltIn["definition"]): Subject[] {
-  const { name, hyper, supports } = code;
+/** The algorithm under each of its conventions. */
+export function underConventions(code: Subject, definition?: BuiltIn["definition"]): Subject[] {
   const shape = (["create", "schedule", "transform"] as const).find((key) => code[key]) ?? "method";
-  const conventions = Object.keys(definition?.conventions ?? {}).map((convention) => ({
+  return Object.keys(definition?.conventions ?? {}).map((convention) => ({
     ...code,
-    name: `${name} (${convention})`,
-    like: name,
-    convention,
+    name: `${code.name} (${convention})`,
+    like: code.name,
+    convention: convention as Subject["convention"],
     [shape]: (own: object, ...rest: unknown[]) =>
       Reflect.apply(code[shape] as () => void, code, [{ ...own, convention }, ...rest]),
   }));
+}
+
+/** What a maintainer would list in a config: the algorithm under each convention, and with each further option. */
+function subjectsOf(code: Subject, definition?: BuiltIn["definition"]): Subject[] {
+  const { name, hyper, supports } = code;
   const flags = Object.entries(definition?.defaults ?? {}).flatMap(([key, usual]): HyperSpec[] => {
     if (key in SOME_AMOUNT) return [{ [key]: SOME_AMOUNT[key] }];
     // The drawn warm-up may outlast a short schedule, which is refused. The optax cosine covers this option.
     if (key === "stepsIncludeWarmup") return [];
+    // These two belong to the conventions of one schedule each, which cover them.
+    if (key === "warmupOverlaps" || key === "countFromOne") return [];
     const covered = supports?.includes(key) || Object.values(definition?.conventions ?? {}).some((set) => key in set);
     return typeof usual === "boolean" && !covered ? [{ [key]: !usual }] : [];
   });
@@ -94,7 +100,7 @@ function subjectsOf(code: Subject, definition?: BuiltIn["definition"]): Subject[
     hyper: { ...hyper, ...extra },
     invariances: undefined,
   }));
-  return [...(definition ? (conventions as Subject[]) : [{ ...code, like: name }]), ...further];
+  return [...(definition ? underConventions(code, definition) : [{ ...code, like: name }]), ...further];
 }
 
 /** The subjects whose code the edit may reach, nearest first; or with no edit, all of them. */

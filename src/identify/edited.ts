@@ -119,10 +119,14 @@ class EditSearch {
     }));
   }
 
-  /** A quick test on one short run, with no allowance for what rounding might magnify. It gives the squared error. */
+  /** A quick test on one short run, which allows float32 rounding in place of disturbed runs. It gives the squared error. */
   screen(variant: Variant, { plan, trace }: Run): number {
     const expected = tryRunning(() => executeVariant(variant, plan));
-    const rounding = roundingFor(variant, plan, this.standard);
+    const { precision } = this.standard;
+    const rounding = roundingFor(variant, plan, {
+      precision: precision === "float64" ? "float32" : precision,
+      opaque: true,
+    });
     if (!expected || !failsAlike(trace, expected) || firstDifference(trace, expected, rounding)) return Infinity;
     const errors = trace.rows.flatMap((row, t) =>
       Array.from(row, (value, i) => (value - expected.rows[t]?.[i]) ** 2 || 0),

@@ -22,6 +22,8 @@ const HOPELESS = 1e-4;
 
 /** A running mean with a decay above this never moves, and a rule that has one is a simpler rule. */
 const FROZEN = 1 - 5e-6;
+/** A fitted value this near to the one that was given is taken for it. */
+const AS_GIVEN = 1e-3;
 /** The simplex search's steps, and how soon it gives up on a rule whose typical step is still a tenth out. */
 const SIMPLEX_STEPS = 150;
 const SIMPLEX_TRIAL = 25;
@@ -100,6 +102,8 @@ export interface Fit {
   fixed: string[];
   /** How many values are neither given nor the convention's default. */
   surprises: number;
+  /** It fits to float64 rounding. */
+  isExact?: boolean;
 }
 
 /** Finds the values of `keys` under which an update rule takes the observed steps, whatever `hyper` said. `isRough` says that slopes may mislead, and `near` is a first guess. */
@@ -161,8 +165,15 @@ export function fitRule(
     const found = valuesAt(end.point);
     if (keys.some((key) => isShare(key) && found[key] > FROZEN) || !fitsTo(found, precision)) return undefined;
     if (allFloat32(trace.rows) || fitsTo(found, "float64")) return found;
-    const polished = valuesAt(leastSquares(end.point, residuals, true).point);
-    return fitsTo(polished, "float64") ? polished : found;
+    // An ε far below its true value has no slope at all, so it is also tried from the large one that was given.
+    const fromGiven = keys.map((key, j) =>
+      key === "epsilon" && usable(key, given[key]) ? encode(key, given[key]) : end.point[j],
+    );
+    for (const start of [end.point, fromGiven]) {
+      const polished = valuesAt(leastSquares(start, residuals, true).point);
+      if (fitsTo(polished, "float64")) return polished;
+    }
+    return found;
   };
   const starts = [
     ...(near ? [() => keys.map((key) => encode(key, Math.max(near[key], Number.MIN_VALUE)))] : []),
@@ -178,13 +189,20 @@ export function fitRule(
   }
   if (!fitted) return undefined;
   const values = fitted;
+  // Values that hardly show, or are inside a sign, are known only within a thin region. Rounding one at a time would
+  // leave it, so they are first rounded together.
+  const roundedTo = (digits: number) => {
+    const rounded = (key: string): number =>
+      Number(isShare(key) ? values[key].toFixed(digits) : values[key].toPrecision(digits));
+    return Object.fromEntries(
+      keys.map((key) => [key, Math.abs(values[key] / given[key] - 1) < AS_GIVEN ? given[key] : rounded(key)]),
+    );
+  };
+  const roundings = [1, 2, 3, 4].map(roundedTo);
+  const exact = allFloat32(trace.rows) ? undefined : [...roundings, values].find((one) => fitsTo(one, "float64"));
   // A value is simplified only as far as the finest precision that fits allows.
-  const finest = fitsTo(values, "float64") ? "float64" : precision;
-  const fits = (changed: Settings): boolean => fitsTo(changed, finest);
-  // What is inside a sign is known only within a thin region, which rounding one value at a time would leave.
-  const roundedTo = (digits: number) =>
-    Object.fromEntries(keys.map((key) => [key, isShare(key) ? Number(values[key].toFixed(digits)) : values[key]]));
-  if (isRough) Object.assign(values, [1, 2, 3].map(roundedTo).find(fits));
+  const fits = (changed: Settings): boolean => fitsTo(changed, exact ? "float64" : precision);
+  Object.assign(values, exact ?? (isRough && roundings.find(fits)));
   for (const key of keys) {
     const rounded = [1, 2, 3, 4, 5, 6].map((digits) => Number(values[key].toPrecision(digits)));
     const simpler = [given[key], defaults[key], 0, ...rounded].filter(Number.isFinite);
@@ -192,5 +210,5 @@ export function fitRule(
   }
   const fixed = keys.filter((key) => values[key] !== given[key]);
   const surprises = fixed.filter((key) => values[key] !== defaults[key]).length;
-  return { variant: withValues(values), values, fixed, surprises };
+  return { variant: withValues(values), values, fixed, surprises, isExact: Boolean(exact) };
 }

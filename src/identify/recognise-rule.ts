@@ -28,7 +28,7 @@ type Prober = (changes: Partial<Scenario>) => Probe | undefined;
 /** What a probe's `hyper` may hold, and a plain rule must not pick up from it. */
 const PLAIN = { weightDecay: 0, momentum: 0, dampening: 0, centered: false, maximize: false };
 /** Each sign tells one bit, and some 4,000 of them fix a decay rate to about three digits. */
-const SIGN_STEPS = 300;
+const SIGN_STEPS = [3, 14, 300];
 /** Any value at which no term vanishes. */
 const TYPICAL = 0.5;
 const SQUARE_SIDE = 4;
@@ -51,13 +51,14 @@ function fitOnItsProbe(
     ...((multiplies || callsAny(equations, "gradient")) && { gradients: "noisy" }),
     ...(definition.squareOnly && { shapes: [[SQUARE_SIDE, SQUARE_SIDE]] }),
   };
-  const takesSigns = callsAny(equations, "sign");
-  const short = fitOn(probeWith(changes), { isRough: takesSigns || callsAny(equations, "matmul") });
-  if (!takesSigns) return short;
-  // A short run is quick to rule a rule out, but leaves what is inside a sign loose.
-  return short.fit
-    ? fitOn(probeWith({ ...changes, steps: SIGN_STEPS }), { isRough: true, near: short.fit.values })
-    : short;
+  if (!callsAny(equations, "sign")) return fitOn(probeWith(changes), { isRough: callsAny(equations, "matmul") });
+  // In a short run few signs can be wrong, so it is easy to fit, and each fit is the start of the next.
+  let found: ReturnType<typeof fitOn> | undefined;
+  for (const steps of SIGN_STEPS) {
+    found = fitOn(probeWith({ ...changes, steps }), { isRough: true, near: found?.fit?.values });
+    if (!found.fit) break;
+  }
+  return found as ReturnType<typeof fitOn>;
 }
 
 function fitInAnyForm(
@@ -104,7 +105,11 @@ function fitInAnyForm(
       };
     });
     const [best] = fits.sort(
-      (a, b) => a.fixed.length - b.fixed.length || a.surprises - b.surprises || a.values.epsilon - b.values.epsilon,
+      (a, b) =>
+        Number(b.isExact) - Number(a.isExact) ||
+        a.fixed.length - b.fixed.length ||
+        a.surprises - b.surprises ||
+        a.values.epsilon - b.values.epsilon,
     );
     if (best) return best;
   }
