@@ -4,7 +4,7 @@ import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { ROOT } from "./timing.js";
 
-const OWN = ["interfaces", "scaling", "adam", "gate", "report"];
+const OWN = ["interfaces", "scaling", "proofs", "adam", "gate", "report"];
 const AGAINST_PYTHON = ["bound", "effort", "fit", "protocol", "worst-case"];
 
 const named = process.argv.slice(2);

@@ -2,10 +2,9 @@ import * as z from "zod";
 import { optionsOff, SUPPORTS } from "../algorithms/shared/options.js";
 import { hyperSchema } from "../contract/claim-schema.js";
 import { formulaScope, type Known } from "../contract/classes.js";
-import { type HyperSpec, type ResolvedHyper, resolveHyper } from "../contract/hyper.js";
+import { describeHyper, type HyperSpec, type ResolvedHyper, resolveHyper } from "../contract/hyper.js";
 import type { Oracle, Subject } from "../contract/subject.js";
 import { drive } from "../execute/drive.js";
-import { formatNumber } from "../math/format.js";
 import { dot, freshVector, type Vector } from "../math/vector.js";
 import { type Objective, oracleOf } from "../problems/problem.js";
 import { knownIn, type Question, scoredPoints, UNIT } from "./question.js";
@@ -42,10 +41,7 @@ export function describeSettings(settings: Settings, question: Question): string
   const { hyper, learningRateAt } = settingsOf(settings, question);
   const shown = Object.entries({ ...hyper, ...(learningRateAt && { learningRate: settings.hyper.learningRate }) });
   const off: HyperSpec = optionsOff(SUPPORTS);
-  return shown
-    .filter(([key, value]) => off[key] !== value)
-    .map(([key, value]) => `${key} = ${typeof value === "number" ? formatNumber(value) : value}`)
-    .join(", ");
+  return describeHyper(Object.fromEntries(shown.filter(([key, value]) => off[key] !== value)), 4);
 }
 
 export interface Iterates {

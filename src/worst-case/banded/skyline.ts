@@ -1,4 +1,4 @@
-import type { Vector } from "../../math/vector.js";
+import { freshVector, type Vector } from "../../math/vector.js";
 
 /** A pivot this small beside its diagonal entry is rounding, and its variable is left out of the step. */
 const LOST_PIVOT = 1e-15;
@@ -18,7 +18,7 @@ export class Skyline {
       this.origins[i] = length - first[i];
       length += i - first[i] + 1;
     }
-    this.entries = new Float64Array(length);
+    this.entries = freshVector(length);
   }
 
   /** Overwrites the matrix with its Cholesky factor, whose diagonal is stored as reciprocals. */

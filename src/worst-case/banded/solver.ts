@@ -1,4 +1,4 @@
-import { addScaled, dot, type Vector } from "../../math/vector.js";
+import { addScaled, copyOf, dot, freshVector, type Vector } from "../../math/vector.js";
 import { FORM, GRAM, invert, isInside, kronecker, subtractProduct } from "./cone.js";
 import { type BandedProgram, packedLength } from "./program.js";
 import { Skyline } from "./skyline.js";
@@ -52,9 +52,9 @@ export class BandedSolver {
     this.variables = Int32Array.from(program.variables);
     this.firstEntry = Int32Array.from(program.firstEntry);
     this.cells = Int32Array.from(program.cells);
-    this.weights = Float64Array.from(program.weights);
-    this.constants = Float64Array.from(program.constants);
-    this.objective = Float64Array.from(program.objective);
+    this.weights = copyOf(program.weights);
+    this.constants = copyOf(program.constants);
+    this.objective = copyOf(program.objective);
     const { orders, firstCell, firstTerm, variables, firstEntry, cells } = this;
     const first = Int32Array.from(this.objective.keys());
     let kroneckerLength = 0;
@@ -66,13 +66,13 @@ export class BandedSolver {
       kroneckerLength += packedLength(orders[k]) ** 2;
     }
     this.schur = new Skyline(first);
-    this.K = new Float64Array(kroneckerLength);
-    this.X = Float64Array.from(program.sizes);
+    this.K = freshVector(kroneckerLength);
+    this.X = copyOf(program.sizes);
     this.Z = this.X.map((size) => (size > 0 ? 1 / size : 0));
-    const zeros = (): Vector => new Float64Array(this.X.length);
+    const zeros = (): Vector => freshVector(this.X.length);
     [this.W, this.dX, this.dZ, this.aim, this.excess, this.image] = Array.from({ length: 6 }, zeros);
-    this.y = new Float64Array(first.length);
-    this.dy = new Float64Array(first.length);
+    this.y = freshVector(first.length);
+    this.dy = freshVector(first.length);
     this.gap = dot(this.X, this.Z);
     this.degree = Math.round(this.gap);
   }

@@ -19,7 +19,7 @@ import { faultOf, isLipschitz, type Question } from "../question.js";
 import type { Code } from "../run.js";
 import { ignoresHorizon, readSystem } from "../system/read.js";
 import type { Realization, StateName } from "../system/realize.js";
-import { settled } from "../system/settle.js";
+import { repeated, settled } from "../system/settle.js";
 import type { System } from "../system/system.js";
 import { type Argument, CERTIFIED_STEPS, type LongProof } from "./proof.js";
 import { allowsAnyHorizon, firstStepOf, horizonsUpTo } from "./range.js";
@@ -47,6 +47,9 @@ const SCHEMES: readonly Scheme[] = [
 
 /** A chain of this many steps shows cheaply whether a scheme has any hope, and how loose the bound is. */
 const PILOT_STEPS = 8;
+
+/** A run of this length shows the step that a method repeats. That it keeps to it is then tested on longer runs. */
+const STEPS_TO_SETTLE = 24;
 
 function isByPolynomial(claim: BoundedClaim): boolean {
   return claim.class === "quadratic" && (claim.iterate ?? "last") === "last" && !isOneStep(claim);
@@ -99,10 +102,17 @@ export class Prover {
   /** One potential for every step, with the claim's factor if it has one, and otherwise with the lowest that is found. */
   rate(claim: ProvableClaim): Found | undefined {
     const question = rateQuestionOf(claim, CERTIFIED_STEPS, this.mu);
-    const { system: run, names } = this.read(question);
+    const { system: run, names } = this.read({ ...question, steps: STEPS_TO_SETTLE });
     const system = settled(run, this.coverage.precision);
-    if (!system) throw new NotFixedStep("varies with the step, so no one potential covers every step");
-    if (!this.ignoresHorizon(claim, question, run)) throw new NotFixedStep("reads the horizon");
+    const { code, coverage } = this;
+    const horizons = horizonsUpTo(question.steps);
+    if (
+      !system ||
+      !allowsAnyHorizon(claim, code.hyper) ||
+      !ignoresHorizon(code, question, repeated(system, question.steps), coverage.precision, horizons)
+    ) {
+      throw new NotFixedStep("varies with the step or reads the horizon, so no one potential covers every step");
+    }
     const claimed = claim.factor === undefined ? 1 : allowedFactor(claim, { ...this.code, question }, 0.5);
     const memory = 2;
     const found = findStationary({ question, system, memory, lead: 0 }, claimed < 1 ? claimed : undefined);

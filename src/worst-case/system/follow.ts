@@ -18,8 +18,10 @@ interface Seen {
 
 function largestWeightOf(system: System): number {
   let most = 1;
-  for (const { calls, move, state } of system) {
-    for (const row of [...calls.map(({ at }) => at), move, ...state]) most = Math.max(most, ...row.map(Math.abs));
+  for (const { calls, move, state } of new Set(system)) {
+    for (const row of [...calls.map(({ at }) => at), move, ...state]) {
+      for (const weight of row) most = Math.max(most, Math.abs(weight));
+    }
   }
   return most;
 }
