@@ -18,7 +18,7 @@ const NOTATION =
   "f(x₀) − f*. L is the smoothness, μ the strong convexity and κ = L/μ. G bounds the subgradients and σ the noise. " +
   "η is the learning rate, β the momentum and b the batch size. θₖ, also written θ(k), is Nesterov's sequence. " +
   "In plain text, “previous” is the left side one step earlier. A claim that holds has no counterexample among the problems tried; " +
-  "one that is certified has a verified bound on its worst case, at the horizons listed.";
+  "one that is certified has a verified proof, at the steps and values of κ listed.";
 
 /** Headings for the kinds of check whose findings have pictures. Any other is headed by its name. */
 const TITLES = new Map([
