@@ -29,7 +29,10 @@ const GUARD = 1e-7;
 const MOST_TOLERANCE = 0.02;
 /** How far the algebra of a direction magnifies rounding: this at κ ≤ 20, and in proportion to κ beyond. */
 const MAGNIFICATION = 1000;
-/** A damped or skipped update shows within this many steps, where directions are seen to `SHARP`. */
+/**
+ * A long run is sure to have a step after which the update may be damped. That must not excuse all the rest: in many
+ * dimensions it shows within this many steps, where directions are seen to `SHARP`.
+ */
 const [RECENT, SHARP] = [3, 1e-4];
 /** Once the gradient has fallen by this factor, or by its square on a slow problem, stopping rules take over. */
 const SETTLED = 1e-3;
@@ -78,7 +81,7 @@ export function follow(rule: DirectionRule, history: History, scenario: Scenario
     if (best.fitting.length === 0) {
       const lowest = attempts.reduce((a, b) => (objective.value(b.here.x) < objective.value(a.here.x) ? b : a));
       const isExcused = (each: Attempt): boolean => {
-        const path = each.tolerance > SHARP ? moves : moves.slice(-RECENT);
+        const path = kappa >= SLOW_KAPPA && each.tolerance <= SHARP ? moves.slice(-RECENT) : moves;
         return isUnclear(each) || !!rule.isFree?.([...path, each.here], objective);
       };
       // A direction along the last ray would have been read as part of it.
