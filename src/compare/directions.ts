@@ -37,6 +37,7 @@ export interface DirectionRule {
 }
 
 export const RESTART = "restart";
+export const PERIODIC_RESTART = "restart after d steps";
 export const FULL_MEMORY = "full memory";
 
 /** The distance between two directions, as unit vectors: the angle, when that is small. */
@@ -153,7 +154,9 @@ function quasiNewton(memory: Memory, pairs: readonly Pair[] = [], gamma?: number
         memory === "unknown" ? [...using(all), ...using(all.slice(1), pairs.length)] : using(all.slice(-memory));
       if (isPoor(pair, last)) return [...updated, ...using(pairs), restart];
       // Older books start afresh after every d steps.
-      return memory === Infinity && all.length >= u.length ? [...updated, restart] : updated;
+      return memory === Infinity && all.length >= u.length
+        ? [...updated, { ...restart, name: PERIODIC_RESTART }]
+        : updated;
     },
   };
 }

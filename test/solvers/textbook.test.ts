@@ -51,6 +51,13 @@ test.each([
   expect([...new Set(run(key, code).findings.map(({ verdict }) => verdict))]).toEqual(["holds"]);
 });
 
+test("BFGS that resets every d steps inherits no order, but is held to one that it claims", () => {
+  const verdicts = (key, code) => run(key, code).findings.map(({ verdict }) => verdict);
+  const code = bfgs({ resets: true });
+  expect([...verdicts("solver/steps", code), ...verdicts("order", code)]).toEqual(["holds", "skipped"]);
+  expect(verdicts("order", { ...code, ...superlinear })).toEqual(["refuted"]);
+});
+
 const superlinear = { like: undefined, claims: [{ class: "smooth-strongly-convex", rate: "superlinear" }] };
 
 test.each([

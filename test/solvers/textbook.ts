@@ -100,18 +100,18 @@ export function lbfgs({ memory = 10, guard = 0, fault = "", ...options } = {}) {
 }
 
 /** `curvature` says what it does when s·y is small. */
-export function bfgs({ curvature = "skip", restartEvery = Infinity, guard = 0, ...options } = {}) {
+export function bfgs({ curvature = "skip", resets = false, ...options } = {}) {
   const start = (n) => {
     let [H, k] = [eye(n), 0];
     return (g, last) => {
-      if (k++ % restartEvery === 0) H = eye(n);
+      if (k++ % (resets ? n : Infinity) === 0) H = eye(n);
       else {
         const { s } = last;
         const Bs = scale(last.g, -last.a);
         const [sBs, sy] = [dot(s, Bs), dot(s, last.y)];
         const theta = curvature === "damp" && sy < 0.2 * sBs ? (0.8 * sBs) / (sBs - sy) : 1;
         const y = axpy(scale(last.y, theta), 1 - theta, Bs);
-        const [r, Hy] = [1 / (dot(s, y) + guard), times(H, y)];
+        const [r, Hy] = [1 / dot(s, y), times(H, y)];
         const c = r * r * dot(y, Hy) + r;
         if (dot(s, y) > 1e-12) H = H.map((row, i) => axpy(axpy(row, c * s[i] - r * Hy[i], s), -r * s[i], Hy));
         else if (curvature === "reset") H = eye(n);

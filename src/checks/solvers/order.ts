@@ -1,4 +1,6 @@
 import * as z from "zod";
+import { DIRECTION_RULES, PERIODIC_RESTART } from "../../compare/directions.js";
+import { follow, recordSteps } from "../../compare/follow.js";
 import { describeThrow } from "../../compare/history.js";
 import { claimSchema, parseInput } from "../../contract/claim-schema.js";
 import type { ClassName } from "../../contract/classes.js";
@@ -134,6 +136,23 @@ function orderClaims({ claims }: ResolvedSubject): OrderClaim[] {
   return claims.filter((claim): claim is OrderClaim => claim.rate === "superlinear" || claim.rate === "quadratic");
 }
 
+/** BFGS that starts afresh every d steps is superlinear in rounds of d, and not in iterations. */
+function excuseForResets(subject: ResolvedSubject, claim: OrderClaim): string | undefined {
+  if (subject.algorithm !== "bfgs" || !subject.inherited.some(({ id }) => id === claim.id)) return undefined;
+  const dimension = 3;
+  const resets = [1, 2, 3].some((seed) => {
+    const scenario = drawScenario(subject, createRandom(seed), {
+      profile: "skewed",
+      dimension,
+      curvature: 20,
+      kappa: 20,
+    });
+    const { moves } = follow(DIRECTION_RULES.bfgs, recordSteps(subject, scenario), scenario);
+    return moves.slice(dimension, dimension + 2).some(({ names }) => names.includes(PERIODIC_RESTART));
+  });
+  return resets ? "It resets H after every d steps, and the theorem is about BFGS that does not." : undefined;
+}
+
 export const orderCheck: Check = {
   name: "order",
   plan: (subject) =>
@@ -141,7 +160,7 @@ export const orderCheck: Check = {
       id: claim.id,
       run({ seed }) {
         const excuse = PROFILES[claim.class]
-          ? excuseOf(subject, claim)
+          ? (excuseOf(subject, claim) ?? excuseForResets(subject, claim))
           : "An order is fitted only on smooth, deterministic classes.";
         if (excuse) return { verdict: "skipped", statement: statementOf(claim), details: [excuse], claim };
         const random = createRandom(seed);

@@ -34,6 +34,8 @@ const SOLVED = 0.05;
 const STATIONARY = 1e-2;
 /** and code that steps by 1/L may stop at a step as long as this. */
 const SHORT_STEP = 1e-3;
+/** A run has arrived at this share of its first gradient, or where f is the square of this. */
+const ARRIVED = 1e-5;
 /** A trial heads downhill if its cosine with −g is above this. The last trials of an exact search have about 0. */
 const DOWNHILL = 1e-3;
 /** A failed trial is no accident of rounding if it promised to lower f by this share. */
@@ -51,7 +53,7 @@ function knownOf(start: Start): Known {
 
 function run(subject: ResolvedSubject, input: Input): History {
   const { objective } = TEST_FUNCTIONS[input.name];
-  const until = (x: Vector): boolean => !(objective.value(x) > SOLVED ** 4);
+  const until = (x: Vector): boolean => !(objective.value(x) > ARRIVED ** 2);
   return record(
     subject,
     { objective, x0: startOf(input), hyper: input.hyper, known: knownOf(input) },
@@ -113,6 +115,8 @@ function judge(subject: ResolvedSubject, input: Input): Judgement {
   if (end && converged && !isStationary(end)) return owed(() => `It reports convergence at ${place(end)}.`);
   // Code that takes whatever step its formula gives may diverge here, and owes only an honest report.
   if (!hasSafeguard) return { evidence: Number(converged !== undefined) };
+  // Once rounding hides all progress, a search may fail in any way. `edges` judges what code does at a minimum.
+  if (objective.value(lowest) <= ARRIVED ** 2 || slopeAt(lowest) <= ARRIVED * slopeAt(x0)) return {};
   if (end && !(objective.value(end) <= objective.value(x0))) {
     return owed(() => `It ends at ${place(end)}, although f was ${formatNumber(objective.value(x0))} at the start.`);
   }
