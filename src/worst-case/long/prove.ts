@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import {
   type BoundedClaim,
   DOES_NOT_RESCALE,
@@ -9,11 +10,11 @@ import {
 } from "../claim.js";
 import type { Coverage } from "../identify.js";
 import { MAX_POLYNOMIAL_STEPS } from "../polynomial/bounds.js";
-import { findChain } from "../potential/chain.js";
+import { type Chain, type ChainGoal, findChain } from "../potential/chain.js";
 import { findContractions } from "../potential/contraction.js";
 import { findStationary } from "../potential/stationary.js";
 import { verifyChain } from "../potential/verify.js";
-import { type Scheme, Unprovable } from "../potential/window.js";
+import { type Layout, type Scheme, Unprovable } from "../potential/window.js";
 import { NotFixedStep } from "../probe.js";
 import { faultOf, isLipschitz, type Question } from "../question.js";
 import type { Code } from "../run.js";
@@ -50,6 +51,25 @@ const PILOT_STEPS = 8;
 
 /** A run of this length shows the step that a method repeats. That it keeps to it is then tested on longer runs. */
 const STEPS_TO_SETTLE = 24;
+
+/** Chains of this many steps in all are kept, which is some tens of megabytes. */
+const MOST_REMEMBERED_STEPS = 50_000;
+const remembered = { chains: new Map<string, Chain | undefined>(), steps: 0 };
+
+/** Subjects that are one method under several names, as a library's often are, share each search for a chain. */
+function rememberedChain(layout: Layout, goal: ChainGoal): Chain | undefined {
+  const { chains } = remembered;
+  const key = createHash("sha256")
+    .update(JSON.stringify([layout, goal]))
+    .digest("base64");
+  if (chains.has(key)) return chains.get(key);
+  if (remembered.steps > MOST_REMEMBERED_STEPS) {
+    chains.clear();
+    remembered.steps = 0;
+  }
+  remembered.steps += layout.system.length;
+  return chains.set(key, findChain(layout, goal)).get(key);
+}
 
 function isByPolynomial(claim: BoundedClaim): boolean {
   return claim.class === "quadratic" && (claim.iterate ?? "last") === "last" && !isOneStep(claim);
@@ -187,7 +207,7 @@ export class Prover {
       try {
         const share = this.pilot(normal, system, scheme) ?? 1;
         if (!(share <= 1 + CERTIFIED_SLACK)) continue;
-        const potentials = findChain({ question, system, ...scheme }, { logBounds, checkpoints, share });
+        const potentials = rememberedChain({ question, system, ...scheme }, { logBounds, checkpoints, share });
         const verified = potentials && verify({ kind: "chain", ...scheme, potentials });
         if (!verified || firstFailure(verified) >= 0) continue;
         // What works at one horizon is the likeliest to work at the next.
