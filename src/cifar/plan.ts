@@ -1,4 +1,5 @@
 import { RULE_TABLE } from "../algorithms/index.js";
+import { asSpec } from "../algorithms/shared/definition.js";
 import { optionsOff } from "../algorithms/shared/options.js";
 import type { Training } from "../algorithms/shared/rule.js";
 import { type HyperSpec, type HyperValue, resolveHyper } from "../contract/hyper.js";
@@ -115,7 +116,7 @@ function hyperOf(subject: ResolvedSubject, given: PlanOptions["hyper"] = {}): Re
   }
   const usual: HyperSpec = {
     ...(!isBuiltIn(subject) && optionsOff(subject.supports)),
-    ...settingsOf(subject).hyper,
+    ...asSpec(settingsOf(subject).hyper),
   };
   // Ranges and formulas in L and the like are for the checks, so they do not displace a setting made for networks.
   const own = Object.entries(ownSettings(subject)).filter(

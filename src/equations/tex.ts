@@ -36,10 +36,13 @@ function nameTex({ name, index }: Name): string {
   return subscript ? `${base}_{${subscript}}` : base;
 }
 
+/** Only a name, a number or a call stands bare under a power. */
+const POWER_BASE = 10;
+
 function bracketed(expression: Expression, needed: number): string {
   const tex = expressionTex(expression);
   // A fraction's bar is its bracket, except under a power.
-  const isBare = precedenceOf(expression) >= needed || (isCall(expression, "divide") && needed < 9);
+  const isBare = precedenceOf(expression) >= needed || (isCall(expression, "divide") && needed < POWER_BASE);
   return isBare ? tex : `\\left(${tex}\\right)`;
 }
 
@@ -52,8 +55,8 @@ function callTex(expression: Call): string {
   if (operator) return `${left} ${operator} ${right}`;
   if (name === "multiply") return `${left} ${/^\d/.test(right) ? "\\cdot" : "\\,"} ${right}`;
   if (name === "divide") return `\\frac{${a}}{${b}}`;
-  if (name === "pow") return `{${bracketed(operands[0], precedence + 1)}}^{${b}}`;
-  if (name === "transpose") return `{${bracketed(operands[0], precedence + 1)}}^{\\top}`;
+  if (name === "pow") return `${bracketed(operands[0], POWER_BASE)}^{${b}}`;
+  if (name === "transpose") return `${bracketed(operands[0], POWER_BASE)}^{\\top}`;
   if (name === "negate" || name === "not") return `${name === "not" ? "\\text{not }" : "-"}${left}`;
   if (name === "select") return `\\begin{cases}${b} & \\text{if } ${a} \\\\ ${c} & \\text{otherwise}\\end{cases}`;
   if (name === "sqrt") return `\\sqrt{${a}}`;
@@ -67,7 +70,7 @@ function expressionTex(expression: Expression): string {
   if (expression.kind === "name") return nameTex(expression);
   if (expression.kind === "word") return `\\text{${escaped(expression.value)}}`;
   return String(expression.value)
-    .replace(/e\+?(.*)/, " \\cdot 10^{$1}")
+    .replace(/(.*)e\+?(.*)/, "{$1 \\cdot 10^{$2}}")
     .replace("Infinity", "\\infty");
 }
 
@@ -77,13 +80,10 @@ function rowTex({ depth, keyword, target, value }: Row): string {
     target && `${nameTex(target)} \\leftarrow`,
     value && expressionTex(value),
   ];
-  return `&${"\\quad ".repeat(depth)}${parts.filter(Boolean).join(" ")}`;
+  return `{}${"\\quad ".repeat(depth)}${parts.filter(Boolean).join(" ")}`;
 }
 
-/** The equations as displays of at most `lines` lines each, so that a long rule can run over a page. */
-export function equationsTex(block: Block, lines: number): string[] {
-  const rows = rowsOf(block).map(rowTex);
-  return Array.from({ length: Math.ceil(rows.length / lines) }, (_, k) => {
-    return `\\begin{aligned}${rows.slice(k * lines, (k + 1) * lines).join(" \\\\ ")}\\end{aligned}`;
-  });
+/** One formula for each line that `printEquations` gives. */
+export function equationsTex(block: Block): string[] {
+  return rowsOf(block).map(rowTex);
 }

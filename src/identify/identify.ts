@@ -1,6 +1,7 @@
+import { asSpec, type BuiltIn } from "../algorithms/shared/definition.js";
 import { compare, conventionsIn, hasFixedSteps, observe } from "../compare/match.js";
 import { describeVariants, type Variant } from "../compare/variants.js";
-import type { HyperSpec } from "../contract/hyper.js";
+import { drawnKeys, type HyperSpec } from "../contract/hyper.js";
 import { type Convention, isOptimizer } from "../contract/subject.js";
 import { tryRunning } from "../execute/blame.js";
 import { formatNumber } from "../math/format.js";
@@ -86,7 +87,7 @@ function describe(subject: ResolvedSubject, found: Reading, { problem }: Scenari
   const pick = (keys: string[]): Scenario["hyper"] => Object.fromEntries(keys.map((key) => [key, values[key]]));
   // What it reads, and the built-in does not draw, must still be given.
   const undrawn = read.filter((key) => typeof builtIn(like).hyper?.[key] !== "object");
-  const pinned = { ...asSettings(pick(undrawn)), ...ownSettings(subject), ...asSettings(pick(hardCoded)) };
+  const pinned = { ...asSpec(pick(undrawn)), ...ownSettings(subject), ...asSpec(pick(hardCoded)) };
   let matches: Variant[] | undefined;
   if (problem && fixed.includes("learningRate")) {
     const learningRate = `${formatNumber(found.values.learningRate * problem.known.L, 3)} / L`;
@@ -109,6 +110,18 @@ function describe(subject: ResolvedSubject, found: Reading, { problem }: Scenari
   return { like, conventions, hyper: values, hardCoded, details, confirmed: Boolean(matches) };
 }
 
+/** A rule in which two constants are equal may be a later one that has only one of them. */
+function simplerThan(subject: ResolvedSubject, found: Reading, seed: number): Finding | undefined {
+  const constants = found.fixed.map((key) => found.values[key]).filter((value) => value > 0);
+  if (!subject.create || new Set(constants).size === constants.length) return undefined;
+  const count = ({ definition }: BuiltIn): number => drawnKeys(definition.hyper).length;
+  const simpler = relativesOf(subject).filter((other) => count(other) < count(found.builtIn));
+  const precision = coarsestPrecision(subject);
+  const { value } = recognitions(subject, simpler, found.probe, precision).next();
+  const finding = value && describe(subject, readConstants(subject, value, precision), value.probe, seed);
+  return finding?.confirmed ? finding : undefined;
+}
+
 function byFitting(subject: ResolvedSubject, seed: number): Finding | undefined {
   const precision = coarsestPrecision(subject);
   const unconfirmed: Finding[] = [];
@@ -116,7 +129,7 @@ function byFitting(subject: ResolvedSubject, seed: number): Finding | undefined 
     for (const recognition of recognitions(subject, relativesOf(subject), probe, precision)) {
       const reading = readConstants(subject, recognition, precision);
       const finding = describe(subject, reading, probe, seed);
-      if (finding.confirmed) return finding;
+      if (finding.confirmed) return simplerThan(subject, reading, seed) ?? finding;
       if (unconfirmed.push(finding) === CANDIDATES) break;
     }
     if (unconfirmed.length > 0) break;
@@ -162,14 +175,7 @@ function byRank(subject: ResolvedSubject, seed: number): Finding | undefined {
 }
 
 function pinnedIn({ hyper = {}, hardCoded = [] }: Finding): HyperSpec {
-  return asSettings(Object.fromEntries(hardCoded.map((key) => [key, hyper[key]])));
-}
-
-/** In a subject's `hyper`, a word must be in a list, or it would be read as a formula. */
-function asSettings(values: Scenario["hyper"]): HyperSpec {
-  return Object.fromEntries(
-    Object.entries(values).map(([key, value]) => [key, typeof value === "string" ? { oneOf: [value] } : value]),
-  );
+  return asSpec(Object.fromEntries(hardCoded.map((key) => [key, hyper[key]])));
 }
 
 /** The first of these built-ins that the subject follows with the settings that it is given. */

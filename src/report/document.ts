@@ -25,6 +25,8 @@ export interface Formula {
   tex: string;
   /** The same in plain text. */
   text: string;
+  /** It is one line of a listing, and so is set at the left and close to the next. */
+  isLine?: boolean;
 }
 
 export interface Table {

@@ -11,6 +11,7 @@ h2 { margin: 2.4em 0 0.5em } h3 { margin: 2em 0 0.4em } p { margin: 0.5em 0 } a 
 .answer { font-size: 1.25em; font-weight: bold } .note { color: ${MUTED}; font-size: 0.9em } .alarm { color: ${ALARM} }
 .code { font: 0.87em/1.5 ui-monospace, "DejaVu Sans Mono", monospace; overflow-wrap: anywhere }
 .formula { margin: 0.8em 0; text-align: center; font-size: 1.1em } .formula, .table { overflow: auto hidden }
+.line { margin: 0.2em 0; text-align: left }
 .beside { display: grid; grid-template-columns: repeat(auto-fit, minmax(19rem, 1fr)); gap: 0 1.5rem }
 table { border-collapse: collapse; table-layout: fixed; width: 100%; min-width: 40rem; margin: 1em 0; font-size: 0.9em;
   border-bottom: 2px solid; font-variant-numeric: tabular-nums }
@@ -72,7 +73,7 @@ function blockHtml(block: Block, artwork: Artwork): string {
       return textHtml(block);
     case "formula": {
       const content = artwork.formula(block.tex)?.svg ?? escaped(block.text);
-      return `<div class="formula" role="math" aria-label="${escaped(block.text)}">${content}</div>`;
+      return `<div class="formula${block.isLine ? " line" : ""}" role="math" aria-label="${escaped(block.text)}">${content}</div>`;
     }
     case "table":
       return tableHtml(block);

@@ -92,3 +92,18 @@ pythonTest("the client's own tests pass", async () => {
   });
   expect(status, stdout).toBe(0);
 });
+
+pythonTest("equations in a Python file serve as a subject and as a reference", async () => {
+  const source = `import numpy as np, ratecheck
+signs = "x = x - learningRate * sign(g)"
+class Plain:
+    def __init__(self, hyper): pass
+    def step(self, x, g, rate): x -= rate * g
+subjects = [
+    ratecheck.Subject(name="printed", like="sgd", equations="x = x - learningRate * g"),
+    ratecheck.Subject(name="unsigned", like=ratecheck.Subject(name="signs", equations=signs), create=Plain),
+]`;
+  const { stdout, status } = await project({ "mine.py": source }).ratecheck("check", "mine.py", "--only", "trajectory");
+  expect(stdout).toMatch(/✓ printed[\s\S]*✗ unsigned[\s\S]*sign is dropped/);
+  expect(status).toBe(1);
+});

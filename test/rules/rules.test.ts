@@ -1,7 +1,9 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { RULES } from "../../src/algorithms/index.js";
+import { planRuns } from "../../src/cifar/plan.js";
 import { InputError } from "../../src/math/input-error.js";
+import { builtIn } from "../../src/subjects/resolve.js";
 
 const named = (name) => RULES.find((rule) => rule.name === name);
 const SETTING = { momentum: 0.9, beta1: 0.9, rho: 0.9, beta2: 0.999, epsilon: 1e-8 };
@@ -85,6 +87,11 @@ describe.each(RULES)("$name", (subject) => {
 
   test("takes no step on a zero gradient with ε = 0", () => {
     expect(updates(subject.name, { epsilon: 0, learningRate: 0.1 }, [0, 0]).map(Math.abs)).toEqual([0, 0]);
+  });
+
+  test("has legal settings for CIFAR-10", () => {
+    const [{ hyper }] = planRuns([builtIn(subject.name)]);
+    expect(subject.create(hyper, [6], [[2, 3]]).step).toBeTypeOf("function");
   });
 
   test("carries on from its saved state", () => {

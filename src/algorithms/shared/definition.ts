@@ -5,6 +5,14 @@ import type { Vector } from "../../math/vector.js";
 
 export type Settings = Record<string, HyperValue>;
 
+/** In a subject's `hyper`, a word must be in a list, or it would be read as a formula. */
+export function asSpec(settings: Settings = {}): HyperSpec {
+  const entries = Object.entries(settings);
+  return Object.fromEntries(
+    entries.map(([key, value]) => [key, typeof value === "string" ? { oneOf: [value] } : value]),
+  );
+}
+
 /** A setting that code may have another way. */
 export interface Toggle {
   key: string;

@@ -41,16 +41,16 @@ function headingBoxes(heading: Heading): Box[] {
   return lines.map((line, i) => ({ ...line, keepWithNext: true, heading: i === 0 ? heading : undefined }));
 }
 
-function formulaBoxes({ tex, text }: Formula, artwork: Artwork): Box[] {
+function formulaBoxes({ tex, text, isLine }: Formula, artwork: Artwork): Box[] {
   const formula = artwork.formula(tex);
   const size = formula ? Math.min(FORMULA_SIZE, TEXT_WIDTH / formula.width, 200 / formula.height) : 0;
   if (!formula || size < FORMULA_SIZE / 2) return paragraph(text, BODY, TEXT_WIDTH, 4);
   const draw = (context: Context): void => {
-    context.translate((TEXT_WIDTH - size * formula.width) / 2, 0);
+    context.translate(isLine ? 0 : (TEXT_WIDTH - size * formula.width) / 2, 0);
     context.scale(size, size);
     formula.draw(context);
   };
-  return [{ height: size * formula.height + 3, gap: 7, keepWithNext: true, draw }];
+  return [{ height: size * formula.height + 3, gap: isLine ? 2 : 7, keepWithNext: !isLine, draw }];
 }
 
 function figureBoxes(figure: Figure, artwork: Artwork): Box[] {

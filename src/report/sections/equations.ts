@@ -3,11 +3,8 @@ import { parseEquations } from "../../equations/parse.js";
 import { equationsTex } from "../../equations/tex.js";
 import { groupBy } from "../../math/group-by.js";
 import { InputError } from "../../math/input-error.js";
-import { type Block, text } from "../document.js";
+import { type Block, heading, text } from "../document.js";
 import { listOf } from "./entries.js";
-
-/** As many as fit the height that a page gives one formula. */
-const LINES = 10;
 
 const NOTATION =
   "The lines run in order on each tensor x, with gradient g, at step t = 1, 2, … State starts at 0. η is the learning " +
@@ -15,11 +12,8 @@ const NOTATION =
 
 function displaysOf(lines: readonly string[]): Block[] {
   try {
-    return equationsTex(parseEquations(lines.join("\n")), LINES).map((tex, k) => ({
-      kind: "formula",
-      tex,
-      text: lines.slice(k * LINES, (k + 1) * LINES).join("; "),
-    }));
+    const formulas = equationsTex(parseEquations(lines.join("\n")));
+    return formulas.map((tex, k) => ({ kind: "formula", tex, text: lines[k], isLine: true }));
   } catch (error) {
     if (error instanceof InputError) return [text(lines.join("; "), "code")];
     throw error;
@@ -32,8 +26,8 @@ export function equationSections(findings: readonly Finding[]): Block[] {
   const blocks = groupBy(stated, ({ lines }) => lines.join()).flatMap((same): Block[] => {
     const names = listOf(same.map(({ of }) => of));
     const followers = same.filter(({ subject, of }) => subject !== of).map(({ subject }) => subject);
-    const note = followers.length > 0 ? `The reference for ${listOf(followers)}.` : "";
-    return [{ kind: "text", lead: names, text: note }, ...displaysOf(same[0].lines)];
+    const note = followers.length > 0 ? [text(`The reference for ${listOf(followers)}.`, "note")] : [];
+    return [heading(2, names), ...displaysOf(same[0].lines), ...note];
   });
   return blocks.length > 0 ? [text(NOTATION), ...blocks] : [];
 }
