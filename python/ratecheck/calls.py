@@ -87,7 +87,12 @@ class Calls:
         return {"x": as_vector(solution.get("x")), **({} if converged is None else {"converged": bool(converged)})}
 
     def schedule(self, request):
-        self._keep(request, self._code(request, "hyper")(_hyper(request)), "t", "metric")
+        schedule = self._code(request, "hyper")(_hyper(request))
+        self._keep(request, schedule, "t", "metric", code=schedule)
+        return {"has": [name for name in ("save", "load", "rebuild") if callable(member(schedule, name))]}
+
+    def rebuild(self, request):
+        member(self._instances[request["instance"]].code, "rebuild")(decode_state(request["state"]))
 
     def rate(self, request):
         metric = float(request["metric"]) if "metric" in request else None

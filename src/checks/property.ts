@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { Outcome } from "../contract/finding.js";
 import { parseData } from "../contract/stored.js";
-import { tryRunning } from "../execute/blame.js";
+import { type Crash, tryRunning } from "../execute/blame.js";
 import { formatCount } from "../math/format.js";
 import { InputError } from "../math/input-error.js";
 import type { ResolvedSubject } from "../subjects/resolved.js";
@@ -13,6 +13,8 @@ type PerSubject<T> = T | ((subject: ResolvedSubject) => T);
 export interface Judgement<Input = never> {
   /** Sentences that say what is wrong, if anything is. */
   fault?: string[];
+  /** The fault is only that the code threw this. The search then goes on, so that it hides no other fault. */
+  crash?: Crash;
   /** How many steps or results could be judged. The default is 1. With none from any input, the check is skipped. */
   evidence?: number;
   /** Fields of the finding, in place of the runner's own. Those of the faulty input count, or else the first's. */
@@ -37,7 +39,7 @@ export interface Property<Input> {
   /** Inputs to try in place of one that fails, the simplest first. Inputs that come smallest first need none. */
   simpler?(input: Input): Iterable<Input>;
   /** The sentence about the input that follows a fault. */
-  describe?(input: Input): string;
+  describe?(input: Input, subject: ResolvedSubject): string;
   /** The sentence for when no input shows a fault. */
   summary?(evidence: number, tried: number): string;
 }
@@ -50,20 +52,35 @@ const MAX_SHRINKING_TRIES = 200;
 
 type Failure<Input> = [Input, Judgement<Input>];
 
-/** Moves to the first simpler input that fails too, until none does. One on which the code throws is passed over. */
-function shrink<Input>(
-  subject: ResolvedSubject,
-  property: Property<Input>,
-  failure: Failure<Input>,
+/** Moves to the first simpler input that fails too, until none does. One on which `fails` throws is passed over. */
+export function shrink<Input, Result>(
+  failure: [Input, Result],
+  simpler: (input: Input) => Iterable<Input>,
+  fails: (input: Input) => Result | undefined,
   tries = MAX_SHRINKING_TRIES,
-): Failure<Input> {
+): [Input, Result] {
   let left = tries;
-  for (const input of property.simpler?.(failure[0]) ?? []) {
+  for (const input of simpler(failure[0])) {
     if (left-- === 0) break;
-    const judgement = tryRunning(() => property.judge(subject, input));
-    if (judgement?.fault) return shrink(subject, property, [input, judgement], left);
+    const result = tryRunning(() => fails(input));
+    if (result) return shrink([input, result], simpler, fails, left);
   }
   return failure;
+}
+
+/** Crashes that a finding names besides its fault. */
+const LISTED_CRASHES = 3;
+
+/** Two crashes are taken for one if their messages differ only in their numbers. */
+function causeOf(crash: Crash | undefined): string | undefined {
+  return crash?.reason.replace(/\d+/g, "");
+}
+
+/** A sentence for each cause of a crash, but for that of the fault itself. */
+export function describeOtherCrashes(crashes: readonly Crash[], fault?: Crash): string[] {
+  const causes = [fault, ...crashes].map(causeOf);
+  const others = crashes.filter((crash, k) => causes.indexOf(causeOf(crash)) === k + 1);
+  return others.slice(0, LISTED_CRASHES).map(({ when, reason }) => `It also throws ${when}: ${reason}`);
 }
 
 function valueFor<T extends string | boolean | undefined>(subject: ResolvedSubject, value: PerSubject<T>): T {
@@ -79,17 +96,31 @@ function test<Input>(
   const statement = valueFor(subject, property.statement);
   let [tried, evidence] = [0, 0];
   let first: Judgement<Input> | undefined;
+  const crashed: Failure<Input>[] = [];
+  const refuted = (failure: Failure<Input>): Outcome => {
+    const failsAlike = (input: Input): Judgement<Input> | undefined => {
+      const judgement = property.judge(subject, input);
+      return judgement.fault && causeOf(judgement.crash) === causeOf(failure[1].crash) ? judgement : undefined;
+    };
+    const [input, judgement] = shrink(failure, (one) => property.simpler?.(one) ?? [], failsAlike);
+    const { fault = [], crash, report, needed = input } = judgement;
+    const others = describeOtherCrashes(
+      crashed.flatMap(([, other]) => other.crash ?? []),
+      crash,
+    );
+    const details = [...fault, ...(property.describe ? [property.describe(input, subject)] : []), ...others];
+    const counterexample = { [keys.id]: valueFor(subject, property.id), [keys.input]: needed };
+    return { verdict: "refuted", statement, details, tried, ...report, counterexample };
+  };
   for (const drawn of inputs) {
     const judgement = property.judge(subject, drawn);
     first ??= judgement;
     tried++;
     evidence += judgement.evidence ?? 1;
-    if (!judgement.fault) continue;
-    const [input, { fault = [], report, needed = input }] = shrink(subject, property, [drawn, judgement]);
-    const details = property.describe ? [...fault, property.describe(input)] : fault;
-    const counterexample = { [keys.id]: valueFor(subject, property.id), [keys.input]: needed };
-    return { verdict: "refuted", statement, details, tried, ...report, counterexample };
+    if (judgement.crash) crashed.push([drawn, judgement]);
+    else if (judgement.fault) return refuted([drawn, judgement]);
   }
+  if (crashed.length > 0) return refuted(crashed[0]);
   const plain = evidence > 0 ? `True in ${formatCount(tried, "run")}.` : "No run could be judged.";
   const outcome = { statement, details: [property.summary?.(evidence, tried) ?? plain], tried, ...first?.report };
   if (evidence === 0) return { verdict: "skipped", ...outcome };

@@ -1,8 +1,8 @@
 import { definitionOf } from "../algorithms/shared/definition.js";
 import { optionsOff } from "../algorithms/shared/options.js";
 import { factorizes } from "../algorithms/shared/reading.js";
-import type { Convention, Precision, Subject } from "../contract/subject.js";
-import { tryRunning } from "../execute/blame.js";
+import type { Convention, Subject } from "../contract/subject.js";
+import { Crash, tryRunning } from "../execute/blame.js";
 import type { RecordedPlan, Trace } from "../execute/plan.js";
 import { executeUnlessRefused } from "../execute/recorded.js";
 import { formatNumber } from "../math/format.js";
@@ -20,6 +20,7 @@ import {
   type Difference,
   differenceBeyondRounding,
   firstDifference,
+  memoryOf,
   type Rounding,
   UNSEEN_CONDITION,
 } from "./rounding.js";
@@ -34,12 +35,19 @@ export interface Observation {
   result(): { plan: RecordedPlan; trace: Trace } | undefined;
 }
 
-export function observe(subject: Subject, scenario: Scenario): Observation {
+/** With `onCrash`, a run in which the code throws is handed to it and gives nothing, so that the others can go on. */
+export function observe(subject: Subject, scenario: Scenario, onCrash?: (crash: Crash) => void): Observation {
   let known: { value: ReturnType<Observation["result"]> } | undefined;
   const run = (): ReturnType<Observation["result"]> => {
     const plan = planOf(scenario);
-    const trace = executeUnlessRefused(subject, plan);
-    return trace && { plan, trace };
+    try {
+      const trace = executeUnlessRefused(subject, plan);
+      return trace && { plan, trace };
+    } catch (error) {
+      if (!onCrash || !(error instanceof Crash)) throw error;
+      onCrash(error);
+      return undefined;
+    }
   };
   return {
     scenario,
@@ -65,8 +73,7 @@ export interface Mismatch {
   difference: Difference;
 }
 
-export interface Standard {
-  precision: Precision;
+export interface Standard extends Pick<Rounding, "precision" | "constants"> {
   /** The reference is the user's, so its decay rates may be written into its code. */
   opaque?: boolean;
 }
@@ -74,10 +81,14 @@ export interface Standard {
 /** A factorisation magnifies rounding by a Gram matrix's condition number, which is up to about this on noisy gradients. In float32 so much would hide real faults, and disturbed runs are left to show it. */
 const GRAM_CONDITION = 1e4;
 
-export function roundingFor({ code }: Variant, plan: RecordedPlan, { precision, opaque }: Standard): Rounding {
+export function roundingFor(
+  { code }: Variant,
+  plan: RecordedPlan,
+  { precision, constants, opaque }: Standard,
+): Rounding {
   const isFactored = factorizes(definitionOf(code));
   const least = isFactored && precision === "float64" ? GRAM_CONDITION : opaque || isFactored ? UNSEEN_CONDITION : 0;
-  return { precision, condition: Math.max(conditionOf(plan), least) };
+  return { precision, constants, condition: Math.max(conditionOf(plan), least), memory: memoryOf(plan, precision) };
 }
 
 /** A `solve` subject may stop when it likes, but not so soon that there is nothing to compare. */
@@ -131,30 +142,36 @@ export function describeDifference(
   return `At step ${step}, ${place} ${found}, against ${wanted} for ${other} (${margin}).`;
 }
 
-type Comparison =
-  { matches: Variant[]; precision: Precision } | { matches?: undefined; mismatches: Mismatch[]; precision: Precision };
+export type Comparison = { standard: Standard } & (
+  | { matches: Variant[] }
+  | { matches?: undefined; mismatches: Mismatch[] }
+);
 
-/** The accepted variants with the fewest notes that fit every observation, at the finest precision that any do. */
-export function compare(subject: ResolvedSubject, reference: ResolvedSubject, observations: Observation[]): Comparison {
+/** The accepted variants with the fewest notes that fit every observation, at the finest standard that any do. */
+export function compare(
+  subject: ResolvedSubject,
+  reference: ResolvedSubject,
+  observations: Observation[],
+  standards: readonly Standard[] = precisionsOf(subject, reference).map((precision) => ({ precision })),
+): Comparison {
   const variants = acceptedVariants(subject, reference).sort((a, b) => a.notes.length - b.notes.length);
-  const precisions = precisionsOf(subject, reference);
   let mismatches: Mismatch[] = [];
-  for (const precision of precisions) {
+  for (const standard of standards) {
     const matches: Variant[] = [];
     mismatches = [];
     for (const variant of variants) {
       if (matches.length > 0 && variant.notes.length > matches[0].notes.length) break;
-      const mismatch = mismatchWith(variant, observations, { precision, opaque: !isBuiltIn(reference) });
+      const mismatch = mismatchWith(variant, observations, { ...standard, opaque: !isBuiltIn(reference) });
       if (!mismatch) matches.push(variant);
       else if (mismatch !== "unusable") mismatches.push(mismatch);
     }
-    if (matches.length > 0) return { matches, precision };
+    if (matches.length > 0) return { matches, standard };
   }
   if (mismatches.length === 0) {
     executeVariant(variants[0], planOf(observations[0].scenario)); // Throws the reference's own complaint.
     throw new InputError(`${subject.name} refused every run, so it could not be compared with ${reference.name}.`);
   }
-  return { mismatches, precision: precisions[precisions.length - 1] };
+  return { mismatches, standard: standards[standards.length - 1] };
 }
 
 export function conventionsIn(matches: readonly Variant[]): Convention[] {

@@ -1,5 +1,5 @@
 import type { Hyper } from "../contract/hyper.js";
-import { type Precision, UNIT_ROUNDOFF } from "../contract/subject.js";
+import { isHalf, type Precision, UNIT_ROUNDOFF } from "../contract/subject.js";
 import { tryRunning } from "../execute/blame.js";
 import type { RecordedPlan, Trace } from "../execute/plan.js";
 import { createRandom, deriveSeed } from "../math/random.js";
@@ -12,8 +12,13 @@ const POINT_ROUNDINGS = 4;
 const MAGNIFIED_ROUNDINGS = 4;
 /** Covers a β₂ of 0.999 written into code, where we cannot see it: 4 × 250 roundings. */
 export const UNSEEN_CONDITION = 250;
-/** Float32 flushes what is below this to 0. */
-const UNDERFLOW = 1e-37;
+/** What is lost at the bottom of the range: float32 flushes to 0, and float16 has multiples of 2⁻²⁴ there. */
+const UNDERFLOW: Record<Precision, number> = { float64: 1e-37, float32: 1e-37, bfloat16: 1e-37, float16: 2 ** -22 };
+/**
+ * In half precision, errors that add up like √t would soon excuse any step. They are counted for this many steps, and
+ * beyond that only for as long as a running mean remembers them.
+ */
+const HALF_PRECISION_STEPS = 6;
 /**
  * Pairs of runs on disturbed inputs. A pair misses a sign that rounding can flip about one time in twenty, so six
  * miss it about one time in 10⁸.
@@ -26,6 +31,10 @@ export interface Rounding {
   precision: Precision;
   /** How much the settings magnify a rounding. */
   condition: number;
+  /** The relative error that constants held in float32 give to the steps of float64 code. */
+  constants?: number;
+  /** The number of steps for which half precision's running means remember an error. */
+  memory?: number;
   /** The size of the numbers that every coordinate is mixed with, as by a shift or a rotation. */
   level?: number;
   /** How many pairs of disturbed runs may excuse a difference, if not the usual number. */
@@ -44,11 +53,23 @@ export interface Difference {
   widespread?: boolean;
 }
 
+/** 1/(1 − β) for each value that may be a decay rate β. */
+export function memoriesOf(values: unknown[]): number[] {
+  return values.flatMap((value) => (typeof value === "number" && value > 0.5 && value < 1 ? 1 / (1 - value) : []));
+}
+
+function settingsIn({ hyper, tensors }: RecordedPlan): unknown[] {
+  return [hyper, ...(tensors[0] ?? []).map((own) => own.hyper ?? {})].flatMap(Object.values);
+}
+
 /** Rounding a decay rate β changes 1 − β by 1/(1 − β) times as much, and a norm of n terms has √n roundings. */
-export function conditionOf({ hyper, tensors, x0 }: RecordedPlan): number {
-  const values = [hyper, ...(tensors[0] ?? []).map((own) => own.hyper ?? {})].flatMap(Object.values);
-  const decays = values.filter((value) => typeof value === "number" && value > 0.5 && value < 1);
-  return Math.max(Math.sqrt(x0.length), ...decays.map((decay) => 1 / (1 - decay)));
+export function conditionOf(plan: RecordedPlan): number {
+  return Math.max(Math.sqrt(plan.x0.length), ...memoriesOf(settingsIn(plan)));
+}
+
+/** The longest memory that the precision can keep. A slower decay rounds to none, so its state needs more bits. */
+export function memoryOf(plan: RecordedPlan, precision: Precision): number {
+  return Math.max(0, ...memoriesOf(settingsIn(plan)).filter((memory) => memory < 1 / UNIT_ROUNDOFF[precision]));
 }
 
 /** The step to row t or, where rows are not iterates, the row's own value. */
@@ -56,9 +77,9 @@ export function changeAt({ rows, start }: Trace, t: number, i: number): number {
   return rows[t][i] - (!start ? 0 : t > 0 ? rows[t - 1][i] : start[i % start.length]);
 }
 
-/** The relative error of a step that is due to the settings. Bfloat16 code holds those in float32. */
-export function magnifiedError({ precision, condition }: Rounding): number {
-  return MAGNIFIED_ROUNDINGS * condition * Math.min(UNIT_ROUNDOFF[precision], UNIT_ROUNDOFF.float32);
+/** The relative error of a step that is due to the settings. Half-precision code holds those in float32. */
+export function magnifiedError({ precision, condition, constants = 0 }: Rounding): number {
+  return MAGNIFIED_ROUNDINGS * condition * Math.min(UNIT_ROUNDOFF[precision], UNIT_ROUNDOFF.float32) + constants;
 }
 
 /**
@@ -77,9 +98,12 @@ export function firstDifference(
   const length = steps > 0 ? Math.min(actual.rows[0].length, expected.rows[0].length) : 0;
   const [reach, spread] = [new Float64Array(length), new Float64Array(length)];
   const level = rounding.level ?? 0;
+  const [half, underflow] = [isHalf(rounding.precision), UNDERFLOW[rounding.precision]];
   for (let t = 0; t < steps; t++) {
-    const perStep = STEP_ROUNDINGS * unit * Math.sqrt(t + 1) + magnifiedError(rounding);
-    const perPoint = POINT_ROUNDINGS * unit * Math.sqrt(t + 1);
+    const growth = Math.sqrt(half ? Math.min(t + 1, HALF_PRECISION_STEPS) : t + 1);
+    const remembered = half ? Math.min(t, rounding.memory ?? 0) : 0;
+    const perStep = (STEP_ROUNDINGS * growth + remembered) * unit + magnifiedError(rounding);
+    const perPoint = POINT_ROUNDINGS * unit * growth;
     const row = expected.rows[t];
     const others = disturbed.filter(({ rows }) => t < rows.length);
     let first: Difference | undefined;
@@ -89,9 +113,11 @@ export function firstDifference(
       if (!Number.isFinite(wanted)) continue;
       reach[i] = Math.max(reach[i], Math.abs(wanted));
       for (const other of others) spread[i] = Math.max(spread[i], Math.abs(changeAt(other, t, i) - wanted) || 0);
-      const allowed = perStep * reach[i] + perPoint * (Math.abs(row[i]) + level) + SPREAD_MARGIN * spread[i];
+      // In half precision x may stall, and then is rounded at another size than the expected one.
+      const size = Math.max(Math.abs(row[i]), (half && Math.abs(actual.rows[t - 1]?.[i])) || 0);
+      const allowed = perStep * reach[i] + perPoint * (size + level) + SPREAD_MARGIN * spread[i];
       const found = changeAt(actual, t, i);
-      if (Math.abs(found - wanted) <= allowed + UNDERFLOW) continue;
+      if (Math.abs(found - wanted) <= allowed + underflow) continue;
       first ??= { step: t + 1, index: i, actual: found, expected: wanted, allowed };
       count++;
     }
@@ -103,7 +129,7 @@ export function firstDifference(
 /** The inputs with every number moved by a few dozen roundings. Runs 2k and 2k + 1 move them in opposite ways. */
 export function disturb(plan: RecordedPlan, rounding: Rounding, run: number): RecordedPlan {
   const random = createRandom(deriveSeed(plan.seed, "disturbance", run >> 1));
-  const roundings = rounding.precision === "bfloat16" ? 2 : 2 * STEP_ROUNDINGS;
+  const roundings = isHalf(rounding.precision) ? 2 : 2 * STEP_ROUNDINGS;
   const size = (run % 2 ? -1 : 1) * (roundings * UNIT_ROUNDOFF[rounding.precision] + magnifiedError(rounding));
   const nudge = (value: number): number => value * (1 + size * (2 * random.uniform() - 1));
   // A rule that is blind to the scale of its gradient feels only the rate, which stands in for the rounding of x.

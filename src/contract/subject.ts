@@ -37,6 +37,15 @@ export interface UpdateRule {
   load?(state: unknown): void;
 }
 
+/** The rate at step t, counted from 0. One that keeps state may offer ways to resume it. */
+export interface Schedule {
+  (t: number, metric?: number): number;
+  save?(): unknown;
+  load?(state: unknown): void;
+  /** Resumes from what `save` gave by another route, as PyTorch's schedulers do when built with `last_epoch`. */
+  rebuild?(state: unknown): void;
+}
+
 /** φ(a) = f(x + a·p). */
 export interface Line {
   value(a: number): number;
@@ -47,14 +56,24 @@ export type Shapes = readonly (readonly number[])[];
 export type Solution = Point | { x: Point; converged?: boolean };
 
 export const CONVENTIONS = ["pytorch", "keras", "optax", "tfjs", "timm", "transformers", "paper"] as const;
-export const PRECISIONS = ["float64", "float32", "bfloat16"] as const;
+export const PRECISIONS = ["float64", "float32", "bfloat16", "float16"] as const;
 export const SHAPES = ["method", "create", "solve", "schedule", "transform", "lineSearch", "command"] as const;
 export type Convention = (typeof CONVENTIONS)[number];
 export type Precision = (typeof PRECISIONS)[number];
 export type Shape = (typeof SHAPES)[number];
 
 /** The largest relative error of one rounding. */
-export const UNIT_ROUNDOFF: Record<Precision, number> = { float64: 2 ** -53, float32: 2 ** -24, bfloat16: 2 ** -8 };
+export const UNIT_ROUNDOFF: Record<Precision, number> = {
+  float64: 2 ** -53,
+  float32: 2 ** -24,
+  bfloat16: 2 ** -8,
+  float16: 2 ** -11,
+};
+
+/** Whether numbers have 16 bits, which is too few to measure a rate or to tell one method from another. */
+export function isHalf(precision: Precision | undefined): boolean {
+  return precision === "bfloat16" || precision === "float16";
+}
 
 /** A problem of the user's own. Its declared constants are tested before any optimizer is blamed. */
 export interface OwnProblem extends Partial<Pick<Known, "L" | "mu" | "lipschitz">> {
@@ -83,6 +102,8 @@ export interface Subject {
   precision?: Precision;
   /** The tensor ranks that the code accepts. */
   ranks?: readonly number[];
+  /** Lists of tensor shapes to try, besides the usual ones. A single list needs no list around it. */
+  shapes?: readonly Shapes[] | Shapes;
   /** Tried beside the generated problems, for each claim whose class they belong to. */
   problems?: readonly OwnProblem[];
 
@@ -92,7 +113,7 @@ export interface Subject {
   /** An update rule as its equations, which become its `create`. */
   equations?: string;
   solve?(x0: Vector, f: Oracle, known: Known, hyper: Hyper): Solution;
-  schedule?(hyper: Hyper): (t: number, metric?: number) => number;
+  schedule?(hyper: Hyper): Schedule;
   transform?(hyper: Hyper, sizes: readonly number[], shapes: Shapes): (g: Vector) => Point;
   lineSearch?(hyper: Hyper): (phi: Line) => number;
   command?: readonly string[];

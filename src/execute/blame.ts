@@ -1,10 +1,23 @@
 import type { Point, Subject } from "../contract/subject.js";
 import { InputError, messageOf } from "../math/input-error.js";
 
+/** The subject's own code threw, as opposed to breaking the contract of its shape or bringing its program down. */
+export class Crash extends InputError {
+  /** Such as "at step 3 of a run with zero gradients". */
+  readonly when: string;
+  readonly reason: string;
+
+  constructor(subject: Subject, when: string, cause: unknown) {
+    super(`${subject.name} threw ${when}: ${messageOf(cause)}`, { cause });
+    this.when = when;
+    this.reason = messageOf(cause);
+  }
+}
+
 /** Turns whatever a subject threw into a message that names the subject. */
 export function blameSubject(subject: Subject, error: unknown, when: string): InputError {
   if (error instanceof InputError && error.message.startsWith(subject.name)) return error;
-  return new InputError(`${subject.name} threw ${when}: ${messageOf(error)}`, { cause: error });
+  return new Crash(subject, when, error);
 }
 
 /** Checks that what a subject handed over is a vector of the right length. `verb` says how it did so. */

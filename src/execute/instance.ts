@@ -1,5 +1,5 @@
 import type { Hyper } from "../contract/hyper.js";
-import type { Point, Shapes, Subject, UpdateRule } from "../contract/subject.js";
+import type { Point, Schedule, Shapes, Subject, UpdateRule } from "../contract/subject.js";
 import { InputError } from "../math/input-error.js";
 import type { Vector } from "../math/vector.js";
 import { BATCHED } from "./batched.js";
@@ -18,9 +18,23 @@ export function startRule(subject: Subject, hyper: Hyper, shapes: Shapes): Updat
   return rule;
 }
 
-/** Checks what a rule's `step` returned. */
-export function requireFinished(subject: Subject, returned: unknown): void {
-  if (returned instanceof Promise) throw new InputError(`${subject.name}: step must be synchronous.`);
+/** Checks what a rule's `step` returned. `first` holds the arguments of a first step, and x as it was. */
+export function requireFinished(
+  subject: Subject,
+  returned: unknown,
+  first?: Record<"x" | "g" | "start", Vector>,
+): void {
+  if (returned instanceof Promise) {
+    throw new InputError(`${subject.name}: step must be synchronous. Remove async, and change x before returning.`);
+  }
+  const point = returned as Point | undefined;
+  if (!first || point === first.g || point?.length !== first.x.length) return;
+  const { x, start } = first;
+  if (x.every((value, i) => value === start[i]) && x.some((value, i) => value !== point[i])) {
+    throw new InputError(
+      `${subject.name}: step returned a new point and left x as it was. Change x in place, as in x.set(point).`,
+    );
+  }
 }
 
 export function startTransform(subject: Subject, hyper: Hyper, shapes: Shapes): (g: Vector) => Point {
@@ -31,13 +45,15 @@ export function startTransform(subject: Subject, hyper: Hyper, shapes: Shapes): 
   return (g) => requirePoint(subject, transform(g), g.length, "returned");
 }
 
-export function startSchedule(subject: Subject, hyper: Hyper): (t: number, metric?: number) => number {
+export function startSchedule(subject: Subject, hyper: Hyper): Schedule {
   const schedule = subject.schedule?.({ ...hyper });
   if (typeof schedule !== "function") throw new InputError(`${subject.name}: schedule must return a function.`);
   if (BATCHED.schedules.has(schedule)) return schedule;
-  return (t, metric) => {
+  const checked: Schedule = (t, metric) => {
     const rate = schedule(t, metric);
     if (typeof rate !== "number") throw new InputError(`${subject.name} gave ${rate} at t = ${t}, not a number.`);
     return rate;
   };
+  for (const name of ["save", "load", "rebuild"] as const) checked[name] = schedule[name]?.bind(schedule) as never;
+  return checked;
 }

@@ -40,10 +40,14 @@ export interface RecordedPlan {
 }
 
 /**
- * What happens after a step, counted from 1. `save` asks a rule for its state, and `resume` also loads that into a
- * new instance, which takes over. `interleave` runs a second instance on another plan.
+ * What happens after a step, counted from 1. `save` asks a rule or a schedule for its state. `resume` also loads that
+ * into a new instance, which takes over, and `rebuild` does so by a schedule's other route.
+ * `interleave` runs a second instance on another plan.
  */
-export type RunEvent = { after: number } & ({ type: "save" | "resume" } | { type: "interleave"; plan: RecordedPlan });
+export type RunEvent = { after: number } & (
+  | { type: "save" | "resume" | "rebuild" }
+  | { type: "interleave"; plan: RecordedPlan }
+);
 
 /** What a subject gave at each step: x (followed by its `output`, if it has one), a gradient, or one rate. */
 export interface Trace {

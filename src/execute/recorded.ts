@@ -1,4 +1,4 @@
-import type { Oracle, Subject, UpdateRule } from "../contract/subject.js";
+import type { Oracle, Schedule, Subject } from "../contract/subject.js";
 import { createRandom } from "../math/random.js";
 import { copyOf, freshVector, type Vector } from "../math/vector.js";
 import { BATCHED } from "./batched.js";
@@ -29,6 +29,8 @@ export function executeRecorded(subject: Subject, plan: RecordedPlan): Trace {
 export function executeUnlessRefused(subject: Subject, plan: RecordedPlan): Trace | undefined {
   return plan.mayRefuse ? tryRunning(() => executeRecorded(subject, plan)) : executeRecorded(subject, plan);
 }
+
+type Resumable = Pick<Schedule, "save" | "load" | "rebuild">;
 
 class Playback {
   readonly rows: Vector[] = [];
@@ -61,13 +63,15 @@ class Playback {
       }
       for (let t = this.rows.length; t < stop; t++) {
         const f = oracleAt(t - from, this.rows[t - 1] ?? plan.x0);
-        requireFinished(subject, rule.step(x, this.gradient(t), rates[t], f, tensors[t]));
+        const g = this.gradient(t);
+        const returned = rule.step(x, g, rates[t], f, tensors[t]);
+        requireFinished(subject, returned, t === 0 && rates[0] > 0 ? { x, g, start: plan.x0 } : undefined);
         const row = freshVector(rule.output ? 2 * x.length : x.length);
         row.set(x);
         if (rule.output) row.set(requirePoint(subject, rule.output(x), x.length, "output"), x.length);
         this.record(row);
       }
-      const successor = this.eventsAfter(stop, rule);
+      const successor = this.eventsAfter(stop, rule, () => startRule(subject, hyper, shapes));
       if (successor) [rule, x] = [successor, x.slice()];
     }
   }
@@ -86,13 +90,14 @@ class Playback {
   /** Its events come after a count of calls, which is t + 1 unless the plan has an order of its own. */
   schedule(): void {
     const { hyper, losses, order = [...losses.keys()] } = this.plan;
-    const schedule = startSchedule(this.subject, hyper);
-    const batched = BATCHED.schedules.get(schedule);
+    const start = (): Schedule => startSchedule(this.subject, hyper);
+    let schedule = start();
     for (const stop of this.stops(order.length)) {
+      const batched = BATCHED.schedules.get(schedule);
       const steps = order.slice(this.rows.length, stop);
       if (batched) this.recordAll(batched(steps, losses));
       else for (const t of steps) this.record(Float64Array.of(schedule(t, losses[t])));
-      this.eventsAfter(stop);
+      schedule = this.eventsAfter(stop, schedule, start) ?? schedule;
     }
   }
 
@@ -146,16 +151,16 @@ class Playback {
     return g;
   }
 
-  /** Gives the rule that takes over, if one does. */
-  private eventsAfter(t: number, rule?: UpdateRule): UpdateRule | undefined {
-    let successor: UpdateRule | undefined;
+  /** Gives the instance that takes over, if one does. */
+  private eventsAfter<T extends Resumable>(t: number, running?: T, start?: () => T): T | undefined {
+    let successor: T | undefined;
     for (const event of this.plan.events ?? []) {
       if (event.after !== t) continue;
       if (event.type === "interleave") executeUnlessRefused(this.subject, event.plan);
-      else if (event.type === "save") rule?.save?.();
-      else if (rule) {
-        successor = startRule(this.subject, this.plan.hyper, this.plan.shapes);
-        successor.load?.(rule.save?.());
+      else if (event.type === "save") running?.save?.();
+      else {
+        successor = start?.();
+        successor?.[event.type === "resume" ? "load" : "rebuild"]?.(running?.save?.());
       }
     }
     return successor;

@@ -30,3 +30,9 @@ export function vectorShapes({ ranks }: Subject, length: number): number[][] {
   const rank = ranks?.[0] ?? 1;
   return rank === 0 ? Array.from({ length }, () => []) : [fitRank([length], rank)];
 }
+
+/** A subject's `shapes`, which is one list of shapes or several. */
+export function shapeLists(shapes: Subject["shapes"] = []): number[][][] {
+  const isNested = shapes.some((entry) => entry.some(Array.isArray));
+  return (isNested || shapes.length === 0 ? shapes : [shapes]) as number[][][];
+}

@@ -7,6 +7,7 @@ import { formatCount } from "../math/format.js";
 import type { ResolvedSubject } from "../subjects/resolved.js";
 import { isBuiltIn, isInherited } from "../subjects/settings.js";
 import { driftsOf, storedDigest } from "./digest.js";
+import { layerScoresOf } from "./layer-scores.js";
 import { compareQuality, type Quality, qualityOf } from "./quality.js";
 import type { RecordedRun } from "./recorded-run.js";
 import { recordedPrecision, recordedRuns } from "./recorded-runs.js";
@@ -50,6 +51,7 @@ function snapshotOf(subject: ResolvedSubject, runs: readonly RecordedRun[], qual
     runs: digestsOf(runs, precision),
     worstCases: Object.fromEntries(quality.worstCases.map(({ key, upper }) => [key, upper])),
     scores: quality.scores,
+    ...(quality.layerScores && { layerScores: quality.layerScores }),
   };
 }
 
@@ -70,7 +72,7 @@ function compare(subject: ResolvedSubject, before: Snapshot | undefined, record:
   const shared = runs.filter(({ plan }) => Object.hasOwn(before.runs, plan.label));
   const drifts = driftsOf(shared, before);
   // These are runs that ratecheck has gained since the baseline was recorded, and no change in the subject.
-  const gained = runs.filter((run) => run.optional && !shared.includes(run));
+  const gained = runs.filter((run) => (run.optional || run.added) && !shared.includes(run));
   const [was, is] = [
     [...before.promises, ...Object.keys(before.runs)],
     [...promisesOf(subject), ...runs.filter((run) => !gained.includes(run)).map(({ plan }) => plan.label)],
@@ -89,7 +91,9 @@ function compare(subject: ResolvedSubject, before: Snapshot | undefined, record:
     details.push(`Not in the baseline: ${labels}.`);
     unchanged.statement += `; --update ${record ? "adds" : "would add"} ${formatCount(gained.length, "new run")}`;
     if (!record) return unchanged;
-    return { ...unchanged, snapshot: { ...before, runs: { ...before.runs, ...digestsOf(gained, before.precision) } } };
+    const all = { ...before.runs, ...digestsOf(gained, before.precision) };
+    const layerScores = before.layerScores ?? layerScoresOf(subject);
+    return { ...unchanged, snapshot: { ...before, runs: all, ...(layerScores && { layerScores }) } };
   }
 
   const quality = qualityOf(subject);

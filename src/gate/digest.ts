@@ -21,7 +21,7 @@ const DISTURBED_RUNS = { deciding: 12, describing: 2 };
 /** Rounding acts at every operation, and a disturbance only on the inputs. */
 const SPREAD_MARGIN = 4;
 /** Digests are stored to this many decimals, which is below what rounding moves them by. */
-const DECIMALS: Record<Precision, number> = { float64: 12, float32: 6, bfloat16: 3 };
+const DECIMALS: Record<Precision, number> = { float64: 12, float32: 6, bfloat16: 3, float16: 4 };
 
 /**
  * A few numbers that any change in any step moves. Each is a weighted mean of asinh(step/knee), so that tiny and huge

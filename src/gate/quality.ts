@@ -15,13 +15,14 @@ import { identify } from "../worst-case/identify.js";
 import { isWorstCaseClass } from "../worst-case/question.js";
 import { questionOf } from "../worst-case/worst-case.js";
 import { asOptimizer, benchmarkProblem } from "./benchmark-problem.js";
+import { layerScoresOf, lossOnLayers } from "./layer-scores.js";
 import { SCORE_COUNT, type Snapshot } from "./snapshot.js";
 
 const HORIZONS = [2, 5, 10];
 const MOST_CLASSES = 3;
 const MU = 0.1;
 /** Two solves of one method agree to this; probing float32 code is good to about 1e-7 a coefficient. */
-const WORST_CASE_TOLERANCE: Record<Precision, number> = { float64: 1e-5, float32: 1e-4, bfloat16: 0.1 };
+const WORST_CASE_TOLERANCE: Record<Precision, number> = { float64: 1e-5, float32: 1e-4, bfloat16: 0.1, float16: 0.1 };
 
 const SCORED = { count: SCORE_COUNT, steps: 60 };
 /** Scores are held to this range: below it is float32's rounding, and above it a run has diverged. */
@@ -41,6 +42,7 @@ interface WorstCase {
 export interface Quality {
   worstCases: WorstCase[];
   scores: number[];
+  layerScores: Snapshot["layerScores"];
 }
 
 function worstCasesOf(subject: ResolvedSubject): WorstCase[] {
@@ -97,6 +99,7 @@ export function qualityOf(subject: ResolvedSubject): Quality {
   return {
     worstCases: worstCasesOf(subject),
     scores: Array.from({ length: SCORED.count }, (_, index) => scoreOf(subject, index)),
+    layerScores: layerScoresOf(subject),
   };
 }
 
@@ -165,7 +168,17 @@ function compareScores(before: number[], after: number[]): Comparison {
   };
 }
 
-/** Exact worst cases decide where they have moved, and paired seeds decide elsewhere. */
+/** Exact worst cases decide where they have moved, and paired seeds decide elsewhere. Neither sees a matrix. */
 export function compareQuality(before: Snapshot, after: Quality): Comparison {
-  return compareWorstCases(before, after.worstCases) ?? compareScores(before.scores, after.scores);
+  const onVectors = compareWorstCases(before, after.worstCases) ?? compareScores(before.scores, after.scores);
+  const isAlone = after.scores.every((score, k) => score === before.scores[k]);
+  const loss = onVectors.worse ? undefined : lossOnLayers(before.layerScores, after.layerScores, isAlone);
+  if (!loss) return onVectors;
+  const { sentence, was, is } = loss;
+  const [x, y] = [
+    { label: "layer", scale: "linear" },
+    { label: "share of the first gap", scale: "log" },
+  ] as const;
+  const at = was.map((_, k) => k + 1);
+  return { worse: true, sentence, plot: beforeAndAfter("The gap left in each layer", x, y, at, was, is) };
 }

@@ -15,6 +15,8 @@ export interface RecordedRun {
   condition?: number;
   /** The subject owes no answer, so the run counts only where it gave one both times. */
   optional?: boolean;
+  /** Version 0.1 did not record it, so a baseline may lack it. */
+  added?: boolean;
 }
 
 export const OWN_DEFAULTS = "its own defaults";

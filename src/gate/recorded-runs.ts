@@ -2,10 +2,21 @@ import { disturb } from "../compare/rounding.js";
 import { isOptimizer, type Precision } from "../contract/subject.js";
 import { tryRunning } from "../execute/blame.js";
 import { execute } from "../execute/execute.js";
+import type { RecordedPlan } from "../execute/plan.js";
 import { executeUnlessRefused } from "../execute/recorded.js";
 import { deriveSeed } from "../math/random.js";
 import { TEXTBOOK_METHODS } from "../optimizers/methods/textbook.js";
-import { isDriven, type Recipe, scenarioFor } from "../scenarios/recipes.js";
+import {
+  isDriven,
+  LONG,
+  ON_LARGE_LAYERS,
+  ON_LAYERS,
+  ownShapeRecipes,
+  type Recipe,
+  SHORT,
+  scenarioFor,
+  slowRecipes,
+} from "../scenarios/recipes.js";
 import { planOf } from "../scenarios/recorded.js";
 import { algorithmOf, exercisedOptions } from "../scenarios/settings.js";
 import { precisionOf } from "../subjects/precision.js";
@@ -67,9 +78,35 @@ function recipesFor(subject: ResolvedSubject): Recipe[] {
   return algorithmOf(subject)?.readsLoss ? recipes.map((recipe) => ({ ...recipe, steps: 120 })) : recipes;
 }
 
+/** Version 0.1 recorded no more steps than this of a rule in bfloat16. */
+const BFLOAT16_STEPS = 6;
+
 function fedRun(subject: ResolvedSubject, recipe: Recipe): RecordedRun {
-  const scenario = scenarioFor(subject, recipe, deriveSeed(0, recipe.label));
-  return { plan: planOf(scenario), traceOf: (plan) => executeUnlessRefused(subject, plan) };
+  const isCut = [subject.precision, subject.reference?.precision].includes("bfloat16");
+  const steps = isCut && !subject.schedule ? Math.min(recipe.steps ?? SHORT, BFLOAT16_STEPS) : recipe.steps;
+  return { plan: planFor(subject, { ...recipe, steps }), traceOf: (plan) => executeUnlessRefused(subject, plan) };
+}
+
+function planFor(subject: ResolvedSubject, recipe: Recipe): RecordedPlan {
+  return planOf(scenarioFor(subject, recipe, deriveSeed(0, recipe.label)));
+}
+
+/** Real shapes, a rate that changes and the slowest decay. A run in which the code throws is recorded as such. */
+function addedRuns(subject: ResolvedSubject): RecordedRun[] {
+  if (subject.schedule) return [];
+  const isUnasked = subject.create && !exercisedOptions(subject).includes("schedule");
+  const changing: Recipe[] = isUnasked
+    ? [{ label: "a rate that changes", gradients: "noisy", changingRate: true }]
+    : [];
+  const options = exercisedOptions(subject);
+  const optionsOn =
+    options.length > 0 ? [{ ...ON_LAYERS, label: "every option on a network's layers", options, steps: 5 }] : [];
+  const runOf = (recipe: Recipe): RecordedRun => ({
+    plan: planFor(subject, recipe),
+    traceOf: (plan) => tryRunning(() => execute(subject, plan)),
+  });
+  const ours = [ON_LAYERS, ...optionsOn, ON_LARGE_LAYERS, ...changing, ...slowRecipes(subject, LONG)];
+  return [...ours.map((recipe) => ({ ...runOf(recipe), added: true })), ...ownShapeRecipes(subject).map(runOf)];
 }
 
 function defaultsRun(subject: ResolvedSubject): RecordedRun {
@@ -92,14 +129,16 @@ export function recordedRuns(subject: ResolvedSubject): RecordedRun[] {
   if (subject.lineSearch) return lineRuns(subject);
   const fed = recipesFor(subject).map((recipe) => fedRun(subject, recipe));
   if (isDriven(subject)) return [...fed, ...closedRuns(subject)];
-  return subject.cannotRefuse
-    ? fed
-    : [...fed, defaultsRun(subject), ...(subject.schedule ? [distantRun(subject)] : [])];
+  const optional = subject.cannotRefuse
+    ? []
+    : [defaultsRun(subject), ...(subject.schedule ? [distantRun(subject)] : [])];
+  return [...fed, ...optional, ...addedRuns(subject)];
 }
 
 /** A part of an optimizer is taken to be float32 if all that it gives is. */
 export function recordedPrecision(subject: ResolvedSubject, [first]: readonly RecordedRun[]): Precision {
-  if (isOptimizer(subject) || subject.precision || subject.lineSearch) return precisionOf(subject);
+  if (subject.precision) return subject.precision;
+  if (isOptimizer(subject) || subject.lineSearch) return precisionOf(subject);
   // Recorded gradients are float32 themselves, and a transform may hand them back.
   const { rows } = execute(subject, disturb(first.plan, { precision: "float32", condition: 1 }, 0));
   return precisionOf(subject, rows);

@@ -16,6 +16,8 @@ export const snapshotSchema = z.object({
   worstCases: z.record(z.string(), z.number().positive()),
   /** log₁₀ of the share of the gap that is left, on each of a fixed list of problems. */
   scores: z.array(z.number()).length(SCORE_COUNT),
+  /** The same for each of a network's layers, by its shape, after a few steps. Version 0.1 did not record it. */
+  layerScores: z.record(z.string(), z.number()).optional(),
 });
 
 export type Snapshot = z.infer<typeof snapshotSchema>;

@@ -50,6 +50,7 @@ function byOtherValues(
   reference: ResolvedSubject,
   { seed, steps, hyper, problem, mayRefuse }: Scenario,
   precision: Precision,
+  reproduces: (variant: Variant) => boolean,
 ): string[] | undefined {
   const recipe: Recipe = subject.transform
     ? { label: "a probe", gradients: "swinging" }
@@ -64,17 +65,23 @@ function byOtherValues(
     .sort((a, b) => isOwn(b) - isOwn(a));
   const { value: found } = recognitions(subject, relatives, probe, precision).next();
   if (!found || (found.fixed.length === 0 && isOwn(found.builtIn))) return undefined;
+  // The fit is to another run, and a value that it found must explain the one that failed as well.
+  const values = Object.fromEntries(found.fixed.map((key) => [key, found.values[key]]));
+  if (!reproduces({ ...found.variant, options: { ...found.variant.options, ...values } })) return undefined;
   const what = describeVariants(found.builtIn.subject, [{ ...found.variant, convention: undefined }]);
   if (found.fixed.length === 0) return [`This is ${what}, and not ${reference.name}.`];
   const { learningRate } = found.values;
+  const ratio = learningRate / Number(hyper.learningRate);
+  // Enough digits to tell the multiple from 1.
+  const digits = Math.min(9, Math.max(3, 1 - Math.floor(Math.log10(Math.abs(ratio - 1)))) || 3);
   const multiple = textbook
     ? `${formatNumber(learningRate * (problem?.known.L ?? 1), 3)}/L`
-    : `${formatNumber(learningRate / Number(hyper.learningRate), 3)} times the given rate`;
-  const values = found.fixed.map((key) => {
+    : `${formatNumber(ratio, digits)} times the given rate`;
+  const described = found.fixed.map((key) => {
     const value = describeValues({ [key]: found.values[key] });
     return key === "learningRate" && (problem || !textbook) ? `${value} (${multiple})` : value;
   });
-  const sentence = `It behaves as ${what}, but with ${values.join(", ")}.`;
+  const sentence = `It behaves as ${what}, but with ${described.join(", ")}.`;
   if (found.variant.notes.length > 0 || !isOwn(found.builtIn)) return [sentence];
   return [sentence, "If a value is written into the code on purpose, pin it in the subject's hyper."];
 }
@@ -85,14 +92,14 @@ export function diagnose(
   reference: ResolvedSubject,
   observations: readonly Observation[],
   { variant, position, difference }: Mismatch,
-  precision: Precision,
+  { precision, constants }: Standard,
 ): string[] {
   const failed = observations[position];
   const { plan, trace } = failed.result() as { plan: RecordedPlan; trace: Trace };
   const small = observations.filter(({ scenario }) => scenario.steps * lengthOf(scenario.shapes) <= SMALL_RUN);
   // A later run in which the code throws is another fault, and says nothing about this one.
   const evidence = [failed, ...small.filter((other) => other !== failed && tryRunning(other.result))];
-  const standard = { precision, opaque: !isBuiltIn(reference) };
+  const standard = { precision, constants, opaque: !isBuiltIn(reference) };
   const fitting = (variants: Variant[], runs = evidence): Variant[] =>
     variants.filter((guess) => tryRunning(() => !mismatchWith(guess, runs, standard)));
   const context: string[] = [];
@@ -113,6 +120,7 @@ export function diagnose(
     return ["It yields the start, x₀, first. The first yield must be x₁: take the step, and then yield."];
 
   if (
+    subject.precision === "float64" &&
     precision === "float64" &&
     tryRunning(() => !mismatchWith(variant, evidence, { ...standard, precision: "float32" }))
   ) {
@@ -149,8 +157,11 @@ export function diagnose(
   if (edited) return edited;
   if (bugs.length > 0) return [`In this run it is ${what(bugs[0].bug)}. A later run differs in another way too.`];
 
+  // A fitted value is good to about float32's rounding.
+  const fitted: Standard = { precision: precision === "float64" ? "float32" : precision, opaque: true };
+  const reproduces = (guess: Variant): boolean => !mismatchWith(guess, [failed], fitted);
   const refitted =
-    isBuiltIn(reference) && tryRunning(() => byOtherValues(subject, reference, failed.scenario, precision));
+    isBuiltIn(reference) && tryRunning(() => byOtherValues(subject, reference, failed.scenario, precision, reproduces));
   if (refitted) return refitted;
 
   const factors = trace.start && commonFactors(trace, executeVariant(variant, plan));

@@ -116,7 +116,7 @@ export class Workload {
       if (!entry || !task) throw new InputError(`${subject} is different each time that its file is loaded.`);
       const { steps, dimension, runs } = this.campaign;
       const outcome = await task.run({
-        seed: deriveSeed(job.seed, subject, check, id, batch),
+        seed: deriveSeed(job.seed, check, id, batch),
         runs: runs && task.divisible ? Math.min(RUNS_PER_BATCH, runs - batch * RUNS_PER_BATCH) : runs,
         steps,
         dimension,

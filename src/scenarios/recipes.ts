@@ -1,66 +1,47 @@
 import { BELOW_ONE, rangeOf } from "../algorithms/shared/definition.js";
-import { scalesTo } from "../algorithms/shared/own-equations.js";
-import { factorizes } from "../algorithms/shared/reading.js";
 import { formulaScope, splitClass } from "../contract/classes.js";
 import { drawnKeys, type HyperSpec, resolveHyper } from "../contract/hyper.js";
-import { fitRank } from "../execute/shapes.js";
+import { isHalf } from "../contract/subject.js";
+import { lengthOf } from "../execute/shapes.js";
 import { createRandom, deriveSeed } from "../math/random.js";
 import { textbookMethod } from "../optimizers/methods/textbook.js";
-import { ranksOf, ruleOf } from "../subjects/equations.js";
+import { ruleOf } from "../subjects/equations.js";
 import type { ResolvedSubject } from "../subjects/resolved.js";
-import { isBuiltIn } from "../subjects/settings.js";
+import { isBuiltIn, ownSettings } from "../subjects/settings.js";
 import type { Scenario } from "./recorded.js";
 import type { GradientKind } from "./recordings.js";
-import { algorithmOf, drawKnown, exercisedOptions, freeKeys, settingsWith } from "./settings.js";
+import { algorithmOf, drawKnown, drawTowardsEnds, exercisedOptions, freeKeys, settingsWith } from "./settings.js";
+import { describeShape, ownShapes, SHORT_SIDE, shapesFor, type Tensors } from "./tensors.js";
 
-const SHORT = 14;
+export const SHORT = 14;
 /** Past 1/(1 − β₂) at the usual β₂, and past where a counter of 8 or 11 bits stops. */
 export const LONG = 2100;
-/** A campaign's `runs` is meant for problems, and far fewer draws than that cover a rule's few settings. */
-const MOST_RUNS = 200;
-/** Bfloat16 cannot apply a decay above 0.996, so its errors grow with every step. */
-const BFLOAT16_STEPS = 6;
+/** Five times 1/(1 − β₂) at the usual β₂, by when a bias correction is within 1% of 1. */
+const SLOW = 5200;
 
 /** A decay rate above this magnifies the rounding of a running mean by less than ten. */
 const SHORT_MEMORY = 0.1;
 
-/** Scalar, tall, wide and 4-D, with odd lengths, and two alike in case state is filed by shape. */
-const TENSORS = [[7], [], [5, 3], [2, 9], [3, 2, 1, 3], [7], [1], [3, 3], [2, 3, 2], []];
-/** Above 65,536 entries, and a multiple of no block size. The matrix is thin, since a rule may multiply it. */
-const LARGE = [[], [65_539], [9, 7283], [41, 41, 41], [17, 17, 17, 15]];
-
-/** The side of the large tensor for a rule that factorises a matrix, or forms the square of a side. */
-const SHORT_SIDE = 17;
-
 /** What sets one scenario apart. The rest is drawn. */
-export interface Recipe extends Partial<Pick<Scenario, "steps" | "gradients" | "mayRefuse">> {
+export interface Recipe
+  extends Partial<Pick<Scenario, "steps" | "gradients" | "mayRefuse" | "shapes" | "zeroStart" | "late">> {
   label: string;
-  tensors?: "one" | "several" | "large";
+  tensors?: Tensors;
+  /** The rate changes at every step, though the subject does not list "schedule". */
+  changingRate?: boolean;
   options?: readonly string[];
   /** Settings that replace the drawn ones. */
   fixed?: HyperSpec;
   /** Every drawn value lies here in its range. */
   position?: number;
+  /** Values are drawn at the ends of their ranges as well as between. */
+  atEnds?: boolean;
   /** Run on a quadratic, whatever the reference is. */
   quadratic?: boolean;
 }
 
-function shapesFor(subject: ResolvedSubject, tensors: Recipe["tensors"]): number[][] {
-  const shapes = usualShapes(ranksOf(subject), tensors);
-  const rule = ruleOf(subject);
-  if (tensors === "large" && rule && !scalesTo(rule, shapes[0])) shapes[0] = shapes[0].map(() => SHORT_SIDE);
-  return rule?.squareOnly ? shapes.map((shape) => shape.map(() => Math.max(...shape))) : shapes;
-}
-
-function usualShapes(ranks: readonly number[] | undefined, tensors: Recipe["tensors"]): number[][] {
-  const rank = ranks ? ([1, 2].find((usual) => ranks.includes(usual)) ?? Math.max(...ranks)) : 1;
-  const padded = (...sides: number[]): number[] => fitRank(sides, rank, "first");
-  if (rank === 0) return Array.from({ length: 7 }, () => []);
-  const one = rank === 1 ? [13] : padded(3, 5);
-  if (tensors === "one") return [one];
-  if (tensors === "large") return [LARGE[rank] ?? padded(257, 257), one];
-  const accepted = TENSORS.filter(({ length }) => ranks?.includes(length) ?? true);
-  return accepted.length > 2 ? accepted : [...accepted, one, padded(5, 3), one];
+export function isHalfPrecision({ precision, reference }: ResolvedSubject): boolean {
+  return isHalf(precision) || isHalf(reference?.precision);
 }
 
 /** Whether the subject or its reference drives an oracle, so that both must be run on one. */
@@ -86,17 +67,18 @@ function scheduleLength(subject: ResolvedSubject, hyper: Scenario["hyper"]): num
 export function scenarioFor(subject: ResolvedSubject, recipe: Recipe, seed: number): Scenario {
   const { label, options = [], gradients = "mixed", mayRefuse } = recipe;
   const random = createRandom(seed);
-  const coarse = [subject.precision, subject.reference?.precision].includes("bfloat16");
-  const steps = Math.min(
-    recipe.steps ?? SHORT,
-    coarse ? BFLOAT16_STEPS : Infinity,
-    ruleOf(subject)?.longestRun ?? Infinity,
-  );
+  const steps = Math.min(recipe.steps ?? SHORT, ruleOf(subject)?.longestRun ?? Infinity);
   const known = drawKnown(random, steps);
   const settings = { ...settingsWith(subject, options), ...recipe.fixed };
-  const hyper = resolveHyper(settings, formulaScope(known), () => recipe.position ?? random.uniform()).hyper;
-  const scenario: Scenario = { label, seed, steps, shapes: shapesFor(subject, recipe.tensors), hyper, gradients };
+  const hyper = recipe.atEnds
+    ? drawTowardsEnds(settings, known, random)
+    : resolveHyper(settings, formulaScope(known), () => recipe.position ?? random.uniform()).hyper;
+  const shapes = recipe.shapes ?? shapesFor(subject, recipe.tensors);
+  const scenario: Scenario = { label, seed, steps, shapes, hyper, gradients };
   if (mayRefuse) scenario.mayRefuse = true;
+  if (recipe.zeroStart) scenario.zeroStart = true;
+  if (recipe.late) scenario.late = true;
+  if ([subject.precision, subject.reference?.precision].includes("float16")) scenario.float16 = true;
   if (recipe.tensors === "large" && scenario.shapes[0].every((side) => side === SHORT_SIDE))
     scenario.label = "a larger tensor";
   // Beside a small gradient, weight decay acts as a constant one, whose variance is all rounding error.
@@ -115,6 +97,7 @@ export function scenarioFor(subject: ResolvedSubject, recipe: Recipe, seed: numb
     return { ...scenario, shapes: [[recipe.quadratic ? 5 : 17]], problem };
   }
   if (options.includes("schedule")) scenario.schedule = true;
+  else if (recipe.changingRate) scenario.schedule = "positive";
   if (options.includes("missingGradients")) scenario.missing = true;
   if (options.includes("groups")) {
     // In turn: the shared settings, all its own, a rate of its own, and the usual exemption from weight decay.
@@ -202,55 +185,44 @@ export function edgeRecipes(subject: ResolvedSubject): Recipe[] {
   ];
 }
 
-const MANY_SIZES: Recipe = { label: "gradients of many sizes", tensors: "one" };
 const ZERO_FIRST = { gradients: "intermittent", steps: 4 } as const;
 
-/** The runs on which a subject is compared with its reference, the simplest first. */
-export function trajectoryScenarios(
-  subject: ResolvedSubject,
-  { seed, runs = 4, steps }: { seed: number; runs?: number; steps?: number },
-): Scenario[] {
-  const repeat = (recipe: Recipe): Recipe[] => new Array<Recipe>(Math.min(runs, MOST_RUNS)).fill(recipe);
-  const edges = [...optionRecipes(subject, 2), ...edgeRecipes(subject)];
-  let recipes: Recipe[];
-  if (subject.schedule) {
-    const losses = algorithmOf(subject)?.readsLoss ? { steps: 120 } : {};
-    const long = freeKeys(subject).includes("steps") ? [{ label: "a long period", fixed: { steps: 300 } }] : [];
-    recipes = [...repeat({ label: "ordinary settings" }), ...edges, ...long].map((one) => ({ ...one, ...losses }));
-  } else if (isDriven(subject)) {
-    const long = isBuiltIn(subject.reference ?? subject) ? [{ label: "a long run", steps: steps ?? 300 }] : [];
-    const short = [1, 2].map((horizon) => ({ label: `a horizon of ${horizon}`, steps: horizon }));
-    const noisy: Recipe = { label: "recorded gradients", gradients: "noisy" };
-    recipes = [...repeat(noisy), { label: "gradients of many sizes" }, ...edges, ...short, ...long];
-  } else {
-    const options = exercisedOptions(subject).filter((option) => option !== "weightDecay");
-    const long = { label: "a long run", tensors: "one", steps: steps ?? (subject.create ? LONG : 100) } as const;
-    recipes = [
-      { label: "one tensor", tensors: "one", gradients: "noisy" },
-      MANY_SIZES,
-      { label: "gradients that swing in size", tensors: "one", gradients: "swinging" },
-      ...repeat({ label: "several tensors" }),
-      { label: "several tensors and swinging gradients", gradients: "swinging" },
-      ...edges,
-      long,
-      ...(options.length > 0
-        ? [{ ...long, label: "options on a long run", options, steps: 300, mayRefuse: true }]
-        : []),
-      { label: "a tensor of more than 65,536 entries", tensors: "large", gradients: "noisy", steps: 2 },
-    ];
-  }
-  return scenariosFor(subject, wellConditioned(subject, recipes), seed);
+/** Values that a run on a subject's own shapes holds, unless two steps hold more. */
+const OWN_RUN = 1e6;
+
+export const ON_LAYERS: Recipe = { label: "a network's layers", tensors: "layers", gradients: "noisy" };
+export const ON_LARGE_LAYERS: Recipe = {
+  label: "layers with sides past 128",
+  tensors: "large-layers",
+  gradients: "noisy",
+  steps: 2,
+};
+
+export function ownShapeRecipes(subject: ResolvedSubject): Recipe[] {
+  return ownShapes(subject).map((shapes) => ({
+    label: `its own shapes (${shapes.map(describeShape).join(", ")})`,
+    shapes,
+    gradients: "noisy",
+    steps: Math.max(2, Math.min(SHORT, Math.floor(OWN_RUN / lengthOf(shapes)))),
+  }));
 }
 
-/**
- * Gradients of very different sizes or of low rank, and degenerate settings, leave a Gram matrix's small eigenvalues and their vectors to
- * rounding, and two correct factorisations then differ by any amount. So those are not compared.
- */
-function wellConditioned(subject: ResolvedSubject, recipes: Recipe[]): Recipe[] {
-  if (!factorizes(ruleOf(subject.reference))) return recipes;
-  return recipes
-    .filter(
-      (recipe) => recipe !== MANY_SIZES && !recipe.fixed && ["noisy", "zero"].includes(recipe.gradients ?? "noisy"),
-    )
-    .map((recipe) => ({ gradients: "noisy", ...recipe }));
+/** Runs on the shapes of real networks. The large ones are short, since a rule may multiply or factorise them. */
+export function networkRecipes(subject: ResolvedSubject): Recipe[] {
+  return [ON_LAYERS, ON_LARGE_LAYERS, ...ownShapeRecipes(subject)];
+}
+
+/** A run that outlasts the memory of β₂ = 0.999, unless the user has ruled that value out. */
+export function slowRecipes(subject: ResolvedSubject, steps = SLOW): Recipe[] {
+  const { beta2 } = settingsWith(subject);
+  const isFree = typeof beta2 === "object" && !("beta2" in ownSettings(subject));
+  const fixed: HyperSpec = isFree ? { beta2: 0.999 } : {};
+  if (!subject.create || isDriven(subject)) return [];
+  // Sixteen bits cannot apply a decay so near to 1, and a pause shows a running mean that has stopped decaying.
+  if (isHalfPrecision(subject))
+    return [{ label: "a long pause in the gradients", tensors: "one", gradients: "paused", steps: LONG, fixed }];
+  if (beta2 === undefined) return [];
+  // Where the user has narrowed β₂, its largest value stands in.
+  const slowest = isFree ? { fixed } : { position: 1 };
+  return [{ label: "a long run at the slowest decay", tensors: "one", gradients: "noisy", steps, ...slowest }];
 }

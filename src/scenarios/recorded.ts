@@ -5,10 +5,11 @@ import type { RecordedPlan } from "../execute/plan.js";
 import { lengthOf, spansOf } from "../execute/shapes.js";
 import { formatCount } from "../math/format.js";
 import { createRandom, deriveSeed, type Random } from "../math/random.js";
-import { GRADIENT_KINDS, recordGradients, recordLosses } from "./recordings.js";
+import { fitToFloat16, GRADIENT_KINDS, recordGradients, recordLosses } from "./recordings.js";
 import { drawnHyperSchema } from "./settings.js";
+import { describeShape } from "./tensors.js";
 
-/** Values held at once by one run. The largest that we generate holds 0.2 million. */
+/** Values held at once by one run. Only a subject's own shapes come near it. */
 const MAX_VALUES = 2e7;
 
 /** A recipe for a `RecordedPlan`, small enough to store. Fields that the plan has too mean the same here. */
@@ -20,8 +21,12 @@ export const scenarioSchema = z
     shapes: z.array(z.array(z.int().min(1))).min(1),
     hyper: drawnHyperSchema,
     gradients: z.enum(GRADIENT_KINDS),
-    /** The learning rate changes at every step. */
-    schedule: z.boolean().optional(),
+    /** The learning rate changes at every step. Unless it is to stay positive, it may start from 0. */
+    schedule: z.union([z.boolean(), z.literal("positive")]).optional(),
+    /** Every gradient is a number that float16 holds. */
+    float16: z.boolean().optional(),
+    /** Its tensors are what shrinking left of those that the label names. */
+    shrunk: z.boolean().optional(),
     /** Each tensor's own settings. */
     groups: z.array(drawnHyperSchema).optional(),
     /** Some tensors have no gradient on some steps. */
@@ -55,8 +60,10 @@ export function planOf(scenario: Scenario): RecordedPlan {
   for (let i = 0; i < x0.length; i++) x0[i] = Math.fround(START_SCALES[i % 3] * (4 * random.uniform() - 2));
   if (scenario.zeroStart) x0.fill(0);
   const gradients = recordGradients(scenario.gradients, stream("gradients"), steps, x0.length);
+  if (scenario.float16) fitToFloat16(scenario.gradients, gradients);
   // A warm-up starts from a rate of 0.
-  const factors = gradients.map((_, t) => (!scenario.schedule ? 1 : t === 0 && seed % 2 ? 0 : 0.2 + random.uniform()));
+  const warmsUp = scenario.schedule === true && seed % 2 !== 0;
+  const factors = gradients.map((_, t) => (!scenario.schedule ? 1 : t === 0 && warmsUp ? 0 : 0.2 + random.uniform()));
   const spans = spansOf(shapes);
   const tensors = gradients.map((g, t) => {
     if (!scenario.groups && !scenario.missing && !scenario.late) return undefined;
@@ -86,10 +93,12 @@ export function describeValues(values: Scenario["hyper"]): string {
   return describeHyper(values, 5);
 }
 
-export function describeScenario({ label, steps, hyper, problem }: Scenario): string {
+export function describeScenario({ label, steps, hyper, problem, shapes, shrunk }: Scenario): string {
   const { L, mu } = problem?.known ?? {};
   const values = describeValues({ ...hyper, ...(L && { L }), ...(mu && { mu }) });
-  return `The run: ${formatCount(steps, "step")} with ${label}${values && `; ${values}`}.`;
+  const tensor = shapes[0].length > 0 ? `one tensor of shape ${describeShape(shapes[0])}` : "one scalar";
+  const what = shrunk ? `${label}, cut down to ${tensor}` : label;
+  return `The run: ${formatCount(steps, "step")} with ${what}${values && `; ${values}`}.`;
 }
 
 /** Such as "coordinate 3 of tensor 1 (5×3)". A row of a trace may go on past x with the rule's output. */
@@ -99,5 +108,5 @@ export function describeCoordinate(shapes: Scenario["shapes"], index: number): s
   if (shapes.length === 1) return `coordinate ${index}`;
   const spans = spansOf(shapes);
   const k = spans.findIndex(([, to]) => index < to);
-  return `coordinate ${index - spans[k][0]} of tensor ${k} (${shapes[k].join("×") || "a scalar"})`;
+  return `coordinate ${index - spans[k][0]} of tensor ${k} (${describeShape(shapes[k])})`;
 }

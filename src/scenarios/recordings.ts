@@ -7,6 +7,10 @@ import type { Vector } from "../math/vector.js";
 const TINY = 1e-12;
 const HUGE = 1e9;
 
+/** Longer than any row of a small network's layers, and than its bias. */
+const BLOCK = 150;
+const PAUSE = { from: 60, to: 2080 };
+
 /** How one coordinate's gradient behaves over time, given noise z and a uniform u. */
 const HISTORIES: ((t: number, z: number, u: number) => number)[] = [
   (_, z) => z,
@@ -36,6 +40,10 @@ const RECORDINGS = {
   sparse: (_t, i, z) => (i % 3 === 0 ? 0 : z),
   /** Each coordinate keeps its sign, but for a small gradient the other way at step 4. */
   reversing: (t, i, z) => (i % 2 ? 1 : -1) * (t === 3 ? -0.01 : 1 + z / 4),
+  /** Runs of coordinates take turns to have no gradient, so whole rows and whole tensors are zero while others are not. */
+  blocks: (t, i, z) => ((Math.floor(i / BLOCK) + Math.floor(t / 2)) % 3 === 0 ? 0 : z),
+  /** A long pause, after which a step shows how far each running mean has decayed. */
+  paused: (t, _i, z) => (t >= PAUSE.from && t < PAUSE.to ? 0 : z),
 } satisfies Record<string, (t: number, i: number, z: number, u: number, v: number) => number>;
 
 const SIZES = [1, 1e-3, 10, 1e-5, 0.1, 1e-7, 100, 1e-4, 1e-9, 0.01, 1e-6];
@@ -56,6 +64,20 @@ export function recordGradients(kind: GradientKind, random: Random, steps: numbe
     }
     return g;
   });
+}
+
+/** Float16 reaches from 6e-8 to 65,504, so these kinds are brought inside that range. */
+const FLOAT16_SCALES: Partial<Record<GradientKind, number>> = { tiny: 1e-4 / TINY, huge: 1e4 / HUGE };
+
+/** Rounds the gradients in place to what float16 holds: 11 significant bits, and multiples of 2⁻²⁴. */
+export function fitToFloat16(kind: GradientKind, gradients: Vector[]): void {
+  for (const g of gradients) {
+    for (const [i, given] of g.entries()) {
+      const value = given * (FLOAT16_SCALES[kind] ?? 1);
+      const unit = 2 ** Math.max(-24, Math.floor(Math.log2(Math.abs(value))) - 10);
+      g[i] = Math.round(value / unit) * unit;
+    }
+  }
 }
 
 /**

@@ -15,7 +15,10 @@ const SKEW = Math.SQRT2;
 const FLOAT32_SIGNATURE = 5e-11;
 const PROBE_STEPS = 4;
 
-const detected = new WeakMap<ResolvedSubject, Precision>();
+/** Closed loops give float16 the allowance of bfloat16, since neither can measure much. */
+type Allowance = Exclude<Precision, "float16">;
+
+const detected = new WeakMap<ResolvedSubject, Allowance>();
 
 /** Whether there are points, and float32 holds each of their numbers exactly. */
 export function allFloat32(points: readonly Vector[]): boolean {
@@ -27,8 +30,8 @@ export function allFloat32(points: readonly Vector[]): boolean {
  * float64 inputs. Rounding to it anywhere else, even in hidden state or in a step size, makes the iterates a ragged
  * function of the inputs, which their second difference shows.
  */
-export function precisionOf(subject: ResolvedSubject, computed: readonly Vector[] = []): Precision {
-  if (subject.precision) return subject.precision;
+export function precisionOf(subject: ResolvedSubject, computed: readonly Vector[] = []): Allowance {
+  if (subject.precision) return subject.precision === "float16" ? "bfloat16" : subject.precision;
   if (allFloat32(computed)) return "float32";
   let precision = detected.get(subject);
   if (!precision) {
@@ -54,11 +57,11 @@ function isRagged(subject: ResolvedSubject, name: ClassName, settings: HyperSpec
   });
 }
 
-/** The precisions to try in turn. Code that declares none may round to float32 anywhere, if only in one constant. */
+/** The precisions to try in turn. Code that declares none may round to float32 anywhere. */
 export function precisionsOf(...subjects: Subject[]): Precision[] {
   const declared = subjects.map(({ precision }) => precision);
-  if (declared.includes("bfloat16")) return ["bfloat16"];
-  if (declared.includes("float32")) return ["float32"];
+  const coarsest = (["bfloat16", "float16", "float32"] as const).find((precision) => declared.includes(precision));
+  if (coarsest) return [coarsest];
   return declared[0] === "float64" ? ["float64"] : ["float64", "float32"];
 }
 

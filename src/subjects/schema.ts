@@ -7,6 +7,7 @@ import { choice, claimSchema, exactObject, hyperSchema, parseInput } from "../co
 import { BASE_CLASSES, classSymbols } from "../contract/classes.js";
 import { formulasOf, type HyperSpec } from "../contract/hyper.js";
 import { CONVENTIONS, PRECISIONS, SHAPES, type Subject } from "../contract/subject.js";
+import { lengthOf, shapeLists } from "../execute/shapes.js";
 import { requireSymbols } from "../math/formula.js";
 import { InputError, messageOf } from "../math/input-error.js";
 import { OPTIMIZERS } from "../optimizers/index.js";
@@ -17,6 +18,10 @@ const point = z.custom(
   "expected an array of finite numbers",
 );
 const constant = z.number().positive().optional();
+/** Two steps on this many are the most that one recorded run may hold. */
+const MOST_PARAMETERS = 1e7;
+const MOST_SHAPE_LISTS = 100;
+const shapeList = z.array(z.array(z.int().min(1)).max(8)).min(1);
 const OPTIONS = new Set([
   ...SUPPORTS,
   ...OPTIMIZERS.flatMap(({ supports = [] }) => supports),
@@ -34,6 +39,16 @@ const subjectSchema = exactObject({
   convention: choice(CONVENTIONS).optional(),
   precision: choice(PRECISIONS).optional(),
   ranks: z.array(z.int().min(0).max(8)).min(1).optional(),
+  shapes: z
+    .union(
+      [shapeList, z.array(shapeList).min(1).max(MOST_SHAPE_LISTS)],
+      "expected lists of shapes, such as [[[64, 32], [64]]]",
+    )
+    .refine(
+      (shapes) => shapeLists(shapes).every((list) => lengthOf(list) <= MOST_PARAMETERS),
+      "a list may hold at most 10 million parameters",
+    )
+    .optional(),
   problems: z
     .array(
       exactObject({

@@ -9,7 +9,7 @@ import { type Trial, TrialInputs } from "./trials.js";
 /** Steps of up to this size are covered by the allowance as it is. */
 const USUAL_WEIGHT = 2;
 /** Allowing for more magnification than this would hide real differences between methods. */
-const MOST_MAGNIFICATION: Record<Precision, number> = { float64: 1e4, float32: 16, bfloat16: 1 };
+const MOST_MAGNIFICATION: Record<Precision, number> = { float64: 1e4, float32: 16, bfloat16: 1, float16: 1 };
 
 /**
  * With momentum near 1, the rounding of k steps adds up like k^1.5. The factor is several times what is seen. Code that

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { PRECISIONS, type Precision, UNIT_ROUNDOFF } from "../contract/subject.js";
+import { isHalf, PRECISIONS, type Precision, UNIT_ROUNDOFF } from "../contract/subject.js";
 import { InputError } from "../math/input-error.js";
 import { allFinite, type Vector } from "../math/vector.js";
 import { confirm } from "./confirm.js";
@@ -46,7 +46,7 @@ export type Identified =
 const LONG_HORIZON = 128;
 
 /** Completes the sentence "It …". */
-export const TOO_COARSE = "computes in bfloat16, whose rounding is too coarse to tell one method from another";
+export const TOO_COARSE = "computes in 16 bits, whose rounding is too coarse to tell one method from another";
 
 function follows(code: Code, question: Question, model: Probed, trials: readonly Trial[]): boolean {
   try {
@@ -87,7 +87,7 @@ function longHorizonOf(code: Code, question: Question, roundoff: number): number
 
 /** Reads the coefficients off the code, and tests them on fresh runs. `further` adds a much longer horizon. */
 export function identify(code: Code, question: Question, further = true): Identified {
-  if (code.subject.precision === "bfloat16") return { reason: TOO_COARSE };
+  if (isHalf(code.subject.precision)) return { reason: TOO_COARSE };
   let probed: Probed | undefined;
   try {
     const model = probe(code, question);

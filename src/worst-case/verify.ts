@@ -1,6 +1,7 @@
 import { type Claim, describeBound } from "../contract/claim.js";
 import type { Outcome } from "../contract/finding.js";
 import type { Subject } from "../contract/subject.js";
+import { isHalf } from "../contract/subject.js";
 import { formatCount, formatNumber } from "../math/format.js";
 import { CLOSED, SOLVER_TOLERANCE } from "./bounds.js";
 import type { Certificate, ProvedCase } from "./certificate.js";
@@ -35,7 +36,7 @@ function flawInClaim(claim: Claim, proved: ProvedCase): string | undefined {
 
 function flawInProof(proved: ProvedCase): string | undefined {
   const { question, model, multipliers, upper, coverage } = proved;
-  if (coverage.precision === "bfloat16") return `its code ${TOO_COARSE}`;
+  if (isHalf(coverage.precision)) return `its code ${TOO_COARSE}`;
   const isForeign = ({ step }: Call): boolean => step !== undefined && (step > 0 || !hasProjection(question));
   if (!isSplit(question) && model.calls.some(isForeign)) return "its class has no prox";
   if (!restsAtMinimizers(question, model)) return "its method would move away from a minimiser";

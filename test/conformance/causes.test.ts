@@ -59,10 +59,10 @@ describe("identify calls only constants hard-coded", () => {
     },
   );
 
-  test("a warm-up that runs early", () => {
+  test("a warm-up counted from 1", () => {
     const schedule = (h) => (t) => h.learningRate * Math.min(1, (t + 1) / h.warmupSteps);
     const { hardCoded, details } = identity({ like: "warmup", schedule });
-    expect([hardCoded, details[0]]).toEqual([[], "It is warm-up running one step early."]);
+    expect([hardCoded, details[0]]).toEqual([[], expect.stringMatching(/^It is warm-up with its ramp counted from 1/)]);
     expect(details[1]).toBe("Read from hyper: learningRate, warmupSteps.");
   });
 

@@ -84,7 +84,7 @@ describe("trajectory", () => {
     expect(complaint({ like: "gd", solve: (x0) => x0 })).toMatch("It stops before step 1");
   });
 
-  test("it takes fewer than 8,000 steps with every option on", () => {
+  test("it takes fewer than 14,000 steps with every option on", () => {
     const adam = RULES.find(({ name }) => name === "adam");
     let steps = 0;
     const create = (...given) => {
@@ -92,7 +92,7 @@ describe("trajectory", () => {
       return { ...rule, step: (...step) => rule.step(...step, steps++) };
     };
     expect(refutations({ like: "adam", supports: adam.supports, create })).toEqual([]);
-    expect(steps).toBeLessThan(8000);
+    expect(steps).toBeLessThan(14_000);
   });
 });
 

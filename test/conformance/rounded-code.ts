@@ -100,7 +100,13 @@ export default [
   { name: "Keras's Adam in float32", like: "adam", convention: "keras", create: kerasAdam(Math.fround) },
   { name: "AdamW in float64", like: "adamw", precision: "float64", supports: ["schedule"], create: adamw() },
   { name: "AdamW in float32", like: "adamw", supports: ["schedule"], create: adamw(Math.fround) },
-  { name: "AdamW in bfloat16", like: "adamw", precision: "bfloat16", create: adamw(bfloat16, Math.fround) },
+  {
+    name: "AdamW in bfloat16",
+    like: "adamw",
+    precision: "bfloat16",
+    hyper: { beta2: { min: 0.91, max: 0.99 } },
+    create: adamw(bfloat16, Math.fround),
+  },
   { name: "RMSprop in float64", like: "rmsprop", precision: "float64", supports: options, create: rmsprop() },
   {
     name: "RMSprop in float32",

@@ -1,11 +1,13 @@
-"""PyTorch's optimizers and learning-rate schedulers."""
+"""PyTorch's optimizers."""
 
 import inspect
 import json
-from array import array
+
+import numpy as np
 
 from ..subject import Hinted, Subject, Values
 from .generators import Generators
+from .pytorch_schedule import pytorch_schedule as pytorch_schedule
 from .tensors import dtype_of, split
 
 _SUPPORTS = ("schedule", "groups", "missingGradients")
@@ -67,9 +69,12 @@ class _Buffer:
 
     def __init__(self, torch, dtype, sizes, shapes):
         self._torch = torch
-        self._flat = torch.zeros(sum(sizes), dtype=dtype)
-        self._array = None if dtype is torch.bfloat16 else self._flat.numpy()
-        self.views = [view.detach() for view in split(self._flat, sizes, shapes)]
+        if dtype is torch.bfloat16:  # NumPy has no such type.
+            self._flat, self._array = torch.zeros(sum(sizes), dtype=dtype), None
+            self.views = [view.detach() for view in split(self._flat, sizes, shapes)]
+        else:
+            self._array = np.zeros(sum(sizes), str(dtype).removeprefix("torch."))
+            self.views = [torch.from_numpy(view) for view in split(self._array, sizes, shapes)]
 
     def set(self, values):
         if self._array is None:
@@ -84,7 +89,8 @@ class _Buffer:
 class _Rule:
     def __init__(self, torch, make, dtype, closure, hyper, sizes, shapes):
         self._torch, self._make, self._closure, self._hyper = torch, make, closure, hyper
-        self._x, self._g = (_Buffer(torch, dtype, sizes, shapes) for _ in range(2))
+        self._new_buffer = lambda: _Buffer(torch, dtype, sizes, shapes)
+        self._x, self._g, self._given = self._new_buffer(), None, None
         self._params = [torch.nn.Parameter(view) for view in self._x.views]
         self._addresses = [param.data_ptr() for param in self._params]
         # The optimizer is made at the first step, when the starting point and the groups are known.
@@ -140,6 +146,8 @@ class _Rule:
         self._rates = rates
 
     def _hand_over(self, g, tensors):
+        if g is not self._given:  # Gradients share their memory only when ratecheck's do, so that aliasing shows as such.
+            self._g, self._given = self._new_buffer(), g
         self._g.set(g)
         for k, (param, view) in enumerate(zip(self._params, self._g.views)):
             grad = None if tensors and tensors[k].missing else view
@@ -210,32 +218,3 @@ class _Rule:
             if state[2:]:  # A checkpoint from version 0.1 has no generators.
                 self.generators.take()
                 self.generators.restore(state[2])
-
-
-def pytorch_schedule(make, **fields):
-    """A subject from `make(optimizer, hyper)`, which returns a scheduler. The optimizer's rate is `learningRate`."""
-    import torch
-
-    params = [torch.zeros(1)]
-    torch.optim.SGD(params)
-
-    def schedule(hyper):
-        optimizer = torch.optim.SGD(params, lr=hyper.learningRate, momentum=0.9)
-        scheduler = make(optimizer, hyper)
-        optimizer.step()  # A scheduler warns if it is stepped first.
-        rates = array("d", [float(optimizer.param_groups[0]["lr"])])  # The gate asks for up to a million.
-
-        def on_plateau(_t, metric):
-            if metric is not None:
-                scheduler.step(metric)
-            return optimizer.param_groups[0]["lr"]
-
-        def stepped(t):
-            while len(rates) <= t:
-                scheduler.step()
-                rates.append(float(optimizer.param_groups[0]["lr"]))
-            return rates[t]
-
-        return on_plateau if isinstance(scheduler, torch.optim.lr_scheduler.ReduceLROnPlateau) else stepped
-
-    return Subject(schedule=schedule, **fields)

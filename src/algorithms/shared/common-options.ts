@@ -21,6 +21,8 @@ export const COMMON = {
   weightDecay: 0,
   /** Weight decay is x ← (1 − ηλ)x, and not g ← g + λx. */
   decoupled: false,
+  /** That decay comes after the step, as in the AdamW that transformers had. */
+  decayLast: false,
   /** d in η/(1 + d(t − 1)). */
   rateDecay: 0,
   maximize: false,
@@ -51,8 +53,8 @@ const PENALTY = `
     g = g + weightDecay * x
   end`;
 
-const SHRINK = `
-  if weightDecay > 0 and decoupled
+const shrinking = (when: string): string => `
+  if weightDecay > 0 and decoupled and ${when}
     x = x * (1 - learningRate * weightDecay)
   end`;
 
@@ -132,7 +134,8 @@ export function withCommonOptions(own: Block): Block {
   if (!read.has("weightDecay")) {
     const ahead = 1 + body.findLastIndex((one) => expressionsOf([one]).some((part) => isCall(part, "gradient")));
     const starts = ahead + countWhile(body.slice(ahead), isStart);
-    body = body.toSpliced(starts, 0, ...lines(SHRINK)).toSpliced(ahead, 0, ...lines(PENALTY));
+    body = body.toSpliced(starts, 0, ...lines(shrinking("not decayLast"))).toSpliced(ahead, 0, ...lines(PENALTY));
+    body = [...body, ...lines(shrinking("decayLast"))];
   }
   if (!read.has("maximize")) body = maximizing(body);
   body = [...own.slice(0, opening), ...body];

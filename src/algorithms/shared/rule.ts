@@ -78,6 +78,8 @@ const COMMON_OPEN_CHOICES: Toggle[] = [
   flag("emaWarmup", { on: "with a warm-up of the average's decay" }, { within: "any", needs: "emaDecay" }),
 ];
 
+const DECAY_LAST = flag("decayLast", { on: "decaying the weights after the step" });
+
 const COMMON_BUGS: Toggle[] = [
   flag("decoupled", { on: "with decoupled weight decay", off: "with weight decay added to the gradient" }),
   flag("maximize", { on: "with its sign reversed", off: "ignoring maximize" }),
@@ -127,7 +129,11 @@ export function defineRule(algorithm: Algorithm): Rule {
     choices,
     conventions: Object.fromEntries(conventions),
     supports: [...COMMON_SUPPORTS, ...(algorithm.supports ?? [])],
-    openChoices: [...(algorithm.openChoices ?? []), ...COMMON_OPEN_CHOICES],
+    openChoices: [
+      ...(algorithm.openChoices ?? []),
+      ...(defaults.decoupled ? [DECAY_LAST] : []),
+      ...COMMON_OPEN_CHOICES,
+    ],
     commonBugs: [...(algorithm.commonBugs ?? []), ...COMMON_BUGS],
     statements() {
       if (statements) return statements;

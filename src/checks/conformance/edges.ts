@@ -1,13 +1,24 @@
 import { problemOracle } from "../../execute/oracles.js";
 import type { RecordedPlan } from "../../execute/plan.js";
 import { executeUnlessRefused } from "../../execute/recorded.js";
+import { createRandom, deriveSeed } from "../../math/random.js";
 import { norm, squaredDistance, type Vector } from "../../math/vector.js";
-import { edgeRecipes, isDriven, LONG, optionRecipes, type Recipe } from "../../scenarios/recipes.js";
+import {
+  edgeRecipes,
+  isDriven,
+  LONG,
+  networkRecipes,
+  ON_LAYERS,
+  optionRecipes,
+  type Recipe,
+} from "../../scenarios/recipes.js";
 import { describeCoordinate, planOf, type Scenario } from "../../scenarios/recorded.js";
-import { freeKeys } from "../../scenarios/settings.js";
+import type { GradientKind } from "../../scenarios/recordings.js";
+import { exercisedOptions, freeKeys, settingsWith } from "../../scenarios/settings.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
 import { isKnownSolver } from "../../subjects/scope.js";
-import { builtInOf } from "../../subjects/settings.js";
+import { builtInOf, isBuiltIn } from "../../subjects/settings.js";
+import type { Effort } from "../check.js";
 import type { Judgement } from "../property.js";
 import { onEachScenario } from "./each-scenario.js";
 import { schedulePlot } from "./plot.js";
@@ -25,6 +36,54 @@ function recipesFor(subject: ResolvedSubject): Recipe[] {
   if (isDriven(subject)) return ON_A_QUADRATIC;
   const ordinary = { label: subject.schedule ? "ordinary settings" : "gradients of many sizes" };
   return [ordinary, ...optionRecipes(subject, 1), ...edgeRecipes(subject)];
+}
+
+/** Draws in the search for a value that is not finite. The built-ins share one implementation, and take fewer. */
+const DRAWS = { own: 96, builtIn: 4 };
+const SEARCHED: [GradientKind, string][] = [
+  ["zero", "zero gradients"],
+  ["blocks", "zero gradients in some rows and tensors"],
+  ["intermittent", "gradients that are zero now and then"],
+  ["constant", "a constant gradient"],
+  ["tiny", "tiny gradients"],
+  ["huge", "huge gradients"],
+  ["sparse", "coordinates that never have a gradient"],
+  ["reversing", "a gradient that reverses"],
+  ["mixed", "gradients of many sizes"],
+  ["noisy", "noisy gradients"],
+  ["swinging", "gradients that swing in size"],
+];
+
+/** The edges in combination: each kind of gradient, with options, starts, shapes and the ends of the ranges. */
+function searchRecipes(subject: ResolvedSubject, { seed, runs }: Effort): Recipe[] {
+  if (isDriven(subject)) return [];
+  const random = createRandom(deriveSeed(seed, "search"));
+  const sometimes = (share: number): boolean => random.uniform() < share;
+  const draws = Math.min(runs ?? (isBuiltIn(subject) ? DRAWS.builtIn : DRAWS.own), MOST_DRAWS);
+  return Array.from({ length: draws }, (_, k): Recipe => {
+    const options = exercisedOptions(subject).filter(() => sometimes(0.3));
+    const settings = settingsWith(subject, options);
+    const drawn = { options, atEnds: true, mayRefuse: options.length > 1 };
+    const on = options.length > 0 ? [`${options.join(" and ")} on`] : [];
+    if (subject.schedule) return { label: on[0] ?? "ordinary settings", ...drawn };
+    const [gradients, label] = SEARCHED[k % SEARCHED.length];
+    const zeroStart = Boolean(subject.create) && sometimes(0.3);
+    const late = options.includes("missingGradients") && sometimes(0.5);
+    // The variance of a gradient that barely changes is all rounding error.
+    const steps = settings.centered && gradients === "constant" ? 3 : SEARCH_STEPS;
+    const tensors = gradients === "blocks" || sometimes(0.1) ? "layers" : "several";
+    const labels = [label, ...(zeroStart ? ["weights that start at 0"] : []), ...on];
+    return { label: labels.join(", "), ...drawn, gradients, zeroStart, late, steps, tensors };
+  });
+}
+
+const SEARCH_STEPS = 6;
+const MOST_DRAWS = 10_000;
+
+/** Code that is like something else meets real shapes in the trajectory check. Other code meets them here. */
+function shapeRecipes(subject: ResolvedSubject): Recipe[] {
+  if (isDriven(subject) || subject.schedule || subject.reference) return [];
+  return isBuiltIn(subject) ? [{ ...ON_LAYERS, steps: 2 }] : networkRecipes(subject);
 }
 
 /** Code that is like a built-in has its long run in the trajectory check. Other code has it here. */
@@ -74,6 +133,11 @@ export const staysFinite = onEachScenario({
   statement: "stays finite on degenerate but legal inputs",
   applies: (subject) => subject.shape !== "lineSearch" && !isKnownSolver(subject),
   referenceFree: true,
-  recipes: (subject, { steps }) => [...recipesFor(subject), ...longRecipes(subject, steps)],
+  recipes: (subject, effort) => [
+    ...recipesFor(subject),
+    ...searchRecipes(subject, effort),
+    ...shapeRecipes(subject),
+    ...longRecipes(subject, effort.steps),
+  ],
   judge,
 });

@@ -2,6 +2,7 @@ import { definitionOf } from "../../algorithms/shared/definition.js";
 import type { Invariance } from "../../algorithms/shared/options.js";
 import type { Rounding } from "../../compare/rounding.js";
 import { differenceFromPlainRun } from "../../compare/sameness.js";
+import { isHalf } from "../../contract/subject.js";
 import { execute } from "../../execute/execute.js";
 import type { RecordedPlan } from "../../execute/plan.js";
 import { fitRank, spansOf } from "../../execute/shapes.js";
@@ -85,11 +86,11 @@ const POSES: Record<Invariance | "groups" | "maximize", [change: string, pose: P
   // Both scales are so large that ε and a starting accumulator vanish to float32's eye, and neither overflows it.
   "gradient-scale": [
     "Multiplying every gradient by 1,024",
-    (plan, _, { precision }) => ({
-      plain: scaled(plan, 2 ** 26),
-      posed: scaled(plan, 2 ** 36),
-      rounding: precision === "bfloat16" ? {} : { precision: "float32" },
-    }),
+    (plan, _, { precision }) => {
+      const least = precision === "float16" ? 2 ** 4 : 2 ** 26;
+      const rounding: Partial<Rounding> = isHalf(precision) ? {} : { precision: "float32" };
+      return { plain: scaled(plan, least), posed: scaled(plan, 1024 * least), rounding };
+    },
   ],
   "tensor-split": [
     "Joining the tensors into one",
@@ -137,6 +138,8 @@ function invariancesOf(subject: ResolvedSubject): Name[] {
     cautious && "tensor-split",
     cautious && "permutation",
     cautious && "rotation",
+    // Float16 has no room for two scales that are both far above ε.
+    subject.precision === "float16" && "gradient-scale",
   ];
   const inherited = (builtIn && !isDriven(subject) && definitionOf(builtIn)?.invariances) || [];
   const implied =

@@ -4,7 +4,7 @@ import { executeUnlessRefused } from "../../execute/recorded.js";
 import { spansOf } from "../../execute/shapes.js";
 import { formatNumber } from "../../math/format.js";
 import { dot, norm, squaredDistance, type Vector } from "../../math/vector.js";
-import { edgeRecipes, isDriven, type Recipe } from "../../scenarios/recipes.js";
+import { edgeRecipes, isDriven, optionRecipes, type Recipe } from "../../scenarios/recipes.js";
 import { planOf } from "../../scenarios/recorded.js";
 import { algorithmOf, exercisedOptions, settingsWith } from "../../scenarios/settings.js";
 import { coarsestPrecision } from "../../subjects/precision.js";
@@ -81,11 +81,13 @@ const skipsMissing: Postcondition = {
   },
 };
 
+const ORDINARY: Recipe[] = [0, 1, 2].map(() => ({ label: "ordinary settings" }));
+
 function staysInRange(subject: ResolvedSubject): Postcondition {
   const decays = algorithmOf(subject)?.postcondition === "never-rises";
   return {
     statement: `keeps the rate between 0 and learningRate${decays ? ", and never raises it after any warm-up" : ""}`,
-    recipes: [{ label: "ordinary settings" }, ...edgeRecipes(subject)],
+    recipes: [...ORDINARY, ...optionRecipes(subject, 2), ...edgeRecipes(subject)],
     broken(rows, t, { hyper: { learningRate, warmupSteps = 0 } }, slack) {
       const [rate] = rows[t];
       const ceiling = decays && t > warmupSteps ? rows[t - 1][0] : learningRate;

@@ -1,55 +1,25 @@
-import type { Rounding } from "../../compare/rounding.js";
 import { differenceFromPlainRun } from "../../compare/sameness.js";
 import type { Subject } from "../../contract/subject.js";
 import { execute } from "../../execute/execute.js";
-import { startRule } from "../../execute/instance.js";
 import type { RecordedPlan, Trace } from "../../execute/plan.js";
 import { executeUnlessRefused } from "../../execute/recorded.js";
+import { lengthOf } from "../../execute/shapes.js";
 import { createRandom } from "../../math/random.js";
-import { optionRecipes, type Recipe, scenarioFor } from "../../scenarios/recipes.js";
+import { networkRecipes, optionRecipes, type Recipe } from "../../scenarios/recipes.js";
 import { describeCoordinate, planOf, type Scenario } from "../../scenarios/recorded.js";
 import { algorithmOf } from "../../scenarios/settings.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
+import { isBuiltIn } from "../../subjects/settings.js";
+import type { Judgement } from "../property.js";
 import { onEachScenario } from "./each-scenario.js";
+import { type InterruptionKind, judgeInterruptions, resumesOf } from "./interruptions.js";
 
 const STEPS = 9;
-
-/** A way to interrupt a run that must not change it, and what it means if it does. */
-interface Interruption extends Pick<RecordedPlan, "events" | "sharedGradient"> {
-  meaning: string;
-  rounding?: Partial<Rounding>;
-}
-
-/** `other` is a different run on the same tensors. */
-function* interruptions(subject: Subject, plan: RecordedPlan, other: RecordedPlan): Generator<Interruption> {
-  yield {
-    meaning: "A second run on the same inputs differs: state outlives an instance, or randomness is not f.random().",
-    // Code that cannot repeat a run would excuse itself with each disturbed one.
-    rounding: { pairs: 0 },
-  };
-  if (subject.solve) return;
-  yield {
-    meaning: "Running a second instance after step 2 changes the first, so they share state.",
-    events: [{ after: 2, type: "interleave", plan: other }],
-  };
-  if (plan.problem || subject.schedule) return;
-  yield {
-    meaning: "Its result changes when every gradient comes in the same array, so it keeps g without copying it.",
-    sharedGradient: true,
-  };
-  const sample = subject.create && startRule(subject, plan.hyper, plan.shapes);
-  if (!sample?.save || !sample.load) return;
-  for (const after of [1, 5]) {
-    yield {
-      meaning: `Saving after step ${after} and loading into a new instance changes the run, so some state is lost.`,
-      events: [{ after, type: "resume" }],
-    };
-  }
-  yield {
-    meaning: "Calling save() changes the run.",
-    events: plan.rates.map((_, t) => ({ after: t + 1, type: "save" })),
-  };
-}
+/** The length of the run that is resumed late. The built-ins share one way of saving, and take a shorter one. */
+const LATE = { own: 1100, builtIn: 70 };
+/** A rule's run with more values than this is only resumed, since the small ones show every other fault. */
+const SMALL_RUN = 2000;
+const EVERY_KIND: InterruptionKind[] = ["repeat", "second-instance", "shared-gradient", "resume", "rebuild", "save"];
 
 /** A schedule that the loss does not steer is a function of t. */
 function orderFault(subject: Subject, plan: RecordedPlan, plain: Trace): string[] | undefined {
@@ -79,23 +49,14 @@ function orderFault(subject: Subject, plan: RecordedPlan, plain: Trace): string[
   return undefined;
 }
 
-function stateFault(subject: ResolvedSubject, scenario: Scenario): string[] | undefined {
+function judgeState(subject: ResolvedSubject, scenario: Scenario): Judgement {
+  const isSmall = scenario.steps * lengthOf(scenario.shapes) <= SMALL_RUN;
+  const judgement = judgeInterruptions(subject, scenario, isSmall || subject.schedule ? EVERY_KIND : ["resume"]);
+  if (!subject.schedule || algorithmOf(subject)?.readsLoss || (judgement.fault && !judgement.crash)) return judgement;
   const plan = planOf(scenario);
   const plain = executeUnlessRefused(subject, plan);
-  if (!plain) return undefined;
-  const { hyper } = scenarioFor(subject, { label: scenario.label }, scenario.seed + 1);
-  const other = planOf({
-    ...scenario,
-    hyper,
-    seed: scenario.seed + 1,
-    steps: subject.schedule ? 7 : 3,
-    mayRefuse: true,
-  });
-  for (const { meaning, rounding, ...change } of [...interruptions(subject, plan, other)]) {
-    const difference = differenceFromPlainRun(subject, execute(subject, { ...plan, ...change }), plan, plain, rounding);
-    if (difference) return [meaning, difference];
-  }
-  return subject.schedule && !algorithmOf(subject)?.readsLoss ? orderFault(subject, plan, plain) : undefined;
+  const fault = plain && orderFault(subject, plan, plain);
+  return fault ? { fault } : judgement;
 }
 
 /** A transform may work in place, if it returns the array that it was given. */
@@ -122,13 +83,22 @@ function recipesFor(subject: ResolvedSubject): Recipe[] {
   return [...labels.map((label) => ({ label })), ...optionRecipes(subject, 1)].map((one) => ({ ...one, ...common }));
 }
 
+/** State may first appear, or first matter, late in a run or on a large matrix. */
+function resumedRecipes(subject: ResolvedSubject): Recipe[] {
+  if (!subject.create || resumesOf(subject).length === 0) return [];
+  const late: Recipe = { label: "a long run", tensors: "one", gradients: "noisy" };
+  if (isBuiltIn(subject)) return [{ ...late, steps: LATE.builtIn }];
+  return [{ ...late, steps: LATE.own }, ...networkRecipes(subject)];
+}
+
 export const survivesInterruptions = onEachScenario({
   id: "interruptions",
-  statement: "a run depends on its inputs alone, however it is interrupted",
+  statement: (subject) =>
+    `a run depends on its inputs alone${resumesOf(subject).includes("resume") ? ", however it is interrupted" : ""}`,
   applies: ({ shape }) => shape !== "lineSearch",
   referenceFree: true,
-  recipes: recipesFor,
-  judge: (subject, scenario) => ({ fault: stateFault(subject, scenario) }),
+  recipes: (subject) => [...recipesFor(subject), ...resumedRecipes(subject)],
+  judge: judgeState,
 });
 
 export const leavesInputs = onEachScenario({

@@ -1,67 +1,169 @@
-import { compare, describeDifference, hasFixedSteps, type Mismatch, observe } from "../../compare/match.js";
-import { describeVariants, executeVariant } from "../../compare/variants.js";
-import { tryRunning } from "../../execute/blame.js";
+import {
+  type Comparison,
+  compare,
+  describeDifference,
+  hasFixedSteps,
+  type Mismatch,
+  mismatchWith,
+  type Observation,
+  observe,
+  type Standard,
+} from "../../compare/match.js";
+import { memoriesOf } from "../../compare/rounding.js";
+import { roundsToFloat32 } from "../../compare/single-precision.js";
+import { describeVariants, executeVariant, type Variant } from "../../compare/variants.js";
+import { UNIT_ROUNDOFF } from "../../contract/subject.js";
+import { type Crash, tryRunning } from "../../execute/blame.js";
+import { lengthOf } from "../../execute/shapes.js";
 import { diagnose } from "../../identify/diagnosis.js";
 import { formatCount } from "../../math/format.js";
 import { allFinite } from "../../math/vector.js";
 import { textbookMethod } from "../../optimizers/methods/textbook.js";
-import { trajectoryScenarios } from "../../scenarios/recipes.js";
-import { describeScenario, type Scenario } from "../../scenarios/recorded.js";
+import type { Scenario } from "../../scenarios/recorded.js";
 import { exercisedOptions } from "../../scenarios/settings.js";
+import { simplerScenarios } from "../../scenarios/simpler.js";
+import { trajectoryScenarios } from "../../scenarios/trajectories.js";
 import { ranksOf } from "../../subjects/equations.js";
+import { precisionsOf } from "../../subjects/precision.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
 import { judgedAsSolver, ownReference } from "../../subjects/scope.js";
 import { builtInOf, isBuiltIn, ownSettings } from "../../subjects/settings.js";
 import type { Judgement } from "../property.js";
-import { skipped } from "../property.js";
+import { describeOtherCrashes, shrink, skipped } from "../property.js";
+import { describeCrash, requireRunnable } from "./crash.js";
 import type { RecordedProperty } from "./each-scenario.js";
-import { scenariosSchema } from "./each-scenario.js";
+import { describeRun, scenariosSchema } from "./each-scenario.js";
 import { schedulePlot } from "./plot.js";
 
-function judge(subject: ResolvedSubject, scenarios: Scenario[]): Judgement<Scenario[]> {
-  const reference = subject.reference as ResolvedSubject;
-  const observations = scenarios.map((scenario) => observe(subject, scenario));
-  const comparison = compare(subject, reference, observations);
-  const { precision } = comparison;
-  if (comparison.matches) {
-    const tried = observations.filter((observation) => observation.result()).length;
-    const matched = describeVariants(reference, comparison.matches);
-    const details = [`It matches ${matched} in ${formatCount(tried, "run")}, to ${precision} rounding.`];
-    if (precision !== "float64" && !subject.precision && !reference.precision) {
-      details.push('It seems to round to float32. If it should not, declare precision: "float64".');
-    }
-    const untested = subject.supports?.filter((option) => !exercisedOptions(subject).includes(option)) ?? [];
-    if (untested.length > 0) details.push(`Not compared, since ${reference.name} has no such option: ${untested}.`);
-    const ranks = subject.ranks ? undefined : ranksOf(subject);
-    if (ranks)
-      details.push(`Only tensors of rank ${ranks.join(" or ")} were tried. To try others, list them in ranks.`);
-    return { report: { details, tried } };
-  }
+/** Float32 roundings of the constants in code that otherwise computes in float64. */
+const CONSTANT_ROUNDINGS = 2;
+
+/**
+ * Code that declares no precision gets float32's allowance only if it, or its reference, is seen to round to float32.
+ * A constant that is written into the code cannot be seen to, so every step is allowed the rounding of one.
+ */
+function compareAsDetected(
+  subject: ResolvedSubject,
+  reference: ResolvedSubject,
+  observations: Observation[],
+): Comparison {
+  const loose = compare(subject, reference, observations);
+  if (!loose.matches || loose.standard.precision !== "float32" || precisionsOf(subject, reference).length === 1)
+    return loose;
+  const codes = isBuiltIn(reference) ? [subject] : [subject, reference];
+  const rounds = (observation: Observation): boolean => {
+    const plan = observation.result()?.plan;
+    return plan !== undefined && codes.some((code) => roundsToFloat32(code, plan));
+  };
+  if (rounds(observations[0])) return loose;
+  // A decay rate that the user has pinned may be such a constant, whose rounding 1/(1 − β) magnifies.
+  const magnified = Math.max(1, ...memoriesOf(Object.values(ownSettings(subject))));
+  const constants = CONSTANT_ROUNDINGS * magnified * UNIT_ROUNDOFF.float32;
+  const strict = compare(subject, reference, observations, [{ precision: "float64", constants }]);
+  // It may take another path on a matrix, or under an option.
+  return !strict.matches && rounds(observations[nearestOf(strict.mismatches).position]) ? loose : strict;
+}
+
+function nearestOf(mismatches: readonly Mismatch[]): Mismatch {
   const miss = ({ difference: { actual, expected } }: Mismatch): number =>
     Math.round(Math.log10(Math.abs(actual / expected - 1) || 1e9));
-  const [nearest] = comparison.mismatches.toSorted(
+  return mismatches.toSorted(
     (a, b) =>
       b.position - a.position ||
       b.difference.step - a.difference.step ||
       a.variant.notes.length - b.variant.notes.length ||
       miss(a) - miss(b),
+  )[0];
+}
+
+/** A run with more parameters than this is cut down before it is explained. */
+const READABLE = 200;
+
+/** The same refutation, with its last run made as small as will still rule out every variant that reached it. */
+function shrunk(
+  subject: ResolvedSubject,
+  observations: Observation[],
+  mismatches: Mismatch[],
+  standard: Standard,
+): [Observation[], Mismatch[]] {
+  const { position } = nearestOf(mismatches);
+  const { scenario } = observations[position];
+  const last = mismatches.filter((mismatch) => mismatch.position === position);
+  const opaque = !isBuiltIn(subject.reference as ResolvedSubject);
+  const rulesOut = (smaller: Scenario): [Observation[], Mismatch[]] | undefined => {
+    const observation = observe(subject, smaller);
+    const found = mismatches.filter((mismatch) => mismatch.position < position);
+    for (const { variant } of last) {
+      const mismatch = mismatchWith(variant, [observation], { ...standard, opaque });
+      if (!mismatch || mismatch === "unusable") return undefined;
+      found.push({ ...mismatch, position });
+    }
+    return [observations.with(position, observation), found];
+  };
+  const whole: [Observation[], Mismatch[]] = [observations, mismatches];
+  return lengthOf(scenario.shapes) > READABLE ? shrink([scenario, whole], simplerScenarios, rulesOut)[1] : whole;
+}
+
+function describeMatch(subject: ResolvedSubject, matches: Variant[], standard: Standard, tried: number): string[] {
+  const reference = subject.reference as ResolvedSubject;
+  const { precision, constants } = standard;
+  const rounding = constants ? "the rounding of a float32 constant" : `${precision} rounding`;
+  const details = [
+    `It matches ${describeVariants(reference, matches)} in ${formatCount(tried, "run")}, to ${rounding}.`,
+  ];
+  if ((precision !== "float64" || constants) && !subject.precision && !reference.precision) {
+    details.push('It seems to round to float32. If it should not, declare precision: "float64".');
+  }
+  const untested = subject.supports?.filter((option) => !exercisedOptions(subject).includes(option)) ?? [];
+  if (untested.length > 0) details.push(`Not compared, since ${reference.name} has no such option: ${untested}.`);
+  const ranks = subject.ranks ? undefined : ranksOf(subject);
+  if (ranks) details.push(`Only tensors of rank ${ranks.join(" or ")} were tried. To try others, list them in ranks.`);
+  return details;
+}
+
+function judge(subject: ResolvedSubject, scenarios: Scenario[]): Judgement<Scenario[]> {
+  const reference = subject.reference as ResolvedSubject;
+  const crashes: [Scenario, Crash][] = [];
+  const all = scenarios.map((scenario) =>
+    observe(subject, scenario, (crash) => crashes.push([scenario, requireRunnable(subject, crash)])),
   );
-  const scenario = scenarios[nearest.position];
+  const thrown = (): Crash[] => crashes.map(([, crash]) => crash);
+  const crashed = (): Judgement<Scenario[]> => {
+    const [[scenario, crash]] = crashes;
+    const fault = [describeCrash(crash), describeRun(subject, scenario), ...describeOtherCrashes(thrown(), crash)];
+    return { fault, needed: [scenario] };
+  };
+  if (!all.some((observation) => observation.result()) && crashes.length > 0) return crashed();
+  const comparison = compareAsDetected(subject, reference, all);
+  const { standard } = comparison;
+  if (comparison.matches) {
+    const tried = all.filter((observation) => observation.result()).length;
+    if (crashes.length > 0) return crashed();
+    return { report: { details: describeMatch(subject, comparison.matches, standard, tried), tried } };
+  }
+  const [observations, mismatches] = shrunk(subject, all, comparison.mismatches, standard);
+  const nearest = nearestOf(mismatches);
+  const { scenario } = observations[nearest.position];
   const other = describeVariants(reference, [nearest.variant]);
   // Each accepted variant is ruled out by some scenario, and a replay needs all of those.
-  const needed = new Set(comparison.mismatches.map(({ position }) => position));
+  const needed = new Set(mismatches.map(({ position }) => position));
   const run = subject.schedule && observations[nearest.position].result();
   const plot = run && schedulePlot(subject.name, scenario, run.trace, executeVariant(nearest.variant, run.plan));
   return {
     fault: [
       describeDifference(subject, scenario.shapes, nearest.difference, other),
-      ...diagnose(subject, reference, observations, nearest, precision),
-      describeScenario(scenario),
+      ...diagnose(subject, reference, observations, nearest, standard),
+      ...(standard.constants ? [SEEN_AS_FLOAT64] : []),
+      describeRun(subject, scenario),
+      ...describeOtherCrashes(thrown()),
     ],
     report: { tried: nearest.position + 1, ...(plot && { plots: [plot] }) },
-    needed: scenarios.filter((_, position) => needed.has(position)),
+    needed: observations.filter((_, position) => needed.has(position)).map((one) => one.scenario),
   };
 }
+
+const SEEN_AS_FLOAT64 =
+  'Float32 rounding would hide this, but the code computes in float64. If it does not, declare precision: "float32".';
 
 const followsTwin: RecordedProperty = {
   id: "own-reference",

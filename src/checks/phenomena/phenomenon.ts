@@ -1,4 +1,5 @@
 import type { Plot } from "../../contract/plot.js";
+import { isHalf } from "../../contract/subject.js";
 import { InputError } from "../../math/input-error.js";
 import type { Check } from "../check.js";
 import { type Fact, judgeFacts, ON_A_FIXED_PROBLEM } from "../facts.js";
@@ -17,7 +18,7 @@ export interface Phenomenon {
 }
 
 function observe(phenomenon: Phenomenon, runner: FixedProblemRunner): Observation {
-  if (runner.subject.precision === "bfloat16") return { skipped: ["Its figures are finer than bfloat16 can show."] };
+  if (isHalf(runner.subject.precision)) return { skipped: ["Its figures are finer than 16 bits can show."] };
   try {
     return phenomenon.observe(runner);
   } catch (error) {

@@ -8,7 +8,7 @@ import type { ClaimTrial } from "./trial.js";
 // The constants and settings at which claims are tried.
 
 /** Shifting further than this would leave no step that is evidence. */
-export const MAX_SHIFT: Record<Precision, number> = { float64: 1000, float32: 1, bfloat16: 0 };
+export const MAX_SHIFT: Record<Precision, number> = { float64: 1000, float32: 1, bfloat16: 0, float16: 0 };
 /** The problems of the plotted envelope. */
 export const ENVELOPE_SIZES = { scale: 1, radius: 1, kappa: 100 };
 

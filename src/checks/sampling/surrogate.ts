@@ -1,4 +1,5 @@
 import type { Subject } from "../../contract/subject.js";
+import { isHalf } from "../../contract/subject.js";
 import { formatCount } from "../../math/format.js";
 import { InputError } from "../../math/input-error.js";
 import type { Problem } from "../../problems/problem.js";
@@ -94,7 +95,7 @@ export function searchWithSurrogate<T>(
 ): T {
   const precision = precisionOf(subject);
   // A solver's line search is chaotic, and bfloat16's rounding would hide any departure.
-  const comparable = !subject.solve && precision !== "bfloat16";
+  const comparable = !subject.solve && !isHalf(precision);
   for (const model of isSlow(subject) && comparable ? modelsOf(subject) : []) {
     try {
       return search({ ...subject, precision, surrogate: new CheckedModel(subject, claim, model) });

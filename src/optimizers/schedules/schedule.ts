@@ -1,4 +1,11 @@
-import { type BuiltIn, builtIn, type Definition, flag, settingsOf } from "../../algorithms/shared/definition.js";
+import {
+  type BuiltIn,
+  builtIn,
+  type Definition,
+  flag,
+  settingsOf,
+  type Toggle,
+} from "../../algorithms/shared/definition.js";
 import type { Hyper } from "../../contract/hyper.js";
 import { InputError } from "../../math/input-error.js";
 
@@ -20,6 +27,11 @@ export const COMMON = {
   warmupOverlaps: false,
   /** k counts from 1. */
   countFromOne: false,
+  /**
+   * At step k of W the ramp has gone k/W of the way. "from-one" makes that (k + 1)/W, and "between" (k + 1)/(W + 1).
+   * With "all-from-one", what follows a ramp counts from 1 too.
+   */
+  ramp: "from-zero",
 };
 type Common = typeof COMMON;
 
@@ -32,6 +44,16 @@ const RAMP_START = flag(
   { on: "warming up from minRate", off: "warming up from 0" },
   { within: "any" },
 );
+
+const RAMP_COUNT: Toggle = {
+  key: "ramp",
+  to: [
+    ["from-one", "with its ramp counted from 1"],
+    ["all-from-one", "with its steps counted from 1"],
+    ["between", "warming up as (t + 1)/(warmupSteps + 1)"],
+  ],
+  within: ["paper"],
+};
 
 export const RAMP_COUNTED = flag(
   "stepsIncludeWarmup",
@@ -55,7 +77,9 @@ export function lineBetween(a: number, b: number, p: number): number {
   return a + (b - a) * p;
 }
 
-export function defineSchedule<S extends Common>(definition: ScheduleDefinition<S>): BuiltIn {
+export function defineSchedule<S extends Common>(own: ScheduleDefinition<S>): BuiltIn {
+  const ramps = [COMMON.ramp, ...RAMP_COUNT.to.map(([value]) => String(value))];
+  const definition = { ...own, choices: { ramp: ramps, ...own.choices } };
   const { name } = definition;
   const schedule = (hyper: Hyper): Schedule => {
     const settings = settingsOf(definition, hyper);
@@ -71,11 +95,17 @@ export function defineSchedule<S extends Common>(definition: ScheduleDefinition<
     const start = settings.startAtMinRate ? minRate : settings.startRate;
     const delay = settings.warmupOverlaps ? 0 : warmupSteps;
     const peak = delay > 0 ? rates(0) : learningRate;
+    const first = Number(settings.countFromOne || (settings.ramp === "all-from-one" && warmupSteps > 0));
+    const lead = first === 0 && settings.ramp !== "from-zero" ? 1 : 0;
+    const length = warmupSteps + Number(lead && settings.ramp === "between");
     return (t, metric) => {
       if (!(t >= 0)) throw new InputError(`${name}: steps count from 0, but the rate at ${t} was asked for.`);
-      const k = t + Number(settings.countFromOne);
-      return k < warmupSteps ? lineBetween(start, peak, k / warmupSteps) : rates(k - delay, metric);
+      const k = t + first;
+      return k < warmupSteps ? lineBetween(start, peak, (k + lead) / length) : rates(k - delay, metric);
     };
   };
-  return builtIn({ ...definition, openChoices: [RAMP_START, ...(definition.openChoices ?? [])] }, { schedule });
+  return builtIn(
+    { ...definition, openChoices: [RAMP_START, ...(definition.openChoices ?? []), RAMP_COUNT] },
+    { schedule },
+  );
 }

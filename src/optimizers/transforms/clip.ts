@@ -1,4 +1,5 @@
 import { builtIn, type Definition, flag, settingsOf, tidy } from "../../algorithms/shared/definition.js";
+import { formatNumber } from "../../math/format.js";
 import { norm, type Vector } from "../../math/vector.js";
 
 const MAX_NORM = { min: 0.05, max: 20 };
@@ -13,6 +14,14 @@ const byNorm: Definition<{ maxNorm: number; perTensor: boolean; normEpsilon: num
   conventions: { paper: {}, pytorch: { normEpsilon: 1e-6 }, keras: { perTensor: true }, optax: {} },
   openChoices: [
     flag("perTensor", { on: "on each tensor alone", off: "on all tensors together" }, { within: ["keras"] }),
+    {
+      key: "normEpsilon",
+      to: [1e-5, 1e-7, 1e-8, 1e-9, 1e-10, 1e-12].map((epsilon) => [
+        epsilon,
+        `adding ${formatNumber(epsilon)} to the norm`,
+      ]),
+      only: ["paper"],
+    },
   ],
   postcondition: "norm-clipped",
   guesses({ rows, spans }) {

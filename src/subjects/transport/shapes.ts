@@ -1,15 +1,27 @@
-import type { Shape, Subject, UpdateRule } from "../../contract/subject.js";
+import type { Schedule, Shape, Subject, UpdateRule } from "../../contract/subject.js";
 import { BATCHED } from "../../execute/batched.js";
 import { freshVector, type Vector } from "../../math/vector.js";
 import { asVector } from "./frames.js";
 import { lendLine, lendOracle } from "./oracle.js";
-import type { Remote } from "./remote.js";
+import type { Caller, Remote } from "./remote.js";
 import { runSchedule, runSteps, runTransform } from "./runs.js";
 import { decodeNumber, decodeVector, encodeNumber } from "./wire.js";
 
 export type RemoteShape = Exclude<Shape, "command">;
 
 const ignore = (): void => {};
+
+const readOffers = ({ has }: Record<string, unknown>): unknown[] => (Array.isArray(has) ? has : []);
+
+/** The ways to save and resume that a rule or a schedule offers. */
+function resuming(call: Caller["call"], has: unknown[]): Pick<Schedule, "save" | "load" | "rebuild"> {
+  const restore = (name: string) => (state: unknown) => call({ request: { call: name, state }, read: ignore });
+  return {
+    ...(has.includes("save") && { save: () => call({ request: { call: "save" }, read: ({ state }) => state }) }),
+    ...(has.includes("load") && { load: restore("load") }),
+    ...(has.includes("rebuild") && { rebuild: restore("rebuild") }),
+  };
+}
 
 /** Copies a vector that the program changed in place back into ours. */
 function copyBack(target: Vector, value: unknown, what: string): void {
@@ -37,10 +49,7 @@ export function remoteShapes(remote: Remote): Required<Pick<Subject, RemoteShape
   return {
     create(hyper, sizes, shapes) {
       const { call } = remote.instance();
-      const has = call({
-        request: { call: "create", hyper, sizes, shapes },
-        read: ({ has }) => (Array.isArray(has) ? has : []),
-      });
+      const has = call({ request: { call: "create", hyper, sizes, shapes }, read: readOffers });
       const gradient = gradientSender();
       const rule: UpdateRule = {
         step(x, g, learningRate, oracle, tensors) {
@@ -66,8 +75,7 @@ export function remoteShapes(remote: Remote): Required<Pick<Subject, RemoteShape
         rule.output = (x) =>
           call({ request: { call: "output", x: asVector(x) }, read: ({ x }) => decodeVector(x, "x") });
       }
-      if (has.includes("save")) rule.save = () => call({ request: { call: "save" }, read: ({ state }) => state });
-      if (has.includes("load")) rule.load = (state) => call({ request: { call: "load", state }, read: ignore });
+      Object.assign(rule, resuming(call, has));
       if (runs()) BATCHED.steps.set(rule.step, (steps) => runSteps(call, steps, has.includes("output")));
       return rule;
     },
@@ -97,14 +105,14 @@ export function remoteShapes(remote: Remote): Required<Pick<Subject, RemoteShape
 
     schedule(hyper) {
       const { call } = remote.instance();
-      call({ request: { call: "schedule", hyper }, read: ignore });
+      const has = call({ request: { call: "schedule", hyper }, read: readOffers });
       const schedule = (t: number, metric?: number): number =>
         call({
           request: { call: "rate", t, metric: metric === undefined ? undefined : encodeNumber(metric) },
           read: ({ learningRate }) => decodeNumber(learningRate, "learningRate"),
         });
       if (runs()) BATCHED.schedules.set(schedule, (steps, losses) => runSchedule(call, steps, losses));
-      return schedule;
+      return Object.assign(schedule, resuming(call, has));
     },
 
     transform(hyper, sizes, shapes) {

@@ -1,4 +1,5 @@
 import type { Subject } from "../../contract/subject.js";
+import { isHalf } from "../../contract/subject.js";
 import { parseFormula } from "../../math/formula.js";
 import { CLOSED } from "../bounds.js";
 import {
@@ -49,7 +50,7 @@ function requireSoundSystem(proof: LongProof): void {
   const { question, coverage } = proof;
   const system = repeated(proof.system, question.steps);
   const steps = system.flatMap(({ calls }) => calls.flatMap(({ step }) => step ?? []));
-  if (coverage.precision === "bfloat16") throw new Unprovable(`its code ${TOO_COARSE}`);
+  if (isHalf(coverage.precision)) throw new Unprovable(`its code ${TOO_COARSE}`);
   const last = proof.system.length - 1;
   const canRepeat = proof.anyHorizon && stateSize(system, last) === system[last].state.length;
   if (isEndless(proof) && !canRepeat) throw new Unprovable("its last step cannot be repeated");

@@ -27,7 +27,7 @@ const SPARE_EQUATIONS = 5;
  * Roundoffs of its largest point by which a step may miss a linear rule. float32 cannot be given more without losing
  * short steps, and in float64 there is room for code whose hidden state cancels.
  */
-const ROUNDOFFS: Record<Precision, number> = { float64: 1000, float32: 16, bfloat16: 0 };
+const ROUNDOFFS: Record<Precision, number> = { float64: 1000, float32: 16, bfloat16: 0, float16: 0 };
 /** A vector is a direction of its own only if it stands this many times further out than rounding could put it. */
 const DISTINCT = 8;
 

@@ -7,7 +7,7 @@ export function repeated(system: System, steps: number): System {
 }
 
 /** Weights that differ by less than this share of their row are the same weight, read twice. */
-const SAME_WEIGHT: Record<Precision, number> = { float64: 1e-11, float32: 1e-4, bfloat16: 0 };
+const SAME_WEIGHT: Record<Precision, number> = { float64: 1e-11, float32: 1e-4, bfloat16: 0, float16: 0 };
 /** A method may take this many steps to fill its state before it repeats itself. */
 export const LONGEST_START = 3;
 
