@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import weakref
 from collections.abc import Mapping
 
 import numpy as np
@@ -58,13 +59,25 @@ def member(owner, name):
     return owner.get(name) if isinstance(owner, Mapping) else getattr(owner, name, None)
 
 
+_METHOD_SIGNATURES = weakref.WeakKeyDictionary()
+
+
+def _signature(function):
+    """Every run makes a new instance, and reading its `step` anew costs as much as many steps."""
+    if not (inspect.ismethod(function) and inspect.isfunction(function.__func__)):
+        return inspect.signature(function)
+    if function.__func__ not in _METHOD_SIGNATURES:
+        _METHOD_SIGNATURES[function.__func__] = inspect.signature(function)
+    return _METHOD_SIGNATURES[function.__func__]
+
+
 def lenient(function, *names):
     """Lets `function` leave out the last of the arguments `names`, as a JavaScript function may.
 
     A parameter with a default of its own, as in `lambda hyper, kind=kind: ...`, keeps it.
     """
     try:
-        parameters = inspect.signature(function).parameters.values()
+        parameters = _signature(function).parameters.values()
     except ValueError:
         return function
     count = 0

@@ -3,6 +3,7 @@ import { isHalf, type Precision, UNIT_ROUNDOFF } from "../contract/subject.js";
 import { tryRunning } from "../execute/blame.js";
 import type { RecordedPlan, Trace } from "../execute/plan.js";
 import { createRandom, deriveSeed } from "../math/random.js";
+import type { Vector } from "../math/vector.js";
 
 /** Roundings in computing one step: no rule has more than about a dozen operations. Errors add up like √t. */
 const STEP_ROUNDINGS = 16;
@@ -77,6 +78,12 @@ export function changeAt({ rows, start }: Trace, t: number, i: number): number {
   return rows[t][i] - (!start ? 0 : t > 0 ? rows[t - 1][i] : start[i % start.length]);
 }
 
+/** The row from which `changeAt` measures step t, if rows are iterates. */
+function originOf({ rows, start }: Trace, t: number, length: number): Vector | undefined {
+  if (!start || t > 0) return start && rows[t - 1];
+  return start.length >= length ? start : new Float64Array(length).map((_, i) => start[i % start.length]);
+}
+
 /** The relative error of a step that is due to the settings. Half-precision code holds those in float32. */
 export function magnifiedError({ precision, condition, constants = 0 }: Rounding): number {
   return MAGNIFIED_ROUNDINGS * condition * Math.min(UNIT_ROUNDOFF[precision], UNIT_ROUNDOFF.float32) + constants;
@@ -105,18 +112,23 @@ export function firstDifference(
     const perStep = (STEP_ROUNDINGS * growth + remembered) * unit + magnifiedError(rounding);
     const perPoint = POINT_ROUNDINGS * unit * growth;
     const row = expected.rows[t];
+    const [own, ownBefore, before] = [actual.rows[t], originOf(actual, t, length), originOf(expected, t, length)];
     const others = disturbed.filter(({ rows }) => t < rows.length);
     let first: Difference | undefined;
     let count = 0;
     for (let i = 0; i < length; i++) {
-      const wanted = changeAt(expected, t, i);
+      const wanted = before ? row[i] - before[i] : row[i];
       if (!Number.isFinite(wanted)) continue;
-      reach[i] = Math.max(reach[i], Math.abs(wanted));
-      for (const other of others) spread[i] = Math.max(spread[i], Math.abs(changeAt(other, t, i) - wanted) || 0);
+      if (Math.abs(wanted) > reach[i]) reach[i] = Math.abs(wanted);
+      for (let k = 0; k < others.length; k++) {
+        spread[i] = Math.max(spread[i], Math.abs(changeAt(others[k], t, i) - wanted) || 0);
+      }
+      const found = ownBefore ? own[i] - ownBefore[i] : own[i];
+      // The first term of the allowance settles nearly every coordinate, of which there are millions.
+      if (Math.abs(found - wanted) <= perStep * reach[i]) continue;
       // In half precision x may stall, and then is rounded at another size than the expected one.
       const size = Math.max(Math.abs(row[i]), (half && Math.abs(actual.rows[t - 1]?.[i])) || 0);
       const allowed = perStep * reach[i] + perPoint * (size + level) + SPREAD_MARGIN * spread[i];
-      const found = changeAt(actual, t, i);
       if (Math.abs(found - wanted) <= allowed + underflow) continue;
       first ??= { step: t + 1, index: i, actual: found, expected: wanted, allowed };
       count++;
