@@ -18,6 +18,8 @@ export interface Run extends ResolvedHyper, Pick<Measure, "count"> {
   steps: number;
   /** Further gradient calls, unobserved, that a `solve` subject may make on its way to returning a point. */
   overtime?: number;
+  /** Gradient calls after which a `method` is cut off, where one iterate may take any number of them. */
+  maxCalls?: number;
 }
 
 /**
@@ -27,7 +29,10 @@ export interface Run extends ResolvedHyper, Pick<Measure, "count"> {
 export type Observer = (x: Vector, t: number, trial: boolean) => boolean | undefined;
 
 export interface RunEnd {
-  /** `cut-off`: a `solve` subject was still going when its steps ran out, so it returned no point. */
+  /**
+   * `returned`: a `solve` subject gave its answer, or a `method` ended. `cut-off`: it was still at work when its calls
+   * ran out.
+   */
   ending: "horizon" | "stopped" | "returned" | "cut-off";
   steps: number;
   converged?: boolean;
@@ -36,7 +41,7 @@ export interface RunEnd {
 /** Oracle calls allowed between two iterates: far more than any line search makes. */
 const MAX_CALLS_PER_STEP = 100_000;
 
-/** Unwinds a `solve` subject's own loop. */
+/** Unwinds a subject's own loop. */
 class Halt {}
 
 /** Runs an optimizer, pushing x_1, x_2, … to the observer. */
@@ -81,14 +86,16 @@ class Driver {
     if (typeof iterates?.[Symbol.iterator] !== "function") {
       throw new InputError(`${subject.name}: method must be a synchronous generator, written *method(x0, f, known).`);
     }
-    for (const x of iterates) {
-      const end = this.iterate(this.point(x, "yielded"));
-      if (end) return end;
+    try {
+      for (const x of iterates) {
+        if (this.halted) break;
+        const end = this.iterate(this.point(x, "yielded"));
+        if (end) return end;
+      }
+    } catch (error) {
+      if (!this.halted) throw error;
     }
-    throw new InputError(
-      `${subject.name} stopped early, after ${this.t} of ${run.steps} steps. ` +
-        "A method yields for ever; once it has converged it may yield the same point.",
-    );
+    return { ending: this.halted ?? "returned", steps: this.t };
   }
 
   create(): RunEnd {
@@ -143,6 +150,11 @@ class Driver {
     return this.t === this.run.steps ? { ending: "horizon", steps: this.t } : undefined;
   }
 
+  private cutOff(): never {
+    this.halted = "cut-off";
+    throw new Halt();
+  }
+
   private trial(x: Vector): void {
     this.callsThisStep = 0;
     heartbeat();
@@ -179,6 +191,7 @@ class Driver {
       gradient: (x) => {
         const point = this.argument(x);
         if (solving) this.trial(point);
+        else if (this.gradientCalls === this.run.maxCalls) this.cutOff();
         else if (this.gradientCalls > this.gradientCallsSeen) this.lastQuery.set(point);
         this.gradientCalls++;
         return oracle.gradient(point);

@@ -37,7 +37,13 @@ export function toMathjs(text: string, functions: readonly string[]): string {
     throw new Error(`in "/ ${divisor} ${factor}…" it is unclear where the divisor ends. Add brackets or a *`);
   }
   // To mathjs, "L (t + 1)" is a call of L, and "(L) (t + 1)" is the product that was meant.
-  return plain.replace(/(?<![A-Za-z_]\w*)(?<![\d.](?=[eE]\d))[A-Za-z_]\w*(?=\s*\()/g, (name) =>
-    functions.includes(name) ? name : `(${name})`,
-  );
+  // That puts a bracket after G in "G R (t + 1)", so it is done until nothing changes.
+  let [before, after] = ["", plain];
+  while (after !== before) {
+    before = after;
+    after = before.replace(/(?<![A-Za-z_]\w*)(?<![\d.](?=[eE]\d))[A-Za-z_]\w*(?=\s*\()/g, (name) =>
+      functions.includes(name) ? name : `(${name})`,
+    );
+  }
+  return after;
 }

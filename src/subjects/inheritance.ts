@@ -68,6 +68,11 @@ export function excuseFrom(subject: ResolvedSubject, theorem: Theorem): string |
   return `The theorem sets ${unusual.map((key) => `hyper.${key}`).join(" and ")}, which this code does not follow.`;
 }
 
+/** Whether the code is excused for being another method, and not for being tuned in another way. */
+export function isOtherMethod(subject: ResolvedSubject, theorem: Theorem): boolean {
+  return needsFiniteSum(subject, theorem) || variantKey(subject, theorem) !== undefined;
+}
+
 function runFor(subject: ResolvedSubject, theorem: Theorem): Run {
   return { ...probeRun(theorem.class, theoremSettings(subject, theorem), PROBE_STEPS), count: theorem.count };
 }

@@ -75,11 +75,13 @@ export function resolveSubject(input: unknown, depth = 0): ResolvedSubject {
   } as ResolvedSubject;
   const own = statedClaims(declared).map((claim, index) => resolveClaim(subject, claim, `claim-${index + 1}`));
   subject.claims = [...own, ...inherited.map((theorem) => claimOf(subject, theorem))];
-  const bounded = subject.claims.filter(({ bound }) => bound !== undefined);
+  const bounded = subject.claims.filter(
+    ({ bound, rate }) => bound !== undefined || typeof rate === "number" || rate === "linear",
+  );
   const idle = subject.problems?.find((problem) => !bounded.some((claim) => belongsTo(problem, claim.class)));
   if (idle && subject.claims.length > 0) {
     throw new InputError(
-      `${name}: the problem "${idle.name}" would never be tried: no claim has a bound on its class.`,
+      `${name}: the problem "${idle.name}" would never be tried: no claim has a bound or a rate on its class.`,
     );
   }
   const repeated = subject.claims.find(({ id }, index) => subject.claims.findIndex((other) => other.id === id) < index);

@@ -14,7 +14,7 @@ test.each([
   ["bound-own-problem", "step 1: the gap is 6.75 times the bound"],
   ["bound-witness", "1.00001"],
   ["conditioning", "grow as κ^1, against the claimed κ^0.5"],
-  ["expected-rate-linear", "1.16e-4 at step 2048: that is no linear rate"],
+  ["expected-rate-linear", "7.13e-5 at step 8192: that is no linear rate"],
   ["invariance", 'breaks the invariance "permutation"'],
   ["line-search", "It returns NaN"],
   ["numerical-edge", "coordinate 3 of tensor 0 (7) at step 1 is NaN"],

@@ -1,4 +1,5 @@
 import { formatCount, formatNumber } from "../../math/format.js";
+import { InputError } from "../../math/input-error.js";
 import { precisionOf } from "../../subjects/precision.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
 import type { BoundClaim } from "../sampling/claims.js";
@@ -6,6 +7,31 @@ import type { Search } from "./search.js";
 
 /** A solver that always returns before this many steps has a limit that a proof would not know of. */
 const SHORTEST_CERTIFIED_RUN = 128;
+
+/** A method may end once it has converged, or at a limit on its iterations, and no such limit is below this. */
+const SHORTEST_LIMIT = 20;
+/** A method that ends this far under its bound on every problem has converged. */
+const CONVERGED_RATIO = 1e-6;
+
+/** Refuses a `method` that ends within a few steps whatever the problem, as one with no loop does. */
+export function requireLongRuns(subject: ResolvedSubject, { reached, horizon, returned, ratio }: Search): void {
+  const hasConverged = reached > 0 && ratio < CONVERGED_RATIO;
+  if (!subject.method || !returned || reached >= Math.min(horizon, SHORTEST_LIMIT) || hasConverged) return;
+  throw new InputError(
+    `${subject.name} stopped early, after ${reached} of ${horizon} steps. A method yields until it has converged.`,
+  );
+}
+
+/** Why a bound that nothing broke cannot be said to hold, if the worst error is on its way past it. */
+export function describeHeading(search: Search): string | undefined {
+  const heading = search.heading();
+  if (!heading) return undefined;
+  const { t, value, bound } = search.envelope[search.envelope.length - 1];
+  return (
+    `It is heading past the bound: at step ${t} the worst error is ${formatNumber(value / bound, 3)} of it, and has ` +
+    `settled on t^${formatNumber(heading.slope, 2)}, which passes it near step ${formatNumber(heading.crossing, 1)}.`
+  );
+}
 
 export function whyNoEvidence(
   subject: ResolvedSubject,
@@ -28,8 +54,7 @@ export function doubtAbout(subject: ResolvedSubject, search: Search): string | u
     const [power, crossing] = [growth.power, growth.crossing].map((value) => formatNumber(value, 2));
     return `the ratio to the bound is still growing as t^${power}, and at that pace would pass 1 near step ${crossing}`;
   }
-  if (!subject.solve) return undefined;
-  if (!search.returned) return "it was never seen to return, so its answer was not judged";
-  const early = search.reached < Math.min(search.horizon, SHORTEST_CERTIFIED_RUN);
+  if (subject.solve && !search.returned) return "it was never seen to return, so its answer was not judged";
+  const early = search.returned && search.reached < Math.min(search.horizon, SHORTEST_CERTIFIED_RUN);
   return early ? `it always returned within ${formatCount(search.reached, "step")}` : undefined;
 }

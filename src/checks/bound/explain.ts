@@ -17,11 +17,13 @@ const METRIC_NAMES = {
   "gradient-squared": "the squared gradient norm",
 };
 
-function describeBreach(claim: BoundClaim, { t, value, bound, finite }: NonNullable<Reading["breach"]>): string {
+function describeBreach(claim: BoundClaim, breach: NonNullable<Reading["breach"]>): string {
+  const { t, value, bound, finite, infeasible } = breach;
   const name = METRIC_NAMES[claim.metric ?? "gap"];
   let what = `${name} is ${formatRatio(value / bound)} times the bound (${formatNumber(value)} against ${formatNumber(bound)})`;
   if (!(bound > 0)) what = `${name} is ${formatNumber(value)} and the bound is ${formatNumber(bound)}`;
-  if (!Number.isFinite(value)) what = `${name} is ${value}: the iterate is infeasible, or has run away`;
+  if (!Number.isFinite(value))
+    what = `${name} is ${value}: the iterate ${infeasible ? "is outside the feasible set" : "has run away"}`;
   return `Broken at step ${t}: ${finite ? what : "the iterate contains NaN or infinity"}.`;
 }
 

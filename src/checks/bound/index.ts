@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { describeBound } from "../../contract/claim.js";
-import { classSymbols, isRandomClass } from "../../contract/classes.js";
+import { classSymbols, isRandomClass, splitClass } from "../../contract/classes.js";
 import type { Outcome } from "../../contract/finding.js";
 import { drawnKeys } from "../../contract/hyper.js";
 import type { Plot } from "../../contract/plot.js";
@@ -9,21 +9,31 @@ import { formatCount, formatNumber } from "../../math/format.js";
 import { InputError } from "../../math/input-error.js";
 import { createRandom } from "../../math/random.js";
 import { buildProblem } from "../../problems/build.js";
-import { belongsTo, buildOwnProblem } from "../../problems/own.js";
+import { belongsTo } from "../../problems/own.js";
+import { FAMILIES, plainSpec } from "../../problems/spec.js";
 import { precisionOf } from "../../subjects/precision.js";
 import { resolveClaim } from "../../subjects/resolve.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
+import { isBuiltIn } from "../../subjects/settings.js";
 import { certifyBound } from "../certify/bound.js";
 import { doubted, withCertification } from "../certify/certification.js";
 import { isWitnessCounterexample, replayWitness } from "../certify/witness.js";
 import type { Check, Effort } from "../check.js";
-import { type BoundClaim, boundClaimSchema, reasonToSkip, type Step } from "../sampling/claims.js";
+import {
+  type BoundClaim,
+  boundClaimSchema,
+  findOwnProblem,
+  ownProblemOf,
+  reasonToSkip,
+  type Step,
+} from "../sampling/claims.js";
 import { describeSettings } from "../sampling/describe.js";
 import { plotSteps } from "../sampling/plots.js";
 import { drawPositions, ENVELOPE_SIZES } from "../sampling/ranges.js";
+import { shrink } from "../sampling/shrink.js";
 import { realCode, searchWithSurrogate } from "../sampling/surrogate.js";
-import { type SampledSubject, trialSchema } from "../sampling/trial.js";
-import { doubtAbout, whyNoEvidence } from "./doubts.js";
+import { type ClaimTrial, type SampledSubject, trialSchema } from "../sampling/trial.js";
+import { describeHeading, doubtAbout, requireLongRuns, whyNoEvidence } from "./doubts.js";
 import { outcomeOfCounterexample, outcomeOfTrial } from "./explain.js";
 import { judge } from "./judge.js";
 import { Search } from "./search.js";
@@ -38,9 +48,7 @@ async function refuteOnOwnProblems(
 ): Promise<Outcome | undefined> {
   const random = createRandom(seed);
   for (const own of subject.problems?.filter((problem) => belongsTo(problem, claim.class)) ?? []) {
-    const problem = await buildOwnProblem(own, claim.class).catch(({ message }) => {
-      throw new InputError(`${subject.name}: ${message}`);
-    });
+    const problem = await ownProblemOf(subject, own, claim.class);
     for (let draw = 0; draw < DRAWS_PER_OWN_PROBLEM; draw++) {
       const steps = Math.ceil(search.horizon ** ((draw + 1) / DRAWS_PER_OWN_PROBLEM));
       const trial = { problem: { kind: "own", name: own.name }, positions: drawPositions(claim, random), steps };
@@ -50,6 +58,21 @@ async function refuteOnOwnProblems(
     }
   }
   return undefined;
+}
+
+/** Libraries take other paths for large tensors. */
+const WIDE_RUN = { dimension: 4099, steps: 12 };
+
+function refuteInManyDimensions(subject: ResolvedSubject, claim: BoundClaim): Outcome | undefined {
+  if (isBuiltIn(subject)) return undefined;
+  const [family] = FAMILIES[splitClass(claim.class).base];
+  const problem = plainSpec(claim.class, family, { dimension: WIDE_RUN.dimension });
+  const trial = { problem, positions: {}, steps: WIDE_RUN.steps + (claim.from ?? 0) };
+  const breachOf = (each: ClaimTrial): number | undefined =>
+    judge(subject, claim, buildProblem(each.problem), each).breach?.t;
+  if (breachOf(trial) === undefined) return undefined;
+  const simplest = shrink(trial, breachOf, 16 * trial.steps);
+  return outcomeOfCounterexample(subject, claim, buildProblem(simplest.problem), simplest);
 }
 
 /** A counterexample is always run on the code itself. */
@@ -81,6 +104,7 @@ async function checkBound(subject: ResolvedSubject, claim: BoundClaim, effort: E
   if (refutation) return { ...refutation, tried };
   if (own) return { ...own, tried };
 
+  if (!effort.furtherBatch) requireLongRuns(subject, search);
   const precision = precisionOf(subject);
   if (longest === 0) {
     const details = [`No step was evidence: ${whyNoEvidence(subject, claim, search)}.`];
@@ -98,7 +122,18 @@ async function checkBound(subject: ResolvedSubject, claim: BoundClaim, effort: E
   const plots = telling ? [plotEnvelope(claim, envelope)] : [];
   const held: Outcome = { ...shared, ratio, tried, verdict: "holds", details: sampled, plots };
   if (effort.furtherBatch) return held;
-  return withCertification(held, doubted(certifyBound(subject, claim, effort.steps), doubtAbout(subject, search)));
+  const outcome = withCertification(
+    held,
+    doubted(certifyBound(subject, claim, effort.steps), doubtAbout(subject, search)),
+  );
+  if (outcome.verdict === "refuted") return outcome;
+  // Only fixed-step code is sure to be cheap in so many dimensions: other code may keep a matrix.
+  const wide = outcome.proved && !effort.dimension ? refuteInManyDimensions(subject, claim) : undefined;
+  if (wide) return { ...wide, tried };
+  const heading = outcome.proved?.steps === "all" ? undefined : describeHeading(search);
+  if (!heading) return outcome;
+  const { certificate: _, ...unproved } = outcome;
+  return { ...unproved, verdict: "inconclusive", details: [heading, ...sampled] };
 }
 
 function plotEnvelope(claim: BoundClaim, envelope: readonly Step[]): Plot {
@@ -132,8 +167,11 @@ export const boundCheck: Check = {
         throw new InputError("The counterexample is damaged: its problem is of another class.");
       return outcomeOfCounterexample(subject, claim, buildProblem(spec), trial);
     }
-    const own = subject.problems?.find(({ name }) => name === spec.name);
-    if (!own) throw new InputError(`${subject.name} no longer has the problem "${spec.name}".`);
-    return outcomeOfTrial(subject, claim, await buildOwnProblem(own, claim.class), trial);
+    return outcomeOfTrial(
+      subject,
+      claim,
+      await ownProblemOf(subject, findOwnProblem(subject, spec.name), claim.class),
+      trial,
+    );
   },
 };

@@ -6,13 +6,13 @@ import { allFinite } from "../../math/vector.js";
 import type { Problem } from "../../problems/problem.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
 import { type BoundClaim, boundIsNaN, type Step } from "../sampling/claims.js";
-import { BEYOND_DOUBT, EVIDENCE_LIMIT } from "../sampling/rounding.js";
+import { breachLevel, EVIDENCE_LIMIT } from "../sampling/rounding.js";
 import { type ClaimTrial, measuredRun } from "../sampling/trial.js";
 
 /** What one run showed about a bound. */
 export interface Reading {
   /** The first step that breaks the bound by more than rounding can explain. */
-  breach?: Step & { finite: boolean };
+  breach?: Step & { finite: boolean; infeasible?: boolean };
   /** The largest value/bound, over the steps after the start that are evidence. */
   ratio: number;
   /** value/bound at the end of the run, for a search to raise, even if the claim speaks only of later steps. */
@@ -54,8 +54,8 @@ export function judge(
     record?.({ t, value, bound });
     const allowance = run.allowance(bound, t);
     const evidence = allowance <= EVIDENCE_LIMIT * bound;
-    if (value > (evidence ? bound + allowance : BEYOND_DOUBT * (Math.max(bound, 0) + allowance))) {
-      reading.breach = { t, value, bound, finite: true };
+    if (value > breachLevel(bound, allowance)) {
+      reading.breach = { t, value, bound, finite: true, infeasible: run.infeasible };
       return true;
     }
     reading.pressure = evidence ? value / bound : 0;
@@ -85,7 +85,8 @@ export function judge(
   });
   reading.end = end;
   // Iterates that cost several gradients may skip T itself. A solver that returns well before T is not held to it.
-  const reached = end.ending === "returned" ? latest.t >= trial.steps - 1 : end.ending !== "stopped";
+  const isAnswer = subject.solve !== undefined && latest.t >= trial.steps - 1;
+  const reached = end.ending === "returned" ? isAnswer : end.ending !== "stopped";
   if (horizonOnly && reached && latest.t > 0 && latest.t < trial.steps) assess(latest.value, trial.steps);
   return reading;
 }

@@ -1,9 +1,12 @@
 import fc from "fast-check";
 import { isStronglyConvex } from "../../contract/classes.js";
 import { drawnKeys } from "../../contract/hyper.js";
+import { MAX_STEPS } from "../../contract/limits.js";
+import { parseFormula } from "../../math/formula.js";
 import { createRandom, deriveSeed, logUniform } from "../../math/random.js";
 import { problemSpecs } from "../../problems/arbitraries.js";
 import { buildProblem } from "../../problems/build.js";
+import { constantsOf } from "../../problems/generated.js";
 import { plainSpec } from "../../problems/spec.js";
 import { precisionOf } from "../../subjects/precision.js";
 import type { Effort } from "../check.js";
@@ -19,6 +22,7 @@ import {
 import { HorizonSweep, LONGEST_NEMIROVSKI } from "../sampling/horizon-sweep.js";
 import { drawPositions, ENVELOPE_SIZES, MAX_SHIFT } from "../sampling/ranges.js";
 import { shrink } from "../sampling/shrink.js";
+import { boundAtHorizon, crossingOf, settledSlope } from "../sampling/trend.js";
 import type { ClaimTrial, SampledSubject } from "../sampling/trial.js";
 import { judge, type Reading } from "./judge.js";
 
@@ -31,6 +35,12 @@ const LEAST_OVERTIME = 1500;
 const FARTHEST_HORIZON = 2 ** 21;
 /** A ratio that grows as a power of t above this, and has all but stopped bending, will pass 1 in the end. */
 const GROWTH = { least: 0.02, steadiness: 0.95 };
+/** At this ‖x*‖/R, float32 rounding stays under a few percent of a bound of 1/t for this many steps. */
+const FAR_IN_FLOAT32 = { shift: 100, steps: 128 };
+/** A ratio that gains less than this factor at a doubling has all but levelled off. */
+const LEAST_RISE = 1.01;
+/** A trend that points past the bound is followed for this many more doublings, in case it is a transient. */
+const FURTHER_DOUBLINGS = 3;
 
 /** Looks for a problem on which the bound fails, and remembers the one that came closest. */
 export class Search {
@@ -44,6 +54,8 @@ export class Search {
   /** Once this is set, nothing more is run. */
   broken?: ClaimTrial;
   readonly envelope: Step[] = [];
+  /** The trial of the envelope's last point. */
+  private farthest?: ClaimTrial;
   readonly horizon: number;
   private readonly readings = new WeakMap<ClaimTrial, Reading>();
   private closest?: ClaimTrial;
@@ -105,6 +117,7 @@ export class Search {
       this.broken ??= random;
     }
     if (!effort.furtherBatch && !this.broken) this.mixedCurvatures();
+    if (!effort.furtherBatch && !this.broken && precisionOf(subject) === "float32") this.farFromOrigin();
     if (this.broken) {
       const breachOf = (trial: ClaimTrial): number | undefined =>
         judge(subject, claim, buildProblem(trial.problem), trial).breach?.t;
@@ -154,6 +167,14 @@ export class Search {
     this.confirm(trial);
   }
 
+  /** Random problems lie near the origin in float32, where a fault that grows with ‖x‖ is hidden. Short runs can go further. */
+  private farFromOrigin(): void {
+    const sizes = { ...ENVELOPE_SIZES, shift: FAR_IN_FLOAT32.shift };
+    const sweep = new HorizonSweep(this.claim.class, sizes, {}, this.score, this.budget / 400);
+    for (let steps = 1; steps <= Math.min(this.horizon, FAR_IN_FLOAT32.steps) && !this.broken; steps *= 2)
+      for (const { trial } of sweep.next(steps)) this.confirm(trial);
+  }
+
   /** Where the envelope's ratio is heading, if it is still rising as a steady power of t. */
   growth(): { power: number; crossing: number } | undefined {
     if (this.envelope.length < 6) return undefined;
@@ -166,17 +187,43 @@ export class Search {
     return steady ? { power, crossing: c.t * c.ratio ** (-1 / power) } : undefined;
   }
 
+  /** Where the envelope passes the bound, if its ratio is rising and its slope has settled. */
+  heading(): { slope: number; crossing: number } | undefined {
+    const { envelope, farthest } = this;
+    const slope = envelope.length < 6 ? undefined : settledSlope(envelope);
+    const [a, b, c] = envelope.slice(-3).map(({ value, bound }) => value / bound);
+    if (slope === undefined || !farthest || !(b > LEAST_RISE * a && c > LEAST_RISE * b)) return undefined;
+    // The first gap of the worst problem changes with the horizon, so a bound that uses it is followed only by its ratio.
+    if (parseFormula(this.claim.bound).symbols.has("gap0")) {
+      const growth = this.growth();
+      return growth && { slope, crossing: growth.crossing };
+    }
+    const boundAt = boundAtHorizon(this.claim, constantsOf(farthest.problem), Number.NaN, farthest.positions);
+    const crossing = crossingOf(envelope[envelope.length - 1], slope, boundAt);
+    return crossing === undefined ? undefined : { slope, crossing };
+  }
+
+  /** Adds the worst simple problem at this horizon to the envelope, and gives each template's worst. */
+  private extend(sweep: HorizonSweep, steps: number): Scored[] {
+    const worst = sweep.next(steps);
+    const [{ trial }] = worst;
+    this.confirm(trial);
+    const last = this.readings.get(trial)?.last;
+    // Past the reach of the Lipschitz classes' hard instance, the worst found is no envelope.
+    const outgrown = this.claim.class.includes("lipschitz") && steps > LONGEST_NEMIROVSKI;
+    if (last && !this.broken && !outgrown && last.t > (this.envelope.at(-1)?.t ?? 0)) {
+      this.envelope.push(last);
+      this.farthest = trial;
+    }
+    return worst;
+  }
+
   /** Tunes simple problems to each horizon, and then turns every other coordinate of the closest ones. */
   private extremeProblems(): void {
     const sweep = new HorizonSweep(this.claim.class, ENVELOPE_SIZES, {}, this.score, this.budget / 100);
     for (let steps = 1; !this.broken; steps = Math.min(2 * steps, this.horizon)) {
-      const worst = sweep.next(steps);
-      this.confirm(worst[0].trial);
+      const worst = this.extend(sweep, steps);
       if (this.broken || (worst[0].score === 0 && this.envelope.length > 0 && steps > 64)) break;
-      const { last } = this.readings.get(worst[0].trial) as Reading;
-      // Past the reach of the Lipschitz classes' hard instance, the worst found is no envelope.
-      const outgrown = this.claim.class.includes("lipschitz") && steps > LONGEST_NEMIROVSKI;
-      if (!outgrown && last.t > (this.envelope.at(-1)?.t ?? 0)) this.envelope.push(last);
       if (steps === 1) this.candidates.push(...worst);
       else if (Math.log2(steps) % 2 === 0 || steps === 2) this.candidates.push(...worst.slice(0, 2));
       if (steps === this.horizon) break;
@@ -184,6 +231,11 @@ export class Search {
     const beyond = Math.ceil(1.5 * (this.growth()?.crossing ?? Number.POSITIVE_INFINITY));
     const affordable = beyond > this.horizon && beyond <= Math.min(FARTHEST_HORIZON, 10 * this.budget);
     if (affordable && !this.broken) this.confirm(sweep.next(beyond)[0].trial);
+    for (let more = 1; more <= FURTHER_DOUBLINGS && !affordable && !this.broken && this.heading(); more++)
+      this.extend(sweep, Math.min(MAX_STEPS, this.horizon * 2 ** more));
+    const crossing = this.heading()?.crossing ?? Number.POSITIVE_INFINITY;
+    if (!affordable && !this.broken && crossing <= Math.min(FARTHEST_HORIZON, 10 * this.budget))
+      this.confirm(sweep.next(crossing)[0].trial);
     const share = this.budget / (3 * this.candidates.length);
     for (const { trial } of this.candidates) {
       const sizes = [

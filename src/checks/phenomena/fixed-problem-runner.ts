@@ -2,11 +2,13 @@ import type { Theorem } from "../../claims/theorem.js";
 import { formulaScope, type Known } from "../../contract/classes.js";
 import { type Hyper, type HyperSpec, resolveHyper } from "../../contract/hyper.js";
 import type { Oracle, Subject } from "../../contract/subject.js";
-import { drive } from "../../execute/drive.js";
+import { drive, type RunEnd } from "../../execute/drive.js";
 import { execute } from "../../execute/execute.js";
 import { startTransform } from "../../execute/instance.js";
 import type { ProblemPlan } from "../../execute/plan.js";
 import { vectorShapes } from "../../execute/shapes.js";
+import { formatCount } from "../../math/format.js";
+import { InputError } from "../../math/input-error.js";
 import { addScaled, type Vector } from "../../math/vector.js";
 import { type Objective, oracleOf } from "../../problems/problem.js";
 import { excuseFrom } from "../../subjects/inheritance.js";
@@ -76,12 +78,20 @@ export class FixedProblemRunner {
 
   /** Pushes x_1, x_2, … to `watch`, until that returns true. */
   run(settings: HyperSpec, scene: Scene, steps: number, watch: (x: Vector, t: number) => boolean | undefined): void {
-    drive(this.optimizer, this.planFor(settings, scene, steps), watch);
+    this.requireWhole(drive(this.optimizer, this.planFor(settings, scene, steps), watch));
   }
 
   /** x₀ and the iterates after it. */
   path(settings: HyperSpec, scene: Scene, steps: number): Vector[] {
-    return [Float64Array.from(scene.x0), ...execute(this.optimizer, this.planFor(settings, scene, steps)).rows];
+    const path = execute(this.optimizer, this.planFor(settings, scene, steps));
+    this.requireWhole(path);
+    return [Float64Array.from(scene.x0), ...path.rows];
+  }
+
+  /** These figures are about what comes after a stopping test would have ended the run. */
+  private requireWhole({ ending, steps }: RunEnd): void {
+    if (this.subject.method && ending === "returned")
+      throw new InputError(`it ends after ${formatCount(steps, "step")}.`);
   }
 
   /** x_1, x_2, … of an update rule whose gradients are known in advance, which another process takes all at once. */

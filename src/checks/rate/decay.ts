@@ -36,11 +36,26 @@ export interface Decay {
   logFactor: number;
   error: number;
   geometric: boolean;
+  infeasible: boolean;
   /** It fell so far that the early steps no longer bend the fit. */
   complete: boolean;
   /** The mean fall in ln(error) at a step of the run's second half. */
   lateFall: number;
   fitted?: (t: number) => number;
+}
+
+/** Under exp(−t^p) the falls' differences grow 2^p times at each doubling. This is p = 0.9, and how closely two must agree. */
+const STRETCHED = { growth: 1.87, agreement: 0.005 };
+
+/** Whether the error falls as exp(−t^p) for some p < 1, as it does under a step that decays. */
+function isStretched(errors: readonly number[]): boolean {
+  const unit = Math.floor((errors.length - 1) / 16);
+  const falls = [1, 2, 4, 8].map((k) => Math.log(errors[k * unit] / errors[2 * k * unit]));
+  // Differences are taken so that a power of t in front drops out.
+  const [early, late] = [0, 1].map((i) => (falls[i + 2] - falls[i + 1]) / (falls[i + 1] - falls[i]));
+  return (
+    unit >= FEWEST_STEPS && early > 1 && late < STRETCHED.growth && Math.abs(late / early - 1) < STRETCHED.agreement
+  );
 }
 
 /** Fits ln e_t = a + t·ln r + c·ln t. Tuned momentum has a power of t in front, which would bias r by 3%. */
@@ -63,6 +78,7 @@ function fitDecay({ subject, claim, positions }: RateInput, spec: GeneratedSpec,
     errors: measured,
     error: 0,
     geometric: true,
+    infeasible: run.infeasible,
     complete: true,
     lateFall: Number.POSITIVE_INFINITY,
   };
@@ -89,7 +105,7 @@ function fitDecay({ subject, claim, positions }: RateInput, spec: GeneratedSpec,
     errors: measured.slice(0, last + 1),
     logFactor,
     error: standardErrors[1],
-    geometric: logFactor < 0 && (unsure >= 0 || (late > LEAST_DOUBLING * early && late > 1e-9)),
+    geometric: logFactor < 0 && !isStretched(errors) && (unsure >= 0 || (late > LEAST_DOUBLING * early && late > 1e-9)),
     complete: errors[last] <= DEEPEST[precision] ** 0.8 * measured[0],
     lateFall: late / (2 * quarter),
     fitted: (t) => Math.exp(a + logFactor * t) * t ** c,

@@ -4,14 +4,17 @@ import { formatCount, formatNumber } from "../../math/format.js";
 import { buildProblem } from "../../problems/build.js";
 import { precisionOf } from "../../subjects/precision.js";
 import { affordableHorizon } from "../sampling/budget.js";
+import { describeRunaway } from "../sampling/describe.js";
 import { HorizonSweep, LONGEST_NEMIROVSKI } from "../sampling/horizon-sweep.js";
 import { plotWorstErrors } from "../sampling/plots.js";
 import { fitPowerLaw } from "../sampling/power-law.js";
 import { AWKWARD_POSES, type Pose, sizesFor } from "../sampling/ranges.js";
 import type { RateInput, RateResult } from "../sampling/rate-check.js";
 import { EVIDENCE_LIMIT } from "../sampling/rounding.js";
+import { isGathering, localSlopes } from "../sampling/trend.js";
 import { type ClaimTrial, measuredRun } from "../sampling/trial.js";
 import { boundCurve } from "./bound-curve.js";
+import { fitHardEnvelope, needsHarderProblems } from "./hard-envelope.js";
 import { Witnesses } from "./witnesses.js";
 
 /** How far a fitted exponent may lie from the true one at the horizons used: Nesterov's is 0.008 off. */
@@ -20,6 +23,8 @@ const EXPONENT_TOLERANCE = 0.02;
 const WINDOW = 6;
 /** While local slopes have not settled, the horizon may grow this many times longer. */
 const LENGTHENING = 8;
+/** And this many, while they steepen at every doubling. */
+const TRANSIENT_LENGTHENING = 128;
 /** A change in local slope below this is the search's own noise. */
 const SLOPE_NOISE = 2e-3;
 /** Changes in slope that shrink more slowly than this cannot be summed with any confidence. */
@@ -49,9 +54,11 @@ function fitSlope(horizons: number[], worst: number[]): Slope {
   const [a, b, c] = [3, 2, 1]
     .map((back) => worst.length - back)
     .map((i) => Math.log(worst[i] / worst[i - 1]) / Math.log(horizons[i] / horizons[i - 1]));
+  const earlier = horizons.slice(0, -1).map((t, i) => ({ t, value: worst[i] }));
   const settling = (c - b) / (b - a);
   let limit: number | undefined;
-  if (Math.abs(c - b) < SLOPE_NOISE && Math.abs(b - a) < 2 * SLOPE_NOISE && c < -EXPONENT_TOLERANCE) limit = c;
+  if (isGathering([a, b, c]) && isGathering(localSlopes(earlier))) limit = undefined;
+  else if (Math.abs(c - b) < SLOPE_NOISE && Math.abs(b - a) < 2 * SLOPE_NOISE && c < -EXPONENT_TOLERANCE) limit = c;
   else if (Math.abs(settling) < SLOWEST_SETTLING) limit = c + ((c - b) * settling) / (1 - settling);
   else if (c >= b - 1e-9) limit = c; // It is flat, or getting slower still.
   const margin = 2 * error;
@@ -104,7 +111,13 @@ function slowerWorstCase(
 
 /** Fits the exponent of the worst-case envelope: at each horizon, the error on the problem made worst for it. */
 export function fitExponent(input: RateInput, claimed: number): RateResult {
-  const result = fitEnvelope(input, claimed);
+  let result = fitEnvelope(input, claimed);
+  if (result.verdict === "refuted") return result;
+  if (needsHarderProblems(input, result)) {
+    const hard = fitHardEnvelope(input, claimed);
+    if (hard.verdict !== "holds") return hard;
+    if (!input.claim.tight && (result.verdict === "holds" || !result.rate)) result = hard;
+  }
   if (result.verdict !== "holds") return result;
   const brief = {
     ...input,
@@ -123,6 +136,7 @@ function fitEnvelope(input: RateInput, claimed: number, pose?: Pose): RateResult
   const { subject, claim, positions, budget } = input;
   const { base } = splitClass(claim.class);
   let evidence = false;
+  let runaway = "";
   let latestReturn: number | undefined;
   let hardest: (() => string) | undefined;
   const witnesses = pose ? undefined : Witnesses.of(input);
@@ -134,7 +148,10 @@ function fitEnvelope(input: RateInput, claimed: number, pose?: Pose): RateResult
       error = value;
       return Number.isNaN(value);
     });
-    if (!(error < Number.POSITIVE_INFINITY)) return Number.POSITIVE_INFINITY;
+    if (!(error < Number.POSITIVE_INFINITY)) {
+      runaway = describeRunaway(run);
+      return Number.POSITIVE_INFINITY;
+    }
     // A solver that has returned is judged as of the step at which it did.
     const returned = end.ending === "returned" && end.steps < trial.steps - 1;
     if (returned) latestReturn = Math.max(latestReturn ?? 0, end.steps);
@@ -156,7 +173,10 @@ function fitEnvelope(input: RateInput, claimed: number, pose?: Pose): RateResult
     [limit, ...local].every((value) => !meets(value) && Math.sign(value - claimed) === Math.sign(limit - claimed));
   let slope: Slope | undefined;
   let vanished = false;
-  for (let steps = 1; steps <= LENGTHENING * planned; steps *= 2) {
+  // A slope that is still steepening is a transient, and one-dimensional runs are cheap enough to see it out.
+  const isTransient = (): boolean =>
+    !pose && !input.steps && slope !== undefined && slope.local[2] < slope.local[1] && slope.local[1] < slope.local[0];
+  for (let steps = 1; steps <= (isTransient() ? TRANSIENT_LENGTHENING : LENGTHENING) * planned; steps *= 2) {
     evidence = false;
     const found = sweep.next(steps);
     const [{ trial, score }] = found;
@@ -166,7 +186,7 @@ function fitEnvelope(input: RateInput, claimed: number, pose?: Pose): RateResult
       const problem = buildProblem(trial.problem).describe();
       return {
         verdict: "refuted",
-        details: [`It is not finite within ${formatCount(steps, "step")} on the ${problem}.`],
+        details: [`${runaway} within ${formatCount(steps, "step")} on the ${problem}.`],
       };
     }
     vanished = !evidence;
@@ -182,6 +202,7 @@ function fitEnvelope(input: RateInput, claimed: number, pose?: Pose): RateResult
     }
     slope = horizons.length >= 4 ? fitSlope(horizons, worst) : undefined;
     if (slope && steps >= planned && (meets(slope.estimate) || fails(slope))) break;
+    if (slope?.limit !== undefined && steps >= LENGTHENING * planned && meets(slope.limit)) break;
   }
   const last = horizons.at(-1) ?? 0;
   if (!slope && latestReturn !== undefined) {

@@ -7,7 +7,9 @@ import type { Check } from "../check.js";
 import { stepBudget } from "../sampling/budget.js";
 import { describeRate, rateCheckOf } from "../sampling/rate-check.js";
 import { fitExponent } from "./exponent.js";
+import { vouchByBound } from "./implied.js";
 import { fitFactor, fitKappaExponent } from "./linear.js";
+import { fitOnProblem } from "./single-problem.js";
 
 const BUDGETED = {
   spending: (subject: ResolvedSubject) => ({ budget: stepBudget(subject) }),
@@ -20,6 +22,8 @@ export const rateCheck: Check = rateCheckOf({
   applies: ({ class: name, rate }) => !isRandomClass(name) && (typeof rate === "number" || rate === "linear"),
   describe: describeRate,
   certify: certifyRate,
+  vouch: vouchByBound,
+  fitOn: fitOnProblem,
   fit: (input) => (input.claim.rate === "linear" ? fitFactor(input) : fitExponent(input, input.claim.rate as number)),
 });
 

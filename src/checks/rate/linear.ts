@@ -3,11 +3,13 @@ import { classSymbols } from "../../contract/classes.js";
 import type { Plot } from "../../contract/plot.js";
 import { formatCount, formatNumber } from "../../math/format.js";
 import { parseFormula } from "../../math/formula.js";
+import { describeRunaway } from "../sampling/describe.js";
 import { fitPowerLaw } from "../sampling/power-law.js";
 import type { RateInput, RateResult } from "../sampling/rate-check.js";
 import { boundCurve } from "./bound-curve.js";
 import { type Decay, FEWEST_STEPS, slowestDecay } from "./decay.js";
 import { fitExponent } from "./exponent.js";
+import { searchForCycle } from "./single-problem.js";
 
 /** How far the logarithm of a fitted factor may lie from the true one, as a share of it. */
 const FACTOR_TOLERANCE = 0.02;
@@ -15,6 +17,14 @@ const FACTOR_TOLERANCE = 0.02;
 const KAPPA_TOLERANCE = 0.05;
 /** A run must last several times √κ for its factor to show, which takes this budget at κ = 6,400. */
 const AMPLE_BUDGET = 50_000;
+/** A run whose ln(error) falls by less than this in all is no evidence of a rate. */
+const LEAST_FALL = 0.02;
+/** Such a run is made again at this length. */
+const PATIENT_STEPS = 2 ** 16;
+/** A fall per step of under this over κ is that of gradient descent with the step 5e-6/L, which nobody means. */
+const STALLED = 1e-5;
+/** The steepest slope that is taken for a power of t where a linear rate is claimed, and the slope that is asked of it. */
+const POWER = { steepest: -4, asked: -10 };
 
 function plotDecay(input: RateInput, { errors, fitted, logFactor }: Decay, kappa: number): Plot {
   const last = Math.min(errors.length - 1, Math.ceil(-40 / Math.min(logFactor, -1e-9)));
@@ -42,10 +52,15 @@ function plotDecay(input: RateInput, { errors, fitted, logFactor }: Decay, kappa
 
 function judgeFactor(input: RateInput, kappa: number): RateResult {
   const { claim } = input;
-  const decay = slowestDecay(input, kappa, 2, kappa === 10);
+  let decay = slowestDecay(input, kappa, 2, kappa === 10);
+  const isStalled = ({ logFactor }: Decay): boolean => -logFactor * kappa < STALLED;
+  const isFaint = ({ geometric, logFactor, steps }: Decay): boolean => geometric && -logFactor * steps < LEAST_FALL;
+  if (isFaint(decay) && !isStalled(decay) && !input.steps)
+    decay = slowestDecay({ ...input, steps: PATIENT_STEPS }, kappa, 2);
   const { logFactor, error, problem, errors } = decay;
   const where = `on the ${problem.describe()}`;
-  if (logFactor === Number.POSITIVE_INFINITY) return { verdict: "refuted", details: [`It is not finite ${where}.`] };
+  if (logFactor === Number.POSITIVE_INFINITY)
+    return { verdict: "refuted", details: [`${describeRunaway(decay)} ${where}.`] };
   if (logFactor === Number.NEGATIVE_INFINITY) {
     const details = [
       `At κ = ${kappa} it ends within ${FEWEST_STEPS} steps on every hard problem, too fast to fit a factor.`,
@@ -56,6 +71,16 @@ function judgeFactor(input: RateInput, kappa: number): RateResult {
   if (!decay.geometric) {
     const details = [`The error does not fall geometrically over ${formatCount(errors.length - 1, "step")} ${where}.`];
     return { verdict: "refuted", details, plots };
+  }
+  if (isFaint(decay)) {
+    const seen = `the error falls by ${formatNumber(-100 * Math.expm1(logFactor * decay.steps), 2)}% in ${formatCount(decay.steps, "step")} ${where}`;
+    return isStalled(decay)
+      ? { verdict: "refuted", details: [`It has stalled: ${seen}.`], plots }
+      : {
+          verdict: "inconclusive",
+          details: [`Too little happens to show a rate: ${seen}. Try a larger --steps.`],
+          plots,
+        };
   }
   const claimed = claim.factor === undefined ? undefined : parseFormula(claim.factor).evaluate(decay.scope);
   const share = claimed === undefined ? 1 : logFactor / Math.log(claimed);
@@ -79,15 +104,16 @@ function judgeFactor(input: RateInput, kappa: number): RateResult {
 export function fitFactor(input: RateInput): RateResult {
   if (!classSymbols(input.claim.class).includes("kappa")) {
     // Without a κ the worst problem changes with the horizon, so only the envelope can show a linear rate.
-    const result = fitExponent({ ...input, claim: { ...input.claim, tight: false } }, -10);
+    const result = fitExponent({ ...input, claim: { ...input.claim, tight: false } }, POWER.asked);
     const [fit] = result.details;
-    return result.verdict === "refuted"
-      ? { ...result, details: [fit, "That is a power of t, not a linear rate."], rate: undefined }
+    return result.verdict === "refuted" || (result.rate?.estimate ?? POWER.asked) > POWER.steepest
+      ? { ...result, verdict: "refuted", details: [fit, "That is a power of t, not a linear rate."], rate: undefined }
       : result;
   }
   const kappas = [100, 10, ...(input.budget >= AMPLE_BUDGET && input.claim.factor ? [6400] : [])];
   const results = kappas.map((kappa) => judgeFactor(input, kappa));
-  return results.find(({ verdict }) => verdict !== "holds") ?? results[0];
+  const refutation = results.find(({ verdict }) => verdict === "refuted") ?? searchForCycle(input);
+  return refutation ?? results.find(({ verdict }) => verdict !== "holds") ?? results[0];
 }
 
 /** Fits how the steps that it takes to gain a factor of e, which are −1/ln r, grow with κ. */

@@ -14,7 +14,7 @@ const MAX_RECORDED = 2 ** 22;
 /** Sees each gradient, and gives the one that the code is to get. */
 type Tap = (x: Point, g: Vector) => Vector;
 
-function tapped(oracle: Oracle, tap: Tap): Oracle {
+export function tapped(oracle: Oracle, tap: Tap): Oracle {
   const { sample, term } = oracle;
   return {
     ...oracle,

@@ -1,6 +1,9 @@
 import { claimSchema } from "../../contract/claim-schema.js";
+import type { ClassName } from "../../contract/classes.js";
+import type { OwnProblem } from "../../contract/subject.js";
 import { parseFormula } from "../../math/formula.js";
 import { InputError } from "../../math/input-error.js";
+import { buildOwnProblem } from "../../problems/own.js";
 import type { Problem } from "../../problems/problem.js";
 import { excuseOf } from "../../subjects/inheritance.js";
 import type { ResolvedClaim, ResolvedSubject } from "../../subjects/resolved.js";
@@ -22,6 +25,18 @@ export function reasonToSkip(subject: ResolvedSubject, claim: ResolvedClaim, for
     return "The claim counts iterations, and a solve subject shows only its oracle calls.";
   }
   return excuseOf(subject, claim);
+}
+
+export function findOwnProblem(subject: ResolvedSubject, name: string): OwnProblem {
+  const own = subject.problems?.find((problem) => problem.name === name);
+  if (!own) throw new InputError(`${subject.name} no longer has the problem "${name}".`);
+  return own;
+}
+
+export function ownProblemOf(subject: ResolvedSubject, own: OwnProblem, name: ClassName): Promise<Problem> {
+  return buildOwnProblem(own, name).catch(({ message }) => {
+    throw new InputError(`${subject.name}: ${message}`);
+  });
 }
 
 export function boundIsNaN(subject: ResolvedSubject, { bound }: BoundClaim, t: number, problem: Problem): InputError {

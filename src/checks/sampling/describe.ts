@@ -28,6 +28,11 @@ export function formatRatio(ratio: number): string {
   return formatNumber(ratio, Math.min(12, Math.max(3, Math.ceil(2 - Math.log10(Math.abs(ratio - 1) || 1)))));
 }
 
+/** Why a run's measure was not a finite number. */
+export function describeRunaway({ infeasible }: { infeasible: boolean }): string {
+  return infeasible ? "It leaves the feasible set" : "It is not finite";
+}
+
 /** A claim's left side, which is an expectation where gradients are random. */
 export function describeError(claim: Claim, step = "t"): string {
   const measure = describeMeasure(claim, step);

@@ -18,6 +18,12 @@ export function metricOf(problem: Problem, metric: Metric = "gap"): (x: Vector) 
   };
 }
 
+/** Whether x has an infinite gap only because it lies outside the problem's set. */
+export function isInfeasible(problem: Problem, x: Vector): boolean {
+  const isSet = problem.project !== undefined || problem.prox !== undefined;
+  return isSet && Number.isFinite(problem.value(x)) && problem.gap(x) === Number.POSITIVE_INFINITY;
+}
+
 interface Pool {
   add(x: Vector): void;
   value(): number;

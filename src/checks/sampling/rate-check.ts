@@ -2,12 +2,18 @@ import * as z from "zod";
 import { claimSchema } from "../../contract/claim-schema.js";
 import type { Outcome } from "../../contract/finding.js";
 import { parseData } from "../../contract/stored.js";
+import type { OwnProblem } from "../../contract/subject.js";
+import { formatCount } from "../../math/format.js";
+import { belongsTo } from "../../problems/own.js";
+import type { Problem } from "../../problems/problem.js";
+import { excuseOf } from "../../subjects/inheritance.js";
 import { resolveClaim } from "../../subjects/resolve.js";
 import type { ResolvedClaim, ResolvedSubject } from "../../subjects/resolved.js";
+import { rateOwed } from "../../subjects/self-tuning.js";
 import { type Certification, withCertification } from "../certify/certification.js";
 import { isWitnessCounterexample, replayWitness } from "../certify/witness.js";
 import type { Check, Effort } from "../check.js";
-import { reasonToSkip } from "./claims.js";
+import { findOwnProblem, ownProblemOf, reasonToSkip } from "./claims.js";
 import { describeError, describeSettings } from "./describe.js";
 import { rangeDraws } from "./ranges.js";
 import { searchWithSurrogate } from "./surrogate.js";
@@ -32,6 +38,10 @@ interface RateKind<Spending> {
   spending(subject: ResolvedSubject, effort: Effort): Spending;
   spendingSchema: z.ZodType<Spending>;
   fit(input: RateInput<Spending>): RateResult;
+  /** Judges the rate on a single problem, which can break it but never establish it. */
+  fitOn?(input: RateInput<Spending>, problem: Problem): RateResult;
+  /** A better outcome than that of the fits, where something else establishes the rate. */
+  vouch?(subject: ResolvedSubject, claim: ResolvedClaim, outcome: Outcome, effort: Effort): Outcome | undefined;
   /** Proves or breaks a claim whose fits all hold, where that can be tried. */
   certify?(subject: ResolvedSubject, claim: ResolvedClaim): Certification | undefined;
 }
@@ -60,24 +70,53 @@ export function rateCheckOf<Spending>(kind: RateKind<Spending>): Check {
     };
   };
 
-  const fitOverRanges = (subject: ResolvedSubject, claim: ResolvedClaim, effort: Effort): Outcome => {
-    const reason = reasonToSkip(subject, claim);
-    if (reason) return { verdict: "skipped", statement: kind.describe(claim), claim, details: [reason] };
+  /** The same on one of the subject's own problems. */
+  const fitOnOwn = async (input: RateInput<Spending>, own: OwnProblem): Promise<Outcome> => {
+    const { subject, ...counterexample } = input;
+    const problem = await ownProblemOf(subject, own, input.claim.class);
+    const result = kind.fitOn?.(input, problem) ?? { verdict: "holds", details: [] };
+    return {
+      ...result,
+      statement: kind.describe(input.claim),
+      claim: input.claim,
+      ...(result.verdict === "refuted" && { counterexample: { ...counterexample, ownProblem: own.name } }),
+    };
+  };
+
+  const fitOverRanges = async (subject: ResolvedSubject, claim: ResolvedClaim, effort: Effort): Promise<Outcome> => {
+    const problems = kind.fitOn ? (subject.problems ?? []).filter((own) => belongsTo(own, claim.class)) : [];
     const outcomes: Outcome[] = [];
     for (const positions of rangeDraws(claim, effort.seed)) {
-      const outcome = fitAt({
-        subject,
-        claim,
-        positions,
-        ...kind.spending(subject, effort),
-        steps: effort.steps,
-      });
-      if (outcome.verdict === "refuted") return outcome;
-      outcomes.push(outcome);
+      const input = { subject, claim, positions, ...kind.spending(subject, effort), steps: effort.steps };
+      outcomes.push(fitAt(input));
+      for (const own of problems) outcomes.push(await fitOnOwn(input, own));
+      const refutation = outcomes.find(({ verdict }) => verdict === "refuted");
+      if (refutation) return refutation;
     }
     const undecided = outcomes.find(({ verdict }) => verdict !== "holds");
-    const certification = undecided ? undefined : kind.certify?.(subject, claim);
-    return certification ? withCertification(outcomes[0], certification) : (undecided ?? outcomes[0]);
+    if (undecided) return undecided;
+    const [first] = outcomes;
+    if (problems.length > 0)
+      first.details.push(`It was also tried on ${formatCount(problems.length, "problem")} of your own.`);
+    const certification = kind.certify?.(subject, claim);
+    return certification ? withCertification(first, certification) : first;
+  };
+
+  const checkRate = async (subject: ResolvedSubject, claim: ResolvedClaim, effort: Effort): Promise<Outcome> => {
+    const reason = reasonToSkip(subject, claim);
+    if (!reason) {
+      const outcome = await fitOverRanges(subject, claim, effort);
+      return outcome.verdict === "holds" || outcome.verdict === "certified"
+        ? outcome
+        : (kind.vouch?.(subject, claim, outcome, effort) ?? outcome);
+    }
+    const skipped: Outcome = { verdict: "skipped", statement: kind.describe(claim), claim, details: [reason] };
+    const owed = reason === excuseOf(subject, claim) ? rateOwed(subject, claim) : undefined;
+    if (!owed) return skipped;
+    const outcome = await fitOverRanges(subject, owed, effort);
+    if (outcome.verdict === "inconclusive") return { ...skipped, details: [reason, ...outcome.details] };
+    const why = `This code tunes itself for ${claim.class}, so it owes that class's rate, though not the theorem's constants.`;
+    return { ...outcome, details: [...outcome.details, why] };
   };
 
   const counterexampleSchema = z
@@ -85,6 +124,7 @@ export function rateCheckOf<Spending>(kind: RateKind<Spending>): Check {
       claim: claimSchema.refine(kind.applies, "it claims no such rate"),
       positions: positionsSchema,
       steps: stepsSchema.optional(),
+      ownProblem: z.string().optional(),
     })
     .and(kind.spendingSchema);
 
@@ -93,11 +133,14 @@ export function rateCheckOf<Spending>(kind: RateKind<Spending>): Check {
     plan: (subject) =>
       subject.claims
         .filter(kind.applies)
-        .map((claim) => ({ id: claim.id, run: (effort) => fitOverRanges(subject, claim, effort) })),
+        .map((claim) => ({ id: claim.id, run: (effort) => checkRate(subject, claim, effort) })),
     replay(subject, counterexample) {
       if (kind.certify && isWitnessCounterexample(counterexample)) return replayWitness(subject, counterexample);
       const stored = parseData("The counterexample", counterexampleSchema, counterexample);
-      return fitAt({ ...stored, subject, claim: resolveClaim(subject, stored.claim) });
+      const input = { ...stored, subject, claim: resolveClaim(subject, stored.claim) };
+      return stored.ownProblem === undefined
+        ? fitAt(input)
+        : fitOnOwn(input, findOwnProblem(subject, stored.ownProblem));
     },
   };
 }

@@ -20,6 +20,15 @@ export const EVIDENCE_LIMIT = 0.01;
 /** Where the allowance swamps the bound, only a value this many times both is beyond doubt. */
 export const BEYOND_DOUBT = 1e4;
 
+/** What a measure must exceed to break a bound. Past the limit of evidence, the allowance is trusted less the larger it is. */
+export function breachLevel(bound: number, allowance: number): number {
+  const size = Math.max(bound, 0);
+  if (allowance <= EVIDENCE_LIMIT * bound) return bound + allowance;
+  const distrust = (allowance / (EVIDENCE_LIMIT * size)) ** 2;
+  const most = BEYOND_DOUBT * (size + allowance);
+  return distrust < BEYOND_DOUBT ? Math.min(size + distrust * allowance, most) : most;
+}
+
 /** How far above `bound` rounding alone could put the measure at step t. */
 export type Allowance = (bound: number, t: number, readsValues: boolean) => number;
 

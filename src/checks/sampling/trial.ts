@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { Measure } from "../../contract/claim.js";
+import type { Claim, Measure } from "../../contract/claim.js";
 import { formulaScope } from "../../contract/classes.js";
 import { type Hyper, type HyperSpec, resolveHyper } from "../../contract/hyper.js";
 import { MAX_STEPS } from "../../contract/limits.js";
@@ -10,8 +10,9 @@ import { oracleOf, type Problem } from "../../problems/problem.js";
 import { type ProblemSpec, problemSpecSchema } from "../../problems/spec.js";
 import { precisionOf } from "../../subjects/precision.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
-import { createRunningMeasure } from "./measure.js";
+import { createRunningMeasure, isInfeasible } from "./measure.js";
 import { roundingAllowance } from "./rounding.js";
+import { REPEATS_OF_A_STOP, watchForStop } from "./stopping.js";
 
 /** One run as data: a problem, where each hyperparameter lies in its range, and a horizon. */
 export interface ClaimTrial<P = ProblemSpec> {
@@ -60,6 +61,8 @@ export interface MeasuredRun {
   hyper: Hyper;
   /** What the claim's formulas may use, apart from `t` and `previous`. */
   scope: Scope;
+  /** Some iterate was finite, and outside the problem's set. */
+  infeasible: boolean;
   /** How far above `size` rounding alone could put the measure at step t. */
   allowance(size: number, t: number): number;
   /** What is to make the next run: the subject, or its surrogate. */
@@ -74,7 +77,7 @@ export interface MeasuredRun {
 
 export function measuredRun(
   subject: SampledSubject,
-  claim: Measure & { hyper: HyperSpec },
+  claim: Measure & Pick<Claim, "lowerBound"> & { hyper: HyperSpec },
   problem: Problem,
   trial: Omit<ClaimTrial, "problem">,
 ): MeasuredRun {
@@ -82,7 +85,8 @@ export function measuredRun(
   const known = { ...problem.constants, horizon: steps };
   const constants = formulaScope(known);
   const settings = resolveHyper(claim.hyper, constants, (key) => positions[key] ?? 0.5);
-  const allowance = roundingAllowance(problem, precisionOf(subject), claim.metric);
+  const precision = precisionOf(subject);
+  const allowance = roundingAllowance(problem, precision, claim.metric);
   let readsValues = false;
   const exactOracle = (): Oracle => {
     const oracle = oracleOf(problem, steps);
@@ -96,16 +100,23 @@ export function measuredRun(
     conditions: { known, steps, overtime, count: claim.count, ...settings },
     hyper: settings.hyper,
     scope: { ...settings.hyper, ...constants, gap0: problem.gap(problem.x0) },
+    infeasible: false,
     allowance: (size, t) => allowance(size, t, readsValues),
     code: () => subject.surrogate?.codeFor(problem, trial, run) ?? subject,
     start(watch, oracle = exactOracle(), code = run.code()) {
       const measureAt = createRunningMeasure(problem, claim);
       const first = measureAt(problem.x0, false);
       if (first !== undefined && watch(first, 0, problem.x0)) return { ending: "stopped", steps: 0 };
-      return drive(code, { ...run.conditions, x0: problem.x0, oracle }, (x, t, guess) => {
+      const countRepeats = subject.solve || claim.lowerBound ? undefined : watchForStop(problem, precision);
+      let repeats = 0;
+      const end = drive(code, { ...run.conditions, x0: problem.x0, oracle }, (x, t, guess) => {
+        repeats = countRepeats?.(x) ?? 0;
         const value = guess && t === 0 ? undefined : measureAt(x, guess);
+        if (repeats > 0) return repeats >= REPEATS_OF_A_STOP;
+        if (value === Number.POSITIVE_INFINITY) run.infeasible ||= isInfeasible(problem, x);
         return value !== undefined && watch(value, t, x);
       });
+      return repeats > 0 ? { ending: "returned", steps: Math.max(0, end.steps - repeats) } : end;
     },
   };
   return run;

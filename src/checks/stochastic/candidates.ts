@@ -1,5 +1,6 @@
 import fc from "fast-check";
-import { splitClass } from "../../contract/classes.js";
+import { isStronglyConvex, splitClass } from "../../contract/classes.js";
+import { drawnKeys } from "../../contract/hyper.js";
 import { createRandom, deriveSeed, logUniform } from "../../math/random.js";
 import { problemSpecs } from "../../problems/arbitraries.js";
 import { FAMILIES, plainSpec } from "../../problems/spec.js";
@@ -8,11 +9,19 @@ import { precisionOf } from "../../subjects/precision.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
 import type { Effort } from "../check.js";
 import type { BoundClaim } from "../sampling/claims.js";
+import {
+  compassSearch,
+  positionCoordinate,
+  type SearchCoordinate,
+  shapeCoordinates,
+  sizeCoordinate,
+} from "../sampling/compass-search.js";
 import { HorizonSweep } from "../sampling/horizon-sweep.js";
 import { drawPositions, MAX_SHIFT } from "../sampling/ranges.js";
 import type { ClaimTrial } from "../sampling/trial.js";
 import type { Budget } from "./effort.js";
 import { hardSizes, type RandomTrial, WIDTH, withNoise } from "./experiment.js";
+import { followTrend, type Heading } from "./heading.js";
 import { type Candidate, RatioExperiment, SETUP_STEPS, screen } from "./ratio.js";
 
 const STEPS_PER_RANDOM_PROBLEM = 1000;
@@ -28,6 +37,19 @@ const LIPSCHITZ_LENGTHENING = 8;
 const LEAST_GROWTH = 0.2;
 /** A ratio at which some thirty runs refute a bound. */
 const CLEARLY_BROKEN = 2;
+/** The longest horizon of a candidate that is refined, its runs at each try, and the part of the budget that it gets. */
+const REFINED = { horizon: 16, runs: 4, thrift: 8 };
+/** σ/(LR), or σ/G. */
+const NOISES = [1e-4, 1e4];
+
+const noiseCoordinate: SearchCoordinate = {
+  range: [Math.log(NOISES[0]), Math.log(NOISES[1])],
+  get: (trial) => Math.log((trial as RandomTrial).problem.sampling.noise),
+  set(trial, value) {
+    const { problem } = trial as RandomTrial;
+    return { ...trial, problem: { ...problem, sampling: { ...problem.sampling, noise: Math.exp(value) } } };
+  },
+};
 
 /** Where the candidates of horizons 1, 2, 4, … would reach a ratio of 1, if they are growing steadily. */
 function crossingOf(candidates: readonly Candidate[]): number {
@@ -46,8 +68,8 @@ export class CandidateSearch {
   tried = 0;
   longest = 0;
   evident = false;
-  /** The horizon at which the ratio would reach 1 if it went on growing, where that is too long to run. */
-  crossing?: number;
+  /** Where the worst expected error would pass the bound, if it is on its way there and that is too long to run. */
+  heading?: Heading;
   private readonly subject: ResolvedSubject;
   private readonly claim: BoundClaim;
   private readonly effort: Effort;
@@ -73,11 +95,41 @@ export class CandidateSearch {
   /** Groups of candidates, simplest first, each with its best candidate first. */
   *groups(): Generator<Candidate[]> {
     const byRatio = (candidates: Candidate[]): Candidate[] => candidates.sort((a, b) => b.ratio - a.ratio);
+    const seen: Candidate[][] = [];
     if (!this.effort.furtherBatch) {
-      yield byRatio(this.plain([1, 8], [0.01, 1, 100], [1, 100, 0.01]));
-      for (const candidates of this.tuned()) yield byRatio(candidates);
+      seen.push(byRatio(this.plain([1, 8], [0.01, 1, 100], [1, 100, 0.01])));
+      yield seen[0];
+      for (const candidates of this.tuned()) {
+        seen.push(byRatio(candidates));
+        yield candidates;
+      }
     }
-    yield byRatio(this.random());
+    seen.push(byRatio(this.random()));
+    yield seen[seen.length - 1];
+    if (!this.effort.furtherBatch) yield byRatio(seen.flatMap((group) => this.refined(group)));
+  }
+
+  /**
+   * Turns every coordinate of a group's best short candidate, over the ranges that deterministic claims get. A wide
+   * problem keeps the score from following the luck of its few runs.
+   */
+  private refined(group: readonly Candidate[]): Candidate[] {
+    const start = group.find(({ trial }) => trial.steps <= REFINED.horizon && trial.problem.kind === "generated");
+    if (!start || !(start.ratio > 0)) return [];
+    const dimension = this.effort.dimension ?? Math.max(WIDTH, start.trial.problem.dimension);
+    const wide = { ...start.trial, problem: { ...start.trial.problem, dimension } };
+    const coordinates = [
+      noiseCoordinate,
+      ...drawnKeys(this.claim.hyper).map(positionCoordinate),
+      ...(isStronglyConvex(this.claim.class) ? [sizeCoordinate("kappa")] : []),
+      sizeCoordinate("scale"),
+      sizeCoordinate("radius"),
+      ...shapeCoordinates(wide),
+    ];
+    const tries = this.budget.steps / (REFINED.thrift * REFINED.runs * (wide.steps + SETUP_STEPS));
+    const score = (trial: ClaimTrial): number => this.screen(trial as RandomTrial, REFINED.runs).ratio;
+    const { trial } = compassSearch(wide, coordinates, score, Math.min(8 * coordinates.length, tries), 2);
+    return [this.screen(trial as RandomTrial, 4 * REFINED.runs)];
   }
 
   /** The simplest family at its steepest and at the curvature σ/(R√T), over sizes that show a missing factor. */
@@ -123,9 +175,16 @@ export class CandidateSearch {
       const longest = this.effort.steps ?? Math.min(LIPSCHITZ_LENGTHENING * cap, this.budget.limit / SWEEP_COST);
       for (let steps = 2 * horizon; ; steps *= 2) {
         const crossing = crossingOf(best);
-        if (noise === 1 && crossing > longest && crossing < Number.POSITIVE_INFINITY) this.crossing = crossing;
         if (crossing > longest || steps > longest || (best.at(-1)?.ratio ?? 0) > CLEARLY_BROKEN) break;
         best.push(candidates.get(sweep.next(steps)[0].trial) as Candidate);
+      }
+      if (noise === 1 && !((best.at(-1)?.ratio ?? 0) > 1)) {
+        const further = (steps: number): RandomTrial => {
+          best.push(candidates.get(sweep.next(steps)[0].trial) as Candidate);
+          return best[best.length - 1].trial;
+        };
+        const trials = best.map(({ trial }) => trial);
+        this.heading = followTrend(this.subject, this.claim, trials, further, longest, this.effort.seed);
       }
       yield best;
     }

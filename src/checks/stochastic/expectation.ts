@@ -18,12 +18,12 @@ import { realCode, searchWithSurrogate } from "../sampling/surrogate.js";
 import { type SampledSubject, stepsSchema } from "../sampling/trial.js";
 import { CandidateSearch } from "./candidates.js";
 import { budgetFor, FALSE_ALARM, undecided } from "./effort.js";
-import { type AnyTrial, type RandomTrial, randomTrialSchema } from "./experiment.js";
-import { type Candidate, type Decision, MARGIN, RatioExperiment, screen, testStep } from "./ratio.js";
+import { type AnyTrial, gradientsPerStep, type RandomTrial, randomTrialSchema } from "./experiment.js";
+import { type Candidate, type Decision, marginOf, RatioExperiment, screen, testStep } from "./ratio.js";
 
-/** The search gives four groups, and up to this many candidates of each are tested. */
+/** The search gives five groups, and up to this many candidates of each are tested. */
 const CANDIDATES_PER_GROUP = 3;
-const ALPHA = FALSE_ALARM / (2 * 4 * CANDIDATES_PER_GROUP);
+const ALPHA = FALSE_ALARM / (2 * 5 * CANDIDATES_PER_GROUP);
 /** The other half of the chance of a false alarm is shared among the most batches that a campaign may have. */
 const FURTHER_ALPHA = ALPHA / 10_000;
 /** A group's best candidate is always tested, and the others only above this ratio. */
@@ -126,7 +126,7 @@ function checkExpectation(subject: ResolvedSubject, claim: BoundClaim, effort: E
 
 function searchAndTest(subject: SampledSubject, claim: BoundClaim, effort: Effort): Outcome {
   const shared = { statement: statementOf(claim), claim };
-  const budget = budgetFor(effort);
+  const budget = budgetFor(effort, gradientsPerStep(subject, claim));
   const search = new CandidateSearch(subject, claim, effort, budget);
   const decisions: Decision[] = [];
   for (const group of search.groups()) {
@@ -142,7 +142,7 @@ function searchAndTest(subject: SampledSubject, claim: BoundClaim, effort: Effor
       return { ...outcome, tried: search.tried };
     }
   }
-  const { tried, longest, evident, crossing } = search;
+  const { tried, longest, evident, heading } = search;
   const open = decisions.find(({ verdict }) => verdict === "undecided");
   if (open)
     return {
@@ -157,17 +157,19 @@ function searchAndTest(subject: SampledSubject, claim: BoundClaim, effort: Effor
     return { ...shared, verdict: undecided(subject, claim, budget, []).verdict, details, tried };
   }
   const closest = decisions.reduce((a, b) => (b.test.mean > a.test.mean ? b : a));
+  const margin = Math.max(...decisions.map(({ test }) => marginOf(test)));
   return {
     ...shared,
-    verdict: "holds",
+    verdict: heading ? "inconclusive" : "holds",
     details: [
-      `No counterexample in ${formatCount(tried, "problem")} of up to ${formatCount(longest, "step")}; ` +
-        `on the closest, ${describeMean(closest)} (the margin is ${MARGIN}).`,
-      ...(crossing
+      ...(heading
         ? [
-            `The ratio is still growing, and at this pace reaches 1 near T = ${formatNumber(crossing, 1)}: test the rate too.`,
+            `It is heading past the bound: the worst expected error has settled on t^${formatNumber(heading.slope, 2)}, ` +
+              `which passes it near step ${formatNumber(heading.crossing, 1)}.`,
           ]
         : []),
+      `No counterexample in ${formatCount(tried, "problem")} of up to ${formatCount(longest, "step")}; ` +
+        `on the closest, ${describeMean(closest)} (the margin is ${formatNumber(margin, 3)}).`,
       ...(subject.surrogate?.describe() ?? []),
       ...describeSettings(claim.hyper),
     ],

@@ -1,12 +1,16 @@
 import * as z from "zod";
 import { type ClassName, splitClass } from "../../contract/classes.js";
 import { Tally } from "../../math/mean-test.js";
+import { createRandom } from "../../math/random.js";
+import { FAMILIES, plainSpec } from "../../problems/spec.js";
 import { buildRandomProblem } from "../../problems/stochastic/build.js";
 import type { RandomProblem } from "../../problems/stochastic/oracles.js";
 import { type RandomSpec, randomSpecSchema } from "../../problems/stochastic/spec.js";
 import type { ResolvedClaim } from "../../subjects/resolved.js";
+import { tapped } from "../sampling/agreement.js";
 import type { Sizes } from "../sampling/horizon-sweep.js";
 import type { RateInput } from "../sampling/rate-check.js";
+import { realCode } from "../sampling/surrogate.js";
 import {
   type ClaimTrial,
   type MeasuredRun,
@@ -67,6 +71,7 @@ export class Experiment {
 /** In this many dimensions, one run's error varies a quarter as much as in one, for twice the cost. */
 export const WIDTH = 16;
 const TERMS = 16;
+const SAMPLED_STEPS = 4;
 
 /** A small κ keeps the start short, so that the noise has the last word within an affordable horizon. */
 export function hardSizes(name: ClassName): Sizes {
@@ -80,6 +85,21 @@ export function withNoise(name: ClassName, trial: ClaimTrial, noise: number, wid
     ...trial,
     problem: { ...trial.problem, class: name, dimension, sampling: { noise, law: "skewed", terms: TERMS } },
   };
+}
+
+/** The gradients that one step of a claim takes on a plain problem. */
+export function gradientsPerStep(subject: SampledSubject, claim: ResolvedClaim): number {
+  if (claim.count !== "iterations" || !subject.method) return 1;
+  const plain = plainSpec(claim.class, FAMILIES[splitClass(claim.class).base][0], hardSizes(claim.class));
+  const trial = withNoise(claim.class, { problem: plain, positions: {}, steps: SAMPLED_STEPS }, 1, 1);
+  const problem = buildRandomProblem(trial.problem);
+  let calls = 0;
+  const oracle = tapped(problem.oracle(createRandom(0)), (_, g) => {
+    calls++;
+    return g;
+  });
+  measuredRun(realCode(subject), claim, problem, trial).start(() => false, oracle);
+  return calls / SAMPLED_STEPS;
 }
 
 export type ExpectedRateInput = RateInput<{ seed: number; budget: Budget }>;

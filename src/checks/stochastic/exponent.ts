@@ -3,7 +3,7 @@ import type { Series } from "../../contract/plot.js";
 import { formatCount, formatNumber } from "../../math/format.js";
 import { parseFormula } from "../../math/formula.js";
 import { deriveSeed } from "../../math/random.js";
-import { HorizonSweep } from "../sampling/horizon-sweep.js";
+import { HorizonSweep, type Sizes } from "../sampling/horizon-sweep.js";
 import { plotWorstErrors } from "../sampling/plots.js";
 import { fitPowerLaw, type PowerLaw } from "../sampling/power-law.js";
 import type { RateResult } from "../sampling/rate-check.js";
@@ -13,10 +13,18 @@ import { FALSE_ALARM, undecided } from "./effort.js";
 import { type ExpectedRateInput, Experiment, hardSizes, withNoise } from "./experiment.js";
 import { decide } from "./ratio.js";
 
-/** A rate holds once the slope is surely within this of it. That is less than the 1/6 between −1/2 and −2/3. */
-const MARGIN = 0.15;
-/** A slope is refuted only beyond this, which covers the bend of a short sweep and a search that fell short. */
-const TOLERANCE = 0.08;
+/** A rate holds once the slope is surely within the margin of it, and is refuted only beyond the tolerance. */
+export interface Strictness {
+  margin: number;
+  /** It covers the bend of a short sweep, and a search that fell short. */
+  tolerance: number;
+  /** The horizon at which the worst problem must still be as slow, where constants out of scale make long transients. */
+  lasting?: number;
+}
+
+const USUAL: Strictness = { margin: 0.05, tolerance: 0.04 };
+/** More runs than give a slope this standard error are spent on a longer horizon instead. */
+const FINEST_ERROR = 0.008;
 /** Standard errors that make "surely", in holding and in the earlier of the two means that refute. */
 const CONFIDENCE = { hold: 2, refute: 6 };
 /** Horizons in a fit, each twice the last. */
@@ -27,7 +35,13 @@ const FEWEST_RUNS = 6;
 const FIT_COST = 40;
 /** A rate that looks too slow is given this many times the horizon in which to recover. */
 const LENGTHENING = 2;
+/** A slope that misses by less than this is given twice as long again. */
+const NEAR_MISS = 0.25;
+/** A slope lasts if it steepens by less than this on the way to a far horizon, or by a little more and is still no near miss. */
+const LASTING_BEND = 0.1;
 const LONGEST_LIPSCHITZ_HORIZON = 256;
+/** A flat error that bends by less than this has stalled. */
+const LEAST_GAIN = 0.005;
 
 interface EnvelopePoint {
   steps: number;
@@ -35,22 +49,29 @@ interface EnvelopePoint {
   contenders: Experiment[];
 }
 
-/** The worst expected error at each horizon, on problems with L = R = σ = 1 that are tuned to that horizon. */
+/** The worst expected error at each horizon, on problems of these sizes, with σ = LR, that are tuned to that horizon. */
 class Envelope {
   readonly points: EnvelopePoint[] = [];
   private readonly sweep: HorizonSweep;
   private readonly input: ExpectedRateInput;
 
-  constructor(input: ExpectedRateInput) {
+  constructor(input: ExpectedRateInput, sizes: Sizes) {
     const { claim, positions } = input;
     this.input = input;
-    const score = (trial: ClaimTrial): number => this.experiment(trial, "search").meanOf(trial.steps < 128 ? 2 : 1);
-    this.sweep = new HorizonSweep(splitClass(claim.class).base, hardSizes(claim.class), positions, score, 0);
+    const score = (trial: ClaimTrial): number => this.experiment(trial, "search").meanOf(trial.steps < 128 ? 4 : 2);
+    this.sweep = new HorizonSweep(splitClass(claim.class).base, sizes, positions, score, 0);
   }
 
   private experiment(trial: ClaimTrial, purpose: string): Experiment {
     const { subject, claim, seed } = this.input;
     return new Experiment(subject, claim, withNoise(claim.class, trial, 1), deriveSeed(seed, purpose, trial.steps));
+  }
+
+  /** Whether the error on a point's worst problem falls no faster than this slope, as far as this horizon. */
+  lasts({ steps, contenders: [worst] }: EnvelopePoint, slope: number, horizon: number): boolean {
+    const { subject, claim, positions, seed } = this.input;
+    const far = new Experiment(subject, claim, { problem: worst.problem, positions, steps: horizon }, seed);
+    return far.meanOf(2) > worst.final.mean * (horizon / steps) ** slope;
   }
 
   extendTo(horizon: number): EnvelopePoint[] {
@@ -87,11 +108,21 @@ function fitSlope(points: EnvelopePoint[]): PowerLaw {
   return { ...law, error: Math.hypot(...shares) / Math.hypot(...centred) ** 2 };
 }
 
-/** Whether the later slope is so much steeper than the earlier that it may yet reach the claim. */
-function isSteepening(points: EnvelopePoint[], claimed: number): boolean {
-  const [early, late] = [points.slice(0, WINDOW / 2 + 1), points.slice(WINDOW / 2 - 1)].map(fitSlope);
-  const gain = early.estimate - late.estimate - 3 * Math.hypot(early.error, late.error);
-  return gain > Math.min((late.estimate - claimed) / 4, Math.abs(early.estimate) / 3 + TOLERANCE / 16);
+/** The slopes over the earlier and the later horizons of a window, which share its middle two. */
+function halvesOf(points: EnvelopePoint[]): PowerLaw[] {
+  return [points.slice(0, WINDOW / 2 + 1), points.slice(WINDOW / 2 - 1)].map(fitSlope);
+}
+
+/**
+ * Whether the slope is steepening so fast that it may yet reach the claim. The halves are two doublings apart, over which
+ * a transient that dies as 1/√t loses half of its excess, and one that has yet to begin gains half of its slope.
+ */
+function steepeningOf(points: EnvelopePoint[], claimed: number): "likely" | "possible" | "no" {
+  const [early, late] = halvesOf(points);
+  const [gain, error] = [early.estimate - late.estimate, Math.hypot(early.error, late.error)];
+  const enough = Math.min((late.estimate - claimed) / 2, Math.abs(early.estimate) / 3 + LEAST_GAIN);
+  if (gain - error > enough) return "likely";
+  return gain + error > Math.max(enough, 4 * FINEST_ERROR) ? "possible" : "no";
 }
 
 /** Tests, on fresh runs at one end of the window, that its mean is above what the other end and the slope allow. */
@@ -138,13 +169,18 @@ function report({ claim }: ExpectedRateInput, points: EnvelopePoint[], claimed: 
 }
 
 /** Fits the exponent of the worst expected error, repeating and lengthening until the claim is decided. */
-export function fitExpectedExponent(input: ExpectedRateInput, claimed: number): RateResult {
+export function fitExpectedExponent(
+  input: ExpectedRateInput,
+  claimed: number,
+  sizes = hardSizes(input.claim.class),
+  { margin, tolerance, lasting } = USUAL,
+): RateResult {
   const { subject, claim, budget } = input;
   const cap = claim.class.includes("lipschitz") ? LONGEST_LIPSCHITZ_HORIZON : Number.POSITIVE_INFINITY;
   const usual = Math.min(cap, 2 ** Math.round(Math.log2(budget.steps / FIT_COST)));
   let horizon = 2 ** Math.floor(Math.log2(Math.max(2 ** WINDOW, input.steps ?? usual)));
   const fair = Math.max(horizon, Math.min(LENGTHENING * horizon, budget.limit / FIT_COST));
-  const envelope = new Envelope(input);
+  const envelope = new Envelope(input, sizes);
   for (let runs = FEWEST_RUNS; ; ) {
     const points = envelope.extendTo(horizon);
     const worst = points.map((point) => measure(point, runs * Math.min(4, Math.sqrt(horizon / point.steps))));
@@ -162,28 +198,53 @@ export function fitExpectedExponent(input: ExpectedRateInput, claimed: number): 
         : { verdict: "holds", details };
     }
     const { estimate, error } = fitSlope(points);
-    const excess = claim.tight ? Math.abs(estimate - claimed) : estimate - claimed;
+    const [, late] = halvesOf(points);
+    const excessOf = (slope: number): number => (claim.tight ? Math.abs(slope - claimed) : slope - claimed);
+    const excess = excessOf(estimate);
     const conclude = (verdict: "holds" | "refuted", sentence: string): RateResult => {
       const { details, ...rest } = report(input, points, claimed);
       return { ...rest, verdict, details: [details[0], sentence, details[1]] };
     };
-    if (excess + CONFIDENCE.hold * error <= MARGIN) {
-      const faster = estimate + 3 * error < claimed - TOLERANCE;
-      return conclude("holds", `That is ${faster ? "faster than" : `within ${MARGIN} of`} the claimed t^${claimed}.`);
+    // A floor under the error shows first in the later half.
+    const isLevelling = late.estimate - claimed - CONFIDENCE.hold * late.error > margin;
+    if (excess + CONFIDENCE.hold * error <= margin && !isLevelling) {
+      const faster = estimate + 3 * error < claimed - tolerance;
+      return conclude("holds", `That is ${faster ? "faster than" : `within ${margin} of`} the claimed t^${claimed}.`);
+    }
+    if (estimate > claimed && horizon > usual && excessOf(late.estimate) + CONFIDENCE.hold * late.error <= margin) {
+      const seen = `Over the later horizons it falls as t^${formatNumber(late.estimate, 3)}`;
+      return conclude("holds", `${seen}, which is within ${margin} of the claimed t^${claimed}.`);
     }
     const [first, last] = [points[0], points[points.length - 1]];
-    const off = excess - CONFIDENCE.hold * error > TOLERANCE;
-    const early = 2 * horizon <= fair || (off && isSteepening(points, claimed));
-    if (off && !early) {
-      measure(first, 16 * runs);
-      if (estimate > claimed && refutes(first, last, claimed + TOLERANCE, budget.limit))
+    const isOff = excess - CONFIDENCE.hold * error > tolerance;
+    const steepening = estimate > claimed ? steepeningOf(points, claimed) : "no";
+    const isCatchingUp = !isOff && estimate - claimed > margin / 2 && late.estimate < estimate - error;
+    const isEarly =
+      (isOff && 2 * horizon <= (excess < NEAR_MISS ? 2 : 1) * fair) || steepening === "likely" || isCatchingUp;
+    if (isOff && !isEarly && steepening === "no") {
+      const steepest = Math.min(estimate - LASTING_BEND, Math.max(estimate - NEAR_MISS, claimed + NEAR_MISS));
+      if (lasting && !envelope.lasts(last, steepest, lasting)) return undecided(subject, claim, budget, []);
+      measure(first, 32 * runs);
+      if (estimate > claimed && refutes(first, last, claimed + tolerance, budget.limit))
         return conclude("refuted", `That is slower than t^${claimed}.`);
-      if (estimate < claimed && refutes(last, first, claimed - TOLERANCE, budget.limit))
+      if (estimate < claimed && refutes(last, first, claimed - tolerance, budget.limit))
         return conclude("refuted", `That is faster than t^${claimed}, which was claimed to be tight.`);
     }
-    if (early) horizon *= 2;
-    else runs *= 2;
+    if (isEarly || (isLevelling && excess <= margin) || error < FINEST_ERROR) {
+      horizon *= 2;
+      runs = Math.max(FEWEST_RUNS, Math.ceil(runs / Math.SQRT2));
+    } else runs *= 2;
     if (horizon * (FIT_COST / 2 + 3 * runs) > Math.max(budget.limit, FIT_COST * (input.steps ?? 0) * LENGTHENING)) {
+      const best = [{ estimate, error }, late].find(
+        (law) => excessOf(law.estimate) <= margin && excessOf(law.estimate) <= CONFIDENCE.hold * law.error + margin / 2,
+      );
+      if (best && !isLevelling) {
+        const reach = formatNumber(Math.max(margin, excessOf(best.estimate) + CONFIDENCE.hold * best.error), 2);
+        return conclude(
+          "holds",
+          `When the steps ran out, its slope was surely within ${reach} of the claimed t^${claimed}.`,
+        );
+      }
       const { details, ...rest } = report(input, points, claimed);
       return { ...rest, ...undecided(subject, claim, budget, details) };
     }

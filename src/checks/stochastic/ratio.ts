@@ -3,15 +3,19 @@ import { parseFormula } from "../../math/formula.js";
 import { MeanTest } from "../../math/mean-test.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
 import { type BoundClaim, boundIsNaN } from "../sampling/claims.js";
-import { BEYOND_DOUBT, EVIDENCE_LIMIT } from "../sampling/rounding.js";
+import { breachLevel, EVIDENCE_LIMIT } from "../sampling/rounding.js";
 import { type AnyTrial, Experiment, type RandomTrial } from "./experiment.js";
 
 /** A bound holds once the mean is surely under this many times it. Without a margin, a tight one never would. */
-export const MARGIN = 1.1;
+export const MARGIN = 1.03;
+/** Where the runs are spent first, a mean that gives no sign of being above 1 holds within this wider margin. */
+const WIDEST_MARGIN = 1.1;
 /** "Surely": by this many standard errors. Only the decision to hold leans on the normal law. */
 const CONFIDENCE = 3;
 /** Fewer runs than this say too little about their own spread. */
 const FEWEST_RUNS = 12;
+/** The gradients after which a run that counts iterations is cut off. */
+const MOST_CALLS = { perRun: 2 ** 14, perStep: 64 };
 
 /** Runs of one trial, read as multiples of the bound. If the claim is true, each has a mean of at most 1. */
 export class RatioExperiment extends Experiment {
@@ -22,6 +26,9 @@ export class RatioExperiment extends Experiment {
 
   constructor(subject: ResolvedSubject, claim: BoundClaim, trial: AnyTrial, seed: number) {
     super(subject, claim, trial, seed);
+    // An epoch of SVRG takes some 20κ gradients, and κ goes up to a million.
+    const { perRun, perStep } = MOST_CALLS;
+    this.run.conditions.maxCalls = claim.count === "iterations" ? perRun + perStep * trial.steps : trial.steps + 2;
     const formula = parseFormula(claim.bound);
     const boundAt = formula.compile(this.run.scope, ["t", "previous"]);
     const horizonOnly = speaksOfHorizonOnly(claim.bound);
@@ -36,18 +43,19 @@ export class RatioExperiment extends Experiment {
         const allowance = this.run.allowance(bound, t);
         const evidence = allowance <= EVIDENCE_LIMIT * bound;
         this.evident ||= evidence;
-        const ratio = value / ((Math.max(bound, 0) + allowance) * (evidence ? 1 : BEYOND_DOUBT));
+        const ratio = value / breachLevel(bound, allowance);
         watch(Number.isNaN(ratio) ? Number.POSITIVE_INFINITY : ratio, t, value, bound);
       };
       let latest = -1;
-      this.repetitions.next((value, t) => {
+      const ending = this.repetitions.next((value, t) => {
         if (t > until) return true;
         const spoken = !horizonOnly && t >= (claim.from ?? 1) && !(stepwise && latest < 0);
         if (spoken || Number.isNaN(value)) assess(value, t);
         [variables[1], latest] = [value, t];
         return Number.isNaN(value) || (t === until && !subject.solve);
       }, until);
-      if (horizonOnly && latest > 0 && !Number.isNaN(variables[1])) assess(variables[1], trial.steps);
+      const isShort = subject.method !== undefined && ending === "cut-off" && claim.count === "iterations";
+      if (horizonOnly && !isShort && latest > 0 && !Number.isNaN(variables[1])) assess(variables[1], trial.steps);
     };
   }
 }
@@ -96,7 +104,13 @@ export function decide(sample: () => number, alpha: number, maxRuns: number): De
       return { verdict: "holds", test };
     }
   }
-  return { verdict: "undecided", test };
+  const isUnsuspected = test.mean - test.standardError <= 1 && marginOf(test) <= WIDEST_MARGIN;
+  return { verdict: isUnsuspected ? "holds" : "undecided", test };
+}
+
+/** How many times the bound the mean is surely under. */
+export function marginOf(test: MeanTest): number {
+  return Math.max(MARGIN, test.mean + CONFIDENCE * test.standardError);
 }
 
 /** Tests the bound at one step, on fresh runs. A method with no iterate there is read at its latest one. */

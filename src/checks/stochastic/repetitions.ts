@@ -1,4 +1,5 @@
 import type { Oracle } from "../../contract/subject.js";
+import type { RunEnd } from "../../execute/drive.js";
 import { createRandom, type Random } from "../../math/random.js";
 import type { RandomProblem } from "../../problems/stochastic/oracles.js";
 import type { ResolvedClaim } from "../../subjects/resolved.js";
@@ -76,31 +77,32 @@ export class Repetitions {
   }
 
   /** One more run. Give `until` only if `watch` ends it at that step, or sooner on a number that is not finite. */
-  next(watch: Watch, until?: number): void {
+  next(watch: Watch, until?: number): RunEnd["ending"] {
     if (this.original?.until !== until) [this.original, this.waiting] = [undefined, []];
     if (this.original && this.waiting.length === 0) this.stack(this.original);
     this.made++;
     const curve = this.waiting.shift();
-    if (curve) curve.some(({ value, t }) => watch(value, t));
-    else if (this.stackable && until !== undefined && this.made >= RUNS_BEFORE_STACKING) this.record(watch, until);
-    else this.run.start(watch, this.oracleOn(this.stream));
+    if (curve) return curve.some(({ value, t }) => watch(value, t)) ? "stopped" : "horizon";
+    if (this.stackable && until !== undefined && this.made >= RUNS_BEFORE_STACKING) return this.record(watch, until);
+    return this.run.start(watch, this.oracleOn(this.stream)).ending;
   }
 
   private oracleOn(random: Random): Oracle {
     return this.problem.oracle(random, Boolean(this.run.hyper.reshuffle));
   }
 
-  private record(watch: Watch, until: number): void {
+  private record(watch: Watch, until: number): RunEnd["ending"] {
     const original: Original = { requests: [], draws: [], curve: [], until };
     const code = this.run.code();
     const noting: Watch = (value, t) => {
       if (original.curve.length < LARGEST_STACK.iterates) original.curve.push({ t, value });
       return watch(value, t);
     };
-    this.run.start(noting, this.oracleOn(recording(this.stream, original)), code);
+    const { ending } = this.run.start(noting, this.oracleOn(recording(this.stream, original)), code);
     // A surrogate is fast as it is.
-    this.stackable = code === realCode(this.subject);
+    this.stackable = code === realCode(this.subject) && ending !== "cut-off";
     if (this.stackable) this.original = original;
+    return ending;
   }
 
   private stack({ requests, draws, curve, until }: Original): void {

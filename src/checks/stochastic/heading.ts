@@ -1,0 +1,61 @@
+import { parseFormula } from "../../math/formula.js";
+import { deriveSeed } from "../../math/random.js";
+import type { BoundClaim } from "../sampling/claims.js";
+import { EVIDENCE_LIMIT } from "../sampling/rounding.js";
+import { boundAtHorizon, crossingOf } from "../sampling/trend.js";
+import type { SampledSubject } from "../sampling/trial.js";
+import { Experiment, type RandomTrial } from "./experiment.js";
+
+export interface Heading {
+  slope: number;
+  crossing: number;
+}
+
+/** Runs that give a first look at a trend, and runs that put a slope over two doublings within about 0.05. */
+const RUNS = { glance: 4, measure: 48 };
+/** The error is taken to fall this much faster than it was measured to, for the noise and for a logarithm. */
+const DOUBT = 0.12;
+/** A slope that steepens by more than this from one span to the next, or is flatter than this, is that of a transient. */
+const TRANSIENT = { bend: 0.1, slope: -0.2 };
+
+/**
+ * Follows the worst expected error while it falls more slowly than the bound, and says where it would pass the bound if it
+ * still does at the longest horizon. `trials` are the worst at horizons 1, 2, 4, …, and `further` finds one more.
+ */
+export function followTrend(
+  subject: SampledSubject,
+  claim: BoundClaim,
+  trials: RandomTrial[],
+  further: (steps: number) => RandomTrial,
+  longest: number,
+  seed: number,
+): Heading | undefined {
+  if (parseFormula(claim.bound).symbols.has("previous")) return undefined;
+  const experiments = new Map<RandomTrial, Experiment>();
+  const headingOf = (runs: number, isGlance: boolean): Heading | undefined => {
+    const points = [-5, -3, -1].map((index) => {
+      const trial = trials.at(index) as RandomTrial;
+      const experiment =
+        experiments.get(trial) ?? new Experiment(subject, claim, trial, deriveSeed(seed, "trend", trial.steps));
+      experiments.set(trial, experiment);
+      return { t: trial.steps, value: experiment.meanOf(runs), experiment };
+    });
+    const [first, middle, last] = points;
+    const { problem, run } = last.experiment;
+    if (!(run.allowance(last.value, last.t) < EVIDENCE_LIMIT * last.value)) return undefined;
+    const slopeOf = (a: typeof first, b: typeof first): number => Math.log(b.value / a.value) / Math.log(b.t / a.t);
+    const [early, late, slope] = [slopeOf(first, middle), slopeOf(middle, last), slopeOf(first, last)];
+    const boundAt = boundAtHorizon(claim, problem.constants, problem.gap(problem.x0), {});
+    const boundSlope = Math.log(boundAt(last.t) / boundAt(first.t)) / Math.log(last.t / first.t);
+    if (!(slope - boundSlope > DOUBT / 2)) return undefined;
+    if (!isGlance && (early - late > TRANSIENT.bend || late > TRANSIENT.slope)) return undefined;
+    const crossing = crossingOf(last, isGlance ? slope - DOUBT / 2 : Math.min(slope, late) - DOUBT, boundAt);
+    return crossing === undefined ? undefined : { slope, crossing };
+  };
+  while (trials.length >= 7 && headingOf(RUNS.glance, true) && headingOf(4 * RUNS.glance, true)) {
+    const { steps } = trials[trials.length - 1];
+    if (4 * steps > longest / 2) return headingOf(RUNS.measure, false);
+    trials.push(further(2 * steps), further(4 * steps));
+  }
+  return undefined;
+}
