@@ -142,9 +142,9 @@ describe("a bound with too good an exponent", () => {
     expect([verdict, details[0]]).toEqual(["refuted", expect.stringMatching(/^Broken at step \d{5}/)]);
   });
 
-  test("is not certified when its counterexample is out of reach", async () => {
+  test("is inconclusive when its counterexample is out of reach", async () => {
     const { verdict, details } = await only("gd", { ...TIGHT, bound: "100 L R^2 / t^1.1" });
-    expect([verdict, details.at(-1)]).toEqual(["holds", expect.stringMatching(/still growing as t\^0.1/)]);
+    expect([verdict, details[0]]).toEqual(["inconclusive", expect.stringMatching(/heading past the bound/)]);
   });
 });
 
