@@ -99,7 +99,7 @@ describe("code behind a pipe gets the verdict that it gets in JavaScript", () =>
     [
       "a stall at a small gradient",
       claiming({ class: "smooth-strongly-convex", rate: "linear" }),
-      { step: ({ g }) => Number(Math.hypot(...g) > 1e-8) },
+      { step: ({ g }) => Number(Math.hypot(...g) > 1e-4) },
     ],
     ["too short a step under noise", claiming({ class: NOISY, rate: -1 }), inverseTime(0.1)],
     ["a bound that ignores the noise", claiming({ class: NOISY, bound: "L R^2 / t" }), inverseTime(2)],

@@ -1,4 +1,4 @@
-import { check, replay } from "ratecheck";
+import { builtIn, check, replay } from "ratecheck";
 import { describe, expect, test } from "vitest";
 import { descent, only, passes, TIGHT } from "./subjects.js";
 
@@ -57,7 +57,7 @@ describe("a rate needs evidence", () => {
   ])("%s is refuted, and replays", async (_, subject, claim, reason) => {
     const finding = await only(subject, claim);
     expect([finding.verdict, finding.details.join(" ")]).toEqual(["refuted", expect.stringMatching(reason)]);
-    const code = typeof subject === "string" ? undefined : subject;
+    const code = typeof subject === "string" ? builtIn(subject) : subject;
     expect((await replay(JSON.parse(JSON.stringify(finding)), code)).verdict).toBe("refuted");
   });
 
@@ -67,7 +67,10 @@ describe("a rate needs evidence", () => {
 
   test("code that tunes itself for a class owes its rate", async () => {
     const verdictWith = async (power) => {
-      const subject = { ...stepping((k) => (0.5 * k.radius) / (k.lipschitz * k.horizon ** power)), like: "subgradient" };
+      const subject = {
+        ...stepping((k) => (0.5 * k.radius) / (k.lipschitz * k.horizon ** power)),
+        like: "subgradient",
+      };
       const { findings } = await check(subject, { only: ["rate"], steps: 256 });
       return findings.find(({ id }) => id === "gd-lipschitz").verdict;
     };

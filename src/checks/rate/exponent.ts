@@ -31,6 +31,8 @@ const SLOPE_NOISE = 2e-3;
 const SLOWEST_SETTLING = 0.8;
 /** An awkward pose has only to show a gross fault, on this much less of the budget. */
 const AWKWARD_THRIFT = 8;
+/** Its horizons are shorter, and it has no witnesses, so its slope may be this far off. */
+const AWKWARD_TOLERANCE = 0.2;
 /** Past the reach of Nemirovski's function, another problem is the worst only if it tops the claimed decay by this. */
 const OVERTAKING = 1.25;
 /** Up to this horizon a surrogate is confirmed on the easy problems too, since code may fail once it has converged. */
@@ -166,7 +168,8 @@ function fitEnvelope(input: RateInput, claimed: number, pose?: Pose): RateResult
   const planned = Math.max(16, input.steps ?? 2 * affordableHorizon(budget));
   const [horizons, worst]: number[][] = [[], []];
   const meets = (slope: number): boolean =>
-    slope <= claimed + EXPONENT_TOLERANCE && !(claim.tight && slope < claimed - EXPONENT_TOLERANCE);
+    slope <= claimed + (pose ? AWKWARD_TOLERANCE : EXPONENT_TOLERANCE) &&
+    !(claim.tight && slope < claimed - EXPONENT_TOLERANCE);
   // One horizon at which the search fell short bends two local slopes, in opposite ways, so all three must agree.
   const fails = ({ limit, local }: Slope): boolean =>
     limit !== undefined &&
