@@ -1,7 +1,7 @@
 import type { Known } from "../contract/classes.js";
 import type { Hyper } from "../contract/hyper.js";
 import { UNIT_ROUNDOFF } from "../contract/subject.js";
-import { tryRunning } from "../execute/blame.js";
+import { Crash, tryRunning } from "../execute/blame.js";
 import { execute } from "../execute/execute.js";
 import type { Visit, Visits } from "../execute/plan.js";
 import { InputError } from "../math/input-error.js";
@@ -69,6 +69,30 @@ export function describeThrow(subject: ResolvedSubject, hyper: Hyper, error: str
   const plain = record(subject, setupOf({ ...PLAIN, hyper }), { calls: 8, steps: 1 });
   if (plain.error !== undefined) throw new InputError(`${subject.name} threw on a plain quadratic: ${plain.error}`);
   return `It threw on a problem that it should solve: ${error.replace(/([^.])$/, "$1.")}`;
+}
+
+/** The judgement of a run that threw. The search goes on, so that it hides no other fault. */
+export function judgeThrow(subject: ResolvedSubject, hyper: Hyper, error: string): { fault: string[]; crash: Crash } {
+  return { fault: [describeThrow(subject, hyper, error)], crash: new Crash(subject, "on another problem", error) };
+}
+
+/** The settings without which its run would begin otherwise. We give others only in case the code should read them. */
+export function settingsUsed(subject: ResolvedSubject, setup: Setup): Hyper {
+  const course = (hyper: Partial<Hyper>): string | undefined =>
+    tryRunning(() =>
+      record(subject, { ...setup, hyper }, { calls: 100 })
+        .visits.map(({ x }) => norm(x))
+        .join(),
+    );
+  const whole = course(setup.hyper);
+  // Code that promises a kind of search owes its constants, and ignoring them may be the fault.
+  const isOwed = (key: string): boolean =>
+    ["c1", "c2"].includes(key) && Boolean(subject.supports?.some((option) => option.endsWith("LineSearch")));
+  const used = Object.entries(setup.hyper).filter(([key]) => {
+    const { [key]: _, ...others } = setup.hyper;
+    return isOwed(key) || course(others) !== whole;
+  });
+  return Object.fromEntries(used) as Hyper;
 }
 
 /** The distance of x from the line through `base` and `far`, as a multiple of what rounding could explain. */

@@ -1,10 +1,12 @@
 import { settingsOf } from "../algorithms/shared/definition.js";
 import { factorizes } from "../algorithms/shared/reading.js";
 import type { HyperSpec } from "../contract/hyper.js";
+import { textbookMethod } from "../optimizers/methods/textbook.js";
 import { ruleOf } from "../subjects/equations.js";
 import type { ResolvedSubject } from "../subjects/resolved.js";
 import { isBuiltIn } from "../subjects/settings.js";
 import { followsRate } from "./dependence.js";
+import { extremeScenarios } from "./methods.js";
 import {
   edgeRecipes,
   isDriven,
@@ -34,15 +36,20 @@ export function trajectoryScenarios(
   const repeat = (recipe: Recipe): Recipe[] => new Array<Recipe>(Math.min(runs, MOST_RUNS)).fill(recipe);
   const edges = [...optionRecipes(subject, 2), ...edgeRecipes(subject)];
   let recipes: Recipe[];
+  let extremes: Scenario[] = [];
   if (subject.schedule) {
     const losses = algorithmOf(subject)?.readsLoss ? { steps: 120 } : {};
     const ordinary = repeat({ label: "ordinary settings" });
     recipes = [...ordinary, ...edges, ...longSchedules(subject)].map((one) => ({ ...one, ...losses }));
   } else if (isDriven(subject)) {
-    const long = isBuiltIn(subject.reference ?? subject) ? [{ label: "a long run", steps: steps ?? 300 }] : [];
     const short = [1, 2].map((horizon) => ({ label: `a horizon of ${horizon}`, steps: horizon }));
     const noisy: Recipe = { label: "recorded gradients", gradients: "noisy" };
-    recipes = [...repeat(noisy), { label: "gradients of many sizes" }, ...edges, ...short, ...long];
+    recipes = [...repeat(noisy), { label: "gradients of many sizes" }, ...edges, ...short];
+    // Two subjects of the user's are run on a quadratic, where a long run shows nothing but rounding.
+    if (isBuiltIn(subject.reference ?? subject)) {
+      recipes.push({ label: "a long run", steps: steps ?? SETTLED });
+      if (textbookMethod(subject.algorithm)) extremes = extremeScenarios(subject, seed, steps);
+    }
   } else {
     const options = exercisedOptions(subject).filter((option) => option !== "weightDecay");
     // Half precision loses a small step beside the large x that a gradient with a mean leads to.
@@ -71,7 +78,7 @@ export function trajectoryScenarios(
       { label: "a tensor of more than 65,536 entries", tensors: "large", gradients: "noisy", steps: 2 },
     ];
   }
-  return scenariosFor(subject, wellConditioned(subject, recipes), seed);
+  return [...scenariosFor(subject, wellConditioned(subject, recipes), seed), ...extremes];
 }
 
 const FEW_ON_LAYERS = { tensors: "layers", gradients: "noisy", steps: 5 } as const;

@@ -16,6 +16,10 @@ function run(key, code) {
   return { findings: tasks.map((task) => task.run({ seed: 1 })), replay };
 }
 
+function* ratios(cap) {
+  for (let k = 0; ; k++) yield Math.min(cap, k / (k + 3));
+}
+
 function* thetas(first, stale = false) {
   for (let theta = first; ; ) {
     const next = (1 + Math.sqrt(1 + 4 * theta ** 2)) / 2;
@@ -69,11 +73,20 @@ test.each([
   ["a ridge of 1e-6, claimed superlinear", "order", { ...newton({ ridge: 1e-6 }), ...superlinear }, /is linear/],
   ["a multiplier that is never reset", "test-functions", levenberg({ resets: false }), /gives up/],
   ["a trust region that stops when it is small", "test-functions", dogleg({ stalls: true }), /gives up|reports conv/],
+  ["momentum capped at 0.999", "trajectory", nesterov(() => ratios(0.999)), /a very long run/],
+  ["another momentum for long vectors", "trajectory", nesterov((_, d) => ratios(d > 1024 ? 0 : 1)), /thousands of/],
   ["θ advanced too soon", "trajectory", nesterov(() => thetas(1, true)), /At step 2/],
 ])("%s is refuted by %s, and replays", (_, key, code, message) => {
   const { findings, replay } = run(key, code);
   expect(findings[0].details.join(" ")).toMatch(message);
   expect([findings[0].verdict, replay(findings[0]).verdict]).toEqual(["refuted", "refuted"]);
+});
+
+test("a finding names only the settings that the code read", () => {
+  const solve = (x0, f, _known, { memory }) => lbfgs({ memory, fault: "drops-newest" }).solve(x0, f);
+  expect(run("solver/steps", { like: "lbfgs", solve }).findings[0].details.at(-1)).toMatch(
+    /; hyper has memory = \d\.$/,
+  );
 });
 
 const rotated = { profile: "skewed", axes: [], rotation: 1, curvatures: [3, 1, 2], minimizer: [1, 0, 2], width: 2 };

@@ -1,4 +1,6 @@
-import { describeScenario, scenarioSchema } from "../../scenarios/solver.js";
+import { settingsUsed, setupOf } from "../../compare/history.js";
+import { describeScenario, type Scenario, scenarioSchema } from "../../scenarios/solver.js";
+import type { ResolvedSubject } from "../../subjects/resolved.js";
 import type { Check } from "../check.js";
 import { defineCheck } from "../property.js";
 import { invariances, reference } from "./agreement.js";
@@ -10,6 +12,9 @@ import { directions } from "./steps.js";
 import { testFunctionCheck } from "./test-functions.js";
 import { workedExampleCheck } from "./worked/index.js";
 
+const describe = (scenario: Scenario, subject: ResolvedSubject): string =>
+  describeScenario({ ...scenario, hyper: settingsUsed(subject, setupOf(scenario)) });
+
 const properties = [directions, simplexSteps, solves, edges, honesty, reference, ...invariances];
 
 export const SOLVER_CHECKS: readonly Check[] = [
@@ -17,7 +22,7 @@ export const SOLVER_CHECKS: readonly Check[] = [
   lineSearchCheck,
   defineCheck(
     "solver",
-    properties.map((one) => sampled(one, { schema: scenarioSchema, describe: describeScenario })),
+    properties.map((one) => sampled(one, { schema: scenarioSchema, describe })),
   ),
   testFunctionCheck,
 ];

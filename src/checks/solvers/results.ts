@@ -1,5 +1,5 @@
 import { Matrix, solve } from "ml-matrix";
-import { describeThrow, type History, record, searches, setupOf } from "../../compare/history.js";
+import { type History, judgeThrow, record, searches, setupOf } from "../../compare/history.js";
 import { diameterOf, firstSimplex } from "../../compare/simplex.js";
 import { formatNumber, formatVector } from "../../math/format.js";
 import { logUniform, type Random } from "../../math/random.js";
@@ -79,7 +79,7 @@ function judgeResult(subject: ResolvedSubject, scenario: Scenario): Judgement {
       : gap <= (isLinear ? SOLVED_EXACTLY : SOLVED) * gap0;
   // A search may give up with an error once rounding hides all progress; a `solve` must still return its answer.
   if (history.error !== undefined && (subject.solve || !isSolved)) {
-    return refuted(describeThrow(subject, scenario.hyper, history.error));
+    return judgeThrow(subject, scenario.hyper, history.error);
   }
   const gradients = history.visits.filter(({ kind }) => kind === "gradient").length;
   const mayBeSlow = !isLinear && (subject.algorithm === "steepest-descent" || subject.algorithm === "cg");

@@ -1,6 +1,6 @@
 import { DIRECTION_RULES, misfit, RESTART } from "../../compare/directions.js";
 import { follow, type Move, type Reading, recordSteps, SLOW_KAPPA, showsDirections } from "../../compare/follow.js";
-import { asksForHessian, describeThrow, type History, searches, setupOf } from "../../compare/history.js";
+import { asksForHessian, type History, judgeThrow, searches, setupOf } from "../../compare/history.js";
 import { formatCount, formatNumber, formatVector } from "../../math/format.js";
 import { logUniform, type Random } from "../../math/random.js";
 import { dot, norm, type Vector } from "../../math/vector.js";
@@ -56,16 +56,21 @@ function drawSmall(subject: ResolvedSubject, random: Random, index: number): Sce
 }
 
 /** A crash before the run has settled. Whether it finishes after that is for `solves` to say. */
-function crashOf(subject: ResolvedSubject, scenario: Scenario, { error, visits }: History, reading: Reading) {
+function crashOf(
+  subject: ResolvedSubject,
+  scenario: Scenario,
+  { error, visits }: History,
+  reading: Reading,
+): Judgement {
   const steps = reading.moves.length;
   // Where f is not convex, a search may fail and say so.
   const isEarly = reading.breaksOff && scenario.profile !== "logarithmic";
   if (error !== undefined && (steps === 0 || (isEarly && steps < FEWEST_ITERATIONS))) {
-    return [describeThrow(subject, scenario.hyper, error)];
+    return judgeThrow(subject, scenario.hyper, error);
   }
   const last = visits.at(-1)?.x;
-  if (!isEarly || !last || Number.isFinite(norm(last))) return undefined;
-  return [`After ${formatCount(steps, "sound step")} it goes to ${formatVector(last)}.`];
+  if (!isEarly || !last || Number.isFinite(norm(last))) return {};
+  return { fault: [`After ${formatCount(steps, "sound step")} it goes to ${formatVector(last)}.`] };
 }
 
 export const directions: Sampled<Scenario> = {
@@ -95,7 +100,7 @@ export const directions: Sampled<Scenario> = {
       : (climbing(moves, algorithm) ??
         neverConjugate(moves, algorithm) ??
         badLength(subject, scenario, moves, objective, hasSearch, history.roundoff));
-    if (!fault) return { evidence, fault: crashOf(subject, scenario, history, own) };
+    if (!fault) return { evidence, ...crashOf(subject, scenario, history, own) };
     // Newton's direction in thousands of dimensions would take minutes.
     const others = scenario.x0.length > DIMENSIONS.long ? [] : Object.keys(DIRECTION_RULES);
     const other = others.find((name) => {

@@ -1,6 +1,6 @@
 import { CholeskyDecomposition } from "ml-matrix";
 import * as z from "zod";
-import { describeThrow, type History, isSafeguarded, record } from "../../compare/history.js";
+import { type History, isSafeguarded, judgeThrow, record, type Setup, settingsUsed } from "../../compare/history.js";
 import { choice } from "../../contract/claim-schema.js";
 import { type Known, splitClass } from "../../contract/classes.js";
 import type { Hyper } from "../../contract/hyper.js";
@@ -51,14 +51,15 @@ function knownOf(start: Start): Known {
   return { L, mu: 1e-6 * L, radius: 20, lipschitz: 20 * L, noise: 0, terms: 1, horizon: 1e5 };
 }
 
+function setupOf(input: Input): Setup {
+  const { objective } = TEST_FUNCTIONS[input.name];
+  return { objective, x0: startOf(input), hyper: input.hyper, known: knownOf(input) };
+}
+
 function run(subject: ResolvedSubject, input: Input): History {
   const { objective } = TEST_FUNCTIONS[input.name];
   const until = (x: Vector): boolean => !(objective.value(x) > ARRIVED ** 2);
-  return record(
-    subject,
-    { objective, x0: startOf(input), hyper: input.hyper, known: knownOf(input) },
-    { ...LIMITS, until },
-  );
+  return record(subject, setupOf(input), { ...LIMITS, until });
 }
 
 const countPoints = ({ visits }: History): number => new Set(visits.map(({ x }) => x.join())).size;
@@ -110,21 +111,22 @@ function judge(subject: ResolvedSubject, input: Input): Judgement {
   const isStationary = (x: Vector): boolean => objective.value(x) <= SOLVED || slopeAt(x) <= flat;
   const place = (x: Vector): string =>
     `${formatVector(x)}, where f is ${formatNumber(objective.value(x))} and ‖∇f‖ is ${formatNumber(slopeAt(x))}`;
-  const owed = (sentence: () => string): Judgement =>
-    isOutOfScope(subject, history, testFunction) ? { evidence: 0 } : { fault: [sentence()] };
-  if (end && converged && !isStationary(end)) return owed(() => `It reports convergence at ${place(end)}.`);
+  const owed = (sentence: string): Judgement =>
+    isOutOfScope(subject, history, testFunction) ? { evidence: 0 } : { fault: [sentence] };
+  if (end && converged && !isStationary(end)) return owed(`It reports convergence at ${place(end)}.`);
   // Code that takes whatever step its formula gives may diverge here, and owes only an honest report.
   if (!hasSafeguard) return { evidence: Number(converged !== undefined) };
   // Once rounding hides all progress, a search may fail in any way. `edges` judges what code does at a minimum.
   if (objective.value(lowest) <= ARRIVED ** 2 || slopeAt(lowest) <= ARRIVED * slopeAt(x0)) return {};
   if (end && !(objective.value(end) <= objective.value(x0))) {
-    return owed(() => `It ends at ${place(end)}, although f was ${formatNumber(objective.value(x0))} at the start.`);
+    return owed(`It ends at ${place(end)}, although f was ${formatNumber(objective.value(x0))} at the start.`);
   }
   if (ranOutOfTrials(asked, lowest, objective)) return { evidence: 0 };
   const points = countPoints(history);
   if (error !== undefined) {
     const isEarly = !isStationary(lowest) && (points < x0.length + 4 || 2 * points < longestRun(subject, input));
-    return isEarly ? owed(() => describeThrow(subject, input.hyper, error)) : { evidence: 0 };
+    const isOwed = isEarly && !isOutOfScope(subject, history, testFunction);
+    return isOwed ? judgeThrow(subject, input.hyper, error) : { evidence: 0 };
   }
   const givesUp = subject.solve && end && objective.value(end) > SOLVED && lastStepOvershot(history, end, testFunction);
   if (!givesUp || points + 2 >= longestRun(subject, input)) return {};
@@ -161,8 +163,9 @@ const standard: Property<Input> = {
     }
   },
   judge,
-  describe: (input) =>
-    `Problem: ${TEST_FUNCTIONS[input.name].title}, x₀ = ${formatVector(startOf(input))}${hyperClause(input.hyper)}.`,
+  describe: (input, subject) =>
+    `Problem: ${TEST_FUNCTIONS[input.name].title}, x₀ = ${formatVector(startOf(input))}` +
+    `${hyperClause(settingsUsed(subject, setupOf(input)))}.`,
   summary: (evidence) =>
     evidence === 0
       ? "It has no line search or trust region, so it may diverge on them, and it reported nothing."
