@@ -51,7 +51,10 @@ export function settingsRead(subject: ResolvedSubject, scenario: Scenario): Scen
         steps: Math.min(Math.max(steps, PROBE.steps), 10 * PROBE.steps),
         ...(lengthOf(shapes) > PROBE.values && { shapes: shapesFor(subject, "layers"), groups: undefined }),
       };
-  const plan = planOf({ ...probe, zeroStart: false });
+  const usual = planOf({ ...probe, zeroStart: false });
+  // Code that throws on this run may still show what it reads on a plain one.
+  const plainer = { shapes: shapesFor(subject, "one"), groups: undefined, missing: false, late: false };
+  const plan = subject.schedule || tryRunning(() => execute(subject, usual)) ? usual : planOf({ ...probe, ...plainer });
   const responds = responseTo(subject, plan);
   const referenceResponds = subject.reference && responseTo(subject.reference, plan);
   const isRead = ([key, value]: [string, HyperValue]): boolean => {

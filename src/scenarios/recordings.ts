@@ -66,8 +66,8 @@ export function recordGradients(kind: GradientKind, random: Random, steps: numbe
   });
 }
 
-/** Float16 reaches from 6e-8 to 65,504, so these kinds are brought inside that range. */
-const FLOAT16_SCALES: Partial<Record<GradientKind, number>> = { tiny: 1e-4 / TINY, huge: 1e4 / HUGE };
+/** Float16 reaches from 6e-8 to 65,504. These keep the weights inside that range, while a huge gradient's square is not. */
+const FLOAT16_SCALES: Partial<Record<GradientKind, number>> = { tiny: 1e-4 / TINY, huge: 300 / HUGE, mixed: 0.01 };
 
 /** Rounds the gradients in place to what float16 holds: 11 significant bits, and multiples of 2⁻²⁴. */
 export function fitToFloat16(kind: GradientKind, gradients: Vector[]): void {

@@ -61,7 +61,9 @@ function searchRecipes(subject: ResolvedSubject, { seed, runs }: Effort): Recipe
   const sometimes = (share: number): boolean => random.uniform() < share;
   const draws = Math.min(runs ?? (isBuiltIn(subject) ? DRAWS.builtIn : DRAWS.own), MOST_DRAWS);
   return Array.from({ length: draws }, (_, k): Recipe => {
-    const options = exercisedOptions(subject).filter(() => sometimes(0.3));
+    // Each kind comes first on one plain tensor, where a crash on another shape or option cannot hide what it does.
+    const isPlain = k < SEARCHED.length && !isBuiltIn(subject);
+    const options = exercisedOptions(subject).filter(() => !isPlain && sometimes(0.3));
     const settings = settingsWith(subject, options);
     const drawn = { options, atEnds: true, mayRefuse: options.length > 1 };
     const on = options.length > 0 ? [`${options.join(" and ")} on`] : [];
@@ -71,7 +73,7 @@ function searchRecipes(subject: ResolvedSubject, { seed, runs }: Effort): Recipe
     const late = options.includes("missingGradients") && sometimes(0.5);
     // The variance of a gradient that barely changes is all rounding error.
     const steps = settings.centered && gradients === "constant" ? 3 : SEARCH_STEPS;
-    const tensors = gradients === "blocks" || sometimes(0.1) ? "layers" : "several";
+    const tensors = isPlain ? "one" : gradients === "blocks" || sometimes(0.1) ? "layers" : "several";
     const labels = [label, ...(zeroStart ? ["weights that start at 0"] : []), ...on];
     return { label: labels.join(", "), ...drawn, gradients, zeroStart, late, steps, tensors };
   });
