@@ -1,4 +1,7 @@
-"""Started by the ratecheck command as `python serve.py subjects.py`, to serve the subjects of that file."""
+"""Started by the ratecheck command as `python serve.py subjects.py`, to serve the subjects of that file.
+
+With `--discover target`, it serves the optimizers that it finds in a module, class or file.
+"""
 
 import atexit
 import contextlib
@@ -44,17 +47,23 @@ def load(path):
     return module
 
 
+def subjects_of(arguments):
+    from ratecheck.discovery.members import discover
+    from ratecheck.subject import declared_in
+
+    return discover(arguments[1], load) if arguments[0] == "--discover" else declared_in(load(arguments[0]))
+
+
 def main():
     reader, writer = take_pipes()
     try:
         from ratecheck.server import Server
-        from ratecheck.subject import declared_in
     except ModuleNotFoundError as error:
         sys.exit(f"ratecheck needs NumPy, and {sys.executable} has no module named {error.name}.")
     # This runs after every other exit handler. Tearing down a large library would take half a second more.
     served = []
     atexit.register(lambda: served and os._exit(0))
-    Server(lambda: declared_in(load(sys.argv[1])), reader, writer).serve()
+    Server(lambda: subjects_of(sys.argv[1:]), reader, writer).serve()
     served.append(True)
 
 

@@ -17,6 +17,7 @@ export { problems } from "./problems/problems.js";
 export type { ProblemSpec } from "./problems/spec.js";
 export type { RandomProblem } from "./problems/stochastic/oracles.js";
 export { formatResults } from "./report/terminal.js";
+export type { AuditOptions } from "./run/audit.js";
 export { boundProperty } from "./run/bound-property.js";
 export { exitStatus } from "./run/conclude.js";
 export type { GateOptions } from "./run/gate.js";
@@ -35,6 +36,7 @@ function lazily<F extends (...args: never[]) => Promise<unknown>>(load: () => Pr
   return (async (...args) => (await load())(...args)) as F;
 }
 
+export const audit = lazily(async () => (await import("./run/audit.js")).audit);
 export const check = lazily(async () => (await import("./run/check.js")).check);
 export const gate = lazily(async () => (await import("./run/gate.js")).gate);
 export const identify = lazily(async () => (await import("./run/identify.js")).identify);

@@ -4,6 +4,7 @@ from .adapters.keras import keras
 from .adapters.optax import optax
 from .adapters.pytorch import pytorch, pytorch_schedule
 from .adapters.scipy import scipy
+from .auditing import audit, audit_tests
 from .subject import InputError, Subject
 from .testing import Refuted, check, gate, identify, replay
 
@@ -11,6 +12,8 @@ __all__ = [
     "InputError",
     "Refuted",
     "Subject",
+    "audit",
+    "audit_tests",
     "check",
     "gate",
     "identify",

@@ -15,7 +15,7 @@ class Refuted(AssertionError):
     """A check failed, or the subject has changed since its baseline."""
 
 
-def _flags(options):
+def flags_of(options):
     for key, value in options.items():
         flag = f"--{key.strip('_').replace('_', '-')}"
         if value is True:
@@ -34,6 +34,10 @@ def _in_python_terms(report):
     return report.replace("with --update", "by running the test with RATECHECK_UPDATE=1").strip()
 
 
+def wants_update(update):
+    return update or os.environ.get("RATECHECK_UPDATE", "") not in ("", "0", "false")
+
+
 def _is_path(subjects):
     return isinstance(subjects, (str, os.PathLike))
 
@@ -41,8 +45,8 @@ def _is_path(subjects):
 def _outcome(command, subjects, options):
     """A file is run as the command runs it, in other processes. Subjects that are given run in this one."""
     if _is_path(subjects):
-        return session.run_apart([*command, *_flags(options), "--", os.fspath(subjects)])
-    return session.run([*command, session.TARGET, *_flags(options)], listed(subjects))
+        return session.run_apart([*command, *flags_of(options), "--", os.fspath(subjects)])
+    return session.run([*command, session.TARGET, *flags_of(options)], listed(subjects))
 
 
 def _run(command, subjects, options):
@@ -76,8 +80,7 @@ def gate(subject, baseline=None, update=False, **options):
     if baseline is None and not _is_path(subject):
         name = quote(str(listed(subject)[0].get("name")), safe="")
         baseline = Path(sys._getframe(1).f_globals.get("__file__", "")).parent / f"{name}.baseline.json"
-    update = update or os.environ.get("RATECHECK_UPDATE", "") not in ("", "0", "false")
-    return _run(["gate"], subject, {"baseline": baseline, "update": update, **options})
+    return _run(["gate"], subject, {"baseline": baseline, "update": wants_update(update), **options})
 
 
 def identify(subject, **options):

@@ -1,6 +1,7 @@
 import { boundCheck } from "./bound/index.js";
 import type { Check } from "./check.js";
 import { CONFORMANCE_CHECKS } from "./conformance/index.js";
+import { CONTRACT_CHECKS } from "./contract/index.js";
 import { lowerBoundCheck } from "./lower-bound.js";
 import { PHENOMENON_CHECKS } from "./phenomena/index.js";
 import { conditioningCheck, rateCheck } from "./rate/index.js";
@@ -22,6 +23,7 @@ export const CLAIM_CHECKS: readonly Check[] = [
 export const CHECKS: readonly Check[] = [
   ...CLAIM_CHECKS,
   ...CONFORMANCE_CHECKS,
+  ...CONTRACT_CHECKS,
   ...SOLVER_CHECKS,
   ...PHENOMENON_CHECKS,
   trapCheck(CLAIM_CHECKS),

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { Outcome } from "../contract/finding.js";
 import { parseData } from "../contract/stored.js";
-import { type Crash, tryRunning } from "../execute/blame.js";
+import { Crash, tryRunning } from "../execute/blame.js";
 import { formatCount } from "../math/format.js";
 import { InputError } from "../math/input-error.js";
 import type { ResolvedSubject } from "../subjects/resolved.js";
@@ -18,7 +18,7 @@ export interface Judgement<Input = never> {
   /** How many steps or results could be judged. The default is 1. With none from any input, the check is skipped. */
   evidence?: number;
   /** Fields of the finding, in place of the runner's own. Those of the faulty input count, or else the first's. */
-  report?: Partial<Pick<Outcome, "details" | "plots" | "ratio" | "tried">>;
+  report?: Partial<Pick<Outcome, "details" | "note" | "plots" | "ratio" | "tried">>;
   /** The part of the input that shows the fault, where the judge knows it. */
   needed?: Input;
 }
@@ -112,9 +112,11 @@ function test<Input>(
     const counterexample = { [keys.id]: valueFor(subject, property.id), [keys.input]: needed };
     return { verdict: "refuted", statement, details, tried, ...report, counterexample };
   };
+  let note: string | undefined;
   for (const drawn of inputs) {
     const judgement = property.judge(subject, drawn);
     first ??= judgement;
+    note ??= judgement.report?.note;
     tried++;
     evidence += judgement.evidence ?? 1;
     if (judgement.crash) crashed.push([drawn, judgement]);
@@ -122,7 +124,13 @@ function test<Input>(
   }
   if (crashed.length > 0) return refuted(crashed[0]);
   const plain = evidence > 0 ? `True in ${formatCount(tried, "run")}.` : "No run could be judged.";
-  const outcome = { statement, details: [property.summary?.(evidence, tried) ?? plain], tried, ...first?.report };
+  const outcome = {
+    statement,
+    details: [property.summary?.(evidence, tried) ?? plain],
+    tried,
+    ...first?.report,
+    ...(note && { note }),
+  };
   if (evidence === 0) return { verdict: "skipped", ...outcome };
   return { verdict: "holds", ...outcome, ...(valueFor(subject, property.referenceFree) && { hygiene: true }) };
 }
@@ -156,4 +164,18 @@ export function defineCheck<Input>(
 /** The judgement of a property's only input, where the subject turns out to owe nothing. */
 export function skipped(...details: string[]): Judgement {
   return { evidence: 0, report: { details, tried: undefined } };
+}
+
+export function describeCrash({ when, reason }: Crash): string {
+  return `It throws ${when}: ${reason}`;
+}
+
+/** The judgement or, if the subject throws on the way to it, that fault. */
+export function judgeOrCrash<Input>(judge: () => Judgement<Input>): Judgement<Input> {
+  try {
+    return judge();
+  } catch (error) {
+    if (!(error instanceof Crash)) throw error;
+    return { fault: [describeCrash(error)], crash: error };
+  }
 }

@@ -11,6 +11,8 @@ export interface OutputFlags {
   verbose?: boolean;
   results?: string;
   report?: string;
+  junit?: string;
+  markdown?: string;
   /** Whether the subjects are built-ins, where the target and this folder do not tell. */
   builtIn?: boolean;
 }
@@ -21,6 +23,19 @@ export function addOutputFlags(command: Command): Command {
     .option("--report <folder>", "also write the report")
     .option("--verbose", "explain the findings that hold, too")
     .option("--json", "print one JSON object");
+}
+
+export function addSummaryFlags(command: Command): Command {
+  return command
+    .option("--junit <file>", "also write JUnit XML")
+    .option("--markdown <file>", "also write a summary for a pull request");
+}
+
+async function writeSummaries(results: Results, target: string | undefined, { junit, markdown }: OutputFlags) {
+  const { writeAtomically } = await import("../contract/write.js");
+  if (junit) await writeAtomically(junit, (await import("../report/gate-junit.js")).toJUnit(results, target));
+  if (markdown)
+    await writeAtomically(markdown, (await import("../report/gate-markdown.js")).toMarkdown(results, target));
 }
 
 /** Runs `work` with a progress bar on a terminal. Ctrl-C aborts it, and a second Ctrl-C ends the process. */
@@ -59,6 +74,8 @@ export async function deliver(
     { saveEvidence },
     { exitStatus },
     { formatResults },
+    { formatAudit },
+    { isAudit },
     { RESULTS_FORMAT },
     { writeStored },
     { isBuiltInTarget },
@@ -66,6 +83,8 @@ export async function deliver(
     import("../run/counterexamples.js"),
     import("../run/conclude.js"),
     import("../report/terminal.js"),
+    import("../report/audit-terminal.js"),
+    import("../report/audit-table.js"),
     import("../contract/results.js"),
     import("../contract/stored.js"),
     import("../subjects/target.js"),
@@ -76,9 +95,11 @@ export async function deliver(
     });
   } finally {
     const brief = ({ plots: _, certificate: __, ...finding }: Finding): Finding => finding;
+    const format = isAudit(results) ? formatAudit : formatResults;
     if (flags.json) printJson({ ...extra, ...results, findings: results.findings.map(brief) });
-    else print(formatResults(results, { target, verbose: flags.verbose, colour: wantsColour() }));
+    else print(format(results, { target, verbose: flags.verbose, colour: wantsColour() }));
   }
+  await writeSummaries(results, target, flags);
   if (flags.report && !results.partial) {
     const files = await (await import("../report/index.js")).writeReport(results, flags.report);
     console.error(`Wrote ${files.length} files to ${flags.report}.`);

@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander";
 import { VERSION } from "../contract/package.js";
+import { defineAudit } from "./commands/audit.js";
 import { defineCheck } from "./commands/check.js";
 import { defineCifar } from "./commands/cifar.js";
 import { defineFit } from "./commands/fit.js";
@@ -29,6 +30,7 @@ for (const define of [
   defineInit,
   defineCheck,
   defineGate,
+  defineAudit,
   defineIdentify,
   defineWorstCase,
   defineReplay,

@@ -39,6 +39,12 @@ export interface Outcome {
   change?: (typeof CHANGES)[number];
   /** A fresh record of the subject, on its way to the baseline file. It is never part of the results. */
   snapshot?: unknown;
+  /** A program in the library's own terms that shows a refutation, in place of a counterexample. */
+  script?: string;
+  /** The algorithm that an audit found the subject to be, such as "adam (keras)". */
+  identity?: string;
+  /** Something that is worth knowing, and is no fault. */
+  note?: string;
   /** Holding is no pass: every subject gets this check, with nothing to compare against. */
   hygiene?: true;
   /** The subject could not be run, and `details` says why. The verdict is `inconclusive` and the exit status 2. */
@@ -53,6 +59,10 @@ export interface Finding extends Outcome {
   id: string;
   /** The equations that the subject is given by or compared with, and whose they are. Its first finding has them. */
   equations?: { of: string; lines: string[] };
-  /** Where the counterexample was saved. */
+  /** An audit's baseline has it, so it fails nothing. */
+  known?: true;
+  /** The reason for which the baseline accepts it for good. */
+  waived?: string;
+  /** Where the counterexample or the script was saved. */
   file?: string;
 }

@@ -2,6 +2,7 @@ import type { Vector } from "../math/vector.js";
 import type { Claim } from "./claim.js";
 import type { ClassName, Known } from "./classes.js";
 import type { Hyper, HyperSpec } from "./hyper.js";
+import type { Framework, Library } from "./library.js";
 
 export type Point = ArrayLike<number>;
 
@@ -106,6 +107,11 @@ export interface Subject {
   shapes?: readonly Shapes[] | Shapes;
   /** Tried beside the generated problems, for each claim whose class they belong to. */
   problems?: readonly OwnProblem[];
+
+  /** The Python library that the code is written in. The adapters set it. */
+  framework?: Framework;
+  /** Present on a class that `audit` has discovered. */
+  library?: Library;
 
   /** Its k-th yield is x_k. */
   method?(x0: Vector, f: Oracle, known: Known, hyper: Hyper): Iterable<Point>;

@@ -1,7 +1,7 @@
 import type { Measure } from "../contract/claim.js";
 import type { Known } from "../contract/classes.js";
 import type { ResolvedHyper } from "../contract/hyper.js";
-import type { Oracle, Point, Solution, Subject } from "../contract/subject.js";
+import type { Oracle, Point, Shapes, Solution, Subject } from "../contract/subject.js";
 import { InputError } from "../math/input-error.js";
 import { freshVector, squaredDistance, type Vector } from "../math/vector.js";
 import { blameSubject, requirePoint } from "./blame.js";
@@ -16,6 +16,8 @@ export interface Run extends ResolvedHyper, Pick<Measure, "count"> {
   oracle: Oracle;
   known: Partial<Known>;
   steps: number;
+  /** How an update rule is to see `x0`, if not as one vector. */
+  shapes?: Shapes;
   /** Further gradient calls, unobserved, that a `solve` subject may make on its way to returning a point. */
   overtime?: number;
   /** Gradient calls after which a `method` is cut off, where one iterate may take any number of them. */
@@ -102,7 +104,7 @@ class Driver {
     const { subject, run, f } = this;
     const { hyper, learningRateAt } = run;
     const x = run.x0.slice();
-    const rule = startRule(subject, hyper, vectorShapes(subject, x.length));
+    const rule = startRule(subject, hyper, run.shapes ?? vectorShapes(subject, x.length));
     for (let update = 1; ; update++) {
       const rate = learningRateAt ? learningRateAt(update) : hyper.learningRate;
       const batch = f.sample ? f.sample(hyper.batchSize) : f;

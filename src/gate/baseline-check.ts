@@ -1,6 +1,6 @@
 import type { Check } from "../checks/check.js";
 import { describeClaim } from "../contract/claim.js";
-import type { Outcome } from "../contract/finding.js";
+import type { Finding, Outcome } from "../contract/finding.js";
 import { describeHyper } from "../contract/hyper.js";
 import { parseData } from "../contract/stored.js";
 import { formatCount } from "../math/format.js";
@@ -119,6 +119,19 @@ function compare(subject: ResolvedSubject, before: Snapshot | undefined, record:
     plots: [plot],
     ...(regressed && { counterexample: before }),
     ...(record && { snapshot: snapshotOf(subject, runs, quality) }),
+  };
+}
+
+export function vanished({ name }: { name: string }): Finding {
+  const details = ["Vanished: the baseline has it, and the target does not."];
+  return {
+    subject: name,
+    check: BASELINE_CHECK,
+    id: BASELINE_CHECK,
+    verdict: "inconclusive",
+    change: "vanished",
+    statement: BASELINE_STATEMENT,
+    details,
   };
 }
 

@@ -59,23 +59,30 @@ async function lockFile(path: string): Promise<() => Promise<void>> {
   }
 }
 
-/**
- * Replaces the records of the changed subjects, and drops those that have no snapshot. The others are read afresh under a
- * lock, since another run may have updated them while this one was checking.
- */
+/** Reads a file of records afresh under a lock, since another run may have updated it while this one was checking. */
+export async function rewriteSubjects<T extends { name: string }>(
+  path: string,
+  format: StoredFormat<{ subjects: T[] }>,
+  change: (recorded: T[]) => T[],
+): Promise<T[]> {
+  const unlock = await lockFile(path);
+  try {
+    const recorded = existsSync(path) ? (await readStored(path, format)).subjects : [];
+    const subjects = change(recorded).toSorted((a, b) => (a.name < b.name ? -1 : 1));
+    await writeAtomically(path, `${layOut(stamp(format, { subjects }))}\n`);
+    return subjects;
+  } finally {
+    await unlock();
+  }
+}
+
+/** Replaces the records of the changed subjects, and drops those that have no snapshot. */
 export async function updateBaseline(
   path: string,
   changes: readonly { subject: string; snapshot?: unknown }[],
 ): Promise<void> {
-  const unlock = await lockFile(path);
-  try {
-    const recorded = existsSync(path) ? await readBaseline(path) : [];
-    const subjects = [
-      ...recorded.filter(({ name }) => !changes.some(({ subject }) => subject === name)),
-      ...changes.flatMap(({ snapshot }) => (snapshot as Snapshot | undefined) ?? []),
-    ].sort((a, b) => (a.name < b.name ? -1 : 1));
-    await writeAtomically(path, `${layOut(stamp(BASELINE_FORMAT, { subjects }))}\n`);
-  } finally {
-    await unlock();
-  }
+  await rewriteSubjects(path, BASELINE_FORMAT, (recorded) => [
+    ...recorded.filter(({ name }) => !changes.some(({ subject }) => subject === name)),
+    ...changes.flatMap(({ snapshot }) => (snapshot as Snapshot | undefined) ?? []),
+  ]);
 }

@@ -122,7 +122,10 @@ function driftOf(
 }
 
 /** The runs that part from their stored digests. */
-export function driftsOf(runs: readonly RecordedRun[], { runs: stored, precision }: Snapshot): Drift[] {
+export function driftsOf(
+  runs: readonly RecordedRun[],
+  { runs: stored, precision }: Pick<Snapshot, "runs" | "precision">,
+): Drift[] {
   const drifts: Drift[] = [];
   for (const run of runs) {
     const disturbances = drifts.length === 0 ? DISTURBED_RUNS.deciding : DISTURBED_RUNS.describing;

@@ -3,7 +3,10 @@ import type { Finding } from "../contract/finding.js";
 import type { Results } from "../contract/results.js";
 import { formatCount } from "../math/format.js";
 import { groupBy } from "../math/group-by.js";
+import { isFailure } from "../run/conclude.js";
+import { isAudit } from "./audit-table.js";
 import { type Block, type Heading, heading, numberFloats, numberHeadings, type Text, text } from "./document.js";
+import { auditOverview } from "./sections/audit.js";
 import { cifarSections } from "./sections/cifar.js";
 import { commandLine, type Entry, entriesOf, listOf } from "./sections/entries.js";
 import { equationSections } from "./sections/equations.js";
@@ -63,7 +66,10 @@ function galleries(entries: readonly Entry[]): Block[] {
 /** Arranges results for a reader: the answer, the failures, the pictures, and last the checks that need only a row. */
 export function compose(sources: readonly Reportable[]): { title: string; blocks: Block[] } {
   const findings = sources.flatMap((source) => source.findings);
-  const entries = entriesOf(findings);
+  // An audit has a table of its own, so only its failures need more.
+  const audits = sources.filter(isAudit);
+  const audited = new Set(audits.flatMap((source) => source.findings));
+  const entries = entriesOf(findings.filter((finding) => !audited.has(finding) || isFailure(finding)));
   const passed = entries.filter(({ failed }) => !failed);
   const unclaimed = passed.filter(({ claimKey }) => !claimKey);
   const pictured = unclaimed.filter((entry) => entry.findings[0].plots?.length && !isSchedulePicture(entry));
@@ -108,6 +114,7 @@ export function compose(sources: readonly Reportable[]): { title: string; blocks
       findings,
       sources.some((source) => source.shard || "partial" in source),
     ),
+    ...audits.flatMap((source) => auditOverview(source.findings)),
     ...(summary.table.rows.length > 0 ? [summary.table] : []),
     ...provenance(sources),
     ...(headings.length > 3 ? [{ kind: "contents" as const, headings }] : []),

@@ -10,10 +10,15 @@ function xml(text: string): string {
     .replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
 }
 
+/** A fault that an audit's baseline knows of neither passes nor fails. */
+function isSkipped({ verdict, known }: Finding): boolean {
+  return verdict === "skipped" || (known === true && verdict !== "holds");
+}
+
 function testCase(finding: Finding, target?: string): string {
   const { subject, check, id, verdict, details, error } = finding;
   const open = `    <testcase classname="${xml(subject)}" name="${xml(check === id ? check : `${check}: ${id}`)}"`;
-  const tag = error ? "error" : isFailure(finding) ? "failure" : verdict === "skipped" ? "skipped" : undefined;
+  const tag = error ? "error" : isFailure(finding) ? "failure" : isSkipped(finding) ? "skipped" : undefined;
   if (!tag && finding.proved)
     return `${open}>\n      <system-out>${xml(formatFinding(finding))}</system-out>\n    </testcase>`;
   if (!tag) return `${open}/>`;
@@ -34,7 +39,7 @@ export function toJUnit({ findings, partial }: Results, target?: string): string
   const count = (test: (finding: Finding) => unknown): number => all.filter(test).length;
   const totals =
     `tests="${all.length}" failures="${count((f) => isFailure(f) && !f.error)}" ` +
-    `errors="${count((f) => f.error)}" skipped="${count((f) => f.verdict === "skipped")}"`;
+    `errors="${count((f) => f.error)}" skipped="${count(isSkipped)}"`;
   return [
     '<?xml version="1.0" encoding="UTF-8"?>',
     "<testsuites>",

@@ -1,10 +1,12 @@
 import type { Finding } from "../contract/finding.js";
 import type { Results } from "../contract/results.js";
 import { exitStatus, isFailure } from "../run/conclude.js";
+import { auditTable, isAudit, LEGEND, staleEntries } from "./audit-table.js";
 import { distinctFailures, formatFinding, plainText } from "./terminal.js";
 
 /** A comment on a pull request may have 65,536 characters. */
 const MOST_FAILURES = 40;
+const MOST_ROWS = 200;
 
 const CHANGES: Record<NonNullable<Finding["change"]>, string> = {
   unchanged: "unchanged",
@@ -24,8 +26,7 @@ function cell(text: string): string {
   return `${fenceFor(line, 1)} ${line} ${fenceFor(line, 1)}`;
 }
 
-export function toMarkdown(results: Results, target?: string): string {
-  const { findings, partial } = results;
+function gateTable(findings: readonly Finding[]): string[] {
   const rows = [...new Set(findings.map(({ subject }) => subject))].map((subject) => {
     const own = findings.filter((finding) => finding.subject === subject);
     const baseline = own.find(({ change }) => change);
@@ -36,16 +37,31 @@ export function toMarkdown(results: Results, target?: string): string {
     const text = `| ${cell(subject)} | ${change} | ${checks.length - failed} | ${failed > 0 ? `**${failed}**` : 0} |`;
     return { text, failed: own.some(isFailure) };
   });
+  return [
+    "| Subject | Against the baseline | Checks passed | Failed |",
+    "|---|---|---|---|",
+    ...rows.toSorted((a, b) => Number(b.failed) - Number(a.failed)).map(({ text }) => text),
+  ];
+}
+
+/** The table is cut to the classes that fail once it would crowd out the findings. */
+function auditSummary(findings: readonly Finding[]): string[] {
+  const { titles, rows, totals } = auditTable(findings);
+  const line = (cells: string[]): string => `| ${cells.join(" | ")} |`;
+  const shown = rows.filter(({ failed }) => failed || rows.length <= MOST_ROWS).slice(0, MOST_ROWS);
+  const body = shown.map(({ cells: [name, ...rest] }) => line([cell(name), ...rest]));
+  const table = body.length > 0 ? [line(titles), line(titles.map(() => "---")), ...body, "", LEGEND] : [];
+  return [totals, "", ...table, ...staleEntries(findings).flatMap((entry) => ["", cell(entry)])];
+}
+
+export function toMarkdown(results: Results, target?: string): string {
+  const { findings, partial } = results;
+  const table = isAudit(results) ? auditSummary(findings) : gateTable(findings);
   const failures = distinctFailures(findings);
   const blocks = failures.slice(0, MOST_FAILURES).map((finding) => {
     const text = formatFinding(finding, { target });
     return `${fenceFor(text, 3)}text\n${text}\n${fenceFor(text, 3)}`;
   });
-  const table = [
-    "| Subject | Against the baseline | Checks passed | Failed |",
-    "|---|---|---|---|",
-    ...rows.toSorted((a, b) => Number(b.failed) - Number(a.failed)).map(({ text }) => text),
-  ];
   const heading = `## ratecheck: ${partial ? "interrupted" : exitStatus(results) === 0 ? "passed" : "failed"}`;
   const more = failures.length > MOST_FAILURES ? [`And ${failures.length - MOST_FAILURES} more failures.`] : [];
   return `${[heading, table.join("\n"), ...blocks, ...more].join("\n\n")}\n`;

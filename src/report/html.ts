@@ -9,7 +9,7 @@ body { font: 15px/1.45 "DejaVu Sans Condensed", system-ui, sans-serif; color: ${
   max-width: 58rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: break-word }
 h2 { margin: 2.4em 0 0.5em } h3 { margin: 2em 0 0.4em } p { margin: 0.5em 0 } a { color: ${PALETTE[0]} }
 .answer { font-size: 1.25em; font-weight: bold } .note { color: ${MUTED}; font-size: 0.9em } .alarm { color: ${ALARM} }
-.code { font: 0.87em/1.5 ui-monospace, "DejaVu Sans Mono", monospace; overflow-wrap: anywhere }
+.code { font: 0.87em/1.5 ui-monospace, "DejaVu Sans Mono", monospace; overflow-wrap: anywhere; white-space: pre-wrap }
 .formula { margin: 0.8em 0; text-align: center; font-size: 1.1em } .formula, .table { overflow: auto hidden }
 .line { margin: 0.2em 0; text-align: left }
 .beside { display: grid; grid-template-columns: repeat(auto-fit, minmax(19rem, 1fr)); gap: 0 1.5rem }

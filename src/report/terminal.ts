@@ -56,7 +56,11 @@ export function formatFinding(finding: Finding, { target, verbose, colour }: Ter
         ? details.slice(0, 1)
         : []),
   );
-  if (file)
+  if (finding.known && verdict !== "holds")
+    lines.push(finding.waived ? `Waived: ${finding.waived}` : "Known to the baseline.");
+  if (finding.note) lines.push(`Note: ${finding.note}`);
+  if (file && finding.script) lines.push(`Script: python ${shellWord(file)}`);
+  else if (file)
     lines.push(
       `Replay: npx ratecheck replay ${[file, ...(target && failed ? [target] : [])].map(shellWord).join(" ")}`,
     );
@@ -87,8 +91,14 @@ function foldSkipped(findings: readonly Finding[]): Finding[] {
   });
 }
 
+/** The words that open the totals of a run that is not whole. */
+export function scopeOf({ partial, shard }: Results): string {
+  return `${shard ? `Shard ${shard.index}/${shard.count}: ` : ""}${partial ? "Interrupted, so incomplete: " : ""}`;
+}
+
 /** What holds comes first, so that failures end up next to the prompt. */
-export function formatResults({ findings, partial, shard }: Results, options: TerminalOptions = {}): string {
+export function formatResults(results: Results, options: TerminalOptions = {}): string {
+  const { findings } = results;
   const passes = findings.filter((finding) => !isFailure(finding));
   const verbose = options.verbose || findings.length <= 3;
   const failures = distinctFailures(findings);
@@ -99,15 +109,12 @@ export function formatResults({ findings, partial, shard }: Results, options: Te
     .map(([count, verdict]) => `${count} ${verdict === "holds" && count > 1 ? "hold" : verdict}`);
   const broken = new Set(findings.filter(({ error }) => error).map(({ subject }) => subject)).size;
   if (broken > 0) counts.push(`${broken} ${broken === 1 ? "subject" : "subjects"} could not be checked`);
-  const scope = [shard && `Shard ${shard.index}/${shard.count}: `, partial && "Interrupted, so incomplete: "].filter(
-    Boolean,
-  );
   return [
     (verbose ? passes : foldSkipped(passes))
       .map((finding) => formatFinding(finding, { ...options, verbose }))
       .join("\n"),
     ...failures.map((finding) => formatFinding(finding, options)),
-    `${scope.join("")}${counts.join(", ") || "no findings"}.`,
+    `${scopeOf(results)}${counts.join(", ") || "no findings"}.`,
   ]
     .filter(Boolean)
     .join("\n\n");

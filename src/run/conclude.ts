@@ -1,3 +1,4 @@
+import { REFERENCE_CHECK } from "../audit/names.js";
 import type { Finding } from "../contract/finding.js";
 import type { Results } from "../contract/results.js";
 import { formatCount, formatNumber } from "../math/format.js";
@@ -8,8 +9,8 @@ import { SUBJECT_CHECK } from "./jobs.js";
 /** The id of the error finding for a subject that was compared with nothing. */
 export const NOTHING_TO_CHECK = "nothing-to-check";
 
-export function isFailure({ verdict }: Finding): boolean {
-  return verdict === "refuted" || verdict === "inconclusive";
+export function isFailure({ verdict, known }: Finding): boolean {
+  return !known && (verdict === "refuted" || verdict === "inconclusive");
 }
 
 /** The batches and seeds of one task become one finding: the first that failed, or else the first. */
@@ -55,7 +56,11 @@ export function conclude(findings: readonly Finding[]): Finding[] {
   const subjects = groupBy(joinCurves(tasks), ({ subject }) => subject);
   const isIdle = ({ check, verdict }: Finding): boolean => check === SUBJECT_CHECK && verdict === "skipped";
   return subjects.flatMap((own) => {
-    const compared = own.some((finding) => isFailure(finding) || (finding.verdict !== "skipped" && !finding.hygiene));
+    // An audit passes a subject on the contract alone, and its table says so.
+    const compared = own.some(
+      (finding) =>
+        isFailure(finding) || finding.check === REFERENCE_CHECK || (finding.verdict !== "skipped" && !finding.hygiene),
+    );
     const shown = own.filter((finding) => !isIdle(finding));
     const first = shown.find(({ equations }) => equations);
     for (const finding of shown) if (finding !== first) delete finding.equations;

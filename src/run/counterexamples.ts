@@ -39,7 +39,7 @@ export function fileNameOf({ subject, check, id }: Finding, suffix = ""): string
   return `${clean}${clean === text ? "" : `-${deriveSeed(0, subject, check, id).toString(36)}`}${suffix}.json`;
 }
 
-/** Saves each refutation's counterexample, and notes the file in its finding. */
+/** Saves each refutation's counterexample or script, and notes the file in its finding. */
 export async function saveEvidence(
   findings: readonly Finding[],
   builtIn: boolean,
@@ -47,6 +47,10 @@ export async function saveEvidence(
 ): Promise<void> {
   for (const finding of findings) {
     const { subject, check, id, statement, counterexample: input } = finding;
+    if (finding.script) {
+      finding.file = join(folder, fileNameOf(finding).replace(/\.json$/, ".py"));
+      await writeAtomically(finding.file, finding.script);
+    }
     if (finding.verdict !== "refuted" || input === undefined) continue;
     const file = join(folder, fileNameOf(finding));
     await writeStored(file, COUNTEREXAMPLE_FORMAT, { subject, builtIn, check, id, statement, input });

@@ -1,9 +1,8 @@
 import { existsSync } from "node:fs";
 import type { Finding } from "../contract/finding.js";
 import type { Results } from "../contract/results.js";
-import { BASELINE_CHECK, BASELINE_STATEMENT } from "../gate/baseline-check.js";
+import { vanished } from "../gate/baseline-check.js";
 import { defaultBaseline, readBaseline, updateBaseline } from "../gate/baseline-file.js";
-import type { Snapshot } from "../gate/snapshot.js";
 import { InputError } from "../math/input-error.js";
 import { defaultTarget, type Target } from "../subjects/target.js";
 import { runCampaign } from "./check.js";
@@ -13,21 +12,8 @@ import { type CheckOptions, campaignOf } from "./options.js";
 export interface GateOptions extends Omit<CheckOptions, "claim" | "hyper" | "shard"> {
   /** The default is the target's path, with `.baseline.json` for its extension. */
   baseline?: string;
-  /** Accept every change, unless a check is refuted or could not be run. */
+  /** Accept the change of each subject, unless one of its checks is refuted or could not be run. */
   update?: boolean;
-}
-
-function vanished({ name }: Snapshot): Finding {
-  const details = ["Vanished: the baseline has it, and the target does not."];
-  return {
-    subject: name,
-    check: BASELINE_CHECK,
-    id: BASELINE_CHECK,
-    verdict: "inconclusive",
-    change: "vanished",
-    statement: BASELINE_STATEMENT,
-    details,
-  };
 }
 
 function isChange({ change }: Finding): boolean {
@@ -68,16 +54,21 @@ export async function gate(target: Target = defaultTarget(), options: GateOption
     );
     partial ??= all.partial;
   }
-  const blocked = partial || found.some(blocksUpdate);
-  const accepted = update && !blocked;
-  if (accepted && changes.length > 0) await updateBaseline(baseline, changes);
+  const faulty = new Set(found.filter(blocksUpdate).map(({ subject }) => subject));
+  // A subject that has vanished may be one whose declaration is broken, and so has no name.
+  const isBlocked = ({ subject, change }: Finding): boolean =>
+    partial === true || faulty.has(subject) || (change === "vanished" && found.some(({ error }) => error));
+  const accepted = update ? changes.filter((finding) => !isBlocked(finding)) : [];
+  if (accepted.length > 0) await updateBaseline(baseline, accepted);
 
-  const advice = blocked
-    ? `${baseline} cannot be updated while a check is refuted or unfinished.`
-    : `If that is meant, accept it into ${baseline} with --update.`;
   const findings = found.map(({ snapshot: _, ...finding }): Finding => {
     if (!isChange(finding)) return finding;
-    if (!accepted) return { ...finding, details: [...finding.details, advice] };
+    if (!update || isBlocked(finding)) {
+      const advice = isBlocked(finding)
+        ? `Its record in ${baseline} cannot be updated while a check is refuted or unfinished.`
+        : `If that is meant, accept it into ${baseline} with --update.`;
+      return { ...finding, details: [...finding.details, advice] };
+    }
     return {
       ...finding,
       verdict: "holds",

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import type { Auditing } from "../audit/checks.js";
 import type { Claim } from "../contract/claim.js";
 import { claimSchema, exactObject, parseInput } from "../contract/claim-schema.js";
 import type { Finding } from "../contract/finding.js";
@@ -17,6 +18,7 @@ export interface Campaign extends OptionsOf<typeof CAMPAIGN_OPTIONS> {
 /** A campaign as it travels to each worker. */
 export interface Work extends Campaign {
   gating?: Gating;
+  auditing?: Auditing;
 }
 
 /** The options that decide only how the work is done. */

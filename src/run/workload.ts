@@ -1,3 +1,4 @@
+import { auditChecks } from "../audit/checks.js";
 import type { Check, Task } from "../checks/check.js";
 import { CHECKS, CLAIM_CHECKS } from "../checks/index.js";
 import type { Finding } from "../contract/finding.js";
@@ -42,7 +43,7 @@ function withHyper(subject: ResolvedSubject, { hyper }: Work): ResolvedClaim[] {
 }
 
 function tasksOf(subject: ResolvedSubject, campaign: Work): Map<string, Map<string, Task>> {
-  const { claim, hyper, only, gating } = campaign;
+  const { claim, hyper, only, gating, auditing } = campaign;
   let tested = subject;
   if (claim) {
     refuseMisspeltKeys(subject.name, { ...claim.hyper, ...hyper });
@@ -52,7 +53,8 @@ function tasksOf(subject: ResolvedSubject, campaign: Work): Map<string, Map<stri
       claims: [resolveClaim(subject, { ...claim, hyper: { ...claim.hyper, ...hyper } })],
     };
   } else if (hyper) tested = { ...subject, claims: withHyper(subject, campaign) };
-  const checks = (claim || hyper ? CLAIM_CHECKS : CHECKS).filter(({ name }) => only?.includes(name) ?? true);
+  const all = auditing ? auditChecks(subject, auditing) : CHECKS;
+  const checks = (claim || hyper ? CLAIM_CHECKS : all).filter(({ name }) => only?.includes(name) ?? true);
   if (gating) checks.push(baselineCheck(gating));
   return new Map(checks.map((check) => [check.name, new Map(check.plan(tested).map((task) => [task.id, task]))]));
 }

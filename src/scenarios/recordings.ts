@@ -32,6 +32,7 @@ const RECORDINGS = {
   zero: () => 0,
   intermittent: (t, _i, z) => (t % 6 < 2 ? 0 : z),
   constant: (_t, i) => [1, -2, 0.3, -0.01, 40][i % 5],
+  uniform: () => 1,
   tiny: (_t, _i, z) => TINY * z,
   huge: (_t, _i, z) => HUGE * z,
   /** Either sign, with sizes from 1 to 2. */

@@ -6,6 +6,7 @@ import type { Claim } from "../contract/claim.js";
 import { choice, claimSchema, exactObject, hyperSchema, parseInput } from "../contract/claim-schema.js";
 import { BASE_CLASSES, classSymbols } from "../contract/classes.js";
 import { formulasOf, type HyperSpec } from "../contract/hyper.js";
+import { FRAMEWORKS, librarySchema } from "../contract/library.js";
 import { CONVENTIONS, PRECISIONS, SHAPES, type Subject } from "../contract/subject.js";
 import { lengthOf, shapeLists } from "../execute/shapes.js";
 import { requireSymbols } from "../math/formula.js";
@@ -66,6 +67,8 @@ const subjectSchema = exactObject({
       }),
     )
     .optional(),
+  framework: choice(FRAMEWORKS).optional(),
+  library: librarySchema.optional(),
   method: code,
   create: code,
   equations: z.string("expected the equations as one string").optional(),

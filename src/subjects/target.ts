@@ -3,6 +3,7 @@ import { dirname, extname, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { isModuleNamespaceObject } from "node:util/types";
 import type { Jiti } from "jiti";
+import { DISCOVER } from "../contract/library.js";
 import type { Subject } from "../contract/subject.js";
 import { InputError, messageOf, suggest } from "../math/input-error.js";
 import { OPTIMIZERS } from "../optimizers/index.js";
@@ -33,7 +34,7 @@ export function isBuiltInTarget(target: Target = defaultTarget()): boolean {
 }
 
 export function isPythonTarget(target: Target): target is string {
-  return isFileTarget(target) && isPythonFile(target);
+  return isFileTarget(target) && (target.startsWith(DISCOVER) || isPythonFile(target));
 }
 
 function requireSubjectFile(path: string): void {
@@ -126,7 +127,7 @@ export async function openTarget(target: Target, options: TargetOptions = {}): P
   try {
     let pending: Pending[];
     if (isPythonTarget(target)) {
-      requireSubjectFile(target);
+      if (!target.startsWith(DISCOVER)) requireSubjectFile(target);
       pending = programs.python(target);
     } else pending = (await loadTarget(target)).map((declared) => programs.prepare(declared));
     const entries = entriesOf(pending);

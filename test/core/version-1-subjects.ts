@@ -1,3 +1,4 @@
+import { linearDecay, momentumWith } from "../audit/wrong.js";
 import rules from "../faults/rules.js";
 import misprints from "../faults/rules-misprints.js";
 import solvers from "../faults/solvers.js";
@@ -9,6 +10,8 @@ const bowl = { x0: [1], minimizer: [0], L: 1, value: ([x]) => (x * x) / 2, gradi
 
 // The code that the version 1 counterexamples in test/fixtures/formats/ name.
 export default [
+  ...["ascends-on-matrices", "fixed-momentum", "shared-decay"].map(momentumWith),
+  linearDecay("overshoots", 2),
   ...rules,
   ...misprints,
   ...solvers,

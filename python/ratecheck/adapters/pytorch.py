@@ -25,6 +25,7 @@ def pytorch(make, *, closure=False, **fields):
     dtype = getattr(torch, dtype_of(fields), None)
     by_default = "supports" not in fields
     fields.setdefault("supports", list(_SUPPORTS))
+    fields.setdefault("framework", "pytorch")
     modes = []
 
     def create(hyper, sizes, shapes):

@@ -1,9 +1,9 @@
-import { Crash, tryRunning } from "../../execute/blame.js";
+import { type Crash, tryRunning } from "../../execute/blame.js";
 import { execute } from "../../execute/execute.js";
 import { scenarioFor } from "../../scenarios/recipes.js";
 import { planOf } from "../../scenarios/recorded.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
-import type { Judgement } from "../property.js";
+import { type Judgement, judgeOrCrash } from "../property.js";
 
 const runnable = new WeakSet<ResolvedSubject>();
 
@@ -16,16 +16,9 @@ export function requireRunnable(subject: ResolvedSubject, crash: Crash): Crash {
   return crash;
 }
 
-export function describeCrash({ when, reason }: Crash): string {
-  return `It throws ${when}: ${reason}`;
-}
-
-/** The judgement or, if the subject throws on the way to it, that fault. */
+/** As `judgeOrCrash`, for code that has not yet been seen to run. */
 export function unlessItCrashes(subject: ResolvedSubject, judge: () => Judgement): Judgement {
-  try {
-    return judge();
-  } catch (error) {
-    if (!(error instanceof Crash)) throw error;
-    return { fault: [describeCrash(error)], crash: requireRunnable(subject, error) };
-  }
+  const judgement = judgeOrCrash(judge);
+  if (judgement.crash) requireRunnable(subject, judgement.crash);
+  return judgement;
 }

@@ -8,8 +8,8 @@ import { executeUnlessRefused } from "../../execute/recorded.js";
 import { isDriven, scenarioFor } from "../../scenarios/recipes.js";
 import { planOf, type Scenario } from "../../scenarios/recorded.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
-import type { Judgement } from "../property.js";
-import { describeCrash, requireRunnable } from "./crash.js";
+import { describeCrash, type Judgement } from "../property.js";
+import { requireRunnable } from "./crash.js";
 
 export type InterruptionKind = "repeat" | "second-instance" | "shared-gradient" | "resume" | "rebuild" | "save";
 

@@ -103,9 +103,13 @@ export const survivesInterruptions = onEachScenario({
 
 export const leavesInputs = onEachScenario({
   id: "inputs",
-  statement: "leaves its inputs unchanged",
+  statement: ({ framework }) => `leaves its inputs${framework === "pytorch" ? ", but for .grad," : ""} unchanged`,
   applies: ({ shape }) => shape === "create" || shape === "schedule" || shape === "transform",
   referenceFree: true,
   recipes: (subject) => recipesFor(subject).filter(({ mayRefuse }) => !mayRefuse),
-  judge: (subject, scenario) => ({ fault: inputFault(subject, scenario) }),
+  judge(subject, scenario) {
+    const fault = inputFault(subject, scenario);
+    if (!fault || subject.framework !== "pytorch" || !fault[0].includes("gradient")) return { fault };
+    return { report: { note: "It overwrites .grad, as some of PyTorch's own optimizers do." } };
+  },
 });

@@ -29,8 +29,8 @@ import type { ResolvedSubject } from "../../subjects/resolved.js";
 import { judgedAsSolver, ownReference } from "../../subjects/scope.js";
 import { builtInOf, isBuiltIn, ownSettings } from "../../subjects/settings.js";
 import type { Judgement } from "../property.js";
-import { describeOtherCrashes, shrink, skipped } from "../property.js";
-import { describeCrash, requireRunnable } from "./crash.js";
+import { describeCrash, describeOtherCrashes, shrink, skipped } from "../property.js";
+import { requireRunnable } from "./crash.js";
 import type { RecordedProperty } from "./each-scenario.js";
 import { describeRun, scenariosSchema } from "./each-scenario.js";
 import { schedulePlot } from "./plot.js";
@@ -64,7 +64,7 @@ function compareAsDetected(
   return !strict.matches && rounds(observations[nearestOf(strict.mismatches).position]) ? loose : strict;
 }
 
-function nearestOf(mismatches: readonly Mismatch[]): Mismatch {
+export function nearestOf(mismatches: readonly Mismatch[]): Mismatch {
   const miss = ({ difference: { actual, expected } }: Mismatch): number =>
     Math.round(Math.log10(Math.abs(actual / expected - 1) || 1e9));
   return mismatches.toSorted(
@@ -179,7 +179,7 @@ function direct(subject: ResolvedSubject): ResolvedSubject {
   return { ...subject, reference: builtInOf(subject), hyper: ownSettings(subject) };
 }
 
-const followsBuiltIn: RecordedProperty = {
+export const followsBuiltIn: RecordedProperty = {
   id: ({ algorithm }) => `${algorithm}`,
   statement: ({ algorithm }) => `follows ${algorithm} step by step`,
   applies({ reference }) {

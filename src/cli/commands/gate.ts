@@ -2,9 +2,9 @@ import type { Command } from "commander";
 import { CAMPAIGN_OPTIONS, EXECUTOR_OPTIONS, pickOptions } from "../../contract/options.js";
 import type { GateOptions } from "../../run/gate.js";
 import { addOptions } from "../arguments.js";
-import { addOutputFlags, deliver, type OutputFlags, withProgress } from "../campaign.js";
+import { addOutputFlags, addSummaryFlags, deliver, type OutputFlags, withProgress } from "../campaign.js";
 
-type Flags = OutputFlags & GateOptions & { junit?: string; markdown?: string };
+type Flags = OutputFlags & GateOptions;
 
 const { subject, only, runs, seed } = CAMPAIGN_OPTIONS;
 const OPTIONS = {
@@ -16,15 +16,11 @@ const OPTIONS = {
 };
 
 async function runGate(target: string | undefined, flags: Flags): Promise<void> {
-  const { baseline, update, junit, markdown } = flags;
+  const { baseline, update } = flags;
   const { gate } = await import("../../run/gate.js");
-  const { writeAtomically } = await import("../../contract/write.js");
   const options = { baseline, update, ...pickOptions(flags, OPTIONS) };
   const results = await withProgress((controls) => gate(target, { ...options, ...controls }));
   await deliver(results, target, flags);
-  if (junit) await writeAtomically(junit, (await import("../../report/gate-junit.js")).toJUnit(results, target));
-  if (markdown)
-    await writeAtomically(markdown, (await import("../../report/gate-markdown.js")).toMarkdown(results, target));
 }
 
 export function defineGate(program: Command): void {
@@ -33,8 +29,6 @@ export function defineGate(program: Command): void {
     .description("run check, and compare with a committed baseline")
     .argument("[target]", "a subject file or a built-in (default: ratecheck.config.ts, or else the catalogue)")
     .option("--baseline <file>", "(default: the target, with .baseline.json for its extension)")
-    .option("--update", "accept the changes into the baseline, unless a check is refuted")
-    .option("--junit <file>", "also write JUnit XML")
-    .option("--markdown <file>", "also write a summary for a pull request");
-  addOutputFlags(addOptions(command, OPTIONS)).action(runGate);
+    .option("--update", "accept the changes into the baseline, but for subjects that are refuted");
+  addOutputFlags(addOptions(addSummaryFlags(command), OPTIONS)).action(runGate);
 }

@@ -56,7 +56,10 @@ export function failureSections(entries: readonly Entry[], targetOf: (finding: F
     const texts = [
       ...withoutRepeats(ordered).flatMap((finding) => [
         told(finding, finding.check),
-        ...(finding.file && isFailure(finding) ? [commandLine(["replay", finding.file, ...targetOf(first)])] : []),
+        ...(finding.script ? [text(finding.script.trimEnd(), "code")] : []),
+        ...(finding.file && !finding.script && isFailure(finding)
+          ? [commandLine(["replay", finding.file, ...targetOf(first)])]
+          : []),
       ]),
       ...(first.claim?.source ? [text(sourceOf(first.claim), "note")] : []),
     ];

@@ -90,7 +90,7 @@ export async function hashSources(target: string, options: SourceOptions = {}): 
     statSync(path).isFile() && `${statSync(path, { bigint: true }).mtimeNs}` !== modified;
   const written = new Set(reads.filter(isChanged).map(([path]) => path));
   const inputs = reads.map(([path]) => path).filter((path) => !written.has(path));
-  const paths = new Set([target, ...LOCK_FILES.filter(existsSync), ...inputs].map((path) => realpathSync(path)));
+  const paths = new Set([...[target, ...LOCK_FILES].filter(existsSync), ...inputs].map((path) => realpathSync(path)));
   const files = new Set([...paths].flatMap(filesAt).filter((file) => statIfAny(file)?.isFile()));
   return createHash("sha256")
     .update([...files].map(digestOf).sort().join())

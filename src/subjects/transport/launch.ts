@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { delimiter, extname, join, resolve } from "node:path";
+import { DISCOVER } from "../../contract/library.js";
 import { packagePath } from "../../contract/package.js";
 import type { Launch } from "./program.js";
 
@@ -35,12 +36,14 @@ function pythonOnPath(): string {
   return found ? "python" : "python3";
 }
 
-/** Runs a `.py` file under the client that ships in this package. */
+/** Runs a `.py` file, or what is discovered in a module, under the client that ships in this package. */
 export function pythonLaunch(file: string, cwd: string, options: LaunchOptions, startupTimeout?: number): Launch {
   const python = options.python || process.env.RATECHECK_PYTHON || pythonOnPath();
+  const discovers = file.startsWith(DISCOVER);
+  const words = discovers ? ["--discover", file.slice(DISCOVER.length)] : [resolve(cwd, file)];
   return {
-    endpoint: { command: [locate(python, "."), packagePath("python", "serve.py"), resolve(cwd, file)], cwd },
-    title: `${python}, running ${file},`,
+    endpoint: { command: [locate(python, "."), packagePath("python", "serve.py"), ...words], cwd },
+    title: `${python}, running ${discovers ? words[1] : file},`,
     advice: "Name the interpreter with --python or RATECHECK_PYTHON",
     ...timeouts(options, startupTimeout),
   };

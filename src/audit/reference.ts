@@ -1,0 +1,214 @@
+// Finds what a class is, and compares it with the algorithm that its name suggests.
+import { definitionOf } from "../algorithms/shared/definition.js";
+import { followsBuiltIn, nearestOf } from "../checks/conformance/trajectory.js";
+import {
+  describeSetting,
+  runOf,
+  settingsOf,
+  shapesOf,
+  switchesOf,
+  traceOf,
+  usualValues,
+  type Values,
+  withValues,
+} from "../checks/contract/settings.js";
+import { compare, conventionsIn, type Mismatch, observe } from "../compare/match.js";
+import { describeVariants, type Variant } from "../compare/variants.js";
+import type { Outcome } from "../contract/finding.js";
+import type { HyperSpec } from "../contract/hyper.js";
+import type { Setting } from "../contract/library.js";
+import { tryRunning } from "../execute/blame.js";
+import { spansOf } from "../execute/shapes.js";
+import { identify } from "../identify/identify.js";
+import { relativesOf } from "../identify/recognise.js";
+import { formatCount } from "../math/format.js";
+import { allFinite, type Vector } from "../math/vector.js";
+import { planOf, type Scenario } from "../scenarios/recorded.js";
+import { ranksOf } from "../subjects/equations.js";
+import { BUILT_IN_NAMES, builtIn } from "../subjects/resolve.js";
+import type { ResolvedSubject } from "../subjects/resolved.js";
+import { type Driven, withKeys } from "./drive.js";
+import { call, pythonTuple, ruleScript, scheduleScript } from "./script.js";
+
+const SEED = 1;
+
+/** Schedulers' names that mean one law. */
+const LAWS: Record<string, string> = { poly: "polynomial-decay", polynomial: "polynomial-decay" };
+
+const spelling = (name: string): string => name.toLowerCase().replace(/[^a-z0-9]/g, "");
+
+/** The built-in of the subject's kind that has its name, but for spelling and words that say nothing. */
+export function suggestedBy({ name, shape }: ResolvedSubject): ResolvedSubject | undefined {
+  const bare = spelling(name).replace(/^(my|custom|fused)|(optimizer|legacy|(lr)?scheduler|lr)$/g, "");
+  const found = LAWS[bare] ?? BUILT_IN_NAMES.find((candidate) => spelling(candidate) === bare);
+  const reference = found === undefined ? undefined : builtIn(found);
+  return reference?.shape === shape && definitionOf(reference) ? reference : undefined;
+}
+
+/** The keys that mean the same in every library, and so can be varied in the class and its reference at once. */
+const VARIED = /^(beta[12]|epsilon|rho|momentum|weightDecay|nesterov|amsgrad|centered|power|minRate)$/;
+
+/** What the built-in schedules call these settings. */
+const SCHEDULE_KEYS: Record<string, string> = {
+  gamma: "factor",
+  decayRate: "factor",
+  stepSize: "steps",
+  decayT: "steps",
+};
+
+/** The class's defaults, for the keys that the reference has too. */
+function sharedValues(subject: ResolvedSubject, reference: ResolvedSubject): Values {
+  const defaults = definitionOf(reference)?.defaults ?? {};
+  const shared = settingsOf(subject).filter(
+    ({ key, usual }) => usual !== null && typeof usual === typeof defaults[key],
+  );
+  const renamed = settingsOf(subject).flatMap(({ key, usual }) =>
+    subject.schedule && SCHEDULE_KEYS[key] in defaults && usual !== null ? [{ key: SCHEDULE_KEYS[key], usual }] : [],
+  );
+  // A wrapper is given momentum SGD to wrap.
+  if (subject.library?.drivers[0].make.includes("momentum=0.9")) renamed.push({ key: "momentum", usual: 0.9 });
+  shared.unshift(...(renamed as Setting[]));
+  return { ...(Object.fromEntries(shared.map(({ key, usual }) => [key, usual])) as Values), ...usualValues(subject) };
+}
+
+/** The runs are small enough for a script to list their numbers. */
+function scenariosOf(subject: ResolvedSubject, reference: ResolvedSubject): Scenario[] {
+  const hyper = { weightDecay: 0, ...sharedValues(subject, reference) };
+  const ranks = ranksOf({ ...reference, ranks: undefined, reference }) ?? [1, 2];
+  const shapes = subject.schedule ? [[]] : shapesOf(subject, [...ranks]).map((shape) => shape.map((side) => side >> 1));
+  const steps = subject.schedule ? runOf(subject, SEED).steps : 12;
+  const plain = runOf(subject, SEED, { hyper: { ...hyper, weightDecay: 0 }, shapes, steps });
+  const defaults = definitionOf(reference)?.defaults ?? {};
+  const varied = settingsOf(subject).filter(
+    ({ key, others }) => VARIED.test(key) && key in defaults && others.length > 0,
+  );
+  return [
+    ...(subject.schedule ? [] : [{ ...plain, shapes: shapes.slice(0, 1), steps: 3 }]),
+    plain,
+    ...varied.map(({ key, others }) => ({ ...withValues(plain, { [key]: others[0] }), mayRefuse: true })),
+  ];
+}
+
+function listOf(values: Vector, shapes: number[][]): string {
+  const parts = spansOf(shapes).map((span, k) => {
+    const numbers = Array.from(values.subarray(...span), (value) => Number(value.toPrecision(8)));
+    return `np.reshape([${numbers.join(", ")}], ${pythonTuple(shapes[k])})`;
+  });
+  return `[${parts.join(", ")}]`;
+}
+
+function departureScript(subject: Driven, title: string, scenarios: Scenario[], { position, difference }: Mismatch) {
+  const { step, index, expected, allowed } = difference;
+  const scenario = { ...scenarios[position], steps: step };
+  const run = call(subject, scenario.hyper);
+  const ending = (value: string): string[] => [
+    `# The value that ${title} has.`,
+    `np.testing.assert_allclose(${value}, ${expected}, rtol=0, atol=${allowed.toPrecision(2)})`,
+  ];
+  if (subject.schedule) return scheduleScript(subject, scenario, false, ending(`${run}[-1]`));
+  const { x0, gradients } = planOf(scenarios[position]);
+  const rows = gradients.slice(0, step).map((g) => `    ${listOf(g, scenario.shapes)},`);
+  const setup = { ...scenario, start: listOf(x0, scenario.shapes), gradientList: "GRADIENTS[t]" };
+  return ruleScript(subject, setup, [
+    "GRADIENTS = [",
+    ...rows,
+    "]",
+    ...ending(`np.diff(${run}, axis=0)[-1, ${index}]`),
+  ]);
+}
+
+const labelOf = (name: string, conventions: readonly string[]): string =>
+  conventions.length === 0 || conventions.includes("paper") ? name : `${name} (${conventions[0]})`;
+
+/** Their published code runs the Newton–Schulz iteration in bfloat16, and so do the libraries. */
+const IN_BFLOAT16 = ["muon"];
+
+/** The subject, as if it had been declared `like` the reference, and the runs on which to compare the two. */
+function pairWith(subject: ResolvedSubject, reference: ResolvedSubject): [ResolvedSubject, Scenario[]] {
+  const like = { ...subject, reference, algorithm: reference.name };
+  if (!subject.library) return [like, [...followsBuiltIn.inputs(like, { seed: SEED })][0]];
+  // A word would be read as a formula.
+  const pinned = Object.entries(sharedValues(subject, reference)).filter(([, value]) => typeof value !== "string");
+  const precision = IN_BFLOAT16.includes(reference.name) ? "bfloat16" : subject.precision;
+  const hyper = Object.fromEntries(pinned) as HyperSpec;
+  return [{ ...like, hyper, precision, supports: ["weightDecay"] }, scenariosOf(subject, reference)];
+}
+
+function comparisonOf(declared: ResolvedSubject, scenarios: Scenario[]): ReturnType<typeof compare> | undefined {
+  const observations = scenarios.map((scenario) => observe(declared, scenario));
+  return tryRunning(() => compare(declared, declared.reference as ResolvedSubject, observations));
+}
+
+function matched(statement: string, reference: ResolvedSubject, matches: Variant[], { length }: Scenario[]): Outcome {
+  const details = [`It matches ${describeVariants(reference, matches)} in ${formatCount(length, "short run")}.`];
+  return { verdict: "holds", statement, details, identity: labelOf(reference.name, conventionsIn(matches)) };
+}
+
+const KNOWN_ALGORITHM = "is a known algorithm";
+
+/**
+ * A constructor tells a class's hyperparameters, so each built-in is tried with those, which takes a hundredth of the
+ * time that fitting them does. The built-ins that explain the most settings come first.
+ */
+function recognised(subject: ResolvedSubject): Outcome | undefined {
+  const explained = (reference: ResolvedSubject): number => Object.keys(sharedValues(subject, reference)).length;
+  const relatives = relativesOf(subject).map((relative) => builtIn(relative.subject.name));
+  for (const reference of relatives.toSorted((a, b) => explained(b) - explained(a))) {
+    if (IN_BFLOAT16.includes(reference.name)) continue;
+    const [declared, scenarios] = pairWith(subject, reference);
+    // Steps that are lost in rounding, or a rate that never changes, would match anything.
+    const rows = traceOf(subject, scenarios[0])?.rows ?? [];
+    if (!rows.some((row) => allFinite(row) && row.some((value, i) => value !== rows[0][i]))) continue;
+    const matches = comparisonOf(declared, scenarios)?.matches;
+    if (matches) return matched(KNOWN_ALGORITHM, reference, matches, scenarios);
+  }
+  return undefined;
+}
+
+function identified(subject: ResolvedSubject): Outcome | undefined {
+  if (subject.library) return recognised(subject);
+  const found = tryRunning(() => identify(subject, SEED));
+  if (!found?.like) return undefined;
+  const identity = labelOf(found.like, found.conventions);
+  return { verdict: "holds", statement: KNOWN_ALGORITHM, details: found.details, identity };
+}
+
+/** SGD with a momentum is another built-in. */
+function referenceFor(subject: ResolvedSubject): ResolvedSubject | undefined {
+  const named = subject.reference ? undefined : suggestedBy(subject);
+  const hasMomentum = named?.name === "sgd" && settingsOf(subject).some(({ key }) => key === "momentum");
+  return hasMomentum ? builtIn("momentum") : named;
+}
+
+export function findReference(subject: Driven): Outcome {
+  const reference = referenceFor(subject);
+  if (!reference) {
+    const details = ["It matches no built-in, so only the contract applies."];
+    return identified(subject) ?? { verdict: "skipped", statement: KNOWN_ALGORITHM, details };
+  }
+  const title = definitionOf(reference)?.title as string;
+  const statement = `is ${title}, as its name suggests`;
+  const [declared, scenarios] = pairWith(subject, reference);
+  const comparison = comparisonOf(declared, scenarios);
+  if (!comparison) return { verdict: "skipped", statement, details: [`It could not be run beside ${title}.`] };
+  if (comparison.matches) return matched(statement, reference, comparison.matches, scenarios);
+  for (const { setting, value } of subject.library ? switchesOf(subject) : []) {
+    const matches = comparisonOf(withKeys(declared, { [setting.key]: value }), scenarios)?.matches;
+    if (!matches) continue;
+    const found = matched(statement, reference, matches, scenarios);
+    const note = `It is ${title} only with ${describeSetting(subject, setting.key, value)}, which is not its default.`;
+    return { ...found, note };
+  }
+  // Code that was not written for ratecheck's keys may be the algorithm, with its constants written in.
+  const other = identified(subject);
+  if (!subject.library && other?.identity?.split(" ")[0] === reference.name) return { ...other, statement };
+  const nearest = nearestOf(comparison.mismatches);
+  const { fault = [] } = followsBuiltIn.judge(declared, scenarios.slice(0, nearest.position + 1));
+  return {
+    verdict: "refuted",
+    statement,
+    details: [...fault, ...(other?.details.slice(0, 1) ?? [])],
+    identity: other?.identity ?? `not ${reference.name}`,
+    script: subject.library && departureScript(subject, title, scenarios, nearest),
+  };
+}

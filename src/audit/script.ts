@@ -1,0 +1,234 @@
+// Scripts that show a finding in the library's own terms. Each ends in an assertion that fails, or in the exception.
+import type { Values } from "../checks/contract/settings.js";
+import type { HyperValue } from "../contract/hyper.js";
+import type { Framework } from "../contract/library.js";
+import { groupBy } from "../math/group-by.js";
+import type { Scenario } from "../scenarios/recorded.js";
+import type { GradientKind } from "../scenarios/recordings.js";
+import type { Driven } from "./drive.js";
+
+/** What a script's `run` does. The texts are NumPy expressions. */
+export interface Setup extends Pick<Scenario, "shapes" | "steps" | "gradients" | "late" | "zeroStart" | "schedule"> {
+  /** A list of arrays, in place of a random start. */
+  start?: string;
+  /** A list of arrays in terms of `x` and `t`, in place of the recording. */
+  gradientList?: string;
+  precision?: string;
+  /** The keyword arguments that `run` takes. */
+  takes?: ("sign" | "groups" | "resume_after" | "reuse_grad")[];
+}
+
+/** Each kind of recording, in terms of the step `t` and noise `z`. The noise is NumPy's, so only the kind is the same. */
+const GRADIENTS: Partial<Record<GradientKind, string>> = {
+  mixed: "z * np.resize([1, 1e-3, 10, 1e-5, 0.1, 1e-7, 100], z.shape)",
+  swinging: "z * 10.0 ** (t * 2 % 5 - 3)",
+  zero: "0 * z",
+  intermittent: "z * (t % 6 >= 2)",
+  constant: "np.resize([1, -2, 0.3, -0.01, 40], z.shape)",
+  uniform: "np.ones(z.shape)",
+  tiny: "1e-12 * z",
+  huge: "1e9 * z",
+  level: "np.sign(z) + z / 2",
+  sparse: "z * np.resize([0, 1, 1], z.shape)",
+  reversing: "np.resize([-1, 1], z.shape) * (-0.01 if t == 3 else 1 + z / 4)",
+};
+
+type Lines = (string | false | undefined)[];
+
+const indented = (lines: Lines): Lines => lines.map((line) => (line ? line.replace(/^/gm, "    ") : line));
+
+export function pythonValue(value: HyperValue | null, real = false): string {
+  if (typeof value === "number") return real && /^-?\d+$/.test(String(value)) ? `${value}.0` : String(value);
+  if (typeof value === "boolean") return value ? "True" : "False";
+  return value === null ? "None" : JSON.stringify(value);
+}
+
+export function pythonTuple(items: readonly unknown[]): string {
+  return `(${items.join(", ")}${items.length === 1 ? "," : ""})`;
+}
+
+/** The keyword arguments that the class gets for these values, as `arguments_of` in the Python client makes them. */
+export function keywords({ library }: Driven, hyper: Values, withRequired = true): string[] {
+  return groupBy(library.settings, ({ argument }) => argument)
+    .filter((parts) => parts.some(({ key, required }) => key in hyper || (required && withRequired)))
+    .map((parts) => {
+      const values = parts.map(({ key, usual, real }) => pythonValue(hyper[key] ?? usual, real));
+      return `${parts[0].argument}=${typeof parts[0].position === "number" ? pythonTuple(values) : values[0]}`;
+    });
+}
+
+export function call(subject: Driven, hyper: Values, ...more: string[]): string {
+  return `run(${[...more, ...keywords(subject, hyper)].join(", ")})`;
+}
+
+interface Dialect {
+  imports: string[];
+  /** Makes the optimizer for the arrays `x`. */
+  begin: Lines;
+  resume: Lines;
+  /** Sets the rate to `factor` times the first. */
+  scale: Lines;
+  /** Takes a step on `gradients`, and leaves the result in `x`. */
+  step: Lines;
+}
+
+const CLOSURE = `def closure():
+    loss = 1.0
+    for p, g, start in zip(params, gradients, x):
+        if g is not None:
+            d = p.detach().double().numpy() - start
+            p.grad = torch.tensor(g + SIGN0.5 * d, dtype=p.dtype)
+            loss += np.sum((g + SIGN0.25 * d) * d)
+    return torch.tensor(loss)`;
+
+const DIALECTS: Record<Framework, (step: string, setup: Setup) => Dialect> = {
+  pytorch(step, { precision = "float32", takes = [], late, schedule }) {
+    const given = takes.includes("groups") ? '[{"params": [p], **own} for p, own in zip(params, groups)]' : "params";
+    const make = [`optimizer = make(${given}, **settings)`];
+    const fresh = `${late ? "None if g is None else " : ""}torch.tensor(g, dtype=p.dtype)`;
+    const reuse = ["if reuse_grad and p.grad is not None:", "    p.grad.copy_(torch.tensor(g))", "    continue"];
+    return {
+      imports: ["import torch"],
+      begin: [
+        "torch.manual_seed(0)",
+        `params = [torch.nn.Parameter(torch.tensor(part, dtype=torch.${precision})) for part in x]`,
+        ...make,
+        schedule && 'rates = [group.get("lr") for group in optimizer.param_groups]',
+      ],
+      resume: [
+        "state, noise = pickle.loads(pickle.dumps(optimizer.state_dict())), torch.get_rng_state()",
+        ...make,
+        "optimizer.load_state_dict(state)",
+        "torch.set_rng_state(noise)",
+      ],
+      scale: ["for group, rate in zip(optimizer.param_groups, rates):", '    group["lr"] = rate and rate * factor'],
+      step: [
+        "for p, g in zip(params, gradients):",
+        ...indented([...(takes.includes("reuse_grad") ? reuse : []), `p.grad = ${fresh}`]),
+        step.includes("closure") && CLOSURE.replaceAll("SIGN", takes.includes("sign") ? "sign * " : ""),
+        step,
+        "x = [p.detach().double().numpy() for p in params]",
+      ],
+    };
+  },
+  keras: () => ({
+    imports: ["import keras"],
+    begin: [
+      'params = [keras.Variable(np.asarray(part), dtype="float32") for part in x]',
+      "optimizer = make(**settings)",
+      "optimizer.build(params)",
+    ],
+    resume: [
+      "optimizer.save_own_variables(state := {})",
+      "optimizer = make(**settings)",
+      "optimizer.build(params)",
+      "optimizer.load_own_variables(state)",
+    ],
+    scale: ['optimizer.learning_rate = settings["learning_rate"] * factor'],
+    step: [
+      'optimizer.apply([optimizer.scale_loss(keras.ops.convert_to_tensor(g, "float32")) for g in gradients], params)',
+      "x = [np.array(p.numpy()) for p in params]",
+    ],
+  }),
+  optax: () => ({
+    imports: ["import jax.numpy as jnp", "import optax"],
+    begin: ["x = [jnp.float32(part) for part in x]", "optimizer = make(**settings)", "state = optimizer.init(x)"],
+    resume: ["optimizer = make(**settings)"],
+    scale: ['optimizer = make(**{**settings, "learning_rate": settings["learning_rate"] * factor})'],
+    step: [
+      "updates, state = optimizer.update([jnp.float32(g) for g in gradients], state, x)",
+      "x = optax.apply_updates(x, updates)",
+    ],
+  }),
+};
+
+const DEFAULTS = { sign: "1", groups: "None", resume_after: "None", reuse_grad: "False" };
+
+function assemble(subject: Driven, imports: Lines, definitions: Lines[], ending: Lines): string {
+  const blocks = [[...imports, ...subject.library.imports], ...definitions, ending];
+  return `${blocks.map((lines) => lines.filter(Boolean).join("\n")).join("\n\n\n")}\n`;
+}
+
+/** `run(**settings)` gives a row for the start and one for each step. `ending` calls it. */
+export function ruleScript(subject: Driven, setup: Setup, ending: Lines): string {
+  const { shapes, steps, takes = [] } = setup;
+  const [{ make, step }] = subject.library.drivers;
+  const isPyTorch = subject.framework === "pytorch";
+  const dialect = DIALECTS[subject.framework as Framework](step, setup);
+  const each = setup.zeroStart ? "np.zeros(shape)" : "rng.uniform(-2, 2, shape) * np.resize([1, 0, 0.01], shape)";
+  const recording = `${takes.includes("sign") ? "sign * " : ""}${GRADIENTS[setup.gradients] ?? "z"}`;
+  const flat = "np.concatenate([np.ravel(part) for part in x])";
+  const loop = [
+    ...(takes.includes("resume_after") ? ["if t == resume_after:", ...indented(dialect.resume)] : []),
+    ...(setup.schedule ? ["factor = min(1, t / 4)  # A warm-up from 0.", ...dialect.scale] : []),
+    `gradients = ${setup.gradientList ?? `[${recording} for z in (rng.uniform(-2, 2, shape) for shape in shapes)]`}`,
+    setup.late && "if t == 0:\n    gradients[0] = None",
+    ...dialect.step,
+    `path.append(${flat})`,
+  ];
+  const maker = isPyTorch
+    ? [
+        "def make(params, **settings):",
+        `    optimizer = ${make}`,
+        '    getattr(optimizer, "train", lambda: None)()',
+        "    return optimizer",
+      ]
+    : ["def make(**settings):", `    return ${make}`];
+  const run = [
+    `def run(${[...takes.map((name) => `${name}=${DEFAULTS[name]}`), "**settings"].join(", ")}):`,
+    ...indented([
+      `rng, shapes = np.random.default_rng(0), [${shapes.map(pythonTuple).join(", ")}]`,
+      `x = ${setup.start ?? `[${each} for shape in shapes]`}`,
+      ...dialect.begin,
+      `path = [${flat}]`,
+      `for t in range(${steps}):`,
+      ...indented(loop),
+      "return np.array(path)",
+    ]),
+  ];
+  const copies = isPyTorch && takes.includes("resume_after");
+  return assemble(subject, [copies && "import pickle", "import numpy as np", ...dialect.imports], [maker, run], ending);
+}
+
+/** `run(**settings)` gives the rate at each step. */
+export function scheduleScript(subject: Driven, scenario: Scenario, resumes: boolean, ending: Lines): string {
+  const [{ make, step }] = subject.library.drivers;
+  const maker = [
+    "def make(**settings):",
+    `    optimizer = torch.optim.SGD([torch.zeros(1)], lr=${scenario.hyper.learningRate}, momentum=0.9)`,
+    `    return optimizer, ${make}`,
+  ];
+  const resume = [
+    "if t - 1 == resume_after:",
+    "    states = pickle.loads(pickle.dumps((optimizer.state_dict(), scheduler.state_dict())))",
+    "    optimizer, scheduler = make(**settings)",
+    "    optimizer.load_state_dict(states[0])",
+    "    scheduler.load_state_dict(states[1])",
+  ];
+  const rate = 'float(optimizer.param_groups[0]["lr"])';
+  const run = [
+    `def run(${resumes ? "resume_after=None, " : ""}**settings):`,
+    ...indented([
+      "optimizer, scheduler = make(**settings)",
+      `rates = [${rate}]`,
+      `for t in range(1, ${scenario.steps}):`,
+      ...indented([...(resumes ? resume : []), "optimizer.step()", step, `rates.append(${rate})`]),
+      "return np.array(rates)",
+    ]),
+  ];
+  return assemble(subject, [resumes && "import pickle", "import numpy as np", "import torch"], [maker, run], ending);
+}
+
+export function scriptOf(subject: Driven, setup: Scenario & Setup, ending: Lines): string {
+  if (!subject.schedule) return ruleScript(subject, setup, ending);
+  return scheduleScript(subject, setup, Boolean(setup.takes?.includes("resume_after")), ending);
+}
+
+/** Float32 rounds each entry by 6e-8 of itself, and a step by a few parts in a million. */
+export function assertSame(actual: string, expected: string): string[] {
+  return [
+    `expected = ${expected}`,
+    `actual = ${actual}`,
+    "np.testing.assert_allclose(actual, expected, rtol=1e-6, atol=1e-5 * np.nanmax(np.abs(expected - expected[0])))",
+  ];
+}

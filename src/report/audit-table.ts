@@ -1,0 +1,93 @@
+// An audit as a table of classes against checks, which the terminal, Markdown and the report each set in their own way.
+import { DRIVEN_CHECK, REFERENCE_CHECK } from "../audit/names.js";
+import type { Finding } from "../contract/finding.js";
+import type { Results } from "../contract/results.js";
+import { formatCount } from "../math/format.js";
+import { groupBy } from "../math/group-by.js";
+import { isFailure } from "../run/conclude.js";
+
+export interface AuditTable {
+  titles: string[];
+  rows: { cells: string[]; failed: boolean }[];
+  /** One sentence with the counts. */
+  totals: string;
+}
+
+export const LEGEND = "✓ holds   ✗ new findings   ! known   ~ waived   · nothing could be judged";
+
+const TITLES = new Map([["numerical-edge", "finite"]]);
+/** These have no column of marks. */
+const IN_WORDS = [DRIVEN_CHECK, "subject"];
+
+export function isAudit({ command }: Pick<Results, "command">): boolean {
+  return command[0] === "audit";
+}
+
+const isFault = ({ verdict }: Finding): boolean => verdict === "refuted" || verdict === "inconclusive";
+
+/** The baseline knows of it, and it is no longer a fault. */
+export const isStale = (finding: Finding): boolean => finding.known === true && !isFault(finding);
+
+function markOf(findings: readonly Finding[]): string {
+  const judged = findings.filter(({ error }) => !error);
+  const counted = (mark: string, test: (finding: Finding) => unknown): string => {
+    const { length } = judged.filter(test);
+    return length === 0 ? "" : length === 1 ? mark : `${mark}${length}`;
+  };
+  const faults = [
+    counted("✗", isFailure),
+    counted("!", (finding) => isFault(finding) && finding.known && !finding.waived),
+    counted("~", (finding) => isFault(finding) && finding.waived),
+  ].join("");
+  if (faults || findings.length === 0) return faults;
+  return judged.some(({ verdict }) => verdict !== "skipped") ? "✓" : "·";
+}
+
+const NOT_DRIVEN = "not driven";
+const CONTRACT_ONLY = "contract only";
+
+function identityOf(own: readonly Finding[]): string {
+  if (own.some(({ error }) => error)) return "could not be run";
+  if (own.some((finding) => finding.check === DRIVEN_CHECK && isFault(finding))) return NOT_DRIVEN;
+  if (own.every(({ change }) => change === "vanished")) return "vanished";
+  const isCompared = own.some(({ check }) => check === REFERENCE_CHECK);
+  return own.find(({ identity }) => identity)?.identity ?? (isCompared ? CONTRACT_ONLY : "");
+}
+
+export function auditTable(findings: readonly Finding[]): AuditTable {
+  const classes = groupBy(findings, ({ subject }) => subject);
+  const checks = [...new Set(findings.map(({ check }) => check))].filter((check) => !IN_WORDS.includes(check));
+  const last = (check: string): number => [REFERENCE_CHECK, "baseline"].indexOf(check);
+  checks.sort((a, b) => last(a) - last(b));
+  const rows = classes.map((own) => {
+    const marks = checks.map((check) => markOf(own.filter((finding) => finding.check === check)));
+    return { cells: [own[0].subject, identityOf(own), ...marks], failed: own.some(isFailure) };
+  });
+  const count = (identity: string): number => rows.filter(({ cells }) => cells[1] === identity).length;
+  const faults = findings.filter((finding) => isFault(finding) && !finding.error);
+  const tally = (words: string, number: number): string[] => (number > 0 ? [`${number} ${words}`] : []);
+  const ofClasses = [
+    ...tally("with the contract only", count(CONTRACT_ONLY)),
+    ...tally(NOT_DRIVEN, count(NOT_DRIVEN)),
+    ...tally("could not be run", count("could not be run")),
+  ];
+  const ofFindings = [
+    formatCount(faults.filter(isFailure).length, "new finding"),
+    ...tally("known", faults.filter(({ known, waived }) => known && !waived).length),
+    ...tally("waived", faults.filter(({ waived }) => waived).length),
+  ];
+  const subjects = `${formatCount(rows.length, "subject")}${ofClasses.length > 0 ? ` (${ofClasses.join(", ")})` : ""}`;
+  return {
+    titles: ["", "is", ...checks.map((check) => TITLES.get(check) ?? check)],
+    rows,
+    totals: `${subjects}: ${ofFindings.join(", ")}.`,
+  };
+}
+
+/** What the baseline has and no longer needs, a sentence each. */
+export function staleEntries(findings: readonly Finding[]): string[] {
+  return findings.filter(isStale).map(({ subject, check, id, waived }) => {
+    const name = [subject, check, ...(id === check ? [] : [id])].join("/");
+    return `${name} is no longer found, so ${waived ? `its waiver ("${waived}")` : "its entry"} is not needed. --update drops it.`;
+  });
+}
