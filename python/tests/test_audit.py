@@ -124,7 +124,8 @@ def test_a_class_that_cannot_be_run_is_named_and_is_no_pass(findings):
 def test_each_script_shows_its_fault_without_ratecheck(findings, library):
     scripts = [one["script"] for one in findings if one["verdict"] == "refuted"]
     assert not any("ratecheck" in script for script in scripts)
-    runner = "import json, sys\nfor text in json.load(sys.stdin):\n try: exec(text, {})\n except AssertionError: print('shown')"
+    runner = "import json, sys\nfor text in json.load(sys.stdin):\n"
+    runner += " try: exec(text, {})\n except AssertionError: print('shown')"
     ended = subprocess.run(
         [sys.executable, "-c", runner], input=json.dumps(scripts), cwd=library.parent, capture_output=True, text=True
     )

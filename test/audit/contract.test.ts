@@ -20,7 +20,11 @@ test.each([1, 2, 3])("a right optimizer and a right schedule meet every clause, 
 
 test.each([
   [momentumWith("ascends-on-matrices"), "descent/descends", "shape 6×4 it goes uphill"],
-  [momentumWith("only-decays"), "descent/descends", "uphill"],
+  [
+    { ...momentumWith("only-decays"), hyper: { learningRate: 0.01, momentum: 0.9, weightDecay: 0.1 } },
+    "descent/descends",
+    "uphill",
+  ],
   [{ name: "idle", create: () => ({ step() {} }) }, "descent/descends", "does not move"],
   [momentumWith("fixed-momentum"), "setting/momentum", "gives just the run"],
   [momentumWith("foreach-differs"), "setting/foreach", "foreach = true changes the run"],

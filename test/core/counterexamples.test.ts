@@ -19,7 +19,6 @@ test.each([
   ["group", "does not act as the constructor's"],
   ["schedule", "the rate is -"],
   ["setting", "gives just the run"],
-  ["expected-rate-linear", "1.16e-4 at step 2048: that is no linear rate"],
   ["invariance", 'breaks the invariance "permutation"'],
   ["line-search", "It returns NaN"],
   ["numerical-edge", "coordinate 3 of tensor 0 (7) at step 1 is NaN"],

@@ -31,15 +31,17 @@ describe("the baseline file", () => {
     await expect(expect([lion]).toPassGate({ baseline })).rejects.toThrow("Vanished");
   });
 
-  test("a subject that throws exits 2, keeps its record, and blocks the update of the others", async () => {
+  test("a subject that throws exits 2 and keeps its record, while the others are updated", async () => {
     const baseline = project().path("b.json");
     await gate([sam, scheduleFree], { ...quick, baseline, update: true });
-    const text = readFileSync(baseline, "utf8");
+    const records = () => JSON.parse(readFileSync(baseline, "utf8")).subjects;
+    const before = records();
     const broken = altered(sam, () => {
       throw new Error("no kernel");
     });
     const results = await gate([broken, scaledRate(scheduleFree, 2)], { ...quick, baseline, update: true });
-    expect([exitStatus(results), readFileSync(baseline, "utf8")]).toEqual([2, text]);
+    expect([exitStatus(results), records()[0]]).toEqual([2, before[0]]);
+    expect(records()[1]).not.toEqual(before[1]);
   });
 
   test("an interrupted run neither passes nor updates", async () => {
