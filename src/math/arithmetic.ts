@@ -17,60 +17,64 @@ export const UNARY = new Map<string, (a: number) => number>([
   ["unaryPlus", (a) => a],
 ]);
 
-/** In the order of the cases of `execute`. */
-export const BINARY = ["add", "subtract", "multiply", "divide", "pow", "min", "max"];
+const BINARY_SOURCES = new Map<string, (a: string, b: string) => string>([
+  ["add", (a, b) => `${a} + ${b}`],
+  ["subtract", (a, b) => `${a} - ${b}`],
+  ["multiply", (a, b) => `${a} * ${b}`],
+  ["divide", (a, b) => `${a} / ${b}`],
+  ["pow", (a, b) => `${b} === 2 ? ${a} * ${a} : ${a} ** ${b}`],
+  ["min", (a, b) => `Math.min(${a}, ${b})`],
+  ["max", (a, b) => `Math.max(${a}, ${b})`],
+]);
+
+export const BINARY = [...BINARY_SOURCES.keys()];
 
 export const FUNCTIONS = [...MATH_FUNCTIONS, "ln", "theta", "min", "max", "pow"];
 
-/** registers[to] ← registers[left] ∘ registers[right]. */
-interface Instruction {
-  binary: number;
-  unary?: (a: number) => number;
-  left: number;
-  right: number;
-  to: number;
-}
+/** Makes a term's function from its numbers and its functions of one number. Terms of the same form share one. */
+type Factory = (inputs: readonly unknown[]) => Compiled;
 
-function execute({ binary, unary, left, right, to }: Instruction, registers: number[]): void {
-  const a = registers[left];
-  const b = registers[right];
-  if (unary) registers[to] = unary(a);
-  else if (binary === 0) registers[to] = a + b;
-  else if (binary === 1) registers[to] = a - b;
-  else if (binary === 2) registers[to] = a * b;
-  else if (binary === 3) registers[to] = a / b;
-  else if (binary === 4) registers[to] = b === 2 ? a * a : a ** b;
-  else registers[to] = binary === 5 ? Math.min(a, b) : Math.max(a, b);
-}
+const factories = new Map<string, Factory>();
 
 /**
- * A bound is evaluated at every step, so a term becomes a flat list of instructions, in which all that does not depend
- * on the variables has been worked out already.
+ * A bound is evaluated at every step, so a term becomes JavaScript, in which all that does not depend on the variables
+ * is worked out once. The source is put together from the strings in this file and from indices. No name or number of
+ * the formula reaches it.
  */
 export function compileTerm(
   term: Term,
   variables: readonly string[],
   constantOf: (symbol: string) => number,
 ): Compiled {
-  const registers = variables.map(() => Number.NaN);
-  const varying = new Set(variables.keys());
-  const program: Instruction[] = [];
-  const emit = (part: Term): number => {
-    if (typeof part === "string" && variables.includes(part)) return variables.indexOf(part);
-    if (typeof part !== "object") return registers.push(typeof part === "number" ? part : constantOf(part)) - 1;
-    const [left, right = left] = part.operands.map(emit);
-    const to = registers.push(Number.NaN) - 1;
-    const instruction = { binary: BINARY.indexOf(part.name), unary: UNARY.get(part.name), left, right, to };
-    if (varying.has(left) || varying.has(right)) {
-      varying.add(to);
-      program.push(instruction);
-    } else execute(instruction, registers);
-    return to;
+  const inputs: unknown[] = [];
+  const varying = new Set<string>();
+  let once = "";
+  let always = "";
+  let count = 0;
+  const define = (source: string, varies: boolean): string => {
+    const register = `r${count++}`;
+    if (varies) {
+      varying.add(register);
+      always += `const ${register} = ${source};`;
+    } else once += `const ${register} = ${source};`;
+    return register;
+  };
+  const input = (value: unknown): string => define(`inputs[${inputs.push(value) - 1}]`, false);
+  const emit = (part: Term): string => {
+    if (typeof part === "number") return input(part);
+    if (typeof part === "string") {
+      return variables.includes(part) ? define(`values[${variables.indexOf(part)}]`, true) : input(constantOf(part));
+    }
+    const [a, b = a] = part.operands.map(emit);
+    const source = BINARY_SOURCES.get(part.name)?.(a, b) ?? `${input(UNARY.get(part.name))}(${a})`;
+    return define(source, varying.has(a) || varying.has(b));
   };
   const result = emit(term);
-  return (values) => {
-    for (let i = 0; i < variables.length; i++) registers[i] = values[i];
-    for (let k = 0; k < program.length; k++) execute(program[k], registers);
-    return registers[result];
-  };
+  const body = `${once} return (values) => { ${always} return ${result}; };`;
+  let factory = factories.get(body);
+  if (!factory) {
+    factory = new Function("inputs", body) as Factory;
+    factories.set(body, factory);
+  }
+  return factory(inputs);
 }

@@ -48,6 +48,11 @@ describe("formulas", () => {
     expect(() => parseFormula(text).evaluate(scope)).toThrow(InputError);
   });
 
+  test("formulas of one form keep their own numbers and functions", () => {
+    const compiled = ["2 sqrt(t) + L", "5 abs(t) + R"].map((text) => parseFormula(text).compile(scope, ["t"]));
+    expect(compiled.map((at) => at([9]))).toEqual([9, 47]);
+  });
+
   test("refuses a divisor whose end is unclear", () => {
     expect(() => parseFormula("L / 2 R^2")).toThrow(/unclear where the divisor ends/);
   });
