@@ -22,9 +22,17 @@ export function addScaled(y: Vector, a: number, x: ArrayLike<number>): Vector {
   return y;
 }
 
+/**
+ * The length to which an unrolled loop may run. Having read each length here, V8 does not check each vector's type again
+ * at every turn. The mask, which changes no length of under 2 GB, shows it that no index overflows.
+ */
+export function commonLength(a: Vector, b: Vector, c: Vector, d = c): number {
+  return Math.min(a.length, b.length, c.length, d.length) & 0xfffffff;
+}
+
 /** out ← a − b. A rotated problem does this twice a step, so the loop is unrolled. */
 export function subtract(a: Vector, b: Vector, out: Vector): Vector {
-  const n = out.length;
+  const n = commonLength(a, b, out);
   let i = 0;
   for (; i < n - 3; i += 4) {
     const d0 = a[i] - b[i];

@@ -1,4 +1,4 @@
-import { subtract, type Vector } from "../math/vector.js";
+import { commonLength, subtract, type Vector } from "../math/vector.js";
 import type { Term } from "./families/term.js";
 import type { Rotation } from "./rotation.js";
 
@@ -6,7 +6,7 @@ import type { Rotation } from "./rotation.js";
 
 /** Σ λ_i (x_i − c_i)²/2. */
 function quadraticValue(lambda: Vector, x: Vector, c: Vector): number {
-  const n = lambda.length;
+  const n = commonLength(lambda, x, c);
   let sum = 0;
   let i = 0;
   for (; i < n - 3; i += 4) {
@@ -21,7 +21,7 @@ function quadraticValue(lambda: Vector, x: Vector, c: Vector): number {
 }
 
 function quadraticGradient(lambda: Vector, x: Vector, c: Vector, out: Vector): void {
-  const n = lambda.length;
+  const n = commonLength(lambda, x, c, out);
   let i = 0;
   for (; i < n - 3; i += 4) {
     const g0 = lambda[i] * (x[i] - c[i]);
