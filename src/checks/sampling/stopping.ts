@@ -18,6 +18,13 @@ function residualAt(problem: Problem, x: Vector, L: number): Vector {
   return back ? scale(addScaled(x.slice(), -1, back), L) : g;
 }
 
+/** The last index at which two vectors differ, or 0 if there is none. */
+function lastDifference(a: Vector, b: Vector): number {
+  let i = a.length - 1;
+  while (i > 0 && a[i] === b[i]) i--;
+  return i;
+}
+
 /**
  * Takes each iterate in turn, and counts those in a row at which a method seems to have met a stopping test of its own: it
  * stands exactly still, at a gradient within the usual tolerances. At a larger gradient it has stalled, and is judged for it.
@@ -26,11 +33,14 @@ export function watchForStop(problem: Problem, precision: Precision): (x: Vector
   const { L } = problem.constants;
   if (L === undefined || "oracle" in problem) return () => 0;
   const previous = problem.x0.slice();
+  let moving = 0;
   let repeats = 0;
   let isMet = false;
   return (x) => {
-    if (x[0] !== previous[0] || squaredDistance(previous, x) !== 0) {
-      for (let i = 0; i < x.length; i++) previous[i] = x[i];
+    // The coordinate that moved last time has usually moved again, which saves a look at the others.
+    if (x[moving] === previous[moving]) moving = lastDifference(x, previous);
+    if (x[moving] !== previous[moving]) {
+      previous.set(x);
       repeats = 0;
     } else if (++repeats === 1) {
       const size = residualAt(problem, x, L).reduce((most, gi) => Math.max(most, Math.abs(gi)), 0);
