@@ -81,6 +81,9 @@ export interface Standard extends Pick<Rounding, "precision" | "constants"> {
 /** A factorisation magnifies rounding by a Gram matrix's condition number, which is up to about this on noisy gradients. In float32 so much would hide real faults, and disturbed runs are left to show it. */
 const GRAM_CONDITION = 1e4;
 
+/** Books write a method with sums such as (1 + δ)x − δx′, where δ may be √κ or the number of steps. */
+const EXTRAPOLATION = 1e4;
+
 export function roundingFor(
   { code }: Variant,
   plan: RecordedPlan,
@@ -88,7 +91,9 @@ export function roundingFor(
 ): Rounding {
   const isFactored = factorizes(definitionOf(code));
   const least = isFactored && precision === "float64" ? GRAM_CONDITION : opaque || isFactored ? UNSEEN_CONDITION : 0;
-  return { precision, constants, condition: Math.max(conditionOf(plan), least), memory: memoryOf(plan, precision) };
+  const condition = Math.max(conditionOf(plan), least);
+  const extrapolation = plan.problem && precision === "float64" ? EXTRAPOLATION : 1;
+  return { precision, constants, condition, extrapolation, memory: memoryOf(plan, precision) };
 }
 
 /** A `solve` subject may stop when it likes, but not so soon that there is nothing to compare. */

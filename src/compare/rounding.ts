@@ -38,6 +38,8 @@ export interface Rounding {
   memory?: number;
   /** The size of the numbers that every coordinate is mixed with, as by a shift or a rotation. */
   level?: number;
+  /** How far a weighted sum of iterates magnifies the rounding of x. */
+  extrapolation?: number;
   /** How many pairs of disturbed runs may excuse a difference, if not the usual number. */
   pairs?: number;
 }
@@ -110,7 +112,7 @@ export function firstDifference(
     const growth = Math.sqrt(half ? Math.min(t + 1, HALF_PRECISION_STEPS) : t + 1);
     const remembered = half ? Math.min(t, rounding.memory ?? 0) : 0;
     const perStep = (STEP_ROUNDINGS * growth + remembered) * unit + magnifiedError(rounding);
-    const perPoint = POINT_ROUNDINGS * unit * growth;
+    const perPoint = POINT_ROUNDINGS * unit * growth * (rounding.extrapolation ?? 1);
     const row = expected.rows[t];
     const [own, ownBefore, before] = [actual.rows[t], originOf(actual, t, length), originOf(expected, t, length)];
     const others = disturbed.filter(({ rows }) => t < rows.length);

@@ -38,7 +38,21 @@ function* stronglyConvex({ L, mu = 0 }) {
   }
 }
 
+/** As its paper prints it, where large weights cancel. */
+function* tripleMomentum(x0, f, { L, mu }) {
+  const rho = 1 - Math.sqrt(mu / L);
+  const beta = rho ** 2 / (2 - rho);
+  let [z, previous] = [x0, x0];
+  const ahead = (weight) => z.map((v, i) => (1 + weight) * v - weight * previous[i]);
+  for (;;) {
+    const g = f.gradient(ahead(beta / (1 + rho)));
+    [z, previous] = [ahead(beta).map((v, i) => v - ((1 + rho) / L) * g[i]), z];
+    yield ahead(rho ** 2 / (1 - rho ** 2));
+  }
+}
+
 test.each([
+  ["triple momentum as printed", "trajectory", { like: "triple-momentum", method: tripleMomentum }],
   ["L-BFGS with a memory of 20", "solver/steps", lbfgs({ memory: 20 })],
   ["L-BFGS with 1e-8 added to s·y", "solver/steps", lbfgs({ memory: 3, guard: 1e-8 })],
   ["Powell's damping after a step longer than 1", "solver/steps", bfgs({ curvature: "damp" })],
