@@ -2,7 +2,8 @@
 
 from .adapters.keras import keras
 from .adapters.optax import optax
-from .adapters.pytorch import pytorch, pytorch_schedule
+from .adapters.pytorch import pytorch
+from .adapters.pytorch_schedule import pytorch_schedule
 from .adapters.scipy import scipy
 from .auditing import audit, audit_tests
 from .subject import InputError, Subject

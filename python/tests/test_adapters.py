@@ -59,14 +59,16 @@ def test_an_exception_under_a_default_option_says_how_to_turn_it_off():
         return ratecheck.pytorch(lambda p, h: Descent(p, {"lr": h.learningRate}), name="mine", like="sgd", **fields)
 
     hint = r'(?s)exercises missingGradients by default.*supports=\["schedule", "groups"\].*TypeError'
-    with pytest.raises(ratecheck.InputError, match=hint):
+    with pytest.raises(ratecheck.Refuted, match=hint):
         ratecheck.check(subject(), **QUICK)
     ratecheck.check(subject(supports=["schedule", "groups"]), **QUICK)
 
 
 @pytest.mark.parametrize("precision", ["float32", "bfloat16"])
 def test_a_fused_optimizer_follows_its_plain_loop(precision):
-    plain = ratecheck.pytorch(adam, name="plain", like="adam", precision=precision)
+    # In bfloat16 a slower decay rounds to none.
+    hyper = {"beta2": {"min": 0.91, "max": 0.99}} if precision == "bfloat16" else {}
+    plain = ratecheck.pytorch(adam, name="plain", like="adam", precision=precision, hyper=hyper)
     fused = ratecheck.pytorch(lambda p, h: adam(p, h, fused=True), name="fused", like=plain, precision=precision)
     ratecheck.check(fused, **QUICK)
 

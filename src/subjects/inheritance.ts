@@ -53,6 +53,7 @@ export function excuseOf(subject: ResolvedSubject, { id }: ResolvedClaim): strin
  * owe the bound for the step 2/(μ + L). It does owe the theorems about the textbook tuning of its algorithm.
  */
 export function excuseFrom(subject: ResolvedSubject, theorem: Theorem): string | undefined {
+  if (subject.precision === "float16") return "Its problems reach far outside the range of float16.";
   if (needsFiniteSum(subject, theorem)) return "This code draws batches or terms, which the theorem's class lacks.";
   const variant = variantKey(subject, theorem);
   if (variant) return `It pins hyper.${variant}, which makes it another method than the one that this is about.`;

@@ -46,7 +46,8 @@ export type Identified =
 const LONG_HORIZON = 128;
 
 /** Completes the sentence "It …". */
-export const TOO_COARSE = "computes in 16 bits, whose rounding is too coarse to tell one method from another";
+export const TOO_COARSE =
+  "computes in bfloat16 or float16, whose rounding is too coarse to tell one method from another";
 
 function follows(code: Code, question: Question, model: Probed, trials: readonly Trial[]): boolean {
   try {

@@ -7,7 +7,6 @@ import numpy as np
 
 from ..subject import Hinted, Subject, Values
 from .generators import Generators
-from .pytorch_schedule import pytorch_schedule as pytorch_schedule
 from .tensors import dtype_of, split
 
 _SUPPORTS = ("schedule", "groups", "missingGradients")
