@@ -171,8 +171,10 @@ export class Search {
   private farFromOrigin(): void {
     const sizes = { ...ENVELOPE_SIZES, shift: FAR_IN_FLOAT32.shift };
     const sweep = new HorizonSweep(this.claim.class, sizes, {}, this.score, this.budget / 400);
+    let worst: Scored[] = [];
     for (let steps = 1; steps <= Math.min(this.horizon, FAR_IN_FLOAT32.steps) && !this.broken; steps *= 2)
-      for (const { trial } of sweep.next(steps)) this.confirm(trial);
+      worst = sweep.next(steps);
+    for (const { trial } of worst) this.confirm(trial);
   }
 
   /** Where the envelope's ratio is heading, if it is still rising as a steady power of t. */

@@ -45,7 +45,11 @@ export class Experiment {
   constructor(subject: SampledSubject, claim: ResolvedClaim, trial: AnyTrial, seed: number) {
     this.problem = "oracle" in trial.problem ? trial.problem : buildRandomProblem(trial.problem);
     this.run = measuredRun(subject, claim, this.problem, trial);
-    this.confirm = (until) => subject.surrogate?.confirm(this.problem, trial, until);
+    let confirmed = -1;
+    this.confirm = (until = trial.steps) => {
+      if (until > confirmed) subject.surrogate?.confirm(this.problem, trial, until);
+      confirmed = Math.max(confirmed, until);
+    };
     this.repetitions = new Repetitions(subject, claim, this.problem, this.run, seed);
   }
 

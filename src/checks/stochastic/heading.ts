@@ -49,6 +49,7 @@ export function followTrend(
     const boundSlope = Math.log(boundAt(last.t) / boundAt(first.t)) / Math.log(last.t / first.t);
     if (!(slope - boundSlope > DOUBT / 2)) return undefined;
     if (!isGlance && (early - late > TRANSIENT.bend || late > TRANSIENT.slope)) return undefined;
+    if (!isGlance) last.experiment.confirm();
     const crossing = crossingOf(last, isGlance ? slope - DOUBT / 2 : Math.min(slope, late) - DOUBT, boundAt);
     return crossing === undefined ? undefined : { slope, crossing };
   };

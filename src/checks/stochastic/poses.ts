@@ -7,7 +7,6 @@ import type { Sizes } from "../sampling/horizon-sweep.js";
 import { metricOf } from "../sampling/measure.js";
 import { AWKWARD_POSES, MAX_SHIFT } from "../sampling/ranges.js";
 import type { RateResult } from "../sampling/rate-check.js";
-import { realCode } from "../sampling/surrogate.js";
 import { type ExpectedRateInput, Experiment, hardSizes, withNoise } from "./experiment.js";
 import { fitExpectedExponent, type Strictness } from "./exponent.js";
 
@@ -34,9 +33,10 @@ function plainRun(
   const terms = [{ family, strength: 1, spread: 4, width: 1 }];
   const problem = plainSpec(claim.class, family, { ...sizes, terms });
   const trial = withNoise(claim.class, { problem, positions, steps }, noise, 3);
-  const experiment = new Experiment(realCode(subject), claim, trial, seed);
-  const first = metricOf(experiment.problem, claim.metric)(experiment.problem.x0);
-  return { growth: experiment.finish() / first, problem: experiment.problem };
+  const experiment = new Experiment(subject, claim, trial, seed);
+  const growth = experiment.finish() / metricOf(experiment.problem, claim.metric)(experiment.problem.x0);
+  if (!(growth < RUNAWAY.growth)) experiment.confirm();
+  return { growth, problem: experiment.problem };
 }
 
 /** A step that lacks L, or a cap for little noise, diverges at some size. */
