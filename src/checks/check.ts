@@ -12,6 +12,8 @@ export interface Effort {
   dimension?: number;
   /** This is a further batch of a long campaign: only the random inputs are wanted, and no search or plots. */
   furtherBatch?: boolean;
+  /** This is a gate, which asks only whether anything is wrong. */
+  gating?: boolean;
 }
 
 /** The unit of work that a worker or a shard takes. It gives one finding. */

@@ -123,6 +123,7 @@ export class Workload {
         steps,
         dimension,
         furtherBatch: batch > 0,
+        gating: this.campaign.gating !== undefined,
       });
       const equations = "subject" in entry ? listingOf(entry.subject) : undefined;
       return { subject, check, id, ...outcome, ...(equations && { equations }) };

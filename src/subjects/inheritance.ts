@@ -65,6 +65,7 @@ export function excuseFrom(subject: ResolvedSubject, theorem: Theorem): string |
   const followed = theoremsOf(subject.algorithm).filter((other) => !other.lowerBound && followsBuiltIn(subject, other));
   const tunedForOtherClass = followed.length > 0 && followed.every((other) => other.class !== theorem.class);
   if (unusual.length === 0 && !tunedForOtherClass) return undefined;
+  if (probePath(subject, runFor(subject, theorem)).length === 0) return `This code does not run on ${theorem.class}.`;
   if (unusual.length === 0) return `This code is tuned for ${followed[0].class}, and not for ${theorem.class}.`;
   return `The theorem sets ${unusual.map((key) => `hyper.${key}`).join(" and ")}, which this code does not follow.`;
 }

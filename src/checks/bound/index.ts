@@ -31,7 +31,7 @@ import { describeSettings } from "../sampling/describe.js";
 import { plotSteps } from "../sampling/plots.js";
 import { drawPositions, ENVELOPE_SIZES } from "../sampling/ranges.js";
 import { shrink } from "../sampling/shrink.js";
-import { realCode, searchWithSurrogate } from "../sampling/surrogate.js";
+import { followedBuiltIn, realCode, searchWithSurrogate } from "../sampling/surrogate.js";
 import { type ClaimTrial, type SampledSubject, trialSchema } from "../sampling/trial.js";
 import { describeHeading, doubtAbout, requireLongRuns, whyNoEvidence } from "./doubts.js";
 import { outcomeOfCounterexample, outcomeOfTrial } from "./explain.js";
@@ -122,6 +122,8 @@ async function checkBound(subject: ResolvedSubject, claim: BoundClaim, effort: E
   const plots = telling ? [plotEnvelope(claim, envelope)] : [];
   const held: Outcome = { ...shared, ratio, tried, verdict: "holds", details: sampled, plots };
   if (effort.furtherBatch) return held;
+  // A proof of the built-in's own theorem could only turn `holds` into `certified`, which a gate treats alike.
+  if (effort.gating && followedBuiltIn(search.subject, claim)) return held;
   const outcome = withCertification(
     held,
     doubted(certifyBound(subject, claim, effort.steps), doubtAbout(subject, search)),

@@ -10,7 +10,7 @@ import type { Code } from "../../worst-case/run.js";
 import type { Attained } from "../../worst-case/search.js";
 import { describeWitness } from "../../worst-case/witness.js";
 import type { RateInput } from "../sampling/rate-check.js";
-import { realCode } from "../sampling/surrogate.js";
+import { followedBuiltIn, realCode } from "../sampling/surrogate.js";
 
 /** What the code itself reaches on a function from the search for a worst case. */
 export interface Witnessed {
@@ -31,7 +31,13 @@ export class Witnesses {
   /** None for a solver, whose steps are not its iterates, and none where the rate depends on κ. */
   static of({ subject, claim, positions }: RateInput): Witnesses | undefined {
     if (subject.solve || !isWorstCaseClass(claim.class) || isStronglyConvex(claim.class)) return undefined;
-    const code = { subject: realCode(subject), hyper: claim.hyper, position: 0.5, positions, seed: 1 };
+    const code = {
+      subject: followedBuiltIn(subject, claim) ?? realCode(subject),
+      hyper: claim.hyper,
+      position: 0.5,
+      positions,
+      seed: 1,
+    };
     return new Witnesses(code, claim as ProvableClaim);
   }
 

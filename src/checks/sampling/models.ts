@@ -9,6 +9,7 @@ import type { ClaimTrial, Conditions } from "./trial.js";
 export interface Model {
   /** Follows "The search ran on". */
   name: string;
+  builtIn?: ResolvedSubject;
   /** Nothing, where the code itself is to make the run. */
   codeFor(problem: Problem, positions: ClaimTrial["positions"], conditions: Conditions): Subject | undefined;
 }
@@ -50,7 +51,7 @@ function fixedStepModel(subject: ResolvedSubject, keyOf: (conditions: Conditions
 export function modelsOf(subject: ResolvedSubject): Model[] {
   const builtIn = builtInOf(subject);
   return [
-    ...(builtIn ? [{ name: `the built-in ${builtIn.name}`, codeFor: () => builtIn }] : []),
+    ...(builtIn ? [{ name: `the built-in ${builtIn.name}`, builtIn, codeFor: () => builtIn }] : []),
     fixedStepModel(subject, pureNumbers, true),
     fixedStepModel(subject, (conditions) => [pureNumbers(conditions), conditions.steps]),
     fixedStepModel(subject, ({ known }) => known),

@@ -5,7 +5,7 @@ import { InputError } from "../../math/input-error.js";
 import type { Problem } from "../../problems/problem.js";
 import { precisionOf } from "../../subjects/precision.js";
 import type { ResolvedClaim, ResolvedSubject } from "../../subjects/resolved.js";
-import { isBuiltIn } from "../../subjects/settings.js";
+import { isBuiltIn, isInherited } from "../../subjects/settings.js";
 import { agrees } from "./agreement.js";
 import { type Model, modelsOf } from "./models.js";
 import type { ClaimTrial, MeasuredRun, SampledSubject, Surrogate } from "./trial.js";
@@ -33,6 +33,7 @@ function kindOf(problem: Problem, { positions }: Omit<ClaimTrial, "problem">, ru
 
 class CheckedModel implements Surrogate {
   readonly real: ResolvedSubject;
+  readonly builtIn?: ResolvedSubject;
   private readonly claim: ResolvedClaim;
   private readonly model: Model;
   private readonly kinds = new Set<string>();
@@ -42,6 +43,7 @@ class CheckedModel implements Surrogate {
 
   constructor(real: ResolvedSubject, claim: ResolvedClaim, model: Model) {
     this.real = real;
+    this.builtIn = model.builtIn;
     this.claim = claim;
     this.model = model;
   }
@@ -82,6 +84,11 @@ export function isSlow(subject: ResolvedSubject): boolean {
 /** The code under test, whatever is being run in its place. */
 export function realCode(subject: SampledSubject): ResolvedSubject {
   return subject.surrogate?.real ?? subject;
+}
+
+/** The built-in of which a claim is a theorem, if slow code has so far been seen to follow it. */
+export function followedBuiltIn(subject: SampledSubject, claim: ResolvedClaim): ResolvedSubject | undefined {
+  return isInherited(subject, claim) ? subject.surrogate?.builtIn : undefined;
 }
 
 /**

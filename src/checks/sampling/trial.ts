@@ -45,6 +45,8 @@ export type Conditions = Omit<Run, "x0" | "oracle">;
 /** Makes a search's runs in place of slow code. Each method throws if the code departs from it. */
 export interface Surrogate {
   real: ResolvedSubject;
+  /** The built-in that makes the runs, if one does. */
+  builtIn?: ResolvedSubject;
   codeFor(problem: Problem, trial: Omit<ClaimTrial, "problem">, run: MeasuredRun): Subject;
   /** Repeats a trial on the code itself, up to step `until`, if this very object was run on the surrogate. */
   confirm(problem: Problem, trial: Omit<ClaimTrial, "problem">, until?: number): void;
