@@ -9,7 +9,8 @@ export type Point = ArrayLike<number>;
 /** The problem as a method sees it. What these return is the caller's to keep. */
 export interface Oracle {
   value(x: Point): number;
-  gradient(x: Point): Vector;
+  /** Only a built-in method has a `buffer` to offer. Any other second argument is ignored. */
+  gradient(x: Point, buffer?: unknown): Vector;
   /** Seeded, in [0, 1). */
   random(): number;
   /** As rows. */

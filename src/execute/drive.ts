@@ -68,6 +68,10 @@ class Driver {
   private halted?: RunEnd["ending"];
   private readonly subject: Subject;
   private readonly run: Run;
+  // Runs come in many layouts, and V8 discards its code at each new one, so what every step reads is copied here.
+  private readonly steps: number;
+  private readonly maxCalls: number;
+  private readonly countsIterations: boolean;
   private readonly observe: Observer;
   private readonly scratch: Vector;
   private readonly lastQuery: Vector;
@@ -76,6 +80,9 @@ class Driver {
   constructor(subject: Subject, run: Run, observe: Observer) {
     this.subject = subject;
     this.run = run;
+    this.steps = run.steps;
+    this.maxCalls = run.maxCalls ?? -1;
+    this.countsIterations = run.count === "iterations";
     this.observe = observe;
     this.scratch = freshVector(run.x0.length);
     this.lastQuery = freshVector(run.x0.length);
@@ -145,11 +152,11 @@ class Driver {
     heartbeat();
     this.idleIterates = calls > 0 ? 0 : this.idleIterates + 1;
     // One yield may share its gradient with the last; after that, standing still costs steps too.
-    const cost = this.run.count === "iterations" ? 1 : calls || Number(this.idleIterates > 1);
-    if (this.t + cost > this.run.steps) return { ending: "horizon", steps: this.t };
+    const cost = this.countsIterations ? 1 : calls || Number(this.idleIterates > 1);
+    if (this.t + cost > this.steps) return { ending: "horizon", steps: this.t };
     this.t += cost;
     if (this.observe(x, this.t, false)) return { ending: "stopped", steps: this.t };
-    return this.t === this.run.steps ? { ending: "horizon", steps: this.t } : undefined;
+    return this.t === this.steps ? { ending: "horizon", steps: this.t } : undefined;
   }
 
   private cutOff(): never {
@@ -161,8 +168,8 @@ class Driver {
     this.callsThisStep = 0;
     heartbeat();
     this.lastQuery.set(x);
-    if (this.gradientCalls > this.run.steps + (this.run.overtime ?? 0)) this.halted = "cut-off";
-    else if (this.gradientCalls <= this.run.steps) {
+    if (this.gradientCalls > this.steps + (this.run.overtime ?? 0)) this.halted = "cut-off";
+    else if (this.gradientCalls <= this.steps) {
       this.t = this.gradientCalls;
       if (this.observe(x, this.t, true)) this.halted = "stopped";
     }
@@ -190,13 +197,13 @@ class Driver {
     const solving = this.subject.solve !== undefined;
     const f: Oracle = {
       value: (x) => oracle.value(this.argument(x)),
-      gradient: (x) => {
+      gradient: (x, buffer) => {
         const point = this.argument(x);
         if (solving) this.trial(point);
-        else if (this.gradientCalls === this.run.maxCalls) this.cutOff();
+        else if (this.gradientCalls === this.maxCalls) this.cutOff();
         else if (this.gradientCalls > this.gradientCallsSeen) this.lastQuery.set(point);
         this.gradientCalls++;
-        return oracle.gradient(point);
+        return oracle.gradient(point, buffer);
       },
       random: () => oracle.random(),
     };

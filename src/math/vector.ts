@@ -77,6 +77,18 @@ export function freshVector(length: number): Vector {
   return new Float64Array(slab, 8 * (slabUsed - length), length);
 }
 
+/**
+ * Offered to an oracle by a method that keeps no gradient, so that a step need not make a vector. The oracle may write
+ * over it and return it. It is a class so that nothing which users' code passes can be taken for one.
+ */
+export class GradientBuffer {
+  readonly vector: Vector;
+
+  constructor(length: number) {
+    this.vector = freshVector(length);
+  }
+}
+
 export function copyOf(x: ArrayLike<number>): Vector {
   const copy = freshVector(x.length);
   copy.set(x);

@@ -1,7 +1,7 @@
 import type { ClassName, Known } from "../contract/classes.js";
 import type { Oracle } from "../contract/subject.js";
 import { createRandom, type Random } from "../math/random.js";
-import { freshVector, type Vector } from "../math/vector.js";
+import { freshVector, GradientBuffer, type Vector } from "../math/vector.js";
 
 /** A function that can be minimised. Nothing here keeps or changes `x`. */
 export interface Objective {
@@ -35,8 +35,8 @@ export function oracleOf(objective: Objective, seed: number): Oracle {
   let random: Random | undefined;
   const oracle: Oracle = {
     value: (x) => objective.value(x as Vector),
-    gradient(x) {
-      const g = freshVector(x.length);
+    gradient(x, buffer) {
+      const g = buffer instanceof GradientBuffer ? buffer.vector : freshVector(x.length);
       objective.gradient(x as Vector, g);
       return g;
     },

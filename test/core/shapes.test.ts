@@ -25,6 +25,22 @@ describe("shapes", () => {
     await expect(rule(-1)).not.toMeetBound(TIGHT);
   });
 
+  test("a gradient is the method's to keep, whatever else it passes to the oracle", async () => {
+    const keeping = {
+      name: "keeping",
+      *method(x, f, { L }) {
+        for (;;) {
+          const [g] = [x, x.map((xi) => xi + 1)].map(f.gradient);
+          const before = x.slice();
+          f.gradient(g, before);
+          x = before.map((xi, i) => xi - g[i] / L);
+          yield x;
+        }
+      },
+    };
+    await expect(keeping).toMeetBound({ ...TIGHT, count: "iterations" }, { runs: 5, steps: 20 });
+  });
+
   test("solve, also when it stops at a tolerance of its own", async () => {
     await expect(solver(1, 1e-6)).toMeetBound({ ...TIGHT, rate: -1, tight: true });
     await expect(solver(0.9)).not.toMeetBound(TIGHT);

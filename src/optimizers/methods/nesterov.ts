@@ -3,7 +3,7 @@ import type { Hyper } from "../../contract/hyper.js";
 import type { Oracle, Subject } from "../../contract/subject.js";
 import { InputError } from "../../math/input-error.js";
 import { theta } from "../../math/theta.js";
-import { addScaled, type Vector } from "../../math/vector.js";
+import { addScaled, GradientBuffer, type Vector } from "../../math/vector.js";
 import { proximalStep, stepSize } from "./method.js";
 
 /**
@@ -28,8 +28,9 @@ function* accelerate(name: string, x: Vector, f: Oracle, known: Known, hyper: Hy
   const step = stepSize(name, known, hyper);
   const momentum = momentumAt(name, known, hyper);
   const y = x.slice();
+  const buffer = new GradientBuffer(x.length);
   for (let t = 0; ; t++) {
-    const g = f.gradient(y);
+    const g = f.gradient(y, buffer);
     if (f.prox ?? f.project) {
       y.set(proximalStep(f, addScaled(y, -step, g), step));
       advance(x, y, g, 0, momentum(t));

@@ -1,5 +1,6 @@
 import type { Subject } from "../../contract/subject.js";
 import { theta } from "../../math/theta.js";
+import { GradientBuffer } from "../../math/vector.js";
 import { requireConstant } from "./method.js";
 
 /**
@@ -12,10 +13,11 @@ export const ogm: Subject = {
   *method(x, f, known) {
     const L = requireConstant("ogm", known, "L");
     const y = x.slice();
+    const buffer = new GradientBuffer(x.length);
     for (let t = 0; ; t++) {
       const now = theta(t);
       const next = t + 1 === known.horizon ? (1 + Math.sqrt(1 + 8 * now * now)) / 2 : theta(t + 1);
-      const g = f.gradient(y);
+      const g = f.gradient(y, buffer);
       for (let i = 0; i < y.length; i++) {
         const moved = y[i] - g[i] / L;
         y[i] = moved + ((now - 1) * (moved - x[i]) + now * (moved - y[i])) / next;

@@ -1,14 +1,15 @@
 import type { Known } from "../../contract/classes.js";
 import type { Hyper } from "../../contract/hyper.js";
 import type { Oracle, Subject } from "../../contract/subject.js";
-import { addScaled, type Vector } from "../../math/vector.js";
+import { addScaled, GradientBuffer, type Vector } from "../../math/vector.js";
 import { proximalStep, stepSize } from "./method.js";
 
 /** x ← prox(x − η∇f(x)). */
 function* descend(name: string, x0: Vector, f: Oracle, known: Known, hyper: Hyper): Generator<Vector> {
   const step = stepSize(name, known, hyper);
+  const buffer = new GradientBuffer(x0.length);
   for (let x = x0; ; ) {
-    x = proximalStep(f, addScaled(x, -step, f.gradient(x)), step);
+    x = proximalStep(f, addScaled(x, -step, f.gradient(x, buffer)), step);
     yield x;
   }
 }

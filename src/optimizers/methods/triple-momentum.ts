@@ -1,4 +1,5 @@
 import type { Subject } from "../../contract/subject.js";
+import { GradientBuffer } from "../../math/vector.js";
 import { requireConstant } from "./method.js";
 
 /**
@@ -15,8 +16,9 @@ export const tripleMomentum: Subject = {
     const gamma = beta / (1 + rho);
     const delta = rho ** 2 / (1 - rho ** 2);
     const [w, x, y] = [new Float64Array(z.length), z.slice(), z.slice()];
+    const buffer = new GradientBuffer(z.length);
     for (;;) {
-      const g = f.gradient(y);
+      const g = f.gradient(y, buffer);
       for (let i = 0; i < z.length; i++) {
         w[i] = beta * w[i] - alpha * g[i];
         z[i] += w[i];
