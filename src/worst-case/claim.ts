@@ -1,5 +1,5 @@
 import { type Claim, speaksOfHorizonOnly } from "../contract/claim.js";
-import { formulaScope } from "../contract/classes.js";
+import { formulaScope, isStronglyConvex } from "../contract/classes.js";
 import type { Compiled } from "../math/arithmetic.js";
 import { parseFormula } from "../math/formula.js";
 import { createRandom, logUniform } from "../math/random.js";
@@ -22,7 +22,12 @@ export function isOneStep({ bound }: Claim): boolean {
 /** The logarithm of a formula, as a function of t, T, gap0 and previous. */
 function compiled(text: string, settings: Settings, question: Question, units: Units): Compiled {
   const { known, hyper } = settingsOf(settings, question, units);
-  return parseFormula(text).compileLog2({ ...hyper, ...formulaScope(known) }, ["t", "T", "gap0", "previous"]);
+  return parseFormula(text).compileLog2({ ...hyper, ...formulaScope({ ...known, horizon: undefined }) }, [
+    "t",
+    "T",
+    "gap0",
+    "previous",
+  ]);
 }
 
 /** The claim's formula at the question's last step. */
@@ -144,4 +149,28 @@ export function normalizeFactor(factor: string, settings: Settings, question: Qu
   if (symbols.has("t") || symbols.has("T")) return undefined;
   const logFactor = compiled(factor, settings, question, UNIT)([1, 1, 1, 1]);
   return rescales(factor, settings, question, [[1, 1]], () => logFactor, false) ? 2 ** logFactor : undefined;
+}
+
+/** The exponents below which no first-order method's worst case can stay (Nemirovski and Yudin 1983; Nemirovski 1992). */
+function fastestExponent({ class: name, metric = "gap" }: Question): number {
+  if (name === "lipschitz-strongly-convex") return -1;
+  if (isStronglyConvex(name)) return Number.NEGATIVE_INFINITY;
+  if (metric === "distance-squared") return 0;
+  if (name === "lipschitz-convex") return -0.5;
+  if (name === "smooth") return -1;
+  return metric === "gap" ? -2 : -4;
+}
+
+/** A bound's own exponent is read between this step and twice it. */
+const FAR_STEP = 2 ** 16;
+/** A true bound's lower-order terms have not moved its exponent by this much at that step. */
+const EXPONENT_SLACK = 0.05;
+
+/** Whether the bound, far beyond any proof, falls faster than the class allows any method to. */
+export function outrunsLowerBound(claim: BoundedClaim, settings: Settings, question: Question): boolean {
+  if (isOneStep(claim)) return false;
+  const [near, far] = [FAR_STEP, 2 * FAR_STEP].map((t) =>
+    compiled(claim.bound, settings, { ...question, steps: t }, UNIT)([t, t, 1, Number.NaN]),
+  );
+  return far - near < fastestExponent(question) - EXPONENT_SLACK;
 }

@@ -79,7 +79,7 @@ export function linearRateOf(code: Code, question: Question): LinearRate {
     const coverage = screen(code, question, false);
     const found = new Prover(code, question.mu, coverage).rate(claim);
     if (found?.proof.argument.kind === "stationary") {
-      const proofs = confirmProofs(code.subject, [found.proof], coverage);
+      const proofs = confirmProofs(code.subject, [found.proof], true, coverage);
       const { verdict, caveats } = standingOf(proofs);
       const details = [...describeArgument(found, ""), ...hyper, ...caveats];
       const proved = provedForEveryStep(found.proof);

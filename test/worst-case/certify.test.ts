@@ -76,6 +76,54 @@ test("code that leaves its coefficients late in the run is not certified", () =>
   expect(certify(TIGHT, resolveSubject(late)).reason).toMatch(/not linear in its gradients \(by oracle call 20\d/);
 });
 
+test("a prox that the system does not expect to move anything is still held to its step", () => {
+  const extra = {
+    name: "extra",
+    *method(x, f, { L }) {
+      for (let t = 1; ; t++) {
+        const g = f.gradient(x);
+        x = f.prox(
+          x.map((xi, i) => xi - g[i] / L),
+          1 / L,
+        );
+        if (t === 200) x = f.prox(x, 0.1 / L);
+        yield x;
+      }
+    },
+  };
+  const claim = { class: "composite-smooth-convex", metric: "distance-squared" };
+  expect(certify("R^2", resolveSubject(extra), claim).reason).toContain("by oracle call 401");
+});
+
+test("an iterate between two points of the domain is in it: Tseng's method", () => {
+  const tseng = {
+    name: "tseng",
+    *method(x, f, { L }) {
+      for (let t = 0, z = x; ; t++) {
+        const theta = 2 / (t + 2);
+        const g = f.gradient(x.map((xi, i) => (1 - theta) * xi + theta * z[i]));
+        z = f.prox(
+          z.map((zi, i) => zi - g[i] / (theta * L)),
+          1 / (theta * L),
+        );
+        x = x.map((xi, i) => (1 - theta) * xi + theta * z[i]);
+        yield x;
+      }
+    },
+  };
+  const verdictOf = (constant) =>
+    certify(`${constant} L R^2 / (t + 1)^2`, resolveSubject(tseng), { class: "composite-smooth-convex" }).verdict;
+  expect(verdictOf(2)).toBe("certified");
+  expect(verdictOf(1.5)).toBe("refuted");
+});
+
+test("a bound that ends up falling faster than any method can is not certified", () => {
+  expect(certify("L R^2 * 0.999^t")).toMatchObject({
+    verdict: "holds",
+    reason: expect.stringContaining("falls faster"),
+  });
+});
+
 describe("a bound that is true for ten steps and false later", () => {
   const gradient = { metric: "gradient-squared" };
   const heavy = { learningRate: "1 / L", momentum: "(1 - 1 / sqrt(kappa))^2" };

@@ -42,6 +42,29 @@ test("code that varies with the step, or is not linear, gets no factor and the r
   await expect(worstCase("gd", { class: "smooth-convex", steps: "all" })).rejects.toThrow("strongly-convex");
 });
 
+test.each([
+  ["a cut at step 10,000", (t) => (t < 10_000 ? 1 : 0.1), Number],
+  ["a slow decay in float32", (t) => 1 / (1 + 1e-6 * t), Math.fround],
+])("%s is no rule for every step", async (_, alpha, round) => {
+  const late = {
+    name: "late",
+    *method(x, f, { L }) {
+      for (let t = 0; ; t++) {
+        const g = f.gradient(x);
+        x = x.map((xi, i) => round(xi - (alpha(t) / L) * g[i]));
+        yield x;
+      }
+    },
+  };
+  const { factor, finding } = await worstCase(late, { ...strong, mu: 0.01 });
+  expect([factor, finding.details[0]]).toEqual([null, expect.stringContaining("changes its rule")]);
+});
+
+test("a swing that dies down slowly is not a cycle", async () => {
+  const slow = twoTerm({ alpha: (t) => (t < 5 ? 0.5 : 2 / (1 + 1e-7)), beta: 0, gamma: 0 });
+  expect((await worstCase(slow, { ...strong, mu: 1e-7 })).status).toBe("open");
+});
+
 describe("a claim of a linear rate", () => {
   const rateOf = async (name, claim) =>
     (await check(name, { claim: { class: strong.class, rate: "linear", ...claim }, workers: 1 })).findings[0];

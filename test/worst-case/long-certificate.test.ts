@@ -66,6 +66,17 @@ describe("the mathematics rejects", () => {
     expect([verdict, details[0]]).toEqual(["refuted", expect.stringMatching(flaw)]);
   });
 
+  test("exponents so low that the start's constant would round to nothing", async () => {
+    const copy = structuredClone(certificate);
+    for (const potential of copy.proofs[0].argument.potentials) potential.exponent -= 1080;
+    expect((await verifyCertificate(copy)).details[0]).toContain("out of range");
+  });
+
+  test("nothing for a field of the claim that it does not repeat", async () => {
+    const { statement } = await verifyCertificate({ ...certificate, claim: { ...certificate.claim, rate: -5 } });
+    expect(statement).toBe("f(x_t) − f* ≤ L R^2 / (4 t + 2) on smooth-convex");
+  });
+
   test("a lower factor for every step", async () => {
     const copy = sample("certificate-stationary-v2");
     copy.proofs[0].argument.factor *= 1 - 1e-4;

@@ -96,13 +96,13 @@ function certify(subject: ResolvedSubject, claim: BoundedClaim, hyper: HyperSpec
       const [code, coverage] = screenedAt(subject, place, question, place === places[0]);
       attack = new Attack(subject, claim, place, coverage);
       const found = proveAt(claim, new Prover(code, place.mu, coverage), steps, asked);
-      proofs.set(place, confirmed(subject, found, coverage));
+      proofs.set(place, confirmed(subject, found, place === places[0], coverage));
       const isProved = reachOf(claim, found).steps >= steps;
       const refutation = isProved ? attackProved(claim, attack, found) : attack.cheaply();
       if (refutation) return { verdict: "refuted", outcome: refutation };
       if (!isProved) failure ??= { reason: `no proof reaches step ${steps}${describePlace(place, question)}`, attack };
     } catch (error) {
-      const reason = obstacleOf(error);
+      const reason = obstacleOf(error) + (place === places[0] ? "" : `,${describePlace(place, question)}`);
       failure ??= { reason, attack };
       break;
     }

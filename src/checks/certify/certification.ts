@@ -84,11 +84,17 @@ export function screenedAt(
 }
 
 /** The proofs, once the code has been seen to follow their systems. */
-export function confirmed(subject: ResolvedSubject, found: readonly Found[], coverage: Coverage): Found[] {
+export function confirmed(
+  subject: ResolvedSubject,
+  found: readonly Found[],
+  isFirst: boolean,
+  coverage: Coverage,
+): Found[] {
   if (found.length === 0) return [];
   const proofs = confirmProofs(
     subject,
     found.map(({ proof }) => proof),
+    isFirst,
     coverage,
   );
   return found.map((one, k) => ({ ...one, proof: proofs[k] }));

@@ -20,7 +20,7 @@ function certify(subject: ResolvedSubject, claim: ProvableClaim, hyper: HyperSpe
       const question = questionOfClaim(claim, CERTIFIED_STEPS, place.mu);
       const [code, coverage] = screenedAt(subject, place, question, place === places[0]);
       const found = new Prover(code, place.mu, coverage).rate(claim);
-      proofs.set(place, confirmed(subject, found ? [found] : [], coverage));
+      proofs.set(place, confirmed(subject, found ? [found] : [], place === places[0], coverage));
       if (found) continue;
       failure ??= `no one potential proves it${describePlace(place, question)}`;
       const cycle = findCycle(code, question);

@@ -87,8 +87,10 @@ export function searchCycles(question: Question, system: System): Witness {
 
 /** A run that swings this many times its distance in its last quarter is going round, and not creeping in. */
 const LEAST_SWINGS = 20;
-/** A swing that keeps this share of its size over half of a long run is not dying down. */
+/** A swing is not dying down if it keeps this share of its size over half of a long run, and matches an earlier one. */
 const UNDAMPED = 0.99;
+/** Swings that differ by less than this share are the same cycle. Damping at κ = 1e12 still takes more. */
+const SAME_SWING = 1e-10;
 /** Rounding, even in float32, keeps no run this far from the minimiser, as a share of its start. */
 const LEAST_SWING = 1e-4;
 
@@ -99,9 +101,11 @@ export function lastingSwing(code: Code, question: Question, witness: Witness): 
   if (!path.every(Number.isFinite)) return Number.POSITIVE_INFINITY;
   const quarter = (k: number): number[] =>
     path.slice(Math.floor((k * path.length) / 4), Math.floor(((k + 1) * path.length) / 4));
-  const [earlier, late] = [1, 3].map((k) => quarter(k).reduce((most, x) => Math.max(most, Math.abs(x)), 0));
+  const [earlier, middle, late] = [1, 2, 3].map((k) => quarter(k).reduce((most, x) => Math.max(most, Math.abs(x)), 0));
   const length = quarter(3).reduce((sum, x, i, xs) => sum + Math.abs(x - (xs[i - 1] ?? x)), 0);
   const lasts =
-    late >= LEAST_SWING && late >= UNDAMPED * earlier && (length >= LEAST_SWINGS * late || late > 1e6 * earlier);
+    late >= LEAST_SWING &&
+    late >= Math.max(UNDAMPED * earlier, (1 - SAME_SWING) * Math.min(earlier, middle)) &&
+    (length >= LEAST_SWINGS * late || late > 1e6 * earlier);
   return lasts ? late : undefined;
 }

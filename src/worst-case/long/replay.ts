@@ -1,4 +1,4 @@
-import { describeClaim } from "../../contract/claim.js";
+import { describeBound, describeMeasure } from "../../contract/claim.js";
 import type { Outcome } from "../../contract/finding.js";
 import type { Subject } from "../../contract/subject.js";
 import { formatCount, formatNumber } from "../../math/format.js";
@@ -20,6 +20,13 @@ export function provedForEveryStep({ question }: LongProof): Outcome["proved"] {
   return { steps: "all", kappa: [Number(formatNumber(1 / question.mu, 12))] };
 }
 
+/** The part of a claim that its proofs are about. Whatever else the file's claim says is not repeated. */
+function describeProvedPart(claim: ProvableClaim): string {
+  const { bound, factor } = claim;
+  if (bound !== undefined) return describeBound({ ...claim, bound });
+  return `${describeMeasure(claim)} falls linearly${factor ? `, by the factor ${factor},` : ""} on ${claim.class}`;
+}
+
 function verifiedOrThrown(claim: ProvableClaim | undefined, proof: LongProof): Verified {
   const verified = verifyProof(claim, proof);
   const t = firstFailure(verified);
@@ -31,7 +38,7 @@ function verifiedOrThrown(claim: ProvableClaim | undefined, proof: LongProof): V
 
 /** The proofs with what the code is seen to do now. The file's own `coverage` is not trusted. */
 function retested(subject: Subject, proofs: readonly LongProof[]): LongProof[] {
-  const tested = groupBy(proofs, placeKey).flatMap((atPlace) => confirmProofs(subject, atPlace));
+  const tested = groupBy(proofs, placeKey).flatMap((atPlace, k) => confirmProofs(subject, atPlace, k === 0));
   if (proofs.some(({ coverage }) => coverage.rescales) && !tested.every(({ coverage }) => coverage.rescales)) {
     throw new NotFixedStep("does not rescale with L, G and R");
   }
@@ -41,7 +48,9 @@ function retested(subject: Subject, proofs: readonly LongProof[]): LongProof[] {
 /** Verifies a certificate of proofs for every step, and works out afresh what they amount to. */
 export function verifyLongProofs(certificate: Certificate, subject?: Subject): Outcome {
   const claim = certificate.claim as ProvableClaim | undefined;
-  const asked = claim ? describeClaim(claim) : describeQuestion(certificate.proofs[0].question, "falls linearly", "t");
+  const asked = claim
+    ? describeProvedPart(claim)
+    : describeQuestion(certificate.proofs[0].question, "falls linearly", "t");
   let verified: Verified[];
   let proofs: LongProof[];
   try {

@@ -1,6 +1,6 @@
 import type { Proved } from "../../contract/proved.js";
 import { formatCount, formatNumber } from "../../math/format.js";
-import type { ProvableClaim } from "../claim.js";
+import { type BoundedClaim, outrunsLowerBound, type ProvableClaim } from "../claim.js";
 import { CHAIN_ACCURACY } from "../potential/chain.js";
 import { CERTIFIED_STEPS, isEndless } from "./proof.js";
 import { describePlace, horizonsUpTo, type Place, placeKey, placesOf } from "./range.js";
@@ -94,6 +94,12 @@ export function standingOfClaim(claim: ProvableClaim, verified: readonly Verifie
     return { proved, shortfall: `${reach}, and a certified bound needs ${formatCount(CERTIFIED_STEPS, "step")}` };
   }
   for (const { place, proofs } of places) {
+    if (claim.bound !== undefined && outrunsLowerBound(claim as BoundedClaim, place, proofs[0].proof.question)) {
+      return {
+        proved,
+        shortfall: "at later steps the bound falls faster than any first-order method can on this class",
+      };
+    }
     const rising = risingRatios(proofs);
     if (!rising) continue;
     const figures = rising.steps.map((t, i) => `${formatNumber(rising.ratios[i], 3)} at step ${t}`).join(", ");

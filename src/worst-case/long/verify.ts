@@ -20,6 +20,7 @@ import { type Layout, Unprovable } from "../potential/window.js";
 import { NotFixedStep } from "../probe.js";
 import { hasProjection, isSplit, type Question, sameQuestion } from "../question.js";
 import type { Code } from "../run.js";
+import { FAR_STEPS, requireFollowingFar } from "../system/follow.js";
 import { confirmSystem, ignoresHorizon, screen } from "../system/read.js";
 import { repeated } from "../system/settle.js";
 import { stateSize } from "../system/system.js";
@@ -145,13 +146,18 @@ export function variesWithStep({ bound }: BoundedClaim): boolean {
 
 /**
  * Tests that the code follows the system of each proof, all of which are at one place, and gives each what the code was
- * seen to do in place of the `coverage` that it had. Throws `NotFixedStep` if not.
+ * seen to do in place of the `coverage` that it had. The first place of a claim gets the longest tests. Throws `NotFixedStep` if not.
  */
-export function confirmProofs(subject: Subject, proofs: readonly LongProof[], screened?: Coverage): LongProof[] {
+export function confirmProofs(
+  subject: Subject,
+  proofs: readonly LongProof[],
+  isFirst: boolean,
+  screened?: Coverage,
+): LongProof[] {
   const longest = proofs.reduce((a, b) => (b.question.steps > a.question.steps ? b : a));
   const { hyper, position, positions } = longest;
   const code: Code = { subject, hyper, position, positions, seed: 1 };
-  const coverage = screened ?? screen(code, longest.question, true);
+  const coverage = screened ?? screen(code, longest.question, isFirst);
   return proofs.map((proof) => {
     const { question, anyHorizon } = proof;
     const system = repeated(proof.system, question.steps);
@@ -162,6 +168,8 @@ export function confirmProofs(subject: Subject, proofs: readonly LongProof[], sc
         : [];
     if (!ignoresHorizon(code, question, system, coverage.precision, shorter))
       throw new NotFixedStep("reads the horizon");
-    return { ...proof, coverage: { ...coverage, horizons: [question.steps] } };
+    const goesFar = isFirst && isEndless(proof);
+    if (goesFar) requireFollowingFar(code, question, proof.system, coverage.precision);
+    return { ...proof, coverage: { ...coverage, horizons: [question.steps, ...(goesFar ? [FAR_STEPS] : [])] } };
   });
 }

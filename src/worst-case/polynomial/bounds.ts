@@ -1,4 +1,5 @@
 import { type Model, trimmed } from "../model.js";
+import { Unprovable } from "../potential/window.js";
 import { type Question, scoredPoints } from "../question.js";
 import type { System } from "../system/system.js";
 import { bitsFor, combination, gradientAt, type Polynomial, roundedPolynomial, unitPolynomial } from "./chebyshev.js";
@@ -21,6 +22,7 @@ export function maximumOfModel(question: Question, { calls, iterates }: Model, a
   const rows = [...calls.map(({ at }) => at), trimmed(scoredPoints(question, iterates)[0])];
   const logGrowth = rows.reduce((sum, row) => sum + Math.log2(2 + 2 * sizeOf(row)), 0);
   const bits = bitsFor(question.mu, calls.length, logGrowth);
+  if (!bits) return { logBound: Number.POSITIVE_INFINITY, curvature: 1 };
   const answers = [unitPolynomial(bits)];
   for (const { at } of calls) answers.push(gradientAt(combination(at, answers), question.mu, true));
   return maximumOf(roundedPolynomial(combination(rows[calls.length], answers), bits), question, accuracy);
@@ -40,6 +42,7 @@ export function maximaOfSystem(question: Question, system: System, wanted: (t: n
     Math.log2(degree + 1),
   );
   const bits = bitsFor(question.mu, degree, logGrowth);
+  if (!bits) throw new Unprovable("its polynomials are too large to work out");
   let x = unitPolynomial(bits);
   let terms: Polynomial[] = [];
   const maxima = system.map(({ calls, move, state }, t) => {

@@ -56,11 +56,18 @@ export function gradientAt(point: Polynomial, mu: number, lessMu = false): Polyn
   return combination([1, -mu, lessMu ? 0 : mu], [placed, placed, point]);
 }
 
-/** The bits that leave a polynomial of this degree 60 good ones, if its error grows by 2^`logGrowth` as it is made. */
-export function bitsFor(mu: number, degree: number, logGrowth: number): number {
+/** Past this product of the degree squared and the bits, the work would take minutes. Real proofs need under a fifth. */
+const MOST_WORK = 5e10;
+
+/**
+ * The bits that leave a polynomial of this degree 60 good ones, if its error grows by 2^`logGrowth` as it is made. There
+ * are none if that would be too much work.
+ */
+export function bitsFor(mu: number, degree: number, logGrowth: number): number | undefined {
   // Among polynomials that are 1 at λ = 0, Chebyshev's is the smallest on [μ, 1].
   const logDecay = degree * Math.log2((1 + Math.sqrt(mu)) / (1 - Math.sqrt(mu)));
-  return Math.ceil(80 + logGrowth + logDecay);
+  const bits = Math.ceil(80 + logGrowth + logDecay);
+  return degree ** 2 * bits <= MOST_WORK ? bits : undefined;
 }
 
 /** A polynomial in doubles: to within `error` everywhere, it is 2^exponent times the one with these coefficients. */

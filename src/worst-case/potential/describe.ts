@@ -5,7 +5,7 @@ import { isSplit } from "../question.js";
 import type { StateName } from "../system/realize.js";
 import { proxBehindIterate } from "../system/system.js";
 import { rounded } from "./constrain.js";
-import { gapFactor, type Layout, remembersExtraSample, Window } from "./window.js";
+import { gapFactor, isBlended, type Layout, remembersExtraSample, Window } from "./window.js";
 
 const STATE: Record<Exclude<StateName, "other">, string> = {
   momentum: "(x_t − x_{t−1})",
@@ -57,7 +57,7 @@ export function formulaOf(layout: Layout, t: number, weights: readonly number[],
   ];
   const form = weights.slice(0, packedLength(vectors.length));
   const rest = weights.slice(form.length);
-  const values: Formula["values"] = hasEntry ? [[rest.shift() as number, "h(x_t)"]] : [];
+  const values: Formula["values"] = hasEntry || isBlended(layout, t) ? [[rest.shift() as number, "h(x_t)"]] : [];
   const window = new Window(layout, t, t, "potential");
   for (const [k, gap] of window.rememberedGaps().entries()) {
     if (!points[k].hasValue) continue;

@@ -7,6 +7,8 @@ import { type Layout, Unprovable } from "./window.js";
 /** Multiplying by this covers the rounding of one floating-point operation. */
 const ROUNDED_UP = 1 + 2 ** -51;
 
+/** Powers of two up to this one, and their reciprocals, are far from overflow and underflow. */
+const SAFE_EXPONENT = 900;
 /** Adding this covers the rounding of a few logarithms, which may be as large as 1e5. */
 const LOGARITHM_ERROR = 1e-10;
 
@@ -56,8 +58,11 @@ export function verifyChain(layout: Layout, chain: Chain): number[] {
     throw new Unprovable("it needs one potential for each step");
   // V_t ≤ budget.
   let budget = 0;
-  const spent = (constant: number, exponent: number): number =>
-    constant === 0 ? budget : (budget + Math.max(constant * 2 ** exponent, Number.MIN_VALUE)) * ROUNDED_UP;
+  const spent = (constant: number, exponent: number): number => {
+    if (constant === 0) return budget;
+    if (Math.abs(exponent) > SAFE_EXPONENT) throw new Unprovable("a constant is out of range");
+    return (budget + Math.max(constant * 2 ** exponent, 2 ** -SAFE_EXPONENT)) * ROUNDED_UP;
+  };
   const logBounds = chain.map(({ weights, exponent, multipliers, measure }, t) => {
     const where = `at step ${t}`;
     const earlier = chain[t - 1] ?? { weights: [], exponent };

@@ -47,18 +47,38 @@ export type Purpose = "potential" | "metric" | "contraction";
 
 /** Exact sums of products grow geometrically with the steps of a window, and real proofs need a few hundred terms. */
 const LONGEST_FORM = 20_000;
+/** Within this many powers of two of 1, a weight's products with the others are exact. */
+const EXACT_RANGE = 600;
 const TOO_LARGE = "a step of the method is too involved for a potential";
 
 function combine(base: Form, row: Row, terms: readonly Form[]): Form {
   const form = [...base];
   for (let i = 0; i < row.length; i++) form.push(...times(row[i], terms[i]));
-  if (form.length > LONGEST_FORM) throw new Unprovable(TOO_LARGE);
+  const isInRange = ({ weight }: Form[number]): boolean => Math.abs(Math.log2(Math.abs(weight))) < EXACT_RANGE;
+  if (form.length > LONGEST_FORM || !form.every(isInRange)) throw new Unprovable(TOO_LARGE);
   return form;
 }
 
 export function takesGradientAtIterate(system: System, t: number): boolean {
   const call = system[t]?.calls[0];
   return call !== undefined && call.step === undefined && call.at.length === 0;
+}
+
+const blendsOf = new WeakMap<System, boolean[]>();
+
+/** Whether x_t lies strictly between the result of its step's last prox and an iterate that is itself in the domain. */
+export function isBlended({ question, system }: Layout, t: number): boolean {
+  if (!isSplit(question)) return false;
+  const blends = blendsOf.get(system) ?? [false];
+  blendsOf.set(system, blends);
+  for (let s = blends.length - 1; s < t; s++) {
+    const { calls, move } = system[s];
+    const share =
+      move.length === stateSize(system, s) + calls.length && calls.at(-1)?.step ? (move.at(-1) as number) : 0;
+    const wasInside = blends[s] || (s > 0 && Boolean(system[s - 1].calls[proxBehindIterate(system, s - 1)]?.step));
+    blends.push(wasInside && share > 0 && share < 1 && move.slice(0, -1).every((weight) => weight === 0));
+  }
+  return blends[t];
 }
 
 /** Whether a potential at x_t uses a gradient there that the method does not take. */
@@ -123,7 +143,7 @@ export class Window {
       if (isComplete()) break;
       position = combine(position, system[t].move, terms);
       state = system[t].state.map((row) => combine([], row, terms));
-      entry = next;
+      entry = next ?? this.blendedEntry(t + 1, position, entry, this.visits.at(-1)?.sample);
     }
     if (program.dimension > MAX_ORDER) throw new Unprovable(TOO_LARGE);
     this.f = interpolate(question, program, this.samples);
@@ -135,11 +155,29 @@ export class Window {
     const { question, system } = this.layout;
     const behind = first > 0 && !inDomain ? proxBehindIterate(system, first - 1) : -1;
     const startsInside = first === 0 && (isSplit(question) ? question.start.gap > 0 : hasProjection(question));
-    if (behind < 0 && !startsInside && !(inDomain && isSplit(question))) return undefined;
+    const isInside = startsInside || (inDomain && isSplit(question)) || isBlended(this.layout, first);
+    if (behind < 0 && !isInside) return undefined;
     const step = behind < 0 ? 0 : (system[first - 1].calls[behind].step as number);
     const move = step > 0 ? program.vector(program.newBasisVector()) : ZERO;
     const hasValue = step > 0 || (behind < 0 && isSplit(question));
     const entry = { name: "", x: program.vector(position), move, step, h: hasValue ? program.newValue() : -1 };
+    this.proxPoints.push(entry);
+    return entry;
+  }
+
+  /** x_t where it lies between x_{t−1} and the result of the last call, so that Jensen's inequality bounds h there. */
+  private blendedEntry(t: number, position: Form, before?: ProxPoint, result?: Visit["sample"]): ProxPoint | undefined {
+    const { program, layout } = this;
+    if (!isBlended(layout, t) || !before || typeof result !== "object") return undefined;
+    const share = layout.system[t - 1].move.at(-1) as number;
+    const entry = { name: "", x: program.vector(position), move: ZERO, step: 0, h: program.newValue() };
+    const values = [
+      [1, entry.h],
+      [-1, before.h],
+      [share, before.h],
+      [-share, result.h],
+    ] as const;
+    program.require("", { products: [], values });
     this.proxPoints.push(entry);
     return entry;
   }
@@ -197,7 +235,7 @@ export class Window {
     if (!isSplit(question)) return { products, values };
     if (!entry || entry.h < 0) {
       throw new Unprovable(
-        `x_${t} is not the result of a prox or a projection, so the objective may be infinite there`,
+        `x_${t} is not a mean of results of the prox or the projection, so the objective may be infinite there`,
       );
     }
     return { products, values: [...values, [1, entry.h], [-question.mu, entry.h]] };

@@ -1,11 +1,13 @@
 import type { Precision } from "../../contract/subject.js";
+import { createRandom } from "../../math/random.js";
 import { addScaled, copyOf, freshVector, type Vector } from "../../math/vector.js";
 import { allowance } from "../confirm.js";
-import { NotFixedStep, runScript } from "../probe.js";
+import { NotFixedStep, runScript, type Script } from "../probe.js";
 import { type Question, UNIT } from "../question.js";
 import { type Code, iteratesOf } from "../run.js";
 import { type Trial, TrialInputs } from "../trials.js";
-import { type Row, type System, simulate } from "./system.js";
+import { repeated } from "./settle.js";
+import { type Answer, type Row, type System, simulate } from "./system.js";
 
 interface Seen {
   at: Vector;
@@ -97,11 +99,38 @@ function follow(
     const call = seen[made++];
     if (!call || call.isProx !== (step !== undefined)) depart();
     compare(call.at, point, row, terms, step);
-    if (step && call.step !== undefined) {
+    if (step !== undefined && call.step !== undefined) {
       const miss = Math.abs(call.step * units.curvature - step);
       if (!(miss <= FITTED * allowance(precision, made, largestWeight) * Math.max(1, step))) depart();
     }
     return call.answer;
   });
   for (const { x, terms } of run) compare(points[t + 1], x, system[t++].move, terms);
+}
+
+/** A rule that is said to repeat for ever is tested this far, which is past the usual milestones of a schedule. */
+export const FAR_STEPS = 16_384;
+/** A run that converges forgets its rounding, so only about this many steps of it add up. */
+const REMEMBERED_STEPS = 64;
+
+/**
+ * Throws `NotFixedStep` unless the code and a system that converges keep together on one noisy quadratic. Each gets the
+ * gradients at its own points, so rounding dies away, and a slow change of the rule stands out even in float32.
+ */
+export function requireFollowingFar(code: Code, question: Question, system: System, precision: Precision): void {
+  const noisy = (): Answer => {
+    const random = createRandom(code.seed);
+    return ([x], step) =>
+      freshVector(1).fill(random.uniform() - 0.5 + (step === undefined ? ((1 + question.mu) / 2) * x : 0));
+  };
+  const [answer, start] = [noisy(), Float64Array.of(1)];
+  const script: Script = { gradient: (x) => answer(x, undefined, [], []), prox: (x) => answer(x, 0, [], []) };
+  const far = { ...question, steps: FAR_STEPS };
+  const { points } = runScript(script, far, (oracle) => iteratesOf(code, far, start, oracle));
+  const tolerance = FITTED * allowance(precision, REMEMBERED_STEPS, largestWeightOf(system));
+  let [t, size] = [0, 1];
+  for (const { x } of simulate(repeated(system, FAR_STEPS), start, noisy())) {
+    size = Math.max(size, Math.abs(x[0]));
+    if (!(Math.abs(points[++t][0] - x[0]) <= tolerance * size)) throw new NotFixedStep(`changes its rule by step ${t}`);
+  }
 }

@@ -26,9 +26,19 @@ export function screen(code: Code, question: Question, further: boolean): Covera
   return found.coverage;
 }
 
+/** Code whose hidden state is far larger than its points may round them this many times more than usual. */
+const CANCELLING = 300;
+
 /** The system that the code is for a run of the question's length. It has yet to be confirmed. */
 export function readSystem(code: Code, question: Question, precision: Precision): Realization {
-  const realization = realize(record(code, question), precision);
+  const recording = record(code, question);
+  let realization: Realization;
+  try {
+    realization = realize(recording, precision);
+  } catch (error) {
+    if (!(error instanceof NotFixedStep) || precision !== "float64") throw error;
+    realization = realize(recording, precision, CANCELLING);
+  }
   if (isSplit(question) && !restsUnderTilt(withProxSteps(realization.system))) {
     throw new NotFixedStep("does not stand still, to the last digit, at a minimiser where the gradient is not zero");
   }

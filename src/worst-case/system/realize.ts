@@ -81,7 +81,7 @@ function settledParts(
     while (!(fit.distance <= tolerance)) {
       const next = past.next();
       if (next.done || span.members.length >= PROBE_DIMENSION - SPARE_EQUATIONS) {
-        throw new NotFixedStep("follows no linear rule with a short memory");
+        throw new NotFixedStep("could not be matched, to within rounding, by a linear rule with a short memory");
       }
       seen.push(next.value);
       if (span.add(next.value.vector, DISTINCT * tolerance)) fit = span.fit(target);
@@ -128,9 +128,9 @@ const FIT_ROUNDOFFS = 4;
 /**
  * The smallest linear system that reproduces a recording, at a cost linear in its steps. It works back from the last
  * step: the state beside x_t spans whatever part of the later points is settled by then. Each prox has the step 0, which
- * `withProxSteps` fills in. Throws `NotFixedStep` if there is no such system.
+ * `withProxSteps` fills in. `leniency` multiplies the rounding that is allowed. Throws `NotFixedStep` if there is no such system.
  */
-export function realize(recording: Recording, precision: Precision): Realization {
+export function realize(recording: Recording, precision: Precision, leniency = 1): Realization {
   const { iterates, steps } = recording;
   const system = new Array<Step>(steps.length);
   const names = new Array<StateName[]>(steps.length + 1).fill([]);
@@ -144,7 +144,7 @@ export function realize(recording: Recording, precision: Precision): Realization
     if (!points.every(allFinite)) throw new NotFixedStep("gives numbers that are not finite", "finiteness");
     const inputs = calls.map(({ answer, isProx }) => (isProx ? minus(answer, x) : answer));
     const targets = [...points.map((point) => minus(point, x)), ...later.map(({ vector }) => vector)];
-    const roundoff = UNIT_ROUNDOFF[precision] * Math.max(norm(x), ...targets.map(norm));
+    const roundoff = leniency * UNIT_ROUNDOFF[precision] * Math.max(norm(x), ...targets.map(norm));
     const tolerance = ROUNDOFFS[precision] * roundoff;
 
     const { parts, seen } = settledParts(targets, inputs, pastOf(recording, t), tolerance);
@@ -154,7 +154,7 @@ export function realize(recording: Recording, precision: Precision): Realization
 
     const terms = new Span();
     if (![...state.map(({ vector }) => vector), ...inputs].every((term) => terms.add(term, 0))) {
-      throw new NotFixedStep("follows no linear rule with a short memory");
+      throw new NotFixedStep("could not be matched, to within rounding, by a linear rule with a short memory");
     }
     const rows = targets.map((target, k) =>
       rowOf(target, terms, state.length + Math.min(k, calls.length), FIT_ROUNDOFFS * roundoff),
