@@ -10,43 +10,39 @@ import type { Phenomenon } from "./phenomenon.js";
 
 /** As good as 0, which some code refuses. */
 const EPSILON = 1e-12;
-/**
- * AMSGrad has crossed the box after about 320 rounds, and every period after that repeats the last on a smaller scale.
- * The tolerances follow that scale, so further rounds would test nothing new. The built-ins go on, for the plots.
- */
-const ROUNDS = 900;
-const BUILT_IN_ROUNDS = 30_000;
+/** AMSGrad has crossed the box after about 320 rounds. */
+const ROUNDS = 30_000;
 
-interface History {
+interface Course {
   x: number[];
   meanRegret: number[];
 }
 
-function historyOf(
+function courseOf(
   runner: FixedProblemRunner,
   settings: HyperSpec,
   slopes: Parameters<typeof rareSlope>,
   start: number,
   rounds: number,
-): History {
-  const history = { x: [start], meanRegret: [0] };
+): Course {
+  const course = { x: [start], meanRegret: [0] };
   const game = { adversaries: [rareSlope(...slopes)], start, rounds, decay: true };
   play(runner, { ...game, settings: { ...settings, learningRate: 0.5, epsilon: EPSILON } }, (t, x, _, regrets) => {
-    history.x.push(x[0]);
-    history.meanRegret.push(regrets[0] / t);
+    course.x.push(x[0]);
+    course.meanRegret.push(regrets[0] / t);
   });
-  return history;
+  return course;
 }
 
 /** On [−1, 1] the slopes are 3, −1, −1, so the best point is −1. A short memory forgets the 3 in time for the −1s. */
-function shortMemory(runner: FixedProblemRunner, rounds: number): History {
+function shortMemory(runner: FixedProblemRunner, rounds: number): Course {
   const settings: HyperSpec = runner.subject.algorithm === "rmsprop" ? { rho: 0.1 } : { beta1: 0, beta2: 0.1 };
-  return historyOf(runner, settings, [3, 3, -1], 1, rounds);
+  return courseOf(runner, settings, [3, 3, -1], 1, rounds);
 }
 
 /** The same with ordinary β₁ and β₂, for which the large slope must be rarer. */
 function longMemory(runner: FixedProblemRunner, expected: number): Fact {
-  const { x } = historyOf(runner, { beta1: 0.9, beta2: 0.99 }, [101, 1010, -10], 0, 202_000);
+  const { x } = courseOf(runner, { beta1: 0.9, beta2: 0.99 }, [101, 1010, -10], 0, 202_000);
   return near(
     "With β₁ = 0.9, β₂ = 0.99 and one slope of 1010 to a hundred of −10, x_202000",
     x[202_000],
@@ -55,18 +51,18 @@ function longMemory(runner: FixedProblemRunner, expected: number): Fact {
   );
 }
 
-function plotAgainstAmsgrad(adam: History): Plot[] {
-  const amsgrad = shortMemory(new FixedProblemRunner(builtIn("amsgrad")), BUILT_IN_ROUNDS);
+function plotAgainstAmsgrad(adam: Course): Plot[] {
+  const amsgrad = shortMemory(new FixedProblemRunner(builtIn("amsgrad")), ROUNDS);
   // Every third round, so that the saw-tooth within each three does not show.
-  const plot = (key: keyof History, title: string, label: string): Plot => ({
+  const plot = (key: keyof Course, title: string, label: string): Plot => ({
     title,
     x: { label: "periods of three rounds", scale: "log" },
     y: { label, scale: "linear" },
-    series: Object.entries({ Adam: adam, AMSGrad: amsgrad }).map(([name, history]) =>
+    series: Object.entries({ Adam: adam, AMSGrad: amsgrad }).map(([name, course]) =>
       curve(
         name,
         "measured",
-        history[key].filter((_, t) => t % 3 === 0),
+        course[key].filter((_, t) => t % 3 === 0),
         true,
       ),
     ),
@@ -83,22 +79,21 @@ export const adamCounterexample: Phenomenon = {
     "on Reddi, Kale and Kumar's convex losses, Adam and RMSprop end at the worst point and AMSGrad at the best",
   subjects: ["adam", "rmsprop", "amsgrad"],
   observe(runner) {
-    const rounds = runner.builtIn ? BUILT_IN_ROUNDS : ROUNDS;
-    const history = shortMemory(runner, rounds);
-    const [x, regret] = [history.x[rounds], history.meanRegret[rounds]];
-    const [after, root] = [`after ${formatCount(rounds, "round")}`, Math.sqrt(rounds)];
+    const course = shortMemory(runner, ROUNDS);
+    const [x, regret] = [course.x[ROUNDS], course.meanRegret[ROUNDS]];
+    const [after, root] = [`after ${formatCount(ROUNDS, "round")}`, Math.sqrt(ROUNDS)];
     // What is left of the steps 0.5/√t shows in both figures.
     if (runner.subject.algorithm === "amsgrad") {
       const facts = [near(`x ${after}`, x, -1, 0.5 / root), atMost(`Reg_t/t ${after}`, regret, 4 / root)];
       return { facts: [...facts, ...(runner.builtIn ? [longMemory(runner, -0.994)] : [])] };
     }
-    const lowest = history.x.reduce((least, u, t) => (t % 3 === 0 ? Math.min(least, u) : least), 1);
+    const lowest = course.x.reduce((least, u, t) => (t % 3 === 0 ? Math.min(least, u) : least), 1);
     const facts = [
       atLeast("The lowest x after any third round", lowest, 1 - runner.tolerance),
       near(`Reg_t/t ${after}`, regret, 2 / 3 + 0.4 / root, 0.1 / root),
     ];
     if (!runner.builtIn || runner.subject.name !== "adam") return { facts };
-    return { facts: [...facts, longMemory(runner, 1)], plots: plotAgainstAmsgrad(history) };
+    return { facts: [...facts, longMemory(runner, 1)], plots: plotAgainstAmsgrad(course) };
   },
 };
 

@@ -7,9 +7,7 @@ import { metricOf } from "../sampling/measure.js";
 import type { FixedProblemRunner } from "./fixed-problem-runner.js";
 import type { Phenomenon } from "./phenomenon.js";
 
-/** No verdict rests on these runs. Those of the built-ins are longer, since the report quotes them. */
-const STEPS = 200;
-const BUILT_IN_STEPS = 2000;
+const STEPS = 2000;
 const NOISE = 0.01;
 
 /** How far one run at mid-range settings gets, as a clause. */
@@ -23,10 +21,9 @@ function progress(
   const spec = plainSpec(name, family, { dimension: 8, terms, rotated: true });
   const problem = buildRandomProblem({ ...spec, sampling: { noise: NOISE, law: "gaussian", terms: 2 } });
   const scene = { x0: problem.x0, known: problem.constants, oracle: problem.oracle(createRandom(1)) };
-  const steps = runner.builtIn ? BUILT_IN_STEPS : STEPS;
-  const values = runner.path({}, scene, steps).map(metricOf(problem, metric));
+  const values = runner.path({}, scene, STEPS).map(metricOf(problem, metric));
   const shareAt = (t: number): string => `${formatNumber(values[t] / values[0], 2)} at step ${t}`;
-  return `${shareAt(steps / 10)} and ${shareAt(steps)}, as a share of the first (L = R = 1, σ = ${NOISE}, mid-range settings)`;
+  return `${shareAt(STEPS / 10)} and ${shareAt(STEPS)}, as a share of the first (L = R = 1, σ = ${NOISE}, mid-range settings)`;
 }
 
 export const noConvexGuarantee: Phenomenon = {
