@@ -61,10 +61,11 @@ function describeExact({ exact }: Attack): string {
 /** The proofs at one place. Unless the steps were asked for, a ratio that is still rising is followed further. */
 function proveAt(claim: BoundedClaim, prover: Prover, steps: number, asked?: number): Found[] {
   let found = prover.bound(claim, steps);
-  for (let reach = steps; asked === undefined && reach < LENGTHENING * steps; reach *= 2) {
-    if (reachOf(claim, found).steps < reach || !risingRatios(found)) break;
-    const longer = prover.bound(claim, longestProof(claim, 2 * reach), found);
-    if (reachOf(claim, longer).steps > reach) found = longer;
+  const longest = longestProof(claim, asked === undefined ? LENGTHENING * steps : steps);
+  for (let reach = steps; reach <= longest && reachOf(claim, found).steps >= steps && risingRatios(found); reach *= 2) {
+    const again = prover.bound(claim, reach, true);
+    if (reachOf(claim, again).steps < reach) break;
+    found = again;
   }
   return found;
 }

@@ -86,6 +86,8 @@ export class Prover {
   private readonly mu: number;
   private readonly coverage: Coverage;
   private schemes = SCHEMES;
+  /** The proofs of the one bound that this prover is used for. */
+  private readonly known = new Map<string, Found>();
 
   constructor(code: Code, mu: number, coverage: Coverage) {
     this.code = code;
@@ -142,17 +144,22 @@ export class Prover {
     return { ...verifyProof(claim, proof), names };
   }
 
-  /** Proofs that together cover every step up to `steps`. Where none is found, they end with the last that was. Those of a shorter run may be `known` already. */
-  bound(claim: BoundedClaim, steps: number, known: readonly Found[] = []): Found[] {
+  /**
+   * Proofs that together cover every step up to `steps`. Where none is found, they end with the last that was. One chain
+   * trades its checkpoints against each other, so with `apart` each has a chain of its own, which shows the trend better.
+   */
+  bound(claim: BoundedClaim, steps: number, apart = false): Found[] {
     const question = questionOfClaim(claim, steps, this.mu);
     const longest = this.read(question);
     const anyHorizon = this.ignoresHorizon(claim, question, longest.system);
     const first = Math.max(1, claim.from ?? 1);
     // A Lipschitz chain spends a constant at each step, so it is the lowest that it can be only at its last.
-    const shared = isLipschitz(claim) ? [...new Set(checkpointsOf(steps))].reverse() : [steps];
+    const isJoint = anyHorizon && !((apart || isLipschitz(claim)) && !isByPolynomial(claim));
+    const shared = isJoint ? [steps] : [...new Set(checkpointsOf(steps))].reverse();
     const found: Found[] = [];
     for (const horizon of (anyHorizon ? shared : horizonsUpTo(steps)).filter((horizon) => horizon >= first)) {
-      const earlier = known.find(({ proof }) => proof.question.steps === horizon && proof.anyHorizon === anyHorizon);
+      const key = `${horizon} ${anyHorizon} ${isJoint}`;
+      const earlier = this.known.get(key);
       if (earlier) {
         found.push(earlier);
         continue;
@@ -164,7 +171,8 @@ export class Prover {
         verifyProof(claim, this.proofOf(normal.question, rules, anyHorizon, argument));
       let verified: Verified | undefined;
       if (isByPolynomial(claim)) verified = verify({ kind: "polynomial" });
-      else if (!isOneStep(claim)) verified = this.chain(normal, system, anyHorizon, verify);
+      else if (!isOneStep(claim))
+        verified = this.chain(normal, system, isJoint ? checkpointsOf(horizon) : [horizon], verify);
       else {
         const repeating = anyHorizon && !variesWithStep(claim) ? settled(system, this.coverage.precision) : undefined;
         const factors = findContractions({
@@ -177,6 +185,7 @@ export class Prover {
       }
       if (!verified || firstFailure(verified) >= 0) break;
       found.push({ ...verified, names });
+      this.known.set(key, found[found.length - 1]);
     }
     return found;
   }
@@ -195,13 +204,12 @@ export class Prover {
   private chain(
     normal: NormalClaim,
     system: System,
-    anyHorizon: boolean,
+    checkpoints: number[],
     verify: (argument: Argument) => Verified,
   ): Verified | undefined {
     const { question, logBounds } = normal;
     const { steps } = question;
     if (!Number.isFinite(logBounds[steps])) throw new Unprovable(`the bound is infinite at step ${steps}`);
-    const checkpoints = anyHorizon && !isLipschitz(question) ? checkpointsOf(steps) : [steps];
     let obstacle: Unprovable | undefined;
     for (const scheme of this.schemes.filter(({ lead }) => lead === 0 || (question.iterate ?? "last") === "last")) {
       try {
