@@ -115,7 +115,8 @@ class Driver {
     for (let update = 1; ; update++) {
       const rate = learningRateAt ? learningRateAt(update) : hyper.learningRate;
       const batch = f.sample ? f.sample(hyper.batchSize) : f;
-      requireFinished(subject, rule.step(x, batch.gradient(x), rate, batch));
+      const g = batch.gradient(x);
+      requireFinished(subject, rule.step(x, g, rate, batch), update === 1 ? { x, g, start: run.x0 } : undefined);
       if (f.project) x.set(f.project(x));
       else if (f.prox) x.set(f.prox(x, rate));
       const end = this.iterate(rule.output ? this.point(rule.output(x), "output") : x);
