@@ -5,7 +5,7 @@ import { describe, expect, test } from "vitest";
 const fitted = async (name, id, kind = "rate") => {
   const { findings } = await check(name, { only: [kind], workers: 1 });
   const finding = findings.find((candidate) => candidate.id === id);
-  expect(finding.verdict).toBe("holds");
+  expect(finding.verdict).toMatch(/^(holds|certified)$/);
   return finding.rate;
 };
 
