@@ -73,7 +73,7 @@ test.each([
   [{ ...code.adam(), like: "adamw" }, "This is Adam, and not adamw."],
   [code.momentum("damped"), "in the damped form"],
   [code.restarts("starts-at-minus-one"), "running one step late"],
-  [code.adam("root-correction"), "a factor that all coordinates share"],
+  [code.adam("root-correction"), "M = m / sqrt(1 - beta1^t)"],
   [{ ...code.adam(), supports: ["groups"] }, "ignoring each group's own settings"],
   [{ ...code.adam(), supports: ["missingGradients"] }, "treating a missing gradient as 0"],
   [{ ...code.adam(), supports: ["weightDecay"] }, "ignoring weightDecay"],
