@@ -100,8 +100,11 @@ export function diagnose(
   // A later run in which the code throws is another fault, and says nothing about this one.
   const evidence = [failed, ...small.filter((other) => other !== failed && tryRunning(other.result))];
   const standard = { precision, constants, opaque: !isBuiltIn(reference) };
+  // A guess with no output would agree with any output.
+  const covers = (guess: Variant): boolean =>
+    difference.index < plan.x0.length || executeVariant(guess, plan).rows[0].length > difference.index;
   const fitting = (variants: Variant[], runs = evidence): Variant[] =>
-    variants.filter((guess) => tryRunning(() => !mismatchWith(guess, runs, standard)));
+    variants.filter((guess) => tryRunning(() => covers(guess) && !mismatchWith(guess, runs, standard)));
   const context: string[] = [];
   if (position > 0) context.push(`It agrees in the simpler runs, and first parts with ${failed.scenario.label}.`);
   else if (trace.start && difference.step > 1)

@@ -120,14 +120,16 @@ class EditSearch {
   }
 
   /** A quick test on one short run, which allows float32 rounding in place of disturbed runs. It gives the squared error. */
-  screen(variant: Variant, { plan, trace }: Run): number {
+  screen(variant: Variant, { plan, trace }: Run, width: number): number {
     const expected = tryRunning(() => executeVariant(variant, plan));
     const { precision } = this.standard;
     const rounding = roundingFor(variant, plan, {
       precision: precision === "float64" ? "float32" : precision,
       opaque: true,
     });
-    if (!expected || !failsAlike(trace, expected) || firstDifference(trace, expected, rounding)) return Infinity;
+    // An edit that drops the output would agree with any output.
+    if (!expected || !(expected.rows[0]?.length >= width)) return Infinity;
+    if (!failsAlike(trace, expected) || firstDifference(trace, expected, rounding)) return Infinity;
     const errors = trace.rows.flatMap((row, t) =>
       Array.from(row, (value, i) => (value - expected.rows[t]?.[i]) ** 2 || 0),
     );
@@ -168,6 +170,7 @@ export function explainByEdit(
     screen = firstSteps(failed, step + 2);
     if (!callsAny(own, ...COUPLING)) screen = oneTensor(screen, k);
   }
+  const width = index < failed.plan.x0.length ? 0 : screen.trace.rows[0].length;
   const search = new EditSearch(definition, evidence, standard);
   const forms = variants.map((variant) => {
     const hyper = { ...settingsIn(variant, failed.plan), ...failed.plan.tensors[0]?.[k].hyper };
@@ -185,7 +188,7 @@ export function explainByEdit(
     for (const { note, statements, division } of edits.slice(0, Math.max(0, left))) {
       const edited = statements();
       const codes = search.codesOf(edited).slice(0, division ? 1 : undefined);
-      const error = Math.min(...codes.map((code) => search.screen({ ...variant, code }, screen)));
+      const error = Math.min(...codes.map((code) => search.screen({ ...variant, code }, screen, width)));
       if (!(error < (best ? best.error / CLEARLY_NEARER : Infinity))) continue;
       if (!alike.some((form) => search.reproduces(form.variant, codes))) continue;
       const sentences = division

@@ -38,6 +38,12 @@ test.each(["F05", "F11"].map(reported))("%s, which no edit gives, is explained b
   expect(complaint(subject)).toMatch(/^At step(?!.*This code)/);
 });
 
+test("a wrong output is not explained by having none", () => {
+  const averaging = (weight) => `start a = x; x -= learningRate * g; a += ${weight} * (x - a); output = a`;
+  const like = { name: "averaged", equations: averaging(0.1) };
+  expect(complaint({ like, equations: averaging(0.37) })).toMatch(/^At step(?!.*(This code|This is))/);
+});
+
 test("a rule that divides 0 by 0 is shown where", () => {
   const equations = `
     start z = x
