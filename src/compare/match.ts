@@ -1,12 +1,15 @@
 import { definitionOf } from "../algorithms/shared/definition.js";
 import { optionsOff } from "../algorithms/shared/options.js";
-import { factorizes } from "../algorithms/shared/reading.js";
+import { callsAny, factorizes } from "../algorithms/shared/reading.js";
+import { isRule } from "../algorithms/shared/rule.js";
 import type { Convention, Subject } from "../contract/subject.js";
+import { isHalf } from "../contract/subject.js";
 import { Crash, tryRunning } from "../execute/blame.js";
 import type { RecordedPlan, Trace } from "../execute/plan.js";
 import { executeUnlessRefused } from "../execute/recorded.js";
 import { formatNumber } from "../math/format.js";
 import { InputError } from "../math/input-error.js";
+import type { Vector } from "../math/vector.js";
 import { TEXTBOOK_METHODS } from "../optimizers/methods/textbook.js";
 import { isDriven } from "../scenarios/recipes.js";
 import { describeCoordinate, planOf, type Scenario } from "../scenarios/recorded.js";
@@ -16,6 +19,7 @@ import type { ResolvedSubject } from "../subjects/resolved.js";
 import { isBuiltIn, ownSettings } from "../subjects/settings.js";
 import { methodForms } from "./method-forms.js";
 import {
+  changeAt,
   conditionOf,
   type Difference,
   differenceBeyondRounding,
@@ -96,6 +100,18 @@ export function roundingFor(
   return { precision, constants, condition, extrapolation, memory: memoryOf(plan, precision) };
 }
 
+/** Five Newton–Schulz iterations in bfloat16 leave any entry out by a few hundredths of the largest. */
+const PRODUCT_ROUNDINGS = 4;
+
+/** A matrix product in half precision errs in each entry by a share of the largest step, however small its own. */
+function mixedLevel({ code }: Variant, expected: Trace, { precision }: Standard): number {
+  const definition = definitionOf(code);
+  if (!isHalf(precision) || !isRule(definition) || !callsAny(definition.statements(), "matmul", "alongAxis")) return 0;
+  const largest = (most: number, row: Vector, t: number): number =>
+    row.reduce((size, _, i) => Math.max(size, Math.abs(changeAt(expected, t, i)) || 0), most);
+  return PRODUCT_ROUNDINGS * expected.rows.reduce(largest, 0);
+}
+
 /** A `solve` subject may stop when it likes, but not so soon that there is nothing to compare. */
 const FEWEST_ROWS = 3;
 
@@ -113,7 +129,7 @@ export function mismatchWith(
     if (!result || !expected) continue;
     compared = true;
     const { plan, trace } = result;
-    const rounding = roundingFor(variant, plan, standard);
+    const rounding = { ...roundingFor(variant, plan, standard), level: mixedLevel(variant, expected, standard) };
     let difference = firstDifference(trace, expected, rounding);
     const key = JSON.stringify(difference);
     if (difference && !observation.confirmed.has(key)) {

@@ -12,11 +12,15 @@ test.each(Object.keys(modern))("%s, written from its paper, passes", (name) => {
   expect(outcomes.map(({ verdict }) => verdict)).toEqual(["holds"]);
 });
 
+test("a wrong Muon is refuted in half precision too", () => {
+  expect(complaint({ ...modern.muon("min"), precision: "bfloat16" })).toMatch(/^At step/);
+});
+
 const reported = (name) => [name, known.find((fault) => fault.name === name)];
 const invented = (name, fault) => [`${name}, ${fault}`, modern[name](fault)];
 
 test.each([
-  [...reported("F01"), "x = x - (learningRate * g - momentum * v)"],
+  [...reported("F01"), "x = x - learningRate * (g - momentum * v)"],
   [...reported("F04"), "x = x - learningRate * g / sqrt(s)"],
   [...reported("F06"), "s = (rho * s + (1 - rho)) * g^2"],
   [...reported("F08"), "x = x - g / learningRate / (sqrt(s) + epsilon)"],
