@@ -16,7 +16,7 @@ ends = np.cumsum([int(np.prod(shape)) for shape in shapes])
 
 
 def split(flat):
-    return [part.reshape(shape) for part, shape in zip(np.split(np.array(flat), ends[:-1]), shapes)]
+    return [part.reshape(shape) for part, shape in zip(np.split(np.array(flat), ends[:-1]), shapes, strict=True)]
 
 
 def join(tensors):
@@ -55,7 +55,7 @@ def torch_runner():
         optimizer = eval(case["make"], {**names, "p": moved})
         average = case.get("average") and eval(case["average"], {**names, "model": model})
         for step in gradients:
-            for p, g in zip(model, step):
+            for p, g in zip(model, step, strict=True):
                 p.grad = torch.tensor(g)
             optimizer.step()
             if average:
@@ -93,7 +93,7 @@ def keras_runner():
             values, state = apply(state, step, values)
         if not optimizer.use_ema:
             return join(values)
-        return join(value for value, v in zip(state, optimizer.variables) if "average" in v.path)
+        return join(value for value, v in zip(state, optimizer.variables, strict=True) if "average" in v.path)
 
     def schedule(case):
         rate = eval(case["make"], {"schedules": keras.optimizers.schedules})
@@ -116,7 +116,7 @@ def optax_runner():
         @jax.jit
         def advance(x, state, g):
             def batch(y, _):
-                return [slope + job["curvature"] * (there - here) for slope, there, here in zip(g, y, x)]
+                return jax.tree.map(lambda slope, there, here: slope + job["curvature"] * (there - here), g, y, x)
 
             updates, state = optimizer.update(g, state, x, **({"grad_fn": batch} if case["name"] == "sam" else {}))
             return optax.apply_updates(x, updates), state
