@@ -11,7 +11,7 @@ import type { Snapshot } from "../gate/snapshot.js";
 import { formatCount } from "../math/format.js";
 import { planOf, type Scenario } from "../scenarios/recorded.js";
 import type { ResolvedSubject } from "../subjects/resolved.js";
-import { variantsOf } from "./interruptions.js";
+import { variantsOf } from "./variants.js";
 
 export type Behaviour = Pick<Snapshot, "precision" | "runs">;
 

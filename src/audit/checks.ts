@@ -9,7 +9,8 @@ import { type Behaviour, compareBehaviour } from "./behaviour.js";
 import { type Driven, drivenOf, exceptionOf, isRefusal, wrapperFor } from "./drive.js";
 import { DRIVEN_CHECK, REFERENCE_CHECK } from "./names.js";
 import { findReference } from "./reference.js";
-import { type Trial, trialsOf } from "./trials.js";
+import type { Trial } from "./trial.js";
+import { trialsOf } from "./trials.js";
 
 /** What an audit asks of a run. */
 export interface Auditing {

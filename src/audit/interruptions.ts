@@ -1,18 +1,9 @@
 import * as z from "zod";
 import { judgeInterruptions, resumesOf } from "../checks/conformance/interruptions.js";
-import { busyValues, runOf, settingsOf, traceOf, withValues } from "../checks/contract/settings.js";
+import { traceOf } from "../checks/contract/settings.js";
 import { type Property, skipped } from "../checks/property.js";
 import { describeScenario, type Scenario, scenarioSchema } from "../scenarios/recorded.js";
-import type { ResolvedSubject } from "../subjects/resolved.js";
-
-/** A run with the class's defaults, one with weight decay and momentum on, and one for each other flag or word. */
-export function variantsOf(subject: ResolvedSubject, seed: number): Scenario[] {
-  const busy = runOf(subject, seed, { hyper: busyValues(subject) });
-  const switched = settingsOf(subject).flatMap(({ key, others }) =>
-    others.filter((value) => typeof value !== "number").map((value) => withValues(busy, { [key]: value })),
-  );
-  return [runOf(subject, seed), busy, ...switched];
-}
+import { variantsOf } from "./variants.js";
 
 const resumeSchema = z.object({ scenario: scenarioSchema, after: z.int() });
 export type Resume = z.infer<typeof resumeSchema>;

@@ -15,8 +15,7 @@ import {
 import { compare, conventionsIn, type Mismatch, observe } from "../compare/match.js";
 import { describeVariants, type Variant } from "../compare/variants.js";
 import type { Outcome } from "../contract/finding.js";
-import type { HyperSpec } from "../contract/hyper.js";
-import type { Setting } from "../contract/library.js";
+import { drawnKeys, type HyperSpec } from "../contract/hyper.js";
 import { tryRunning } from "../execute/blame.js";
 import { spansOf } from "../execute/shapes.js";
 import { identify } from "../identify/identify.js";
@@ -59,16 +58,14 @@ const SCHEDULE_KEYS: Record<string, string> = {
 /** The class's defaults, for the keys that the reference has too. */
 function sharedValues(subject: ResolvedSubject, reference: ResolvedSubject): Values {
   const defaults = definitionOf(reference)?.defaults ?? {};
-  const shared = settingsOf(subject).filter(
-    ({ key, usual }) => usual !== null && typeof usual === typeof defaults[key],
-  );
-  const renamed = settingsOf(subject).flatMap(({ key, usual }) =>
-    subject.schedule && SCHEDULE_KEYS[key] in defaults && usual !== null ? [{ key: SCHEDULE_KEYS[key], usual }] : [],
-  );
+  const values: Values = {};
+  for (const { key, usual } of settingsOf(subject)) {
+    const theirs = (subject.schedule && SCHEDULE_KEYS[key]) || key;
+    if (usual !== null && typeof usual === typeof defaults[theirs]) values[theirs] = usual;
+  }
   // A wrapper is given momentum SGD to wrap.
-  if (subject.library?.drivers[0].make.includes("momentum=0.9")) renamed.push({ key: "momentum", usual: 0.9 });
-  shared.unshift(...(renamed as Setting[]));
-  return { ...(Object.fromEntries(shared.map(({ key, usual }) => [key, usual])) as Values), ...usualValues(subject) };
+  const inner = subject.library?.drivers[0].make.includes("momentum=0.9") && { momentum: 0.9 };
+  return { ...inner, ...values, ...usualValues(subject) };
 }
 
 /** The runs are small enough for a script to list their numbers. */
@@ -153,7 +150,10 @@ const KNOWN_ALGORITHM = "is a known algorithm";
 function recognised(subject: ResolvedSubject): Outcome | undefined {
   const explained = (reference: ResolvedSubject): number => Object.keys(sharedValues(subject, reference)).length;
   const relatives = relativesOf(subject).map((relative) => builtIn(relative.subject.name));
-  for (const reference of relatives.toSorted((a, b) => explained(b) - explained(a))) {
+  // Within a short run a schedule with more to it, such as a drop that comes later, looks like a simpler one.
+  const size = (reference: ResolvedSubject): number =>
+    subject.schedule ? Object.keys(definitionOf(reference)?.defaults ?? {}).length : 0;
+  for (const reference of relatives.toSorted((a, b) => explained(b) - explained(a) || size(a) - size(b))) {
     if (IN_BFLOAT16.includes(reference.name)) continue;
     const [declared, scenarios] = pairWith(subject, reference);
     // Steps that are lost in rounding, or a rate that never changes, would match anything.
@@ -165,12 +165,15 @@ function recognised(subject: ResolvedSubject): Outcome | undefined {
   return undefined;
 }
 
-function identified(subject: ResolvedSubject): Outcome | undefined {
-  if (subject.library) return recognised(subject);
-  const found = tryRunning(() => identify(subject, SEED));
+/** It fits the constants, and so needs no names. A form that no convention has is not taken for the algorithm. */
+function fitted(subject: ResolvedSubject): Outcome | undefined {
+  const found = tryRunning(() => identify(subject.library ? { ...subject, supports: [] } : subject, SEED));
   if (!found?.like) return undefined;
   const identity = labelOf(found.like, found.conventions);
-  return { verdict: "holds", statement: KNOWN_ALGORITHM, details: found.details, identity };
+  const isExact =
+    !found.byRank && found.conventions.length > 0 && !found.details.some((line) => line.includes("on plain runs"));
+  const outcome = { verdict: "holds", statement: KNOWN_ALGORITHM, details: found.details } as const;
+  return { ...outcome, identity: isExact || !subject.create ? identity : `near ${found.like}` };
 }
 
 /** SGD with a momentum is another built-in. */
@@ -184,7 +187,9 @@ export function findReference(subject: Driven): Outcome {
   const reference = referenceFor(subject);
   if (!reference) {
     const details = ["It matches no built-in, so only the contract applies."];
-    return identified(subject) ?? { verdict: "skipped", statement: KNOWN_ALGORITHM, details };
+    return (
+      (subject.library ? recognised : fitted)(subject) ?? { verdict: "skipped", statement: KNOWN_ALGORITHM, details }
+    );
   }
   const title = definitionOf(reference)?.title as string;
   const statement = `is ${title}, as its name suggests`;
@@ -199,16 +204,19 @@ export function findReference(subject: Driven): Outcome {
     const note = `It is ${title} only with ${describeSetting(subject, setting.key, value)}, which is not its default.`;
     return { ...found, note };
   }
-  // Code that was not written for ratecheck's keys may be the algorithm, with its constants written in.
-  const other = identified(subject);
-  if (!subject.library && other?.identity?.split(" ")[0] === reference.name) return { ...other, statement };
+  // Code that has no setting for one of the algorithm's constants may be the algorithm, with that constant written in.
+  const told = sharedValues(subject, reference);
+  const isTold = subject.library && (subject.schedule || drawnKeys(reference.hyper ?? {}).every((key) => key in told));
+  const other = isTold ? recognised(subject) : fitted(subject);
+  if (!isTold && other?.identity?.split(" ")[0] === reference.name) return { ...other, statement };
   const nearest = nearestOf(comparison.mismatches);
-  const { fault = [] } = followsBuiltIn.judge(declared, scenarios.slice(0, nearest.position + 1));
+  // Many edits fit the first and smallest run, so the diagnosis is given the second too.
+  const { fault = [] } = followsBuiltIn.judge(declared, scenarios.slice(0, Math.max(2, nearest.position + 1)));
   return {
     verdict: "refuted",
     statement,
     details: [...fault, ...(other?.details.slice(0, 1) ?? [])],
-    identity: other?.identity ?? `not ${reference.name}`,
+    identity: other?.identity?.startsWith("near ") || !other ? `not ${reference.name}` : other.identity,
     script: subject.library && departureScript(subject, title, scenarios, nearest),
   };
 }

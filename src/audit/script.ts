@@ -130,13 +130,16 @@ const DIALECTS: Record<Framework, (step: string, setup: Setup) => Dialect> = {
       "x = [np.array(p.numpy()) for p in params]",
     ],
   }),
-  optax: () => ({
+  optax: (step) => ({
     imports: ["import jax.numpy as jnp", "import optax"],
     begin: ["x = [jnp.float32(part) for part in x]", "optimizer = make(**settings)", "state = optimizer.init(x)"],
     resume: ["optimizer = make(**settings)"],
     scale: ['optimizer = make(**{**settings, "learning_rate": settings["learning_rate"] * factor})'],
     step: [
-      "updates, state = optimizer.update([jnp.float32(g) for g in gradients], state, x)",
+      "gradients = [jnp.float32(g) for g in gradients]",
+      step.includes("value_fn") &&
+        "loss = lambda y: 1 + sum(jnp.sum((g + (b - a) / 4) * (b - a)) for g, a, b in zip(gradients, x, y))",
+      step,
       "x = optax.apply_updates(x, updates)",
     ],
   }),

@@ -1,5 +1,3 @@
-// What is asked of a discovered class. Each trial is a property with inputs of one kind, so one fault hides no other.
-import { staysFinite } from "../checks/conformance/edges.js";
 import { invariances } from "../checks/conformance/invariance.js";
 import { leavesInputs } from "../checks/conformance/state.js";
 import { type Bowl, DESCENT, descends, HORIZONS, RATES } from "../checks/contract/descent.js";
@@ -7,124 +5,17 @@ import type { Change } from "../checks/contract/effect.js";
 import { CAUTIOUS_TOLERANCE, groupRuns } from "../checks/contract/equivalence.js";
 import { cautiousMasks, effects, groups, implementations } from "../checks/contract/index.js";
 import { NEAR, neverNegative, reachesEnds } from "../checks/contract/schedule.js";
-import {
-  busyValues,
-  describeSetting,
-  runOf,
-  settingsOf,
-  shapeOfRank,
-  traceOf,
-  usualValues,
-  withValues,
-} from "../checks/contract/settings.js";
-import { type Property, skipped } from "../checks/property.js";
-import { nameOfSetting, PRECISION_KEY } from "../contract/library.js";
+import { runOf, settingsOf, traceOf, usualValues, withValues } from "../checks/contract/settings.js";
+import type { Property } from "../checks/property.js";
 import { sizesOf } from "../execute/shapes.js";
-import { allFinite } from "../math/vector.js";
-import { describeScenario, type Scenario, scenarioSchema } from "../scenarios/recorded.js";
+import type { Scenario } from "../scenarios/recorded.js";
 import type { ResolvedSubject } from "../subjects/resolved.js";
-import { type Driven, RANKS, withKeys } from "./drive.js";
-import { keepsNoGradient, type Resume, resumes, variantsOf } from "./interruptions.js";
+import type { Driven } from "./drive.js";
+import { edges } from "./edges.js";
+import { keepsNoGradient, type Resume, resumes } from "./interruptions.js";
 import { assertSame, call, keywords, ruleScript, scriptOf } from "./script.js";
-
-export interface Trial<Input = unknown> {
-  check: string;
-  property: Property<Input>;
-  /** The class may decline the input with an exception of its own. */
-  mayRefuse?: boolean;
-  script?(subject: Driven, input: Input): string;
-}
-
-const trial = <Input>(one: Trial<Input>): Trial => one as Trial;
-
-const ON_SCENARIOS = { applies: () => true, referenceFree: true, schema: scenarioSchema, describe: describeScenario };
-
-type Changes = Partial<Scenario> & { label: string };
-
-/** Past the periods of 100 and 200 steps at which libraries refresh a basis or a history. */
-const LONG = 210;
-const ORDINARY = "ordinary-gradients";
-const ORDINARY_STEPS = 14;
-
-const EDGES: Record<string, Changes> = {
-  [ORDINARY]: { label: "ordinary gradients", steps: ORDINARY_STEPS },
-  "zero-gradients": { label: "gradients that are zero at first and now and then", gradients: "intermittent" },
-  "constant-gradient": { label: "a constant gradient", gradients: "constant", steps: ORDINARY_STEPS },
-  "equal-entries": { label: "a gradient whose entries are all 1", gradients: "uniform" },
-  "tiny-gradients": { label: "tiny gradients", gradients: "tiny" },
-  "sparse-gradients": { label: "coordinates that never have a gradient", gradients: "sparse" },
-  "zero-weights": { label: "tensors that start at zero", zeroStart: true },
-  // An odd seed makes the first rate 0.
-  "zero-rate": { label: "a warm-up from a rate of 0", schedule: true, seed: 1 },
-  "long-run": { label: "a long run", steps: LONG },
-};
-
-const HALF_PRECISIONS = ["bfloat16", "float16"];
-const HALF_PRECISION_STEPS = 120;
-/**
- * Float16 holds neither an ε of 1e-8 nor the square of a small gradient, so few optimizers claim to work in it. One is
- * faulted only if it gets through this many steps on gradients near 1, and then something that it adds up overflows.
- */
-const FLOAT16_START = 30;
-
-function finite(id: string, changes: (subject: ResolvedSubject) => Changes, label: string, precision?: string): Trial {
-  return trial<Scenario>({
-    check: "numerical-edge",
-    mayRefuse: !(id in EDGES) && id !== "late-gradient",
-    property: {
-      ...ON_SCENARIOS,
-      id,
-      statement: `stays finite, and does not throw, with ${label}`,
-      inputs: (subject, { seed }) => [runOf(subject, seed, changes(subject))],
-      judge(subject, scenario) {
-        const isSound = (run: Scenario): boolean => traceOf(subject, run)?.rows.every(allFinite) ?? false;
-        const coarse = precision ? withKeys(subject, { [PRECISION_KEY]: precision }) : subject;
-        const judged = (run: Scenario) => staysFinite.judge(coarse, [run]);
-        if (precision === "float16" && judged({ ...scenario, steps: FLOAT16_START }).fault) {
-          return skipped("It does not work in float16 from the start.");
-        }
-        const { fault, crash } = judged(scenario);
-        // The same run without what is special about it must be sound, or that is the finding.
-        const plain = precision ? scenario : runOf(subject, 1, { steps: Math.min(scenario.steps, ORDINARY_STEPS) });
-        if (fault && id !== ORDINARY && !isSound(plain)) return skipped("It is not finite on ordinary input either.");
-        return { fault, crash };
-      },
-    },
-    script: (subject, scenario) =>
-      scriptOf(subject, { ...scenario, precision }, [`assert np.isfinite(${call(subject, scenario.hyper)}).all()`]),
-  });
-}
-
-function edges(subject: ResolvedSubject): Trial[] {
-  const plain = (id: string, changes: Changes, precision?: string) =>
-    finite(id, () => changes, changes.label, precision);
-  const flags = settingsOf(subject).flatMap((setting) =>
-    setting.others.flatMap((value) => {
-      if (typeof value === "number") return [];
-      const label = describeSetting(subject, setting.key, value);
-      const changes = (driven: ResolvedSubject) => ({ label, hyper: { ...busyValues(driven), [setting.key]: value } });
-      return finite(`${nameOfSetting(setting)}=${value}`, changes, label);
-    }),
-  );
-  if (subject.schedule) return [plain(ORDINARY, { label: "ordinary settings" }), ...flags];
-  const shapes = RANKS.map((rank) => {
-    const name = ["scalar", "vector", "matrix"][rank] ?? `${rank}-D tensor`;
-    return plain(name.replace(" ", "-"), {
-      label: `a ${name}`,
-      shapes: [shapeOfRank(rank)],
-      steps: 4,
-      gradients: "level",
-    });
-  });
-  const ofPyTorch = [
-    plain("late-gradient", { label: "a tensor whose first gradient comes at step 2", late: true }),
-    ...HALF_PRECISIONS.map((precision) =>
-      plain(precision, { label: `${precision} tensors`, gradients: "level", steps: HALF_PRECISION_STEPS }, precision),
-    ),
-  ];
-  const usual = Object.entries(EDGES).map(([id, changes]) => plain(id, changes));
-  return [...usual, ...shapes, ...(subject.framework === "pytorch" ? ofPyTorch : []), ...flags];
-}
+import { ON_SCENARIOS, type Trial, trial } from "./trial.js";
+import { variantsOf } from "./variants.js";
 
 const maximize = trial<Scenario>({
   check: "invariance",
@@ -189,8 +80,8 @@ function settingTrials(subject: ResolvedSubject): Trial[] {
   const differs = (changed: string, plain: string) => [`assert not np.array_equal(${changed}, ${plain}), "no effect"`];
   const sameFifthStep = (changed: string, plain: string) => [
     `cautious, plain = np.diff(${changed}, axis=0), np.diff(${plain}, axis=0)`,
-    "# Nothing is masked in the fifth step, so it should be the plain one.",
-    `assert np.abs(cautious[4] - plain[4]).sum() <= ${CAUTIOUS_TOLERANCE} * np.abs(plain[4]).sum()`,
+    "# Only the fourth step is masked, so the fifth should compare with the plain one as the third does.",
+    `assert np.abs(cautious[4] / plain[4] - cautious[2] / plain[2]).mean() <= ${CAUTIOUS_TOLERANCE}`,
   ];
   return [
     ...each("setting", effects(subject), ending(differs)),

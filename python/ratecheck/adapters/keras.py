@@ -36,7 +36,7 @@ class _Rule:
             library.Variable(np.zeros(shape), dtype=self._dtype, name=f"x{k}") for k, shape in enumerate(shapes)
         ]
         self._optimizer = make(hyper)
-        self._optimizer.build(self._variables)
+        self._saved = None
         self._make, self._hyper = make, hyper
         self._schedule_class = library.optimizers.schedules.LearningRateSchedule
         self._rate = self._base = hyper.get("learningRate")
@@ -55,10 +55,18 @@ class _Rule:
         else:
             self._optimizer.learning_rate = rate * (own / (float(np.float32(base)) or base))
 
+    def _build(self):
+        """It waits for the starting point, which a schedule-free optimizer copies when it is built."""
+        if not self._optimizer.built:
+            self._optimizer.build(self._variables)
+            if self._saved:
+                self.load(self._saved)
+
     def step(self, x, g, rate, _f, tensors):
         if not np.array_equal(x, self._last):
             for variable, part in zip(self._variables, split(x.copy(), self._sizes, self._shapes)):
                 variable.assign(part)
+        self._build()
         if rate != self._rate:
             self._set_rate(rate)
         # Under loss scaling the optimizer expects the gradient of the scaled loss, and divides it again.
@@ -73,11 +81,16 @@ class _Rule:
             x[:] = self._last = np.concatenate([np.ravel(variable.numpy()) for variable in self._variables])
 
     def save(self):
+        if not self._optimizer.built:
+            return self._saved
         store = {}
         self._optimizer.save_own_variables(store)
         return store, self._rate
 
     def load(self, state):
+        self._saved = state
+        if not (state and self._optimizer.built):
+            return
         store, rate = state
         if rate != self._rate:
             self._set_rate(rate)

@@ -150,7 +150,7 @@ def keras_optimizer(name: str, _maker: Maker, parameters: Parameters) -> Harness
     return harness
 
 
-def optax_transformation(name: str, _maker: Maker, parameters: Parameters) -> Harness:
+def optax_transformation(name: str, maker: Maker, parameters: Parameters) -> Harness:
     inner = 'optax.sgd(settings.pop("learning_rate"), momentum=0.9)'
     wrapped = dict.fromkeys(("base_optimizer", "optimizer", "inner"), inner)
     harness, arguments = _harness(parameters, wrapped, _OPTIMIZER_HORIZON)
@@ -161,5 +161,10 @@ def optax_transformation(name: str, _maker: Maker, parameters: Parameters) -> Ha
         # A transformation with no rate gives a direction, which plain descent then follows.
         harness.given["learning_rate"] = RATE
         make = f'(lambda rate: optax.chain({make}, optax.sgd(rate)))(settings.pop("learning_rate"))'
-    harness.drivers = [Driver(make)]
+    # The adapter works out the extra arguments of `update`. A script is told of them here.
+    source = re.sub(r'(?s)""".*?"""', "", source_of(maker))
+    extras = ", value=1.0" if re.search(r"\bvalue\b(?!\s*=)|polyak", source) else ""
+    if "linesearch" in source:
+        extras = ", value=1.0, grad=gradients, value_fn=loss"
+    harness.drivers = [Driver(make, f"updates, state = optimizer.update(gradients, state, x{extras})")]
     return harness

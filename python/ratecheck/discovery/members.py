@@ -106,11 +106,13 @@ def _dotted(path: Path) -> tuple[Path, str]:
 
 
 def _import_lines(module: ModuleType, name: str, file: str | None) -> list[str]:
-    if file is None:
-        return [f"from {module.__name__} import {name}"]
-    root, dotted = _dotted(Path(file))
-    path = f"sys.path.insert(0, {os.path.relpath(root)!r})"
-    return ["import importlib, sys", path, f"{name} = importlib.import_module({dotted!r}).{name}"]
+    """Code that is not installed was found through the first folder of the path, and a script must be told of it."""
+    root, dotted = _dotted(Path(file)) if file else (Path(sys.path[0]), module.__name__)
+    is_local = file or any((root / f"{dotted.split('.')[0]}{ending}").exists() for ending in ("", ".py"))
+    path = ["import sys", f"sys.path.insert(0, {os.path.relpath(root)!r})"] if is_local else []
+    if all(part.isidentifier() for part in dotted.split(".")):
+        return [*path, f"from {dotted} import {name}"]
+    return ["import importlib", *path, f"{name} = importlib.import_module({dotted!r}).{name}"]
 
 
 def _choose_keras_backend() -> None:

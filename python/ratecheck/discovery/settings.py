@@ -1,11 +1,13 @@
 """Reads a constructor's settings and flags from its signature."""
 
+import ast
 import contextlib
 import functools
 import inspect
 import linecache
 import math
 import re
+import textwrap
 import typing
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -124,7 +126,7 @@ def _setting(key: str, argument: str, usual: Any, annotation: Any) -> Setting | 
         return None
     counts = "int" in declared or bool(usual) or bool(_COUNT.search(argument))
     if not isinstance(usual, float) and "float" not in declared and key not in _TURNED_ON and counts:
-        return Setting(key, argument, usual, [count for count in (3, 2) if count != usual][:1])
+        return Setting(key, argument, usual, [2 if usual == 3 else 3])
     if not usual:
         others = [_TURNED_ON.get(key, 0.5)]
     elif "eps" in argument and usual < 0.01:
@@ -136,16 +138,38 @@ def _setting(key: str, argument: str, usual: Any, annotation: Any) -> Setting | 
     return Setting(key, argument, usual, [float(f"{other:.4g}") for other in others], real=True)
 
 
-def _is_unread(maker: Maker, argument: str) -> bool:
+@functools.cache
+def _used_in_constructor(maker: Any) -> set[str]:
+    """The names with which a constructor does more than validate them, or store them under the same name."""
+    nodes = list(ast.walk(ast.parse(textwrap.dedent(source_of(maker.__init__)))))
+    idle: list[ast.AST] = []
+    for node in nodes:
+        pairs: list[tuple[Any, Any]] = []
+        callee = ast.unparse(node.func) if isinstance(node, ast.Call) else ""
+        if isinstance(node, ast.Dict):
+            pairs = [(getattr(key, "value", None), value) for key, value in zip(node.keys, node.values, strict=True)]
+        elif isinstance(node, ast.Call) and re.search(r"^dict$|__init__$", callee):
+            pairs = [(keyword.arg, keyword.value) for keyword in node.keywords]
+        elif isinstance(node, (ast.Assign, ast.AnnAssign)):
+            target = node.targets[0] if isinstance(node, ast.Assign) else node.target
+            pairs = [(getattr(target, "attr", None), node.value)]
+        idle += [value for key, value in pairs if isinstance(value, ast.Name) and value.id == key]
+        only_raises = isinstance(node, ast.If) and isinstance(node.body[0], ast.Raise) and not node.orelse
+        if only_raises or isinstance(node, ast.Assert) or "validate" in callee:
+            idle += ast.walk(node)
+    reads = (node for node in nodes if node not in idle and isinstance(getattr(node, "ctx", None), ast.Load))
+    return {str(getattr(node, "id", getattr(node, "attr", ""))) for node in reads}
+
+
+def _is_unread(maker: Any, argument: str) -> bool:
     """Whether a class only ever stores this argument, as far as its source shows."""
-    if not inspect.isclass(maker):
+    if inspect.isfunction(maker) or not source_of(maker.__init__):
         return False
-    constructor = source_of(maker.__init__)
-    word = rf"\b{argument}\b"
-    if not constructor or (argument in source_around(maker) and re.search(word, source_around(maker))):
+    if argument in source_around(maker) and re.search(rf"\b{argument}\b", source_around(maker)):
         return False
-    stored = rf"{word}['\"]?\s*(:[^=,]*)?[:=]\s*{word}|{word}\s*(:[^=]*)?=[^=]|.*(validate|raise|assert|if not).*"
-    return not re.search(word, re.sub(stored, "", re.sub(r'(?s)""".*?"""', "", constructor)))
+    with contextlib.suppress(SyntaxError):  # A string that spans lines can keep the source from being dedented.
+        return argument not in _used_in_constructor(maker)
+    return False
 
 
 def settings_of(maker: Maker, parameters: Parameters, given: Mapping[str, Value]) -> list[Setting]:

@@ -48,7 +48,11 @@ class _Optimizer:
     """Stands for an optimizer before the adapter, and steps it as its driver says."""
 
     def __init__(self, code: _Code, params: list[Any], hyper: Values) -> None:
-        tensors = [p for group in params for p in group["params"]] if isinstance(params[0], dict) else params
+        tensors = params
+        if isinstance(params[0], dict):
+            tensors = [p for group in params for p in group["params"]]
+            # The adapter gives a group its own copy of each default. A user's groups share a list, such as a cache.
+            params = [{k: v for k, v in group.items() if k == "params" or type(v) is not list} for group in params]
         self._optimizer = code.make(hyper, params=params)
         self.state_dict, self.load_state_dict = self._optimizer.state_dict, self._optimizer.load_state_dict
         step = functools.partial(code.step, hyper, optimizer=self._optimizer, params=tensors)

@@ -60,20 +60,23 @@ function judgeState(subject: ResolvedSubject, scenario: Scenario): Judgement {
 }
 
 /** A transform may work in place, if it returns the array that it was given. */
-function inputFault(subject: Subject, scenario: Scenario): string[] | undefined {
+function judgeInputs(subject: Subject, scenario: Scenario): Judgement {
   const plan = planOf(scenario);
   const { rows, watched } = execute(subject, { ...plan, watchArguments: true });
+  if (watched?.changedSettings) {
+    return { fault: ["It changes the hyper, sizes, shapes or tensor options that it was given."] };
+  }
   for (const [t, g] of watched?.gradients.entries() ?? []) {
     if (subject.transform && g.every((value, i) => Object.is(value, rows[t][i]))) continue;
     const index = g.findIndex((value, i) => value !== plan.gradients[t][i]);
     if (index < 0) continue;
-    return [
-      `It overwrites the gradient that it was given at step ${t + 1}, in ${describeCoordinate(plan.shapes, index)}.`,
-    ];
+    if (subject.framework === "pytorch") {
+      return { report: { note: "It overwrites .grad, as some of PyTorch's own optimizers do." } };
+    }
+    const place = describeCoordinate(plan.shapes, index);
+    return { fault: [`It overwrites the gradient that it was given at step ${t + 1}, in ${place}.`] };
   }
-  return watched?.changedSettings
-    ? ["It changes the hyper, sizes, shapes or tensor options that it was given."]
-    : undefined;
+  return {};
 }
 
 function recipesFor(subject: ResolvedSubject): Recipe[] {
@@ -107,9 +110,5 @@ export const leavesInputs = onEachScenario({
   applies: ({ shape }) => shape === "create" || shape === "schedule" || shape === "transform",
   referenceFree: true,
   recipes: (subject) => recipesFor(subject).filter(({ mayRefuse }) => !mayRefuse),
-  judge(subject, scenario) {
-    const fault = inputFault(subject, scenario);
-    if (!fault || subject.framework !== "pytorch" || !fault[0].includes("gradient")) return { fault };
-    return { report: { note: "It overwrites .grad, as some of PyTorch's own optimizers do." } };
-  },
+  judge: judgeInputs,
 });

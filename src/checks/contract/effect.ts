@@ -33,6 +33,8 @@ export type Change = z.infer<typeof changeSchema>;
 const MUST_SHOW =
   /^(learningRate|rate|weightDecay|momentum|dampening|nesterov|amsgrad|amsBound|centered|cautious|beta[123]?|warmupSteps)$/;
 
+/** These flags change how a momentum is used. Without a setting for one, it may belong to a phase that no run reaches. */
+const NEEDS: Record<string, RegExp> = { nesterov: /^(momentum|dampening)$/, cautious: /^(momentum|beta1?)$/ };
 /** These must act under the default flags, since nothing would tell a user that they need another. */
 const ALWAYS_ON = /^weightDecay$/;
 /** Counts of steps before something happens, which are cut so that it does. */
@@ -100,8 +102,8 @@ function judge(subject: ResolvedSubject, setting: Setting, { scenario }: Change)
     describeSetting(subject, key, value),
   );
   const seen = `${is} gives just the run that ${was} does, in each of ${formatCount(tried, "comparison")}.`;
-  // Nesterov's step may belong to a phase that has no momentum setting, and that these runs never reach.
-  const isIdle = key === "nesterov" && !settingsOf(subject).some((other) => /^(momentum|dampening)$/.test(other.key));
+  const needs = NEEDS[key];
+  const isIdle = needs && !settingsOf(subject).some((other) => needs.test(other.key));
   const isOwed = unread || (MUST_SHOW.test(key) && !isIdle && !showsInGradient(subject, needed));
   if (!isOwed) return skipped(`${seen} It may act only in a run that was not tried.`);
   return { fault: [seen, ...(unread ? ["The source stores it, and never reads it."] : [])], needed };

@@ -6,6 +6,7 @@ import { nameOfSetting, type Setting } from "../../contract/library.js";
 import { execute } from "../../execute/execute.js";
 import type { Trace } from "../../execute/plan.js";
 import { lengthOf, sizesOf } from "../../execute/shapes.js";
+import type { Vector } from "../../math/vector.js";
 import { describeScenario, planOf, type Scenario } from "../../scenarios/recorded.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
 import { type Judgement, judgeOrCrash, type Property, skipped } from "../property.js";
@@ -110,7 +111,9 @@ export function actsInGroup(setting: Setting): Property<Change> {
 /** The step of the "reversing" gradients that opposes the momentum, from 0. */
 const REVERSAL = 3;
 /** A mask that reaches the state changes later steps by tens of percent, and a slightly different x by far less. */
-export const CAUTIOUS_TOLERANCE = 0.02;
+export const CAUTIOUS_TOLERANCE = 0.05;
+/** Float32 rounds an x near 1 by a hundredth of a step this small. */
+const LEAST_STEP = 2e-5;
 
 /**
  * A cautious optimizer (Liang and others, 2024) drops the coordinates of its step that oppose the gradient, and keeps
@@ -121,7 +124,7 @@ export const masksOnlyItsStep: Property<Change> = {
   id: "cautious-state",
   statement: "the cautious mask leaves the state alone",
   inputs(subject, { seed }) {
-    const hyper = { ...usualValues(subject), learningRate: 1e-4, weightDecay: 0, cautious: false };
+    const hyper = { ...usualValues(subject), learningRate: 1e-3, weightDecay: 0, cautious: false };
     const label = "one gradient that opposes the others";
     return [{ scenario: runOf(subject, seed, { label, hyper, gradients: "reversing" }), change: { cautious: true } }];
   },
@@ -129,23 +132,20 @@ export const masksOnlyItsStep: Property<Change> = {
     const [plain, cautious] = [scenario, withValues(scenario, change)].map((one) => traceOf(subject, one));
     if (!plain || !cautious) return { evidence: 0 };
     const { gradients } = planOf(scenario);
-    // The size of a step, and of its difference from the plain one.
-    const gap = (t: number): number => {
-      const sum = (term: (i: number) => number): number =>
-        gradients[t].reduce((total, _, i) => total + Math.abs(term(i)), 0);
-      return sum((i) => changeAt(cautious, t, i) - changeAt(plain, t, i)) / sum((i) => changeAt(plain, t, i));
-    };
-    const agrees = (t: number): boolean => gradients[t].every((slope, i) => slope * changeAt(plain, t, i) < 0);
     const [before, after] = [REVERSAL - 1, REVERSAL + 1];
-    if (!agrees(before) || !agrees(after) || !(gap(before) < CAUTIOUS_TOLERANCE / 10)) {
-      return skipped(
-        "Its steps do not follow the signs of steady gradients, so the mask cannot be told from the state.",
-      );
+    const stepOf = (trace: Trace, t: number): Vector => gradients[t].map((_, i) => changeAt(trace, t, i));
+    const agrees = (t: number): boolean =>
+      stepOf(plain, t).every((step, i) => -Math.sign(gradients[t][i]) * step > LEAST_STEP);
+    if (!agrees(before) || !agrees(after)) {
+      return skipped("Its steps do not clearly follow steady gradients, so the mask cannot be told from the state.");
     }
-    if (!(gap(after) > CAUTIOUS_TOLERANCE)) return {};
+    // A mask that drops nothing may still scale the step, as by n/(n + 1).
+    const [was, is] = [before, after].map((t) => stepOf(cautious, t).map((step, i) => step / changeAt(plain, t, i)));
+    const gap = is.reduce((sum, ratio, i) => sum + Math.abs(ratio - was[i]), 0) / is.length;
+    if (!(gap > CAUTIOUS_TOLERANCE)) return {};
     return {
       fault: [
-        `With ${describeSetting(subject, "cautious", true)}, step ${after + 1} is ${Math.round(100 * gap(after))}% off the plain step, though nothing in it is masked.`,
+        `With ${describeSetting(subject, "cautious", true)}, step ${after + 1} is ${Math.round(100 * gap)}% off the plain step, though nothing in it is masked.`,
         `So the mask of step ${REVERSAL + 1} was applied to the state.`,
       ],
     };

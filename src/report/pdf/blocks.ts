@@ -30,6 +30,10 @@ const MAX_BESIDE_HEIGHT = 420;
 function textBoxes({ text, style, lead, alarm }: Text, width: number): Box[] {
   const type = style ? TYPES[style] : BODY;
   const color = alarm ? ALARM : type.color;
+  if (style === "code" && text.includes("\n")) {
+    const lines = text.split("\n").map((line) => line.replace(/^ +/, ({ length }) => "\u00a0".repeat(length)));
+    return lines.flatMap((line, i) => paragraph(line, type, width, i === 0 ? 4.5 : 0));
+  }
   if (!lead) return paragraph(text, { ...type, color }, width, style === "answer" ? 6 : 4.5);
   return paragraph(text, type, width, 4, { text: lead, type: { ...type, face: "bold", color } });
 }

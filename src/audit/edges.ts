@@ -1,0 +1,118 @@
+// The check of degenerate inputs, as a trial for each kind.
+import { staysFinite } from "../checks/conformance/edges.js";
+import {
+  busyValues,
+  describeSetting,
+  runOf,
+  settingsOf,
+  shapeOfRank,
+  traceOf,
+  withValues,
+} from "../checks/contract/settings.js";
+import { skipped } from "../checks/property.js";
+import { nameOfSetting, PRECISION_KEY } from "../contract/library.js";
+import { allFinite } from "../math/vector.js";
+import { LONG } from "../scenarios/recipes.js";
+import type { Scenario } from "../scenarios/recorded.js";
+import type { ResolvedSubject } from "../subjects/resolved.js";
+import { RANKS, withKeys } from "./drive.js";
+import { call, scriptOf } from "./script.js";
+
+import { ON_SCENARIOS, type Trial, trial } from "./trial.js";
+
+type Changes = Partial<Scenario> & { label: string };
+
+/** Past the periods of 100 and 200 steps at which libraries refresh a basis. A vector, which costs less, goes further. */
+const LONG_ON_MATRICES = 210;
+const ORDINARY = "ordinary-gradients";
+const ORDINARY_STEPS = 14;
+
+const EDGES: Record<string, Changes> = {
+  [ORDINARY]: { label: "ordinary gradients", steps: ORDINARY_STEPS },
+  "zero-gradients": { label: "gradients that are zero at first and now and then", gradients: "intermittent" },
+  "constant-gradient": { label: "a constant gradient", gradients: "constant", steps: ORDINARY_STEPS },
+  "equal-entries": { label: "a gradient whose entries are all 1", gradients: "uniform" },
+  "tiny-gradients": { label: "tiny gradients", gradients: "tiny" },
+  "sparse-gradients": { label: "coordinates that never have a gradient", gradients: "sparse" },
+  "zero-weights": { label: "tensors that start at zero", zeroStart: true },
+  // An odd seed makes the first rate 0.
+  "zero-rate": { label: "a warm-up from a rate of 0", schedule: true, seed: 1 },
+  "long-run": { label: "a long run", steps: LONG_ON_MATRICES },
+};
+
+const HALF_PRECISIONS = ["bfloat16", "float16"];
+const HALF_PRECISION_STEPS = 120;
+/**
+ * Float16 holds neither an ε of 1e-8 nor the square of a small gradient, so few optimizers claim to work in it. One is
+ * faulted only if it gets through this many steps on gradients near 1, and then something that it adds up overflows.
+ */
+const FLOAT16_START = 30;
+
+function finite(id: string, changes: (subject: ResolvedSubject) => Changes, label: string, precision?: string): Trial {
+  return trial<Scenario>({
+    check: "numerical-edge",
+    mayRefuse: !(id in EDGES) && id !== "late-gradient",
+    property: {
+      ...ON_SCENARIOS,
+      id,
+      statement: `stays finite, and does not throw, with ${label}`,
+      inputs(subject, { seed }) {
+        const scenario = runOf(subject, seed, changes(subject));
+        const goesOn = id === "long-run" && subject.ranks?.includes(1);
+        return [scenario, ...(goesOn ? [{ ...scenario, shapes: [shapeOfRank(1)], steps: LONG }] : [])];
+      },
+      judge(subject, scenario) {
+        if (scenario.gradients !== "noisy" && subject.library?.drivers[0].step.includes("value_fn")) {
+          return skipped("It searches along a line, and no function with a minimum has these gradients.");
+        }
+        const isSound = (run: Scenario): boolean => traceOf(subject, run)?.rows.every(allFinite) ?? false;
+        const coarse = precision ? withKeys(subject, { [PRECISION_KEY]: precision }) : subject;
+        const judged = (run: Scenario) => staysFinite.judge(coarse, [run]);
+        if (precision === "float16" && judged({ ...scenario, steps: FLOAT16_START }).fault) {
+          return skipped("It does not work in float16 from the start.");
+        }
+        const { fault, crash } = judged(scenario);
+        // A flag may turn off the class's own choice of rate, and then it needs to be given one.
+        const rate = settingsOf(subject).find(({ key }) => key === "rate");
+        if (crash && rate && id.includes("=") && isSound(withValues(scenario, { rate: rate.others[0] }))) return {};
+        // The same run without what is special about it must be sound, or that is the finding.
+        const plain = precision ? scenario : runOf(subject, 1, { steps: Math.min(scenario.steps, ORDINARY_STEPS) });
+        if (fault && id !== ORDINARY && !isSound(plain)) return skipped("It is not finite on ordinary input either.");
+        return { fault, crash };
+      },
+    },
+    script: (subject, scenario) =>
+      scriptOf(subject, { ...scenario, precision }, [`assert np.isfinite(${call(subject, scenario.hyper)}).all()`]),
+  });
+}
+
+export function edges(subject: ResolvedSubject): Trial[] {
+  const plain = (id: string, changes: Changes, precision?: string) =>
+    finite(id, () => changes, changes.label, precision);
+  const flags = settingsOf(subject).flatMap((setting) =>
+    setting.others.flatMap((value) => {
+      if (typeof value === "number") return [];
+      const label = describeSetting(subject, setting.key, value);
+      const changes = (driven: ResolvedSubject) => ({ label, hyper: { ...busyValues(driven), [setting.key]: value } });
+      return finite(`${nameOfSetting(setting)}=${value}`, changes, label);
+    }),
+  );
+  if (subject.schedule) return [plain(ORDINARY, { label: "ordinary settings" }), ...flags];
+  const shapes = RANKS.map((rank) => {
+    const name = ["scalar", "vector", "matrix"][rank] ?? `${rank}-D tensor`;
+    return plain(name.replace(" ", "-"), {
+      label: `a ${name}`,
+      shapes: [shapeOfRank(rank)],
+      steps: 4,
+      gradients: "level",
+    });
+  });
+  const ofPyTorch = [
+    plain("late-gradient", { label: "a tensor whose first gradient comes at step 2", late: true }),
+    ...HALF_PRECISIONS.map((precision) =>
+      plain(precision, { label: `${precision} tensors`, gradients: "level", steps: HALF_PRECISION_STEPS }, precision),
+    ),
+  ];
+  const usual = Object.entries(EDGES).map(([id, changes]) => plain(id, changes));
+  return [...usual, ...shapes, ...(subject.framework === "pytorch" ? ofPyTorch : []), ...flags];
+}
