@@ -15,10 +15,12 @@ export const RANKS = [0, 1, 2, 3, 4];
 /** Some rules only gather statistics in their first step. */
 const PROBE_STEPS = 3;
 
-/** Whether the code declined on purpose: the last frame of its traceback is a `raise` or an `assert`. */
+/** Whether the code declined on purpose: its traceback ends in a `raise` or an `assert`, and not in one of a tensor's. */
 export function isRefusal({ reason }: Crash): boolean {
   const [, ...frames] = reason.split(/\n\s*File "/);
-  return reason.startsWith("NotImplementedError") || /\n\s+(raise|assert)\b/.test(frames.at(-1) ?? "");
+  const last = frames.at(-1) ?? "";
+  const isInFramework = /^[^"]*[/\\](torch[/\\](?!optim|distributed)|jax[/\\]|numpy[/\\])/.test(last);
+  return reason.startsWith("NotImplementedError") || (/\n\s+(raise|assert)\b/.test(last) && !isInFramework);
 }
 
 /** Such as "KeyError: 'step'". */

@@ -58,7 +58,9 @@ function finite(id: string, changes: (subject: ResolvedSubject) => Changes, labe
       statement: `stays finite, and does not throw, with ${label}`,
       inputs(subject, { seed }) {
         const scenario = runOf(subject, seed, changes(subject));
-        const goesOn = id === "long-run" && subject.ranks?.includes(1);
+        // One step with a closure may be twenty iterations.
+        const isCheap = !subject.library?.drivers[0].step.includes("closure");
+        const goesOn = id === "long-run" && isCheap && subject.ranks?.includes(1);
         return [scenario, ...(goesOn ? [{ ...scenario, shapes: [shapeOfRank(1)], steps: LONG }] : [])];
       },
       judge(subject, scenario) {
@@ -77,7 +79,8 @@ function finite(id: string, changes: (subject: ResolvedSubject) => Changes, labe
         if (crash && rate && id.includes("=") && isSound(withValues(scenario, { rate: rate.others[0] }))) return {};
         // The same run without what is special about it must be sound, or that is the finding.
         const plain = precision ? scenario : runOf(subject, 1, { steps: Math.min(scenario.steps, ORDINARY_STEPS) });
-        if (fault && id !== ORDINARY && !isSound(plain)) return skipped("It is not finite on ordinary input either.");
+        const isRepeat = id !== ORDINARY && (crash ? !traceOf(subject, plain) : !isSound(plain));
+        if (fault && isRepeat) return skipped("It fails in the same way on ordinary input.");
         return { fault, crash };
       },
     },

@@ -61,6 +61,7 @@ function sharedValues(subject: ResolvedSubject, reference: ResolvedSubject): Val
   const values: Values = {};
   for (const { key, usual } of settingsOf(subject)) {
     const theirs = (subject.schedule && SCHEDULE_KEYS[key]) || key;
+    if (usual === null && key === "momentum" && key in defaults) values.momentum = 0;
     if (usual !== null && typeof usual === typeof defaults[theirs]) values[theirs] = usual;
   }
   // A wrapper is given momentum SGD to wrap.
@@ -79,9 +80,12 @@ function scenariosOf(subject: ResolvedSubject, reference: ResolvedSubject): Scen
   const varied = settingsOf(subject).filter(
     ({ key, others }) => VARIED.test(key) && key in defaults && others.length > 0,
   );
+  // With no name to go by, more must tell near relatives apart: what follows a horizon, or a gradient that is clipped.
+  const further = subject.schedule ? { steps: 3 * steps } : { gradients: "swinging" as const };
   return [
     ...(subject.schedule ? [] : [{ ...plain, shapes: shapes.slice(0, 1), steps: 3 }]),
     plain,
+    ...(suggestedBy(subject) ? [] : [{ ...plain, ...further, mayRefuse: true }]),
     ...varied.map(({ key, others }) => ({ ...withValues(plain, { [key]: others[0] }), mayRefuse: true })),
   ];
 }
@@ -95,12 +99,13 @@ function listOf(values: Vector, shapes: number[][]): string {
 }
 
 function departureScript(subject: Driven, title: string, scenarios: Scenario[], { position, difference }: Mismatch) {
-  const { step, index, expected, allowed } = difference;
+  const { step, index, actual, expected, allowed } = difference;
+  const tolerance = Math.min(allowed, Math.abs(actual - expected) / 2 || allowed);
   const scenario = { ...scenarios[position], steps: step };
   const run = call(subject, scenario.hyper);
   const ending = (value: string): string[] => [
     `# The value that ${title} has.`,
-    `np.testing.assert_allclose(${value}, ${expected}, rtol=0, atol=${allowed.toPrecision(2)})`,
+    `np.testing.assert_allclose(${value}, ${expected}, rtol=0, atol=${tolerance.toPrecision(2)})`,
   ];
   if (subject.schedule) return scheduleScript(subject, scenario, false, ending(`${run}[-1]`));
   const { x0, gradients } = planOf(scenarios[position]);

@@ -166,5 +166,8 @@ def optax_transformation(name: str, maker: Maker, parameters: Parameters) -> Har
     extras = ", value=1.0" if re.search(r"\bvalue\b(?!\s*=)|polyak", source) else ""
     if "linesearch" in source:
         extras = ", value=1.0, grad=gradients, value_fn=loss"
+    elif "learning_rate" in parameters and parameters["learning_rate"].default is None:
+        # A rate of None leaves out the scaling, and with it the sign that makes the update a descent.
+        harness.given["learning_rate"] = RATE
     harness.drivers = [Driver(make, f"updates, state = optimizer.update(gradients, state, x{extras})")]
     return harness

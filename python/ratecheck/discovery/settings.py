@@ -122,6 +122,8 @@ def _setting(key: str, argument: str, usual: Any, annotation: Any) -> Setting | 
         return Setting(key, argument, usual, [word for word in _words(annotation) if word != usual])
     if usual is None and not re.search("float|int", declared) and key not in _TURNED_ON and "clip" not in argument:
         return None
+    if usual is None and re.search("tuple|list|sequence", declared, re.IGNORECASE):
+        return None
     if usual is not None and (type(usual) not in (int, float) or not math.isfinite(usual)):
         return None
     counts = "int" in declared or bool(usual) or bool(_COUNT.search(argument))

@@ -59,6 +59,8 @@ function* chances(subject: ResolvedSubject, key: string, scenario: Scenario): Ge
   const deep = { ...hurried, shapes: shapesOf(subject, [0, 1, 2, 4]) };
   yield* [{ ...deep, gradients: "swinging", schedule: true } as const, { ...deep, gradients: "mixed" } as const];
   yield* switched;
+  // A rule that learns its step size starts with steps that rounding hides.
+  yield { ...withValues(scenario, { learningRate: 1000 * Number(scenario.hyper.learningRate) }), steps: 3 };
   yield { ...scenario, gradients: "tiny", steps: 3 };
   if (subject.ranks?.includes(2) ?? true) yield { ...hurried, shapes: [FACTORED], steps: 3 };
   yield { ...scenario, gradients: "level", steps: LONG_RUN };

@@ -48,8 +48,10 @@ function judgeEnds(subject: ResolvedSubject, scenario: Scenario): Judgement {
   const highest = Math.max(...rates);
   const top = rates.findIndex((rate) => rate >= highest * (1 - NEAR));
   const stride = (1 + NEAR) * Math.max(0, ...rates.slice(top + 1).map((rate, k) => rates[top + k] - rate));
+  // A warm-up that is counted inside the horizon ends where the decay has already begun.
+  const warmUp = Number(valueIn(subject, scenario.hyper, "warmupSteps") ?? 0);
   const slack = NEAR * (peak - floor);
-  if (highest > peak * (1 + ROUNDING) || highest < peak - Math.max(slack, stride)) {
+  if (highest > peak * (1 + ROUNDING) || highest < peak - Math.max(slack, (1 + warmUp) * stride)) {
     return {
       fault: [
         `Its highest rate is ${formatNumber(highest)}, at t = ${rates.indexOf(highest)}, and it was given ${peak}.`,
