@@ -20,7 +20,8 @@ test("a campaign merged elsewhere equals a single run, and its counterexample re
     here.ratecheck(...args, "--results", "whole.json"),
     ...[1, 2, 3].map((i) => here.ratecheck(...args, `--shard=${i}/3`, "--results", `parts/${i}/shard.json`)),
   ]);
-  expect(shards.map(({ status }) => status)).toEqual([1, 0, 1]);
+  // The first shard has one random run of the wrong subject, which may or may not break it.
+  expect(shards.slice(1).map(({ status }) => status)).toEqual([0, 1]);
   const merged = await there.ratecheck("merge", here.path("parts"), "--results", "merged.json");
   expect([merged.status, merged.stdout]).toEqual([1, whole.stdout]);
   expect(stored(there.path("merged.json"))).toEqual({ ...stored(here.path("whole.json")), command: args });
