@@ -7,6 +7,8 @@ const SEPARATOR = /[,;:=|[\]{}<>()"\t]|\s-+\s|\s{2}|\.\s|'(?!s )/;
 const SUFFIX = /^(?:st\b|nd\b|rd\b|th\b|%\|\||([a-zµ%][a-z/]*))?(?:\s*[([](\w+)[)\]])?/i;
 const OVER = /^\s*(\/|of)\s*$/;
 const LATER = / (?:at|after|in|for|on|@)(?: |$)/;
+const TRAILING_NAME = new RegExp(`^ ([A-Za-z][A-Za-z_ ]*?)(?=${LATER.source}| ?[([]| - )`);
+const TIME_UNIT = /^ ?(?:[mµun]?s|m?secs?|(?:milli)?seconds?|mins?|minutes?|h|hrs?|hours?)(?![\w-]| ?[:=]| [a-z])/i;
 const PHASE = new RegExp(String.raw`(?<![\w./-])(?:${PHASE_WORDS})(?![\w/-]|\.\w)`, "gi");
 const OWN_PHASE = new RegExp(String.raw`\b(?:${PHASE_WORDS})\b`);
 const MAX_NAME = 120;
@@ -59,23 +61,33 @@ export function nameSlots(parts: string[], phase: string, header: string[] | und
       [handed, name] = [name.split(LATER)[0], isCounter(counter) ? counter : ""];
     }
     const [suffix, unit, tag] = SUFFIX.exec(after) ?? [""];
+    // In "0.5 min 0.4" the word is the next number's name.
+    const isDuration = TIME_UNIT.test(after) && (unit !== undefined || isLast || !/^ \w+ *$/.test(after));
     // A name may follow its number, as in "10 epochs,".
     const ending = `[,|;${handed && ":"}]${isLast ? "|$" : ""}`;
     const named = name || header ? null : after.slice(suffix.length).match(`^ ([A-Za-z][A-Za-z ]*?) ?(${ending})`);
     used = suffix.length + (named?.[0].length ?? 0);
     name ||= named?.[1] ?? (unit === "it" ? unit : "");
+    if (!name && !header && !whole && !unit) {
+      // So may that of a loss that more words follow, as in "0.5 loss after 32 samples".
+      const [taken = "", phrase = ""] = TRAILING_NAME.exec(after) ?? [];
+      if (isLoss(meaningOf(phrase))) [name, used] = [phrase, taken.length];
+    }
     const alias = name;
     const its = tag?.match(PHASE)?.[0] ?? phase;
     if (name && its && meaningOf(name).role === "measure" && !OWN_PHASE.test(words(name))) name = `${its} ${name}`;
     // The second number of "loss 0.52 (0.61)" goes with the first.
     const follows = last !== undefined && !isCounter(last.name);
-    if (!name && !whole && follows && last.alias && !isWhole(parts[2 * last.at - 1])) name = `${last.name} #2`;
+    if (!name && !whole && !isDuration && follows && last.alias && !isWhole(parts[2 * last.at - 1]))
+      name = `${last.name} #2`;
     let unique = name || `column ${slots.length + 1}`;
     while (slots.some((other) => other.name === unique)) unique += " #2";
     const slot: Slot = { ...meaningOf(unique), at: (at + 1) / 2, alias, name: unique };
     if (!name && whole && OVER.test(after) && !(follows && before.endsWith("(")))
       [slot.role, slot.order] = ["counter", BATCH];
     if (!header && (unit ?? /^%/.exec(after)) && unit !== "it" && !isLoss(slot)) slot.role = "bookkeeping";
+    // A duration is no loss, even where it stands after the word.
+    if (!header && isDuration) slot.role = "bookkeeping";
     slots.push(slot);
   }
   return slots;
