@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { statIfAny } from "../contract/stat.js";
@@ -25,10 +26,30 @@ export function refuseForeignPdf(path: string): void {
   refuseUnless(path, (pdf) => pdf.includes("/Creator (ratecheck)"));
 }
 
+const digestOf = (content: string | Buffer): string => createHash("sha256").update(content).digest("hex");
+const DIGESTS = /<meta name="ratecheck-sha256" content="(\w+) (\w+)">\n/;
+
+/** Adds the digests of the page and of its PDF, by which the next report sees that either was edited. */
+export function withDigests(page: string, pdf: Buffer): string {
+  const digests = `<meta name="ratecheck-sha256" content="${digestOf(page)} ${digestOf(pdf)}">\n`;
+  return PAGE_OPENING + digests + page.slice(PAGE_OPENING.length);
+}
+
+function refuseIfEdited(path: string, content: string | Buffer, digest: string): void {
+  if (content.length === 0 || digestOf(content) === digest) return;
+  throw new InputError(`${path} would be overwritten, and has been edited. Write somewhere else, or delete it.`);
+}
+
 export function refuseForeignReport(folder: string): void {
   refuseForeignPdf(join(folder, PDF));
   // Git may have changed the line endings.
-  refuseUnless(join(folder, PAGE), (page) => page.toString().replaceAll("\r", "").startsWith(PAGE_OPENING));
+  const page = contentOf(join(folder, PAGE)).toString().replaceAll("\r", "");
+  refuseUnless(join(folder, PAGE), () => page.startsWith(PAGE_OPENING));
+  const digests = DIGESTS.exec(page);
+  // The pages of version 0.1 have none.
+  if (!digests) return;
+  refuseIfEdited(join(folder, PAGE), page.replace(DIGESTS, ""), digests[1]);
+  refuseIfEdited(join(folder, PDF), contentOf(join(folder, PDF)), digests[2]);
 }
 
 /** The earlier report's PNG files that are still as it wrote them. Its page holds a copy of each. */

@@ -5,7 +5,7 @@ import { prepareArtwork } from "./artwork.js";
 import { compose, type Reportable } from "./compose.js";
 import { figuresOf } from "./document.js";
 import { toHtml } from "./html.js";
-import { earlierFigures, PAGE, PDF, refuseForeignFigures, refuseForeignReport } from "./own-files.js";
+import { earlierFigures, PAGE, PDF, refuseForeignFigures, refuseForeignReport, withDigests } from "./own-files.js";
 import { toPdf } from "./pdf/pages.js";
 
 /** Replaces an earlier report, whose other figures go, and touches no other file. */
@@ -16,10 +16,11 @@ export async function publish(sources: readonly Reportable[], folder: string): P
   const figures = new Map(figuresOf(blocks).map((figure) => [join(folder, `${figure.name}.png`), artwork.png(figure)]));
   const earlier = earlierFigures(folder);
   refuseForeignFigures(figures, earlier);
+  const pdf = toPdf(title, blocks, artwork);
   const files = new Map<string, string | Buffer>([
     // The PDF is first, since a viewer may have it locked.
-    [join(folder, PDF), toPdf(title, blocks, artwork)],
-    [join(folder, PAGE), toHtml(title, blocks, artwork)],
+    [join(folder, PDF), pdf],
+    [join(folder, PAGE), withDigests(toHtml(title, blocks, artwork), pdf)],
     ...figures,
   ]);
   await writeTogether(files);

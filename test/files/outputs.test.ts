@@ -83,6 +83,22 @@ describe("a report", () => {
     expect(existsSync(path(figure)) && readFileSync(path(figure), "utf8")).toBe("edited");
   });
 
+  test("spares an edited page or PDF, but not a page whose line endings Git has changed", async () => {
+    const { path, ratecheck } = project();
+    const report = () => ratecheck("report", join(SHARDS, "1.json"), "--out", "out");
+    await report();
+    for (const name of ["out/report.html", "out/report.pdf"]) {
+      const written = readFileSync(path(name));
+      const edited = Buffer.concat([written, Buffer.from("% My note")]);
+      writeFileSync(path(name), edited);
+      expect(await report()).toMatchObject(refusal(`${name} would be overwritten, and has been edited`));
+      expect(readFileSync(path(name)).equals(edited)).toBe(true);
+      writeFileSync(path(name), written);
+    }
+    writeFileSync(path("out/report.html"), readFileSync(path("out/report.html"), "utf8").replaceAll("\n", "\r\n"));
+    expect((await report()).status).toBe(0);
+  });
+
   test("of fit spares a user's own PDF", async () => {
     const { ratecheck } = project({ log: LOG, "paper.pdf": "%PDF-1.5" });
     expect(await ratecheck("fit", "log", "--plot", "paper.pdf")).toMatchObject(refusal("is not ratecheck's"));
