@@ -20,6 +20,7 @@ const GREEK: Record<string, string> = {
   δ: "delta",
   ε: "epsilon",
   η: "learningRate",
+  θ: "theta",
   λ: "lambda",
   μ: "mu",
   ν: "nu",
@@ -32,7 +33,6 @@ const GREEK: Record<string, string> = {
 const SIGNS: Record<string, string> = {
   "←": "=",
   ":=": "=",
-  "−": "-",
   "⊙": "*",
   "⋅": "*",
   "≤": "<=",
@@ -47,13 +47,14 @@ export function plainSpelling(text: string): string {
   return text
     .normalize("NFD")
     .replaceAll("=\u0338", "!=")
-    .replace(/[₀-₉ϵµ\u00a0]/g, (character) => character.normalize("NFKC"))
+    .replace(/[₀-₉ϵϑµ\u00a0]/g, (character) => character.normalize("NFKC"))
     .replaceAll("\u0302", "Hat")
     .replace(/√\s*([α-ω]\d*)/g, "√($1)")
     .replace(/([α-ω])(?:_?(\d+))?/g, (whole, letter, digits = "") =>
       letter in GREEK ? ` ${GREEK[letter]}${digits} ` : whole,
     )
-    .replace(/:=|[←−⊙⋅≤≥ᵀᵗ]/g, (sign) => SIGNS[sign])
+    .replace(/[−\p{Dash_Punctuation}]/gu, "-")
+    .replace(/:=|[←⊙⋅≤≥ᵀᵗ]/g, (sign) => SIGNS[sign])
     .replace(/‖([^‖]+)‖/g, " norm($1)")
     .replace(/\|([^|]+)\|/g, " abs($1)");
 }

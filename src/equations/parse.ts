@@ -9,8 +9,11 @@ const MAX_DEPTH = 12;
 
 const COMPOUND: Record<string, string> = { "+": "add", "-": "subtract", "*": "multiply", "/": "divide" };
 
+/** Papers mark a comment with a triangle. In Python `//` divides, so it is a comment only where it begins a line. */
+const COMMENT = /(^\s*\/\/|[#▷▹⊳►▶]).*/;
+
 function isUnfinished(text: string): boolean {
-  return text.split("(").length > text.split(")").length || /[-+*/@?,=]$/.test(text);
+  return text.split("(").length > text.split(")").length || /[-+*/@?,=]$/.test(plainSpelling(text));
 }
 
 /** One for each statement. A statement goes on past an open bracket or an operator, and line 1 is the first with text. */
@@ -20,7 +23,12 @@ function linesOf(text: string): Line[] {
     .trimStart()
     .split(/\r\n?|\n/)
     .entries()) {
-    for (const piece of written.replace(/(#|\/\/).*/, "").split(";")) {
+    const code = written.replace(COMMENT, "");
+    if (code.includes("//")) {
+      const advice = 'Start a comment with "#", and write floor division as floor(a / b).';
+      throw errorAt({ number: index + 1, text: code.trim() }, `"//" could be a comment or a division. ${advice}`);
+    }
+    for (const piece of code.split(";")) {
       const last = lines.at(-1);
       if (piece.trim() === "") continue;
       if (last && isUnfinished(last.text) && !ASSIGNMENT.test(piece.trim())) last.text += ` ${piece.trim()}`;

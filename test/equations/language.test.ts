@@ -31,6 +31,9 @@ describe("on the 2×3 matrix (1, 2, 3; 4, 5, 6)", () => {
     ["for k in axes; s[k] = side(k); x += s[k]; end", Array(6).fill(5)],
     ["if rank == 1; x = 1; else if sum(g) > 30; x = 2; else; x = 3; end", Array(6).fill(3)],
     ["x = x -\n  (g +\n 1) # A comment.\r\n", [-2, -3, -4, -5, -6, -7]],
+    ["// A comment.\nx = x - g # Not t // 2.", G.map((value) => -value)],
+    ["x ← x – g −\n g ▷ A comment.", G.map((value) => -2 * value)],
+    ["x = floor(g / 2)", [0, 1, 1, 2, 2, 3]],
     ["e = g; rank = 2 * e; x = rank", G.map((value) => 2 * value)],
   ])("%s", (equations, expected) => expect(run(equations, [[2, 3]], [G])).toEqual(close(expected)));
 });
@@ -97,6 +100,10 @@ test.each([
   ["momentun = momentun * 0.9; x -= momentun", /would be state that starts at 0. Did you mean "momentum"/],
   ["x -= learning_rate * g; learning_rate *= 0.9", /Did you mean "learningRate"/],
   ["m = m + g\nw = m", /line 2 .*never assign x/],
+  ["θ ← θ − η g", /never assign x. The tensor is called x/],
+  ["x ← θ − η g", /Did you mean "x"/],
+  ["x -= g\nk = t // 10", /line 2 .*"#".*floor\(a \/ b\)/],
+  ["x -= g // the step", /a comment or a division/],
   ["# nothing", /never assign x/],
   ["x -= g; ouput = x", /Did you mean "output"/],
   ["beta1 = 0.5; x -= g", /is a hyperparameter/],
