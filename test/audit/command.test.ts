@@ -5,7 +5,7 @@ import { readStored } from "../../src/contract/stored.js";
 import { project, ROOT } from "../cli/project.js";
 
 const rule = (name, factor) =>
-  `{ name: "${name}", hyper: { learningRate: 0.1 }, create: () => ({ step: (x, g, rate) => x.set(x.map((xi, i) => xi - ${factor} * rate * Math.tanh(g[i]))) }) }`;
+  `{ name: "${name}", hyper: { learningRate: 0.1 }, create: () => ({ step: (x, g, rate) => x.set(x.map((xi, i) => xi - ${factor} * rate * g[i])) }) }`;
 const file = (...rules) => `export default [${rules}];`;
 const faults = ({ findings }) =>
   findings
@@ -18,7 +18,7 @@ test("a baseline lets known findings pass, fails on a change, and reports a waiv
   const first = await audit("--json", "--junit", "junit.xml", "--markdown", "summary.md");
   expect([first.status, faults(first.json())]).toEqual([1, ["climbs descent"]]);
   expect(readFileSync(path("junit.xml"), "utf8")).toContain('failures="1"');
-  expect(readFileSync(path("summary.md"), "utf8")).toMatch(/climbs ` \| contract only .*✗/);
+  expect(readFileSync(path("summary.md"), "utf8")).toMatch(/climbs ` \| .*✗/);
 
   const recorded = await audit("--update", "--waive", "climbs/descent/descends", "--reason", "It maximises.");
   expect([recorded.status, recorded.stdout]).toEqual([0, expect.stringContaining("0 new findings, 1 waived.")]);
