@@ -1,6 +1,6 @@
 import type { BuiltIn } from "../algorithms/shared/definition.js";
 import { callsAny, equationsOf, fingerprintOf, knowledgeOf } from "../algorithms/shared/reading.js";
-import { isRule, type Rule, type RuleDefinition } from "../algorithms/shared/rule.js";
+import { type Form, isRule, type Rule, type RuleDefinition } from "../algorithms/shared/rule.js";
 import { conventionsOf, toggle, type Variant } from "../compare/variants.js";
 import type { Precision } from "../contract/subject.js";
 import { type Block, namesRead } from "../equations/syntax.js";
@@ -71,8 +71,19 @@ function fitInAnyForm(
   const drawn = Object.keys(definition.hyper).filter(
     (key) => typeof definition.hyper[key] === "object" && key !== "weightDecay",
   );
-  for (const { options = {}, keys = [] } of [{}, ...(definition.forms ?? [])]) {
-    const candidates = [...drawn, ...keys, ...extraKeys];
+  // The probe also gives numbers that the rule has no range for, such as a fixed ε. Code may have its own written in.
+  const undrawn = Object.keys(probeWith({})?.plan.hyper ?? {}).filter(
+    (key) => typeof definition.defaults[key] === "number" && !drawn.includes(key) && !(key in PLAIN),
+  );
+  const forms: Form[] = [{}, ...(definition.forms ?? [])];
+  const attempts = [
+    ...forms.map((form) => ({ ...form, constants: [] as string[] })),
+    ...forms
+      .map((form) => ({ ...form, constants: undrawn.filter((key) => !form.keys?.includes(key)) }))
+      .filter(({ constants }) => constants.length > 0),
+  ];
+  for (const { options = {}, keys = [], constants } of attempts) {
+    const candidates = [...drawn, ...keys, ...constants, ...extraKeys];
     // Conventions that differ only in their defaults, or in what a plain run never shows, fail together.
     const failed = new Set<string>();
     const fits = variants.flatMap((form): Recognition | [] => {
@@ -85,6 +96,7 @@ function fitInAnyForm(
       const fingerprint = fingerprintOf(equations, known, candidates);
       // A rule without a rate is the same rule with a rate of 1.
       if (failed.has(fingerprint) || !read.has("learningRate")) return [];
+      if (constants.length > 0 && !constants.some((key) => read.has(key))) return [];
       const free = candidates.filter((key) => read.has(key));
       const { fit, probe } = fitOnItsProbe(definition, equations, variant, free, probeWith);
       // With one of a form's own numbers at 0, the form is a simpler rule.

@@ -1,6 +1,9 @@
 import { spawnSync } from "node:child_process";
 import { afterEach, describe, expect, test } from "vitest";
-import { builtIn } from "../../src/subjects/resolve.js";
+import { defineRule } from "../../src/algorithms/shared/rule.js";
+import { recognitions } from "../../src/identify/recognise.js";
+import { scenarioFor } from "../../src/scenarios/recipes.js";
+import { builtIn, resolveSubject } from "../../src/subjects/resolve.js";
 import { gd, nesterov } from "../faults/rules-methods.js";
 import * as code from "../faults/rules-twins.js";
 import { convnetAdam, fromTfjs, releaseTensors, TF_TRAIN } from "./outside-code.js";
@@ -39,6 +42,23 @@ test.each([
   const found = identity(hardCoded(like, { convention, ...values }));
   expect(found).toMatchObject({ like, hyper: values, conventions: expect.arrayContaining([convention]) });
   expect(found.hardCoded).toEqual(expect.arrayContaining(Object.keys(values)));
+});
+
+test.each([1e-8, 1e-4])("a constant with no range is fitted when the code has %d written in", (epsilon) => {
+  const rule = defineRule({
+    ...{ name: "soft-sign", title: "Soft sign", description: "", source: "", year: 2000, conventions: { paper: {} } },
+    equations: "x = x - learningRate * g / (g^2 + epsilon)^0.25",
+    hyper: { learningRate: { min: 1e-3, max: 0.1 }, epsilon: 1e-8 },
+    defaults: { epsilon: 1e-8 },
+  });
+  const subject = resolveSubject({
+    name: "mine",
+    hyper: { learningRate: 0.01, epsilon: 3e-3 },
+    create: (hyper, sizes) => rule.subject.create({ learningRate: hyper.learningRate, epsilon }, sizes),
+  });
+  const probe = scenarioFor(subject, { label: "a probe", tensors: "one" }, 1);
+  const found = recognitions(subject, [rule], probe, "float64").next().value;
+  expect(found).toMatchObject({ values: { epsilon }, fixed: ["epsilon"] });
 });
 
 test("what is declared does not decide it", () => {
