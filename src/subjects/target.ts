@@ -47,11 +47,12 @@ function requireSubjectFile(path: string): void {
   }
 }
 
-/** A loader that follows the `paths` of the tsconfig.json nearest to the file. */
+/** A loader that follows the `paths` of the tsconfig.json nearest to the file, or of one that it references. */
 async function loaderFor(file: string): Promise<Jiti> {
   const { createJiti } = await import("jiti");
   try {
-    return createJiti(file, { interopDefault: false, tsconfigPaths: dirname(file) });
+    const { referencedAliases } = await import("./tsconfig.js");
+    return createJiti(file, { interopDefault: false, tsconfigPaths: dirname(file), alias: referencedAliases(file) });
   } catch {
     // A tsconfig.json that cannot be read must not stop a subject that has no need of it.
     return createJiti(file, { interopDefault: false });

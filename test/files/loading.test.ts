@@ -16,6 +16,19 @@ test.each([
     },
   ],
   [
+    "the paths of the referenced tsconfig that includes it",
+    {
+      "src/a.ts": 'export { default } from "@/lib/b.js";',
+      "src/lib/b.ts": 'export { default } from "descent";',
+      "src/gd.ts": `export default ${descentSource("mine")};`,
+      "tsconfig.json":
+        '{ "files": [], "references": [{ "path": "none" }, { "path": "tools" }, { "path": "app.json" }] }',
+      "tools/tsconfig.json": '{ "compilerOptions": { "paths": { "@/*": ["./*"] } } }',
+      "app.json":
+        '{ "compilerOptions": { "paths": { "@/*": ["./src/*"], "descent": ["./src/gd"] } }, "include": ["src"] }',
+    },
+  ],
+  [
     "a tsconfig that extends a package which is not installed",
     { "a.ts": `export default ${descentSource("mine")};`, "tsconfig.json": '{ "extends": "@none/tsconfig" }' },
   ],
