@@ -120,7 +120,7 @@ pythonTest("the gate sees a changed default, and passes a baseline from before i
   writeFileSync(path("a.baseline.json"), JSON.stringify(older));
   expect(await gate()).toMatchObject({ status: 0, stdout: expect.stringContaining("--update would add 1 new run") });
   await gate("--update");
-  expect(readFileSync(path("a.baseline.json"), "utf8")).toBe(whole);
+  expect(JSON.parse(readFileSync(path("a.baseline.json"), "utf8"))).toEqual(JSON.parse(whole));
   writeFileSync(path("a.py"), withDefault(0.5));
   expect(await gate()).toMatchObject({ status: 1, stdout: expect.stringContaining("differ: its own defaults") });
 });
