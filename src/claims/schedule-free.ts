@@ -19,7 +19,7 @@ export const theorems: Theorem[] = [
   {
     ...shared,
     id: "schedule-free-lipschitz/any-step",
-    hyper: { learningRate: { min: "0.001 R / G", max: "10 R / G" }, momentum: { min: 0.1, max: 0.99 } },
+    hyper: { learningRate: { min: "0.01 R / G", max: "10 R / G" }, momentum: { min: 0.1, max: 0.99 } },
     bound: "(R^2 + learningRate^2 G^2) / (2 learningRate t) + learningRate G^2 / 2",
   },
 ];

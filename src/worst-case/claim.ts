@@ -161,16 +161,15 @@ function fastestExponent({ class: name, metric = "gap" }: Question): number {
   return metric === "gap" ? -2 : -4;
 }
 
-/** A bound's own exponent is read between this step and twice it. */
-const FAR_STEP = 2 ** 16;
-/** A true bound's lower-order terms have not moved its exponent by this much at that step. */
-const EXPONENT_SLACK = 0.05;
+/** Each of those lower bounds is more than this multiple of its power of t, even at six gradients a step. */
+const LEAST_CONSTANT = 1e-6;
+/** Where a bound is set beside them. Nesterov's sequence θ is worked out term by term, and so not as far. */
+const FAR_STEP = { usual: 2 ** 40, withTheta: 2 ** 16 };
 
-/** Whether the bound, far beyond any proof, falls faster than the class allows any method to. */
+/** Whether the bound, far beyond any proof, is below what any method can reach on the class. */
 export function outrunsLowerBound(claim: BoundedClaim, settings: Settings, question: Question): boolean {
   if (isOneStep(claim)) return false;
-  const [near, far] = [FAR_STEP, 2 * FAR_STEP].map((t) =>
-    compiled(claim.bound, settings, { ...question, steps: t }, UNIT)([t, t, 1, Number.NaN]),
-  );
-  return far - near < fastestExponent(question) - EXPONENT_SLACK;
+  const t = /theta|θ/.test(JSON.stringify([claim.bound, settings.hyper])) ? FAR_STEP.withTheta : FAR_STEP.usual;
+  const logBound = compiled(claim.bound, settings, { ...question, steps: t }, UNIT)([t, t, 1, Number.NaN]);
+  return logBound < Math.log2(LEAST_CONSTANT) + fastestExponent(question) * Math.log2(t);
 }
