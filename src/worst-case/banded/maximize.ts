@@ -22,17 +22,19 @@ interface Goal {
   leastSize?: number;
   /** A maximum below this is of no use. */
   floor?: number;
+  /** A gap that is small enough at this point, whatever the accuracy. */
+  sufficientGap?(y: Vector): number;
 }
 
 /** A strictly feasible point whose value is near the maximum, or failing that the last that was reached. */
 export function maximize(
   program: BandedProgram,
-  { accuracy, leastSize = 0, floor = Number.NEGATIVE_INFINITY }: Goal,
+  { accuracy, leastSize = 0, floor = Number.NEGATIVE_INFINITY, sufficientGap }: Goal,
 ): Vector | undefined {
   let found: Vector | undefined;
   for (const { y, gap, value } of feasiblePoints(program, floor)) {
     found = y.slice();
-    if (gap < accuracy * Math.max(leastSize, Math.abs(value))) break;
+    if (gap < Math.max(accuracy * Math.max(leastSize, Math.abs(value)), sufficientGap?.(y) ?? 0)) break;
   }
   return found;
 }

@@ -14,9 +14,9 @@ import { type Chain, type ChainGoal, findChain } from "../potential/chain.js";
 import { findContractions } from "../potential/contraction.js";
 import { findStationary } from "../potential/stationary.js";
 import { verifyChain } from "../potential/verify.js";
-import { type Layout, type Scheme, Unprovable } from "../potential/window.js";
+import { type Layout, type Scheme, takesGradientAtIterate, Unprovable } from "../potential/window.js";
 import { NotFixedStep } from "../probe.js";
-import { faultOf, isLipschitz, type Question } from "../question.js";
+import { faultOf, isLipschitz, isSplit, type Question } from "../question.js";
 import type { Code } from "../run.js";
 import { ignoresHorizon, readSystem } from "../system/read.js";
 import type { Realization, StateName } from "../system/realize.js";
@@ -85,7 +85,7 @@ export class Prover {
   private readonly code: Code;
   private readonly mu: number;
   private readonly coverage: Coverage;
-  private schemes = SCHEMES;
+  private successful?: Scheme;
   /** The proofs of the one bound that this prover is used for. */
   private readonly known = new Map<string, Found>();
 
@@ -211,7 +211,12 @@ export class Prover {
     const { steps } = question;
     if (!Number.isFinite(logBounds[steps])) throw new Unprovable(`the bound is infinite at step ${steps}`);
     let obstacle: Unprovable | undefined;
-    for (const scheme of this.schemes.filter(({ lead }) => lead === 0 || (question.iterate ?? "last") === "last")) {
+    // Where the method takes its gradients away from its iterates, a lead spares each link a sample. It is not preferred
+    // without strong convexity, where the potential in f(x_t) is the one that textbooks print.
+    const sparesSample = question.mu > 0 && !isSplit(question) && !takesGradientAtIterate(system, steps - 1);
+    const first = this.successful ?? SCHEMES[Number(sparesSample)];
+    for (const scheme of new Set([first, ...SCHEMES])) {
+      if (scheme.lead > 0 && (question.iterate ?? "last") !== "last") continue;
       try {
         const share = this.pilot(normal, system, scheme) ?? 1;
         if (!(share <= 1 + CERTIFIED_SLACK)) continue;
@@ -219,7 +224,7 @@ export class Prover {
         const verified = potentials && verify({ kind: "chain", ...scheme, potentials });
         if (!verified || firstFailure(verified) >= 0) continue;
         // What works at one horizon is the likeliest to work at the next.
-        this.schemes = [scheme, ...SCHEMES.filter((other) => other !== scheme)];
+        this.successful = scheme;
         return verified;
       } catch (error) {
         if (!(error instanceof Unprovable)) throw error;

@@ -36,6 +36,8 @@ export interface ChainGoal {
 const AIM = 1.0005;
 /** A checkpoint gains nothing more once it is this many times further under its bound than the first steps are. */
 const MOST_SLACK = 100;
+/** A trend is plain when the gap is below this share of it. */
+const PLAIN_TREND = 0.1;
 /** The solver stops at this relative gap, so that ratios at checkpoints are good to about this. */
 export const CHAIN_ACCURACY = 2e-4;
 
@@ -157,7 +159,10 @@ function formulateChain(layout: Layout, goal: ChainGoal): { banded: BandedProgra
 /** The best chain that the solver finds, not yet verified, or none if it reaches no feasible point. */
 export function findChain(layout: Layout, goal: ChainGoal): Chain | undefined {
   const { banded, variables, units } = formulateChain(layout, goal);
+  const [before, last] = goal.checkpoints.slice(-2).map((t) => variables[t - layout.lead]?.measure?.weight ?? -1);
   const y = maximize(banded, {
+    // Once the last checkpoint is plainly further under its bound than the one before, more digits change nothing.
+    sufficientGap: (y) => PLAIN_TREND * (y[last] - y[before]) || 0,
     accuracy: CHAIN_ACCURACY,
     ...(goal.checkpoints.length > 0 ? { floor: 0 } : { leastSize: 1 }),
   });
