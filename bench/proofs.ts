@@ -3,6 +3,10 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { buildSync } from "esbuild";
 import { worstCase } from "../dist/index.js";
+import { resolveSubject } from "../src/subjects/resolve.js";
+import { findStationary } from "../src/worst-case/potential/stationary.js";
+import { readSystem } from "../src/worst-case/system/read.js";
+import { settled } from "../src/worst-case/system/settle.js";
 import { twoTerm } from "../test/worst-case/methods.js";
 import { CLI, ROOT, timeProcess } from "./timing.js";
 
@@ -34,18 +38,36 @@ for (const steps of [1000, 10_000]) {
 }
 
 const { rows } = JSON.parse(readFileSync(join(ROOT, "test", "fixtures", "linear-rates.json"), "utf8"));
-const times: number[] = [];
-let excess = Number.NEGATIVE_INFINITY;
-for (const pass of ["warm-up", "timed"]) {
-  for (const row of rows.filter(({ rho }) => rho < 1)) {
-    const start = performance.now();
-    const { factor } = await worstCase(twoTerm(row), { class: "smooth-strongly-convex", mu: row.mu, steps: "all" });
-    if (pass === "timed") times.push(performance.now() - start);
-    excess = Math.max(excess, Math.sqrt(factor ?? Number.POSITIVE_INFINITY) - row.rho);
+const converging = rows.filter(({ rho }) => rho < 1);
+const CLASS = "smooth-strongly-convex";
+
+/** Times a search for each row's factor, once the code is warm. `prepare` does what is not to be timed. */
+async function timeRates(label: string, prepare: (row) => () => Promise<number> | number): Promise<void> {
+  let times: number[] = [];
+  let excess = Number.NEGATIVE_INFINITY;
+  for (let pass = 0; pass < 2; pass++) {
+    times = [];
+    for (const row of converging) {
+      const find = prepare(row);
+      const start = performance.now();
+      excess = Math.max(excess, Math.sqrt(await find()) - row.rho);
+      times.push(performance.now() - start);
+    }
   }
+  const [median, slowest] = [times.length >> 1, times.length - 1].map((i) => times.sort((a, b) => a - b)[i].toFixed(1));
+  console.log(
+    `${label}: median ${median} ms, slowest ${slowest} ms; ρ is at most ${excess.toExponential(1)} over the reference.`,
+  );
 }
-times.sort((a, b) => a - b);
-console.log(
-  `\n${times.length} linear rates: the median takes ${times[times.length >> 1].toFixed(1)} ms and the slowest ${times.at(-1)?.toFixed(1)} ms. ` +
-    `The largest excess of ρ over the reference is ${excess.toExponential(1)}.`,
-);
+
+console.log(`\n${converging.length} linear rates`);
+await timeRates("The bisection and the exact check", (row) => {
+  const question = { class: CLASS, steps: 24, mu: row.mu, metric: "distance-squared", start: { distance: 1, gap: 0 } };
+  const code = { subject: resolveSubject(twoTerm(row)), hyper: {}, position: 0.5, seed: 1 };
+  const system = settled(readSystem(code, question, "float64").system, "float64");
+  return () => findStationary({ question, system, memory: 2, lead: 0 })?.factor ?? Number.POSITIVE_INFINITY;
+});
+await timeRates("With reading and testing the code", (row) => async () => {
+  const { factor } = await worstCase(twoTerm(row), { class: CLASS, mu: row.mu, steps: "all" });
+  return factor ?? Number.POSITIVE_INFINITY;
+});
