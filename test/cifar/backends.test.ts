@@ -86,8 +86,10 @@ for (const name of BACKEND_NAMES.toReversed()) {
     test.runIf(name === "webgpu")(
       "an optimizer's own TensorFlow.js, and the globals, are left as they were",
       async () => {
-        const tf = createRequire(import.meta.url)("@tensorflow/tfjs-core");
-        await openBackend("wasm");
+        const require = createRequire(import.meta.url);
+        const tf = require("@tensorflow/tfjs-core");
+        require("@tensorflow/tfjs-backend-cpu");
+        await tf.setBackend("cpu");
         (await openDawn()).device.destroy(); // Another device, closed just before, must not get in the way.
         const kept = tf.tensor1d([1, 2]);
         const state = () => [tf.getBackend(), tf.memory().numTensors, globalThis.setImmediate, globalThis.navigator];
