@@ -7,7 +7,7 @@ function measure(...args: string[]): { seconds: number; text: string } {
   const { seconds, stdout } = timeProcess([process.execPath, "--import", REPORT_MEMORY, CLI, ...args], { repeats: 1 });
   return {
     seconds,
-    text: `${seconds.toFixed(2)} s, ${Math.round(Number(stdout.trim().split("\n").at(-1)) / 1024)} MB`,
+    text: `${seconds.toFixed(2)} s, ${Math.round(Number(stdout.trim().split("\n").at(-1)) / 1024)} MB in the main process`,
   };
 }
 
