@@ -124,6 +124,13 @@ export function analyzeModel(code: Code, question: Question, model: Model, cover
   };
 }
 
+/** The exact worst case, or none if the code has no fixed steps or makes too many calls. Nothing is searched instead. */
+export function analyzeIfFixed(code: Code, question: Question): Analysis | undefined {
+  const found = identify(code, question, false);
+  if (!found.model || found.model.calls.length > MAX_MODEL_CALLS) return undefined;
+  return analyzeModel(code, question, found.model, found.coverage);
+}
+
 export function analyze(code: Code, question: Question): Analysis {
   const found: Identified = identify(code, question);
   if (found.model) return analyzeModel(code, question, found.model, found.coverage);

@@ -15,6 +15,11 @@ export function questionOfClaim(claim: ProvableClaim, steps: number, mu: number)
   return { class: claim.class, steps, mu, start: { distance: 1, gap: 0 }, metric, iterate, window, count };
 }
 
+/** The first step that a proof of the claim must cover. Sampling alone judges step 0. */
+export function firstProvedStep({ from = 1 }: Claim): number {
+  return Math.max(1, from);
+}
+
 export function isOneStep({ bound }: Claim): boolean {
   return bound !== undefined && parseFormula(bound).symbols.has("previous");
 }

@@ -12,7 +12,7 @@ import { provedForEveryStep } from "./long/replay.js";
 import { confirmProofs } from "./long/verify.js";
 import { Unprovable } from "./potential/window.js";
 import { NotFixedStep } from "./probe.js";
-import { describeQuestion, isSplit, type Question } from "./question.js";
+import { describeQuestion, type Question } from "./question.js";
 import { type Code, describeSettings } from "./run.js";
 import { readSystem, screen } from "./system/read.js";
 import { describeWitness, type Witness } from "./witness.js";
@@ -97,7 +97,7 @@ export function linearRateOf(code: Code, question: Question): LinearRate {
     if (!(error instanceof NotFixedStep || error instanceof Unprovable)) throw error;
     reason = error instanceof NotFixedStep ? `the code ${error.message}` : error.message;
   }
-  const cycle = isSplit(question) ? undefined : findCycle(code, question);
+  const cycle = findCycle(code, question);
   const statement = describeQuestion(question, cycle ? "does not fall to 0" : "has no proved linear rate", "t");
   const details = [
     cycle ? describeSwing(cycle.question, cycle.witness, cycle.swing) : `Nothing is proved: ${reason}.`,

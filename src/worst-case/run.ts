@@ -27,6 +27,11 @@ export interface Code extends Settings {
   seed: number;
 }
 
+/** The code at these settings, with the one seed that proofs use, so that they are the same in every run. */
+export function codeAt(subject: Subject, { hyper, position, positions }: Settings): Code {
+  return { subject, hyper, position, positions, seed: 1 };
+}
+
 export function settingsOf(
   { hyper, position, positions }: Settings,
   question: Pick<Question, "class" | "mu" | "steps">,

@@ -1,11 +1,10 @@
 import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
-import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { InputError } from "../../src/math/input-error.js";
 import { verifyCertificate, worstCase } from "../../src/run/worst-case.js";
 import { formOf, OBJECTIVE, Program, squared } from "../../src/worst-case/program.js";
 import { prove } from "../../src/worst-case/proof.js";
+import { forEachDamaged } from "./damage.js";
 import { heavyBall, nesterov } from "./methods.js";
 
 const SAMPLE = fileURLToPath(new URL("../fixtures/formats/certificate-v1.json", import.meta.url));
@@ -73,25 +72,9 @@ describe("the mathematics rejects", () => {
 
 test("a damaged file is refused or judged, and never proves less than the truth", async () => {
   const sample = JSON.parse(readFileSync(SAMPLE, "utf8"));
-  const places = (value, path = []) =>
-    value && typeof value === "object"
-      ? [path, ...Object.keys(value).flatMap((key) => places(value[key], [...path, key]))]
-      : [path];
-  const junk = fc.oneof(
-    fc.jsonValue({ maxDepth: 2 }),
-    fc.double(),
-    fc.constantFrom(undefined, 0, -1, 1e308, 5e-324, [], [1]),
-  );
-  await fc.assert(
-    fc.asyncProperty(fc.constantFrom(...places(sample).slice(1)), junk, async (path, value) => {
-      const copy = structuredClone(sample);
-      path.slice(0, -1).reduce((node, key) => node[key], copy)[path.at(-1)] = value;
-      const finding = await verifyCertificate(copy).catch((error) => {
-        if (!(error instanceof InputError)) throw error;
-      });
-      if (finding?.verdict === "certified")
-        expect(copy.cases[0].upper).toBeGreaterThan(sample.cases[0].upper * (1 - 1e-7));
-    }),
-    { seed: 1, numRuns: 1500 },
-  );
+  const constants = [undefined, 0, -1, 1e308, 5e-324, [], [1]];
+  await forEachDamaged(sample, { numRuns: 1500, constants }, (finding, copy) => {
+    if (finding?.verdict === "certified")
+      expect(copy.cases[0].upper).toBeGreaterThan(sample.cases[0].upper * (1 - 1e-7));
+  });
 });

@@ -1,10 +1,9 @@
 import { readFileSync } from "node:fs";
-import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { certifyBound } from "../../src/checks/certify/bound.js";
-import { InputError } from "../../src/math/input-error.js";
 import { verifyCertificate } from "../../src/run/worst-case.js";
 import { builtIn, resolveClaim } from "../../src/subjects/resolve.js";
+import { forEachDamaged } from "./damage.js";
 import { accelerated, descent } from "./methods.js";
 
 const sample = (name) => JSON.parse(readFileSync(new URL(`../fixtures/formats/${name}.json`, import.meta.url), "utf8"));
@@ -95,25 +94,9 @@ test.each(["chain", "stationary", "contraction", "polynomial"])(
   async (kind) => {
     const whole = sample(`certificate-${kind}-v2`);
     const { proved } = await verifyCertificate(whole);
-    const places = (value, path = []) =>
-      value && typeof value === "object"
-        ? [path, ...Object.keys(value).flatMap((key) => places(value[key], [...path, key]))]
-        : [path];
-    const junk = fc.oneof(
-      fc.jsonValue({ maxDepth: 2 }),
-      fc.double(),
-      fc.constantFrom(undefined, 0, -1, 2, 1e308, 5e-324, [], [1]),
-    );
-    await fc.assert(
-      fc.asyncProperty(fc.constantFrom(...places(whole).slice(1)), junk, async (path, value) => {
-        const copy = structuredClone(whole);
-        path.slice(0, -1).reduce((node, key) => node[key], copy)[path.at(-1)] = value;
-        const finding = await verifyCertificate(copy).catch((error) => {
-          if (!(error instanceof InputError)) throw error;
-        });
-        if (finding?.proved) expect(finding.proved.steps).toBe(proved.steps);
-      }),
-      { seed: 1, numRuns: 250 },
-    );
+    const constants = [undefined, 0, -1, 2, 1e308, 5e-324, [], [1]];
+    await forEachDamaged(whole, { numRuns: 250, constants }, (finding) => {
+      if (finding?.proved) expect(finding.proved.steps).toBe(proved.steps);
+    });
   },
 );

@@ -2,18 +2,17 @@ import type { Outcome } from "../../contract/finding.js";
 import { UNIT_ROUNDOFF } from "../../contract/subject.js";
 import { tryRunning } from "../../execute/blame.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
-import { analyzeModel } from "../../worst-case/analyze.js";
+import { analyzeIfFixed } from "../../worst-case/analyze.js";
 import { cycleHorizon } from "../../worst-case/attack/cycles.js";
 import { searchWalls } from "../../worst-case/attack/walls.js";
 import { CLOSED } from "../../worst-case/bounds.js";
-import { type BoundedClaim, isOneStep, normalizeClaim } from "../../worst-case/claim.js";
+import { type BoundedClaim, firstProvedStep, isOneStep, normalizeClaim } from "../../worst-case/claim.js";
 import { allowance } from "../../worst-case/confirm.js";
-import { type Coverage, identify } from "../../worst-case/identify.js";
+import type { Coverage } from "../../worst-case/identify.js";
 import { cycleCandidate } from "../../worst-case/linear-rate.js";
 import type { Place } from "../../worst-case/long/range.js";
-import { MAX_MODEL_CALLS } from "../../worst-case/model.js";
 import type { Question } from "../../worst-case/question.js";
-import type { Code } from "../../worst-case/run.js";
+import { type Code, codeAt } from "../../worst-case/run.js";
 import { type Attained, attempt, searchTextbook } from "../../worst-case/search.js";
 import { replayWitness } from "./witness.js";
 
@@ -47,13 +46,12 @@ export class Attack {
   private readonly first: number;
 
   constructor(subject: ResolvedSubject, claim: BoundedClaim, place: Place, coverage: Coverage) {
-    const { hyper, position, positions } = place;
     this.subject = subject;
     this.claim = claim;
-    this.code = { subject, hyper, position, positions, seed: 1 };
+    this.code = codeAt(subject, place);
     this.mu = place.mu;
     this.coverage = coverage;
-    this.first = Math.max(1, claim.from ?? 1);
+    this.first = firstProvedStep(claim);
   }
 
   /** A refutation, if what `find` reaches at this horizon breaks the bound when it is run again from its record. */
@@ -85,9 +83,9 @@ export class Attack {
   exactlyAt(steps: number): Outcome | undefined {
     if (steps > FARTHEST_EXACT || this.exact.some((known) => known.steps === steps)) return undefined;
     return this.tryAt(steps, (question, allowed) => {
-      const found = identify(this.code, question, false);
-      if (!found.model || found.model.calls.length > MAX_MODEL_CALLS) return undefined;
-      const { upper, lower, witness } = analyzeModel(this.code, question, found.model, found.coverage);
+      const analysis = analyzeIfFixed(this.code, question);
+      if (!analysis) return undefined;
+      const { upper, lower, witness } = analysis;
       this.exact.push({ steps, upper: upper / allowed, lower: lower / allowed });
       return { value: lower, witness };
     });

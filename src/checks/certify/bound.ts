@@ -8,6 +8,7 @@ import { CLOSED } from "../../worst-case/bounds.js";
 import {
   type BoundedClaim,
   DOES_NOT_RESCALE,
+  firstProvedStep,
   isOneStep,
   normalizeClaim,
   questionOfClaim,
@@ -41,7 +42,7 @@ function seriesOf(claim: BoundedClaim, found: readonly Found[]): Series[] {
     const { steps, mu, start } = proof.question;
     if (start.gap > 0 || isOneStep(claim)) return [];
     const isShared = proof.anyHorizon && found.length === 1;
-    for (let t = steps; t >= (isShared ? Math.max(1, claim.from ?? 1) : steps); t = Math.floor(t / 2)) {
+    for (let t = steps; t >= (isShared ? firstProvedStep(claim) : steps); t = Math.floor(t / 2)) {
       const horizon = speaksOfHorizonOnly(claim.bound) ? t : steps;
       const bound = ratios[t] * 2 ** (normalizeClaim(claim, proof, horizon, mu, t)?.logBounds[t] ?? Number.NaN);
       if (bound > 0 && Number.isFinite(bound)) points.set(t, bound);
@@ -72,7 +73,7 @@ function proveAt(claim: BoundedClaim, prover: Prover, steps: number, asked?: num
 
 /** Looks for a breach inside the slack of a proof, and beyond its last step if it is heading for one. */
 function attackProved(claim: BoundedClaim, attack: Attack, found: readonly Found[]): Outcome | undefined {
-  for (const t of TIGHT_STEPS.map((later) => Math.max(1, claim.from ?? 1) + later)) {
+  for (const t of TIGHT_STEPS.map((later) => firstProvedStep(claim) + later)) {
     const refutation = found.some(({ ratios }) => ratios[t] > 1 + CLOSED) ? attack.exactlyAt(t) : undefined;
     if (refutation) return refutation;
   }
@@ -81,7 +82,7 @@ function attackProved(claim: BoundedClaim, attack: Attack, found: readonly Found
 
 function certify(subject: ResolvedSubject, claim: BoundedClaim, hyper: HyperSpec, asked?: number): Certification {
   const steps = longestProof(claim, Math.min(asked ?? CERTIFIED_STEPS, MAX_PROVED_STEPS));
-  const first = Math.max(1, claim.from ?? 1);
+  const first = firstProvedStep(claim);
   if (4 * first > Math.max(steps, CERTIFIED_STEPS) || first > steps) {
     return uncertified(`the bound starts at step ${first}, and a proof must go four times as far, which --steps sets`);
   }

@@ -17,7 +17,7 @@ import { confirmProofs } from "../../worst-case/long/verify.js";
 import { Unprovable } from "../../worst-case/potential/window.js";
 import { NotFixedStep } from "../../worst-case/probe.js";
 import type { Question } from "../../worst-case/question.js";
-import type { Code } from "../../worst-case/run.js";
+import { type Code, codeAt } from "../../worst-case/run.js";
 import { screen } from "../../worst-case/system/read.js";
 
 /** What was proved of a claim that nothing broke. */
@@ -76,8 +76,7 @@ export function screenedAt(
   question: Question,
   isFirst: boolean,
 ): [Code, Coverage] {
-  const { hyper, position, positions } = place;
-  const code = { subject, hyper, position, positions, seed: 1 };
+  const code = codeAt(subject, place);
   const coverage = screen(code, question, isFirst);
   if (!coverage.rescales) throw new Unprovable("the code's steps do not rescale with L, G and R");
   return [code, coverage];

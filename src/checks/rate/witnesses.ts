@@ -1,10 +1,9 @@
 import { isStronglyConvex } from "../../contract/classes.js";
 import { tryRunning } from "../../execute/blame.js";
 import { untimed } from "../../execute/heartbeat.js";
-import { analyzeModel } from "../../worst-case/analyze.js";
+import { analyzeIfFixed } from "../../worst-case/analyze.js";
 import { searchWalls } from "../../worst-case/attack/walls.js";
 import { type ProvableClaim, questionOfClaim } from "../../worst-case/claim.js";
-import { identify } from "../../worst-case/identify.js";
 import { faultOf, isWorstCaseClass, type Question } from "../../worst-case/question.js";
 import type { Code } from "../../worst-case/run.js";
 import type { Attained } from "../../worst-case/search.js";
@@ -53,10 +52,8 @@ export class Witnesses {
   /** The exact worst case, if the code has fixed steps. It costs the cube of the horizon. */
   exact(steps: number): Witnessed | undefined {
     return this.search(steps, (question) => {
-      const found = identify(this.code, question, false);
-      if (!found.model) return undefined;
-      const { lower, witness } = analyzeModel(this.code, question, found.model, found.coverage);
-      return { value: lower, witness };
+      const analysis = analyzeIfFixed(this.code, question);
+      return analysis && { value: analysis.lower, witness: analysis.witness };
     });
   }
 

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import {
   type BoundedClaim,
   DOES_NOT_RESCALE,
+  firstProvedStep,
   isOneStep,
   type NormalClaim,
   normalizeClaim,
@@ -152,7 +153,7 @@ export class Prover {
     const question = questionOfClaim(claim, steps, this.mu);
     const longest = this.read(question);
     const anyHorizon = this.ignoresHorizon(claim, question, longest.system);
-    const first = Math.max(1, claim.from ?? 1);
+    const first = firstProvedStep(claim);
     // A Lipschitz chain spends a constant at each step, so it is the lowest that it can be only at its last.
     const isJoint = anyHorizon && !((apart || isLipschitz(claim)) && !isByPolynomial(claim));
     const shared = isJoint ? [steps] : [...new Set(checkpointsOf(steps))].reverse();

@@ -3,7 +3,7 @@ import { isStronglyConvex } from "../../contract/classes.js";
 import { drawnKeys, formulasOf, type HyperSpec } from "../../contract/hyper.js";
 import { formatNumber } from "../../math/format.js";
 import { parseFormula } from "../../math/formula.js";
-import type { ProvableClaim } from "../claim.js";
+import { firstProvedStep, type ProvableClaim } from "../claim.js";
 import { muAt, type Question } from "../question.js";
 import { describeSettings, type Settings } from "../run.js";
 
@@ -82,5 +82,5 @@ export function allowsAnyHorizon({ bound }: ProvableClaim, hyper: HyperSpec): bo
 /** The first step of a run of this length that its proof must cover. */
 export function firstStepOf(claim: ProvableClaim, steps: number, anyHorizon: boolean): number {
   const horizonOnly = !anyHorizon && claim.bound !== undefined && speaksOfHorizonOnly(claim.bound);
-  return horizonOnly ? steps : Math.max(1, claim.from ?? 1);
+  return horizonOnly ? steps : firstProvedStep(claim);
 }

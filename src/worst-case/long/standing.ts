@@ -1,6 +1,6 @@
 import type { Proved } from "../../contract/proved.js";
 import { formatCount, formatNumber } from "../../math/format.js";
-import { type BoundedClaim, outrunsLowerBound, type ProvableClaim } from "../claim.js";
+import { type BoundedClaim, firstProvedStep, outrunsLowerBound, type ProvableClaim } from "../claim.js";
 import { CHAIN_ACCURACY } from "../potential/chain.js";
 import { CERTIFIED_STEPS, isEndless } from "./proof.js";
 import { describePlace, horizonsUpTo, type Place, placeKey, placesOf } from "./range.js";
@@ -13,7 +13,7 @@ export function firstFailure({ ratios, mostRatio }: Verified): number {
 
 /** The step up to which the proofs at one place leave none out, and whether each horizon had a proof of its own. */
 export function reachOf(claim: ProvableClaim, proofs: readonly Verified[]): { steps: number; byHorizon: boolean } {
-  const first = Math.max(1, claim.from ?? 1);
+  const first = firstProvedStep(claim);
   const whole = new Set(proofs.map(({ proof }) => proof.question.steps));
   let unbroken = first - 1;
   while (whole.has(unbroken + 1)) unbroken++;

@@ -19,7 +19,7 @@ import { verifyChain } from "../potential/verify.js";
 import { type Layout, Unprovable } from "../potential/window.js";
 import { NotFixedStep } from "../probe.js";
 import { hasProjection, isSplit, type Question, sameQuestion } from "../question.js";
-import type { Code } from "../run.js";
+import { codeAt } from "../run.js";
 import { FAR_STEPS, requireFollowingFar } from "../system/follow.js";
 import { confirmSystem, ignoresHorizon, screen } from "../system/read.js";
 import { repeated } from "../system/settle.js";
@@ -155,8 +155,7 @@ export function confirmProofs(
   screened?: Coverage,
 ): LongProof[] {
   const longest = proofs.reduce((a, b) => (b.question.steps > a.question.steps ? b : a));
-  const { hyper, position, positions } = longest;
-  const code: Code = { subject, hyper, position, positions, seed: 1 };
+  const code = codeAt(subject, longest);
   const coverage = screened ?? screen(code, longest.question, isFirst);
   return proofs.map((proof) => {
     const { question, anyHorizon } = proof;
