@@ -16,7 +16,7 @@ export type { Problem } from "./problems/problem.js";
 export { problems } from "./problems/problems.js";
 export type { ProblemSpec } from "./problems/spec.js";
 export type { RandomProblem } from "./problems/stochastic/oracles.js";
-export { formatResults } from "./report/terminal.js";
+export { formatResults } from "./report/results-text.js";
 export type { AuditOptions } from "./run/audit.js";
 export { boundProperty } from "./run/bound-property.js";
 export { exitStatus } from "./run/conclude.js";

@@ -30,6 +30,8 @@ def flags_of(options):
 
 def _in_python_terms(report):
     report = re.sub(r"npx ratecheck replay ['\"]?(.+?\.json)['\"]? .*", r'ratecheck.replay(r"\1", subject)', report)
+    report = re.sub(r"command with --subject '?(.+?)'? --only (\S+)", r'call with subject="\1", only="\2"', report)
+    report = report.replace("--verbose lists", "verbose=True lists")
     report = report.replace('a baseline with "ratecheck gate --update"', "a baseline with ratecheck.gate(subject)")
     return report.replace("with --update", "by running the test with RATECHECK_UPDATE=1").strip()
 
@@ -53,7 +55,7 @@ def _run(command, subjects, options):
     __tracebackhide__ = True
     status, output, errors = _outcome(command, subjects, options)
     if status == 0:
-        return output
+        return _in_python_terms(output)
     report = _in_python_terms(f"{output}\n{errors}")
     if status != 1 or not output:
         raise InputError(report or f"The ratecheck command ended with status {status}.")

@@ -21,7 +21,7 @@ export function addOutputFlags(command: Command): Command {
   return command
     .option("--results <file>", "save the findings, for report and merge")
     .option("--report <folder>", "also write the report")
-    .option("--verbose", "explain the findings that hold, too")
+    .option("--verbose", "list and explain every finding, and not only the failures")
     .option("--json", "print one JSON object");
 }
 
@@ -82,7 +82,7 @@ export async function deliver(
   ] = await Promise.all([
     import("../run/counterexamples.js"),
     import("../run/conclude.js"),
-    import("../report/terminal.js"),
+    import("../report/results-text.js"),
     import("../report/audit-terminal.js"),
     import("../report/audit-table.js"),
     import("../contract/results.js"),

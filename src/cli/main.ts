@@ -14,6 +14,7 @@ import { defineReplay } from "./commands/replay.js";
 import { defineReport } from "./commands/report.js";
 import { defineWorstCase } from "./commands/worst-case.js";
 import { addGuards } from "./guards.js";
+import { arrangeHelp } from "./help.js";
 import { exitOnceFlushed, flushed, print, printJson } from "./output.js";
 
 const program = new Command("ratecheck")
@@ -23,7 +24,7 @@ const program = new Command("ratecheck")
   .configureOutput({ writeOut: (text) => print(text.trimEnd()) })
   .addHelpText(
     "after",
-    "\nExit status: 0 if all holds, 1 if anything is refuted, regressed or inconclusive, 2 for bad input.",
+    "\nRun ratecheck <command> --help for its options and an example.\nExit status: 0 if all holds, 1 if anything is refuted, regressed or inconclusive, 2 for bad input.",
   );
 
 for (const define of [
@@ -42,6 +43,7 @@ for (const define of [
 ])
   define(program);
 addGuards(program);
+arrangeHelp(program);
 
 try {
   await program.parseAsync();

@@ -8,11 +8,12 @@ import { isAudit } from "./audit-table.js";
 import { type Block, type Heading, heading, numberFloats, numberHeadings, type Text, text } from "./document.js";
 import { auditOverview } from "./sections/audit.js";
 import { cifarSections } from "./sections/cifar.js";
-import { commandLine, type Entry, entriesOf, listOf } from "./sections/entries.js";
+import { commandLine, type Entry, entriesOf } from "./sections/entries.js";
 import { equationSections } from "./sections/equations.js";
 import { claimSections, failureSections, gallery, isSchedulePicture, scheduleGallery } from "./sections/findings.js";
 import { headlineFigures } from "./sections/headline.js";
 import { answerOf, claimsTable, routineTable, summaryTable } from "./sections/summary.js";
+import { listOf } from "./wording.js";
 
 export type Reportable = Results | CifarResults;
 

@@ -1,24 +1,26 @@
 import { stripVTControlCharacters, styleText } from "node:util";
-import { type Finding, VERDICTS, type Verdict } from "../contract/finding.js";
+import type { Finding, Verdict } from "../contract/finding.js";
 import { describeProved } from "../contract/proved.js";
 import type { Results } from "../contract/results.js";
 import { formatNumber } from "../math/format.js";
 import { isFailure } from "../run/conclude.js";
+import { inPlainTerms } from "./misprints.js";
 
 export interface TerminalOptions {
   /** The target to name in replay commands. */
   target?: string;
-  /** Explain the findings that hold, too. */
+  /** List every finding, and explain those that hold too. */
   verbose?: boolean;
   colour?: boolean;
 }
 
-const MARKS: Record<Verdict, [mark: string, colour: "green" | "red" | "yellow" | "gray"]> = {
+const MARKS: Record<Verdict | "error", [mark: string, colour: "green" | "red" | "yellow" | "gray"]> = {
   certified: ["✓", "green"],
   holds: ["✓", "green"],
   refuted: ["✗", "red"],
   inconclusive: ["?", "yellow"],
   skipped: ["-", "gray"],
+  error: ["!", "red"],
 };
 
 /** Users' text must not move the cursor or set colours. */
@@ -44,9 +46,14 @@ function headline({ verdict, ratio, rate, change, proved }: Finding): string {
   return text && `  (${text})`;
 }
 
+/** Lines under the mark of a verdict. All but the first are indented. */
+export function marked(verdict: keyof typeof MARKS, lines: readonly string[], colour?: boolean): string {
+  const [mark, tint] = MARKS[verdict];
+  return `${colour ? styleText(tint, mark) : mark} ${plainText(lines.join("\n")).replaceAll("\n", "\n  ")}`;
+}
+
 export function formatFinding(finding: Finding, { target, verbose, colour }: TerminalOptions = {}): string {
-  const { subject, check, verdict, statement, details, file, error, change } = finding;
-  const [mark, tint] = error ? (["!", "red"] as const) : MARKS[verdict];
+  const { subject, check, verdict, statement, details, file, error, change } = inPlainTerms(finding);
   const failed = isFailure(finding);
   const lines = [`${subject}   ${error ? "" : `${check}   `}${statement}${failed ? "" : headline(finding)}`];
   lines.push(
@@ -64,7 +71,7 @@ export function formatFinding(finding: Finding, { target, verbose, colour }: Ter
     lines.push(
       `Replay: npx ratecheck replay ${[file, ...(target && failed ? [target] : [])].map(shellWord).join(" ")}`,
     );
-  return `${colour ? styleText(tint, mark) : mark} ${plainText(lines.join("\n")).replaceAll("\n", "\n  ")}`;
+  return marked(error ? "error" : verdict, lines, colour);
 }
 
 /** A subject that cannot be run fails each of its checks in the same words, which need saying once. */
@@ -76,46 +83,7 @@ export function distinctFailures(findings: readonly Finding[]): Finding[] {
   });
 }
 
-/** A subject's checks that were skipped for one reason take one entry. */
-function foldSkipped(findings: readonly Finding[]): Finding[] {
-  const reasonOf = ({ subject, verdict, details }: Finding): string | false =>
-    verdict === "skipped" && subject + details[0];
-  const counts = new Map<string | false, number>();
-  for (const finding of findings) counts.set(reasonOf(finding), (counts.get(reasonOf(finding)) ?? 0) + 1);
-  return findings.flatMap((finding) => {
-    const reason = reasonOf(finding);
-    const count = reason ? (counts.get(reason) as number) : 1;
-    counts.set(reason, 0);
-    if (count <= 1) return count === 1 ? finding : [];
-    return { ...finding, statement: `${finding.statement}, and ${count - 1} more` };
-  });
-}
-
 /** The words that open the totals of a run that is not whole. */
 export function scopeOf({ partial, shard }: Results): string {
   return `${shard ? `Shard ${shard.index}/${shard.count}: ` : ""}${partial ? "Interrupted, so incomplete: " : ""}`;
-}
-
-/** What holds comes first, so that failures end up next to the prompt. */
-export function formatResults(results: Results, options: TerminalOptions = {}): string {
-  const { findings } = results;
-  const passes = findings.filter((finding) => !isFailure(finding));
-  const verbose = options.verbose || findings.length <= 3;
-  const failures = distinctFailures(findings);
-  const counts = VERDICTS.map(
-    (verdict) => [findings.filter((f) => f.verdict === verdict && !f.error).length, verdict] as const,
-  )
-    .filter(([count]) => count > 0)
-    .map(([count, verdict]) => `${count} ${verdict === "holds" && count > 1 ? "hold" : verdict}`);
-  const broken = new Set(findings.filter(({ error }) => error).map(({ subject }) => subject)).size;
-  if (broken > 0) counts.push(`${broken} ${broken === 1 ? "subject" : "subjects"} could not be checked`);
-  return [
-    (verbose ? passes : foldSkipped(passes))
-      .map((finding) => formatFinding(finding, { ...options, verbose }))
-      .join("\n"),
-    ...failures.map((finding) => formatFinding(finding, options)),
-    `${scopeOf(results)}${counts.join(", ") || "no findings"}.`,
-  ]
-    .filter(Boolean)
-    .join("\n\n");
 }

@@ -1,7 +1,10 @@
+import { inspect } from "node:util";
 import type { Claim } from "../contract/claim.js";
+import type { Finding } from "../contract/finding.js";
 import type { Results } from "../contract/results.js";
 import { InputError } from "../math/input-error.js";
-import { distinctFailures, formatFinding } from "../report/terminal.js";
+import { formatFailures, formatResults } from "../report/results-text.js";
+import { distinctFailures } from "../report/terminal.js";
 import { check } from "../run/check.js";
 import { saveEvidence } from "../run/counterexamples.js";
 import type { CheckOptions } from "../run/options.js";
@@ -18,11 +21,8 @@ export interface CheckMatchers {
 }
 
 /** `.not` asks for a refutation: a subject that cannot be run, or a check that cannot decide, fails either way. */
-export async function verdictOf(
-  { isNot }: Context,
-  target: Target,
-  { findings, partial }: Results,
-): Promise<MatcherResult> {
+export async function verdictOf({ isNot }: Context, target: Target, results: Results): Promise<MatcherResult> {
+  const { findings, partial } = results;
   const failures = distinctFailures(findings);
   const broken = failures.filter(({ error }) => error);
   if (broken.length > 0) throw new InputError(broken.map(({ details }) => details.join(" ")).join("\n"));
@@ -30,12 +30,14 @@ export async function verdictOf(
   if (!isNot) await saveEvidence(failures, isBuiltInTarget(target));
   const options = {
     target: typeof target === "string" ? target : isBuiltInTarget(target) ? undefined : "SUBJECT_FILE",
-    verbose: true,
   };
-  const text = (isNot ? findings : failures).map((finding) => formatFinding(finding, options)).join("\n\n");
+  const alone = ({ subject, check }: Finding): string => `call with the options ${inspect({ subject, only: [check] })}`;
   return {
     pass,
-    message: () => (isNot ? `Expected a refutation, but found none.\n\n${text}` : text || "The run was interrupted."),
+    message: () =>
+      isNot
+        ? `Expected a refutation, but found none.\n\n${formatResults(results, options)}`
+        : formatFailures(results, options, alone) || "The run was interrupted.",
   };
 }
 

@@ -47,7 +47,11 @@ export function defineCifar(program: Command): void {
     .option("--seed <seeds...>", "make each run once with each seed (default: 1)", addNumber)
     .option("--no-plateau", "keep the learning rate constant")
     .addOption(
-      new Option("--backend <name>", "in place of the fastest that works").choices(["native", "webgpu", "wasm"]),
+      new Option("--backend <name>", "the back end (default: the fastest that works)").choices([
+        "native",
+        "webgpu",
+        "wasm",
+      ]),
     )
     .option("--report <folder>", "also write the report")
     .option("--json", "print one JSON object")

@@ -28,7 +28,7 @@ export function defineGate(program: Command): void {
     .command("gate")
     .description("run check, and compare with a committed baseline")
     .argument("[target]", "a subject file or a built-in (default: ratecheck.config.ts, or else the catalogue)")
-    .option("--baseline <file>", "(default: the target, with .baseline.json for its extension)")
-    .option("--update", "accept the changes into the baseline, but for subjects that are refuted");
+    .option("--baseline <file>", "the baseline (default: the target, with .baseline.json for its extension)")
+    .option("--update", "accept the changes into the baseline, except those of refuted subjects");
   addOutputFlags(addOptions(addSummaryFlags(command), OPTIONS)).action(runGate);
 }

@@ -5,6 +5,7 @@ import { isFailure } from "../../run/conclude.js";
 import type { Block, Figure, Heading, Text } from "../document.js";
 import { digitsFor, typesetNumber, typesetStatement, typesetText } from "../notation.js";
 import { shellWord } from "../terminal.js";
+import { verdictOf } from "../wording.js";
 
 /** One subject against one claim, with every check of it; or one finding that has no claim. */
 export interface Entry {
@@ -40,23 +41,12 @@ export function statementOf({ claim, statement }: Finding): string {
   return claim || /[≤≥]/.test(statement) ? typesetStatement(statement) : typesetText(statement);
 }
 
-export function verdictOf({ verdict, error }: Finding): string {
-  return error ? "not checked" : verdict;
-}
-
 /** Such as "slope −0.9995 (−1.000, −0.9993)". */
 export function describeRate({ kind, estimate, interval }: FittedRate): string {
   const digits = Math.max(4, digitsFor(estimate, interval, 4, kind === "factor"));
   const [value, low, high] = [estimate, ...interval].map((each) => typesetNumber(each, digits));
   const name = { exponent: "slope", factor: "factor", "kappa-exponent": "κ-slope", order: "order" }[kind];
   return `${name}\u00a0${value}${low === high ? "" : ` (${low},\u00a0${high})`}`;
-}
-
-export function listOf(names: readonly string[], most = 6): string {
-  const distinct = [...new Set(names)];
-  return distinct.length > most
-    ? `${distinct.slice(0, most - 1).join(", ")} and ${distinct.length - most + 1} more`
-    : distinct.join(", ");
 }
 
 export function detailsOf(finding: Finding, lead: string): Text {

@@ -4,7 +4,7 @@ import { equationsTex } from "../../equations/tex.js";
 import { groupBy } from "../../math/group-by.js";
 import { InputError } from "../../math/input-error.js";
 import { type Block, heading, text } from "../document.js";
-import { listOf } from "./entries.js";
+import { listOf } from "../wording.js";
 
 const NOTATION =
   "The lines run in order on each tensor x, with gradient g, at step t = 1, 2, … State starts at 0. η is the learning " +

@@ -8,7 +8,8 @@ import { isFailure } from "../../run/conclude.js";
 import { type Block, type Figure, heading, type Text, text } from "../document.js";
 import { typesetText } from "../notation.js";
 import { claimTex } from "../tex.js";
-import { commandLine, describeRate, detailsOf, type Entry, illustrated, listOf, statementOf } from "./entries.js";
+import { listOf } from "../wording.js";
+import { commandLine, describeRate, detailsOf, type Entry, illustrated, statementOf } from "./entries.js";
 
 const plotsOf = (findings: readonly Finding[]): Plot[] => findings.flatMap(({ plots }) => plots ?? []);
 

@@ -6,7 +6,8 @@ import { isFailure } from "../../run/conclude.js";
 import type { Table, Text } from "../document.js";
 import { typesetNumber } from "../notation.js";
 import { heightOfRow } from "../pdf/tables.js";
-import { describeRate, type Entry, listOf, PRECEDENCE, statementOf, verdictOf } from "./entries.js";
+import { listOf, tally, verdictOf } from "../wording.js";
+import { describeRate, type Entry, PRECEDENCE, statementOf } from "./entries.js";
 
 type Row = Table["rows"][number];
 
@@ -21,15 +22,6 @@ const COLUMNS: Table["columns"] = [
 /** In points: the rows that leave room on the first page for three rows of totals, the command and the contents. */
 const FIRST_PAGE_ROOM = 455;
 const LONGEST_CELL = 220;
-
-const TALLIED = ["refuted", "inconclusive", "not checked", "certified", "holds", "skipped"];
-
-function tally(verdicts: readonly string[]): string {
-  const counted = groupBy(verdicts, (verdict) => verdict).sort(([a], [b]) => TALLIED.indexOf(a) - TALLIED.indexOf(b));
-  return counted
-    .map(({ 0: verdict, length }) => `${length}\u00a0${verdict === "holds" && length > 1 ? "hold" : verdict}`)
-    .join(", ");
-}
 
 export function answerOf(findings: readonly Finding[], incomplete: boolean): Text {
   const failed = findings.filter(isFailure).length;

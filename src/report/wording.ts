@@ -1,0 +1,24 @@
+import type { Finding } from "../contract/finding.js";
+import { groupBy } from "../math/group-by.js";
+
+/** The distinct names. If there are more than `most`, the last ones are only counted. */
+export function listOf(names: readonly string[], most = 6): string {
+  const distinct = [...new Set(names)];
+  return distinct.length > most
+    ? `${distinct.slice(0, most - 1).join(", ")} and ${distinct.length - most + 1} more`
+    : distinct.join(", ");
+}
+
+const TALLIED = ["refuted", "inconclusive", "not checked", "certified", "holds", "skipped"];
+
+export function verdictOf({ verdict, error }: Finding): string {
+  return error ? "not checked" : verdict;
+}
+
+/** Such as "1 refuted, 2 certified, 7 hold". */
+export function tally(verdicts: readonly string[]): string {
+  return groupBy(verdicts, (verdict) => verdict)
+    .sort(([a], [b]) => TALLIED.indexOf(a) - TALLIED.indexOf(b))
+    .map(({ 0: verdict, length }) => `${length} ${verdict === "holds" && length > 1 ? "hold" : verdict}`)
+    .join(", ");
+}
