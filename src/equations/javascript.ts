@@ -1,5 +1,4 @@
 import { MATH_FUNCTIONS } from "../math/arithmetic.js";
-import { InputError } from "../math/input-error.js";
 import type { Vector } from "../math/vector.js";
 import {
   type Combination,
@@ -7,15 +6,15 @@ import {
   type Instruction,
   type Kernel,
   type Loop,
-  MAX_REPEATS,
   NEUTRAL,
   type Phase,
+  repeats,
   type Value,
   type Variable,
   variablesIn,
 } from "./kernel.js";
 import { MATRIX_FUNCTIONS } from "./matrix.js";
-import { INFIX } from "./operations.js";
+import { COMPARISONS, INFIX } from "./operations.js";
 import { sizeOf, withAxesOf } from "./shapes.js";
 
 // The JavaScript target. Its source is put together from the fixed strings in this file, variables' ids and printed
@@ -40,8 +39,6 @@ export interface JavaScriptKernel extends Kernel {
   /** The variables that need memory. Any other array lives one entry at a time, inside one loop. */
   stored: Variable[];
 }
-
-const COMPARISONS = ["smaller", "smallerEq", "larger", "largerEq"];
 
 function operation(name: string, [a, b, c]: string[]): string {
   if (MATH_FUNCTIONS.includes(name)) return `Math.${name}(${a})`;
@@ -232,11 +229,6 @@ class PhaseWriter {
     for (const variable of written) lines.push(`${entry(variable)} = e${variable.id};`);
     lines.push("}".repeat(depth + 1));
   }
-}
-
-function repeats(count: number): number {
-  if (Number.isInteger(count) && count >= 0 && count <= MAX_REPEATS) return count;
-  throw new InputError(`equations: a repeat needs a whole number from 0 to ${MAX_REPEATS}, but was given ${count}.`);
 }
 
 /** Kernels with the same source share a function, which V8 then optimises once. Diagnosis tries thousands. */

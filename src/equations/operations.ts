@@ -27,6 +27,8 @@ export const ENTRYWISE = new Map<string, (...operands: number[]) => number>([
   ["select", (condition, a, b) => (condition !== 0 ? a : b)],
 ]);
 
+export const COMPARISONS = ["smaller", "smallerEq", "larger", "largerEq"];
+
 export interface Reduction {
   of: "sum" | "mean" | "norm" | "rms" | "max" | "min";
   over: "tensor" | "row" | "column" | "all";

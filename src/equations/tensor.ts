@@ -2,7 +2,7 @@ import { InputError } from "../math/input-error.js";
 import { copyOf, freshVector, type Vector } from "../math/vector.js";
 import type { Compiled } from "./compile.js";
 import type { JavaScriptKernel } from "./javascript.js";
-import { type Exchange, INPUT_IDS, NEUTRAL } from "./kernel.js";
+import { type Exchange, INPUT_IDS, type Kernel, NEUTRAL } from "./kernel.js";
 import type { Settings } from "./lower.js";
 import { type Shape, sizeOf } from "./shapes.js";
 
@@ -14,6 +14,18 @@ export interface SavedTensor {
 }
 
 const NO_STATE: SavedTensor["state"] = [];
+
+export function requireLength(name: string, { length }: ArrayLike<number>, needed: number): void {
+  if (length !== needed) throw new InputError(`The state "${name}" has ${length} entries, and ${needed} are needed.`);
+}
+
+/** Writes a kernel's settings and constants among its scalars. */
+export function writeSettings({ variables }: Kernel, settings: Settings, scalars: Vector): void {
+  for (const { id, role, name, value } of variables) {
+    if (role === "setting") scalars[id] = Number(settings[name]);
+    else if (role === "constant") scalars[id] = value as number;
+  }
+}
 
 /** The memory in which the equations run on one tensor: entries `from` to `from + size` of x. */
 export class TensorRun {
@@ -50,7 +62,7 @@ export class TensorRun {
     const kernel = this.compiled.kernelFor(settings, this.shape);
     this.settings = settings;
     if (kernel === this.kernel) {
-      this.writeSettings(this.scalars);
+      writeSettings(kernel, settings, this.scalars);
       return;
     }
     const saved = this.save();
@@ -95,9 +107,10 @@ export class TensorRun {
     for (const [name, values] of state) {
       const variable = this.kernel.variables.find((one) => one.role === "state" && one.name === name);
       const array = variable && (this.arrays[variable.id] ?? this.scalars.subarray(variable.id, variable.id + 1));
-      if (array?.length === values.length) array.set(values);
-      else if (!array) this.dormant.push([name, Float64Array.from(values)]);
-      else throw new InputError(`The state "${name}" has ${values.length} entries, and ${array.length} are needed.`);
+      if (array) {
+        requireLength(name, values, array.length);
+        array.set(values);
+      } else this.dormant.push([name, Float64Array.from(values)]);
     }
   }
 
@@ -112,15 +125,8 @@ export class TensorRun {
     const scalars = freshVector(variables.length);
     scalars[INPUT_IDS.size] = this.size;
     scalars[INPUT_IDS.first] = 1;
-    this.writeSettings(scalars);
+    writeSettings(this.kernel, this.settings, scalars);
     return scalars;
-  }
-
-  private writeSettings(scalars: Vector): void {
-    for (const { id, role, name, value } of this.kernel.variables) {
-      if (role === "setting") scalars[id] = Number(this.settings[name]);
-      else if (role === "constant") scalars[id] = value as number;
-    }
   }
 }
 

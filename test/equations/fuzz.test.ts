@@ -5,55 +5,11 @@ import { ENTRYWISE } from "../../src/equations/operations.js";
 import { parseEquations } from "../../src/equations/parse.js";
 import { parseExpression } from "../../src/equations/parse-expression.js";
 import { printEquations, printExpression } from "../../src/equations/print.js";
-import { call, named, number } from "../../src/equations/syntax.js";
 import { InputError } from "../../src/math/input-error.js";
+import { expression, gradients, program, VARIABLES } from "./programs.js";
 import { ruleOf } from "./run.js";
 
 const SEEDED = { seed: 16, numRuns: 300 };
-const line = { number: 1, text: "" };
-
-// Names that would do harm in JavaScript. Every operation below is exact on small whole numbers, so results are equal.
-const VARIABLES = ["process", "constructor", "globalThis"];
-const UNARY = ["negate", "abs", "sign", "not", "sum", "max", "rowSum", "columnMax"];
-const BINARY = ["add", "subtract", "multiply", "min", "max", "larger", "equal", "or"];
-
-const { expression } = fc.letrec((tie) => ({
-  expression: fc.oneof(
-    { maxDepth: 3 },
-    fc.constantFrom(...[...VARIABLES, "x", "g", "t", "require"].map(named), number(0), number(2)),
-    fc.tuple(fc.constantFrom(...UNARY), tie("expression")).map((parts) => call(...parts)),
-    fc.tuple(fc.constantFrom(...BINARY), tie("expression"), tie("expression")).map((parts) => call(...parts)),
-    fc.tuple(tie("expression"), tie("expression"), tie("expression")).map((parts) => call("select", ...parts)),
-  ),
-}));
-
-/** An assignment has the shape of x and stays small. */
-const assign = (name, value) => {
-  const spread = call("add", value, call("multiply", number(0), named("g")));
-  return {
-    kind: "assign",
-    line,
-    target: named(name),
-    value: call("clip", spread, call("negate", number(9)), number(9)),
-  };
-};
-const assignment = fc.tuple(fc.constantFrom(...VARIABLES, "x", "g"), expression).map((parts) => assign(...parts));
-const body = fc.array(assignment, { maxLength: 2 });
-const condition = fc.oneof(
-  fc.constantFrom(call("larger", named("t"), number(1)), named("require")),
-  expression.map((value) => call("sum", value)),
-);
-const statement = fc.oneof(
-  { arbitrary: assignment, weight: 4 },
-  fc.record({ kind: fc.constant("if"), value: condition, body, otherwise: body }),
-  fc.record({ kind: fc.constant("repeat"), value: fc.constantFrom(number(0), named("t")), body }),
-);
-const program = fc
-  .array(statement, { maxLength: 6 })
-  .map((block) => [
-    ...block,
-    ...[...VARIABLES, "x"].map((name) => assign(name, call("add", named(name), named("process")))),
-  ]);
 
 /** A plain interpreter for 2×3 matrices. A value is its rows, of which there may be one, each with one entry or three. */
 function evaluate(part, scope) {
@@ -90,10 +46,6 @@ function interpret(block, scope) {
 }
 
 const rows = (entries) => [entries.slice(0, 3), entries.slice(3)];
-const gradients = fc.array(fc.array(fc.integer({ min: -3, max: 3 }), { minLength: 6, maxLength: 6 }), {
-  minLength: 3,
-  maxLength: 3,
-});
 
 test("fused loops give what a plain interpreter does", () => {
   const agree = fc.property(program, gradients, fc.nat(1), (block, steps, require) => {

@@ -8,7 +8,7 @@ import { copyOf, type Vector } from "../../math/vector.js";
 import { accumulating } from "./accumulation.js";
 import type { Common } from "./common-options.js";
 import { type Definition, settingsOf } from "./definition.js";
-import { loadRule, saveRule } from "./saved-state.js";
+import { savedTensors, saveRule } from "./saved-state.js";
 
 const { t: COUNT, learningRate: RATE } = INPUT_IDS;
 
@@ -84,7 +84,9 @@ export function createRule(
   const rule = {
     step,
     save: () => saveRule(name, tensors),
-    load: (state: unknown) => loadRule(name, tensors, state, definition.slots),
+    load(state: unknown): void {
+      for (const [k, saved] of savedTensors(name, tensors, state, definition.slots).entries()) tensors[k].load(saved);
+    },
     ...(tensors.some((tensor) => tensor.output) && { output }),
   };
   return accumulationSteps > 1 ? accumulating(rule, accumulationSteps, sizes) : rule;

@@ -1,3 +1,4 @@
+import type { Hyper } from "../../contract/hyper.js";
 import type { Convention, Subject } from "../../contract/subject.js";
 import { checkNames } from "../../equations/check.js";
 import { type Compiled, compile } from "../../equations/compile.js";
@@ -103,13 +104,17 @@ export function compileRule(definition: RuleDefinition, statements: Block): Comp
   return compile({ statements: withCommonOptions(statements), hyper, zeroQuotients });
 }
 
+export function requireMaskable(definition: RuleDefinition, hyper: Hyper): void {
+  if (hyper.cautious && !canBeCautious(definition.statements())) {
+    throw new InputError(`${definition.name} has no line "x = x - …", so there is no step for cautious to mask.`);
+  }
+}
+
 /** The code of a rule or, given other statements, of an edit of it. It is compiled when it is first run. */
 export function codeOf(definition: RuleDefinition, edited?: Block): NonNullable<Subject["create"]> {
   let compiled: Compiled | undefined;
   return (hyper, sizes, shapes) => {
-    if (hyper.cautious && !canBeCautious(definition.statements())) {
-      throw new InputError(`${definition.name} has no line "x = x - …", so there is no step for cautious to mask.`);
-    }
+    requireMaskable(definition, hyper);
     compiled ??= compileRule(definition, edited ?? definition.statements());
     return createRule(definition, compiled, hyper, sizes, shapes);
   };

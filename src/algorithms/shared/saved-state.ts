@@ -14,11 +14,13 @@ interface SavedSlots {
   slots: ArrayLike<number>[];
 }
 
+type Spans = readonly Pick<TensorRun, "from" | "size">[];
+
 export function saveRule(rule: string, tensors: readonly TensorRun[]): SavedRule {
   return { rule, sizes: tensors.map(({ size }) => size), tensors: tensors.map((tensor) => tensor.save()) };
 }
 
-function fromSlots({ counts, products, slots }: SavedSlots, names: readonly string[], tensors: readonly TensorRun[]) {
+function fromSlots({ counts, products, slots }: SavedSlots, names: readonly string[], tensors: Spans) {
   const length = tensors.reduce((sum, { size }) => sum + size, 0);
   const fits = slots.length === names.length && slots.every((slot) => slot?.length === length);
   if (!fits || counts?.length !== tensors.length || products?.length !== tensors.length) return undefined;
@@ -29,8 +31,8 @@ function fromSlots({ counts, products, slots }: SavedSlots, names: readonly stri
   });
 }
 
-/** `slots` names the vectors that version 0.1 saved for this rule, in their order. */
-export function loadRule(rule: string, tensors: readonly TensorRun[], state: unknown, slots?: readonly string[]): void {
+/** The state of each tensor in what a rule saved. `slots` names the vectors that version 0.1 saved for this rule, in their order. */
+export function savedTensors(rule: string, tensors: Spans, state: unknown, slots?: readonly string[]): SavedTensor[] {
   const saved = (state ?? {}) as Partial<SavedRule & SavedSlots>;
   let each: SavedTensor[] | undefined;
   if (slots && Array.isArray(saved.slots)) each = fromSlots(saved as SavedSlots, slots, tensors);
@@ -38,5 +40,5 @@ export function loadRule(rule: string, tensors: readonly TensorRun[], state: unk
   if (each?.length !== tensors.length) {
     throw new InputError(`${rule} cannot load this state: it was saved by another rule or for other tensors.`);
   }
-  for (const [k, tensor] of tensors.entries()) tensor.load(each[k]);
+  return each;
 }
