@@ -23,7 +23,7 @@ export const adafactor = defineRule({
     if rank >= 2 and min(side(${DOWN}), side(${ACROSS})) >= minFactoredSide
       R = b * R + (1 - b) * mean(square, ${ACROSS})
       C = b * C + (1 - b) * mean(square, ${DOWN})
-      V = R * C / (epsilonFloor ? max(mean(R, ${DOWN}), epsilon1) : mean(R, ${DOWN}))
+      V = R / (epsilonFloor ? max(mean(R, ${DOWN}), epsilon1) : mean(R, ${DOWN})) * C
     else
       V = b * V + (1 - b) * square
     end

@@ -3,7 +3,6 @@ import { optionsOff } from "../algorithms/shared/options.js";
 import { callsAny, factorizes } from "../algorithms/shared/reading.js";
 import { isRule } from "../algorithms/shared/rule.js";
 import type { Convention, Subject } from "../contract/subject.js";
-import { isHalf } from "../contract/subject.js";
 import { Crash, tryRunning } from "../execute/blame.js";
 import type { RecordedPlan, Trace } from "../execute/plan.js";
 import { executeUnlessRefused } from "../execute/recorded.js";
@@ -103,10 +102,11 @@ export function roundingFor(
 /** Five Newton–Schulz iterations in bfloat16 leave any entry out by a few hundredths of the largest. */
 const PRODUCT_ROUNDINGS = 4;
 
-/** A matrix product in half precision errs in each entry by a share of the largest step, however small its own. */
+/** A matrix product in float32 or less errs in each entry by a share of the largest step, however small its own. */
 function mixedLevel({ code }: Variant, expected: Trace, { precision }: Standard): number {
   const definition = definitionOf(code);
-  if (!isHalf(precision) || !isRule(definition) || !callsAny(definition.statements(), "matmul", "alongAxis")) return 0;
+  if (precision === "float64" || !isRule(definition) || !callsAny(definition.statements(), "matmul", "alongAxis"))
+    return 0;
   const largest = (most: number, row: Vector, t: number): number =>
     row.reduce((size, _, i) => Math.max(size, Math.abs(changeAt(expected, t, i)) || 0), most);
   return PRODUCT_ROUNDINGS * expected.rows.reduce(largest, 0);
