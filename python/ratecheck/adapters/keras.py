@@ -1,5 +1,6 @@
 """Keras's optimizers, on whichever back end Keras is set to use."""
 
+import contextlib
 import warnings
 
 import numpy as np
@@ -29,6 +30,15 @@ def _own_rate(optimizer):
     return rate if callable(rate) else float(rate.value)
 
 
+def _eager(library, optimizer):
+    """A wrapper assigns to its variables inside `ops.cond`, which JAX allows only if it does not trace the branches."""
+    if library.backend.backend() != "jax" or _inner(optimizer) is optimizer:
+        return contextlib.nullcontext
+    import jax
+
+    return jax.disable_jit
+
+
 class _Rule:
     def __init__(self, library, make, fields, hyper, sizes, shapes):
         self._ops, self._sizes, self._shapes, self._dtype = library.ops, sizes, shapes, dtype_of(fields)
@@ -36,6 +46,7 @@ class _Rule:
             library.Variable(np.zeros(shape), dtype=self._dtype, name=f"x{k}") for k, shape in enumerate(shapes)
         ]
         self._optimizer = make(hyper)
+        self._eager = _eager(library, self._optimizer)
         self._saved = None
         self._make, self._hyper = make, hyper
         self._schedule_class = library.optimizers.schedules.LearningRateSchedule
@@ -75,7 +86,8 @@ class _Rule:
             for k, part in enumerate(split(g, self._sizes, self._shapes))
             if not (tensors and tensors[k].missing)
         ]
-        self._optimizer.apply_gradients(pairs)
+        with self._eager():
+            self._optimizer.apply_gradients(pairs)
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", DeprecationWarning)  # Keras's own conversion raises one under NumPy 2.
             x[:] = self._last = np.concatenate([np.ravel(variable.numpy()) for variable in self._variables])
