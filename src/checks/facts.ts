@@ -38,7 +38,8 @@ function describeFact(fact: Fact): string {
 }
 
 /** The rest of a property whose problem is fixed, so that it has no input to draw or store. */
-export const ON_A_FIXED_PROBLEM: Pick<Property<undefined>, "schema" | "inputs"> = {
+export const ON_A_FIXED_PROBLEM: Pick<Property<undefined>, "unseeded" | "schema" | "inputs"> = {
+  unseeded: true,
   schema: z.undefined().optional(),
   inputs: () => [undefined],
 };

@@ -32,6 +32,8 @@ export interface Property<Input> {
   applies(subject: ResolvedSubject): boolean;
   /** It compares the subject with nothing outside it, so holding is no pass on its own. */
   referenceFree?: PerSubject<boolean>;
+  /** Its inputs are the same for every seed. */
+  unseeded?: boolean;
   /** Validates an input that comes from a file. */
   schema: z.ZodType<Input>;
   inputs(subject: ResolvedSubject, effort: Effort): Iterable<Input>;
@@ -148,6 +150,7 @@ export function defineCheck<Input>(
     plan: (subject) =>
       applying(subject).map((property) => ({
         id: valueFor(subject, property.id),
+        unseeded: property.unseeded,
         run: (effort) => test(subject, property, property.inputs(subject, effort), keys),
       })),
     replay(subject, counterexample) {

@@ -5,17 +5,16 @@ import { InputError } from "../math/input-error.js";
 import { resolveClaim } from "../subjects/resolve.js";
 import type { ResolvedSubject } from "../subjects/resolved.js";
 import { isBuiltIn } from "../subjects/settings.js";
-import type { Check, Effort } from "./check.js";
+import type { Check, Effort, Task } from "./check.js";
 
-async function springTrap(
-  subject: ResolvedSubject,
-  trap: Trap,
-  claimChecks: readonly Check[],
-  effort: Effort,
-): Promise<Outcome> {
-  const { subject: _, flaw, ...claim } = trap;
+/** The task that the ordinary checks plan for a trap's false claim. */
+function taskOf(subject: ResolvedSubject, trap: Trap, claimChecks: readonly Check[]): Task {
+  const { subject: _, flaw: __, ...claim } = trap;
   const misled = { ...subject, claims: [resolveClaim(subject, claim)] };
-  const [task] = claimChecks.flatMap((check) => check.plan(misled));
+  return claimChecks.flatMap((check) => check.plan(misled))[0];
+}
+
+async function springTrap(task: Task, { flaw }: Trap, effort: Effort): Promise<Outcome> {
   const { verdict, statement, details, plots, tried } = await task.run({ seed: effort.seed });
   const refuted = verdict === "refuted";
   return {
@@ -32,10 +31,10 @@ export function trapCheck(claimChecks: readonly Check[]): Check {
   return {
     name: "trap",
     plan: (subject) =>
-      TRAPS.filter((trap) => isBuiltIn(subject) && trap.subject === subject.name).map((trap) => ({
-        id: trap.id,
-        run: (effort) => springTrap(subject, trap, claimChecks, effort),
-      })),
+      TRAPS.filter((trap) => isBuiltIn(subject) && trap.subject === subject.name).map((trap) => {
+        const task = taskOf(subject, trap, claimChecks);
+        return { id: trap.id, run: (effort) => springTrap(task, trap, effort) };
+      }),
     replay() {
       throw new InputError("A trap leaves no counterexample to replay.");
     },

@@ -91,9 +91,9 @@ export class Workload {
       try {
         const before = jobs.length;
         for (const [check, tasks] of this.tasksFor(entry)) {
-          for (const { id, divisible } of tasks.values()) {
+          for (const { id, divisible, unseeded } of tasks.values()) {
             const batches = divisible ? Math.ceil(runs / RUNS_PER_BATCH) : 1;
-            for (let round = 0; round < seeds; round++) {
+            for (let round = 0; round < (unseeded ? 1 : seeds); round++) {
               for (let batch = 0; batch < batches; batch++)
                 jobs.push({ ...whole, check, id, seed: seed + round, batch });
             }

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { hasFixedSteps } from "../../compare/match.js";
 import { describeBound } from "../../contract/claim.js";
 import { classSymbols, isRandomClass, splitClass } from "../../contract/classes.js";
 import type { Outcome } from "../../contract/finding.js";
@@ -14,11 +15,12 @@ import { FAMILIES, plainSpec } from "../../problems/spec.js";
 import { precisionOf } from "../../subjects/precision.js";
 import { resolveClaim } from "../../subjects/resolve.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
-import { isBuiltIn } from "../../subjects/settings.js";
+import { builtInOf, isBuiltIn, isInherited } from "../../subjects/settings.js";
 import { certifyBound } from "../certify/bound.js";
 import { doubted, withCertification } from "../certify/certification.js";
 import { isWitnessCounterexample, replayWitness } from "../certify/witness.js";
 import type { Check, Effort } from "../check.js";
+import { agrees } from "../sampling/agreement.js";
 import {
   type BoundClaim,
   boundClaimSchema,
@@ -93,6 +95,16 @@ function searchForBreach(
   return { search, refutation };
 }
 
+/** Whether the claim is a theorem of a built-in with fixed steps, whose errors the code had in each decisive run. */
+function repeatsBuiltIn({ subject, decisive }: Search, claim: BoundClaim): boolean {
+  const builtIn = builtInOf(subject);
+  if (!builtIn || !hasFixedSteps(builtIn) || subject.solve || !isInherited(subject, claim)) return false;
+  if (subject.surrogate) return followedBuiltIn(subject, claim) !== undefined;
+  return [...decisive].every(([trial, until]) =>
+    agrees(subject, builtIn, claim, buildProblem(trial.problem), trial, until),
+  );
+}
+
 async function checkBound(subject: ResolvedSubject, claim: BoundClaim, effort: Effort): Promise<Outcome> {
   const shared = { statement: describeBound(claim), claim };
   const reason = reasonToSkip(subject, claim, claim.bound);
@@ -122,16 +134,20 @@ async function checkBound(subject: ResolvedSubject, claim: BoundClaim, effort: E
   const plots = telling ? [plotEnvelope(claim, envelope)] : [];
   const held: Outcome = { ...shared, ratio, tried, verdict: "holds", details: sampled, plots };
   if (effort.furtherBatch) return held;
+  const refuteWidely = (): Outcome | undefined => {
+    const wide = effort.dimension ? undefined : refuteInManyDimensions(subject, claim);
+    return wide && { ...wide, tried };
+  };
   // A proof of the built-in's own theorem could only turn `holds` into `certified`, which a gate treats alike.
-  if (effort.gating && followedBuiltIn(search.subject, claim)) return held;
+  if (effort.gating && repeatsBuiltIn(search, claim)) return refuteWidely() ?? held;
   const outcome = withCertification(
     held,
     doubted(certifyBound(subject, claim, effort.steps), doubtAbout(subject, search)),
   );
   if (outcome.verdict === "refuted") return outcome;
   // Only fixed-step code is sure to be cheap in so many dimensions: other code may keep a matrix.
-  const wide = outcome.proved && !effort.dimension ? refuteInManyDimensions(subject, claim) : undefined;
-  if (wide) return { ...wide, tried };
+  const wide = outcome.proved && refuteWidely();
+  if (wide) return wide;
   const heading = outcome.proved?.steps === "all" ? undefined : describeHeading(search);
   if (!heading) return outcome;
   const { certificate: _, ...unproved } = outcome;

@@ -20,6 +20,7 @@ import {
   sizeCoordinate,
 } from "../sampling/compass-search.js";
 import { HorizonSweep, LONGEST_NEMIROVSKI } from "../sampling/horizon-sweep.js";
+import { Memory } from "../sampling/memory.js";
 import { drawPositions, ENVELOPE_SIZES, MAX_SHIFT } from "../sampling/ranges.js";
 import { shrink } from "../sampling/shrink.js";
 import { boundAtHorizon, crossingOf, settledSlope } from "../sampling/trend.js";
@@ -42,6 +43,9 @@ const LEAST_RISE = 1.01;
 /** A trend that points past the bound is followed for this many more doublings, in case it is a transient. */
 const FURTHER_DOUBLINGS = 3;
 
+/** The sweep, and the searches that start from its problems, are the same for every seed. */
+const UNSEEDED_READINGS = new Memory<Reading>();
+
 /** Looks for a problem on which the bound fails, and remembers the one that came closest. */
 export class Search {
   tried = 0;
@@ -58,7 +62,12 @@ export class Search {
   private farthest?: ClaimTrial;
   readonly horizon: number;
   private readonly readings = new WeakMap<ClaimTrial, Reading>();
+  /** The runs on which the verdict rests, each with the step at which it ended. */
+  readonly decisive = new Map<ClaimTrial, number>();
   private closest?: ClaimTrial;
+  private closestRandom?: Scored;
+  /** Whether the runs now being made are the same for every seed. */
+  private isUnseeded = false;
   private readonly candidates: Scored[] = [];
   private readonly budget: number;
   readonly subject: SampledSubject;
@@ -83,7 +92,11 @@ export class Search {
   }
 
   private run(trial: ClaimTrial): Reading {
-    const reading = judge(this.subject, this.claim, buildProblem(trial.problem), trial);
+    const { subject, claim } = this;
+    const read = (): Reading => judge(subject, claim, buildProblem(trial.problem), trial);
+    // A surrogate must see each run that it may be asked to confirm.
+    const isUnseeded = this.isUnseeded && !subject.surrogate;
+    const reading = isUnseeded ? UNSEEDED_READINGS.recall([subject, claim], trial, read) : read();
     if (reading.ratio > this.ratio) this.closest = trial;
     this.note(reading);
     this.readings.set(trial, reading);
@@ -94,7 +107,9 @@ export class Search {
   /** Where a surrogate made the run, repeats it on the code itself. A counterexample is simplified first. */
   private confirm(trial: ClaimTrial): void {
     const until = this.readings.get(trial)?.end?.steps;
-    if (until !== undefined && !this.broken) this.subject.surrogate?.confirm(buildProblem(trial.problem), trial, until);
+    if (until === undefined || this.broken) return;
+    this.decisive.set(trial, until);
+    this.subject.surrogate?.confirm(buildProblem(trial.problem), trial, until);
   }
 
   /** The ratio at the horizon itself: many bounds are attained at t = 1, which would hide every later step. */
@@ -141,6 +156,7 @@ export class Search {
       const cheap = trial.steps * problem.dimension <= this.budget / 200;
       if (cheap && score > (closest?.score ?? 0)) closest = { trial, score };
     }
+    this.closestRandom = closest;
     if (closest) this.candidates.push(closest);
   }
 
@@ -222,6 +238,7 @@ export class Search {
 
   /** Tunes simple problems to each horizon, and then turns every other coordinate of the closest ones. */
   private extremeProblems(): void {
+    this.isUnseeded = true;
     const sweep = new HorizonSweep(this.claim.class, ENVELOPE_SIZES, {}, this.score, this.budget / 100);
     for (let steps = 1; !this.broken; steps = Math.min(2 * steps, this.horizon)) {
       const worst = this.extend(sweep, steps);
@@ -240,6 +257,7 @@ export class Search {
       this.confirm(sweep.next(crossing)[0].trial);
     const share = this.budget / (3 * this.candidates.length);
     for (const { trial } of this.candidates) {
+      this.isUnseeded = trial !== this.closestRandom?.trial;
       const sizes = [
         sizeCoordinate("scale"),
         sizeCoordinate("radius"),

@@ -5,8 +5,10 @@ import { oracleOf, type Problem } from "../../problems/problem.js";
 import type { RandomProblem } from "../../problems/stochastic/oracles.js";
 import { precisionOf } from "../../subjects/precision.js";
 import type { ResolvedClaim, ResolvedSubject } from "../../subjects/resolved.js";
+import { metricOf } from "./measure.js";
+import { type Recording, replayedPoints } from "./replayed.js";
 import { roundingAllowance } from "./rounding.js";
-import { type ClaimTrial, measuredRun } from "./trial.js";
+import { type ClaimTrial, type MeasuredRun, measuredRun } from "./trial.js";
 
 /** Subgradients are kept for no more coordinates than this in all, which is 64 MB with their points. */
 const MAX_RECORDED = 2 ** 22;
@@ -44,6 +46,35 @@ function sharedSubgradients(subject: ResolvedSubject, problem: Problem): [Tap, T
   ];
 }
 
+/** A run of its own is as quick as a recording up to this many steps. */
+const SHORTEST_RECORDING = 32;
+
+/** Whether a rule in another program, handed its model's gradients, takes the same steps and has the same errors. */
+function agreesOnRecording(
+  subject: ResolvedSubject,
+  modelled: Subject,
+  { metric }: ResolvedClaim,
+  problem: Problem,
+  run: MeasuredRun,
+  until: number,
+): boolean {
+  const isPlain = !("oracle" in problem || problem.project || problem.prox);
+  const fits = until > SHORTEST_RECORDING && until * problem.x0.length <= MAX_RECORDED;
+  if (!(subject.remote && subject.create && modelled.create && isPlain && fits)) return false;
+  const recording: Recording = { points: [], gradients: [] };
+  const oracle = tapped(oracleOf(problem, 0), (_, g) => {
+    recording.gradients.push(copyOf(g));
+    return g;
+  });
+  run.start((_, __, x) => recording.points.push(copyOf(x)) > until, oracle, modelled);
+  const errorAt = metricOf(problem, metric);
+  const isSameError = (x: Vector, t: number): boolean => {
+    const expected = errorAt(recording.points[t]);
+    return Math.abs(errorAt(x) - expected) <= run.allowance(expected, t);
+  };
+  return replayedPoints(subject, run.conditions, recording)?.every(isSameError) ?? false;
+}
+
 /**
  * Whether the code and its model have the same error at every iterate of one run, up to step `until`, to within the
  * rounding that a verdict allows. Both see the same noise.
@@ -57,6 +88,7 @@ export function agrees(
   until: number,
 ): boolean {
   const run = measuredRun(subject, { ...claim, iterate: "last" }, problem, trial);
+  if (agreesOnRecording(subject, modelled, claim, problem, run, until)) return true;
   const taps = problem.constants.L === undefined ? sharedSubgradients(subject, problem) : [];
   const errorsOf = (code: Subject, tap?: Tap): { t: number; error: number }[] => {
     const oracle =

@@ -10,14 +10,16 @@ import { excuseOf } from "../../subjects/inheritance.js";
 import { resolveClaim } from "../../subjects/resolve.js";
 import type { ResolvedClaim, ResolvedSubject } from "../../subjects/resolved.js";
 import { rateOwed } from "../../subjects/self-tuning.js";
+import { isInherited } from "../../subjects/settings.js";
 import { type Certification, withCertification } from "../certify/certification.js";
 import { isWitnessCounterexample, replayWitness } from "../certify/witness.js";
 import type { Check, Effort } from "../check.js";
 import { findOwnProblem, ownProblemOf, reasonToSkip } from "./claims.js";
 import { describeError, describeSettings } from "./describe.js";
+import { Memory } from "./memory.js";
 import { rangeDraws } from "./ranges.js";
 import { searchWithSurrogate } from "./surrogate.js";
-import { type ClaimTrial, positionsSchema, type SampledSubject, stepsSchema } from "./trial.js";
+import { type ClaimTrial, positionsSchema, type SampledSubject, type Surrogate, stepsSchema } from "./trial.js";
 
 /** One fit of a rate. All of it but the subject is the counterexample. */
 export type RateInput<Spending = { budget: number }> = Spending & {
@@ -54,13 +56,17 @@ export function describeRate(claim: ResolvedClaim, tight = claim.tight): string 
 
 /** Fits a rate at each draw of the claim's settings, and reports the least favourable. */
 export function rateCheckOf<Spending>(kind: RateKind<Spending>): Check {
-  const fitAt = (input: RateInput<Spending>): Outcome => {
-    const { subject, ...counterexample } = input;
-    const [result, surrogate] = searchWithSurrogate(
-      subject,
-      input.claim,
-      (code) => [kind.fit({ ...input, subject: code }), code.surrogate] as const,
+  const fits = new Memory<[RateResult, Surrogate | undefined]>();
+  const fitOf = (input: RateInput<Spending>): [RateResult, Surrogate | undefined] => {
+    const { subject, ...data } = input;
+    return fits.recall([subject], data, () =>
+      searchWithSurrogate(subject, input.claim, (code) => [kind.fit({ ...input, subject: code }), code.surrogate]),
     );
+  };
+
+  const fitAt = (input: RateInput<Spending>): Outcome => {
+    const { subject: _, ...counterexample } = input;
+    const [result, surrogate] = fitOf(input);
     return {
       ...result,
       statement: kind.describe(input.claim),
@@ -86,8 +92,9 @@ export function rateCheckOf<Spending>(kind: RateKind<Spending>): Check {
   const fitOverRanges = async (subject: ResolvedSubject, claim: ResolvedClaim, effort: Effort): Promise<Outcome> => {
     const problems = kind.fitOn ? (subject.problems ?? []).filter((own) => belongsTo(own, claim.class)) : [];
     const outcomes: Outcome[] = [];
-    for (const positions of rangeDraws(claim, effort.seed)) {
-      const input = { subject, claim, positions, ...kind.spending(subject, effort), steps: effort.steps };
+    const shared = { subject, claim, ...kind.spending(subject, effort), steps: effort.steps };
+    const inputs = rangeDraws(claim, effort.seed).map((positions) => ({ ...shared, positions }));
+    for (const input of inputs) {
       outcomes.push(fitAt(input));
       for (const own of problems) outcomes.push(await fitOnOwn(input, own));
       const refutation = outcomes.find(({ verdict }) => verdict === "refuted");
@@ -98,7 +105,9 @@ export function rateCheckOf<Spending>(kind: RateKind<Spending>): Check {
     const [first] = outcomes;
     if (problems.length > 0)
       first.details.push(`It was also tried on ${formatCount(problems.length, "problem")} of your own.`);
-    const certification = kind.certify?.(subject, claim);
+    // A proof of the built-in's own theorem could only turn `holds` into `certified`, which a gate treats alike.
+    const isBuiltIns = isInherited(subject, claim) && inputs.every((input) => fitOf(input)[1]?.builtIn);
+    const certification = effort.gating && isBuiltIns ? undefined : kind.certify?.(subject, claim);
     return certification ? withCertification(first, certification) : first;
   };
 
