@@ -1,3 +1,4 @@
+import { better } from "../math/evolution.js";
 import { InputError } from "../math/input-error.js";
 import { attainedBound, CLOSED, type Proved, provedBound, SOLVER_TOLERANCE } from "./bounds.js";
 import type { ProvedCase } from "./certificate.js";
@@ -8,7 +9,7 @@ import { MAX_MODEL_CALLS, type Model } from "./model.js";
 import { isPolynomial, maximumOfModel } from "./polynomial/bounds.js";
 import type { Question } from "./question.js";
 import type { Code } from "./run.js";
-import { type Attained, attempt, better, reachOf, search, searchTextbook } from "./search.js";
+import { type Attained, attempt, reachOf, search, searchTextbook } from "./search.js";
 import { solve } from "./solver/solve.js";
 import type { Witness } from "./witness.js";
 

@@ -1,8 +1,9 @@
+import { better } from "../math/evolution.js";
 import type { Formulation } from "./formulate.js";
 import { prove } from "./proof.js";
 import type { Question } from "./question.js";
 import type { Code } from "./run.js";
-import { type Attained, attempt, better } from "./search.js";
+import { type Attained, attempt } from "./search.js";
 import type { Solution } from "./solver/solve.js";
 
 /** The solver stops at this relative gap, which leaves the proof and the witness room inside `CLOSED`. */

@@ -1,10 +1,21 @@
-import type { Interpolation, Sample, Solved } from "./classes/interpolation.js";
+import {
+  type Expression,
+  type Form,
+  formOf,
+  OBJECTIVE,
+  Program,
+  type Solved,
+  scaled,
+  squared,
+  sumOf,
+  times,
+} from "../math/program.js";
+import type { Interpolation, Sample } from "./classes/interpolation.js";
 import { lipschitzConvex } from "./classes/lipschitz-convex.js";
 import { isInDomain, nonSmoothTerm } from "./classes/non-smooth-term.js";
 import { smooth } from "./classes/smooth.js";
 import { smoothConvex } from "./classes/smooth-convex.js";
 import { type Coefficients, type Model, sameCoefficients, trimmed } from "./model.js";
-import { type Expression, type Form, formOf, OBJECTIVE, Program, scaled, squared, sumOf, times } from "./program.js";
 import { hasProjection, isLipschitz, isSplit, type Question, scoredPoints } from "./question.js";
 import type { Witness } from "./witness.js";
 

@@ -1,5 +1,5 @@
+import { type Expression, OBJECTIVE, type Program, ZERO } from "../math/program.js";
 import { fixedPoint, isPositiveSemidefinite, quotientRoundedUp } from "./exact.js";
-import { type Expression, OBJECTIVE, type Program, ZERO } from "./program.js";
 
 /** A multiple of an expression, or of an inequality, which has a limit too. */
 export type Summand = readonly [factor: number, expression: Expression & { limit?: readonly number[] }];

@@ -1,3 +1,4 @@
+import { better, evolve, type Variation } from "../math/evolution.js";
 import { createRandom, deriveSeed, logUniform, normalVector, type Random, unitVector } from "../math/random.js";
 import { isLipschitz, isSplit, type Question } from "./question.js";
 import { attain, type Code } from "./run.js";
@@ -7,10 +8,6 @@ import type { Witness } from "./witness.js";
 export interface Attained {
   value: number;
   witness: Witness;
-}
-
-export function better(a: Attained, b: Attained): Attained {
-  return b.value > a.value ? b : a;
 }
 
 export function attempt(code: Code, question: Question, witness: Witness): Attained {
@@ -96,31 +93,13 @@ function randomWitness(question: Question, random: Random): Witness {
   return witness;
 }
 
-/** Changes some of the numbers, each by about `step` times the size of its kind. */
-function mutated({ x0, envelope, curvatures, pieces }: Witness, step: number, random: Random): Witness {
-  const share = random.uniform() < 0.5 ? 1 : 0.25;
-  const vary = (row: number[]): number[] => {
-    const size = Math.hypot(...row) / Math.sqrt(row.length);
-    const stretch = Math.exp(random.uniform() < share ? step * random.normal() : 0);
-    return row.map((entry) => stretch * entry + (random.uniform() < share ? step * size * random.normal() : 0));
-  };
+function mutated({ x0, envelope, curvatures, pieces }: Witness, vary: Variation): Witness {
   return {
     x0: vary(x0),
     envelope: envelope && { points: envelope.points.map(vary), heights: vary(envelope.heights) },
     curvatures: curvatures?.map((curvature) => vary([curvature])[0]),
     pieces: pieces && { slopes: pieces.slopes.map(vary), drops: vary(pieces.drops) },
   };
-}
-
-/** A (1+1) evolution strategy, whose step grows on success and shrinks on failure. */
-function climb(code: Code, question: Question, from: Attained, runs: number, random: Random): Attained {
-  let best = from;
-  for (let run = 0, step = 0.2; run < runs && Number.isFinite(best.value); run++) {
-    const found = attempt(code, question, mutated(best.witness, step, random));
-    step = found.value > best.value ? Math.min(1, step * 1.5) : step < 1e-4 ? 0.3 : step * 0.93;
-    best = better(best, found);
-  }
-  return best;
 }
 
 /** Steps of the code that one search may take in all, and the least and most runs that they are split into. */
@@ -132,11 +111,9 @@ export function search(code: Code, question: Question): Attained {
   const random = createRandom(deriveSeed(code.seed, "search", question.steps));
   const runs = Math.min(SEARCH_RUNS[1], Math.max(SEARCH_RUNS[0], SEARCH_STEPS / question.steps));
   const textbook = searchTextbook(code, question);
-  let field = [textbook];
+  const field = [textbook];
   while (field.length < runs / 5) field.push(attempt(code, question, randomWitness(question, random)));
-  for (const survivors of [8, 4, 2, 1]) {
-    field = field.sort((a, b) => b.value - a.value || 0).slice(0, survivors);
-    field = field.map((start) => climb(code, question, start, runs / 5 / survivors, random));
-  }
-  return better(textbook, field[0]);
+  const neighbour = ({ witness }: Attained, vary: Variation): Attained =>
+    attempt(code, question, mutated(witness, vary));
+  return better(textbook, evolve(field, neighbour, (4 * runs) / 5, random));
 }

@@ -1,11 +1,11 @@
 import * as z from "zod";
 import { splitClass } from "../contract/classes.js";
 import { formatCount, formatNumber, formatVector } from "../math/format.js";
+import { blend } from "../math/simplex.js";
 import { addScaled, dot, freshVector, norm, scale, squaredDistance, type Vector } from "../math/vector.js";
 import type { Objective } from "../problems/problem.js";
 import { projectOnBall } from "../problems/regularizers.js";
 import { DOMAIN_REACH, isLipschitz, isSplit, type Question } from "./question.js";
-import { blend } from "./simplex.js";
 
 /** f(x) = μ‖x‖²/2 + min over α in the simplex of (1 − μ)‖x − Σ αᵢpᵢ‖²/2 + Σ αᵢcᵢ, with p = 0, c = 0 among them. */
 export interface Envelope {

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { describe, expect, test } from "vitest";
+import { formOf, OBJECTIVE, Program, squared } from "../../src/math/program.js";
 import { verifyCertificate, worstCase } from "../../src/run/worst-case.js";
-import { formOf, OBJECTIVE, Program, squared } from "../../src/worst-case/program.js";
 import { prove } from "../../src/worst-case/proof.js";
 import { forEachDamaged } from "./damage.js";
 import { heavyBall, nesterov } from "./methods.js";

@@ -1,8 +1,9 @@
+import { better } from "../../math/evolution.js";
 import { freshVector } from "../../math/vector.js";
 import { oracleOf } from "../../problems/problem.js";
 import type { Question } from "../question.js";
 import { type Code, iteratesOf } from "../run.js";
-import { type Attained, attempt, better, reachOf } from "../search.js";
+import { type Attained, attempt, reachOf } from "../search.js";
 
 /**
  * How many steps before the horizon the method reaches the minimiser, and for what share of its last move the wall keeps

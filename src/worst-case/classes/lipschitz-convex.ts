@@ -1,6 +1,6 @@
+import { type Program, requireConvex, squared, times } from "../../math/program.js";
 import { dot } from "../../math/vector.js";
-import { type Program, squared, times } from "../program.js";
-import { type Interpolation, requireConvex, type Sample } from "./interpolation.js";
+import type { Interpolation, Sample } from "./interpolation.js";
 
 /** The slope of a long ramp down to a distant minimiser. It changes a run by its square. */
 const RAMP = 2 ** -17;

@@ -1,9 +1,8 @@
+import { type Expression, formOf, type Program, type Solved, times, ZERO } from "../../math/program.js";
 import { addScaled, dot, scale, type Vector } from "../../math/vector.js";
 import type { Coefficients, Model } from "../model.js";
-import { type Expression, formOf, type Program, times, ZERO } from "../program.js";
 import { cholesky, solveFactored } from "../solver/dense.js";
 import type { Pieces } from "../witness.js";
-import type { Solved } from "./interpolation.js";
 
 /**
  * Whether a point is an average of prox results, to within `tolerance`. At any other point h may be infinite.

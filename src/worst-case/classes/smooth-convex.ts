@@ -1,6 +1,6 @@
+import { type Program, requireConvex, squared, times, ZERO } from "../../math/program.js";
 import { addScaled, scale, type Vector } from "../../math/vector.js";
-import { type Program, squared, times, ZERO } from "../program.js";
-import { type Interpolation, requireConvex, type Sample } from "./interpolation.js";
+import type { Interpolation, Sample } from "./interpolation.js";
 
 /**
  * 1-smooth, μ-strongly convex functions (Taylor, Hendrickx and Glineur 2017). With w = x − ∇f(x) and

@@ -1,5 +1,5 @@
+import { type Program, squared, times, ZERO } from "../../math/program.js";
 import { dot } from "../../math/vector.js";
-import { type Program, squared, times, ZERO } from "../program.js";
 import type { Interpolation, Sample } from "./interpolation.js";
 
 /**

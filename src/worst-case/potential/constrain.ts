@@ -1,5 +1,5 @@
+import { type Expression, OBJECTIVE } from "../../math/program.js";
 import { type BandedProgram, Constraint, packedIndex, packedLength } from "../banded/program.js";
-import { type Expression, OBJECTIVE } from "../program.js";
 import type { Link } from "./links.js";
 
 /** A link in floating point: each expression as the cells of a constraint. */

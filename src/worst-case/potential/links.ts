@@ -1,5 +1,5 @@
 import { windowOf } from "../../contract/claim.js";
-import { type Expression, type Program, scaled, squared, sumOf } from "../program.js";
+import { type Expression, type Program, scaled, squared, sumOf } from "../../math/program.js";
 import { isLipschitz } from "../question.js";
 import { gapFactor, type Layout, type Purpose, Unprovable, Window } from "./window.js";
 

@@ -1,6 +1,6 @@
+import { scaled } from "../../math/program.js";
 import { findPositive, maximize } from "../banded/maximize.js";
 import { BandedProgram, CONSTANT, packedIndex, packedLength } from "../banded/program.js";
-import { scaled } from "../program.js";
 import { repeated } from "../system/settle.js";
 import { usesOnlyThePast } from "../system/system.js";
 import { addTerms, constrain, type RoundedLink, rounded, UNIT_SIZES } from "./constrain.js";

@@ -1,8 +1,8 @@
+import { type Expression, type Form, formOf, Program, squared, times, ZERO } from "../../math/program.js";
 import { MAX_ORDER } from "../banded/cone.js";
 import type { Interpolation, Sample } from "../classes/interpolation.js";
 import { type ProxPoint, requireProximal } from "../classes/non-smooth-term.js";
 import { hasSet, interpolate, isAnchored } from "../formulate.js";
-import { type Expression, type Form, formOf, Program, squared, times, ZERO } from "../program.js";
 import { hasProjection, isLipschitz, isSplit, type Question } from "../question.js";
 import { proxBehindIterate, type Row, type System, stateSize } from "../system/system.js";
 

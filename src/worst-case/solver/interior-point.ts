@@ -1,5 +1,5 @@
+import { OBJECTIVE } from "../../math/program.js";
 import { addScaled, dot, freshVector, type Vector } from "../../math/vector.js";
-import { OBJECTIVE } from "../program.js";
 import { cholesky, invertFactored, type Matrix, multiplyTransposed, solveFactored, symmetrize } from "./dense.js";
 import type { Relaxation } from "./relaxation.js";
 import type { VectorTable } from "./vector-table.js";

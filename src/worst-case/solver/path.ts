@@ -1,6 +1,5 @@
+import { type Inequality, OBJECTIVE, type Program, type Solved } from "../../math/program.js";
 import { addScaled, dot, scale } from "../../math/vector.js";
-import type { Solved } from "../classes/interpolation.js";
-import { type Inequality, OBJECTIVE, type Program } from "../program.js";
 import { cholesky, invertFactored, type Matrix, multiplyTransposed } from "./dense.js";
 import { complementarity, InteriorPoint, moved, type Pair } from "./interior-point.js";
 import { Relaxation } from "./relaxation.js";

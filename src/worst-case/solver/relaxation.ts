@@ -1,5 +1,5 @@
+import { type Inequality, ZERO } from "../../math/program.js";
 import { freshVector, type Vector } from "../../math/vector.js";
-import { type Inequality, ZERO } from "../program.js";
 import { type Matrix, symmetrize } from "./dense.js";
 import type { VectorTable } from "./vector-table.js";
 

@@ -1,5 +1,5 @@
+import type { Inequality, Program } from "../../math/program.js";
 import type { Vector } from "../../math/vector.js";
-import type { Inequality, Program } from "../program.js";
 import type { Matrix } from "./dense.js";
 import type { Side } from "./interior-point.js";
 import { limitOf } from "./relaxation.js";

@@ -1,5 +1,4 @@
-import type { Solved } from "../classes/interpolation.js";
-import type { Inequality, Program } from "../program.js";
+import type { Inequality, Program, Solved } from "../../math/program.js";
 import { type Dual, Path } from "./path.js";
 import { VectorTable } from "./vector-table.js";
 

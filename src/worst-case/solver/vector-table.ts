@@ -1,5 +1,5 @@
+import type { Program } from "../../math/program.js";
 import type { Vector } from "../../math/vector.js";
-import type { Program } from "../program.js";
 import type { Matrix } from "./dense.js";
 
 /** A program's vectors in floating point. Most have few non-zero coordinates, and only those are visited. */

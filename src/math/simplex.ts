@@ -1,4 +1,4 @@
-import { addScaled, dot, freshVector, squaredDistance, type Vector } from "../math/vector.js";
+import { addScaled, dot, freshVector, squaredDistance, type Vector } from "./vector.js";
 
 export interface Blend {
   /** Σ αᵢpᵢ. */

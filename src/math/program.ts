@@ -1,4 +1,6 @@
-import type { Coefficients } from "./model.js";
+import type { Vector } from "./vector.js";
+
+type Coefficients = number[];
 
 /**
  * A vector, as a weighted sum of rows of coefficients that start at a given coordinate. It is left unevaluated so
@@ -22,6 +24,12 @@ export interface Inequality extends Expression {
   limit: readonly number[];
   /** Part of the first relaxation that the solver tries. */
   core: boolean;
+}
+
+/** The vectors and values of a solved program. */
+export interface Solved {
+  vector(index: number): Vector;
+  value(index: number): number;
 }
 
 /** The index of the zero vector. */
@@ -125,4 +133,23 @@ export class Program {
       });
     });
   }
+}
+
+/** Two of a program's vectors and one of its values, by index. */
+interface Point {
+  name: string;
+  x: number;
+  g: number;
+  f: number;
+}
+
+/** f_i ≥ f_j + ⟨g_j, x_i − x_j⟩ for all pairs. If `anchored`, a minimiser where all three are zero is among them. */
+export function requireConvex(program: Program, points: Point[], anchored: boolean): void {
+  const minimizer = { name: "*", x: ZERO, g: ZERO, f: -1 };
+  program.requireOfPairs("f", anchored ? [minimizer, ...points] : points, (p, q) => {
+    if (q === minimizer) return undefined; // f ≥ 0, as every value is.
+    const values: [number, number][] = [[1, q.f]];
+    if (p !== minimizer) values.push([-1, p.f]);
+    return { products: [[1, q.g, ZERO, p.x, q.x]], values };
+  });
 }
