@@ -1,30 +1,31 @@
-// Regenerates reports/: the catalogue's PDF, and the figures that the README shows. Needs `npm run build`.
-// Arguments are further results files to include, such as those of `ratecheck cifar`.
+// Regenerates reports/: the sample report, and its figure that the README shows. It needs `npm run build`.
 
-import { spawnSync } from "node:child_process";
-import { copyFileSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { copyFileSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 
-const FIGURES = ["four-rates.png"];
-const others = process.argv.slice(2).map((path) => resolve(path));
+/** One theorem for each of the four rates. */
+const THEOREMS = [
+  ["subgradient", "lipschitz-convex", "G R / sqrt(T)", "--rate=-0.5", "--iterate=average"],
+  ["gd", "smooth-convex", "L R^2 / (4 t + 2)", "--rate=-1"],
+  ["nesterov", "smooth-convex", "2 L R^2 / (t + 1)^2", "--rate=-2"],
+  ["gd", "smooth-strongly-convex", "(L / 2) * ((kappa - 1) / (kappa + 1))^(2 t) * R^2", "--rate=linear"],
+];
 
-// In an empty folder there is no ratecheck.config.ts, so the target is the catalogue.
 const scratch = mkdtempSync(join(tmpdir(), "ratecheck-reports-"));
 function ratecheck(...args) {
-  const { status, stdout } = spawnSync(process.execPath, [resolve("dist/cli.js"), ...args], {
-    cwd: scratch,
-    stdio: ["ignore", "pipe", "inherit"],
-  });
-  if (status !== 0) throw new Error(`ratecheck ${args[0]} exited with ${status}:\n${String(stdout).slice(-4000)}`);
+  execFileSync(process.execPath, [resolve("dist/cli.js"), ...args], { cwd: scratch, stdio: "inherit" });
 }
 
 try {
-  ratecheck("check", "--results", "catalogue.json");
-  ratecheck("report", "catalogue.json", ...others, "--out", ".");
-  mkdirSync("reports", { recursive: true });
-  copyFileSync(join(scratch, "report.pdf"), join("reports", "catalogue.pdf"));
-  for (const figure of FIGURES) copyFileSync(join(scratch, figure), join("reports", figure));
+  const files = THEOREMS.map(([method, name, bound, ...flags], i) => {
+    ratecheck("check", method, "--class", name, "--bound", bound, ...flags, "--results", `${i + 1}.json`);
+    return `${i + 1}.json`;
+  });
+  ratecheck("report", ...files, "--out", ".");
+  copyFileSync(join(scratch, "report.pdf"), join("reports", "sample.pdf"));
+  copyFileSync(join(scratch, "four-rates.png"), join("reports", "four-rates.png"));
 } finally {
   rmSync(scratch, { recursive: true });
 }

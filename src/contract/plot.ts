@@ -1,6 +1,8 @@
 /** A picture as data. Checks compute these; reports draw them and compute nothing. */
 export interface Plot {
   title: string;
+  /** One sentence on what to see, where the finding's statement and verdict do not say it. */
+  caption?: string;
   x: Axis;
   y: Axis;
   series: Series[];

@@ -25,6 +25,7 @@ const axis = z.object({ label: z.string(), scale: z.enum(["linear", "log"]) });
 
 const plotSchema = z.object({
   title: z.string(),
+  caption: z.string().optional(),
   x: axis,
   y: axis,
   series: z.array(

@@ -5,32 +5,32 @@ import { formatCount } from "../math/format.js";
 import { groupBy } from "../math/group-by.js";
 import { isFailure } from "../run/conclude.js";
 import { isAudit } from "./audit-table.js";
-import { type Block, type Heading, heading, numberFloats, numberHeadings, type Text, text } from "./document.js";
+import {
+  type Block,
+  columns,
+  type Heading,
+  heading,
+  numberFloats,
+  numberHeadings,
+  type Text,
+  text,
+} from "./document.js";
+import { isTrap } from "./misprints.js";
 import { auditOverview } from "./sections/audit.js";
-import { cifarSections } from "./sections/cifar.js";
+import { cifarSections, isConclusion } from "./sections/cifar.js";
+import { claimEntries, howToRead, ON_PROOFS, ON_TESTS } from "./sections/claims.js";
 import { commandLine, type Entry, entriesOf } from "./sections/entries.js";
 import { equationSections } from "./sections/equations.js";
-import { claimSections, failureSections, gallery, isSchedulePicture, scheduleGallery } from "./sections/findings.js";
-import { headlineFigures } from "./sections/headline.js";
-import { answerOf, claimsTable, routineTable, summaryTable } from "./sections/summary.js";
-import { listOf } from "./wording.js";
+import { failureSections } from "./sections/failures.js";
+import { galleries, misprintSections } from "./sections/galleries.js";
+import { conditioning, fourRates } from "./sections/headline.js";
+import { answerOf, provedTable, routineTable, summaryTable, testedTable } from "./sections/summary.js";
+import { listOf, tally } from "./wording.js";
 
 export type Reportable = Results | CifarResults;
 
-const NOTATION =
-  "xₜ is the iterate after t steps of a run of T, x* a minimiser and f* the least value. R bounds ‖x₀ − x*‖ and Δ₀ is " +
-  "f(x₀) − f*. L is the smoothness, μ the strong convexity and κ = L/μ. G bounds the subgradients and σ the noise. " +
-  "η is the learning rate, β the momentum and b the batch size. θₖ, also written θ(k), is Nesterov's sequence. " +
-  "In plain text, “previous” is the left side one step earlier. A claim that holds has no counterexample among the problems tried; " +
-  "one that is certified has a verified proof, at the steps and values of κ listed.";
-
-/** Headings for the kinds of check whose findings have pictures. Any other is headed by its name. */
-const TITLES = new Map([
-  ["trap", "Printed statements that are false"],
-  ["phenomenon", "Phenomena"],
-  ["worked-example", "Worked examples"],
-  ["baseline", "Before and after"],
-]);
+/** A report on more claims than this opens each part with a table, and gives a claim one figure. */
+const FEW_CLAIMS = 12;
 
 function circumstances(source: Reportable): string {
   const { versions, shard } = source;
@@ -52,73 +52,94 @@ function provenance(sources: readonly Reportable[]): Text[] {
 
 const section = (title: string, blocks: Block[]): Block[] => (blocks.length > 0 ? [heading(1, title), ...blocks] : []);
 
-const isTrap = ({ findings }: Entry): boolean => findings[0].check === "trap";
+/** Blocks that quote the numbers of sections, and so are made once those are given. */
+type Deferred = () => Block[];
 
-/** A section for each kind of check. */
-function galleries(entries: readonly Entry[]): Block[] {
-  return groupBy(entries, ({ findings }) => findings[0].check).flatMap((own) => {
-    const [{ check }] = own[0].findings;
-    const title = heading(1, TITLES.get(check) ?? check.charAt(0).toUpperCase() + check.slice(1).replaceAll("-", " "));
-    for (const entry of own) entry.section = title;
-    return [title, ...gallery(own)];
-  });
+function describeConclusions(conclusions: readonly Finding[]): Text[] {
+  const verdicts = conclusions.flatMap(({ verdict }) => (verdict === "skipped" ? [] : verdict));
+  return verdicts.length > 0
+    ? [text(`The published conclusions on CIFAR-10 are judged apart: ${tally(verdicts)}.`)]
+    : [];
 }
 
-/** Arranges results for a reader: the answer, the failures, the pictures, and last the checks that need only a row. */
+function titleOf(findings: readonly Finding[]): string {
+  const subjects = [...new Set(findings.map(({ subject }) => subject))];
+  const isCounted = subjects.length === 0 || subjects.length > 3;
+  return `Convergence report: ${isCounted ? formatCount(subjects.length, "subject") : listOf(subjects).slice(0, 100)}`;
+}
+
+/** What is proved, and then what was only tested. */
+function claimSections(entries: readonly Entry[], isLong: boolean): (Block | Deferred)[] {
+  const claims = groupBy(entries, ({ claimKey }) => claimKey);
+  const hasProof = (same: Entry[]): boolean => same.some(({ verdict }) => verdict === "certified");
+  const proved = claimEntries(claims.filter(hasProof), isLong);
+  const tested = [
+    ...claimEntries(
+      claims.filter((same) => !hasProof(same)),
+      isLong,
+    ),
+    ...conditioning(entries.flatMap(({ findings }) => findings)),
+  ];
+  const tables = (make: Deferred): Deferred[] => (isLong ? [make] : []);
+  const proofs = [
+    heading(1, "What is proved"),
+    text(ON_PROOFS),
+    ...tables(() => provedTable(entries)),
+    howToRead(entries),
+    ...columns(proved),
+  ];
+  const tests = [
+    heading(1, "What was only tested"),
+    text(ON_TESTS),
+    ...tables(() => testedTable(entries.filter(({ verdict }) => verdict !== "certified"))),
+    ...(proved.length > 0 ? [] : [howToRead(entries)]),
+    ...columns(tested),
+  ];
+  return [...(proved.length > 0 ? proofs : []), ...(tested.length > 0 ? tests : [])];
+}
+
+/** Arranges results for a reader: the answer, any failures, the four rates, the proofs, and then all the rest. */
 export function compose(sources: readonly Reportable[]): { title: string; blocks: Block[] } {
-  const findings = sources.flatMap((source) => source.findings);
+  const all = sources.flatMap((source) => source.findings);
+  const findings = all.filter((finding) => !isConclusion(finding));
   // An audit has a table of its own, so only its failures need more.
   const audits = sources.filter(isAudit);
   const audited = new Set(audits.flatMap((source) => source.findings));
   const entries = entriesOf(findings.filter((finding) => !audited.has(finding) || isFailure(finding)));
-  const passed = entries.filter(({ failed }) => !failed);
-  const unclaimed = passed.filter(({ claimKey }) => !claimKey);
-  const pictured = unclaimed.filter((entry) => entry.findings[0].plots?.length && !isSchedulePicture(entry));
-  // In a table, "holds" beside a false statement would read as its opposite.
-  const traps = unclaimed.filter((entry) => isTrap(entry) && entry.verdict !== "skipped");
-  const routine = unclaimed.filter((entry) => !pictured.includes(entry) && !traps.includes(entry));
-  const claims = claimSections(passed.filter(({ claimKey }) => claimKey));
+  const failed = entries.filter((entry) => entry.failed);
+  const claimed = entries.filter(({ failed, claimKey }) => !failed && claimKey);
+  // In a table, "holds" beside a misprint would read as its opposite.
+  const traps = entries.filter(({ verdict, findings }) => verdict === "holds" && isTrap(findings[0]));
+  const routine = entries.filter((entry) => !entry.failed && !entry.claimKey && !traps.includes(entry));
+  const isLong = claimed.length > FEW_CLAIMS;
   const targetOf = (finding: Finding): string[] => {
     const { command } = sources.find((source) => source.findings.includes(finding)) as Reportable;
     return command.filter((word) => /^[^-].*\.([cm]?[jt]s|py)$/.test(word)).slice(0, 1);
   };
-  const body = [
-    ...section(
-      "Failures",
-      failureSections(
-        entries.filter(({ failed }) => failed),
-        targetOf,
-      ),
-    ),
-    ...section("Rates at a glance", headlineFigures(findings)),
-    ...galleries(pictured.filter((entry) => !isTrap(entry))),
-    ...section("Schedules", scheduleGallery(unclaimed.filter(isSchedulePicture))),
+  const parts = [
+    ...section("Failures", failureSections(failed, targetOf)),
+    ...section("The four rates", fourRates(findings)),
+    ...claimSections(claimed, isLong),
+    ...section("Misprints that are rejected", misprintSections(traps)),
+    ...galleries(routine.filter(({ findings }) => findings[0].plots?.length)),
     ...sources.flatMap((source) => ("runs" in source ? cifarSections(source) : [])),
-    ...section("Claims", claims.length > 0 ? [text(NOTATION), ...claims] : []),
-    ...galleries(traps),
     ...section("Equations", equationSections(findings)),
+    ...section("Other checks", routineTable(routine)),
   ];
-  const appendix = heading(1, "Tables of checks");
-  // Tables quote the numbers of sections, so those are given first.
-  numberHeadings([...body, appendix]);
-  const summary = summaryTable(entries);
-  const tables = [...(summary.isAbridged ? [claimsTable(entries)] : []), routineTable(routine)];
-  const filled = tables.filter(({ rows }) => rows.length > 0);
-  if (filled.length > 0) body.push(appendix, ...filled);
+  numberHeadings(parts.filter((part) => typeof part !== "function"));
+  const body = parts.flatMap((part) => (typeof part === "function" ? part() : part));
 
-  const subjects = new Set(findings.map(({ subject }) => subject));
-  const title = `Convergence report: ${subjects.size === 0 || subjects.size > 3 ? formatCount(subjects.size, "subject") : listOf([...subjects]).slice(0, 100)}`;
+  const title = titleOf(findings);
   const headings = body.filter((block): block is Heading => block.kind === "heading" && block.level === 1);
+  const isIncomplete = sources.some((source) => source.shard || "partial" in source);
   const blocks: Block[] = [
     text(title, "title"),
-    answerOf(
-      findings,
-      sources.some((source) => source.shard || "partial" in source),
-    ),
-    ...audits.flatMap((source) => auditOverview(source.findings)),
-    ...(summary.table.rows.length > 0 ? [summary.table] : []),
+    answerOf(findings, isIncomplete),
+    ...describeConclusions(all.filter(isConclusion)),
     ...provenance(sources),
-    ...(headings.length > 3 ? [{ kind: "contents" as const, headings }] : []),
+    ...audits.flatMap((source) => auditOverview(source.findings)),
+    ...summaryTable(isLong ? failed : [...failed, ...claimed]),
+    ...(headings.length > 4 ? [{ kind: "contents" as const, headings }] : []),
     ...body,
   ];
   numberFloats(blocks);

@@ -21,9 +21,7 @@ function kindsOf(findings: readonly Finding[]): string {
 
 /** The findings that answer the user's question keep their lines, if they are few. Users' own claims come first. */
 function answersIn(findings: readonly Finding[]): Finding[] {
-  const answers = findings.filter(({ claim, check }) =>
-    claim ? !claim.lowerBound : check === "trajectory" || check === "worst-case",
-  );
+  const answers = findings.filter(({ claim, check }) => (claim ? !claim.lowerBound : check === "trajectory"));
   const own = answers.filter(({ claim }) => !claim?.source);
   return [answers, own].find(({ length }) => length <= MOST_LISTED) ?? [];
 }
@@ -67,7 +65,8 @@ export function digest(findings: readonly Finding[], options: TerminalOptions): 
   const skipped = take(({ verdict }) => verdict === "skipped");
   const compared = take(({ change }) => change);
   const noted = take(({ note }) => note);
-  const answers = answersIn(left);
+  // Each horizon of a worst case is a figure that the user has asked for.
+  const answers = [...take(({ check }) => check === "worst-case"), ...answersIn(left)];
   take((finding) => answers.includes(finding));
   const certified = take(({ verdict }) => verdict === "certified");
   const traps = take(isTrap);

@@ -1,7 +1,7 @@
 import type { Plot } from "../contract/plot.js";
 
 /** What a report says, in reading order. The PDF and the HTML page are two settings of the same blocks. */
-export type Block = Heading | Text | Formula | Table | Figure | Beside | Pair | Contents;
+export type Block = Heading | Text | Formula | Table | Figure | Columns | Contents;
 
 export interface Heading {
   kind: "heading";
@@ -23,9 +23,9 @@ export interface Text {
 export interface Formula {
   kind: "formula";
   tex: string;
-  /** The same in plain text. */
+  /** The formula in plain text. */
   text: string;
-  /** It is one line of a listing, and so is set at the left and close to the next. */
+  /** The formula is one line of a listing, and so is set at the left and close to the next. */
   isLine?: boolean;
 }
 
@@ -47,17 +47,10 @@ export interface Figure {
   plots: Plot[];
 }
 
-/** Text with a figure of one plot at its side. */
-export interface Beside {
-  kind: "beside";
-  texts: Text[];
-  figure: Figure;
-}
-
-/** Two figures of one plot each. */
-export interface Pair {
-  kind: "pair";
-  figures: [Figure, Figure];
+/** Entries that are set in two columns. Each figure among them has one plot. */
+export interface Columns {
+  kind: "columns";
+  entries: Block[][];
 }
 
 export interface Contents {
@@ -73,16 +66,22 @@ export function text(content: string, style?: Text["style"]): Text {
   return { kind: "text", text: content, style };
 }
 
+export function columns(entries: Block[][]): Columns[] {
+  return entries.length > 0 ? [{ kind: "columns", entries }] : [];
+}
+
+/** The blocks in reading order, with those that are inside columns. */
+export function flatten(blocks: readonly Block[]): Block[] {
+  return blocks.flatMap((block) => (block.kind === "columns" ? block.entries.flat() : block));
+}
+
 export function figuresOf(blocks: readonly Block[]): Figure[] {
-  return blocks.flatMap((block) => {
-    if (block.kind === "pair") return block.figures;
-    return block.kind === "beside" ? [block.figure] : block.kind === "figure" ? [block] : [];
-  });
+  return flatten(blocks).filter((block) => block.kind === "figure");
 }
 
 export function numberHeadings(blocks: readonly Block[]): void {
   let [section, subsection] = [0, 0];
-  for (const block of blocks) {
+  for (const block of flatten(blocks)) {
     if (block.kind !== "heading") continue;
     [section, subsection] = block.level === 1 ? [section + 1, 0] : [section, subsection + 1];
     block.number = block.level === 1 ? `${section}` : `${section}.${subsection}`;

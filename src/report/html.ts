@@ -1,6 +1,6 @@
 import type { Artwork } from "./artwork.js";
 import { ALARM, INK, MUTED, PALETTE, RULE } from "./colors.js";
-import type { Block, Figure, Heading, Table, Text } from "./document.js";
+import { type Block, type Figure, figuresOf, type Heading, type Table, type Text } from "./document.js";
 import { splitAtDecimalPowers } from "./notation.js";
 import { PAGE_OPENING } from "./own-files.js";
 
@@ -12,7 +12,8 @@ h2 { margin: 2.4em 0 0.5em } h3 { margin: 2em 0 0.4em } p { margin: 0.5em 0 } a 
 .code { font: 0.87em/1.5 ui-monospace, "DejaVu Sans Mono", monospace; overflow-wrap: anywhere; white-space: pre-wrap }
 .formula { margin: 0.8em 0; text-align: center; font-size: 1.1em } .formula, .table { overflow: auto hidden }
 .line { margin: 0.2em 0; text-align: left }
-.beside { display: grid; grid-template-columns: repeat(auto-fit, minmax(19rem, 1fr)); gap: 0 1.5rem }
+.columns { display: grid; grid-template-columns: repeat(auto-fill, minmax(19rem, 1fr)); gap: 1em 1.5rem }
+.columns .columns { grid-column: 1 / -1 } .columns h3 { margin-top: 0.6em } .formula svg { max-width: 100% }
 table { border-collapse: collapse; table-layout: fixed; width: 100%; min-width: 40rem; margin: 1em 0; font-size: 0.9em;
   border-bottom: 2px solid; font-variant-numeric: tabular-nums }
 caption, figcaption { text-align: left; font-size: 0.85rem; padding: 0.3em 0 } thead { border-top: 2px solid; border-bottom: 1px solid }
@@ -65,6 +66,14 @@ function figureHtml(figure: Figure, artwork: Artwork): string {
 <figcaption><b>${prose(figure.lead ?? "")}</b> ${prose(figure.caption)}</figcaption></figure>`;
 }
 
+/** A web page has no foot at which a column could end, so an entry with figures takes a row, with its text on the left. */
+function entryHtml(entry: readonly Block[], artwork: Artwork): string {
+  const figures = figuresOf(entry).map((figure) => figureHtml(figure, artwork));
+  const others = entry.filter(({ kind }) => kind !== "figure").map((block) => blockHtml(block, artwork));
+  const cells = [...(others.length > 0 ? [`<div>${others.join("\n")}</div>`] : []), ...figures];
+  return cells.length > 1 ? `<div class="columns">${cells.join("\n")}</div>` : cells.join("");
+}
+
 function blockHtml(block: Block, artwork: Artwork): string {
   switch (block.kind) {
     case "heading":
@@ -79,10 +88,8 @@ function blockHtml(block: Block, artwork: Artwork): string {
       return tableHtml(block);
     case "figure":
       return figureHtml(block, artwork);
-    case "beside":
-      return `<div class="beside"><div>${block.texts.map(textHtml).join("\n")}</div>${figureHtml(block.figure, artwork)}</div>`;
-    case "pair":
-      return `<div class="beside">${block.figures.map((figure) => figureHtml(figure, artwork)).join("\n")}</div>`;
+    case "columns":
+      return `<div class="columns">${block.entries.map((entry) => entryHtml(entry, artwork)).join("\n")}</div>`;
     case "contents":
       return `<nav><ol>${block.headings.map((heading) => `<li>${linked(heading, heading.text)}</li>`).join("")}</ol></nav>`;
   }

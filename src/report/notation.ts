@@ -22,11 +22,11 @@ const IN_FORMULAS: Record<string, string> = { learningRate: "η", gap0: "Δ₀",
 /** Plain-text mathematics with real subscripts, powers and signs. Longer names, such as train_loss, are left alone. */
 export function typesetText(text: string): string {
   const lower = (index: string): string =>
-    translate(index.replace(/[{}]/g, ""), "+−-Ttkin0123456789", "₊₋₋ᴛₜₖᵢₙ₀₁₂₃₄₅₆₇₈₉");
+    translate(index.replace(/[{}]/g, ""), "+−-NTtkin0123456789", "₊₋₋ɴᴛₜₖᵢₙ₀₁₂₃₄₅₆₇₈₉");
   const raise = (power: string): string => translate(power.replace(/[ ()]/g, "").replace("−", "-"), PLAIN, RAISED);
   return text
     .replace(
-      /(?<![\p{L}\d_./-])(\p{L}|Reg)_([Ttkin]|\d+|\{[-+−Ttkin\d]+\})(?![\p{L}\d_])/gu,
+      /(?<![\p{L}\d_./-])(\p{L}|Reg)_([NTtkin]|\d+|\{[-+−Ttkin\d]+\})(?![\p{L}\d_])/gu,
       (_, base, index) => base + lower(index),
     )
     .replace(/\^([-−]?\d+(\.\d+)?(?!e)|[tTkn]\b|\([-+\d tTkn]+\))/g, (_, power) => raise(power))

@@ -6,9 +6,14 @@ import { contour } from "../../src/report/charts/contours.js";
 import { drawPanels } from "../../src/report/charts/panels.js";
 import { choosePens } from "../../src/report/charts/pens.js";
 import { compose } from "../../src/report/compose.js";
+import { flatten } from "../../src/report/document.js";
 import { typesetText } from "../../src/report/notation.js";
+import { paginate } from "../../src/report/pdf/flow.js";
+import { potentialTex } from "../../src/report/potential-tex.js";
+import { figuresFor } from "../../src/report/sections/captions.js";
 import { claimTex } from "../../src/report/tex.js";
 import { typeset } from "../../src/report/typeset.js";
+import { check } from "../../src/run/check.js";
 import { finding, plot, results } from "./sample.js";
 
 test("every theorem's inequality can be typeset", () => {
@@ -81,14 +86,70 @@ test("any plot is drawn, and stays inside its frame", () => {
   fc.assert(property, { seed: 1, numRuns: 60 });
 });
 
-test("a large run's first table has its failures, and accounts for every other finding", () => {
-  const many = Array.from({ length: 300 }, (_, i) => finding({ subject: `s${i}`, statement: `matches ${i}` }));
-  const { blocks } = compose([results([...many, finding({ subject: "last", verdict: "refuted" })])]);
+test("a large run's first table counts the failures that it has no room for, and its last has every other check", () => {
+  const many = (count, fields) =>
+    Array.from({ length: count }, (_, i) => finding({ subject: `s${i}`, statement: `matches ${i}`, ...fields }));
+  const { blocks } = compose([results([...many(300), ...many(50, { verdict: "refuted" })])]);
   const [{ rows }, ...others] = blocks.filter(({ kind }) => kind === "table");
-  expect(rows[0].cells).toEqual(expect.arrayContaining(["last", "refuted"]));
-  expect(rows.length).toBeLessThan(40);
-  expect(rows.at(-1).cells[2]).toBe(`${300 - (rows.length - 2)}\u00a0hold`);
+  expect(rows[0].cells).toEqual(expect.arrayContaining(["s0", "refuted"]));
+  expect(rows.length).toBeLessThan(20);
+  expect(rows.at(-1).cells[2]).toBe(`${50 - (rows.length - 1)} refuted`);
   expect(others.at(-1).rows).toHaveLength(300);
+});
+
+test("a proof's potential is displayed, and fits a column", async () => {
+  const claim = { class: "composite-smooth-convex", bound: "2 L R^2 / (t + 1)^2" };
+  const blocks = flatten(compose([await check("fista", { claim, runs: 1, steps: 24, workers: 1 })]).blocks);
+  const at = blocks.findIndex(({ text }) => text?.startsWith("V_t = "));
+  expect(blocks[at].tex).toMatch(/h\(x_t\).*\\lVert x_t - x\^\\star/);
+  expect(typeset(blocks[at].tex).width).toBeLessThan(30);
+  expect(blocks[at + 1].text).toMatch(/^where .*the non-smooth term/);
+});
+
+test("a potential keeps its signs, its powers of ten and its scale", () => {
+  const { tex } = potentialTex("  V_t/2^-950 = −1.2e-5 min[so far] ‖∇f(y′_k)‖² + 3e9 (f(x_{t+1}) − f*).");
+  expect(tex.replace(/\\,|\s|&|\\\\|\\(begin|end)\{aligned\}/g, "")).toBe(
+    String.raw`V_t/2^{-950}={}-1.2{\times}10^{-5}\min\nolimits_k\lVert\nablaf(y'_k)\rVert^2+3{\times}10^{9}(f(x_{t+1})-f^\star)`,
+  );
+  expect(typeset(tex)).toBeDefined();
+});
+
+test("a caption follows the verdict", () => {
+  const [bound, measured] = ["bound", "measured"].map((role) => ({ label: role, role, x: [1, 2], y: [1, 1] }));
+  const caption = (verdict, y) => {
+    const plots = [{ ...plot(""), series: [{ ...measured, y }, bound] }];
+    return figuresFor(finding({ verdict, plots }), "")[0].caption;
+  };
+  expect(caption("holds", [1, 0.5])).toBe("The worst error of gd stays under the bound.");
+  expect(caption("certified", [1, 1])).toContain("meets the bound");
+  expect(caption("refuted", [1, 2])).toContain("above the claimed bound");
+  expect(caption("inconclusive", [1, 1])).toContain("cannot tell");
+});
+
+test("pages hold every box once, with no overlap, and none but the last is half empty", () => {
+  const ROOM = 740;
+  const line = fc.record({ height: fc.constant(12), gap: fc.nat(8), keepWithNext: fc.boolean() });
+  const figure = fc.record({ height: fc.integer({ min: 150, max: 230 }), floats: fc.constant(true) });
+  const boxes = fc.array(fc.oneof({ arbitrary: line, weight: 6 }, figure), { maxLength: 60, size: "max" });
+  const strips = fc.array(fc.oneof(boxes, fc.record({ inColumns: boxes })), { maxLength: 5 });
+  const property = fc.property(strips, (drawn) => {
+    const all = drawn.flatMap((strip) => strip.inColumns ?? strip);
+    const pages = paginate(drawn.flat(), ROOM);
+    expect([pages.flat().length, new Set(pages.flat().map(({ box }) => box)).size]).toEqual([all.length, all.length]);
+    for (const page of pages) {
+      const ends = page.map(({ box, y }) => y + box.height);
+      expect(Math.max(0, ...ends)).toBeLessThanOrEqual(ROOM);
+      if (page !== pages.at(-1)) expect(Math.max(...ends)).toBeGreaterThan(ROOM / 2);
+      expect(page.filter(({ x, y }, i) => x === page[i - 1]?.x && y < ends[i - 1])).toEqual([]);
+    }
+  });
+  fc.assert(property, { seed: 1, numRuns: 100 });
+});
+
+test("lines that should stay together are parted when they are longer than a page", () => {
+  const lines = Array.from({ length: 25 }, () => ({ height: 10, keepWithNext: true }));
+  const counts = paginate(lines, 100).map(({ length }) => length);
+  expect([counts.length, Math.max(...counts)]).toEqual([3, 10]);
 });
 
 test("an interrupted or empty run does not read as a pass", () => {

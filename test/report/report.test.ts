@@ -8,6 +8,7 @@ import { CIFAR_FORMAT } from "../../src/cifar/results.js";
 import { RESULTS_FORMAT } from "../../src/contract/results.js";
 import { readStored, writeStored } from "../../src/contract/stored.js";
 import { compose } from "../../src/report/compose.js";
+import { flatten } from "../../src/report/document.js";
 import { writeReport } from "../../src/report/index.js";
 import { finding, HOSTILE, results, SAMPLE } from "./sample.js";
 
@@ -126,14 +127,25 @@ test("the command reads results files, and refuses one that is damaged or newer"
   }
 });
 
-test("a false statement with no picture is told with the others, and not as a row that holds", () => {
-  const { blocks } = compose([
-    results([finding({ check: "trap", statement: "false as printed", details: ["Refuted."] })]),
+test("a misprint is told as rejected, and not as a row that holds", () => {
+  const trap = finding({ check: "trap", statement: "false as printed: gap ≤ 0", details: ["It is too small."] });
+  const blocks = flatten(compose([results([trap])]).blocks);
+  expect(blocks.find(({ kind }) => kind === "heading").text).toBe("Misprints that are rejected");
+  expect(blocks).toContainEqual(expect.objectContaining({ lead: "As misprinted:", text: "gap ≤ 0." }));
+  expect(blocks.map(({ kind }) => kind)).not.toContain("table");
+});
+
+test("a published conclusion that is in doubt is no failure, and a run that does not learn is one", async () => {
+  const cifar = await readStored("test/fixtures/formats/cifar-v1.json", CIFAR_FORMAT);
+  const answerWith = (id) => {
+    const findings = [finding({}), finding({ check: "cifar", id, verdict: "inconclusive" })];
+    return compose([{ ...cifar, findings }]).blocks.slice(1, 3);
+  };
+  expect(answerWith("schedule-helps")).toMatchObject([
+    { alarm: false },
+    { text: expect.stringContaining("1 inconclusive") },
   ]);
-  expect(blocks.filter(({ kind }) => kind === "heading").map(({ text }) => text)).toEqual([
-    "Printed statements that are false",
-  ]);
-  expect(blocks.at(-1)).toMatchObject({ lead: "gd: false as printed.", text: "Refuted." });
+  expect(answerWith("learns-a")[0].alarm).toBe(true);
 });
 
 test("runs with one seed and version say so once, above their commands", () => {

@@ -48,6 +48,10 @@ test("a user's own claim keeps its verdict and range among many that are inherit
   );
 });
 
+test("each horizon of a worst case keeps its figure", () => {
+  expect(printed(many(40, { check: "worst-case", verdict: "certified" })).match(/^✓ /gm)).toHaveLength(40);
+});
+
 test("notes, and changes that a gate accepted, are never summed away", () => {
   const text = printed([
     ...many(9, { check: "baseline", change: "unchanged" }),

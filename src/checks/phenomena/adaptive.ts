@@ -69,7 +69,10 @@ function plotAgainstAmsgrad(adam: Course): Plot[] {
   });
   return [
     plot("x", "Adam against AMSGrad on convex losses whose best point is −1", "x_t"),
-    plot("meanRegret", "Mean regret on the same losses", "Reg_t / t"),
+    {
+      ...plot("meanRegret", "Mean regret on the same losses", "Reg_t / t"),
+      caption: "AMSGrad's mean regret falls towards 0, and Adam's does not.",
+    },
   ];
 }
 

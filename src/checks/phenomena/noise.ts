@@ -113,6 +113,7 @@ function plotBatchSizes(runner: FixedProblemRunner): Plot {
   });
   return {
     title: "Batch sizes on least squares, at one step size",
+    caption: "Smaller batches make faster progress in each pass at first, and stall at a higher floor.",
     x: { label: "passes over the data", scale: "linear" },
     y: { label: "f(x) − f*", scale: "log" },
     series,

@@ -31,7 +31,7 @@ export interface Picture {
 const TITLE = 8;
 const TITLE_LINE = 10.5;
 /** The height of the axes with their labels, as a share of the width. */
-const ASPECT = 0.6;
+const ASPECT = 0.54;
 const MARKS_PER_LINE = 6;
 
 function scaleOptions(axis: Axis, { min, max, ticks }: Ruling, length: number, grid: boolean) {

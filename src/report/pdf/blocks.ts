@@ -1,7 +1,7 @@
 import type { Artwork } from "../artwork.js";
 import { PANEL_WIDTH } from "../charts/panels.js";
 import { ALARM, MUTED } from "../colors.js";
-import type { Beside, Block, Contents, Figure, Formula, Heading, Text } from "../document.js";
+import type { Block, Columns, Contents, Figure, Formula, Heading, Text } from "../document.js";
 import { type Context, textWidth } from "../style.js";
 import {
   BODY,
@@ -16,6 +16,7 @@ import {
   type Type,
   write,
 } from "./boxes.js";
+import type { Strip } from "./flow.js";
 import { tableBoxes } from "./tables.js";
 
 const TYPES: Record<NonNullable<Text["style"]>, Type> = {
@@ -24,8 +25,11 @@ const TYPES: Record<NonNullable<Text["style"]>, Type> = {
   note: { ...BODY, size: 7.5, color: MUTED },
   code: { ...BODY, size: 7.5, face: "mono" },
 };
-const FORMULA_SIZE = 11;
-const MAX_BESIDE_HEIGHT = 420;
+/** In points. A formula that is too wide is set smaller, and below the least size it is given as plain text. */
+const [FORMULA_SIZE, LINE_SIZE, LEAST_FORMULA_SIZE] = [10, 9, 5];
+const TALLEST_FORMULA = 200;
+/** In points: an entry no taller than this is not split between columns. */
+const SHORT_ENTRY = 150;
 
 function textBoxes({ text, style, lead, alarm }: Text, width: number): Box[] {
   const type = style ? TYPES[style] : BODY;
@@ -38,23 +42,24 @@ function textBoxes({ text, style, lead, alarm }: Text, width: number): Box[] {
   return paragraph(text, type, width, 4, { text: lead, type: { ...type, face: "bold", color } });
 }
 
-function headingBoxes(heading: Heading): Box[] {
+function headingBoxes(heading: Heading, width: number): Box[] {
   const top = heading.level === 1;
   const type: Type = { ...BODY, size: top ? 12.5 : 9.5, face: "bold" };
-  const lines = paragraph(`${heading.number}\u00a0\u00a0${heading.text}`, type, TEXT_WIDTH, top ? 22 : 15);
+  const lines = paragraph(`${heading.number}\u00a0\u00a0${heading.text}`, type, width, top ? 18 : 13);
   return lines.map((line, i) => ({ ...line, keepWithNext: true, heading: i === 0 ? heading : undefined }));
 }
 
-function formulaBoxes({ tex, text, isLine }: Formula, artwork: Artwork): Box[] {
+function formulaBoxes({ tex, text, isLine }: Formula, artwork: Artwork, width: number): Box[] {
   const formula = artwork.formula(tex);
-  const size = formula ? Math.min(FORMULA_SIZE, TEXT_WIDTH / formula.width, 200 / formula.height) : 0;
-  if (!formula || size < FORMULA_SIZE / 2) return paragraph(text, BODY, TEXT_WIDTH, 4);
+  const wanted = isLine ? LINE_SIZE : FORMULA_SIZE;
+  const size = formula ? Math.min(wanted, width / formula.width, TALLEST_FORMULA / formula.height) : 0;
+  if (!formula || size < LEAST_FORMULA_SIZE) return paragraph(text, BODY, width, 4);
   const draw = (context: Context): void => {
-    context.translate(isLine ? 0 : (TEXT_WIDTH - size * formula.width) / 2, 0);
+    context.translate(isLine ? 0 : (width - size * formula.width) / 2, 0);
     context.scale(size, size);
     formula.draw(context);
   };
-  return [{ height: size * formula.height + 3, gap: isLine ? 2 : 7, keepWithNext: !isLine, draw }];
+  return [{ height: size * formula.height + 2, gap: isLine ? 4 : 6, draw }];
 }
 
 function figureBoxes(figure: Figure, artwork: Artwork): Box[] {
@@ -64,17 +69,7 @@ function figureBoxes(figure: Figure, artwork: Artwork): Box[] {
     text: figure.lead ?? "",
     type: { ...type, face: "bold" },
   });
-  return [stack([{ height, draw }, ...caption], 12)];
-}
-
-function besideBoxes({ texts, figure }: Beside, artwork: Artwork): Box[] {
-  const left = stack(
-    texts.flatMap((text) => textBoxes(text, PANEL_WIDTH)),
-    0,
-  );
-  const [right] = figureBoxes(figure, artwork);
-  if (left.height > MAX_BESIDE_HEIGHT) return [...texts.flatMap((text) => textBoxes(text, TEXT_WIDTH)), right];
-  return [sideBySide(left, right, 8)];
+  return [{ ...stack([{ height, draw }, ...caption], 10), floats: true }];
 }
 
 function contentsBoxes({ headings }: Contents): Box[] {
@@ -95,25 +90,43 @@ function contentsBoxes({ headings }: Contents): Box[] {
   return [sideBySide(stack(lines.slice(0, half), 0), stack(lines.slice(half), 0), 12)];
 }
 
-export function boxesOf(block: Block, artwork: Artwork): Box[] {
+function boxesOf(block: Exclude<Block, Columns>, artwork: Artwork, width: number): Box[] {
   switch (block.kind) {
     case "heading":
-      return headingBoxes(block);
+      return headingBoxes(block, width);
     case "text":
-      return textBoxes(block, TEXT_WIDTH);
+      return textBoxes(block, width);
     case "formula":
-      return formulaBoxes(block, artwork);
+      return formulaBoxes(block, artwork, width);
     case "table":
       return tableBoxes(block);
     case "figure":
       return figureBoxes(block, artwork);
-    case "beside":
-      return besideBoxes(block, artwork);
-    case "pair": {
-      const [[left], [right]] = block.figures.map((figure) => figureBoxes(figure, artwork));
-      return [sideBySide(left, right, 12)];
-    }
     case "contents":
       return contentsBoxes(block);
   }
+}
+
+/** Whether a block says nothing without the next, as when it leads up to a formula or opens a section. */
+function introduces(before: Block | undefined, block: Block, after: Block | undefined): boolean {
+  if (block.kind === "formula") return before?.kind === "heading" && after !== undefined;
+  if (block.kind !== "text" || !after) return false;
+  const opens = before?.kind === "heading" || (before?.kind === "formula" && block.style === "note");
+  return after.kind === "formula" || (opens && after.kind !== "figure");
+}
+
+function entryBoxes(entry: readonly Block[], artwork: Artwork): Box[] {
+  const boxes = stripsOf(entry, artwork, PANEL_WIDTH) as Box[];
+  if (stack(boxes, 0).height > SHORT_ENTRY) return boxes;
+  return boxes.map((box, i) => ({ ...box, keepWithNext: i < boxes.length - 1 }));
+}
+
+export function stripsOf(blocks: readonly Block[], artwork: Artwork, width = TEXT_WIDTH): Strip[] {
+  return blocks.flatMap((block, i): Strip[] => {
+    if (block.kind === "columns") return [{ inColumns: block.entries.flatMap((entry) => entryBoxes(entry, artwork)) }];
+    const boxes = boxesOf(block, artwork, width);
+    if (introduces(blocks[i - 1], block, blocks[i + 1])) boxes[boxes.length - 1].keepWithNext = true;
+    if (["figure", "table"].includes(blocks[i - 1]?.kind)) boxes[0].gap = Math.max(boxes[0].gap ?? 0, 8);
+    return boxes;
+  });
 }

@@ -11,12 +11,14 @@ export interface Box {
   height: number;
   /** Draws with its top left corner at the origin. */
   draw(context: Context, pageOf: (heading: Heading) => number): void;
-  /** Space above it, unless it starts a page. */
+  /** The space above the box, unless it starts a page or a column. */
   gap?: number;
   keepWithNext?: boolean;
-  /** Repeated above it if it starts a page. */
+  /** A table's header, which is repeated above the box if it starts a page. */
   header?: Box;
   heading?: Heading;
+  /** A figure that does not fit moves down to the end of the text that follows it. */
+  floats?: boolean;
 }
 
 export interface Type {

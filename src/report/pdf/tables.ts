@@ -15,10 +15,6 @@ function linesOf(cell: string, width: number, face?: Face): string[] {
 const heightOf = (cells: string[][]): number =>
   Math.max(...cells.map(({ length }) => length)) * CELL * LEADING + 2 * PADDING;
 
-export function heightOfRow(cells: string[], columns: Table["columns"]): number {
-  return heightOf(cells.map((cell, j) => linesOf(cell, columns[j].width)));
-}
-
 function rule(context: Context, y: number, color: string, thickness: number): void {
   context.fillStyle = color;
   context.fillRect(0, y - thickness / 2, TEXT_WIDTH, thickness);
@@ -68,7 +64,7 @@ export function tableBoxes({ caption, columns, rows }: Table): Box[] {
       rule(context, height, last ? INK : RULE, last ? 0.8 : 0.3);
       if (target) link(context, target, TEXT_WIDTH, height);
     });
-    return { ...box, header, keepWithNext: !last && (rows.length <= 10 || i === 0 || i === rows.length - 2) };
+    return { ...box, header, keepWithNext: !last && (i === 0 || i === rows.length - 2) };
   });
   const title = paragraph(caption, plain, TEXT_WIDTH, 10);
   return [...[...title, { ...header, gap: 4 }].map((box) => ({ ...box, keepWithNext: true })), ...body];

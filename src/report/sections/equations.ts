@@ -3,7 +3,7 @@ import { parseEquations } from "../../equations/parse.js";
 import { equationsTex } from "../../equations/tex.js";
 import { groupBy } from "../../math/group-by.js";
 import { InputError } from "../../math/input-error.js";
-import { type Block, heading, text } from "../document.js";
+import { type Block, columns, heading, text } from "../document.js";
 import { listOf } from "../wording.js";
 
 const NOTATION =
@@ -23,11 +23,11 @@ function displaysOf(lines: readonly string[]): Block[] {
 /** The equations that the subjects are given by, or are compared with. Subjects with the same ones share them. */
 export function equationSections(findings: readonly Finding[]): Block[] {
   const stated = findings.flatMap(({ subject, equations }) => (equations ? { subject, ...equations } : []));
-  const blocks = groupBy(stated, ({ lines }) => lines.join()).flatMap((same): Block[] => {
+  const entries = groupBy(stated, ({ lines }) => lines.join()).map((same): Block[] => {
     const names = listOf(same.map(({ of }) => of));
     const followers = same.filter(({ subject, of }) => subject !== of).map(({ subject }) => subject);
     const note = followers.length > 0 ? [text(`The reference for ${listOf(followers)}.`, "note")] : [];
     return [heading(2, names), ...displaysOf(same[0].lines), ...note];
   });
-  return blocks.length > 0 ? [text(NOTATION), ...blocks] : [];
+  return entries.length > 0 ? [text(NOTATION), ...columns(entries)] : [];
 }

@@ -1,11 +1,12 @@
 import type { Finding } from "../../contract/finding.js";
 import type { Plot, Series } from "../../contract/plot.js";
 import { groupBy } from "../../math/group-by.js";
-import { type Block, type Figure, text } from "../document.js";
+import { isFailure } from "../../run/conclude.js";
+import { type Block, type Figure, heading, text } from "../document.js";
 import { typesetNumber } from "../notation.js";
-import { describeRate, illustrated } from "./entries.js";
+import { describeRate } from "./entries.js";
 
-/** Each is drawn from the first finding that claims it, preferring the method and the class that it is known for. */
+/** Each rate is drawn from the first finding that claims it, preferring the method and the class that it is known for. */
 const RATES = [
   { name: "1/√T", claimed: -0.5, subject: "subgradient", on: "lipschitz-convex" },
   { name: "1/T", claimed: -1, subject: "gd", on: "smooth-convex" },
@@ -18,7 +19,8 @@ const drawn = (findings: readonly Finding[]): (Finding & Required<Pick<Finding, 
     rate && claim && plots?.length ? [{ ...rest, rate, plots, claim }] : [],
   );
 
-function fourRates(findings: readonly Finding[]): Figure[] {
+/** The figure that opens a report, if all four rates were measured. */
+export function fourRates(findings: readonly Finding[]): Figure[] {
   const plots = RATES.flatMap(({ name, claimed, subject, on }, i): Plot[] => {
     const fame = (finding: Finding): number =>
       Number(finding.subject === subject) + 2 * Number(finding.claim?.class === on);
@@ -30,7 +32,7 @@ function fourRates(findings: readonly Finding[]): Figure[] {
     const series = plot.series.map((each) =>
       each.role === "fit" ? { ...each, label: `fitted ${describeRate(best.rate)}` } : each,
     );
-    const verdict = best.verdict === "holds" ? "" : ` (${best.verdict})`;
+    const verdict = isFailure(best) ? ` (${best.verdict})` : "";
     return [
       {
         ...plot,
@@ -40,15 +42,17 @@ function fourRates(findings: readonly Finding[]): Figure[] {
       },
     ];
   });
-  const caption =
-    "The four rates of first-order methods. Each panel has the worst error that was found by running the code, the " +
-    "theorem's bound, and the fitted rate with its interval. Where a bound is tight, the curves lie on one another.";
+  const doubted = plots.some(({ title }) => /\((refuted|inconclusive)\)$/.test(title));
+  const caption = doubted
+    ? "Each panel sets the worst error found by running the code beside the rate that is claimed for it."
+    : "In each panel, the worst error found by running the code falls at the rate that its theorem gives.";
   return plots.length === RATES.length ? [{ kind: "figure", name: "four-rates", caption, plots }] : [];
 }
 
 const MAX_METHODS = 5;
 
-function conditioning(findings: readonly Finding[]): Block[] {
+/** One figure of the steps that several methods need, if some are accelerated and some are not. */
+export function conditioning(findings: readonly Finding[]): Block[][] {
   const all = drawn(findings).filter(({ rate }) => rate.kind === "kappa-exponent");
   const distinct = groupBy(all, ({ claim }) => claim.id).map(([first]) => first);
   const shown = groupBy(distinct, ({ subject }) => subject)
@@ -78,10 +82,7 @@ function conditioning(findings: readonly Finding[]): Block[] {
       "with it, which is a slope of 0.5.",
   );
   const plot = { ...shown[0].plots[0], series: [...series, ...guides] };
-  return illustrated([explanation], [plot], "steps-against-kappa", "The cost of ill conditioning.");
-}
-
-/** Figures that bring several findings together, where the results have them. */
-export function headlineFigures(findings: readonly Finding[]): Block[] {
-  return [...fourRates(findings), ...conditioning(findings)];
+  const caption = "The accelerated methods lie on the shallower line, so their lead grows with κ.";
+  const figure: Figure = { kind: "figure", name: "steps-against-kappa", caption, plots: [plot] };
+  return [[heading(2, "The cost of ill conditioning"), explanation, figure]];
 }

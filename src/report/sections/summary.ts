@@ -4,8 +4,8 @@ import { formatCount } from "../../math/format.js";
 import { groupBy } from "../../math/group-by.js";
 import { isFailure } from "../../run/conclude.js";
 import type { Table, Text } from "../document.js";
-import { typesetNumber } from "../notation.js";
-import { heightOfRow } from "../pdf/tables.js";
+import { inPlainTerms } from "../misprints.js";
+import { typesetNumber, typesetText } from "../notation.js";
 import { listOf, tally, verdictOf } from "../wording.js";
 import { describeRate, type Entry, PRECEDENCE, statementOf } from "./entries.js";
 
@@ -19,9 +19,11 @@ const COLUMNS: Table["columns"] = [
   { title: "Fitted rate (interval)", width: 0.22 },
   { title: "§", width: 0.045, right: true },
 ];
-/** In points: the rows that leave room on the first page for three rows of totals, the command and the contents. */
-const FIRST_PAGE_ROOM = 455;
 const LONGEST_CELL = 220;
+/** The first table has no more rows than leave room under it for the first failure. */
+const MOST_FIRST_ROWS = 12;
+
+const shortened = (cell: string): string => (cell.length > LONGEST_CELL ? `${cell.slice(0, LONGEST_CELL)}…` : cell);
 
 export function answerOf(findings: readonly Finding[], incomplete: boolean): Text {
   const failed = findings.filter(isFailure).length;
@@ -51,7 +53,7 @@ function describeRatio(ratio: number, failed: boolean): string {
 function rowOf(entries: Entry[]): Row {
   const findings = entries.flatMap((entry) => entry.findings);
   const [{ failed, verdict, section }] = entries;
-  const shown = findings.find(isFailure) ?? findings[0];
+  const shown = inPlainTerms(findings.find(isFailure) ?? findings[0]);
   const ratios = findings.flatMap(({ ratio }) => ratio ?? []);
   const rates = entries[0].findings.flatMap(({ rate }) => (rate ? [describeRate(rate)] : []));
   const statement = shown.claim || shown.error ? statementOf(shown) : `${shown.check}: ${statementOf(shown)}`;
@@ -65,7 +67,7 @@ function rowOf(entries: Entry[]): Row {
     section?.number ?? "",
   ];
   return {
-    cells: cells.map((cell) => (cell.length > LONGEST_CELL ? `${cell.slice(0, LONGEST_CELL)}…` : cell)),
+    cells: cells.map(shortened),
     alarm: failed,
     link: section,
   };
@@ -105,48 +107,80 @@ function rowGroups(entries: readonly Entry[]): Entry[][] {
   );
 }
 
-const EXPLANATION =
-  "The closest ratio is the largest measured error as a multiple of its bound, and a slope is the fitted exponent of t.";
+/** A table of the columns that any row fills. */
+function tableOf(opening: string, rows: Row[]): Table[] {
+  const used = COLUMNS.map((_, j) => rows.some(({ cells }) => cells[j] !== ""));
+  const spare = COLUMNS.reduce((sum, { width }, j) => sum + (used[j] ? 0 : width), 0);
+  const table: Table = {
+    kind: "table",
+    caption: `${opening}${used[3] ? "; a ratio of 1 means that the error just met its bound" : ""}.`,
+    columns: COLUMNS.filter((_, j) => used[j]).map((column) =>
+      column.title === "Claim" ? { ...column, width: column.width + spare } : column,
+    ),
+    rows: rows.map((row) => ({ ...row, cells: row.cells.filter((_, j) => used[j]) })),
+  };
+  return rows.length > 0 ? [table] : [];
+}
 
-/** The first page's table: failures, then claims with a fitted rate, then the rest, for as long as there is room. */
-export function summaryTable(entries: readonly Entry[]): { table: Table; isAbridged: boolean } {
-  const rows: Row[] = [];
-  const left: Entry[] = [];
-  let height = 0;
-  for (const group of rowGroups(entries)) {
-    const row = rowOf(group);
-    height += heightOfRow(row.cells, COLUMNS);
-    if (height <= FIRST_PAGE_ROOM || rows.length === 0) rows.push(row);
-    else left.push(...group);
-  }
-  const passed = left.filter(({ failed }) => !failed);
-  rows.push(
-    ...remainderRow(
-      left.filter(({ failed }) => failed),
-      "more failure",
-    ),
-    ...remainderRow(
-      passed.filter(({ claimKey }) => claimKey),
-      "more claim",
-    ),
-    ...remainderRow(
-      passed.filter(({ claimKey }) => !claimKey),
-      "other check",
-    ),
+/** The table that opens a report: the failures, then the other entries, and a count of those that do not fit. */
+export function summaryTable(entries: readonly Entry[]): Table[] {
+  const groups = rowGroups(entries);
+  const left = groups.slice(MOST_FIRST_ROWS).flat();
+  const [failed, passed] = [true, false].map((wanted) => left.filter((entry) => entry.failed === wanted));
+  return tableOf(entries.every((entry) => entry.failed) ? "What failed" : "What was checked, with any failures first", [
+    ...groups.slice(0, MOST_FIRST_ROWS).map(rowOf),
+    ...remainderRow(failed, "more failure"),
+    ...remainderRow(passed, "more check"),
+  ]);
+}
+
+export function testedTable(entries: readonly Entry[]): Table[] {
+  const rows = groupBy(entries, ({ claimKey }) => claimKey)
+    .flatMap(rowGroups)
+    .map(rowOf);
+  const withoutVerdict = (row: Row): Row => ({ ...row, cells: row.cells.with(2, "") });
+  return tableOf("These claims held on every problem tried", rows.map(withoutVerdict));
+}
+
+/** A row for each proof, with the subjects that share it. */
+export function provedTable(entries: readonly Entry[]): Table[] {
+  const proofs = entries.flatMap((entry) =>
+    entry.findings.filter(({ verdict }) => verdict === "certified").map((finding) => ({ entry, finding })),
   );
-  const rest = left.length > 0 ? " The last section lists every check." : "";
-  const caption = `Subjects against claims, failures first. ${EXPLANATION}${rest}`;
-  return { table: { kind: "table", caption, columns: COLUMNS, rows }, isAbridged: left.length > 0 };
+  const isAmbiguous = ({ subject, statement, claim }: Finding): boolean =>
+    proofs.some(
+      ({ finding }) =>
+        finding.subject === subject && finding.statement === statement && finding.claim?.id !== claim?.id,
+    );
+  const ordered = groupBy(proofs, ({ entry }) => entry.claimKey).flat();
+  const rows = groupBy(ordered, ({ entry, finding }) =>
+    JSON.stringify([entry.claimKey, finding.statement, finding.proved]),
+  ).map((same): Row => {
+    const [{ entry, finding }] = same;
+    const cells = [
+      listOf(same.map(({ entry }) => entry.subject)),
+      // That a rate is tight is only ever tested.
+      statementOf(finding).replace(/, tight$/, "") + (isAmbiguous(finding) ? ` (${finding.claim?.id})` : ""),
+      finding.proved ? describeProved(finding.proved) : finding.claim ? "as its section says" : "at that step",
+      entry.section?.number ?? "",
+    ];
+    return { cells: cells.map(shortened), link: entry.section };
+  });
+  const columns: Table["columns"] = [
+    { title: "Subject", width: 0.2 },
+    { title: "Claim", width: 0.475 },
+    { title: "Proved", width: 0.275 },
+    { title: "§", width: 0.05, right: true },
+  ];
+  const caption = "Each of these claims is proved on its whole class, at the settings that its section gives.";
+  return rows.length > 0 ? [{ kind: "table", caption, columns, rows }] : [];
 }
 
-/** Every claim and every failure. */
-export function claimsTable(entries: readonly Entry[]): Table {
-  const rows = rowGroups(entries.filter(({ claimKey, failed }) => claimKey || failed)).map(rowOf);
-  return { kind: "table", caption: `Every claim. ${EXPLANATION}`, columns: COLUMNS, rows };
-}
+/** Of the subjects that share a row, this many are named. */
+const MOST_NAMES = 8;
 
-/** The findings that need no more than a row. Those that differ only in their subject share one. */
-export function routineTable(entries: readonly Entry[]): Table {
+/** The findings that have no claim. Those that differ only in their subject share a row. */
+export function routineTable(entries: readonly Entry[]): Table[] {
   const findings = groupBy(
     entries.flatMap((entry) => entry.findings),
     ({ check }) => check,
@@ -157,29 +191,18 @@ export function routineTable(entries: readonly Entry[]): Table {
   ).map((same) => {
     const [first] = same;
     const result = same.every(({ details }) => details[0] === first.details[0]) ? (first.details[0] ?? "") : "";
-    const told = statementOf({ ...first, statement: `${first.statement}${result && `. ${result}`}` });
-    return {
-      cells: [
-        first.check,
-        listOf(
-          same.map(({ subject }) => subject),
-          60,
-        ),
-        told,
-        first.verdict,
-      ],
-    };
+    const subjects = listOf(
+      same.map(({ subject }) => subject),
+      MOST_NAMES,
+    );
+    return { cells: [first.check, subjects, statementOf(first) + typesetText(result && `. ${result}`), first.verdict] };
   });
   const columns = [
     { title: "Check", width: 0.135 },
-    { title: "Subjects", width: 0.295 },
-    { title: "What was tested", width: 0.49 },
+    { title: "Subjects", width: 0.225 },
+    { title: "What was tested", width: 0.56 },
     { title: "Verdict", width: 0.08 },
   ];
-  return {
-    kind: "table",
-    caption: "Checks that were skipped, or that held and have no claim or picture.",
-    columns,
-    rows,
-  };
+  const caption = "These checks held on the inputs tried, or were skipped for the reason given.";
+  return rows.length > 0 ? [{ kind: "table", caption, columns, rows }] : [];
 }
