@@ -3,10 +3,8 @@
 // It needs tar and xz, here and there, and is made for this machine's processor.
 import { execFileSync } from "node:child_process";
 import { cpSync, mkdirSync, mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
-import { build } from "esbuild";
 import { bundle } from "./bundle.mjs";
 
 const LIMIT = 60 * 2 ** 20;
@@ -26,7 +24,6 @@ LD_LIBRARY_PATH="\${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}$here/lib" "$here/node" "
 exit
 `;
 
-const require = createRequire(import.meta.url);
 const stage = mkdtempSync(join(tmpdir(), "ratecheck-bundle-"));
 const copy = (from, ...to) => cpSync(from, join(stage, ...to), { recursive: true, dereference: true });
 try {
@@ -35,20 +32,6 @@ try {
     alias: { "ratecheck/cifar": "./src/cifar/index.ts" },
     external: ["webgpu", "@napi-rs/canvas", "jiti", "vitest"],
   });
-  // The WebGPU back end looks for these in node_modules.
-  const tensorflow = ["@tensorflow/tfjs-core", "@tensorflow/tfjs-backend-webgpu"];
-  for (const name of tensorflow) {
-    await build({
-      entryPoints: [require.resolve(name)],
-      outfile: join(stage, "node_modules", name, "index.js"),
-      external: [tensorflow[0], "encoding"],
-      bundle: true,
-      platform: "node",
-      target: "node20",
-      minifyWhitespace: true,
-      logLevel: "warning",
-    });
-  }
   const whole = ["jiti", "@napi-rs/canvas", `@napi-rs/canvas-linux-${process.arch}-gnu`];
   const dawn = ["package.json", "index.js", `dist/linux-${process.arch}`].map((part) => `webgpu/${part}`);
   for (const path of [...whole, ...dawn]) copy(join("node_modules", path), "node_modules", path);

@@ -6,7 +6,9 @@ import type { Batch } from "./network.js";
 export const BATCH_SIZE = 64;
 const VALIDATION_SHARE = 0.1;
 /** Augmentation moves an image by up to this many pixels each way. */
-const MAX_SHIFT = 4;
+export const MAX_SHIFT = 4;
+/** Dropout seeds are below this, so that they are exact in float32. */
+export const SEED_COUNT = 2 ** 24;
 
 /** Some of the images, and what each byte becomes in each channel. */
 export interface Part {
@@ -15,6 +17,8 @@ export interface Part {
   /** [channel, byte]. */
   values: Float32Array;
 }
+
+export type Parts = Record<"train" | "validation" | "test", Part>;
 
 export function shuffled(indices: Uint32Array, random: Random): Uint32Array {
   const order = indices.slice();
@@ -32,7 +36,7 @@ export function shuffled(indices: Uint32Array, random: Random): Uint32Array {
 export function split(
   data: Dataset,
   { seed, limit, standardize }: { seed: number; limit?: number; standardize: boolean },
-): Record<"train" | "validation" | "test", Part> {
+): Parts {
   const random = createRandom(deriveSeed(seed, "split"));
   const [pool, test] = [data.train, data.test].map(({ labels }) =>
     shuffled(Uint32Array.from(labels.keys()), random).subarray(0, limit),
@@ -77,6 +81,7 @@ export function epochSize(count: number, shortBatch = false): number {
 /**
  * With `training`, `count` images in a random order and with dropout seeds; with `augment` too, each is shifted (with
  * zeros filling in) and, half the time, mirrored. Each batch's pixels are overwritten by the next.
+ * backends/webgpu/batches.ts makes the same draws, in the same order, on a GPU.
  */
 export function* batches(
   part: Part,
@@ -94,7 +99,7 @@ export function* batches(
       place(pixels.subarray(slot * PIXELS), part, index, down, right, mirror === 1);
     });
     const labels = Uint8Array.from(chosen, (index) => part.images.labels[index]);
-    yield { pixels, labels, seed: random?.integer(0, 2 ** 24 - 1) ?? 0 };
+    yield { pixels, labels, seed: random?.integer(0, SEED_COUNT - 1) ?? 0 };
   }
 }
 

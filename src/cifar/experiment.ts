@@ -25,13 +25,17 @@ import { digestOf } from "./fingerprint.js";
 import { type PlanOptions, requireWhole } from "./plan.js";
 import { CIFAR_FORMAT, type CifarResults } from "./results.js";
 import type { RunSpec } from "./run.js";
+import type { RuleKinds } from "./service.js";
 import { type RuleOptions, type SweepEvent, trainAll, trainingExecutor } from "./sweep.js";
 
 export interface ExperimentOptions extends PlanOptions, RuleOptions {}
 
 export interface CifarOptions extends ExperimentOptions, OptionsOf<typeof CIFAR_FILE_OPTIONS & typeof SHARD_OPTION> {
   backend?: BackendName;
-  /** How many runs train at once, each in a process of its own. A subject given in code trains in this one. */
+  /**
+   * How many runs train at once. Those that update on a device share one process. Any other has a process of its own,
+   * unless its subject is given in code.
+   */
   workers?: number;
   command?: string[];
   onEvent?(event: CifarEvent): void;
@@ -59,15 +63,15 @@ function planOptionsOf(options: PlanOptions): PlanOptions {
 /** Each run, with all but the data that decides its result. */
 type Plan = { spec: RunSpec; identity: unknown }[];
 
-async function identifyRuns(options: CifarOptions): Promise<{ plan: Plan; remote: boolean }> {
+async function identifyRuns(options: CifarOptions): Promise<{ plan: Plan; kinds: RuleKinds }> {
   requireWhole("workers", options.workers, 1);
   const executor = trainingExecutor(options, { workers: 1, brief: true, signal: options.signal });
   try {
     const specs = await executor.call("plan", planOptionsOf(options));
     const { optimizer, subject } = options;
     const sources = optimizer && isFileTarget(optimizer) ? await hashSources(optimizer, options) : undefined;
-    const { fingerprints, remote } = await executor.call("describe", { specs, sources }, { subject });
-    return { plan: specs.map((spec, i) => ({ spec, identity: [spec, fingerprints[i]] })), remote };
+    const { fingerprints, kinds } = await executor.call("describe", { specs, sources }, { subject });
+    return { plan: specs.map((spec, i) => ({ spec, identity: [spec, fingerprints[i]] })), kinds };
   } finally {
     await executor.close();
   }
@@ -93,7 +97,7 @@ export async function runCifar(options: CifarOptions = {}): Promise<CifarResults
   if (!(Number.isInteger(index) && Number.isInteger(count) && index >= 1 && index <= count)) {
     throw new InputError(`There is no shard ${index}/${count}. Write i/n, with i from 1 to n.`);
   }
-  const { plan, remote } = await identifyRuns(options);
+  const { plan, kinds } = await identifyRuns(options);
   const warn = (message: string): void => onEvent({ kind: "warning", message });
   const backend = await openBackend(options.backend, warn);
   try {
@@ -116,7 +120,7 @@ export async function runCifar(options: CifarOptions = {}): Promise<CifarResults
     );
     const specs = own.map(({ spec }) => spec);
     onEvent({ kind: "start", device, data: data.label, runs: specs, folder });
-    const { runs, faults } = await trainAll(specs, { ...options, remote, data, backend, checkpoints, onEvent });
+    const { runs, faults } = await trainAll(specs, { ...options, ...kinds, data, backend, checkpoints, onEvent });
     // A shard's runs are joined by position, so it must have them all.
     if (shard && faults.size > 0) throw [...faults.values()][0];
 

@@ -5,7 +5,7 @@ export interface Batch {
   /** [count, 32, 32, 3], as the network should see them. */
   pixels: Float32Array;
   labels: Uint8Array;
-  /** Decides the dropout masks. Below 2²⁴, so that it is exact in float32. */
+  /** Decides the dropout masks. */
   seed: number;
 }
 

@@ -11,7 +11,8 @@ import { PIXELS } from "./models.js";
 import { type PlanOptions, planRuns } from "./plan.js";
 import { SETTINGS } from "./protocol.js";
 import type { Epoch, RunResult, RunSpec } from "./run.js";
-import { type Training, train } from "./train.js";
+import { type Training, trainOnHost } from "./train.js";
+import { hasEquations, type Job, trainTogether, updatesOnDevice } from "./train-together.js";
 
 /** What a run trains with, in the process that holds it. */
 type Resources = Pick<Training, "data" | "backend" | "signal">;
@@ -33,14 +34,31 @@ export interface TrainingInit {
 
 export type TrainingEvent =
   | { kind: "warning"; message: string }
-  | { kind: "batch"; epochs: number }
-  | { kind: "epoch"; history: readonly Epoch[] };
+  /** How many runs will train at once. */
+  | { kind: "workers"; count: number }
+  | { kind: "batch"; run: number; epochs: number }
+  | { kind: "epoch"; run: number; history: readonly Epoch[] }
+  | { kind: "run"; run: number; result: RunResult };
+
+export interface TrainingJob {
+  /** Its position in the sweep. */
+  run: number;
+  spec: RunSpec;
+  checkpoint: string;
+}
+
+/** Whether any of the optimizers runs as a program, and whether any has equations. */
+export type RuleKinds = Record<"remote" | "equations", boolean>;
+
+type Emit = (event: TrainingEvent) => void;
 
 export interface TrainingMethods {
   plan(options: PlanOptions): RunSpec[];
-  /** The fingerprint of each run's code, and whether any runs as a program. */
-  describe(plan: { specs: readonly RunSpec[]; sources?: string }): { fingerprints: string[]; remote: boolean };
-  train(run: { spec: RunSpec; checkpoint: string }, emit: (event: TrainingEvent) => void): Promise<RunResult>;
+  /** The fingerprint of each run's code. */
+  describe(plan: { specs: readonly RunSpec[]; sources?: string }): { fingerprints: string[]; kinds: RuleKinds };
+  /** Trains the runs whose rules can update on the device, at most `workers` at once, and leaves the others. */
+  trainOnDevice(sweep: { jobs: readonly TrainingJob[]; workers?: number }, emit: Emit): Promise<void>;
+  trainOnHost(job: TrainingJob, emit: Emit): Promise<RunResult>;
 }
 
 const PROGRESS_MS = 100;
@@ -88,20 +106,38 @@ export const trainingService: Service<TrainingInit, TrainingMethods> = {
       describe({ specs, sources }) {
         return {
           fingerprints: specs.map((spec) => codeFingerprint(pickSubject(subjects, spec.optimizer), spec, sources)),
-          remote: subjects.some((subject) => subject.remote),
+          kinds: { remote: subjects.some((subject) => subject.remote), equations: subjects.some(hasEquations) },
         };
       },
-      train: ({ spec, checkpoint }, emit) =>
-        train(spec, {
+      async trainOnDevice(sweep, emit) {
+        const given = resources as Resources;
+        const jobs: (TrainingJob & Job)[] = [];
+        const warnings = new Set<string>();
+        for (const one of sweep.jobs) {
+          const job = { ...one, subject: pickSubject(subjects, one.spec.optimizer) };
+          if (await updatesOnDevice(job, given.backend, (message) => warnings.add(message))) jobs.push(job);
+        }
+        for (const message of warnings) emit({ kind: "warning", message });
+        await trainTogether(jobs, {
+          ...given,
+          workers: sweep.workers,
+          onStart: (count) => emit({ kind: "workers", count }),
+          onBatch: (job, epochs) => emit({ kind: "batch", run: jobs[job].run, epochs }),
+          onEpoch: (job, history) => emit({ kind: "epoch", run: jobs[job].run, history }),
+          onResult: (job, result) => emit({ kind: "run", run: jobs[job].run, result }),
+        });
+      },
+      trainOnHost: ({ run, spec, checkpoint }, emit) =>
+        trainOnHost(spec, {
           ...(resources as Resources),
           subject: pickSubject(subjects, spec.optimizer),
           checkpoint,
           onBatch(epochs) {
             if (performance.now() - reported < PROGRESS_MS) return;
             reported = performance.now();
-            emit({ kind: "batch", epochs });
+            emit({ kind: "batch", run, epochs });
           },
-          onEpoch: (history) => emit({ kind: "epoch", history }),
+          onEpoch: (history) => emit({ kind: "epoch", run, history }),
           warn: (message) => emit({ kind: "warning", message }),
         }),
     };

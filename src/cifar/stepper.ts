@@ -1,3 +1,4 @@
+import type { RuleRun } from "../algorithms/shared/device-rules.js";
 import type { Hyper } from "../contract/hyper.js";
 import type { Oracle, Point, Subject } from "../contract/subject.js";
 import { blameSubject, requirePoint } from "../execute/blame.js";
@@ -7,12 +8,19 @@ import { fitRank } from "../execute/shapes.js";
 import type { Random } from "../math/random.js";
 import { allFinite, type Vector } from "../math/vector.js";
 import { isBuiltIn } from "../subjects/settings.js";
-import type { Weights } from "./models.js";
+import { MODELS, type Weights } from "./models.js";
 import type { Batch, Gradient, Network, Score } from "./network.js";
+import { STATISTICS_RATE } from "./progress.js";
 import type { RunSpec } from "./run.js";
 
-/** The share of batch norm's running statistics that each batch replaces. It is PyTorch's default. */
-const STATISTICS_RATE = 0.1;
+/** @internal What the subject's rule is created with. Tensors have the ranks that it takes. */
+export function ruleRunOf(subject: Subject, spec: Pick<RunSpec, "model" | "hyper" | "learningRate">): RuleRun {
+  const { ranks } = subject;
+  const shapes = MODELS[spec.model].parameters.map(({ shape }) =>
+    !ranks || ranks.includes(shape.length) ? shape : fitRank(shape, Math.max(...ranks)),
+  );
+  return { subject, hyper: { ...spec.hyper, learningRate: spec.learningRate } as Hyper, shapes };
+}
 
 /** An update rule at work on a network's weights. */
 export interface Stepper {
@@ -42,11 +50,7 @@ export function createStepper(
       throw fault ?? blameSubject(subject, error, when);
     }
   };
-  const { ranks } = subject;
-  const shapes = network.model.parameters.map(({ shape }) =>
-    !ranks || ranks.includes(shape.length) ? shape : fitRank(shape, Math.max(...ranks)),
-  );
-  const hyper = { ...spec.hyper, learningRate: spec.learningRate } as Hyper;
+  const { hyper, shapes } = ruleRunOf(subject, { ...spec, model: network.model.name });
   const rule = blamed("in create", () => startRule(subject, hyper, shapes));
   // A rule may keep or change the gradient that it is handed. The built-ins only read its elements, so they get the back
   // end's own array, which saves a quarter of a step's memory traffic.

@@ -6,8 +6,15 @@ import type { Target, TargetOptions } from "../subjects/target.js";
 import type { Backend } from "./backends/backend.js";
 import type { Dataset } from "./data/dataset.js";
 import { cacheFolder } from "./data/download.js";
-import type { Epoch, RunResult, RunSpec } from "./run.js";
-import { type TrainingEvent, type TrainingInit, type TrainingMethods, trainingService } from "./service.js";
+import type { RunResult, RunSpec } from "./run.js";
+import {
+  type RuleKinds,
+  type TrainingEvent,
+  type TrainingInit,
+  type TrainingJob,
+  type TrainingMethods,
+  trainingService,
+} from "./service.js";
 import { estimator } from "./time-left.js";
 import { defaultWorkers } from "./worker-count.js";
 
@@ -19,17 +26,11 @@ export interface RuleOptions extends TargetOptions {
 }
 
 export type SweepEvent =
-  | { kind: "warning"; message: string }
-  /** How many runs will train at once. */
-  | { kind: "workers"; count: number }
+  | Exclude<TrainingEvent, { kind: "batch" }>
   /** `secondsLeft` is for the whole experiment, if no run stops early. */
-  | { kind: "batch"; run: number; epochs: number; secondsLeft: number }
-  | { kind: "epoch"; run: number; history: readonly Epoch[] }
-  | { kind: "run"; run: number; result: RunResult };
+  | { kind: "batch"; run: number; epochs: number; secondsLeft: number };
 
-export interface Sweep extends RuleOptions {
-  /** Whether an optimizer runs as a program. */
-  remote: boolean;
+export interface Sweep extends RuleOptions, RuleKinds {
   data: Dataset;
   backend: Backend;
   /** A file for each run. */
@@ -58,16 +59,84 @@ interface Trained {
   faults: Map<string, InputError>;
 }
 
-/** Trains the runs side by side. Which worker trains a run does not change its result. */
+/** Trains the runs side by side. Neither the worker that trains a run nor the runs beside it change its result. */
 export async function trainAll(specs: readonly RunSpec[], sweep: Sweep): Promise<Trained> {
-  const { optimizer = OPTIMIZERS, data, backend, remote, checkpoints, onEvent, signal } = sweep;
+  const jobs = specs.map((spec, run) => ({ run, spec, checkpoint: sweep.checkpoints[run] }));
+  const results: RunResult[] = [];
   const faults: Trained["faults"] = new Map();
-  if (specs.length === 0) return { runs: [], faults };
-  const alone = specs.length === 1 || !runsInWorkers(optimizer, {});
-  const most = alone ? 1 : (sweep.workers ?? defaultWorkers(backend, specs[specs.length - 1].model, data, remote));
+  const relayFor = (own: readonly TrainingJob[], workers: number): Relay => {
+    const progress = estimator(
+      own.map(({ spec }) => spec),
+      workers,
+    );
+    const placeOf = (run: number): number => own.findIndex((job) => job.run === run);
+    const finish = (run: number): void => progress.finish(placeOf(run));
+    const onEvent = (event: TrainingEvent): void => {
+      if (event.kind === "run") {
+        results[event.run] = event.result;
+        finish(event.run);
+      }
+      if (event.kind !== "batch") sweep.onEvent(event);
+      else sweep.onEvent({ ...event, secondsLeft: progress.secondsLeft(placeOf(event.run), event.epochs) });
+    };
+    return { onEvent, finish };
+  };
+
+  if (jobs.length > 0 && sweep.equations && sweep.backend.dawn) {
+    // Runs that share a device take as long as they would one after another.
+    const { onEvent } = relayFor(jobs, 1);
+    const executor = startWorkers(sweep, 1);
+    await executor.call("trainOnDevice", { jobs, workers: sweep.workers }, { onEvent }).finally(executor.close);
+  }
+
+  const left = jobs.filter(({ run }) => !results[run]);
+  if (left.length === 0) return { runs: results, faults };
+  const executor = startWorkers(sweep, workersFor(left, sweep));
+  try {
+    const count = await executor.size();
+    const { onEvent, finish } = relayFor(left, count);
+    onEvent({ kind: "workers", count });
+    await executor.forEach(left, async (job, worker) => {
+      const subject = job.spec.optimizer;
+      let result: RunResult | undefined;
+      try {
+        if (!faults.has(subject)) result = await worker.call("trainOnHost", job, { subject, onEvent });
+      } catch (error) {
+        if (!(error instanceof InputError)) throw error;
+        faults.set(subject, error);
+        if (specs.every((other) => faults.has(other.optimizer))) throw error;
+        onEvent({ kind: "warning", message: `Going on without ${subject}. ${error.message}` });
+      }
+      if (result) onEvent({ kind: "run", run: job.run, result });
+      else finish(job.run);
+    });
+    return { runs: results.filter((result) => !faults.has(result.optimizer)), faults };
+  } finally {
+    await executor.close();
+  }
+}
+
+/** Passes workers' events on, with the time left. */
+interface Relay {
+  onEvent(event: TrainingEvent): void;
+  /** Notes that a run will take no more time. */
+  finish(run: number): void;
+}
+
+function workersFor(jobs: readonly TrainingJob[], sweep: Sweep): number {
+  const { optimizer = OPTIMIZERS, backend, data, remote } = sweep;
+  if (jobs.length === 1 || !runsInWorkers(optimizer, {})) return 1;
+  return Math.min(
+    jobs.length,
+    sweep.workers ?? defaultWorkers(backend, jobs[jobs.length - 1].spec.model, data, remote),
+  );
+}
+
+function startWorkers(sweep: Sweep, workers: number): Executor<TrainingMethods> {
+  const { optimizer = OPTIMIZERS, data, backend, onEvent, signal } = sweep;
   const setup: Setup = {
-    workers: Math.min(most, specs.length),
-    // Training waits for the event loop after each batch, so it can be interrupted in this process too.
+    workers,
+    // Training often waits for the event loop, so it can be interrupted in this process too.
     brief: true,
     signal,
     input: [data.train.pixels, data.test.pixels],
@@ -76,32 +145,5 @@ export async function trainAll(specs: readonly RunSpec[], sweep: Sweep): Promise
   const resources: TrainingInit["resources"] = runsInWorkers(optimizer, setup)
     ? { device: backend.device, label: data.label, labels: [data.train.labels, data.test.labels] }
     : { data, backend, signal };
-  const executor = trainingExecutor(sweep, setup, resources);
-  try {
-    const count = await executor.size();
-    onEvent({ kind: "workers", count });
-    const progress = estimator(specs, count);
-    const results: RunResult[] = [];
-    await executor.forEach(specs, async (spec, worker, run) => {
-      const relay = (event: TrainingEvent): void => {
-        if (event.kind === "batch") onEvent({ ...event, run, secondsLeft: progress.secondsLeft(run, event.epochs) });
-        else onEvent(event.kind === "epoch" ? { ...event, run } : event);
-      };
-      const job = { spec, checkpoint: checkpoints[run] };
-      const subject = spec.optimizer;
-      try {
-        if (!faults.has(subject)) results[run] = await worker.call("train", job, { subject, onEvent: relay });
-      } catch (error) {
-        if (!(error instanceof InputError)) throw error;
-        faults.set(subject, error);
-        if (specs.every((other) => faults.has(other.optimizer))) throw error;
-        onEvent({ kind: "warning", message: `Going on without ${subject}. ${error.message}` });
-      }
-      progress.finish(run);
-      if (results[run]) onEvent({ kind: "run", run, result: results[run] });
-    });
-    return { runs: results.filter((result) => !faults.has(result.optimizer)), faults };
-  } finally {
-    await executor.close();
-  }
+  return trainingExecutor(sweep, setup, resources);
 }

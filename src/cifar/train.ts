@@ -1,22 +1,30 @@
 import { setImmediate } from "node:timers/promises";
-import type { Hyper } from "../contract/hyper.js";
 import type { Subject } from "../contract/subject.js";
-import { InputError, messageOf } from "../math/input-error.js";
 import { createRandom, deriveSeed } from "../math/random.js";
 import { allFinite } from "../math/vector.js";
-import { reduceOnPlateau } from "../optimizers/schedules/plateau.js";
 import type { Backend } from "./backends/backend.js";
-import { batches, epochSize, type Part, split } from "./batches.js";
-import { type Progress, readCheckpoint, writeCheckpoint } from "./checkpoint.js";
+import { batches, epochSize, type Part } from "./batches.js";
+import { readCheckpoint, writeCheckpoint } from "./checkpoint.js";
 import type { Dataset } from "./data/dataset.js";
-import { CLASS_COUNT, initialWeights, MODELS, sum, type Weights } from "./models.js";
+import { MODELS, type Weights } from "./models.js";
 import { createNetwork, type Network, type Score } from "./network.js";
+import {
+  bestEpoch,
+  cannotResume,
+  DIVERGED_LOSS,
+  epochOf,
+  firstProgress,
+  goesOn,
+  partsOf,
+  rateAfter,
+  resultOf,
+  seedAfter,
+  stopwatch,
+} from "./progress.js";
 import { PROTOCOLS } from "./protocol.js";
 import type { Epoch, RunResult, RunSpec } from "./run.js";
 import { createStepper } from "./stepper.js";
-
-/** A mean loss a thousand times that of guessing. Dead ReLUs can keep a run that has blown up finite. */
-const DIVERGED_LOSS = 1000 * Math.log(CLASS_COUNT);
+import { trainTogether, updatesOnDevice } from "./train-together.js";
 
 export interface Training {
   subject: Subject;
@@ -24,7 +32,7 @@ export interface Training {
   backend: Backend;
   /** A file that is written after each epoch, and resumed from if it is there. */
   checkpoint?: string;
-  /** Called after each batch, with the epochs done so far as a fraction. */
+  /** Called after each batch, or on a device each chunk of batches, with the epochs done so far as a fraction. */
   onBatch?(epochs: number): void;
   onEpoch?(history: readonly Epoch[]): void;
   warn?(message: string): void;
@@ -33,21 +41,31 @@ export interface Training {
 
 /** Trains one network under its model's protocol, then tests the weights that had the lowest validation loss. */
 export async function train(spec: RunSpec, training: Training): Promise<RunResult> {
+  const job = { ...training, spec };
+  if (!(await updatesOnDevice(job, training.backend, training.warn))) return trainOnHost(spec, training);
+  const [result] = await trainTogether([job], {
+    ...training,
+    onBatch: (_, epochs) => training.onBatch?.(epochs),
+    onEpoch: (_, history) => training.onEpoch?.(history),
+  });
+  return result;
+}
+
+/** The back end gives each batch's gradient, and the subject's own `step` makes the update. */
+export async function trainOnHost(spec: RunSpec, training: Training): Promise<RunResult> {
   const { subject, data, backend, checkpoint, signal } = training;
   const saved = checkpoint ? await readCheckpoint(checkpoint) : undefined;
   if (saved && "result" in saved) return saved.result;
 
-  const [model, protocol] = [MODELS[spec.model], PROTOCOLS[spec.model]];
-  const network = createNetwork(backend, model);
-  const parts = split(data, { seed: spec.seed, limit: spec.images, standardize: protocol.standardize });
-  const weights = saved?.progress.weights ?? initialWeights(model, createRandom(deriveSeed(spec.seed, "weights")));
-  const progress: Progress = saved?.progress ?? { history: [], weights, best: weights, rule: undefined };
-  const { history } = progress;
+  const network = createNetwork(backend, MODELS[spec.model]);
+  const parts = partsOf(spec, data);
+  const progress = saved?.progress ?? firstProgress(spec);
+  const { history, weights } = progress;
   const stepper = createStepper(subject, spec, network, weights);
   try {
     if (saved) stepper.load(progress.rule);
   } catch (error) {
-    throw new InputError(`${messageOf(error)}\nDelete ${checkpoint} to start that run again.`, { cause: error });
+    throw cannotResume(error, checkpoint);
   }
   if (checkpoint && !stepper.save && spec.epochs > 1) {
     training.warn?.(
@@ -56,13 +74,13 @@ export async function train(spec: RunSpec, training: Training): Promise<RunResul
   }
 
   const trainEpoch = async (): Promise<Epoch | undefined> => {
-    const [start, cpuStart] = [performance.now(), process.cpuUsage()];
+    const elapsed = stopwatch();
     const learningRate = rateAfter(spec, history);
-    const random = createRandom(deriveSeed(spec.seed, "epoch", history.length));
+    const random = createRandom(seedAfter(spec, history));
     const ruleRandom = createRandom(deriveSeed(spec.seed, "rule", history.length));
     const count = epochSize(parts.train.indices.length, spec.shortBatch);
     let [loss, correct, seen] = [0, 0, 0];
-    for (const batch of batches(parts.train, { random, augment: protocol.augment, count })) {
+    for (const batch of batches(parts.train, { random, augment: PROTOCOLS[spec.model].augment, count })) {
       const score = stepper.step(batch, learningRate, ruleRandom);
       if (!(score.loss / batch.labels.length < DIVERGED_LOSS)) return undefined;
       [loss, correct, seen] = [loss + score.loss, correct + score.correct, seen + batch.labels.length];
@@ -70,21 +88,12 @@ export async function train(spec: RunSpec, training: Training): Promise<RunResul
       await setImmediate(undefined, { signal });
     }
     const validation = await evaluate(network, stepper.output(), parts.validation, signal);
-    if (!(validation.loss < DIVERGED_LOSS && allFinite(weights.parameters))) return undefined;
-    const cpu = process.cpuUsage(cpuStart);
-    return {
-      learningRate,
-      loss: loss / count,
-      accuracy: correct / count,
-      validationLoss: validation.loss,
-      validationAccuracy: validation.correct,
-      seconds: (performance.now() - start) / 1e3,
-      cpuSeconds: (cpu.user + cpu.system) / 1e6,
-    };
+    const means = { loss: loss / count, correct: correct / count };
+    return epochOf(learningRate, { training: means, validation, diverged: !allFinite(weights.parameters) }, elapsed());
   };
 
   let diverged = false;
-  while (history.length < spec.epochs && history.length - bestEpoch(history) < protocol.stopPatience) {
+  while (goesOn(spec, history)) {
     const epoch = await trainEpoch();
     diverged = !epoch;
     if (!epoch) break;
@@ -96,40 +105,9 @@ export async function train(spec: RunSpec, training: Training): Promise<RunResul
   }
 
   const test = diverged ? undefined : await evaluate(network, progress.best, parts.test, signal);
-  const result: RunResult = {
-    ...spec,
-    parameters: model.trainable + model.untrainable,
-    trainable: model.trainable,
-    device: backend.device,
-    counts: {
-      train: parts.train.indices.length,
-      validation: parts.validation.indices.length,
-      test: parts.test.indices.length,
-    },
-    ending: diverged ? "diverged" : history.length < spec.epochs ? "stopped-early" : "completed",
-    history,
-    bestEpoch: test ? bestEpoch(history) : null,
-    testLoss: test?.loss ?? null,
-    testAccuracy: test?.correct ?? null,
-    seconds: sum(history.map(({ seconds }) => seconds)),
-  };
+  const result = resultOf(spec, backend.device, parts, history, test);
   if (checkpoint) await writeCheckpoint(checkpoint, { result });
   return result;
-}
-
-/** Counts from 1, and is 0 before the first. */
-function bestEpoch(history: readonly Epoch[]): number {
-  const losses = history.map(({ validationLoss }) => validationLoss);
-  return losses.indexOf(Math.min(...losses)) + 1;
-}
-
-/** Replays the validation losses through the built-in schedule. */
-export function rateAfter(spec: RunSpec, history: readonly Pick<Epoch, "validationLoss">[]): number {
-  const { learningRate } = spec;
-  const { plateau } = PROTOCOLS[spec.model];
-  if (!spec.plateau || learningRate <= plateau.minRate) return learningRate;
-  const schedule = reduceOnPlateau.subject.schedule?.({ ...plateau, learningRate } as Hyper);
-  return history.reduce((_, { validationLoss }, t) => schedule?.(t, validationLoss) as number, learningRate);
 }
 
 /** Means over the part. */

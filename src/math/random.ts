@@ -12,9 +12,17 @@ export interface Random {
 
 export const DEFAULT_SEED = 1;
 
-export function createRandom(seed: number): Random {
+function generatorOf(seed: number): ReturnType<typeof xoroshiro128plus> {
   const generator = xoroshiro128plus(seed | 0);
   generator.jump(); // Nearby seeds start alike.
+  return generator;
+}
+
+/** The four 32-bit words from which a seed's stream starts, for a GPU that is to draw the same numbers. */
+export const streamState = (seed: number): readonly number[] => generatorOf(seed).getState();
+
+export function createRandom(seed: number): Random {
+  const generator = generatorOf(seed);
   let spare: number | undefined;
   const uniform = (): number => ((generator.next() >>> 6) * 2 ** 27 + (generator.next() >>> 5)) / 2 ** 53;
   return {

@@ -1,11 +1,9 @@
 import { readdirSync } from "node:fs";
-import { createRequire } from "node:module";
 import { fileURLToPath } from "node:url";
 import { type Backend, openBackend, runCifar, train } from "ratecheck/cifar";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { BACKEND_NAMES } from "../../src/cifar/backends/backend.js";
 import { AGREEMENT, disagreement } from "../../src/cifar/backends/compare.js";
-import { openDawn } from "../../src/cifar/backends/dawn.js";
 import { initialWeights, MODEL_NAMES, MODELS, PIXELS } from "../../src/cifar/models.js";
 import { createNetwork } from "../../src/cifar/network.js";
 import { createRandom } from "../../src/math/random.js";
@@ -61,7 +59,9 @@ for (const name of BACKEND_NAMES.toReversed()) {
     test("a rule that re-evaluates its batch trains, and resumes to the same result", async () => {
       const hyper = { momentum: 0.9, lookAhead: true };
       const run = spec({ optimizer: "nesterov-momentum", hyper, learningRate: 0.01, epochs: 3 });
-      const training = { subject: builtIn(run.optimizer), data: sampleDataset(4), backend };
+      // Given as code, it updates on the host.
+      const subject = { name: "mine", create: (...given) => builtIn(run.optimizer).create(...given) };
+      const training = { subject, data: sampleDataset(4), backend };
       const whole = await train(run, training);
       expect(whole.device).toEqual(backend.device);
       expect(whole.history[2].loss).toBeLessThan(whole.history[0].loss);
@@ -82,53 +82,5 @@ for (const name of BACKEND_NAMES.toReversed()) {
         await expect(openBackend("webgpu")).rejects.toThrow("Open webgpu first");
       },
     );
-
-    test.runIf(name === "webgpu")(
-      "an optimizer's own TensorFlow.js, and the globals, are left as they were",
-      async () => {
-        const require = createRequire(import.meta.url);
-        const tf = require("@tensorflow/tfjs-core");
-        require("@tensorflow/tfjs-backend-cpu");
-        await tf.setBackend("cpu");
-        (await openDawn()).device.destroy(); // Another device, closed just before, must not get in the way.
-        const kept = tf.tensor1d([1, 2]);
-        const state = () => [tf.getBackend(), tf.memory().numTensors, globalThis.setImmediate, globalThis.navigator];
-        const before = state();
-        const batch = { pixels: new Float32Array(5 * PIXELS), labels: new Uint8Array(5), seed: 0 };
-        const { loss } = createNetwork(backend, MODELS.a).differentiate(new Float32Array(MODELS.a.trainable), batch);
-        expect(loss).toBeCloseTo(5 * Math.log(10));
-        expect(state()).toEqual(before);
-        expect([...tf.mul(kept, 2).dataSync()]).toEqual([2, 4]);
-      },
-    );
-
-    test.runIf(name === "webgpu")("a refused command or a lost device is an error, not a stale answer", async () => {
-      const faults = {
-        "refused a command": (device) => device.createBuffer({ size: 4, usage: 0 }),
-        "stopped answering": (device) => device.destroy(),
-      };
-      for (const [message, cause] of Object.entries(faults)) {
-        const { device, map } = await openDawn();
-        const buffer = device.createBuffer({ size: 4, usage: GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST });
-        device.queue.writeBuffer(buffer, 0, Float32Array.of(7));
-        map([buffer], () => {});
-        expect([...new Float32Array(buffer.getMappedRange())]).toEqual([7]);
-        buffer.unmap();
-        cause(device);
-        expect(() => map([buffer], () => {})).toThrow(message);
-      }
-    });
-
-    test.runIf(name === "webgpu")("no convolution runs on a naive shader, and software is no GPU", () => {
-      for (const model of MODEL_NAMES) {
-        const { shaders = [] } = backend.compile({ model, images: 64, training: true });
-        const layers = MODELS[model].layers.filter(({ kind }) => kind === "convolution").length;
-        const count = (pattern: RegExp) => shaders.filter((shader) => pattern.test(shader)).length;
-        expect(count(/^TiledConvolution/)).toBe(2 * layers - 1);
-        expect(count(/^TiledFilterGradient/)).toBe(layers);
-        expect(count(/Naive|DerFilter|DerInput/)).toBe(0);
-      }
-      if (process.env.VK_ICD_FILENAMES?.includes("lvp_icd")) expect(backend.device.gpu).toBe(false);
-    });
   });
 }

@@ -5,7 +5,7 @@ import { chooseBackend, openBackend } from "../../src/cifar/backends/choose.js";
 import { dropoutMask, type Kernels, type TensorFlow } from "../../src/cifar/backends/kernels.js";
 import { eagerProgram } from "../../src/cifar/backends/pass.js";
 import { wasmKernels } from "../../src/cifar/backends/wasm-kernels.js";
-import { isSoftware } from "../../src/cifar/backends/webgpu.js";
+import { isSoftware } from "../../src/cifar/backends/webgpu/open.js";
 import { MODEL_NAMES, MODELS } from "../../src/cifar/models.js";
 import { ourAnswers, PARITY_TOLERANCE, PYTORCH_SUMMARIES, summarize, worstError } from "./parity.js";
 
@@ -70,7 +70,8 @@ async function choose(native: State, webgpu: State, wanted?: BackendName): Promi
 }
 
 test("the fastest back end that works is chosen, and a software renderer only when asked for", async () => {
-  expect(await choose("gpu", "gpu")).toEqual(["native"]);
+  expect(await choose("gpu", "gpu")).toEqual(["webgpu"]);
+  expect(await choose("gpu", "cpu")).toEqual(["native"]);
   expect(await choose("cpu", "gpu")).toEqual(["webgpu"]);
   expect(await choose("cpu", "cpu")).toEqual(["native"]);
   expect(await choose("absent", "cpu")).toEqual(["wasm"]);

@@ -1,6 +1,7 @@
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import { gunzipSync } from "node:zlib";
 import { expect, onTestFinished } from "vitest";
 import { createDataset, type Dataset, type Images } from "../../src/cifar/data/dataset.js";
 import { PIXELS } from "../../src/cifar/models.js";
@@ -8,6 +9,7 @@ import type { RunSpec } from "../../src/cifar/run.js";
 import { type Training, train } from "../../src/cifar/train.js";
 import type { Subject } from "../../src/contract/subject.js";
 import { createRandom } from "../../src/math/random.js";
+import { builtIn } from "../../src/subjects/resolve.js";
 
 /** Noise around a colour that gives the class away. Image i has the label i mod 10. */
 export function sampleImages(count: number, seed: number): Images {
@@ -82,4 +84,18 @@ export async function resumed(run: RunSpec, training: Training, epochs: number) 
   const trained: number[] = [];
   const result = await train(run, { ...training, checkpoint, onEpoch: ({ length }) => trained.push(length) });
   return { result, trained };
+}
+
+/**
+ * Version 0.1 wrote this checkpoint after three epochs, of a network that was cut to two live channels a layer so that
+ * the file packs small. The losses are those with which that version then went on.
+ */
+export async function expectVersion1ToResume(backend: Training["backend"]) {
+  const packed = readFileSync(new URL("../fixtures/formats/cifar-checkpoint-adam-v1.json.gz", import.meta.url));
+  const checkpoint = join(scratch({ "checkpoint.json": gunzipSync(packed) }), "checkpoint.json");
+  const training = { subject: builtIn("adam"), data: sampleDataset(4), backend, checkpoint };
+  const { history, testLoss } = await train(spec({ learningRate: 0.01, epochs: 5 }), training);
+  expect([...history.slice(3).flatMap(({ loss, validationLoss }) => [loss, validationLoss]), testLoss]).toEqual(
+    [6.284749, 4.829492, 4.456714, 3.745717, 3.00745].map((loss) => expect.closeTo(loss, 4)),
+  );
 }

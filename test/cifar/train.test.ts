@@ -4,10 +4,11 @@ import { openBackend } from "../../src/cifar/backends/choose.js";
 import { AGREEMENT, disagreement } from "../../src/cifar/backends/compare.js";
 import { planCifar } from "../../src/cifar/experiment.js";
 import { MODELS, sum } from "../../src/cifar/models.js";
-import { rateAfter, train } from "../../src/cifar/train.js";
+import { rateAfter } from "../../src/cifar/progress.js";
+import { train } from "../../src/cifar/train.js";
 import type { Subject } from "../../src/contract/subject.js";
 import { builtIn } from "../../src/subjects/resolve.js";
-import { descent, resumed, sampleDataset, sampleImages, spec, untimed } from "./sample-data.js";
+import { descent, expectVersion1ToResume, resumed, sampleDataset, sampleImages, spec, untimed } from "./sample-data.js";
 
 let backend: Backend;
 beforeAll(async () => {
@@ -65,6 +66,8 @@ test.each(["a", "b"] as const)("an interrupted run of model %s loses one epoch a
   expect(trained).toEqual([2]);
   expect(untimed(result)).toEqual(untimed(await train(run, training)));
 });
+
+test("a checkpoint of version 0.1 resumes", () => expectVersion1ToResume(backend));
 
 test("a rule with no save is warned of, and starts again instead of resuming with lost state", async () => {
   const subject: Subject = {

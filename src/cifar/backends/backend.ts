@@ -1,4 +1,5 @@
 import { CLASS_COUNT, MODELS, type ModelName, PIXELS, sum } from "../models.js";
+import type { Dawn } from "./webgpu/dawn.js";
 
 export const BACKEND_NAMES = ["native", "webgpu", "wasm"] as const;
 export type BackendName = (typeof BACKEND_NAMES)[number];
@@ -23,22 +24,19 @@ export interface Program {
   readonly input: Float32Array;
   /** Laid out as `outputSizes` says, and valid until `input` is next used. */
   run(): Float32Array;
-  /** On WebGPU, the name of each dispatch's shader. */
-  shaders?: string[];
 }
 
 export interface Backend {
   device: Device;
   compile(pass: Pass): Program;
-  /** The seconds spent so far waiting for a device that works apart from the host. */
+  /** The seconds that programs have spent so far waiting for a device that works apart from the host. */
   waited?(): number;
+  /** @internal The device of a back end on which whole runs can train, update and all. */
+  dawn?(): Promise<Dawn>;
   close(): Promise<void>;
 }
 
-/**
- * Images, running statistics, parameters, one-hot labels, and the seed of the dropout masks. In this order each large
- * tensor starts at a multiple of 128 bytes, where a GPU can read it in place.
- */
+/** Images, running statistics, parameters, one-hot labels, and the seed of the dropout masks. */
 export function inputSizes({ model, images }: Pass): number[] {
   return [images * PIXELS, MODELS[model].untrainable, MODELS[model].trainable, images * CLASS_COUNT, 1];
 }

@@ -10,13 +10,13 @@ type Optional = Exclude<BackendName, "wasm">;
 /** Undefined for a back end that is not installed. */
 type Examine = (name: Optional) => Promise<Trial | undefined>;
 
-const OPTIONAL: Record<Optional, { packages: string[]; remedy: string }> = {
+const OPTIONAL: Record<Optional, { peer: string; remedy: string }> = {
   native: {
-    packages: ["@tensorflow/tfjs-node-gpu"],
+    peer: "@tensorflow/tfjs-node-gpu",
     remedy: "Run npm rebuild @tensorflow/tfjs-node-gpu, which downloads TensorFlow",
   },
   webgpu: {
-    packages: ["webgpu", "@tensorflow/tfjs-backend-webgpu"],
+    peer: "webgpu",
     remedy: "Install the GPU's driver (on Linux, its Vulkan driver, libvulkan1 and, for NVIDIA's, libegl1)",
   },
 };
@@ -30,7 +30,7 @@ const TRIAL_TIMEOUT_MS = 30 * 60_000;
  */
 async function examineApart(name: Optional): Promise<Trial | undefined> {
   try {
-    for (const peer of OPTIONAL[name].packages) createRequire(import.meta.url).resolve(peer);
+    createRequire(import.meta.url).resolve(OPTIONAL[name].peer);
   } catch {
     return undefined;
   }
@@ -51,7 +51,10 @@ export async function openBackend(wanted?: BackendName, warn: (message: string) 
   return OPENERS[await chooseBackend(wanted, warn, examineApart)]();
 }
 
-/** A GPU comes first, then TensorFlow on the CPU, then wasm. A software renderer is slower than any, so it must be asked for. */
+/**
+ * WebGPU on a GPU comes first, then TensorFlow on CUDA or the CPU, then wasm. A software renderer is slower than any, so
+ * it must be asked for.
+ */
 export async function chooseBackend(
   wanted: BackendName | undefined,
   warn: (message: string) => void,
@@ -61,20 +64,18 @@ export async function chooseBackend(
     throw new InputError(`There is no back end "${wanted}". ${suggest(wanted, BACKEND_NAMES)}`);
   }
   if (wanted === "wasm") return wanted;
-  let onCpu: BackendName = "wasm";
-  for (const name of wanted ? [wanted] : (["native", "webgpu"] as const)) {
-    const { packages, remedy } = OPTIONAL[name];
+  for (const name of wanted ? [wanted] : (["webgpu", "native"] as const)) {
+    const { peer, remedy } = OPTIONAL[name];
     const trial = await examine(name);
     if (trial && "device" in trial) {
-      if (wanted || trial.device.gpu) return name;
-      if (name === "native") onCpu = name;
+      if (wanted || trial.device.gpu || name === "native") return name;
       continue;
     }
     const message = trial
       ? `The ${name} back end does not work: ${trial.fault.split("\n")[0].replace(/[.\s]+$/, "")}. ${remedy}`
-      : `The ${name} back end is not installed. Run npm install ${packages.join(" ")}`;
+      : `The ${name} back end is not installed. Run npm install ${peer}`;
     if (wanted) throw new InputError(`${message}, or leave out --backend.`);
     if (trial) warn(`${message}.`);
   }
-  return onCpu;
+  return "wasm";
 }

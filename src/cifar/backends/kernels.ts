@@ -6,51 +6,60 @@ export type Tensor = tfjs.Tensor;
 /** Keras's default. */
 export const BATCH_NORM_EPSILON = 1e-3;
 
-export interface Pooled {
-  y: Tensor;
-  back(dy: Tensor): Tensor;
+export interface Pooled<T = Tensor> {
+  y: T;
+  back(dy: T): T;
 }
 
-export interface Normalized {
-  y: Tensor;
+/** The output of a layer that has parameters. */
+export interface Weighted<T = Tensor> {
+  y: T;
+  /** The input's gradient, then the parameters', which may share a tensor. */
+  back(dy: T): T[];
+}
+
+export interface Normalized<T = Tensor> extends Weighted<T> {
   /** The mean, then the variance with Bessel's correction (which `y` does without). They may share a tensor. */
-  statistics: Tensor[];
-  /** The input's gradient, then the scale's and the bias's, which may share a tensor. */
-  back(dy: Tensor): Tensor[];
+  statistics: T[];
 }
 
 /**
- * The operations for which stock TensorFlow.js is slow, missing or wrong on some back end. Images are
- * [count, height, width, channels]. `relu`, `reluGradient` and dropout may write over their first argument.
+ * The models' layers, on a back end's tensors. Images are [count, height, width, channels]. `relu`, `reluGradient` and
+ * dropout may write over their first argument.
  */
-export interface Kernels {
+export interface Layers<T> {
+  convolve(x: T, filter: T, bias: T): T;
+  inputGradient(dy: T, filter: T): T;
+  /** The filter's gradient and then the bias's, which may share a tensor. */
+  filterGradients(x: T, dy: T): T[];
+  relu(x: T): T;
+  reluGradient(dy: T, y: T): T;
+  /** Each window's gradient goes to its first maximum, as in PyTorch. */
+  pool(x: T): Pooled<T>;
+  /** Over each image's pixels. */
+  average(x: T): Pooled<T>;
+  normalize(x: T, scale: T, bias: T): Normalized<T>;
+  /** Batch norm with the running statistics. */
+  rescale(x: T, given: Record<"scale" | "bias" | "mean" | "variance", T>): T;
+  /** Multiplies by the values of `dropoutMask`. */
+  dropout(shape: number[], rate: number, seed: T, layer: number): (x: T) => T;
+  dense(x: T, weights: T, bias: T): Weighted<T>;
+}
+
+/** The operations for which stock TensorFlow.js is slow, missing or wrong on some back end. */
+export interface Kernels extends Omit<Layers<Tensor>, "dense"> {
   tf: TensorFlow;
   /** As many values of the pass's input as fill `shape`, from index `first` on. */
   slice(input: Tensor, first: number, shape: number[]): Tensor;
-  convolve(x: Tensor, filter: Tensor, bias: Tensor): Tensor;
-  inputGradient(dy: Tensor, filter: Tensor): Tensor;
-  /** The filter's gradient and then the bias's, which may share a tensor. */
-  filterGradients(x: Tensor, dy: Tensor): Tensor[];
   /** Over every axis but the last. */
   channelSum(x: Tensor): Tensor;
-  relu(x: Tensor): Tensor;
-  reluGradient(dy: Tensor, y: Tensor): Tensor;
-  /** Each window's gradient goes to its first maximum, as in PyTorch. */
-  pool(x: Tensor): Pooled;
-  /** Over each image's pixels. */
-  average(x: Tensor): Pooled;
-  normalize(x: Tensor, scale: Tensor, bias: Tensor): Normalized;
-  /** Batch norm with the running statistics. */
-  rescale(x: Tensor, given: Record<"scale" | "bias" | "mean" | "variance", Tensor>): Tensor;
-  /** Multiplies by the values of `dropoutMask`. */
-  dropout(shape: number[], rate: number, seed: Tensor, layer: number): (x: Tensor) => Tensor;
   /** All their values, in one flat tensor. */
   join(tensors: Tensor[]): Tensor;
 }
 
-export function rowsOf(x: Tensor): [rows: number, channels: number] {
-  const channels = x.shape[x.rank - 1];
-  return [x.size / channels, channels];
+export function rowsOf({ shape, size }: { shape: number[]; size: number }): [rows: number, channels: number] {
+  const channels = shape[shape.length - 1];
+  return [size / channels, channels];
 }
 
 /** MurmurHash3's finaliser. */
@@ -73,11 +82,7 @@ export function dropoutMask(size: number, rate: number, seed: number, layer: num
 /** A value is kept when the top 24 bits of its hash exceed this. */
 export const dropoutThreshold = (rate: number): number => Math.round(rate * 2 ** 24) - 1;
 
-export function stockSlice(tf: TensorFlow): Kernels["slice"] {
-  return (x, first, shape) => tf.reshape(tf.slice(x, first, tf.util.sizeFromShape(shape)), shape);
-}
-
-/** Those for which stock operations will do, on a back end that runs each as it is called. */
+/** Those for which stock operations will do. */
 export function eagerKernels(
   tf: TensorFlow,
 ): Pick<Kernels, "tf" | "relu" | "average" | "rescale" | "dropout" | "join"> {

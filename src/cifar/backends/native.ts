@@ -1,6 +1,6 @@
 import { createRequire } from "node:module";
 import type { Backend } from "./backend.js";
-import { BATCH_NORM_EPSILON, eagerKernels, type Kernels, stockSlice, type Tensor, type TensorFlow } from "./kernels.js";
+import { BATCH_NORM_EPSILON, eagerKernels, type Kernels, type Tensor, type TensorFlow } from "./kernels.js";
 import { eagerProgram } from "./pass.js";
 import { processorName } from "./processor.js";
 
@@ -55,7 +55,7 @@ function nativeKernels(tf: TensorFlow, backend: NodeBackend): Kernels {
 
   const stock: Kernels = {
     ...eagerKernels(tf),
-    slice: stockSlice(tf),
+    slice: (x, first, shape) => tf.reshape(tf.slice(x, first, tf.util.sizeFromShape(shape)), shape),
     convolve: (x, filter, bias) => op("BiasAdd", [], [op("Conv2D", same, [x, filter])[0], bias])[0],
     inputGradient: (dy, filter) =>
       op("Conv2DBackpropInput", same, [sizes([...dy.shape.slice(0, 3), filter.shape[2] as number]), filter, dy])[0],

@@ -16,7 +16,7 @@ export interface Dawn {
 }
 
 /** A software renderer needs some minutes for a step of many runs of Model B. */
-const TIMEOUT_MS = 30 * 60_000;
+export const TIMEOUT_MS = 30 * 60_000;
 /** Between Dawn's polls the thread sleeps for this share of the wait so far, up to a limit. */
 const SLEEP_SHARE = 0.01;
 const LONGEST_SLEEP_MS = 0.5;
@@ -33,8 +33,9 @@ export function deviceError(what: string): InputError {
 
 const firstLine = (message: string): string => message.split("\n")[0].replace(/\.$/, "");
 
-/** The device may bind buffers as large as the adapter allows. Its other limits are WebGPU's defaults. */
-export async function openDawn(): Promise<Dawn> {
+export const refusal = ({ message }: GPUError): string => `refused a command: ${firstLine(message)}`;
+
+export async function findAdapter(): Promise<GPUAdapter> {
   const loaded = Object.keys(createRequire(import.meta.url).cache);
   if (process.platform === "linux" && loaded.some((path) => path.endsWith("tfjs_binding.node"))) {
     throw new InputError(
@@ -44,12 +45,20 @@ export async function openDawn(): Promise<Dawn> {
   instance ??= (await import("webgpu")).create([]);
   const adapter = await instance.requestAdapter({ powerPreference: "high-performance" });
   if (!adapter) throw new Error("Dawn found no adapter");
+  return adapter;
+}
+
+/** Unless `limits` are given, buffers may be as large as the adapter allows. All other limits are WebGPU's defaults. */
+export async function openDawn(limits?: Record<string, number>): Promise<Dawn> {
+  const adapter = await findAdapter();
   const { maxBufferSize, maxStorageBufferBindingSize } = adapter.limits;
-  const device = await adapter.requestDevice({ requiredLimits: { maxBufferSize, maxStorageBufferBindingSize } });
+  const requiredLimits = limits ?? { maxBufferSize, maxStorageBufferBindingSize };
+  const device = await adapter.requestDevice({ requiredLimits });
 
   let fault: string | undefined;
-  device.addEventListener("uncapturederror", ({ error }) => {
-    fault ??= `refused a command: ${firstLine(error.message)}`;
+  device.addEventListener("uncapturederror", (event) => {
+    event.preventDefault(); // Or Dawn prints it on standard output, again at every step.
+    fault ??= refusal(event.error);
   });
   void device.lost.then(({ message }) => {
     fault = `was lost: ${firstLine(message)}`;

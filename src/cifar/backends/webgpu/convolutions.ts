@@ -1,7 +1,7 @@
-import type { Tensor } from "./kernels.js";
-import { type Shader, THREADS, unrolled } from "./wgsl.js";
+import { type Shader, type Tensor, THREADS, unrolled } from "./shader.js";
 
-// The tiles and their counts are among the fastest of those that were timed, layer by layer, on an H100.
+// The tiles and their counts are among the fastest of those that were timed, layer by layer, on an H100. They do
+// not depend on the number of runs, so a run adds up its terms in the same order whichever others train beside it.
 
 /** A convolution's threads hold at least this many quads between them, where they can. */
 const TARGET_SUMS = 2 ** 19;
@@ -33,8 +33,8 @@ function strips(x: Tensor): Strips {
   const [width, depth] = [Math.min(8, side), Math.min(4, inputs)];
   const pixel = (j: number): string =>
     depth === 4
-      ? `x[at * ${inputs / 4} + c + ${(j * inputs) / 4}]`
-      : `vec${depth}(${unrolled(depth, (k) => `x[at * ${inputs} + ${j * inputs + k}],`)})`;
+      ? `x(at * ${inputs / 4} + c + ${(j * inputs) / 4})`
+      : `vec${depth}(${unrolled(depth, (k) => `x(at * ${inputs} + ${j * inputs + k}),`)})`;
   const outside = (j: number): boolean => width === side && (j === 0 || j === width + 1);
   return {
     width,
@@ -74,7 +74,7 @@ function addSlices(count: number, slices: number, store: (k: number, value: stri
 /** A thread makes one strip of the output. Where that gives too few threads, slices of them share the input channels. */
 export function convolutionShader(x: Tensor, weights: Tensor): Shader {
   const { width, depth, inputs, count, read } = strips(x);
-  const [quads, inputQuads] = [(weights.shape[3] as number) / 4, inputs / depth];
+  const [quads, inputQuads] = [weights.shape[3] / 4, inputs / depth];
   const lanes = Math.min(8, quads / QUADS);
   const wanted = 2 ** Math.round(Math.log2(TARGET_SUMS / (count * width * quads)));
   const slices = Math.min(Math.max(2, wanted), inputQuads, 16);
@@ -82,7 +82,7 @@ export function convolutionShader(x: Tensor, weights: Tensor): Shader {
   const multiply = read((value) =>
     unrolled(3 * depth * QUADS, (step) => {
       const [right, k, v] = [Math.floor(step / QUADS / depth), Math.floor(step / QUADS) % depth, step % QUADS];
-      return `let w${step} = weights[(down * ${3 * inputs} + 4 * c) * ${quads} + n + ${(right * inputs + k) * quads + v * lanes}];
+      return `let w${step} = weights((down * ${3 * inputs} + 4 * c) * ${quads} + n + ${(right * inputs + k) * quads + v * lanes});
         ${unrolled(width, (p) => accumulate(p * QUADS + v, value(p + right, k), `w${step}`))}`;
     }),
   );
@@ -113,7 +113,7 @@ export function convolutionShader(x: Tensor, weights: Tensor): Shader {
  */
 export function filterGradientShader(x: Tensor, dy: Tensor): Shader {
   const { width, depth, inputs, count, read } = strips(x);
-  const [quads, inputQuads] = [(dy.shape[3] as number) / 4, inputs / depth];
+  const [quads, inputQuads] = [dy.shape[3] / 4, inputs / depth];
   // Wide layers have many tiles and few strips, and do better with more threads that each hold less.
   const [own, groups] = inputs < 128 ? [2, 128] : [1, 384];
   const [lanes, inputLanes] = [8 / own, Math.min(8, inputQuads)];
@@ -124,7 +124,7 @@ export function filterGradientShader(x: Tensor, dy: Tensor): Shader {
   const multiply = read((value) =>
     unrolled(width * own, (step) => {
       const [p, v] = [Math.floor(step / own), step % own];
-      return `let g${step} = dy[strip * ${width * quads} + n + ${p * quads + v * lanes}];
+      return `let g${step} = dy(strip * ${width * quads} + n + ${p * quads + v * lanes});
         sum${biases + v} += g${step};
         ${unrolled(3 * depth, (m) => accumulate(m * own + v, value(p + Math.floor(m / depth), m % depth), `g${step}`))}`;
     }),
