@@ -30,8 +30,8 @@ export interface Picture {
 
 const TITLE = 8;
 const TITLE_LINE = 10.5;
-/** The height of the axes with their labels, as a share of the width. */
-const ASPECT = 0.54;
+/** The height of the axes with their labels, as a share of the width. Four plots fit a column, or three with contours. */
+const [ASPECT, CONTOUR_ASPECT] = [0.52, 0.66];
 const MARKS_PER_LINE = 6;
 
 function scaleOptions(axis: Axis, { min, max, ticks }: Ruling, length: number, grid: boolean) {
@@ -166,7 +166,7 @@ function drawAxes(plot: Plot, pens: Pen[], width: number, height: number): Drawi
 export function drawPlot(plot: Plot, width: number, titleLines = 1): Picture {
   const title = titleOf(plot, width);
   const top = Math.max(titleLines, title.length) * TITLE_LINE;
-  const height = Math.round(width * (plot.field ? 0.72 : ASPECT));
+  const height = Math.round(width * (plot.field ? CONTOUR_ASPECT : ASPECT));
   const pens = choosePens(plot.series);
   const axes = drawAxes(plot, pens, width, height);
   const legend = layOutLegend(

@@ -27,6 +27,19 @@ function runFrom(boxes: readonly Box[], start: number): Box[] {
 /** A figure that waits for room may be passed only by its own text, which ends at the next heading or figure. */
 const endsText = ({ heading, floats }: Box): boolean => heading !== undefined || floats === true;
 
+/** In points: the most by which the space above a heading or a figure grows, so that a column reaches its foot. */
+const MOST_STRETCH = 22;
+
+function stretched(placed: readonly Placed[], slack: number): Placed[] {
+  const joints = placed.filter(({ box }, i) => i > 0 && endsText(box));
+  const share = Math.min(MOST_STRETCH, Math.floor(Math.max(0, slack) / joints.length));
+  let shift = 0;
+  return placed.map((each) => {
+    if (joints.includes(each)) shift += share;
+    return { ...each, y: each.y + shift };
+  });
+}
+
 /**
  * Sets boxes in one column from `top` down to `bottom`. The first has no gap above it. With `force`, boxes that
  * should stay together are parted if no column could hold them. The last needs room for `following`, if it must stay with what comes after the boxes.
@@ -61,7 +74,10 @@ function fill(boxes: readonly Box[], x: number, top: number, bottom: number, for
   }
   const left = boxes.slice(next);
   const resumed = left.findIndex(endsText);
-  return { placed, end: y, left: left.toSpliced(resumed < 0 ? left.length : resumed, 0, ...waiting) };
+  left.splice(resumed < 0 ? left.length : resumed, 0, ...waiting);
+  if (left.length === 0 || placed.length === 0) return { placed, end: y, left };
+  const spread = stretched(placed, bottom - y);
+  return { placed: spread, end: y + spread[spread.length - 1].y - placed[placed.length - 1].y, left };
 }
 
 function fillBoth(boxes: readonly Box[], top: number, bottom: number, force: boolean): Filled {

@@ -64,7 +64,7 @@ export function tableBoxes({ caption, columns, rows }: Table): Box[] {
       rule(context, height, last ? INK : RULE, last ? 0.8 : 0.3);
       if (target) link(context, target, TEXT_WIDTH, height);
     });
-    return { ...box, header, keepWithNext: !last && (i === 0 || i === rows.length - 2) };
+    return { ...box, header, keepWithNext: !last && (rows.length <= 10 || i === 0 || i === rows.length - 2) };
   });
   const title = paragraph(caption, plain, TEXT_WIDTH, 10);
   return [...[...title, { ...header, gap: 4 }].map((box) => ({ ...box, keepWithNext: true })), ...body];

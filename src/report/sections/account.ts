@@ -23,7 +23,7 @@ export function inequality(finding: Finding): Block[] {
 }
 
 export function sourceOf(source: string | undefined): string {
-  return source ? ` Source: ${source.replace(/\.$/, "")}.` : "";
+  return source ? ` Source: ${source.replace(/\.$/, "").replace(/ (?=\d)/g, "\u00a0")}.` : "";
 }
 
 /** A line that lists the first coordinates of a long vector. Only a failure needs so much of its problem. */
