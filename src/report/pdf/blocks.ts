@@ -111,8 +111,11 @@ function boxesOf(block: Exclude<Block, Columns>, artwork: Artwork, width: number
 function introduces(before: Block | undefined, block: Block, after: Block | undefined): boolean {
   if (block.kind === "formula") return before?.kind === "heading" && after !== undefined;
   if (block.kind !== "text" || !after) return false;
-  const opens = before?.kind === "heading" || (before?.kind === "formula" && block.style === "note");
-  return after.kind === "formula" || (opens && after.kind !== "figure");
+  if (after.kind === "formula") return true;
+  if (after.kind === "heading") return before?.kind === "heading" && before.level < after.level;
+  return (
+    after.kind !== "figure" && (before?.kind === "heading" || (before?.kind === "formula" && block.style === "note"))
+  );
 }
 
 function entryBoxes(entry: readonly Block[], artwork: Artwork): Box[] {
