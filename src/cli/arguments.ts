@@ -32,7 +32,7 @@ function parseSetting(text: string): HyperSetting {
   if (text === "true" || text === "false") return text === "true";
   const ends = text.split("..");
   if (ends.length === 2) return { min: parseValue(ends[0].trim()), max: parseValue(ends[1].trim()) };
-  // The symbols of formulas are shorter than this, or have a capital or a digit, apart from these.
+  // A word names a choice. A formula's symbol is shorter, or has a capital or a digit, except for the four listed.
   const word = /^[a-z][a-z-]{3,}$/.test(text) && !["kappa", "sigma", "momentum", "epsilon"].includes(text);
   return word ? { oneOf: [text] } : parseValue(text);
 }

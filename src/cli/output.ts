@@ -28,7 +28,7 @@ export function printJson(value: unknown): void {
   print(JSON.stringify(value));
 }
 
-/** Resolves once all is written, to whether anything was. */
+/** Resolves once the output is written, to whether there was any. */
 export function flushed(): Promise<boolean> {
   return pending;
 }

@@ -28,7 +28,7 @@ function average(t: Float64Array, values: Float64Array, row: number, end: number
   return { t: t[row] + offsets / count, spread, value: values[row] + rises, row, count };
 }
 
-/** Single rows at first, then ever longer bins, up to an even length. */
+/** Bins are single rows at first, and then grow until they reach an even length. */
 export function binForFitting(t: Float64Array, values: Float64Array): Bin[] {
   const n = t.length;
   // A loss that falls by a factor of e^k needs about k bins.
@@ -54,10 +54,10 @@ export function median(values: readonly number[]): number {
   return values.toSorted((a, b) => a - b)[(values.length - 1) >> 1];
 }
 
-/** In typical differences between neighbouring bins, which makes it about 8 standard deviations of white noise. */
+/** A spike is this many typical differences between neighbouring bins, or about 8 standard deviations of white noise. */
 const SPIKE = 8;
 
-/** Hampel's filter. The first bins stay: a steep start is no spike, and a strange one is a warm-up. */
+/** Removes spikes by Hampel's filter. The first bins stay: a steep start is no spike, and a strange one is a warm-up. */
 export function withoutSpikes(bins: Bin[]): Bin[] {
   const values = bins.map((bin) => bin.value);
   const jumps = values.slice(1).map((value, i) => Math.abs(value - values[i]));

@@ -55,7 +55,7 @@ function fitFamily(tail: Tail, family: Family, trend: number[], noises: Noise[])
   return least(fits, (fit) => fit.deviance);
 }
 
-/** A constant, or with `slope` a straight line, which must rise. */
+/** Fits a constant or, with `slope`, a straight line that must rise. */
 function fitLine(tail: Tail, models: NoiseModels, slope: boolean): { noise: Noise; deviance: number } {
   const times = tail.bins.map(({ t }) => t);
   const columns = slope ? [times] : [];

@@ -7,7 +7,7 @@ export type Interval = [number, number];
 export interface FittedLaw {
   law: "power" | "linear";
   exponent?: number;
-  /** Per step. */
+  /** The factor by which a linear law's distance from the floor is multiplied at each step. */
   factor?: number;
   floor: number;
   intervals: { exponent?: Interval; factor?: Interval; floor?: Interval };
@@ -25,9 +25,9 @@ export type Law = "power" | "linear" | "faster" | "stalled" | "diverging" | "und
 
 /** A part of a run between changes of its learning rate, fitted by itself. */
 export interface Stretch extends Omit<DecayFit, "stretches" | "leftOut" | "plots" | "reachedAt"> {
-  /** What happens at its first step. The first stretch has none. */
+  /** What happens at the stretch's first step. The first stretch has no cause. */
   cause?: string;
-  /** The mean loss over its first and its last 2% of rows. */
+  /** The mean loss over the first and the last 2% of the stretch's rows. */
   ends: [number, number];
 }
 
@@ -35,9 +35,9 @@ export interface Stretch extends Omit<DecayFit, "stretches" | "leftOut" | "plots
 export interface DecayFit extends Partial<Omit<FittedLaw, "law" | "intervals">> {
   law: Law;
   intervals: FittedLaw["intervals"];
-  /** When undecided: the fit under each law that the log allows, best first. */
+  /** An undecided log has a fit under each law that it allows, best first. */
   candidates?: FittedLaw[];
-  /** When undecided: what the loss did, in a sentence that assumes no law. */
+  /** An undecided log has a sentence on what the loss did, which assumes no law. */
   progress?: string;
   /** Where no one law holds throughout: the fit of each stretch. The law and figures above are then the last one's. */
   stretches?: Stretch[];
@@ -54,6 +54,6 @@ export interface DecayFit extends Partial<Omit<FittedLaw, "law" | "intervals">> 
 }
 
 export interface FitOptions {
-  /** A loss to reach. */
+  /** A loss for which to estimate the step that reaches it. */
   target?: number;
 }

@@ -74,7 +74,7 @@ export function findLateDrop(t: Float64Array, values: Float64Array): { row: numb
   return { row: bins[falls.indexOf(steepest) + 1].row, level: bins[bins.length - 1].value };
 }
 
-/** The drops must shrink a millionfold, and each third of that must take this much less time than the one before. */
+/** In a plunge the drops shrink a millionfold, and each third of that takes this much less time than the one before. */
 const PLUNGE = Math.log(1e6);
 const QUICKENING = 1.25;
 

@@ -7,20 +7,20 @@ export interface Family {
   bends?(first: number, last: number): [number, number, ...number[]];
 }
 
-/** t^−rate. Below the least rate it cannot be told from −log t, which has no floor. */
+/** The family t^−rate. Below its least rate, a curve cannot be told from −log t, which has no floor. */
 export const POWER: Family = {
   clock: (t, first) => Math.log(t / first),
   rates: () => [0.01, 20],
 };
 
-/** (t − origin)^−rate, whose bend is first − origin. A steep one with a far origin is an exponential in disguise. */
+/** The family (t − origin)^−rate, whose bend is first − origin. A steep curve with a far origin is nearly exponential. */
 export const SHIFTED_POWER: Family = {
   clock: (t, first, bend) => Math.log1p((t - first) / bend),
   rates: () => [0.01, 6],
   bends: (first, last) => [first / 1000, last, first / 4, first + (last - first) / 30],
 };
 
-/** exp(−rate·t). Below the least rate it is a straight line. */
+/** The family exp(−rate·t). Below its least rate, a curve is a straight line. */
 export const EXPONENTIAL: Family = {
   clock: (t, first) => t - first,
   rates: (first, last) => [0.02 / (last - first), 1e4 / (last - first) + 10 / first],

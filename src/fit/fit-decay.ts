@@ -29,14 +29,14 @@ export function fitDecay(
   return fitLogged({ steps, values }, options);
 }
 
-/** Rows that were written twice over, and so can be dropped at no loss. */
+/** Counts the rows that were written twice over, and so can be dropped at no loss. */
 function countCopies({ steps, values }: Logged): number {
   let copies = 0;
   for (let i = 1; i < steps.length; i++) if (steps[i] === steps[i - 1] && Object.is(values[i], values[i - 1])) copies++;
   return copies;
 }
 
-/** The run as a whole if one law describes it, and otherwise each stretch of it, whose clock starts where it does. */
+/** Judges the run as a whole if one law describes it, and otherwise each stretch, whose clock starts where it does. */
 function judgeRun(curve: Curve, rates: Float64Array | undefined, least: number, target?: number): Verdict {
   const { t, values, offset } = curve;
   const whole = judge(curve, least, target);

@@ -8,7 +8,7 @@ export type LogOptions = FitOptions & ReadOptions;
 
 export interface LogFit extends DecayFit {
   column: string;
-  /** Absent where the rows were numbered from 1. */
+  /** The column of steps. There is none where the rows were numbered from 1. */
   stepColumn?: string;
   /** The log's other losses. */
   otherColumns: string[];

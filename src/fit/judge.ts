@@ -10,7 +10,7 @@ import type { Fitted } from "./least-squares.js";
 import { RESOLUTION } from "./noise.js";
 import type { Curve } from "./steps.js";
 
-/** Three parameters for the curve and two for the noise leave little to judge by with fewer. */
+/** The curve has three parameters and the noise two, so fewer points than this leave little to judge by. */
 export const MIN_POINTS = 8;
 /** The deviance by which a law must beat every other: odds of 20 to 1. */
 const MARGIN = 6;

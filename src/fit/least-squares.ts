@@ -92,7 +92,7 @@ export function basis({ bins, start }: Tail, { family, first, rate, bend }: Shap
 }
 
 export type Parameter = "rate" | "bend";
-/** Near the square root of the rounding unit, which balances a forward difference's two errors. */
+/** The step of a forward difference is near the square root of the rounding unit, which balances its two errors. */
 const DIFFERENCE = 1e-7;
 
 export function parametersOf(family: Family): Parameter[] {

@@ -24,7 +24,7 @@ interface Size {
 
 /** The LDLᵀ factors of the bins' correlation matrix, from the last bin back, so that any tail of the log can use them. */
 interface Correlation {
-  /** In rows: the lag at which the AR(1) part's correlation is 1/e. */
+  /** The lag, in rows, at which the AR(1) part's correlation is 1/e. */
   length: number;
   load: Float64Array;
   carry: Float64Array;
@@ -35,7 +35,7 @@ interface Correlation {
 
 /** A misfit below this share of the fall still to come is the arithmetic of binning, and no evidence. */
 export const RESOLUTION = 2e-5;
-/** Keeps squares of reciprocals finite, for values scaled to at most 1. */
+/** This least size keeps squares of reciprocals finite, for values scaled to at most 1. */
 export const TINY = 1e-140;
 const WHITE_SHARES = [0, 0.5, 0.9];
 const SIZE_STEPS = 8;

@@ -53,7 +53,7 @@ export function rateStages(rates: Float64Array): Boundary[] {
   return spaced(stages, rates.length);
 }
 
-/** In standard errors of white noise. Correlated noise passes this more often, and then a stretch is only fitted apart. */
+/** A shift counts at this many standard errors of white noise. Correlated noise passes it more often, which only parts a fit. */
 const SHIFT = 4;
 
 /** Whether the loss's mean distance from a law is the same just before a row as just after it. */
@@ -75,7 +75,7 @@ const STEP_BINS = 100;
 const SIDE = 5;
 /** A step is this many times the usual change between bins around it. Of 3,000 simulated logs with no step, 4 show one. */
 const PLAIN = 7;
-/** It is also this share of all that the loss falls after the log's first tenth. */
+/** A step is also this share of all that the loss falls after the log's first tenth. */
 const SIZEABLE = 0.08;
 
 /** Adds the steps down that are plain only within the last stretch, at its own scale. */

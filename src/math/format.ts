@@ -13,7 +13,12 @@ export function formatVector(x: ArrayLike<number>, digits = 4): string {
   return x.length === 1 ? shown[0] : `(${shown.join(", ")}${x.length > SHOWN_COORDINATES ? ", …" : ""})`;
 }
 
-/** Such as "1 problem" or "4,096 steps". */
+/** A count with its noun, such as "1 problem" or "4,096 steps". */
 export function formatCount(count: number, noun: string): string {
   return `${String(count).replace(/\B(?=(\d{3})+$)/g, ",")} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** One argument of a command, quoted for /bin/sh if it needs to be. */
+export function posixWord(word: string): string {
+  return /^[\w.:=,/@+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }

@@ -20,7 +20,7 @@ caption, figcaption { text-align: left; font-size: 0.85rem; padding: 0.3em 0 } t
 th, td { text-align: left; vertical-align: top; padding: 0.25em 0.8em 0.25em 0 } tr + tr { border-top: 1px solid ${RULE} }
 .right { text-align: right } figure { margin: 0.6em 0; break-inside: avoid } img { max-width: 100%; height: auto }
 sup { line-height: 0 } nav ol { columns: 19rem }`;
-/** CSS pixels to a point of a figure. */
+/** A figure is shown with this many CSS pixels to a point. */
 const ZOOM = 1.82;
 
 function escaped(text: string): string {

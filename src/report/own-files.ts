@@ -13,7 +13,7 @@ export const PAGE_OPENING = `<!doctype html>
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
 `;
 
-/** What a write to this path would destroy. */
+/** The content that a write to this path would destroy. */
 const contentOf = (path: string): Buffer => (statIfAny(path)?.isFile() ? readFileSync(path) : Buffer.alloc(0));
 
 function refuseUnless(path: string, isOurs: (content: Buffer) => boolean): void {
@@ -46,7 +46,7 @@ export function refuseForeignReport(folder: string): void {
   const page = contentOf(join(folder, PAGE)).toString().replaceAll("\r", "");
   refuseUnless(join(folder, PAGE), () => page.startsWith(PAGE_OPENING));
   const digests = DIGESTS.exec(page);
-  // The pages of version 0.1 have none.
+  // The pages of version 0.1 have no digests.
   if (!digests) return;
   refuseIfEdited(join(folder, PAGE), page.replace(DIGESTS, ""), digests[1]);
   refuseIfEdited(join(folder, PDF), contentOf(join(folder, PDF)), digests[2]);

@@ -2,7 +2,7 @@ import { stripVTControlCharacters, styleText } from "node:util";
 import type { Finding, Verdict } from "../contract/finding.js";
 import { describeProved } from "../contract/proved.js";
 import type { Results } from "../contract/results.js";
-import { formatNumber } from "../math/format.js";
+import { formatNumber, posixWord } from "../math/format.js";
 import { isFailure } from "../run/conclude.js";
 import { inPlainTerms } from "./misprints.js";
 
@@ -31,7 +31,7 @@ export function plainText(text: string): string {
 /** One argument, as a person would have to type it. */
 export function shellWord(word: string): string {
   if (process.platform === "win32") return /^[\w.:=,/\\-]+$/.test(word) ? word : `"${word.replaceAll('"', '""')}"`;
-  return /^[\w.:=,/@+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+  return posixWord(word);
 }
 
 /** The figure that goes beside a finding that holds. */

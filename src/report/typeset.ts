@@ -26,7 +26,7 @@ export interface Typeset extends Picture {
 }
 
 const numbersIn = (text: string): number[] => (text.match(/-?[\d.]+(e-?\d+)?/g) ?? []).map(Number);
-/** MathJax's units to the em. */
+/** MathJax has this many units to the em. */
 const EM = 1000;
 
 /** Draws the few kinds of SVG element that MathJax writes. A nested svg clips a stretched bracket's middle piece. */
@@ -52,7 +52,7 @@ function paint(context: Context, node: LiteElement): void {
   context.restore();
 }
 
-/** Undefined if MathJax cannot set it, as when it is too long. */
+/** Sets a formula, or gives undefined if MathJax cannot, as when the formula is too long. */
 export function typeset(tex: string): Typeset | undefined {
   let svg: LiteElement;
   try {

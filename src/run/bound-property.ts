@@ -14,7 +14,7 @@ import type { RandomProblem } from "../problems/stochastic/oracles.js";
 import { builtIn, resolveClaim, resolveSubject } from "../subjects/resolve.js";
 
 export interface TryOptions {
-  /** The default is 4,096. */
+  /** The number of steps to run. The default is 4,096. */
   steps?: number;
   /** Where each ranged hyperparameter lies, from 0 to 1. The default is 0.5. */
   position?: number;

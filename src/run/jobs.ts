@@ -6,7 +6,7 @@ export interface Job {
   check: string;
   id: string;
   seed: number;
-  /** Which batch of a long campaign, from 0. */
+  /** The job's batch in a long campaign, counted from 0. */
   batch: number;
   /** The subject cannot be run at all, for this reason. */
   fault?: string;

@@ -7,7 +7,7 @@ import { isCifar, type ResultsFile, readShardsAt } from "./merge-files.js";
 
 const SHARD_FLAG = /^--(shard|results)(=|$)/;
 
-/** The command of a shard, as that of the whole run. */
+/** Turns the command of a shard into that of the whole run. */
 function unsharded(command: readonly string[]): string[] {
   return command.filter((word, i) => !SHARD_FLAG.test(word) && SHARD_FLAG.exec(command[i - 1])?.[2] !== "");
 }

@@ -14,7 +14,7 @@ export function ruleOf(subject: ResolvedSubject | undefined): RuleDefinition | u
 /** Every finding of a subject asks for its listing. */
 const listings = new WeakMap<ResolvedSubject, Finding["equations"]>();
 
-/** Those equations as text, under the subject's convention and with its options off. */
+/** A subject's equations as text, under its convention and with its options off. */
 export function listingOf(subject: ResolvedSubject): Finding["equations"] {
   const definition = ruleOf(subject);
   if (!definition || listings.has(subject)) return listings.get(subject);

@@ -11,7 +11,7 @@ import type { ResolvedClaim, ResolvedSubject } from "./resolved.js";
 import { builtInOf, isBuiltIn, isTextbookSetting, ownSettings, theoremSettings, theoremsOf } from "./settings.js";
 
 const PROBE_STEPS = 6;
-/** Above float32's rounding over a few steps, and below the difference between any two tunings. */
+/** This tolerance is above float32's rounding over a few steps, and below the difference between any two tunings. */
 const SAME_PATH = 1e-5;
 
 /** The catalogue's theorems that a user's subject owes because of what it is `like`, unless it is excused. */
@@ -35,7 +35,7 @@ export function claimOf(subject: ResolvedSubject, theorem: Theorem): ResolvedCla
   return resolved;
 }
 
-/** Keyed by `inherited`, which copies of a subject share. */
+/** Excuses are kept under the list `inherited`, which copies of a subject share. */
 const excuses = new WeakMap<readonly Theorem[], Map<Theorem, string | undefined>>();
 
 /** Why an inherited claim does not apply to this subject, if it does not. This runs the subject, so planning must not. */
@@ -125,7 +125,7 @@ function followsBuiltIn(subject: ResolvedSubject, theorem: Theorem, reference?: 
   return Boolean(ours && theirs && isSamePoint(ours, theirs, run));
 }
 
-/** It is as much the textbook tuning as the constant step, but breaks that step's bound at short horizons. */
+/** The anytime step is as much the textbook tuning as the constant step, but breaks that step's bound at short horizons. */
 function takesAnytimeStep(subject: ResolvedSubject, theorem: Theorem): boolean {
   if (theorem.class !== "lipschitz-convex" || theorem.hyper?.learningRate === ANYTIME_STEP) return false;
   const settings = { ...theoremSettings(subject, theorem), learningRate: ANYTIME_STEP };

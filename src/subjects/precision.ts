@@ -7,7 +7,7 @@ import { probePath, probeRun } from "./probe.js";
 import type { ResolvedSubject } from "./resolved.js";
 import { settingsFor } from "./settings.js";
 
-/** About 20 float32 roundings, so that each run rounds differently. */
+/** A nudge is about 20 float32 roundings, so that each run rounds differently. */
 const NUDGE = 1.3e-6;
 /** The nudges are unequal, or rounding to a regular grid would often cancel exactly. */
 const SKEW = Math.SQRT2;

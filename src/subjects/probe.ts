@@ -46,7 +46,7 @@ export function probeRun(name: ClassName, settings: HyperSpec, steps: number, nu
   return { x0: problem.x0, oracle, known, steps, ...resolveHyper(settings, formulaScope(known), () => 0.37 + nudge) };
 }
 
-/** Empty if the code throws, as it may on a class that lacks something it uses. A real fault shows in the checks. */
+/** The path is empty if the code throws, as it may on a class that lacks something it uses. A real fault shows in the checks. */
 export function probePath(subject: Subject, run: Run): Vector[] {
   try {
     return execute(subject, run).rows;

@@ -23,7 +23,7 @@ export function processTree(root: number): number[] {
   return [...tree];
 }
 
-/** What is left of a process that has ended: the members of its group. */
+/** Kills what is left of a process that has ended, which is the members of its group. */
 export function killGroup(leader: number | undefined): void {
   if (HAS_GROUPS && leader) kill(-leader);
 }
@@ -32,7 +32,7 @@ function kill(pid: number): void {
   try {
     process.kill(pid, "SIGKILL");
   } catch {
-    // It has ended, or leads no group.
+    // The process has ended, or leads no group.
   }
 }
 

@@ -4,7 +4,7 @@ export interface Reads<S> {
   subject: S;
   /** Names such as "hyper.momentum", filled in as the subject runs. */
   read: Set<string>;
-  /** Those of them that had no value. */
+  /** The names that were read and had no value. */
   unset: Set<string>;
 }
 

@@ -89,7 +89,7 @@ export function resolveSubject(input: unknown, depth = 0): ResolvedSubject {
   return subject;
 }
 
-/** Its own claims, and those of the user's subjects that it is like. */
+/** A subject's own claims, and those of the user's subjects that it is like. */
 function statedClaims({ claims = [], like }: Subject): Claim[] {
   return [...claims, ...(typeof like === "object" ? statedClaims(like) : [])];
 }

@@ -11,7 +11,7 @@ export type Shaped = {
 export type ResolvedSubject = Resolution & Shaped;
 
 interface Resolution extends Omit<Subject, Shape> {
-  /** What `like` names. A built-in has none. */
+  /** The subject that `like` names. A built-in has none. */
   reference?: ResolvedSubject;
   /** The built-in at the end of the chain of `like`; for a built-in, its own name. */
   algorithm?: string;

@@ -19,7 +19,7 @@ const point = z.custom(
   "expected an array of finite numbers",
 );
 const constant = z.number().positive().optional();
-/** Two steps on this many are the most that one recorded run may hold. */
+/** Two steps on this many parameters are the most that one recorded run may hold. */
 const MOST_PARAMETERS = 1e7;
 const MOST_SHAPE_LISTS = 100;
 const shapeList = z.array(z.array(z.int().min(1)).max(8)).min(1);

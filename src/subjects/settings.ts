@@ -28,13 +28,13 @@ export function ownSettings(subject: ResolvedSubject): HyperSpec {
 
 /** Where a hyperparameter's setting can come from. Each source overrides those above it. */
 interface Sources {
-  /** For a key that the code might read, and that nothing else sets. */
+  /** Settings for keys that the code might read, and that nothing else sets. */
   fallback?: HyperSpec;
   /** The values that turn off the options that the subject supports. */
   off?: HyperSpec;
-  /** Its algorithm's ranges. */
+  /** The ranges of the subject's algorithm. */
   algorithm?: HyperSpec;
-  /** How its first theorem or claim on the class tunes it. */
+  /** How the subject's first theorem or claim on the class tunes it. */
   tuning?: HyperSpec;
   /** What the user has set on the subject. */
   own?: HyperSpec;

@@ -11,7 +11,7 @@ function referencesOf({ path, config }: TsConfigResult): TsConfigResult[] {
     try {
       return { path: file, config: parseTsconfig(file) };
     } catch {
-      // One that cannot be read must not hide the paths of the others.
+      // A referenced file that cannot be read must not hide the paths of the others.
       return [];
     }
   });

@@ -25,7 +25,7 @@ const AROUND: Record<Figure, (value: number) => number[]> = {
   floor: (value) => [-1, 1].map((side) => value + side * 0.01 * Math.max(1, Math.abs(value))),
 };
 
-/** "unsure" if the estimate is outside the range but its interval is not. */
+/** Compares a fitted figure with its range. The answer is "unsure" if the estimate is outside and its interval is not. */
 function compare(fit: DecayFit, name: Figure, wanted: ExpectedDecay[Figure]): "inside" | "unsure" | "outside" {
   if (wanted === undefined) return "inside";
   const [min, max] =

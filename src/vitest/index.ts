@@ -7,6 +7,6 @@ import { type WorstCaseMatchers, worstCaseMatchers } from "./worst-case-matchers
 expect.extend({ ...checkMatchers, ...gateMatchers, ...worstCaseMatchers, ...fitMatchers });
 
 declare module "vitest" {
-  // Its type parameters differ between vitest's versions, and all have defaults, so none is named.
+  // The type parameters of Matchers differ between vitest's versions, and all have defaults, so none is named.
   interface Matchers extends CheckMatchers, GateMatchers, WorstCaseMatchers, FitMatchers {}
 }

@@ -5,10 +5,7 @@ import { withProgress } from "../campaign.js";
 import { print, printJson } from "../output.js";
 
 async function readResults(path: string): Promise<Reportable> {
-  const { kindOf, parseStored, readJson } = await import("../../contract/stored.js");
-  const json = await readJson(path);
-  if (kindOf(json) === "cifar") return parseStored(path, (await import("../../cifar/results.js")).CIFAR_FORMAT, json);
-  return parseStored(path, (await import("../../contract/results.js")).RESULTS_FORMAT, json);
+  return (await (await import("../../run/merge-files.js")).readResultsFile(path)).results;
 }
 
 async function runDefaultCheck(): Promise<Reportable> {

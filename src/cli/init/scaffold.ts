@@ -7,7 +7,7 @@ import { PYTHON_FILES, TYPESCRIPT_FILES } from "./templates.js";
 
 export interface Scaffold {
   written: string[];
-  /** Already there, and left as they were. */
+  /** The files that were already there, and were left as they were. */
   kept: string[];
   /** The commands to run next. */
   next: string[];

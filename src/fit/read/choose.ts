@@ -53,7 +53,7 @@ export function findSeries(all: Series[], wanted: string, file: string): Series[
 const overlap = (a: Series, b: Series): boolean =>
   a.lines[0] <= b.lines[b.count - 1] && b.lines[0] <= a.lines[a.count - 1];
 
-/** Of several ways in which one loss was logged, those that tell most. */
+/** Of several series that log one loss in different ways, the ones that tell most. */
 function fullest(rivals: Series[]): Series[] {
   const onePass = ({ bar }: Series): boolean =>
     bar !== undefined && behaviourOf(bar) === "counter" && trendOf(bar.values).falls === 0;
@@ -117,7 +117,7 @@ export function chooseLoss(all: Series[], { file, options, lines }: Sheet): Seri
     throw new InputError(
       `${file} has several columns that could be the loss. Pick one with --column:${choices(rivals)}`,
     );
-  // A few are footers and stray messages. Many mean that the column is written in a way that was misread.
+  // A few unreadable cells are footers and stray messages. Many mean that the column's notation was misread.
   if (loss.unreadable > Math.max(loss.count / 4, loss.count > 0 ? 5 : 0) || loss.role === "label") {
     const example = [...loss.texts.keys()][0]?.slice(0, 40);
     throw new InputError(`${column} has many cells that are not numbers, such as "${example}".`);

@@ -5,7 +5,7 @@ import { parseNumber, provenNotation } from "./numbers.js";
 import type { Series, Sheet } from "./sheet.js";
 import { MAX_RECORD, recordTooLong } from "./text.js";
 
-/** In order of preference: a comma may be a decimal mark, and a space may be padding. */
+/** The separators are in order of preference: a comma may be a decimal mark, and a space may be padding. */
 const SEPARATORS = ["\t", ";", "|", ",", " "];
 const SAMPLED_LINES = 100;
 

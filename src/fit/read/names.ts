@@ -1,4 +1,4 @@
-/** "trainLoss (avg)" → "train loss avg". */
+/** Spells a name in plain words, so that "trainLoss (avg)" becomes "train loss avg". */
 export function words(name: string): string {
   const spaced = name.normalize("NFKC").replace(/([a-z])([A-Z][a-z])/g, "$1 $2");
   return (spaced.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []).join(" ");
@@ -12,7 +12,7 @@ export const TRAINING = anyOf(TRAINING_WORDS);
 export const SUMMARY = anyOf("avg|ave|average|mean|running|smooth|smoothed|ema|epoch");
 export const RANK = /\b(rank|gpu|worker|process|replica)( id)?$/;
 /** Measures that rise as a model improves. */
-export const SCORE =
+const SCORE =
   /\b(acc|accuracy|reward|auc|auroc|f1|prec|precision|recall|bleu|rouge|psnr|ssim|m?iou|m ?ap|top ?[15])(\b|\d)/;
 /** An objective may fall below zero, which a loss or an error that has stayed above it is taken not to. */
 export const OBJECTIVE = anyOf("objective|obj|objfun|f|fx|fun|fval|function value|energy|elbo");
@@ -32,7 +32,7 @@ const LOSSES = [
 /** A quick sign that a text speaks of a loss, or of a step. */
 export const [LOSS_WORD, STEP_WORD] = [/loss|cost|obj|err/i, /epoch|step|iter/i];
 
-/** In order of preference. */
+/** The names of step counters, in order of preference. */
 const COUNTERS = [
   /\b(global ?step|num updates)$/,
   /(^|\b(?!per )\w+ )(steps?|iterations?|iterate|iters?|itr|it|n?iter|nit|updates?)( (no|nr|num|number|count|idx|index|train))?$/,
@@ -53,11 +53,11 @@ export type Role = "measure" | "counter" | "rate" | "label" | "bookkeeping";
 /** What a series is, as far as its name tells. */
 export interface Meaning {
   role: Role;
-  /** Among counters or among measures, the least is preferred. */
+  /** Among counters or among measures, the series with the least order is preferred. */
   order: number;
   /** The name in plain words, without its run's. */
   words: string;
-  /** The words that say which loss it is. Two series with the same are one loss, logged in two ways. */
+  /** The words that say which loss a series is. Two series with the same words are one loss, logged in two ways. */
   core: string;
   /** Weights & Biases heads a column "run - metric". */
   run: string;

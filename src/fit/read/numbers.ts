@@ -1,7 +1,7 @@
 /** How a column writes 1234.5: with a decimal point, as "1,234.5", or a decimal comma, as "1.234,5". */
 export type Notation = "point" | "comma";
 
-/** No number is longer, and the patterns below are slow on very long runs of digits. */
+/** No number has more characters than this, and the patterns below are slow on very long runs of digits. */
 const LONGEST = 400;
 const PLAIN = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
 const GROUPED = {

@@ -23,7 +23,7 @@ const SECTION = new RegExp(String.raw`^\W*(?:\w+ )?(${HELD_OUT_WORDS})(?: \w+)?\
 const RECORDS = /^\[[{(].*/gm;
 const apart = (list: string): string => list.replace(/(?<=[})]), (?=[{(])/g, "\n");
 const SENTENCE = /^\s*\w+ing |[.:!]\s*$/;
-/** Past a quarter of this many shapes, a new one that speaks of no loss or step is free text. */
+/** The most shapes of line that are kept. Past a quarter of them, a new shape that names no loss or step is free text. */
 const MAX_SHAPES = 20_000;
 /** A longer line is a dump of settings or of data. */
 const MAX_LINE = 8000;

@@ -6,7 +6,7 @@ import { type Notation, parseNumber } from "./numbers.js";
 export interface ReadOptions {
   /** The loss column: its name, or its position from 1. */
   column?: string;
-  /** The step column, likewise, or "none" to count rows. */
+  /** The step column: its name, its position from 1, or "none" to count rows. */
   stepColumn?: string;
   /** Keeps only the rows with these values, such as `{ run: "baseline" }`. */
   where?: Record<string, string>;
@@ -24,17 +24,17 @@ export interface Series extends Meaning {
   texts: Map<string, number>;
   /** Some of the lines as they were written, by their numbers. */
   samples: Map<number, unknown>;
-  /** It can no longer be chosen, so its values are not kept. */
+  /** The series can no longer be chosen, so its values are not kept. */
   idle?: boolean;
   notation?: Notation;
-  /** Why its numbers cannot be trusted. */
+  /** Why the series' numbers cannot be trusted. */
   doubt?: string;
   unreadable: number;
   /** The name without the words that came from elsewhere on its line. */
   alias?: string;
-  /** The 600 of "100/600". */
+  /** The total beside a count, such as the 600 of "100/600". */
   total?: number;
-  /** The count of the progress bar that it is printed on. */
+  /** The count of the progress bar on which the series is printed. */
   bar?: Series;
 }
 

@@ -69,7 +69,7 @@ export function nameSlots(parts: string[], phase: string, header: string[] | und
     used = suffix.length + (named?.[0].length ?? 0);
     name ||= named?.[1] ?? (unit === "it" ? unit : "");
     if (!name && !header && !whole && !unit) {
-      // So may that of a loss that more words follow, as in "0.5 loss after 32 samples".
+      // A loss's name may follow its number even when more words come after, as in "0.5 loss after 32 samples".
       const [taken = "", phrase = ""] = TRAILING_NAME.exec(after) ?? [];
       if (isLoss(meaningOf(phrase))) [name, used] = [phrase, taken.length];
     }

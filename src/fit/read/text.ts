@@ -6,7 +6,7 @@ const MAX_BYTES = 4 * 2 ** 30;
 /** The longest line of text, or entry of a JSON list. */
 export const MAX_RECORD = 4 * 2 ** 20;
 /** The layout is told from this many bytes at the start. */
-export const HEAD = 2 ** 17;
+const HEAD = 2 ** 17;
 
 export function requireSize(bytes: number, file: string): void {
   if (bytes > MAX_BYTES) throw new InputError(`${file} is larger than the limit of ${MAX_BYTES / 2 ** 30} GB.`);
@@ -51,7 +51,7 @@ export function shown(text: string): string {
   return text.replace(/%\|[^|\n]{1,400}\|/g, "%||").replace(/(<[\d:?]+, [^\]\n]{1,400}\]) *(?=[^\s,])/g, "$1\n");
 }
 
-/** Whole lines, some at a time. */
+/** Yields whole lines, some at a time. */
 export async function* lines(pieces: AsyncIterable<string>, file: string): AsyncGenerator<string> {
   let rest = "";
   for await (const piece of pieces) {

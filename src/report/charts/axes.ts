@@ -7,7 +7,7 @@ export interface Ruling {
   ticks: Map<number, string>;
 }
 
-/** Beyond these, a diverged run's values overflow the arithmetic of an axis. */
+/** Beyond these sizes, a diverged run's values overflow the arithmetic of an axis. */
 const [SMALLEST, LARGEST] = [1e-280, 1e280];
 /** The share of an axis left empty at each end, so that no marker is cut. */
 const MARGIN = 0.035;

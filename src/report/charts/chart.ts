@@ -162,7 +162,7 @@ function drawAxes(plot: Plot, pens: Pen[], width: number, height: number): Drawi
   return drawing;
 }
 
-/** Any plot, with its title above and its legend below. Plots side by side pass the same `titleLines`, to line up. */
+/** Draws a plot with its title above and its legend below. Plots side by side pass the same `titleLines`, to line up. */
 export function drawPlot(plot: Plot, width: number, titleLines = 1): Picture {
   const title = titleOf(plot, width);
   const top = Math.max(titleLines, title.length) * TITLE_LINE;

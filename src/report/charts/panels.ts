@@ -3,14 +3,14 @@ import type { Plot } from "../../contract/plot.js";
 import { withoutLigatures } from "../style.js";
 import { drawPlot, type Picture, titleOf } from "./chart.js";
 
-/** In points: a column of a two-column paper is about this wide. */
+/** The width of a plot in points, which is about that of a column in a two-column paper. */
 export const PANEL_WIDTH = 240;
 export const GUTTER = 15;
-/** Pixels to a point: 216 to the inch. */
+/** A PNG has this many pixels to a point, which makes 216 to the inch. */
 const DENSITY = 3;
 const BORDER = 6;
 
-/** Plots two to a row. */
+/** Lays out the plots two to a row. */
 export function drawPanels(plots: readonly Plot[]): Picture {
   const placed: { picture: Picture; x: number; y: number }[] = [];
   let height = -GUTTER;

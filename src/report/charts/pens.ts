@@ -5,11 +5,11 @@ import { BAND, INK, MUTED, PALETTE } from "../colors.js";
 /** How a series is drawn. No two in a plot differ by colour alone. */
 export interface Pen {
   color: string;
-  /** 0 for points that are not joined. */
+  /** The line's width, which is 0 for points that are not joined. */
   width: number;
   dash: number[];
   marker: PointStyle;
-  /** 0 for no markers. */
+  /** The markers' radius, which is 0 if there are none. */
   radius: number;
   /** Every point is marked, and not just a few along the line. */
   markAll: boolean;

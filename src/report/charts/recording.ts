@@ -1,9 +1,9 @@
 import { type Context, type Face, textWidth } from "../style.js";
 
-/** Draws at the context's origin, as often as wanted. */
+/** A drawing paints itself at the context's origin, as often as it is called. */
 export type Drawing = (context: Context) => void;
 
-/** Chart.js calls these to own a whole canvas, which it must not do on a page that it shares. */
+/** Chart.js calls these methods to own a whole canvas, which it must not do on a page that it shares. */
 const IGNORED = new Set(["setTransform", "resetTransform", "clearRect"]);
 
 /** A stand-in for a context. A chart is laid out once into it, and then drawn both into the PDF and into its PNG. */

@@ -25,7 +25,7 @@ const TYPES: Record<NonNullable<Text["style"]>, Type> = {
   note: { ...BODY, size: 7.5, color: MUTED },
   code: { ...BODY, size: 7.5, face: "mono" },
 };
-/** In points. A formula that is too wide is set smaller, and below the least size it is given as plain text. */
+/** Type sizes in points. A formula that is too wide is set smaller, and below the least size it is given as plain text. */
 const [FORMULA_SIZE, LINE_SIZE, LEAST_FORMULA_SIZE] = [10, 9, 5];
 const TALLEST_FORMULA = 200;
 /** In points: an entry no taller than this is not split between columns. */

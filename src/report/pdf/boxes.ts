@@ -46,7 +46,7 @@ export function link(context: Context, { number }: Heading, width: number, heigh
   context.annotateLinkToDestination(0, 0, width, height, `section-${number}`);
 }
 
-/** One box a line, with no line left alone at the top or bottom of a page. */
+/** A paragraph has a box for each line, and leaves no line alone at the top or bottom of a page. */
 export function paragraph(
   content: string,
   type: Type,

@@ -7,7 +7,7 @@ import { stripsOf } from "./blocks.js";
 import { TEXT_WIDTH, write } from "./boxes.js";
 import { paginate } from "./flow.js";
 
-/** A4, in points. */
+/** The page is A4, in points. */
 const PAGE = { width: 595, height: 842 };
 const TOP = 48;
 const ROOM = PAGE.height - TOP - 54;

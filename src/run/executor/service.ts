@@ -23,11 +23,11 @@ export interface Service<Init, Api> {
 
 /** All that a worker needs to open a service. */
 export interface WorkerInit<Init = unknown> {
-  /** The catalogue if absent. */
+  /** Without a target, the worker opens the catalogue. */
   target?: Target;
   options: TargetOptions;
   init: Init;
-  /** It was started before the work was known to repay it, so it must give up rather than start a program. */
+  /** The worker was started before the work was known to repay it, so it must give up rather than start a program. */
   spare?: boolean;
 }
 
@@ -43,7 +43,7 @@ export interface Session {
   /** Resolves to the names of the target's subjects. */
   ready: Promise<string[]>;
   call(call: Call, emit: (event: unknown) => void): Promise<unknown>;
-  /** Resolves once nothing that it started is running. */
+  /** Resolves once nothing that the session started is running. */
   close(): Promise<void>;
 }
 

@@ -7,7 +7,7 @@ import { isBuiltInTarget } from "../../subjects/target.js";
 import { openSession, type Service, type Session, stalled, type Watchdog, type WorkerInit } from "./service.js";
 
 let interrupter: Worker | undefined;
-/** The limit of each call in progress. */
+/** The time limit of each call in progress. */
 const limits = new Set<{ seconds: number }>();
 /** Calls take turns, so that stopping one does not strand another that was waiting for a promise. */
 let turns: Promise<unknown> = Promise.resolve();
@@ -49,7 +49,7 @@ async function withWatchdog<T>(seconds: number, work: () => Promise<T>, onStall:
   }
 }
 
-/** For built-ins, and for subjects given in code, which exist nowhere else. */
+/** Opens a service in this process, as built-ins allow and as subjects given in code require. */
 export function inThisProcess(service: Service<unknown, unknown>, init: WorkerInit, timeout: number): Session {
   const watchdog: Watchdog = (subject, work) => {
     const watched = (): ReturnType<typeof work> => withWatchdog(timeout, work, () => stalled(subject, timeout));

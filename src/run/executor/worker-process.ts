@@ -9,22 +9,22 @@ import { HAS_GROUPS, killGroup, killTree, processTree } from "../../subjects/pro
 import { MONITOR_CHANNEL, type Reply, type Request } from "./serve.js";
 import { type Call, type Session, SubjectStopped, stalled, type WorkerInit } from "./service.js";
 
-/** Seconds. A subject file may import a large library. */
+/** The seconds that a worker has to load its target, which may import a large library. */
 const LOADING_TIMEOUT = 60;
-/** Seconds for an idle worker to close its programs. */
+/** The seconds that an idle worker has to close its programs. */
 const CLOSING_TIMEOUT = 2;
 /** How long to wait for the last output, if something that escaped the kill holds the pipe open. */
 const DRAIN_MS = 300;
-/** In characters. A subject that prints at every step would print millions of lines. */
+/** This many characters of a worker's output are shown. A subject that prints at every step would print millions of lines. */
 const OUTPUT_SHOWN = 10_000;
 const OUTPUT_KEPT = 2000;
 const LINES_QUOTED = 12;
 
 /** How a request went unanswered. */
 interface Loss {
-  /** Such as "exit status 3". Absent if the worker was killed for making no progress. */
+  /** How the worker ended, such as "exit status 3". This is absent if it was killed for making no progress. */
   how?: string;
-  /** If not, the cause is something that an earlier request left behind, such as a timer. */
+  /** Whether the worker began the request. If not, the cause is something that an earlier one left behind, such as a timer. */
   started: boolean;
 }
 
@@ -80,7 +80,7 @@ export class WorkerProcess implements Session {
     });
   }
 
-  /** It could load the target, and has since ended. One that could not is not worth replacing. */
+  /** Whether the worker loaded the target and has since ended. A worker that could not load it is not worth replacing. */
   get spent(): boolean {
     return this.loaded && !this.alive;
   }

@@ -22,7 +22,7 @@ function call(program: string, args: readonly string[], tolerate?: (output: stri
   });
 }
 
-/** Slurm's own default. An index must be less than it. */
+/** This is Slurm's own default for MaxArraySize. A task's index must be less than it. */
 const DEFAULT_MAX_ARRAY_SIZE = 1001;
 
 /** How many tasks, numbered from 1, the cluster takes in one array. Some sites keep scontrol from their users. */
@@ -43,7 +43,7 @@ export async function submit(script: string, options: readonly string[]): Promis
 }
 
 export interface LiveJob {
-  /** That of the whole array, for one of its tasks. */
+  /** The job's id. A task of an array has the id of the whole array. */
   id: string;
   task?: number;
 }
@@ -61,7 +61,7 @@ export async function cancel(ids: readonly string[]): Promise<void> {
   if (ids.length > 0) await call("scancel", ["--quiet", ...ids]);
 }
 
-/** Such as "1-3,7", as sbatch reads it. `indices` ascend. */
+/** Writes ascending indices as sbatch reads them, such as "1-3,7". */
 export function formatRanges(indices: readonly number[]): string {
   const ranges: [number, number][] = [];
   for (const index of indices) {

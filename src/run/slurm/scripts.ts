@@ -1,6 +1,8 @@
 import { resolve } from "node:path";
+import { EXECUTOR_OPTIONS } from "../../contract/options.js";
 import { packagePath } from "../../contract/package.js";
 import type { RunIdentity } from "../../contract/shards.js";
+import { posixWord } from "../../math/format.js";
 import { InputError } from "../../math/input-error.js";
 
 /** One command, to be run in `count` parts. */
@@ -16,11 +18,6 @@ export interface SplitRun {
   sbatch: readonly string[];
   /** Give each shard `--workers`, with the cores that Slurm allots to it. */
   allotWorkers: boolean;
-}
-
-/** A job script runs under /bin/sh on the cluster, whatever wrote it. */
-function quote(word: string): string {
-  return /^[\w.:=,/@+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
 
 const RESERVED: [long: string, short: string, reason: string][] = [
@@ -65,22 +62,21 @@ export function logOption(run: SplitRun, folder: string, pattern: string): strin
   return [`--output=${resolve(folder).replaceAll("%", "%%")}/${pattern}`];
 }
 
-/** Of two directives the later wins, so the user's come last. `exec` lets Slurm's signals reach ratecheck. */
+/** Of two directives the later wins, so the user's directives come last. `exec` lets Slurm's signals reach ratecheck. */
 function script(run: SplitRun, name: string, args: readonly string[]): string {
   const directives = [`--job-name=${name}`, ...run.sbatch].map((text) => `#SBATCH ${text}`);
-  const ratecheck = [process.execPath, packagePath("dist", "cli.js")].map(quote);
+  const ratecheck = [process.execPath, packagePath("dist", "cli.js")].map(posixWord);
   return ["#!/bin/sh", ...directives, "", ["exec", ...ratecheck, ...args].join(" "), ""].join("\n");
 }
 
-/** More workers than this are refused by `check`. */
-const MOST_WORKERS = 256;
+const MOST_WORKERS = EXECUTOR_OPTIONS.workers.most;
 
 /** `folder` is relative, and has no character that a shell would read. Task i runs shard `offset` + i. */
 export function shardScript(run: SplitRun, folder: string, offset: number): string {
   const index = offset === 0 ? "$SLURM_ARRAY_TASK_ID" : `$((${offset} + SLURM_ARRAY_TASK_ID))`;
   const cores = `$((SLURM_CPUS_ON_NODE < ${MOST_WORKERS} ? SLURM_CPUS_ON_NODE : ${MOST_WORKERS}))`;
   return script(run, `ratecheck-${run.command[0]}`, [
-    ...run.command.map(quote),
+    ...run.command.map(posixWord),
     ...(run.allotWorkers ? ["--workers", cores] : []),
     `--shard "${index}/${run.count}"`,
     `--results "${folder}/shard-${index}.json"`,
@@ -88,7 +84,7 @@ export function shardScript(run: SplitRun, folder: string, offset: number): stri
 }
 
 export function mergeScript(run: SplitRun, folder: string): string {
-  // Here too the later option wins.
+  // Of two options the later wins, so the user's --results replaces this one.
   const args = ["merge", folder, "--results", `${folder}/results.json`, ...run.mergeOptions];
-  return script(run, "ratecheck-merge", args.map(quote));
+  return script(run, "ratecheck-merge", args.map(posixWord));
 }

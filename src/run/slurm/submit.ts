@@ -9,19 +9,19 @@ import { logOption, mergeScript, type SplitRun, shardScript, validateSbatch } fr
 
 /** Where each shard of a run stands, by index. */
 export interface Submission {
-  /** Holds the job scripts, their logs and the shards. */
+  /** This folder holds the job scripts, their logs and the shards. */
   folder: string;
   /** The number of shards, which is less than was asked for if there is too little work. */
   count: number;
   finished: number[];
-  /** Queued or running since an earlier call. */
+  /** The shards that have been queued or running since an earlier call. */
   waiting: number[];
   submitted: number[];
   /** What became of the last attempt at a shard that was submitted again. */
   retries: { index: number; reason: string }[];
-  /** The ids are joined by commas, if the shards need several arrays. */
+  /** The id of the array job. If the shards need several arrays, their ids are joined by commas. */
   arrayJob?: string;
-  /** Absent when every shard is finished, so that there is nothing to wait for. */
+  /** The id of the merge job. There is none when every shard is finished, so that there is nothing to wait for. */
   mergeJob?: string;
 }
 
@@ -73,7 +73,7 @@ export async function submitMissing(asked: SplitRun, onWait?: (submission: Submi
   await cancel(merges.map(({ id }) => id));
   await writeAtomically(mergeFile, script);
   const awaited = new Set([...tasks.flat().map(({ id }) => id), ...queued]);
-  // Not afterok: a shard that finds a refutation exits 1.
+  // The dependency is not afterok, because a shard that finds a refutation exits 1.
   const options = [`--dependency=afterany:${[...awaited].join(":")}`, ...logOption(run, folder, "merge.log")];
   onWait?.(state);
   return { ...state, mergeJob: await submit(mergeFile, onWait ? [...options, "--wait"] : options) };

@@ -10,14 +10,14 @@ import { createExecutor } from "../executor/executor.js";
 import type { ExecutorOptions } from "../executor/options.js";
 import { sourcesService } from "./service.js";
 
-/** These stand for installed packages that are loaded late, or by a program in another language. */
+/** Lock files stand for installed packages that are loaded late, or by a program in another language. */
 const LOCK_FILES = ["package-lock.json", "pnpm-lock.yaml", "yarn.lock", "uv.lock", "poetry.lock"];
-/** What is read here describes the machine, and the shards of one run are on many. */
+/** Files in these folders describe the machine, and the shards of one run are on many machines. */
 const SYSTEM = /^\/(proc|sys|dev|etc)\//;
 /** A larger file is a data set, and counts by its size. A string can hold twice this. */
 const MOST_BYTES = 2 ** 28;
 
-/** With `subject`, only that one takes steps. */
+/** If `subject` is given, only that subject takes steps. */
 export type SourceOptions = ExecutorOptions & { subject?: string };
 
 /** A line of the log: a path, and when it had last been modified, in nanoseconds. */
@@ -32,7 +32,7 @@ async function traceReads(target: string, options: SourceOptions): Promise<Read[
     RATECHECK_READS: folder,
     NODE_OPTIONS: `${NODE_OPTIONS} --import=${pathToFileURL(packagePath("dist", "read-log.worker.js"))}`,
     PYTHONPATH: [packagePath("python", "ratecheck", "read_log"), PYTHONPATH].filter(Boolean).join(delimiter),
-    // Otherwise what jiti reads would depend on what it has compiled before.
+    // With its cache on, the files that jiti reads would depend on what it has compiled before.
     JITI_FS_CACHE: "false",
   };
   const executor = createExecutor(sourcesService, target, undefined, { ...options, workers: 1, env });
@@ -70,7 +70,7 @@ function isRelevant(path: string): boolean {
   return !SYSTEM.test(path) && !["dist", "python"].some((folder) => path.startsWith(packagePath(folder, sep)));
 }
 
-/** Folders and line endings are left out, as they differ between checkouts. */
+/** A file's digest leaves out its folder and its line endings, as they differ between checkouts. */
 function digestOf(file: string): string {
   const { size } = statSync(file);
   const content = size > MOST_BYTES ? `${size}` : readFileSync(file, "latin1").replaceAll("\r\n", "\n");

@@ -4,7 +4,7 @@ import { freshVector, type Vector } from "../../math/vector.js";
 import type { Pipe } from "./pipe.js";
 import { Breach, encodeVector, excerpt, type Message, parseMessage, strayOutput } from "./wire.js";
 
-/** For a line, and again for its raw vectors. It holds ten million parameters as decimal text. */
+/** The limit on a line, and again on its raw vectors. It allows ten million parameters as decimal text. */
 const MAX_MEGABYTES = 256;
 const MAX_BYTES = MAX_MEGABYTES * 2 ** 20;
 const FIRST_BUFFER_BYTES = 2 ** 16;
@@ -80,7 +80,7 @@ export class Frames {
     this.pipe.write(this.outgoing, length);
   }
 
-  /** Gives nothing if the program ends first. */
+  /** Gives the program's next message, or nothing if the program ends first. */
   receive(): Message | undefined {
     // Each message sent is answered by exactly one, so anything more is stray.
     if (this.from < this.to) throw this.stray();

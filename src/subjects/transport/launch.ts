@@ -13,7 +13,7 @@ export interface LaunchOptions {
 
 /** Seconds that a subject may take over one step, in a thread or in a child process. */
 export const DEFAULT_TIMEOUT = 10;
-/** Enough to import a deep-learning library from a cold disk, or to compile a small crate. */
+/** These seconds are enough to import a deep-learning library from a cold disk, or to compile a small crate. */
 const DEFAULT_STARTUP_TIMEOUT = 60;
 
 export function isPythonFile(path: string): boolean {

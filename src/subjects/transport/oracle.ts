@@ -4,7 +4,7 @@ import type { Answerer } from "./program.js";
 import { Breach, decodeNumber, decodeVector, encodeNumber, excerpt } from "./wire.js";
 
 const EXTRAS = ["hessian", "project", "prox", "sample", "term"] as const;
-/** As many as the largest tensor that a network has. */
+/** A program may ask for as many random numbers as the largest tensor of a network holds. */
 const MAX_RANDOM_COUNT = 1e7;
 
 /** An oracle as the program knows it. */

@@ -9,11 +9,11 @@ import { Breach, decodeVector, excerpt, type Message, PROTOCOL_VERSION, type Que
 
 export interface Launch {
   endpoint: Endpoint;
-  /** How messages name it, such as "the program ./adam". */
+  /** How messages name the program, such as "the program ./adam". */
   title: string;
-  /** What to do if it cannot be started. */
+  /** What the user should do if the program cannot be started. */
   advice?: string;
-  /** In seconds. */
+  /** The seconds that the program has to start. */
   startupTimeout: number;
   timeout: number;
 }
@@ -41,7 +41,7 @@ const greetingSchema = z.object({
   subjects: z.array(z.record(z.string(), z.unknown())).min(1),
 });
 
-/** Time to flush a coverage file or a leak report. */
+/** A program that is stopped gets this long to flush a coverage file or a leak report. */
 const GRACE_MS = 1000;
 const ERROR_LINES_SHOWN = 12;
 const START_FAULTS: Record<string, string> = { ENOENT: "there is no such program", EACCES: "it is not executable" };
@@ -57,14 +57,14 @@ export class ProgramFailure extends InputError {}
 /** One program, which serves all runs of its subjects. If one subject brings it down, it is restarted for the rest. */
 export class Program {
   readonly launch: Launch;
-  /** Counts starts. An instance does not outlive its own. */
+  /** The number of times that the program has been started. An instance lasts only until the next start. */
   life = 0;
-  /** Whether it waits in an `onward` call, whose caller has been given an iterate. There can be only one such. */
+  /** Whether the program waits in an `onward` call, whose caller has been given an iterate. Only one call can wait so. */
   suspended = false;
   private link?: Link;
   private greeting?: z.infer<typeof greetingSchema>;
   private startedAt = 0;
-  /** Why it will not be started again. */
+  /** Why the program will not be started again. */
   private fatal?: ProgramFailure;
 
   /** Returns at once, so that several programs start side by side. */
@@ -73,7 +73,7 @@ export class Program {
     this.start();
   }
 
-  /** Waits until it is running, and gives the subjects that it describes. */
+  /** Waits until the program is running, and gives the subjects that it describes. */
   ready(): Record<string, unknown>[] {
     if (this.fatal) throw this.fatal;
     if (!this.link) this.start();

@@ -9,7 +9,7 @@ import { Breach, decodeVector, encodeNumber, excerpt } from "./wire.js";
 
 /** A program starts no repeat after this long, so that one which hangs is found as soon as ever. */
 const SECONDS = 0.2;
-/** Numbers in the rows of one answer, unless one row has more. It bounds what is sent again after an early answer. */
+/** The most numbers in one answer, unless one row has more. This bounds what is sent again after an early answer. */
 const MOST_VALUES = 2 ** 19;
 
 interface Repeats {

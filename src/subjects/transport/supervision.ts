@@ -5,7 +5,7 @@ import type { MessagePort } from "node:worker_threads";
 export interface Client {
   port: number;
   token: string;
-  /** It will open our named pipes itself, if it is told their paths, and so needs no relay. */
+  /** The client will open our named pipes itself, if it is told their paths, and so needs no relay. */
   takesPipes: boolean;
 }
 
@@ -17,7 +17,7 @@ export interface Supervision {
   paths: { input: string; output: string };
   /** Takes how many milliseconds the program gets to leave by itself, and gives reports. */
   port: MessagePort;
-  /** Indexed by `OPENED`, `REPORTS` and `ENDED`. */
+  /** The flags are indexed by `OPENED`, `REPORTS` and `ENDED`. */
   flags: Int32Array;
   /** When the program must have answered, by `now()`. It is infinite while no answer is awaited. */
   deadline: Float64Array;
@@ -25,7 +25,7 @@ export interface Supervision {
 
 export const [OPENED, REPORTS, ENDED] = [0, 1, 2];
 
-/** Written to the program's output once `ENDED` is set, to end a read that is waiting there. */
+/** This byte is written to the program's output once `ENDED` is set, to end a read that is waiting there. */
 export const WAKE = 0;
 
 export interface Ending {

@@ -58,7 +58,7 @@ async function openEnds(): Promise<Ends> {
   let streams: ReturnType<Ends["streams"]> | undefined;
   return {
     descriptors: [input, output],
-    // Not made before they are needed, since a stream would read the child's input and make its pipes non-blocking.
+    // The streams are not made before they are needed, since one would read the child's input and make its pipes non-blocking.
     streams: () =>
       (streams ??= {
         input: new Socket({ fd: input, writable: false }),
@@ -108,7 +108,7 @@ function start([program, ...args]: readonly string[], cwd: string): () => void {
   raise(OPENED);
   const { pid } = child;
   const kill = (): void => {
-    // Once it has ended, only its group is left to find.
+    // Once the child has ended, only its group is left to find.
     if (child.exitCode === null && child.signalCode === null) killTree(pid ? processTree(pid) : []);
     else killGroup(pid);
   };

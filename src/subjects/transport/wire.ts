@@ -22,7 +22,7 @@ export function encodeNumber(value: number): WireNumber {
   return Number.isFinite(value) ? value : String(value);
 }
 
-/** As text. A program that takes raw vectors gets them in a frame instead. */
+/** Writes a vector as text. A program that takes raw vectors gets them in a frame instead. */
 export function encodeVector(x: Vector, base64: boolean): WireVector {
   return base64 ? Buffer.from(x.buffer, x.byteOffset, x.byteLength).toString("base64") : Array.from(x, encodeNumber);
 }
