@@ -140,7 +140,7 @@ function drawAxes(plot: Plot, pens: Pen[], width: number, height: number): Drawi
     const fits = ({ ticks }: Ruling): boolean =>
       name === "y" || [...ticks.values()].every((label) => (textWidth(label, 7) + 8) * ticks.size < width - 50);
     const ruling = [7, 5].map(ruled).find(fits) ?? ruled(3);
-    return scaleOptions(plot[name], ruling, name === "x" ? width - 50 : height - 30, !plot.field);
+    return scaleOptions(plot[name], ruling, name === "x" ? width - 50 : height - 16, !plot.field);
   });
   const { context, drawing } = record(width, height);
   const chart = new Chart(context.canvas as never, {

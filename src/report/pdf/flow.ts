@@ -27,11 +27,11 @@ function runFrom(boxes: readonly Box[], start: number): Box[] {
 /** A figure that waits for room may be passed only by its own text, which ends at the next heading or figure. */
 const endsText = ({ heading, floats }: Box): boolean => heading !== undefined || floats === true;
 
-/** In points: the most by which the space above a heading or a figure grows, so that a column reaches its foot. */
+/** In points: the most by which the space above a heading, or between figures, grows, so that a column reaches its foot. */
 const MOST_STRETCH = 22;
 
 function stretched(placed: readonly Placed[], slack: number): Placed[] {
-  const joints = placed.filter(({ box }, i) => i > 0 && endsText(box));
+  const joints = placed.filter(({ box }, i) => i > 0 && (box.heading || (box.floats && placed[i - 1].box.floats)));
   const share = Math.min(MOST_STRETCH, Math.floor(Math.max(0, slack) / joints.length));
   let shift = 0;
   return placed.map((each) => {

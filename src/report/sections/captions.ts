@@ -32,7 +32,7 @@ function courseOf(rates: readonly number[]): string {
   const moves = rates.slice(1).flatMap((rate, t) => (rate > rates[t] ? "rises" : rate < rates[t] ? "falls" : []));
   const turns = moves.filter((move, i) => move !== moves[i - 1]);
   if (turns.length > 2) return "falls and rises in cycles";
-  const stays = rates.length > 2 && rates.at(-1) === rates.at(-3) ? ["stays level"] : [];
+  const stays = new Set(rates.slice(-Math.max(2, rates.length / 3))).size === 1 ? ["stays level"] : [];
   return [...turns, ...stays].join(", and then ").replace(/, and then (?=.*, and then)/, ", then ") || "stays level";
 }
 

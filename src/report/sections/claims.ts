@@ -20,11 +20,11 @@ export const ON_PROOFS =
 
 const ON_POTENTIALS =
   "Most proofs are a potential Vₜ, a quantity that bounds the error and whose change at each step is bounded in turn. " +
-  "It is shown at one step, to three digits, with sums and minima running over the steps so far. " +
+  "It is shown at one step, to three digits, with sums and minima running over the steps so far, and wₖ the weights of a mean. " +
   "The option --certificates saves every step's potential in full, and replay verifies it.";
 
 export const ON_TESTS =
-  "No counterexample to these claims was found among the problems tried, but none has a full proof.";
+  "No counterexample to these claims was found among the problems tried, but ratecheck has proved none of them in full.";
 
 /** The symbols that the claims use, and how to read their potentials if they have any. */
 export function howToRead(entries: readonly Entry[]): Block {
@@ -89,7 +89,10 @@ export function claimEntries(claims: readonly Entry[][], isBrief: boolean): Bloc
       .flatMap((finding) => figuresFor(finding, `${finding.subject} ${claim?.id ?? claim?.class ?? finding.check}`))
       .filter(({ plots }, i, each) => !each.slice(0, i).some((earlier) => looksAlike(plots[0], earlier.plots[0])))
       .map((figure) => ({ ...figure, lead: isNamed ? `${name}.` : undefined }));
-    const note = text(`${scope}.${sourceOf(claim?.source)}`, "note");
-    return [section, ...formula, note, ...figures.slice(0, 1), ...accounts, ...(isBrief ? [] : figures.slice(1))];
+    const note =
+      claim?.source || claim?.lowerBound || formula.length === 0
+        ? [text(`${scope}.${sourceOf(claim?.source)}`, "note")]
+        : [];
+    return [section, ...formula, ...note, ...figures.slice(0, 1), ...accounts, ...(isBrief ? [] : figures.slice(1))];
   });
 }

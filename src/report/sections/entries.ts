@@ -23,8 +23,9 @@ export const PRECEDENCE: Verdict[] = ["refuted", "inconclusive", "certified", "h
 function claimKeyOf({ claim, check, subject, statement }: Finding): string | undefined {
   // A worst case is a claim that ratecheck has made itself, and its horizons differ only in the figures of the inequality.
   if (!claim) return check === "worst-case" ? subject + statement.replace(/[\d.]+(e-?\d+)?(?=.* on )/g, "") : undefined;
-  const { id, bound, lowerBound, metric, iterate, window, rate, factor } = claim;
-  return JSON.stringify([id, claim.class, bound, lowerBound, metric, iterate, window, rate, factor, id ?? claim.hyper]);
+  // Subjects that share a theorem may differ in its settings, in how they count steps and in whether it is tight.
+  const { hyper, count: _, tight: __, ...stated } = claim;
+  return JSON.stringify([stated, claim.id ?? hyper]);
 }
 
 export function entriesOf(findings: readonly Finding[]): Entry[] {
