@@ -3,6 +3,7 @@
 import functools
 import json
 import os
+import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -54,20 +55,23 @@ def audit_tests(target: Any, baseline: Any = None, **options: Any) -> Callable[.
     """A pytest test for each class: `test_optimizers = ratecheck.audit_tests("timm.optim")`."""
     import pytest
 
-    names = json.loads(_run(target, {**options, "list": True, "json": True})[1])["subjects"]
+    listed = json.loads(_run(target, {**options, "baseline": baseline, "list": True, "json": True})[1])
 
     @functools.cache
     def findings(subject: str | None) -> list[dict[str, Any]]:
         flags = {"baseline": baseline, "update": wants_update(False), "subject": subject, "json": True}
         return json.loads(_run(target, {**options, **flags})[1])["findings"]
 
-    @pytest.mark.parametrize("name", names)
+    @pytest.mark.parametrize("name", listed["subjects"] + listed["gone"])
     def test(name: str, request: Any) -> None:
         selected = sum(getattr(item, "function", None) is test for item in request.session.items)
         # Each of pytest-xdist's workers is told of all the tests, and runs only some.
         is_apart = selected <= _FEW or "PYTEST_XDIST_WORKER" in os.environ
         own = [finding for finding in findings(name if is_apart else None) if finding["subject"] == name]
         faults = [finding for finding in own if finding["verdict"] in ("refuted", "inconclusive")]
+        for stale in (finding for finding in own if finding.get("known") and finding not in faults):
+            message = f"{name}/{stale['check']}/{stale['id']} is no longer found, so the baseline need not list it"
+            warnings.warn(message, stacklevel=1)
         if new := [finding for finding in faults if not finding.get("known")]:
             pytest.fail("\n\n".join(map(_explained, new)), pytrace=False)
         if faults:

@@ -11,7 +11,7 @@ from .wire import CAPABILITIES, PROTOCOL, Frames
 
 FRAMES_SHOWN = 5
 _CLIENT = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
-_OURS = (os.path.join(_CLIENT, "ratecheck", ""), os.path.join(_CLIENT, "serve.py"))
+_OURS = (os.path.join(_CLIENT, "ratecheck", ""), os.path.join(_CLIENT, "serve.py"), "<frozen importlib")
 
 
 class Stopped(BaseException):

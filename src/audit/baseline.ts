@@ -3,7 +3,7 @@ import { extname } from "node:path";
 import * as z from "zod";
 import type { Finding } from "../contract/finding.js";
 import type { StoredFormat } from "../contract/stored.js";
-import { BASELINE_CHECK, vanished } from "../gate/baseline-check.js";
+import { BASELINE_CHECK } from "../gate/baseline-check.js";
 import { snapshotSchema } from "../gate/snapshot.js";
 import { groupBy } from "../math/group-by.js";
 import { InputError, suggest } from "../math/input-error.js";
@@ -66,12 +66,17 @@ export function markKnown(findings: readonly Finding[], records: readonly ClassR
   });
 }
 
-/** What the baseline has, and a whole run does not: classes, and findings of checks that no longer apply. */
+/** The recorded classes that a target no longer has. One that names a single class says nothing of the others. */
+export function goneFrom(target: string, present: readonly string[], recorded: readonly string[]): string[] {
+  const isNarrowed = present.length === 1 && [".", ":"].some((mark) => target.endsWith(mark + present[0]));
+  return isNarrowed ? [] : recorded.filter((name) => !present.includes(name));
+}
+
+/** The known findings of checks that no longer apply to a class, as a whole run shows them. */
 export function leftOver(findings: readonly Finding[], records: readonly ClassRecord[]): Finding[] {
   return records.flatMap(({ name: subject, findings: known }) => {
     const own = findings.filter((finding) => finding.subject === subject);
-    if (own.length === 0) return vanished({ name: subject });
-    if (own.some(({ error }) => error)) return [];
+    if (own.length === 0 || own.some(({ error, change }) => error || change === "vanished")) return [];
     const keys = new Set(own.map(keyOf));
     return Object.entries(known)
       .filter(([key]) => !keys.has(key))

@@ -1,4 +1,5 @@
 // What a class does, as digests that a baseline can hold.
+import { isDeepStrictEqual } from "node:util";
 import { busyValues, runOf, shapesOf } from "../checks/contract/settings.js";
 import type { Outcome } from "../contract/finding.js";
 import { tryRunning } from "../execute/blame.js";
@@ -11,6 +12,7 @@ import type { Snapshot } from "../gate/snapshot.js";
 import { formatCount } from "../math/format.js";
 import { planOf, type Scenario } from "../scenarios/recorded.js";
 import type { ResolvedSubject } from "../subjects/resolved.js";
+import { repeats } from "./interruptions.js";
 import { variantsOf } from "./variants.js";
 
 export type Behaviour = Pick<Snapshot, "precision" | "runs">;
@@ -20,6 +22,8 @@ const LISTED = 3;
 
 /** The labels and inputs of these runs are part of the baseline's format. */
 function scenariosOf(subject: ResolvedSubject): Scenario[] {
+  // Runs that do not repeat would differ from their record every time. That is a finding of its own.
+  if (repeats.judge(subject, runOf(subject, 1)).fault) return [];
   const [usual, busy, ...switched] = variantsOf(subject, 1);
   const labelOf = ({ hyper }: Scenario): string =>
     Object.entries(hyper)
@@ -28,7 +32,9 @@ function scenariosOf(subject: ResolvedSubject): Scenario[] {
       .join();
   const short = [
     { ...usual, label: "its defaults" },
-    { ...busy, label: subject.schedule ? "a warm-up" : "weight decay and momentum" },
+    ...(isDeepStrictEqual(busy, usual)
+      ? []
+      : [{ ...busy, label: subject.schedule ? "a warm-up" : "weight decay and momentum" }]),
     ...switched.map((scenario) => ({ ...scenario, label: labelOf(scenario) })),
   ];
   if (subject.schedule) return short;

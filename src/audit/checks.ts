@@ -17,6 +17,9 @@ export interface Auditing {
   /** Present when there is a baseline, or one is to be recorded. */
   behaviours?: Record<string, Behaviour>;
   record: boolean;
+  /** The target as it was given, and the classes that its baseline holds. */
+  target: string;
+  recorded: string[];
 }
 
 /** A known finding must stay the same from one run to the next, so a class's inputs do not depend on a seed. */
@@ -61,6 +64,7 @@ function drivenOutcome(subject: ResolvedSubject): Outcome {
   if (typeof driven !== "string") {
     return { verdict: "holds", statement, details: [`It was run as ${driven.library.drivers[0].make}.`] };
   }
+  if (subject.library?.importError) return { verdict: "inconclusive", statement: "imports", details: [driven] };
   const advice = "To drive it, audit a file with these lines:";
   return { verdict: "inconclusive", statement, details: [driven, advice, wrapperFor(subject as Driven)] };
 }
@@ -75,10 +79,12 @@ export function auditChecks(subject: ResolvedSubject, { behaviours, record }: Au
     ...(behaviours ? [single(BASELINE_CHECK, (driven) => compareBehaviour(driven, before, record))] : []),
   ];
   if (!subject.library) return [...CHECKS, ...last];
+  const driving = checkOf(DRIVEN_CHECK, () => [{ id: DRIVEN_CHECK, run: () => drivenOutcome(subject) }]);
+  if (subject.library.importError) return [driving];
   const trials = groupBy(trialsOf(subject), ({ check }) => check).map((same) =>
     checkOf(same[0].check, () =>
       same.map((trial) => onDriven(subject, trial.property.id as string, (driven) => runTrial(driven, trial))),
     ),
   );
-  return [checkOf(DRIVEN_CHECK, () => [{ id: DRIVEN_CHECK, run: () => drivenOutcome(subject) }]), ...trials, ...last];
+  return [driving, ...trials, ...last];
 }

@@ -20,7 +20,7 @@ export function isRefusal({ reason }: Crash): boolean {
   const [, ...frames] = reason.split(/\n\s*File "/);
   const last = frames.at(-1) ?? "";
   const isInFramework = /^[^"]*[/\\](torch[/\\](?!optim|distributed)|jax[/\\]|numpy[/\\])/.test(last);
-  return reason.startsWith("NotImplementedError") || (/\n\s+(raise|assert)\b/.test(last) && !isInFramework);
+  return reason.startsWith("NotImplementedError") || (/(\n\s+|: )(raise|assert)\b/.test(last) && !isInFramework);
 }
 
 /** Such as "KeyError: 'step'". */
@@ -38,6 +38,7 @@ export function withKeys<S extends ResolvedSubject>(subject: S, keys: Partial<Hy
 
 function probe(subject: ResolvedSubject & { library: Library }): Driven | string {
   const { library } = subject;
+  if (library.importError) return `It does not import: ${library.importError}`;
   if (library.unknown.length > 0) return `It needs ${library.unknown.join(" and ")}, for which there is no default.`;
   const crashes: Crash[] = [];
   for (const [index, driver] of library.drivers.entries()) {
@@ -71,10 +72,12 @@ export function drivenOf(subject: ResolvedSubject): Driven | string {
 }
 
 /** The lines that would drive a class by hand. */
-export function wrapperFor({ name, framework, schedule, library }: Driven): string {
-  const adapter = schedule ? "pytorch_schedule" : framework;
+export function wrapperFor({ name: title, framework, schedule, library }: Driven): string {
+  const name = title.split(".").at(-1);
+  const adapter = !schedule ? framework : framework === "pytorch" ? "pytorch_schedule" : "Subject";
   const first = framework !== "pytorch" ? "" : schedule ? "optimizer, " : "params, ";
   const rest = library.unknown.length > 0 ? library.unknown.map((argument) => `${argument}=...`) : ["..."];
   const make = `lambda ${first}hyper: ${name}(${first}${[...(schedule ? [] : ["hyper.learningRate"]), ...rest].join(", ")})`;
-  return ["import ratecheck", ...library.imports, `subject = ratecheck.${adapter}(${make}, name="${name}")`].join("\n");
+  const subject = `subject = ratecheck.${adapter}(${adapter === "Subject" ? "schedule=" : ""}${make}, name="${name}")`;
+  return ["import ratecheck", ...library.imports, subject].join("\n");
 }

@@ -17,15 +17,17 @@ import type { Scenario } from "../scenarios/recorded.js";
 import type { ResolvedSubject } from "../subjects/resolved.js";
 import { RANKS, withKeys } from "./drive.js";
 import { call, scriptOf } from "./script.js";
-
 import { ON_SCENARIOS, type Trial, trial } from "./trial.js";
 
-type Changes = Partial<Scenario> & { label: string };
+export type Changes = Partial<Scenario> & { label: string };
 
 /** Past the periods of 100 and 200 steps at which libraries refresh a basis. A vector, which costs less, goes further. */
-const LONG_ON_MATRICES = 210;
+export const LONG_ON_MATRICES = 210;
 const ORDINARY = "ordinary-gradients";
 const ORDINARY_STEPS = 14;
+
+/** An odd seed makes the first rate 0. */
+export const WARM_UP: Changes = { label: "a warm-up from a rate of 0", schedule: true, seed: 1 };
 
 const EDGES: Record<string, Changes> = {
   [ORDINARY]: { label: "ordinary gradients", steps: ORDINARY_STEPS },
@@ -35,10 +37,12 @@ const EDGES: Record<string, Changes> = {
   "tiny-gradients": { label: "tiny gradients", gradients: "tiny" },
   "sparse-gradients": { label: "coordinates that never have a gradient", gradients: "sparse" },
   "zero-weights": { label: "tensors that start at zero", zeroStart: true },
-  // An odd seed makes the first rate 0.
-  "zero-rate": { label: "a warm-up from a rate of 0", schedule: true, seed: 1 },
+  "zero-rate": WARM_UP,
   "long-run": { label: "a long run", steps: LONG_ON_MATRICES },
 };
+
+/** The bias and weights of a layer with one output or one input, and a convolution of size 1. */
+const NARROW = [[1], [1, 4], [4, 1], [4, 3, 1, 1]];
 
 const HALF_PRECISIONS = ["bfloat16", "float16"];
 const HALF_PRECISION_STEPS = 120;
@@ -51,7 +55,7 @@ const FLOAT16_START = 30;
 function finite(id: string, changes: (subject: ResolvedSubject) => Changes, label: string, precision?: string): Trial {
   return trial<Scenario>({
     check: "numerical-edge",
-    mayRefuse: !(id in EDGES) && id !== "late-gradient",
+    mayRefuse: id === "zero-rate" || (!(id in EDGES) && id !== "late-gradient"),
     property: {
       ...ON_SCENARIOS,
       id,
@@ -61,13 +65,23 @@ function finite(id: string, changes: (subject: ResolvedSubject) => Changes, labe
         // One step with a closure may be twenty iterations.
         const isCheap = !subject.library?.drivers[0].step.includes("closure");
         const goesOn = id === "long-run" && isCheap && subject.ranks?.includes(1);
-        return [scenario, ...(goesOn ? [{ ...scenario, shapes: [shapeOfRank(1)], steps: LONG }] : [])];
+        if (goesOn) return [scenario, { ...scenario, shapes: [shapeOfRank(1)], steps: LONG }];
+        // A flag's own code may divide by what the default's guards.
+        const zeros = {
+          ...scenario,
+          label: `${label} and gradients of zero`,
+          gradients: "intermittent" as const,
+          steps: 3,
+        };
+        return id.includes("=") && subject.create ? [scenario, zeros] : [scenario];
       },
       judge(subject, scenario) {
+        if (scenario.shapes.length === 0) return skipped("It takes no tensor of these ranks.");
         if (scenario.gradients !== "noisy" && subject.library?.drivers[0].step.includes("value_fn")) {
           return skipped("It searches along a line, and no function with a minimum has these gradients.");
         }
         const isSound = (run: Scenario): boolean => traceOf(subject, run)?.rows.every(allFinite) ?? false;
+        if (!precision && isSound(scenario)) return {};
         const coarse = precision ? withKeys(subject, { [PRECISION_KEY]: precision }) : subject;
         const judged = (run: Scenario) => staysFinite.judge(coarse, [run]);
         if (precision === "float16" && judged({ ...scenario, steps: FLOAT16_START }).fault) {
@@ -78,7 +92,9 @@ function finite(id: string, changes: (subject: ResolvedSubject) => Changes, labe
         const rate = settingsOf(subject).find(({ key }) => key === "rate");
         if (crash && rate && id.includes("=") && isSound(withValues(scenario, { rate: rate.others[0] }))) return {};
         // The same run without what is special about it must be sound, or that is the finding.
-        const plain = precision ? scenario : runOf(subject, 1, { steps: Math.min(scenario.steps, ORDINARY_STEPS) });
+        const gradients = id.includes("=") ? scenario.gradients : "noisy";
+        const steps = Math.min(scenario.steps, ORDINARY_STEPS);
+        const plain = precision ? scenario : runOf(subject, 1, { gradients, steps });
         const isRepeat = id !== ORDINARY && (crash ? !traceOf(subject, plain) : !isSound(plain));
         if (fault && isRepeat) return skipped("It fails in the same way on ordinary input.");
         return { fault, crash };
@@ -110,6 +126,12 @@ export function edges(subject: ResolvedSubject): Trial[] {
       gradients: "level",
     });
   });
+  const narrow = (driven: ResolvedSubject): Changes => ({
+    label: "tensors with a side of 1",
+    shapes: NARROW.filter(({ length }) => driven.ranks?.includes(length)),
+    steps: 4,
+    gradients: "level",
+  });
   const ofPyTorch = [
     plain("late-gradient", { label: "a tensor whose first gradient comes at step 2", late: true }),
     ...HALF_PRECISIONS.map((precision) =>
@@ -117,5 +139,11 @@ export function edges(subject: ResolvedSubject): Trial[] {
     ),
   ];
   const usual = Object.entries(EDGES).map(([id, changes]) => plain(id, changes));
-  return [...usual, ...shapes, ...(subject.framework === "pytorch" ? ofPyTorch : []), ...flags];
+  return [
+    ...usual,
+    ...shapes,
+    finite("side-of-one", narrow, "tensors with a side of 1"),
+    ...(subject.framework === "pytorch" ? ofPyTorch : []),
+    ...flags,
+  ];
 }

@@ -16,6 +16,7 @@ import { compare, conventionsIn, type Mismatch, observe } from "../compare/match
 import { describeVariants, type Variant } from "../compare/variants.js";
 import type { Outcome } from "../contract/finding.js";
 import { drawnKeys, type HyperSpec } from "../contract/hyper.js";
+import { PRECISION_KEY } from "../contract/library.js";
 import { tryRunning } from "../execute/blame.js";
 import { spansOf } from "../execute/shapes.js";
 import { identify } from "../identify/identify.js";
@@ -27,7 +28,7 @@ import { ranksOf } from "../subjects/equations.js";
 import { BUILT_IN_NAMES, builtIn } from "../subjects/resolve.js";
 import type { ResolvedSubject } from "../subjects/resolved.js";
 import { type Driven, withKeys } from "./drive.js";
-import { call, pythonTuple, ruleScript, scheduleScript } from "./script.js";
+import { call, pythonTuple, ruleScript, scriptOf } from "./script.js";
 
 const SEED = 1;
 
@@ -38,7 +39,10 @@ const spelling = (name: string): string => name.toLowerCase().replace(/[^a-z0-9]
 
 /** The built-in of the subject's kind that has its name, but for spelling and words that say nothing. */
 export function suggestedBy({ name, shape }: ResolvedSubject): ResolvedSubject | undefined {
-  const bare = spelling(name).replace(/^(my|custom|fused)|(optimizer|legacy|(lr)?scheduler|lr)$/g, "");
+  const bare = spelling(name.split(".").at(-1) as string).replace(
+    /^(my|custom|fused)|(optimizer|legacy|(lr)?scheduler?|lr)$/g,
+    "",
+  );
   const found = LAWS[bare] ?? BUILT_IN_NAMES.find((candidate) => spelling(candidate) === bare);
   const reference = found === undefined ? undefined : builtIn(found);
   return reference?.shape === shape && definitionOf(reference) ? reference : undefined;
@@ -53,6 +57,8 @@ const SCHEDULE_KEYS: Record<string, string> = {
   decayRate: "factor",
   stepSize: "steps",
   decayT: "steps",
+  decaySteps: "steps",
+  transitionSteps: "steps",
 };
 
 /** The class's defaults, for the keys that the reference has too. */
@@ -107,7 +113,7 @@ function departureScript(subject: Driven, title: string, scenarios: Scenario[], 
     `# The value that ${title} has.`,
     `np.testing.assert_allclose(${value}, ${expected}, rtol=0, atol=${tolerance.toPrecision(2)})`,
   ];
-  if (subject.schedule) return scheduleScript(subject, scenario, false, ending(`${run}[-1]`));
+  if (subject.schedule) return scriptOf(subject, scenario, ending(`${run}[-1]`));
   const { x0, gradients } = planOf(scenarios[position]);
   const rows = gradients.slice(0, step).map((g) => `    ${listOf(g, scenario.shapes)},`);
   const setup = { ...scenario, start: listOf(x0, scenario.shapes), gradientList: "GRADIENTS[t]" };
@@ -131,7 +137,7 @@ function pairWith(subject: ResolvedSubject, reference: ResolvedSubject): [Resolv
   if (!subject.library) return [like, [...followsBuiltIn.inputs(like, { seed: SEED })][0]];
   // A word would be read as a formula.
   const pinned = Object.entries(sharedValues(subject, reference)).filter(([, value]) => typeof value !== "string");
-  const precision = IN_BFLOAT16.includes(reference.name) ? "bfloat16" : subject.precision;
+  const precision = subject.library.halfState || IN_BFLOAT16.includes(reference.name) ? "bfloat16" : subject.precision;
   const hyper = Object.fromEntries(pinned) as HyperSpec;
   return [{ ...like, hyper, precision, supports: ["weightDecay"] }, scenariosOf(subject, reference)];
 }
@@ -158,8 +164,13 @@ function recognised(subject: ResolvedSubject): Outcome | undefined {
   // Within a short run a schedule with more to it, such as a drop that comes later, looks like a simpler one.
   const size = (reference: ResolvedSubject): number =>
     subject.schedule ? Object.keys(definitionOf(reference)?.defaults ?? {}).length : 0;
-  for (const reference of relatives.toSorted((a, b) => explained(b) - explained(a) || size(a) - size(b))) {
-    if (IN_BFLOAT16.includes(reference.name)) continue;
+  // A warm-up may be followed by any decay, which is the better name for the whole.
+  const isPrefix = (reference: ResolvedSubject): number => Number("followedBy" in (definitionOf(reference) ?? {}));
+  const order = (a: ResolvedSubject, b: ResolvedSubject): number =>
+    isPrefix(a) - isPrefix(b) || explained(b) - explained(a) || size(a) - size(b);
+  for (const reference of relatives.toSorted(order)) {
+    // So coarse a precision cannot tell relatives apart.
+    if (subject.library?.halfState || IN_BFLOAT16.includes(reference.name)) continue;
     const [declared, scenarios] = pairWith(subject, reference);
     // Steps that are lost in rounding, or a rate that never changes, would match anything.
     const rows = traceOf(subject, scenarios[0])?.rows ?? [];
@@ -202,10 +213,14 @@ export function findReference(subject: Driven): Outcome {
   const comparison = comparisonOf(declared, scenarios);
   if (!comparison) return { verdict: "skipped", statement, details: [`It could not be run beside ${title}.`] };
   if (comparison.matches) return matched(statement, reference, comparison.matches, scenarios);
+  // Steps near the rounding of x, which a rule reads back from x, can be a percent off in float32.
+  const canWiden = subject.library && subject.create && subject.framework === "pytorch";
+  const widened = canWiden && comparisonOf(withKeys(declared, { [PRECISION_KEY]: "float64" }), scenarios)?.matches;
+  if (widened) return matched(statement, reference, widened, scenarios);
   for (const { setting, value } of subject.library ? switchesOf(subject) : []) {
-    const matches = comparisonOf(withKeys(declared, { [setting.key]: value }), scenarios)?.matches;
-    if (!matches) continue;
-    const found = matched(statement, reference, matches, scenarios);
+    const switched = comparisonOf(withKeys(declared, { [setting.key]: value }), scenarios)?.matches;
+    if (!switched) continue;
+    const found = matched(statement, reference, switched, scenarios);
     const note = `It is ${title} only with ${describeSetting(subject, setting.key, value)}, which is not its default.`;
     return { ...found, note };
   }

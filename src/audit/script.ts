@@ -15,7 +15,7 @@ export interface Setup extends Pick<Scenario, "shapes" | "steps" | "gradients" |
   gradientList?: string;
   precision?: string;
   /** The keyword arguments that `run` takes. */
-  takes?: ("sign" | "groups" | "resume_after" | "reuse_grad")[];
+  takes?: ("sign" | "groups" | "resume_after" | "reuse_grad" | "other_lr")[];
 }
 
 /** Each kind of recording, in terms of the step `t` and noise `z`. The noise is NumPy's, so only the kind is the same. */
@@ -145,10 +145,14 @@ const DIALECTS: Record<Framework, (step: string, setup: Setup) => Dialect> = {
   }),
 };
 
-const DEFAULTS = { sign: "1", groups: "None", resume_after: "None", reuse_grad: "False" };
+const DEFAULTS = { sign: "1", groups: "None", resume_after: "()", reuse_grad: "False", other_lr: "None" };
+
+function signatureOf({ takes = [] }: Pick<Setup, "takes">): string {
+  return `def run(${[...takes.map((name) => `${name}=${DEFAULTS[name]}`), "**settings"].join(", ")}):`;
+}
 
 function assemble(subject: Driven, imports: Lines, definitions: Lines[], ending: Lines): string {
-  const blocks = [[...imports, ...subject.library.imports], ...definitions, ending];
+  const blocks = [[...imports, ...subject.library.imports, subject.library.drivers[0].setup], ...definitions, ending];
   return `${blocks.map((lines) => lines.filter(Boolean).join("\n")).join("\n\n\n")}\n`;
 }
 
@@ -162,7 +166,7 @@ export function ruleScript(subject: Driven, setup: Setup, ending: Lines): string
   const recording = `${takes.includes("sign") ? "sign * " : ""}${GRADIENTS[setup.gradients] ?? "z"}`;
   const flat = "np.concatenate([np.ravel(part) for part in x])";
   const loop = [
-    ...(takes.includes("resume_after") ? ["if t == resume_after:", ...indented(dialect.resume)] : []),
+    ...(takes.includes("resume_after") ? ["if t in resume_after:", ...indented(dialect.resume)] : []),
     ...(setup.schedule ? ["factor = min(1, t / 4)  # A warm-up from 0.", ...dialect.scale] : []),
     `gradients = ${setup.gradientList ?? `[${recording} for z in (rng.uniform(-2, 2, shape) for shape in shapes)]`}`,
     setup.late && "if t == 0:\n    gradients[0] = None",
@@ -178,7 +182,7 @@ export function ruleScript(subject: Driven, setup: Setup, ending: Lines): string
       ]
     : ["def make(**settings):", `    return ${make}`];
   const run = [
-    `def run(${[...takes.map((name) => `${name}=${DEFAULTS[name]}`), "**settings"].join(", ")}):`,
+    signatureOf(setup),
     ...indented([
       `rng, shapes = np.random.default_rng(0), [${shapes.map(pythonTuple).join(", ")}]`,
       `x = ${setup.start ?? `[${each} for shape in shapes]`}`,
@@ -194,25 +198,32 @@ export function ruleScript(subject: Driven, setup: Setup, ending: Lines): string
 }
 
 /** `run(**settings)` gives the rate at each step. */
-export function scheduleScript(subject: Driven, scenario: Scenario, resumes: boolean, ending: Lines): string {
+function scheduleScript(subject: Driven, scenario: Scenario & Setup, ending: Lines): string {
   const [{ make, step }] = subject.library.drivers;
+  if (subject.framework !== "pytorch") {
+    const body = [`schedule = ${make}`, `return np.array([float(schedule(t)) for t in range(${scenario.steps})])`];
+    return assemble(subject, ["import numpy as np"], [[signatureOf(scenario), ...indented(body)]], ending);
+  }
+  const [resumes, hasOther] = (["resume_after", "other_lr"] as const).map((name) => scenario.takes?.includes(name));
   const maker = [
-    "def make(**settings):",
-    `    optimizer = torch.optim.SGD([torch.zeros(1)], lr=${scenario.hyper.learningRate}, momentum=0.9)`,
+    `def make(${hasOther ? "other_lr, " : ""}**settings):`,
+    '    groups = [{"params": [torch.zeros(1)]}]',
+    hasOther && '    if other_lr:\n        groups.insert(0, {"params": [torch.zeros(1)], "lr": other_lr})',
+    `    optimizer = torch.optim.SGD(groups, lr=${scenario.hyper.learningRate}, momentum=0.9)`,
     `    return optimizer, ${make}`,
   ];
   const resume = [
-    "if t - 1 == resume_after:",
+    "if t - 1 in resume_after:",
     "    states = pickle.loads(pickle.dumps((optimizer.state_dict(), scheduler.state_dict())))",
     "    optimizer, scheduler = make(**settings)",
     "    optimizer.load_state_dict(states[0])",
     "    scheduler.load_state_dict(states[1])",
   ];
-  const rate = 'float(optimizer.param_groups[0]["lr"])';
+  const rate = 'float(optimizer.param_groups[-1]["lr"])';
   const run = [
-    `def run(${resumes ? "resume_after=None, " : ""}**settings):`,
+    signatureOf(scenario),
     ...indented([
-      "optimizer, scheduler = make(**settings)",
+      `optimizer, scheduler = make(${hasOther ? "other_lr, " : ""}**settings)`,
       `rates = [${rate}]`,
       `for t in range(1, ${scenario.steps}):`,
       ...indented([...(resumes ? resume : []), "optimizer.step()", step, `rates.append(${rate})`]),
@@ -223,8 +234,7 @@ export function scheduleScript(subject: Driven, scenario: Scenario, resumes: boo
 }
 
 export function scriptOf(subject: Driven, setup: Scenario & Setup, ending: Lines): string {
-  if (!subject.schedule) return ruleScript(subject, setup, ending);
-  return scheduleScript(subject, setup, Boolean(setup.takes?.includes("resume_after")), ending);
+  return (subject.schedule ? scheduleScript : ruleScript)(subject, setup, ending);
 }
 
 /** Float32 rounds each entry by 6e-8 of itself, and a step by a few parts in a million. */

@@ -1,5 +1,6 @@
+import { describeInOwnTerms } from "../checks/contract/settings.js";
 import type { Property } from "../checks/property.js";
-import { describeScenario, scenarioSchema } from "../scenarios/recorded.js";
+import { scenarioSchema } from "../scenarios/recorded.js";
 import type { Driven } from "./drive.js";
 
 /** A property with inputs of one kind, so that one fault hides no other, and the way to show its failure. */
@@ -17,5 +18,5 @@ export const ON_SCENARIOS = {
   applies: () => true,
   referenceFree: true,
   schema: scenarioSchema,
-  describe: describeScenario,
+  describe: describeInOwnTerms,
 };

@@ -2,17 +2,18 @@ import { invariances } from "../checks/conformance/invariance.js";
 import { leavesInputs } from "../checks/conformance/state.js";
 import { type Bowl, DESCENT, descends, HORIZONS, RATES } from "../checks/contract/descent.js";
 import type { Change } from "../checks/contract/effect.js";
-import { CAUTIOUS_TOLERANCE, groupRuns } from "../checks/contract/equivalence.js";
+import { CAUTIOUS_TOLERANCE, changedSpan, groupRuns } from "../checks/contract/equivalence.js";
 import { cautiousMasks, effects, groups, implementations } from "../checks/contract/index.js";
 import { NEAR, neverNegative, reachesEnds } from "../checks/contract/schedule.js";
-import { runOf, settingsOf, traceOf, usualValues, withValues } from "../checks/contract/settings.js";
+import { busyValues, runOf, settingsOf, traceOf, usualValues, withValues } from "../checks/contract/settings.js";
 import type { Property } from "../checks/property.js";
-import { sizesOf } from "../execute/shapes.js";
+import { OTHER_RATE_KEY } from "../contract/library.js";
+import { formatNumber } from "../math/format.js";
 import type { Scenario } from "../scenarios/recorded.js";
 import type { ResolvedSubject } from "../subjects/resolved.js";
 import type { Driven } from "./drive.js";
-import { edges } from "./edges.js";
-import { keepsNoGradient, type Resume, resumes } from "./interruptions.js";
+import { edges, WARM_UP } from "./edges.js";
+import { keepsNoGradient, type Resume, repeats, resumes } from "./interruptions.js";
 import { assertSame, call, keywords, ruleScript, scriptOf } from "./script.js";
 import { ON_SCENARIOS, type Trial, trial } from "./trial.js";
 import { variantsOf } from "./variants.js";
@@ -40,6 +41,31 @@ const maximize = trial<Scenario>({
     ),
 });
 
+/** A rule that keeps the rate of its first step is stuck for good after a warm-up from 0. */
+const followsRate = trial<Scenario>({
+  check: "setting",
+  property: {
+    ...ON_SCENARIOS,
+    id: "later-rate",
+    statement: "takes up a rate that is set after its first step",
+    applies: ({ create }) => create !== undefined,
+    inputs: (subject, { seed }) => [runOf(subject, seed, WARM_UP)],
+    judge(subject, scenario) {
+      const [moves, movesLater] = [runOf(subject, scenario.seed), scenario].map((one) => {
+        const trace = traceOf(subject, one);
+        return trace?.rows.at(-1)?.some((value, i) => i < (trace.start?.length ?? 0) && value !== trace.start?.[i]);
+      });
+      if (!moves || movesLater === undefined) return { evidence: 0 };
+      return movesLater ? {} : { fault: ["After one step at a rate of 0, it never moves, whatever rate it is given."] };
+    },
+  },
+  script: (subject, scenario) =>
+    scriptOf(subject, scenario, [
+      `path = ${call(subject, scenario.hyper)}`,
+      'assert (path[-1] != path[1]).any(), "it never moves"',
+    ]),
+});
+
 function descentScript(subject: Driven, { shapes }: Bowl): string {
   const usual = usualValues(subject);
   const start = "[np.resize([0.3, -0.2, 0.4, 0.1, -0.5], shape) for shape in shapes]";
@@ -64,10 +90,10 @@ function bothCalls(subject: Driven, { scenario, change }: Change): [changed: str
 }
 
 function groupScript(subject: Driven, input: Change): string {
-  const last = input.scenario.groups ? `[:, -${sizesOf(input.scenario.shapes).at(-1)}:]` : "";
+  const part = input.scenario.groups ? `[:, ${changedSpan(input).join(":")}]` : "";
   const [given, constructed] = groupRuns(input).map(({ hyper, groups: own = [] }) => {
     const dicts = own.map((values) => `dict(${keywords(subject, values, false)})`);
-    return `${call(subject, hyper, `groups=[${dicts.join(", ")}]`)}${last}`;
+    return `${call(subject, hyper, `groups=[${dicts.join(", ")}]`)}${part}`;
   });
   return scriptOf(subject, { ...input.scenario, takes: ["groups"] }, assertSame(given, constructed));
 }
@@ -92,6 +118,12 @@ function settingTrials(subject: ResolvedSubject): Trial[] {
 }
 
 const STATE: Trial[] = [
+  trial<Scenario>({
+    check: "state",
+    property: repeats,
+    script: (subject, scenario) =>
+      scriptOf(subject, scenario, assertSame(call(subject, scenario.hyper), call(subject, scenario.hyper))),
+  }),
   trial<Resume>({
     check: "state",
     property: resumes,
@@ -99,7 +131,7 @@ const STATE: Trial[] = [
       scriptOf(
         subject,
         { ...scenario, takes: ["resume_after"] },
-        assertSame(call(subject, scenario.hyper, `resume_after=${after}`), call(subject, scenario.hyper)),
+        assertSame(call(subject, scenario.hyper, `resume_after=[${after.join(", ")}]`), call(subject, scenario.hyper)),
       ),
   }),
   trial<Scenario>({
@@ -126,7 +158,43 @@ const STATE: Trial[] = [
   }),
 ];
 
+/** The rate of the group that comes first, as a multiple of the one that is watched. */
+const OTHER_RATE = 5;
+/** The two runs do the same arithmetic. */
+const SAME_RATE = 1e-9;
+
+const ownRate = trial<Scenario>({
+  check: "group",
+  mayRefuse: true,
+  property: {
+    ...ON_SCENARIOS,
+    id: "lr",
+    statement: "each group follows its own rate",
+    applies: ({ schedule, framework }) => schedule !== undefined && framework === "pytorch",
+    inputs: (subject, { seed }) => [runOf(subject, seed, { hyper: busyValues(subject) })],
+    judge(subject, scenario) {
+      const rate = Number(scenario.hyper.learningRate);
+      const [alone, beside] = [scenario, withValues(scenario, { [OTHER_RATE_KEY]: OTHER_RATE * rate })].map((one) =>
+        traceOf(subject, one)?.rows.map(([value]) => value),
+      );
+      if (!alone || !beside) return { evidence: 0 };
+      const t = alone.findIndex((value, k) => Math.abs(beside[k] - value) > SAME_RATE * rate);
+      if (t < 0) return {};
+      const [actual, expected] = [beside[t], alone[t]].map((value) => formatNumber(value));
+      return {
+        fault: [`After a group with another rate, a group has ${actual} at t = ${t}, and by itself ${expected}.`],
+      };
+    },
+  },
+  script(subject, scenario) {
+    const other = `other_lr=${OTHER_RATE * Number(scenario.hyper.learningRate)}`;
+    const ending = assertSame(call(subject, scenario.hyper, other), call(subject, scenario.hyper));
+    return scriptOf(subject, { ...scenario, takes: ["other_lr"] }, ending);
+  },
+});
+
 const SCHEDULE: Trial[] = [
+  ownRate,
   trial<Scenario>({
     check: "schedule",
     property: neverNegative,
@@ -138,8 +206,9 @@ const SCHEDULE: Trial[] = [
     script: (subject, scenario) =>
       scriptOf(subject, scenario, [
         `rates = ${call(subject, scenario.hyper)}`,
-        `ends = [${scenario.hyper.learningRate}, ${scenario.hyper.minRate}]`,
-        `np.testing.assert_allclose([rates.max(), rates[rates.argmax() :].min()], ends, atol=${NEAR} * (ends[0] - ends[1]))`,
+        `highest, lowest = ${scenario.hyper.learningRate}, ${scenario.hyper.minRate ?? 0}`,
+        `np.testing.assert_allclose(rates.max(), highest, atol=${NEAR} * (highest - lowest))`,
+        `np.testing.assert_allclose(rates[rates.argmax() :].min(), lowest, atol=${NEAR} * (highest - lowest))`,
       ]),
   }),
 ];
@@ -147,7 +216,7 @@ const SCHEDULE: Trial[] = [
 /** It does not run the subject. */
 export function trialsOf(subject: ResolvedSubject): Trial[] {
   const descent = trial<Bowl>({ check: "descent", property: descends, script: descentScript });
-  return [descent, ...edges(subject), ...settingTrials(subject), maximize, ...STATE, ...SCHEDULE].filter(
+  return [descent, ...edges(subject), ...settingTrials(subject), followsRate, maximize, ...STATE, ...SCHEDULE].filter(
     ({ property }) => property.applies(subject),
   );
 }

@@ -22,6 +22,8 @@ const settingSchema = z.object({
   required: z.boolean().optional(),
   /** The source stores it, and never mentions it again. */
   unread: z.boolean().optional(),
+  /** The source reads it from the optimizer or its defaults, so a group's own value may go unused. */
+  bypassed: z.boolean().optional(),
 });
 
 /** One number, flag or word that some code takes. */
@@ -31,10 +33,14 @@ export const librarySchema = z.object({
   /** The lines that import the class. */
   imports: z.array(z.string()),
   /** Ways to construct and step it, in Python, of which the first that works is used. */
-  drivers: z.array(z.object({ make: z.string(), step: z.string() })),
+  drivers: z.array(z.object({ make: z.string(), step: z.string(), setup: z.string() })),
   settings: z.array(settingSchema),
   /** Required arguments for which there is no value. */
   unknown: z.array(z.string()),
+  /** By default it keeps some of its state in half precision. */
+  halfState: z.boolean().optional(),
+  /** It stands for a submodule, which raised this when it was imported. */
+  importError: z.string().optional(),
 });
 
 /** What discovery has read from a class of a Python library. Such a subject leaves absent keys to the class's defaults. */
@@ -43,6 +49,8 @@ export type Library = z.infer<typeof librarySchema>;
 /** Keys of `hyper` that tell such a subject which driver to use, and in which type to hold its tensors. */
 export const DRIVER_KEY = "$driver";
 export const PRECISION_KEY = "$precision";
+/** The key that gives a scheduler's optimizer a further group, with this rate, ahead of the one that is watched. */
+export const OTHER_RATE_KEY = "$otherRate";
 
 /** A target that starts with this is a Python module, class or file, in which subjects are to be discovered. */
 export const DISCOVER = "python:";

@@ -40,7 +40,7 @@ function markOf(findings: readonly Finding[]): string {
     counted("~", (finding) => isFault(finding) && finding.waived),
   ].join("");
   if (faults || findings.length === 0) return faults;
-  return judged.some(({ verdict }) => verdict !== "skipped") ? "✓" : "·";
+  return judged.length === findings.length && judged.some(({ verdict }) => verdict !== "skipped") ? "✓" : "·";
 }
 
 const NOT_DRIVEN = "not driven";
@@ -82,6 +82,15 @@ export function auditTable(findings: readonly Finding[]): AuditTable {
     rows,
     totals: `${subjects}: ${ofFindings.join(", ")}.`,
   };
+}
+
+/** The finding under the name that a waiver gives it. A class that had to be stopped is told in which check. */
+export function withFullName(finding: Finding): Finding {
+  const { id, check, error, details } = finding;
+  const name = id === check ? check : `${check}/${id}`;
+  return error && check !== "subject"
+    ? { ...finding, details: [...details, `That was in the check ${name}.`] }
+    : { ...finding, check: name };
 }
 
 /** What the baseline has and no longer needs, a sentence each. */

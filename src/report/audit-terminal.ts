@@ -2,7 +2,7 @@ import { DRIVEN_CHECK, REFERENCE_CHECK } from "../audit/names.js";
 import type { Finding } from "../contract/finding.js";
 import type { Results } from "../contract/results.js";
 import { isFailure } from "../run/conclude.js";
-import { auditTable, LEGEND, staleEntries } from "./audit-table.js";
+import { auditTable, LEGEND, staleEntries, withFullName } from "./audit-table.js";
 import { distinctFailures, formatFinding, plainText, scopeOf, type TerminalOptions } from "./terminal.js";
 
 /** The table, then each new finding. With `verbose`, the known findings and all that was skipped come too. */
@@ -23,11 +23,7 @@ export function formatAudit(results: Results, options: TerminalOptions = {}): st
       ? finding.verdict !== "holds" || finding.check === REFERENCE_CHECK
       : finding.check === DRIVEN_CHECK && finding.verdict !== "holds";
   const others = findings.filter((finding) => !isFailure(finding) && isListed(finding));
-  const explain = (finding: Finding): string => {
-    const { id, check } = finding;
-    const named = { ...finding, check: id === check ? check : `${check}/${id}` };
-    return formatFinding(named, { ...options, verbose: true });
-  };
+  const explain = (finding: Finding): string => formatFinding(withFullName(finding), { ...options, verbose: true });
   const noted = findings.filter(({ note }) => note);
   const notes = [...new Set(noted.map(({ note }) => note))].map((note) => {
     const names = noted.filter((finding) => finding.note === note).map(({ subject }) => subject);

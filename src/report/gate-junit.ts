@@ -22,7 +22,9 @@ function testCase(finding: Finding, target?: string): string {
   if (!tag && finding.proved)
     return `${open}>\n      <system-out>${xml(formatFinding(finding))}</system-out>\n    </testcase>`;
   if (!tag) return `${open}/>`;
-  return `${open}>\n      <${tag} message="${xml(details[0] ?? verdict)}">${xml(formatFinding(finding, { target }))}</${tag}>\n    </testcase>`;
+  // CI keeps this file, and not the one that the script was saved to.
+  const text = [formatFinding(finding, { target }), finding.script].filter(Boolean).join("\n\n");
+  return `${open}>\n      <${tag} message="${xml(details[0] ?? verdict)}">${xml(text)}</${tag}>\n    </testcase>`;
 }
 
 export function toJUnit({ findings, partial }: Results, target?: string): string {

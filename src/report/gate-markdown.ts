@@ -1,12 +1,13 @@
 import type { Finding } from "../contract/finding.js";
 import type { Results } from "../contract/results.js";
 import { exitStatus, isFailure } from "../run/conclude.js";
-import { auditTable, isAudit, LEGEND, staleEntries } from "./audit-table.js";
+import { auditTable, isAudit, LEGEND, staleEntries, withFullName } from "./audit-table.js";
 import { distinctFailures, formatFinding, plainText } from "./terminal.js";
 
 /** A comment on a pull request may have 65,536 characters. */
 const MOST_FAILURES = 40;
 const MOST_ROWS = 200;
+const MOST_SCRIPTS = 10;
 
 const CHANGES: Record<NonNullable<Finding["change"]>, string> = {
   unchanged: "unchanged",
@@ -19,6 +20,10 @@ const CHANGES: Record<NonNullable<Finding["change"]>, string> = {
 /** More backticks than any run of them in the text, so that nothing in it is markup, a mention or a link. */
 function fenceFor(text: string, least: number): string {
   return "`".repeat(Math.max(least, ...(text.match(/`+/g) ?? []).map(({ length }) => length + 1)));
+}
+
+function fenced(text: string, language: string): string {
+  return `${fenceFor(text, 3)}${language}\n${text}\n${fenceFor(text, 3)}`;
 }
 
 function cell(text: string): string {
@@ -58,9 +63,10 @@ export function toMarkdown(results: Results, target?: string): string {
   const { findings, partial } = results;
   const table = isAudit(results) ? auditSummary(findings) : gateTable(findings);
   const failures = distinctFailures(findings);
-  const blocks = failures.slice(0, MOST_FAILURES).map((finding) => {
-    const text = formatFinding(finding, { target });
-    return `${fenceFor(text, 3)}text\n${text}\n${fenceFor(text, 3)}`;
+  const blocks = failures.slice(0, MOST_FAILURES).map((finding, position) => {
+    const block = fenced(formatFinding(isAudit(results) ? withFullName(finding) : finding, { target }), "text");
+    if (!finding.script || position >= MOST_SCRIPTS) return block;
+    return `${block}\n\n<details><summary>The script</summary>\n\n${fenced(finding.script.trimEnd(), "python")}\n\n</details>`;
   });
   const heading = `## ratecheck: ${partial ? "interrupted" : exitStatus(results) === 0 ? "passed" : "failed"}`;
   const more = failures.length > MOST_FAILURES ? [`And ${failures.length - MOST_FAILURES} more failures.`] : [];

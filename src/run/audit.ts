@@ -4,6 +4,7 @@ import {
   AUDIT_FORMAT,
   type ClassRecord,
   defaultAuditBaseline,
+  goneFrom,
   leftOver,
   markKnown,
   updated,
@@ -53,10 +54,19 @@ function targetOf(given: string): string {
   return DISCOVER + given;
 }
 
-/** The names of what an audit would check. None of their code is run. */
-export async function auditedNames(target: string, options: ExecutorOptions = {}): Promise<string[]> {
+async function recordsIn(baseline: string): Promise<ClassRecord[]> {
+  return existsSync(baseline) ? (await readStored(baseline, AUDIT_FORMAT)).subjects : [];
+}
+
+/** The names of what an audit would check, and of what only its baseline still has. None of their code is run. */
+export async function auditedNames(
+  target: string,
+  { baseline = defaultAuditBaseline(target), ...options }: ExecutorOptions & Pick<AuditOptions, "baseline"> = {},
+): Promise<{ subjects: string[]; gone: string[] }> {
+  const recorded = (await recordsIn(baseline)).map(({ name }) => name);
   const executor = createExecutor(checkService, targetOf(target), {}, { ...options, workers: 1 });
-  return executor.names().finally(executor.close);
+  const subjects = await executor.names().finally(executor.close);
+  return { subjects, gone: goneFrom(target, subjects, recorded) };
 }
 
 function accept(finding: Finding, baseline: string): Finding {
@@ -75,35 +85,25 @@ export async function audit(target: string, options: AuditOptions = {}): Promise
   if (!exists && options.baseline && !update && !waive) {
     throw new InputError(`There is no baseline ${baseline}. Record one with --update, and commit it.`);
   }
-  let records: ClassRecord[] = exists ? (await readStored(baseline, AUDIT_FORMAT)).subjects : [];
+  let records = await recordsIn(baseline);
   const recorded = Object.fromEntries(records.flatMap(({ name, behaviour }) => (behaviour ? [[name, behaviour]] : [])));
   // A file of waivers alone asks for no behaviour to be kept.
   const behaviours = update || Object.keys(recorded).length > 0 ? recorded : undefined;
-  const campaign = { ...campaignOf(rest), auditing: { behaviours, record: update } };
+  const campaign = {
+    ...campaignOf(rest),
+    auditing: { behaviours, record: update, target, recorded: records.map(({ name }) => name) },
+  };
 
   const results = await runCampaign(targetOf(target), campaign, rest);
   const isComplete = !results.partial && !results.shard;
-  const present = new Set(results.findings.map(({ subject }) => subject));
-  // A target that names one class says nothing of the others.
-  const isNarrowed =
-    rest.subject !== undefined ||
-    [...present].some((name) => new RegExp(`[.:]${name.replace(/\W/g, ".")}$`).test(target));
-  const gone = (): Finding[] =>
-    isComplete
-      ? leftOver(
-          results.findings,
-          records.filter(({ name }) => !isNarrowed || present.has(name)),
-        )
-      : [];
-  const changes = gone().filter(({ change }) => change);
   const accepted = update && isComplete;
   if (accepted || (waive && isComplete)) {
     records = await rewriteSubjects(baseline, AUDIT_FORMAT, (stored) => {
-      const fresh = accepted ? updated([...results.findings, ...changes], stored) : stored;
+      const fresh = accepted ? updated(results.findings, stored) : stored;
       return waive ? withWaiver(results.findings, fresh, waive, reason as string) : fresh;
     });
   }
-  const findings = [...markKnown(results.findings, records), ...(accepted ? changes : gone())]
+  const findings = [...markKnown(results.findings, records), ...(isComplete ? leftOver(results.findings, records) : [])]
     .map(({ snapshot: _, ...finding }) => finding)
     .map((finding) => (accepted ? accept(finding, baseline) : finding));
   const command = ["audit", target, ...(exists || accepted ? ["--baseline", baseline] : [])];

@@ -1,12 +1,14 @@
 import type { Finding } from "../contract/finding.js";
+import { DISCOVER } from "../contract/library.js";
 import { VERSION } from "../contract/package.js";
 import type { Results } from "../contract/results.js";
 import type { RunIdentity, ShardLabel } from "../contract/shards.js";
+import { groupBy } from "../math/group-by.js";
 import { InputError } from "../math/input-error.js";
 import { DEFAULT_SEED } from "../math/random.js";
 import { defaultTarget, type Target } from "../subjects/target.js";
 import { conclude, isFailure } from "./conclude.js";
-import { createExecutor, type Executor } from "./executor/executor.js";
+import { createExecutor, type Executor, type Worker } from "./executor/executor.js";
 import type { Service } from "./executor/service.js";
 import { errorFinding, type Job } from "./jobs.js";
 import { type CheckOptions, campaignOf, type Execution, type Work } from "./options.js";
@@ -59,6 +61,7 @@ async function runJobs(
   jobs: readonly Job[],
   found: Finding[],
   { signal, onProgress }: Execution,
+  bySubject: boolean,
 ): Promise<void> {
   /** For each subject that had to be stopped, the first of its jobs at which it was. */
   const stops = new Map<string, { position: number; message: string }>();
@@ -67,7 +70,8 @@ async function runJobs(
     return stop && stop.position <= position ? errorFinding(job, stop.message) : undefined;
   };
   let done = 0;
-  await executor.forEach(jobs, async (job, worker, position) => {
+  const runJob = async (position: number, worker: Worker<CheckMethods>): Promise<void> => {
+    const job = jobs[position];
     const finding =
       spoiled(job, position) ??
       (await worker.call("run", job, { subject: job.subject }).catch((error) => {
@@ -78,6 +82,10 @@ async function runJobs(
     if (signal?.aborted) return;
     found[position] = finding;
     onProgress?.(++done, jobs.length, finding);
+  };
+  const turns = groupBy([...jobs.keys()], (position) => (bySubject ? jobs[position].subject : position));
+  await executor.forEach(turns, async (positions, worker) => {
+    for (const position of positions) if (!signal?.aborted) await runJob(position, worker);
   });
   // What other workers finished meanwhile is dropped, so that the findings are those of one worker.
   for (const [position, job] of jobs.entries()) found[position] = spoiled(job, position) ?? found[position];
@@ -97,7 +105,8 @@ export async function runCampaign(target: Target, campaign: Work, options: Execu
   try {
     const plan = await takeShard(await executor.call("plan", undefined), options.shard, target, campaign, options);
     shard = plan.shard;
-    await runJobs(executor, plan.jobs, found, options);
+    // A discovered class's jobs share their plain runs, so one worker takes all of them.
+    await runJobs(executor, plan.jobs, found, options, typeof target === "string" && target.startsWith(DISCOVER));
     return shard ? { ...newResults(command, seed, found), shard } : newResults(command, seed, conclude(found));
   } catch (error) {
     if (!options.signal?.aborted) throw error;

@@ -1,8 +1,9 @@
+import { goneFrom } from "../audit/baseline.js";
 import { auditChecks } from "../audit/checks.js";
 import type { Check, Task } from "../checks/check.js";
 import { CHECKS, CLAIM_CHECKS } from "../checks/index.js";
 import type { Finding } from "../contract/finding.js";
-import { baselineCheck } from "../gate/baseline-check.js";
+import { BASELINE_CHECK, baselineCheck, vanished } from "../gate/baseline-check.js";
 import { InputError, messageOf, suggest } from "../math/input-error.js";
 import { DEFAULT_SEED, deriveSeed } from "../math/random.js";
 import { listingOf } from "../subjects/equations.js";
@@ -63,12 +64,16 @@ function tasksOf(subject: ResolvedSubject, campaign: Work): Map<string, Map<stri
 export class Workload {
   private readonly entries: readonly Entry[];
   private readonly campaign: Work;
+  /** Classes that only an audit's baseline still has. Each is a job, so that some shard reports it. */
+  private readonly gone: string[];
   private readonly tasks = new Map<string, ReturnType<typeof tasksOf>>();
 
   constructor(entries: readonly Entry[], campaign: Work) {
-    const { subject, only } = campaign;
+    const { subject, only, auditing } = campaign;
     const names = entries.map(({ name }) => name);
-    if (subject !== undefined && !names.includes(subject)) {
+    const gone = auditing ? goneFrom(auditing.target, names, auditing.recorded) : [];
+    this.gone = gone.filter((name) => name === (subject ?? name));
+    if (subject !== undefined && !names.includes(subject) && !gone.includes(subject)) {
       throw new InputError(`The target has no subject "${subject}". ${suggest(subject, names)}`);
     }
     only?.forEach(findCheck);
@@ -104,12 +109,16 @@ export class Workload {
         jobs.push({ ...whole, id: "invalid", fault: messageOf(error) });
       }
     }
-    return jobs;
+    return [
+      ...jobs,
+      ...this.gone.map((subject) => ({ subject, check: BASELINE_CHECK, id: BASELINE_CHECK, seed, batch: 0 })),
+    ];
   }
 
   async run(job: Job): Promise<Finding> {
     const { subject, check, id, batch } = job;
     if (job.fault) return errorFinding(job, job.fault);
+    if (this.gone.includes(subject)) return vanished({ name: subject });
     if (check === SUBJECT_CHECK)
       return { subject, check, id, verdict: "skipped", statement: "no check applies", details: ["No check applies."] };
     try {

@@ -29,6 +29,12 @@ test("a baseline lets known findings pass, fails on a change, and reports a waiv
   expect(mended.stdout).toMatch(/✗ climbs +baseline.*\n +Changed/);
   expect(mended.stdout).not.toContain("✗ sound");
   expect(mended.stdout).toContain('its waiver ("It maximises.") is not needed');
+
+  writeFileSync(path("all.mjs"), file(rule("sound", 1)));
+  const shard = await audit("--shard", "1/1", "--json");
+  expect([shard.status, faults(shard.json())]).toEqual([1, ["climbs baseline"]]);
+  expect((await audit("--update")).status).toBe(0);
+  expect(readFileSync(path("all.audit.json"), "utf8")).not.toContain("climbs");
 });
 
 test("bad input is refused by name", async () => {

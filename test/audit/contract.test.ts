@@ -30,6 +30,7 @@ test.each([
   [momentumWith("foreach-differs"), "setting/foreach", "foreach = true changes the run"],
   [momentumWith("masks-state"), "setting/cautious-state", "applied to the state"],
   [momentumWith("shared-decay"), "group/weightDecay", "does not act as the constructor's"],
+  [momentumWith("first-decay"), "group/weightDecay", "beside a group with another"],
   [linearDecay("overshoots", 2), "schedule/never-negative", "the rate is -"],
 ])("$name is refuted, and its counterexample replays", (declared, wanted, words) => {
   const { verdict, details, counterexample, check, subject } = outcomes(declared).find(({ key }) => key === wanted);

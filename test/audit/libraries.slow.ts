@@ -21,7 +21,7 @@ const LIBRARIES = [
   ["torch.optim", 1, "AdamW", "adamw"],
   ["timm", 0.95, "Lion", "lion"],
   ["transformers.optimization", 0.85, "get_linear_schedule_with_warmup", undefined],
-  ["keras", 0.9, "Adam", "adam (keras)"],
+  ["keras", 0.95, "Adam", "adam (keras)"],
   ["optax", 0.95, "adam", "adam"],
 ];
 

@@ -19,7 +19,10 @@ export function momentumWith(fault = "none") {
           for (const [i, k] of owners.entries()) {
             const own = { ...hyper, learningRate: rate, ...tensors?.[k].hyper };
             const momentum = fault === "fixed-momentum" ? 0.9 : own.momentum;
-            const decay = fault === "shared-decay" ? hyper.weightDecay : own.weightDecay;
+            const decay =
+              fault === "shared-decay"
+                ? hyper.weightDecay
+                : (fault === "first-decay" ? { ...hyper, ...tensors?.[0].hyper } : own).weightDecay;
             m[i] = momentum * (m[i] ?? 0) + g[i];
             const masked = own.cautious && m[i] * g[i] < 0;
             if (masked && fault === "masks-state") m[i] = 0;

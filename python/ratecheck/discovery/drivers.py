@@ -3,16 +3,19 @@
 import inspect
 import re
 from dataclasses import dataclass, field
+from typing import Any
 
-from .settings import Maker, Parameters, Value, source_of
+from .settings import key_of, words_of
+from .source import Maker, Parameters, source_of, words_compared_with
 
 
 @dataclass
 class Driver:
-    """`make` is an expression in `settings`, and in `params` or `optimizer`. `step` is statements."""
+    """`make` is an expression in `settings`, and in `params` or `optimizer`. `step` is statements, as is `setup`."""
 
     make: str
     step: str = ""
+    setup: str = ""
 
 
 @dataclass
@@ -20,22 +23,43 @@ class Harness:
     """What a class needs beyond its own defaults."""
 
     drivers: list[Driver] = field(default_factory=list)
-    # Numbers for the arguments that have no default.
-    given: dict[str, Value] = field(default_factory=dict)
+    # Values for the arguments that have no usable default.
+    given: dict[str, Any] = field(default_factory=dict)
+    # The keys of the arguments whose meaning depends on the kind of class.
+    keys: dict[str, str] = field(default_factory=dict)
     # Required arguments whose names do not say what they are.
     unknown: list[str] = field(default_factory=list)
 
 
 RATE = 0.01
+# The key of an argument that the driver writes itself, and which so is no setting.
+SUPPLIED = "$supplied"
 # A horizon past every run that an optimizer is given, and one that a schedule is followed to the end of.
 _OPTIMIZER_HORIZON, _SCHEDULE_HORIZON = 1000, 40
-_NUMBERS: list[tuple[str, Value]] = [
-    (r"^(lr|learning_rate)$", RATE),
-    (r"warm.*(steps|iter|epochs)", 5),
-    (r"^(step_size|decay_t|sync_period|num_(stable|decay)_steps)$", 7),
-    (r"^(gamma|momentum|decay|decay_rate|beta)$", 0.9),
+_NUMBERS: list[tuple[str, Any]] = [
+    (r"warm.*(ratio|frac|pct|prop)", 0.125),
+    (r"warm(.?up)?s?$|warm.*(steps|iter|epochs|updates)", 5),
+    (r"per_epoch$", 1),
+    (r"^(step_size|decay_t|period|sync_period|num_(stable|decay)_steps)$", 7),
+    (r"^(gamma|momentum|decay|decay_rate|beta|beta_?1|b1|factor)$", 0.9),
+    (r"^(beta_?2|b2)$", 0.999),
+    (r"^betas$", (0.9, 0.999)),
+    (r"^eps(ilon)?$", 1e-8),
+    (r"^(weight_decay|wd|init_value)$", 0.0),
+    (r"^(power|exponent)$", 2.0),
+    (r"^(d_model|(model|embed|hidden)_(dim|size))$", 16),
 ]
-_HORIZON = re.compile(r"steps|iter|epochs|^[tT]_(max|0|initial)$|^num_data$")
+_HORIZON = re.compile(r"steps|iter|epochs|updates|^[tT]_(max|0|initial)$|^num_data$")
+
+# What a schedule's arguments mean. The first that matches has the key.
+_RATES = "lr|learning_rate|rate|value"
+_OF_SCHEDULES = {
+    "steps": r"(total|max|num|n)_(train(ing)?_)?(steps?|iters?|iterations|epochs?|updates)|T_max|t_max|epochs",
+    "warmupSteps": r"((num|n)_)?warm_?up(_(steps?|iters?|iterations|epochs?|updates|t))?",
+    "minRate": rf"(min|minimum|end|final)_({_RATES})|(lr|eta)_(min|end|final)",
+}
+# A schedule whose own horizon is longer than this is shrunk, so that it can be followed to its end.
+_LONGEST_SCHEDULE = 200
 
 _PLAIN = "optimizer.step()"
 _WITH_CLOSURE = "optimizer.step(closure)"
@@ -52,47 +76,99 @@ _FUSED_BACKWARD = """loss = sum((p * p.grad.clone()).sum() for p in params if p.
 optimizer.zero_grad()
 optimizer.fused_backward(loss, optimizer.param_groups[0]["lr"])"""
 
+# A group of one process, which opens no socket.
+_PROCESS_GROUP = """if not torch.distributed.is_initialized():
+    from torch.testing._internal.distributed.fake_pg import FakeStore
+
+    torch.distributed.init_process_group("fake", rank=0, world_size=1, store=FakeStore())"""
+
 
 def _is_required(parameter: inspect.Parameter) -> bool:
     # Older PyTorch code marks a required argument with a sentinel.
     return parameter.default is parameter.empty or "required" in repr(parameter.default)
 
 
-def _harness(parameters: Parameters, objects: dict[str, str], horizon: int) -> tuple[Harness, str]:
+def _rate_among(parameters: Parameters, position: int) -> dict[str, str]:
+    """The rate's argument, with its key. Names that may mean something else count only in the rate's usual place."""
+    names = [name for name in ("lr", "learning_rate") if name in parameters]
+    others = r"step_?size|eta|alpha|rate|(base|init|initial)_(lr|learning_rate)"
+    names += [name for name in list(parameters)[position : position + 1] if re.fullmatch(others, name)]
+    return dict.fromkeys(names[:1], "learningRate")
+
+
+def _harness(
+    maker: Maker, parameters: Parameters, objects: dict[str, str], keys: dict[str, str], horizon: int
+) -> tuple[Harness, str]:
     """Finds a value for each required argument. The text is the arguments of the call."""
-    harness, written = Harness(), []
-    for name, parameter in parameters.items():
-        number = next((value for pattern, value in _NUMBERS if re.search(pattern, name)), None)
+    harness, written = Harness(keys=keys), []
+    for position, (name, parameter) in enumerate(parameters.items()):
         if name in objects:
-            if _is_required(parameter) or name in ("params", "optimizer", "max_lr"):
-                written.append(f"{name}={objects[name]}")
-        elif not _is_required(parameter):
-            continue
-        elif number is not None or _HORIZON.search(name):
-            harness.given[name] = horizon if number is None else number
-        else:
-            harness.unknown.append(name)
-    return harness, ", ".join([*written, "**settings"]).replace("params=params", "params", int(_leads(parameters)))
+            is_first = position == 0 and parameter.kind is not parameter.KEYWORD_ONLY
+            if is_first or _is_required(parameter) or name in ("params", "optimizer", "max_lr", "peak_lr"):
+                written.append(objects[name] if is_first else f"{name}={objects[name]}")
+                harness.keys[name] = SUPPLIED
+        elif _is_required(parameter):
+            by_key = {"learningRate": RATE, "minRate": RATE / 100, "steps": horizon}
+            values: list[Any] = [by_key.get(keys.get(name, ""))]
+            values += [value for pattern, value in _NUMBERS if re.search(pattern, name)]
+            values += [horizon if _HORIZON.search(name) else None, *words_of(parameter.annotation)]
+            known = [value for value in values if value is not None] or words_compared_with(maker, name)
+            if known:
+                harness.given[name] = known[0]
+            else:
+                harness.unknown.append(name)
+    return harness, ", ".join([*written, "**settings"])
 
 
-def _leads(parameters: Parameters) -> bool:
-    return next(iter(parameters), "") == "params"
+def _schedule_harness(
+    maker: Maker, parameters: Parameters, objects: dict[str, str], keys: dict[str, str]
+) -> tuple[Harness, str]:
+    for key, pattern in _OF_SCHEDULES.items():
+        names = [name for name, one in parameters.items() if re.fullmatch(pattern, name)]
+        # A warm-up may also be a flag or a share of the run.
+        kinds = (bool, str) if key == "minRate" else (bool, str, float)
+        names = [name for name in names if not isinstance(parameters[name].default, kinds)]
+        if key not in [*map(key_of, parameters), *keys.values()]:
+            keys |= dict.fromkeys(names[:1], key)
+    harness, arguments = _harness(maker, parameters, objects, keys, _SCHEDULE_HORIZON)
+    key_by_name = {name: keys.get(name) or key_of(name) for name in parameters}
+    horizon = next((name for name, key in key_by_name.items() if key == "steps"), None)
+    if horizon is None:
+        return harness, arguments
+    length = parameters[horizon].default
+    counts = {name: one.default for name, one in parameters.items() if type(one.default) is int}
+    if type(length) is int and length > _LONGEST_SCHEDULE:
+        long = [name for name in counts if counts[name] > 1 and re.search(f"{_HORIZON.pattern}|warm|period", name)]
+        harness.given |= {name: max(3, counts[name] * _SCHEDULE_HORIZON // length) for name in long}
+    elif type(length) is not int:
+        # A horizon that defaults to None is one of several ways to give it, of which one is needed.
+        harness.given[horizon] = _SCHEDULE_HORIZON
+        warm_ups = [name for name in counts if key_by_name[name] == "warmupSteps"]
+        harness.given |= {name: 5 for name in warm_ups if counts[name] > _SCHEDULE_HORIZON / 4}
+    return harness, arguments
 
 
 def pytorch_optimizer(name: str, maker: Maker, parameters: Parameters) -> Harness:
     first = next(iter(parameters), "params")
-    takes_tensors = first not in ("model", "optimizer", "base_optimizer") or "params" in parameters
     inner = 'torch.optim.SGD(params, lr=settings.pop("lr"), momentum=0.9)'
-    objects = {
-        first: "params",
-        "params": "params",
-        "model": "torch.nn.ParameterList(params)",
-        "optimizer": inner,
-        "base_optimizer": "torch.optim.SGD" if takes_tensors else inner,
-    }
-    harness, arguments = _harness(parameters, objects, _OPTIMIZER_HORIZON)
-    if "lr" not in parameters and {"optimizer", "base_optimizer"} & parameters.keys():
-        harness.given["lr"] = RATE
+    model = "torch.nn.ParameterList(params)"
+    objects = {first: "params", "params": "params"}
+    for argument, parameter in parameters.items():
+        if re.fullmatch(r"model|module|net|network", argument) or "nn.modules.module.Module'" in str(
+            parameter.annotation
+        ):
+            objects[argument] = model
+        elif re.fullmatch(r"named_param(eter)?s", argument):
+            objects[argument] = f"list({model}.named_parameters())"
+        elif re.fullmatch(r"((base|inner)_)?(optimizer|optim|opt|base|inner)(_(cls|class|type))?", argument):
+            # Beside tensors, such an argument wants a class. Alone, it wants an optimizer that already has them.
+            has_tensors = "params" in parameters or (argument != first and objects[first] == "params")
+            objects[argument] = "torch.optim.SGD" if has_tensors and argument != "optimizer" else inner
+    harness, arguments = _harness(maker, parameters, objects, _rate_among(parameters, 1), _OPTIMIZER_HORIZON)
+    if "learningRate" not in harness.keys.values() and "torch.optim.SGD" in arguments:
+        harness.given["lr"], harness.keys["lr"] = RATE, "learningRate"
+    if "seed" in parameters and parameters["seed"].default is None:
+        harness.given["seed"] = 0
     # The default rank of a projection is meant for larger matrices than ours.
     for size in ("rank", "leading_basis"):
         if size in parameters and type(parameters[size].default) is int:
@@ -111,28 +187,27 @@ def pytorch_optimizer(name: str, maker: Maker, parameters: Parameters) -> Harnes
         steps = [_SECOND_ORDER, _PLAIN, _WITH_CLOSURE]
     if hasattr(maker, "fused_backward"):
         steps = [_FUSED_BACKWARD]
-    harness.drivers = [Driver(call, step) for call in calls for step in steps]
+    source = source_of(maker)
+    setup = _PROCESS_GROUP if re.search(r"get_(world_size|rank)\(", source) and "is_initialized" not in source else ""
+    harness.drivers = [Driver(call, step, setup) for call in calls for step in steps]
     return harness
 
 
-def pytorch_schedule(name: str, _maker: Maker, parameters: Parameters) -> Harness:
-    rate = 'optimizer.param_groups[0]["lr"]'
+def pytorch_schedule(name: str, maker: Maker, parameters: Parameters) -> Harness:
+    rate = 'optimizer.param_groups[-1]["lr"]'
     parts = ", ".join(f"torch.optim.lr_scheduler.ExponentialLR(optimizer, {gamma})" for gamma in (0.9, 0.95))
     objects = {
-        "optimizer": "optimizer",
-        "max_lr": rate,
-        "base_lr": f"{rate} / 10",
+        "optimizer" if "optimizer" in parameters else next(iter(parameters), ""): "optimizer",
+        **dict.fromkeys(("max_lr", "peak_lr", "lr", "learning_rate", "base_lr"), rate),
         "milestones": "[10]",
         "lr_lambda": "lambda t: 0.95",
         "schedulers": f"[{parts}]",
     }
+    if {"max_lr", "peak_lr"} & parameters.keys():
+        objects["base_lr"] = f"{rate} / 10"
     if "decay_t" in parameters and "list" in str(parameters["decay_t"].annotation).lower():
         objects["decay_t"] = "[10, 20]"
-    harness, arguments = _harness(parameters, objects, _SCHEDULE_HORIZON)
-    # A horizon that defaults to None is one of several ways to give it, of which one is needed.
-    for horizon in ("total_steps", "num_training_steps"):
-        if horizon in parameters and parameters[horizon].default is None:
-            harness.given[horizon] = _SCHEDULE_HORIZON
+    harness, arguments = _schedule_harness(maker, parameters, objects, {})
     if {"min_lr", "min_lr_rate"} <= parameters.keys():
         harness.given["min_lr"] = RATE / 100
     # A scheduler that wants a metric is given one that never improves.
@@ -141,25 +216,54 @@ def pytorch_schedule(name: str, _maker: Maker, parameters: Parameters) -> Harnes
     return harness
 
 
-def keras_optimizer(name: str, _maker: Maker, parameters: Parameters) -> Harness:
+def function_of_step(name: str, maker: Maker, parameters: Parameters) -> Harness:
+    """A schedule of Keras or optax, which is called with the step, and is given its rate among its arguments."""
+    rates = [
+        name for start in ("peak_|max_", "|base_|init_|initial_") for name in _named(parameters, f"({start})({_RATES})")
+    ]
+    keys = dict.fromkeys(rates[:1], "learningRate")
+    # Beside a factor, this is a period. Otherwise it is the whole horizon.
+    if "decay_rate" not in parameters:
+        keys |= dict.fromkeys(_named(parameters, "(decay|transition)_steps")[:1], "steps")
+    objects = {
+        "boundaries": "[10, 20]",
+        "values": '(lambda rate: [rate, rate / 2, rate / 10])(settings.pop("learning_rate"))',
+    }
+    harness, arguments = _schedule_harness(maker, parameters, objects, keys)
+    if "values" in parameters:
+        harness.given["learning_rate"], harness.keys["learning_rate"] = RATE, "learningRate"
+    harness.drivers = [Driver(f"{name}({arguments})")]
+    return harness
+
+
+def _named(parameters: Parameters, pattern: str) -> list[str]:
+    return [name for name in parameters if re.fullmatch(pattern, name)]
+
+
+def _wrapping(maker: Maker, parameters: Parameters, objects: dict[str, str]) -> tuple[Harness, str]:
+    """Where `objects` supplies an inner optimizer, the rate is that one's."""
+    harness, arguments = _harness(maker, parameters, objects, _rate_among(parameters, 0), _OPTIMIZER_HORIZON)
+    if "settings.pop" in arguments:
+        harness.given["learning_rate"], harness.keys["learning_rate"] = RATE, "learningRate"
+    return harness, arguments
+
+
+def keras_optimizer(name: str, maker: Maker, parameters: Parameters) -> Harness:
     inner = 'keras.optimizers.SGD(settings.pop("learning_rate"), momentum=0.9)'
-    harness, arguments = _harness(parameters, {"inner_optimizer": inner}, _OPTIMIZER_HORIZON)
-    if "inner_optimizer" in parameters:
-        harness.given["learning_rate"] = RATE
+    objects = dict.fromkeys(("inner_optimizer", "base_optimizer", "optimizer"), inner)
+    objects["optimizer_map"] = f"keras.optimizers.OptimizerMap({inner})"
+    harness, arguments = _wrapping(maker, parameters, objects)
     harness.drivers = [Driver(f"{name}({arguments})")]
     return harness
 
 
 def optax_transformation(name: str, maker: Maker, parameters: Parameters) -> Harness:
     inner = 'optax.sgd(settings.pop("learning_rate"), momentum=0.9)'
-    wrapped = dict.fromkeys(("base_optimizer", "optimizer", "inner"), inner)
-    harness, arguments = _harness(parameters, wrapped, _OPTIMIZER_HORIZON)
+    harness, arguments = _wrapping(maker, parameters, dict.fromkeys(("base_optimizer", "optimizer", "inner"), inner))
     make = f"{name}({arguments})"
-    if wrapped.keys() & parameters.keys():
-        harness.given["learning_rate"] = RATE
-    elif not any("learning_rate" in parameter for parameter in parameters):
+    if "learningRate" not in harness.keys.values() and not _named(parameters, ".*learning_rate.*"):
         # A transformation with no rate gives a direction, which plain descent then follows.
-        harness.given["learning_rate"] = RATE
+        harness.given["learning_rate"], harness.keys["learning_rate"] = RATE, "learningRate"
         make = f'(lambda rate: optax.chain({make}, optax.sgd(rate)))(settings.pop("learning_rate"))'
     # The adapter works out the extra arguments of `update`. A script is told of them here.
     source = re.sub(r'(?s)""".*?"""', "", source_of(maker))

@@ -1,6 +1,7 @@
 """Finds the optimizers and schedulers of a module, a class or a file."""
 
 import contextlib
+import gc
 import importlib
 import importlib.util
 import inspect
@@ -8,6 +9,7 @@ import os
 import pkgutil
 import re
 import sys
+import traceback
 import warnings
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -15,70 +17,56 @@ from types import ModuleType
 from typing import Any
 
 from ..subject import InputError, Subject, declared_in
-from .settings import parameters_of, source_of
-from .subjects import subject_of
+from .kinds import kind_of
+from .subjects import subject_of, unimportable
 
 # The submodules in which libraries keep their optimizers, and which importing the package may not load.
-_USUAL_HOMES = ("optim", "optimizers", "optimization", "scheduler", "schedulers", "lr_scheduler")
-_BASE_CLASSES = {"Optimizer", "LRScheduler", "Scheduler"}
+_USUAL_HOMES = ("optim", "optimizers", "optimization", "scheduler", "schedulers", "schedules", "lr_scheduler")
 
 # A name, what it names, and the module that it can be imported from.
 Member = tuple[str, Any, ModuleType]
 
 
-def _is_a(value: Any, module: str, name: str) -> bool:
-    """A framework that has not been imported has no subclasses."""
-    base = getattr(sys.modules.get(module), name, None)
-    return inspect.isclass(value) and base is not None and issubclass(value, base)
-
-
-def _kind_of(name: str, value: Any) -> str | None:
-    if not (inspect.isclass(value) or inspect.isfunction(value)) or inspect.isabstract(value) or name in _BASE_CLASSES:
-        return None
-    if _is_a(value, "keras.optimizers", "Optimizer"):
-        return "keras"
-    try:
-        parameters = parameters_of(value)
-    except (ValueError, TypeError):
-        parameters = {}
-    if _is_a(value, "torch.optim", "Optimizer"):
-        return None if "defaults" in parameters else "pytorch"
-    if "optax" in sys.modules and inspect.isfunction(value):
-        returned = str(value.__annotations__.get("return", ""))
-        if "GradientTransformation" in returned or re.search(r"return optax\.(?!apply_updates)", source_of(value)):
-            return "optax"
-    if "torch" in sys.modules and "optimizer" in parameters:
-        if inspect.isclass(value):
-            return (
-                "scheduler" if hasattr(value, "step") and re.search("LR|Schedul|Restarts", str(value.__mro__)) else None
-            )
-        return "scheduler" if re.search(r"schedule(?!r)", name) else None
-    return None
-
-
 def _members(module: ModuleType) -> Iterator[Member]:
+    # A package may import what it exports only when it is asked for. An old name that warns is left out.
+    for name in getattr(module, "__all__", ()) if "__getattr__" in vars(module) else ():
+        with contextlib.suppress(ImportError, AttributeError, DeprecationWarning), warnings.catch_warnings():
+            warnings.filterwarnings("error", f".*{name}", DeprecationWarning)
+            vars(module).setdefault(name, getattr(module, name))
     return ((name, value, module) for name, value in list(vars(module).items()) if not name.startswith("_"))
 
 
-def _with_homes(module: ModuleType) -> Iterator[Member]:
+def _submodule(name: str, failures: dict[str, str]) -> list[ModuleType]:
+    """One that does not import is noted, and keeps no other from being audited."""
+    try:
+        return [] if name in failures else [importlib.import_module(name)]
+    except (Exception, SystemExit) as error:
+        failures[name] = "".join(traceback.format_exception_only(error)).strip()
+        return []
+
+
+def _with_homes(module: ModuleType, failures: dict[str, str]) -> Iterator[Member]:
     yield from _members(module)
     for home in _USUAL_HOMES if hasattr(module, "__path__") else ():
-        if importlib.util.find_spec(f"{module.__name__}.{home}"):
-            yield from _with_homes(importlib.import_module(f"{module.__name__}.{home}"))
+        name = f"{module.__name__}.{home}"
+        for submodule in _submodule(name, failures) if importlib.util.find_spec(name) else ():
+            yield from _with_homes(submodule, failures)
 
 
-def _in_submodules(module: ModuleType) -> Iterator[Member]:
-    for found in pkgutil.walk_packages(getattr(module, "__path__", []), f"{module.__name__}."):
-        if not re.search(r"\.(_|tests?\b|test_|setup\b)", found.name):
-            yield from _members(importlib.import_module(found.name))
+def _in_submodules(module: ModuleType, failures: dict[str, str]) -> Iterator[Member]:
+    for found in pkgutil.iter_modules(getattr(module, "__path__", [])):
+        if not re.match(r"_|tests?$|test_|setup$|conftest$|examples?$|scripts$", found.name):
+            for submodule in _submodule(f"{module.__name__}.{found.name}", failures):
+                yield from _members(submodule)
+                yield from _in_submodules(submodule, failures)
 
 
 def _is_own(module: ModuleType, value: Any) -> bool:
-    """Whether the module's package defines it. Of optax's own transformations, only the optimizers count."""
+    """Whether the module's package defines it. Of optax's own transformations, only those with a rate count."""
     package = str(getattr(value, "__module__", "")).split(".")[0]
     if package == "optax" and inspect.isfunction(value):
-        is_optimizer = re.search(r"learning_rate|base_optimizer", str(inspect.signature(value)))
-        if not is_optimizer or value.__name__.startswith("scale_by"):
+        has_rate = re.search(r"learning_rate|base_optimizer|init_value|peak_value", str(inspect.signature(value)))
+        if not has_rate or value.__name__.startswith("scale_by"):
             return False
     return package == module.__name__.split(".")[0]
 
@@ -123,16 +111,27 @@ def _choose_keras_backend() -> None:
 
 
 def _subjects(members: Iterator[Member] | list[Member], file: str | None = None) -> list[Subject]:
-    """A class that has several names is listed once, under its own."""
-    chosen: dict[str, Member] = {}
-    for member in sorted(members, key=lambda one: one[0] != getattr(one[1], "__name__", None)):
-        if all(member[1] is not other[1] for other in chosen.values()):
-            chosen.setdefault(member[0], member)
-    return [
-        subject_of(kind, name, value, _import_lines(module, name, file))
-        for name, value, module in sorted(chosen.values(), key=lambda one: one[0].lower())
-        if (kind := _kind_of(name, value))
-    ]
+    """A class that has several names is listed once, under its own. One whose name is taken gets its module's too."""
+    chosen: dict[str, Subject] = {}
+    seen: set[int] = set()
+    for name, value, module in sorted(members, key=lambda one: one[0] != getattr(one[1], "__name__", None)):
+        if id(value) not in seen and (kind := kind_of(name, value)):
+            title = f"{module.__name__}.{name}" if name in chosen else name
+            chosen[title] = subject_of(kind, name, value, _import_lines(module, name, file), title)
+        seen.add(id(value))
+    return [chosen[title] for title in sorted(chosen, key=str.lower)]
+
+
+def _in_package(module: ModuleType) -> list[Subject]:
+    """A package that exports optimizers has said which are public. Any other is searched whole."""
+    failures: dict[str, str] = {}
+    members = [member for member in _with_homes(module, failures) if _is_own(module, member[1])]
+    found = _subjects(members)
+    if all("schedule" in subject for subject in found):
+        found = _subjects(members + [one for one in _in_submodules(module, failures) if _is_own(module, one[1])])
+    if failures and not found:
+        raise InputError("; ".join(f"{name} does not import: {reason}" for name, reason in failures.items()))
+    return found + [unimportable(name, reason) for name, reason in failures.items()]
 
 
 def discover(target: str, load_file: Callable[[str], ModuleType]) -> list[Subject]:
@@ -140,6 +139,8 @@ def discover(target: str, load_file: Callable[[str], ModuleType]) -> list[Subjec
     _choose_keras_backend()
     # Small tensors are slower on several threads, and each worker has a process of its own.
     os.environ.setdefault("OMP_NUM_THREADS", "1")
+    # JAX compiles a step for each shape and flag, and the runs are too short to repay optimising it.
+    os.environ.setdefault("JAX_DISABLE_MOST_OPTIMIZATIONS", "1")
     warnings.simplefilter("ignore")
     path = re.fullmatch(r"(.*\.py)(?::(\w+))?", target, re.IGNORECASE)
     file = path and path[1]
@@ -150,6 +151,8 @@ def discover(target: str, load_file: Callable[[str], ModuleType]) -> list[Subjec
         if os.path.isdir(target) and not target.isidentifier():
             root, target = _dotted(Path(target))
             sys.path.insert(0, str(root))
+        # Importing a large library makes a million objects that live for ever; collecting among them is wasted.
+        gc.disable()
         module, name = _import(target)
     if name:
         if not hasattr(module, name):
@@ -162,8 +165,9 @@ def discover(target: str, load_file: Callable[[str], ModuleType]) -> list[Subjec
             declared = declared_in(module)
         found = declared or _subjects(own, file) or _subjects(_members(module), file)
     else:
-        found = _subjects([member for member in _with_homes(module) if _is_own(module, member[1])])
-        found = found or _subjects([member for member in _in_submodules(module) if _is_own(module, member[1])])
+        found = _in_package(module)
     if not found:
-        raise InputError(f"{target} has no PyTorch optimizer or scheduler, Keras optimizer or optax transformation")
+        raise InputError(f"{target} has no optimizer or schedule of PyTorch, Keras or optax")
+    gc.freeze()
+    gc.enable()
     return found

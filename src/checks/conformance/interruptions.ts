@@ -142,9 +142,10 @@ export function judgeInterruptions(
   scenario: Scenario,
   kinds: readonly InterruptionKind[],
   after?: readonly number[],
+  known?: Trace,
 ): Judgement {
   const plan = planOf(scenario);
-  const plain = executeUnlessRefused(subject, plan);
+  const plain = known ?? executeUnlessRefused(subject, plan);
   if (!plain) return {};
   let crashed: Judgement | undefined;
   for (const kind of kinds) {

@@ -9,7 +9,7 @@ import { createRandom } from "../../math/random.js";
 import { squaredDistance, type Vector } from "../../math/vector.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
 import { type Judgement, type Property, skipped } from "../property.js";
-import { isPlainRule, KNOWN, shapesOf, usualValues } from "./settings.js";
+import { isPlainRule, KNOWN, shapesOf, usualValues, type Values } from "./settings.js";
 
 /** Besides its own. Rules that scale their step by a trust ratio or a learned distance want rates of 1 and more. */
 export const RATES = [0.03, 1, 1e-3, 30];
@@ -40,10 +40,17 @@ function quadratic({ seed, shapes }: Bowl): { x0: Vector; minimizer: Vector; ora
   return { x0, minimizer, oracle: { value, gradient, random: uniform } };
 }
 
+/** The iterates on the quadratic, or nothing if the code throws. */
+export function pathIn(subject: ResolvedSubject, bowl: Bowl, hyper: Values, steps: number): Vector[] | undefined {
+  const { x0, oracle } = quadratic(bowl);
+  const run = { x0, oracle, shapes: bowl.shapes, steps, known: KNOWN, hyper: hyper as Hyper };
+  return tryRunning(() => execute(subject, { ...run, count: "iterations" }))?.rows;
+}
+
 function judge(subject: ResolvedSubject, bowl: Bowl): Judgement<Bowl> {
-  const { x0, minimizer, oracle } = quadratic(bowl);
+  const { x0, minimizer } = quadratic(bowl);
   const { shapes } = bowl;
-  const usual = usualValues(subject) as Hyper;
+  const usual = usualValues(subject);
   if (usual.maximize) return skipped("It is set to maximise.");
   const spans = spansOf(shapes);
   const left = (x: Vector, k: number): number => {
@@ -54,11 +61,11 @@ function judge(subject: ResolvedSubject, bowl: Bowl): Judgement<Bowl> {
   const least = shapes.map(() => Number.POSITIVE_INFINITY);
   // Centring or projecting a gradient leaves nothing of a scalar's, so a scalar need only not rise.
   const isSettled = (share: number, k: number): boolean => share < (shapes[k].length > 0 ? DESCENT : 1 + 1e-6);
-  let tried = 0;
+  let [tried, hasThrown] = [0, false];
   for (const steps of HORIZONS) {
     for (const learningRate of new Set([usual.learningRate, ...RATES])) {
-      const run = { x0, oracle, shapes, steps, known: KNOWN, hyper: { ...usual, learningRate } as Hyper };
-      const end = tryRunning(() => execute(subject, { ...run, count: "iterations" }))?.rows.at(-1);
+      const end = pathIn(subject, bowl, { ...usual, learningRate }, steps)?.at(-1);
+      hasThrown ||= !end;
       if (!end) continue;
       tried++;
       for (const k of shapes.keys()) if (left(end, k) < least[k]) least[k] = left(end, k);
@@ -66,8 +73,12 @@ function judge(subject: ResolvedSubject, bowl: Bowl): Judgement<Bowl> {
         return { report: { details: [`It descends on ${formatCount(shapes.length, "shape")}.`] } };
     }
   }
-  const k = least.findIndex((share, index) => !isSettled(share, index) && Number.isFinite(share));
-  if (k < 0) return skipped("It throws or is not finite at every rate.");
+  const failing = [...shapes.keys()].filter(
+    (index) => !isSettled(least[index], index) && Number.isFinite(least[index]),
+  );
+  const k = failing.find((index) => shapes[index].length > 0) ?? failing[0];
+  if (k === undefined) return skipped("It throws or is not finite at every rate.");
+  if (least[k] < 1 && hasThrown) return skipped("It descends a little, and throws at other rates.");
   const tensor = shapes[k].length > 0 ? `a tensor of shape ${shapes[k].join("×")}` : "a scalar";
   const what = least[k] === 1 ? "does not move" : least[k] > 1 ? "goes uphill" : "hardly descends";
   return {

@@ -5,17 +5,28 @@ import { differenceFromPlainRun } from "../../compare/sameness.js";
 import { nameOfSetting, type Setting } from "../../contract/library.js";
 import { execute } from "../../execute/execute.js";
 import type { Trace } from "../../execute/plan.js";
-import { lengthOf, sizesOf } from "../../execute/shapes.js";
+import { lengthOf, spansOf } from "../../execute/shapes.js";
 import type { Vector } from "../../math/vector.js";
-import { describeScenario, planOf, type Scenario } from "../../scenarios/recorded.js";
+import { planOf, type Scenario } from "../../scenarios/recorded.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
 import { type Judgement, judgeOrCrash, type Property, skipped } from "../property.js";
 import { type Change, changeSchema } from "./effect.js";
-import { busyValues, describeSetting, runOf, switchesOf, traceOf, usualValues, withValues } from "./settings.js";
+import {
+  busyValues,
+  describeInOwnTerms,
+  describeSetting,
+  runOf,
+  settingsOf,
+  shapesOf,
+  switchesOf,
+  traceOf,
+  usualValues,
+  withValues,
+} from "./settings.js";
 
 const COMMON = { applies: () => true, referenceFree: true, schema: changeSchema };
 
-/** The settings that people give to groups. One such as a limit on the whole gradient's norm is rightly shared. */
+/** The settings that people give to groups, and so may differ from one group to the next. */
 export const PER_GROUP = /^(learningRate|weightDecay|momentum|dampening|nesterov|amsgrad|maximize|beta[12]|epsilon)$/;
 
 /** The usual values can be run where the busy ones are refused. */
@@ -36,6 +47,7 @@ export function sameUnder(setting: Setting): Property<Change> {
       return [
         plain,
         { ...plain, label: "gradients that swing in size", gradients: "swinging" as const },
+        { ...plain, label: "tensors of every rank", shapes: shapesOf(subject, [0, 1, 2, 3, 4]), steps: 3 },
         ...(takesLate ? [{ ...plain, label: "a tensor whose first gradient comes at step 2", late: true }] : []),
         ...switchesOf(subject).map(({ setting: other, value }) => withValues(plain, { [other.key]: value })),
       ].map((scenario) => ({ scenario, change: { [key]: true } }));
@@ -49,7 +61,7 @@ export function sameUnder(setting: Setting): Property<Change> {
         return difference ? { fault: [`${describeSetting(subject, key, true)} changes the run.`, difference] } : {};
       });
     },
-    describe: ({ scenario, change }) => describeScenario(withValues(scenario, change)),
+    describe: ({ scenario, change }, subject) => describeInOwnTerms(withValues(scenario, change), subject),
   };
 }
 
@@ -59,35 +71,67 @@ export function groupRuns({ scenario, change }: Change): [given: Scenario, const
   return [given, { ...withValues(scenario, change), groups: scenario.shapes.map(() => change) }];
 }
 
-/** Whether the last tensor's steps depend on the others' gradients, as under a step size that all tensors share. */
-function isCoupled(subject: ResolvedSubject, scenario: Scenario, plain: Trace, from: number): boolean {
-  const plan = planOf(scenario);
-  const gradients = plan.gradients.map((g) => g.map((slope, i) => (i < from ? -3 * slope : slope)));
-  const { rows } = execute(subject, { ...plan, gradients });
-  return rows.some((row, t) => row.some((value, i) => i % plan.x0.length >= from && value !== plain.rows[t][i]));
+/** The coordinates of the groups that have the changed value. */
+export function changedSpan({ scenario: { groups, shapes }, change }: Change): [from: number, to: number] {
+  const [[key, value]] = Object.entries(change);
+  return groups ? spansOf(shapes)[groups.findIndex((own) => own[key] === value)] : [0, lengthOf(shapes)];
 }
 
-function judgeGroup(subject: ResolvedSubject, input: Change): Judgement {
+/** Whether one tensor's steps depend on the others' gradients, as under a step size that all tensors share. */
+function isCoupled(subject: ResolvedSubject, scenario: Scenario, plain: Trace, [from, to]: number[]): boolean {
+  const plan = planOf(scenario);
+  const isOwn = (i: number): boolean => i >= from && i < to;
+  const gradients = plan.gradients.map((g) => g.map((slope, i) => (isOwn(i) ? slope : -3 * slope)));
+  const { rows } = execute(subject, { ...plan, gradients });
+  return rows.some((row, t) => row.some((value, i) => isOwn(i % plan.x0.length) && value !== plain.rows[t][i]));
+}
+
+/** Nothing if a run throws, and no `difference` if the group's value acts as the constructor's. */
+function compareGroups(subject: ResolvedSubject, input: Change): { difference?: string } | undefined {
   const [given, constructed] = groupRuns(input);
   const plain = traceOf(subject, constructed);
   const actual = plain && traceOf(subject, given);
-  if (!plain || !actual) return { evidence: 0 };
-  // Where the groups differ, only the last has the value that the plain run has.
-  const length = lengthOf(given.shapes);
-  const from = input.scenario.groups ? length - (sizesOf(given.shapes).at(-1) as number) : 0;
-  const rows = actual.rows.map((row, t) => row.map((value, i) => (i % length < from ? plain.rows[t][i] : value)));
+  if (!plain || !actual) return undefined;
+  const [length, [from, to]] = [lengthOf(given.shapes), changedSpan(input)];
+  const rows = actual.rows.map((row, t) =>
+    row.map((value, i) => (i % length >= from && i % length < to ? value : plain.rows[t][i])),
+  );
   const difference = differenceFromPlainRun(subject, { ...actual, rows }, planOf(constructed), plain);
   if (!difference) return {};
-  if (from > 0 && isCoupled(subject, constructed, plain, from)) return { evidence: 0 };
+  // Where tensors are stepped jointly, one group's value reaches the others, and a limit on their norm is rightly shared.
+  const isOwnAlone = !input.scenario.groups && PER_GROUP.test(Object.keys(input.change)[0]);
+  const watched = input.scenario.groups ? [from, to] : spansOf(given.shapes)[0];
+  return isOwnAlone || !isCoupled(subject, constructed, plain, watched) ? { difference } : undefined;
+}
+
+function judgeGroup(subject: ResolvedSubject, input: Change): Judgement {
+  const compared = compareGroups(subject, input);
+  if (!compared?.difference) return { evidence: compared ? 1 : 0 };
   const [[key, value]] = Object.entries(input.change);
-  const beside = from > 0 ? ", beside a group with another," : "";
+  // From its own value a constructor may work out another setting that was left as None, such as a warm-up from β₂.
+  const open = settingsOf(subject).filter(
+    (other) => other.key !== key && other.usual === null && typeof other.others[0] === "number",
+  );
+  const scenario = withValues(input.scenario, Object.fromEntries(open.map((other) => [other.key, other.others[0]])));
+  const pinned = open.length > 0 ? compareGroups(subject, { ...input, scenario }) : undefined;
+  if (pinned && !pinned.difference && hasShown(subject, { ...input, scenario })) return {};
+  const beside = input.scenario.groups ? ", beside a group with another," : "";
   return {
     fault: [
       `A group's own ${describeSetting(subject, key, value)}${beside} does not act as the constructor's.`,
-      difference,
+      compared.difference,
     ],
   };
 }
+
+/** Whether the change, given to the constructor, alters the run at all. */
+function hasShown(subject: ResolvedSubject, input: Change): boolean {
+  const [changed, plain] = [groupRuns(input)[1], { ...input.scenario, groups: undefined }];
+  return String(traceOf(subject, changed)?.rows) !== String(traceOf(subject, plain)?.rows);
+}
+
+/** Two steps show a decay, and a third a momentum that starts late. */
+const GROUP_STEPS = 4;
 
 export function actsInGroup(setting: Setting): Property<Change> {
   const { key, others, usual } = setting;
@@ -100,8 +144,13 @@ export function actsInGroup(setting: Setting): Property<Change> {
       // The constructor must have another value than the group.
       const scenario = usual === null ? { ...busy, hyper: usualValues(subject) } : withValues(busy, { [key]: usual });
       const change = { [key]: others[0] };
-      const groups = scenario.shapes.map((_, k, { length }) => (k === length - 1 ? change : { [key]: usual ?? 0 }));
-      return [{ scenario, change }, ...(key === "learningRate" ? [{ scenario: { ...scenario, groups }, change }] : [])];
+      if (!PER_GROUP.test(key)) return [{ scenario: { ...scenario, steps: GROUP_STEPS }, change }];
+      // A value that is read from the first group, or left over from the last, shows only where the groups differ.
+      const beside = [scenario.shapes.length - 1, 0].map((changed) => ({
+        ...scenario,
+        groups: scenario.shapes.map((_, k) => (k === changed ? change : { [key]: usual ?? 0 })),
+      }));
+      return [scenario, ...beside].map((one) => ({ scenario: one, change }));
     },
     judge: judgeGroup,
     summary: (evidence) => (evidence > 0 ? "It does." : "A group cannot have this setting."),

@@ -34,7 +34,8 @@ export const cautiousMasks: PerSetting = (subject) =>
 export const groups: PerSetting = (subject) =>
   owesEffects(subject) && subject.supports?.includes("groups")
     ? varied(subject)
-        .filter(({ key }) => PER_GROUP.test(key) && (subject.library || !/^(learningRate|maximize)$/.test(key)))
+        .filter(({ key }) => subject.library || (PER_GROUP.test(key) && !/^(learningRate|maximize)$/.test(key)))
+        .filter((setting) => !choosesImplementation(setting) && (PER_GROUP.test(setting.key) || setting.bypassed))
         .map(actsInGroup)
     : [];
 

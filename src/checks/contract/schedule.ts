@@ -1,12 +1,14 @@
 import { formatNumber } from "../../math/format.js";
-import { describeScenario, type Scenario, scenarioSchema } from "../../scenarios/recorded.js";
+import { type Scenario, scenarioSchema } from "../../scenarios/recorded.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
 import { type Judgement, type Property, skipped } from "../property.js";
 import {
   busyValues,
+  describeInOwnTerms,
   describeSetting,
   hasNoBuiltIn,
   runOf,
+  settingsOf,
   switchesOf,
   traceOf,
   valueIn,
@@ -18,7 +20,7 @@ const ROUNDING = 1e-6;
 /** An end counts as reached within this share of the way from the other, as a tanh only ever nears its own. */
 export const NEAR = 0.02;
 
-const COMMON = { referenceFree: true, schema: scenarioSchema, describe: describeScenario };
+const COMMON = { referenceFree: true, schema: scenarioSchema, describe: describeInOwnTerms };
 
 const ratesOf = (subject: ResolvedSubject, scenario: Scenario): number[] =>
   traceOf(subject, scenario)?.rows.map(([rate]) => rate) ?? [];
@@ -40,11 +42,13 @@ export const neverNegative: Property<Scenario> = {
   },
 };
 
+const has = (subject: ResolvedSubject, key: string): boolean => settingsOf(subject).some((one) => one.key === key);
+
 /** It may count its warm-up inside its horizon or before it, and stop one step short of either end. */
 function judgeEnds(subject: ResolvedSubject, scenario: Scenario): Judgement {
   const rates = ratesOf(subject, scenario);
   if (rates.length < 2) return skipped("It could not be followed to its end.");
-  const [peak, floor] = [scenario.hyper.learningRate, scenario.hyper.minRate].map(Number);
+  const [peak, floor] = [scenario.hyper.learningRate, scenario.hyper.minRate ?? 0].map(Number);
   const highest = Math.max(...rates);
   const top = rates.findIndex((rate) => rate >= highest * (1 - NEAR));
   const stride = (1 + NEAR) * Math.max(0, ...rates.slice(top + 1).map((rate, k) => rates[top + k] - rate));
@@ -52,6 +56,8 @@ function judgeEnds(subject: ResolvedSubject, scenario: Scenario): Judgement {
   const warmUp = Number(valueIn(subject, scenario.hyper, "warmupSteps") ?? 0);
   const slack = NEAR * (peak - floor);
   if (highest > peak * (1 + ROUNDING) || highest < peak - Math.max(slack, (1 + warmUp) * stride)) {
+    const doubled = ratesOf(subject, withValues(scenario, { learningRate: 2 * peak }));
+    if (String(doubled) === String(rates)) return skipped("It takes its highest rate from a setting of its own.");
     return {
       fault: [
         `Its highest rate is ${formatNumber(highest)}, at t = ${rates.indexOf(highest)}, and it was given ${peak}.`,
@@ -59,7 +65,9 @@ function judgeEnds(subject: ResolvedSubject, scenario: Scenario): Judgement {
     };
   }
   const lowest = Math.min(...rates.slice(top));
-  if (lowest >= floor - slack && lowest <= floor + Math.max(slack, stride)) return {};
+  // Under a fixed factor, the least rate is only a limit.
+  const isEnd = has(subject, "minRate") && !has(subject, "decayRate");
+  if (lowest >= floor - slack && (!isEnd || lowest <= floor + Math.max(slack, stride))) return {};
   return {
     fault: [`It falls to ${formatNumber(lowest)}, and was given ${describeSetting(subject, "minRate", floor)}.`],
   };
@@ -70,10 +78,12 @@ export const reachesEnds: Property<Scenario> = {
   ...COMMON,
   id: "ends",
   statement: "reaches the highest and lowest rates that it was given",
-  applies: ({ shape, library }) =>
-    shape === "schedule" && ["steps", "minRate"].every((key) => library?.settings.some((one) => one.key === key)),
+  applies: (subject) =>
+    Boolean(subject.schedule && subject.library) &&
+    has(subject, "steps") &&
+    (has(subject, "minRate") || has(subject, "warmupSteps")),
   inputs(subject, { seed }) {
-    const hyper = { ...busyValues(subject), learningRate: 0.1, minRate: 0.02 };
+    const hyper = { ...busyValues(subject), learningRate: 0.1, ...(has(subject, "minRate") && { minRate: 0.02 }) };
     const [steps, warmUp] = ["steps", "warmupSteps"].map((key) => Number(valueIn(subject, hyper, key) ?? 0));
     const whole = runOf(subject, seed, { hyper, steps: Math.min(1e4, steps + 1) });
     const longer = { ...whole, steps: whole.steps + warmUp };

@@ -8,7 +8,7 @@ import { execute } from "../../execute/execute.js";
 import type { Trace } from "../../execute/plan.js";
 import { fitRank } from "../../execute/shapes.js";
 import { isDriven } from "../../scenarios/recipes.js";
-import { planOf, type Scenario } from "../../scenarios/recorded.js";
+import { describeScenario, planOf, type Scenario } from "../../scenarios/recorded.js";
 import { exercisedOptions, settingsWith } from "../../scenarios/settings.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
 import { ownSettings } from "../../subjects/settings.js";
@@ -73,6 +73,17 @@ export function busyValues(subject: ResolvedSubject): Values {
   return { ...usualValues(subject), ...Object.fromEntries(off.map(({ key, others }) => [key, others[0]])) };
 }
 
+/** Counts of steps before something happens. */
+const WAITS = /(steps?|frequency|period|interval|gap|every)$/i;
+
+/** Values that cut the counts whose keys match, so that what waits for them happens within a short run. */
+export function hurriedValues(subject: ResolvedSubject, but?: string, counts = WAITS): Values {
+  const cut = settingsOf(subject).filter(
+    ({ key, usual, real }) => key !== but && !real && counts.test(key) && Number(usual) > 3,
+  );
+  return Object.fromEntries(cut.map(({ key, others }) => [key, others[0]]));
+}
+
 /** Each flag and word at each of its other values. */
 export function switchesOf(subject: ResolvedSubject): { setting: Setting; value: HyperValue }[] {
   return settingsOf(subject)
@@ -122,7 +133,7 @@ let recent: { subject?: ResolvedSubject; traces: Map<string, Trace | undefined> 
 /** Gives nothing if the code throws, which is for the check of degenerate inputs to report. */
 export function traceOf(subject: ResolvedSubject, scenario: Scenario): Trace | undefined {
   if (recent.subject !== subject) recent = { subject, traces: new Map() };
-  const key = JSON.stringify(scenario);
+  const key = JSON.stringify({ ...scenario, label: "", hyper: Object.entries(scenario.hyper).sort() });
   if (!recent.traces.has(key)) {
     const trace = tryRunning(() => execute(subject, planOf(scenario)));
     recent.traces.set(key, trace);
@@ -135,4 +146,15 @@ export function describeSetting(subject: ResolvedSubject, key: string, value: Hy
   const setting = settingsOf(subject).find((each) => each.key === key);
   const text = subject.library && typeof value === "boolean" ? (value ? "True" : "False") : (value ?? "None");
   return `${setting ? nameOfSetting(setting) : key} = ${text}`;
+}
+
+/** The sentence about a run, with the settings under the code's own names. */
+export function describeInOwnTerms(scenario: Scenario, { library }: ResolvedSubject): string {
+  const named = Object.entries(scenario.hyper).flatMap(([key, value]) => {
+    const setting = library?.settings.find((each) => each.key === key);
+    if (!library) return [[key, value]];
+    if (!setting && key === "learningRate") return [["lr", value]];
+    return setting ? [[nameOfSetting(setting), typeof value === "boolean" ? (value ? "True" : "False") : value]] : [];
+  });
+  return describeScenario({ ...scenario, hyper: Object.fromEntries(named) });
 }

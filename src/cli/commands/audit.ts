@@ -11,8 +11,8 @@ async function runAudit(target: string, flags: OutputFlags & AuditOptions & { li
   const { baseline, update, waive, reason } = flags;
   const { audit, auditedNames } = await import("../../run/audit.js");
   if (flags.list) {
-    const subjects = await auditedNames(target, pickOptions(flags, EXECUTOR_OPTIONS));
-    return flags.json ? printJson({ subjects }) : print(subjects.join("\n"));
+    const names = await auditedNames(target, { baseline, ...pickOptions(flags, EXECUTOR_OPTIONS) });
+    return flags.json ? printJson(names) : print(names.subjects.join("\n"));
   }
   const options = { baseline, update, waive, reason, ...pickOptions(flags, OPTIONS) };
   await deliver(await withProgress((controls) => audit(target, { ...options, ...controls })), target, flags);
