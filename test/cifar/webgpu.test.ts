@@ -7,9 +7,8 @@ import { entriesOf, gatherShaders, pagesOf, shuffleOf } from "../../src/cifar/ba
 import { type Dawn, openDawn } from "../../src/cifar/backends/webgpu/dawn.js";
 import { networkMemory } from "../../src/cifar/backends/webgpu/network.js";
 import { openWebGpu } from "../../src/cifar/backends/webgpu/open.js";
-import { bindingsOf, memoryOf } from "../../src/cifar/backends/webgpu/shader.js";
-import { planTraining } from "../../src/cifar/backends/webgpu/training-plan.js";
-import { demandOf, layOut, Workspace } from "../../src/cifar/backends/webgpu/workspace.js";
+import { memoryOf } from "../../src/cifar/backends/webgpu/shader.js";
+import { layOut, Workspace } from "../../src/cifar/backends/webgpu/workspace.js";
 import { batches, split } from "../../src/cifar/batches.js";
 import { readCheckpoint } from "../../src/cifar/checkpoint.js";
 import { PIXELS, sum } from "../../src/cifar/models.js";
@@ -35,12 +34,14 @@ describe.runIf(process.env.RATECHECK_CIFAR_BACKENDS?.includes("webgpu"))("webgpu
   const data = sampleDataset(4, 5);
   let [backend, wasm]: Backend[] = [];
   let dawn: Dawn;
+  let nullDriver: GPU;
   let before: unknown;
   beforeAll(async () => {
     wasm = await openWasm();
     before = globals();
     backend = await openWebGpu();
     dawn = await backend.dawn();
+    nullDriver = (await import("webgpu")).create(["backend=null"]);
   });
   afterAll(() => backend?.close());
 
@@ -204,47 +205,39 @@ describe.runIf(process.env.RATECHECK_CIFAR_BACKENDS?.includes("webgpu"))("webgpu
     expect(untimed(result)).toMatchObject(nearly(await train(spec, training), 4));
   });
 
-  test("too little memory gives smaller batches with the same results, and at last an error", async () => {
+  test("fewer workers or little free memory give smaller batches, with the same results", async () => {
     const jobs = [1, 2, 3].map((seed) => jobOf("sgd", { seed }));
-    const buffers = spyOn(dawn.device, "createBuffer");
     const whole = untimed(await trainTogether(jobs, { data, backend }));
-    let most = Math.max(...buffers.mock.calls.map(([{ size }]) => size)) - 1;
-    const sizesWith = async (more) => {
+    const sizesWith = async (workers?: number) => {
       const sizes: number[] = [];
-      expect(untimed(await trainTogether(jobs, { data, backend, onStart: (n) => sizes.push(n), ...more }))).toEqual(
-        whole,
-      );
+      const results = await trainTogether(jobs, { data, backend, workers, onStart: (count) => sizes.push(count) });
+      expect(untimed(results)).toEqual(whole);
       return sizes;
     };
-    expect(await sizesWith({ workers: 2 })).toEqual([2, 1]);
-    const free = spyOn(process, "availableMemory").mockReturnValue(1);
-    expect(await sizesWith({})).toEqual([1, 1, 1]);
-    free.mockRestore();
-
-    // A software renderer is promised any amount of memory, so here a buffer past a size counts as one that failed.
-    const pop = dawn.device.popErrorScope.bind(dawn.device);
-    buffers.mockClear();
-    spyOn(dawn.device, "popErrorScope").mockImplementation(() => {
-      const failed = buffers.mock.calls.some(([{ size }]) => size > most);
-      buffers.mockClear();
-      return pop().then((error) => (failed ? { message: "out of memory" } : error));
-    });
-    expect(await sizesWith({})).toEqual([2, 1]);
-    most = 1000;
-    await expect(sizesWith({})).rejects.toThrow("too little memory for one run of Model A");
+    expect(await sizesWith(2)).toEqual([2, 1]);
+    spyOn(process, "availableMemory").mockReturnValue(1);
+    expect(await sizesWith()).toEqual([1, 1, 1]);
   });
 
-  test("WebGPU's default limits allow sixteen runs at once, and all of CIFAR-10", async () => {
-    const { device, close } = await openDawn({});
-    onTestFinished(close);
-    const images = { pixels: new Uint8Array(50_000 * PIXELS), labels: new Uint8Array(50_000) };
-    const parts = split({ train: images, test: data.test }, { seed: 1, standardize: false });
-    for (const model of ["a", "b"]) {
-      const { layout, pages, steps } = planTraining({ model }, parts, device.limits);
-      expect(demandOf(layout, device.limits).mostRuns).toBe(16);
-      expect(pages.map(({ pixels }) => pixels.length <= 2 ** 27)).toEqual([true, true, true]);
-      expect(Math.max(...steps.train[0].all.map((shader) => bindingsOf(shader).length))).toBeLessThanOrEqual(8);
-    }
+  test("a device with 512 MiB and WebGPU's default limits takes all the images, and fewer runs at once", async () => {
+    // Dawn's null device is such a one. It validates every command, and computes nothing.
+    const small = await openDawn(await nullDriver.requestAdapter());
+    onTestFinished(small.close);
+    expect(small.device.limits.maxStorageBufferBindingSize).toBe(2 ** 27);
+    const train = { pixels: new Uint8Array(50_000 * PIXELS), labels: new Uint8Array(50_000) };
+    const sizes: number[] = [];
+    const training = {
+      data: { ...data, train },
+      backend: { ...backend, dawn: async () => small },
+      onStart: (count) => sizes.push(count),
+    };
+    spyOn(process, "availableMemory").mockReturnValue(2 ** 40);
+    const jobs = (model, length) => Array.from({ length }, () => jobOf("adam", { model, images: 80 }));
+    expect(await trainTogether([...jobs("a", 17), ...jobs("b", 3)], training)).toHaveLength(20);
+    expect(sizes).toEqual([5, 4, 4, 4, 2, 1]);
+    const taken = small.device.createBuffer({ size: 2 ** 28, usage: USAGE.STORAGE });
+    await expect(trainTogether(jobs("b", 2), training)).rejects.toThrow("too little memory for one run of Model B");
+    taken.destroy();
   });
 
   test("a refused command or a lost device is an error, not a stale answer", async () => {

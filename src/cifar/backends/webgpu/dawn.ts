@@ -48,12 +48,11 @@ export async function findAdapter(): Promise<GPUAdapter> {
   return adapter;
 }
 
-/** Unless `limits` are given, buffers may be as large as the adapter allows. All other limits are WebGPU's defaults. */
-export async function openDawn(limits?: Record<string, number>): Promise<Dawn> {
-  const adapter = await findAdapter();
+/** Buffers may be as large as the adapter allows. All other limits are WebGPU's defaults. */
+export async function openDawn(given?: GPUAdapter): Promise<Dawn> {
+  const adapter = given ?? (await findAdapter());
   const { maxBufferSize, maxStorageBufferBindingSize } = adapter.limits;
-  const requiredLimits = limits ?? { maxBufferSize, maxStorageBufferBindingSize };
-  const device = await adapter.requestDevice({ requiredLimits });
+  const device = await adapter.requestDevice({ requiredLimits: { maxBufferSize, maxStorageBufferBindingSize } });
 
   let fault: string | undefined;
   device.addEventListener("uncapturederror", (event) => {

@@ -144,6 +144,9 @@ export class Workspace {
 /** Makes something on the device, or gives undefined if the device has too little memory for it. */
 export async function allocate<T extends { destroy(): void }>(dawn: Dawn, make: () => T): Promise<T | undefined> {
   const { device, wait } = dawn;
+  // Dawn frees the memory of destroyed buffers only once the device has finished a later submission.
+  device.queue.submit([device.createCommandEncoder().finish()]);
+  await wait(device.queue.onSubmittedWorkDone());
   // Whatever then uses a buffer that could not be allocated is refused too.
   device.pushErrorScope("validation");
   device.pushErrorScope("out-of-memory");
