@@ -45,7 +45,7 @@ for (const name of BACKEND_NAMES.toReversed()) {
         );
         return network.differentiate(parameters, { pixels, labels: Uint8Array.from(labels), seed: 0 }).gradient.slice();
       };
-      const [one, two] = [gradient([1]), gradient([2])];
+      const [one, two] = [gradient([1, 1, 1]), gradient([2, 2, 2])];
       const whole = gradient(Array.from({ length: 64 }, (_, i) => (i < 40 ? 1 : 2)));
       const errors = whole.map((value, i) => Math.abs(value - (40 * one[i] + 24 * two[i]) / 64));
       expect(errors.reduce((worst, error) => Math.max(worst, error))).toBeLessThan(1e-5);

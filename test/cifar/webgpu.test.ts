@@ -114,7 +114,7 @@ describe.runIf(process.env.RATECHECK_CIFAR_BACKENDS?.includes("webgpu"))("webgpu
   };
 
   test.each(["a", "b"])("each run of model %s in a batch matches itself alone, and the host's", async (model) => {
-    const jobs = SWEEPS[model];
+    const [jobs, data] = [SWEEPS[model], sampleDataset(4, model === "a" ? 5 : 1)];
     const sizes: number[] = [];
     const together = await trainTogether(jobs, { data, backend, onStart: (count) => sizes.push(count) });
     expect(sizes).toEqual([jobs.length]);
