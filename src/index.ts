@@ -1,4 +1,4 @@
-export type { Claim } from "./contract/claim.js";
+export type { StatedClaim as Claim } from "./contract/claim.js";
 export type { ClassName, Known } from "./contract/classes.js";
 export type { Finding, Outcome, Verdict } from "./contract/finding.js";
 export type { Hyper, HyperSpec } from "./contract/hyper.js";

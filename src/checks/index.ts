@@ -8,12 +8,15 @@ import { conditioningCheck, rateCheck } from "./rate/index.js";
 import { SOLVER_CHECKS } from "./solvers/index.js";
 import { orderCheck } from "./solvers/order.js";
 import { STOCHASTIC_CHECKS } from "./stochastic/index.js";
+import { sumBoundCheck } from "./sums/bound.js";
+import { sumRateCheck } from "./sums/rate.js";
+import { withSums } from "./sums/with-sums.js";
 import { trapCheck } from "./trap.js";
 
 /** The checks that test a subject's claims, and nothing else. */
 export const CLAIM_CHECKS: readonly Check[] = [
-  boundCheck,
-  rateCheck,
+  withSums(boundCheck, sumBoundCheck),
+  withSums(rateCheck, sumRateCheck),
   conditioningCheck,
   orderCheck,
   lowerBoundCheck,

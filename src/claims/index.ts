@@ -9,7 +9,7 @@ import * as proximal from "./proximal.js";
 import * as scheduleFree from "./schedule-free.js";
 import { SOLVER_THEOREMS } from "./solvers/index.js";
 import * as stochastic from "./stochastic.js";
-import type { Theorem, Trap } from "./theorem.js";
+import type { SumTheorem, Theorem, Trap } from "./theorem.js";
 
 const TABLE: readonly { theorems: readonly Theorem[]; traps?: readonly Trap[] }[] = [
   gdLipschitz,
@@ -27,3 +27,4 @@ const TABLE: readonly { theorems: readonly Theorem[]; traps?: readonly Trap[] }[
 
 export const THEOREMS: readonly Theorem[] = TABLE.flatMap(({ theorems }) => theorems);
 export const TRAPS: readonly Trap[] = TABLE.flatMap(({ traps = [] }) => traps);
+export const SUM_THEOREMS: readonly SumTheorem[] = [];

@@ -1,4 +1,4 @@
-import type { Claim } from "../contract/claim.js";
+import type { Claim, StatedClaim } from "../contract/claim.js";
 
 /**
  * A claim of the catalogue. Its `hyper` holds the theorem's conditions. A built-in's first theorem on a class
@@ -12,6 +12,9 @@ export interface Theorem extends Claim {
   /** A subject that is `like` one of them inherits it only by listing this in `supports`. */
   requires?: string;
 }
+
+/** A theorem about a sum of parts, or one with formulas of its own. */
+export type SumTheorem = StatedClaim & Pick<Theorem, "id" | "source" | "subjects">;
 
 /** A statement that has been printed and is false. `check` must refute it, every time. */
 export interface Trap extends Claim {

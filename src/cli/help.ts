@@ -39,9 +39,10 @@ const PAGES: Record<string, Page> = {
   identify: { heading: "What to identify:", examples: ["identify my-adam.ts"] },
   "worst-case": {
     heading: "The question:",
-    groups: { "What is measured:": ["metric", "iterate", "window", "count", "start"] },
+    groups: { "What is measured:": ["metric", "measure", "iterate", "window", "count", "start"] },
     examples: [
       "worst-case nesterov --class smooth-convex --steps 10",
+      'worst-case gd --class "f: smooth-convex + C: convex-set" --steps 5 --measure "|x - x[t-1]|^2"',
       "worst-case gd --class smooth-strongly-convex --mu 0.1 --steps all",
     ],
   },

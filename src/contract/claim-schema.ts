@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { toDotPath } from "zod/v4/core";
 import { InputError, suggest } from "../math/input-error.js";
-import { type Claim, HARD_INSTANCES, ITERATES, METRICS, WINDOWS } from "./claim.js";
+import { type Claim, HARD_INSTANCES, ITERATES, METRICS, type StatedClaim, WINDOWS } from "./claim.js";
 import { CLASS_NAMES } from "./classes.js";
 import type { HyperSpec } from "./hyper.js";
 
@@ -50,9 +50,8 @@ export const hyperSchema: z.ZodType<HyperSpec> = z.record(
   ),
 );
 
-export const claimSchema: z.ZodType<Claim> = exactObject({
+const claimShape = {
   id: z.string().optional(),
-  class: choice(CLASS_NAMES),
   hyper: hyperSchema.optional(),
   bound: z.string().optional(),
   lowerBound: exactObject({ instance: choice(HARD_INSTANCES), bound: z.string() }).optional(),
@@ -71,4 +70,25 @@ export const claimSchema: z.ZodType<Claim> = exactObject({
   window: choice(WINDOWS).optional(),
   count: choice(["gradients", "iterations"]).optional(),
   source: z.string().optional(),
+};
+
+export const claimSchema: z.ZodType<Claim> = exactObject({ ...claimShape, class: choice(CLASS_NAMES) });
+
+export const formulasShape = {
+  start: z.string().min(1).optional(),
+  measure: z.string().min(1).optional(),
+  sequences: z.record(z.string(), exactObject({ first: end, next: z.string() })).optional(),
+  grants: z.array(choice(["optimum"])).optional(),
+};
+
+/** The text of a class is read later, since only the classes themselves know their constants. */
+export const classSchema = z.string({ error: () => `missing. ${suggest("", CLASS_NAMES)}` });
+
+export const statedClaimSchema: z.ZodType<StatedClaim> = exactObject({
+  ...claimShape,
+  ...formulasShape,
+  class: classSchema,
+  at: z
+    .union([z.string().min(1), z.array(z.int().min(1)).min(1)], "expected a formula in k, or a list of steps")
+    .optional(),
 });

@@ -1,5 +1,5 @@
 import { parseFormula } from "../math/formula.js";
-import type { ClassName } from "./classes.js";
+import { CLASS_NAMES, type ClassName } from "./classes.js";
 import type { HyperSpec } from "./hyper.js";
 
 export const METRICS = ["gap", "distance-squared", "gradient-squared"] as const;
@@ -49,6 +49,38 @@ export interface Claim extends Measure {
   /** The rate cannot be improved, so that faster convergence refutes it too. */
   tight?: boolean;
   source?: string;
+}
+
+/** A sequence whose `next` formula gives its value at t + 1 from the values of all sequences at t. */
+export interface Sequence {
+  first: number | string;
+  next: string;
+}
+
+/** What a claim or a worst case can say in formulas about the points that the code yields. */
+export interface Formulas {
+  /** What is at most R² at the start: "distance" (squared), "gap", or a formula. */
+  start?: string;
+  /** What is measured, in place of `metric`. */
+  measure?: string;
+  sequences?: Readonly<Record<string, Sequence>>;
+  /** With "optimum", the code is told the least value, as `known.optimum`. */
+  grants?: readonly "optimum"[];
+}
+
+/** A claim as a user writes it. Its class may be a sum of parts, such as "f: smooth-convex + h: convex". */
+export interface StatedClaim extends Omit<Claim, "class">, Formulas {
+  class: ClassName | (string & {});
+  /** The only steps of which the bound speaks: a list, or a formula in k = 0, 1, 2, … such as "2^k - 1". */
+  at?: string | readonly number[];
+}
+
+/** Whether it is about one of the named classes, and needs no formula but its bound. Any other is about a sum of parts. */
+export function isPlain<Stated extends Pick<StatedClaim, "class" | "at" | keyof Formulas>>(
+  stated: Stated,
+): stated is Stated & { class: ClassName } {
+  const { start, measure, sequences, grants, at } = stated;
+  return (CLASS_NAMES as readonly string[]).includes(stated.class) && !(start ?? measure ?? sequences ?? grants ?? at);
 }
 
 export function windowOf({ iterate, window }: Measure): Window {

@@ -47,6 +47,18 @@ export interface Known {
   horizon: number;
 }
 
+/** What a method may be told besides, on a sum of parts. */
+export interface KnownOfSum extends Known {
+  /** The diameter of a set; `D` in formulas. */
+  diameter: number;
+  /** The cocoercivity of an operator. */
+  beta: number;
+  /** The Lipschitz constant of a contraction. */
+  rho: number;
+  /** The least value of `f.value`, where a claim grants it. */
+  optimum: number;
+}
+
 const GRANTS: Record<BaseClass | Setting, readonly (keyof Known)[]> = {
   "lipschitz-convex": ["lipschitz", "radius"],
   "lipschitz-strongly-convex": ["lipschitz", "mu", "radius"],
@@ -69,7 +81,7 @@ export function isStronglyConvex(name: ClassName): boolean {
   return grantedConstants(name).includes("mu");
 }
 
-const SYMBOLS: Record<keyof Known, string> = {
+export const SYMBOLS: Record<Exclude<keyof KnownOfSum, "optimum">, string> = {
   L: "L",
   mu: "mu",
   lipschitz: "G",
@@ -77,6 +89,9 @@ const SYMBOLS: Record<keyof Known, string> = {
   noise: "sigma",
   terms: "n",
   horizon: "T",
+  diameter: "D",
+  beta: "beta",
+  rho: "rho",
 };
 
 /** The constants under the names that formulas use, with `kappa` = L/mu where both are known. */

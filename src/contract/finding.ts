@@ -1,4 +1,4 @@
-import type { Claim } from "./claim.js";
+import type { StatedClaim } from "./claim.js";
 import type { Plot } from "./plot.js";
 import type { Proved } from "./proved.js";
 
@@ -22,7 +22,7 @@ export interface Outcome {
   statement: string;
   /** Whole sentences for a person. The first is the main result, or the reason for skipping. */
   details: string[];
-  claim?: Claim;
+  claim?: StatedClaim;
   /** The largest measured value, as a multiple of the bound. */
   ratio?: number;
   /** How many problems or inputs were tried. */

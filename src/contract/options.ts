@@ -1,6 +1,6 @@
 // Each option is declared here once. Its flag, its type in the library and its validation all follow from that. This
 // file imports no code, so that `--help` stays quick.
-import type { Claim, Measure } from "./claim.js";
+import type { Measure, StatedClaim } from "./claim.js";
 import type { HyperSpec } from "./hyper.js";
 import { MAX_DIMENSION, MAX_STEPS } from "./limits.js";
 
@@ -89,6 +89,15 @@ const MEASURE_OPTIONS = {
   count: { kind: "text", value: "what", help: "what t counts: gradients (default) or iterations" },
 } as const satisfies Record<keyof Measure, OptionSpec>;
 
+const FORMULA_OPTIONS = {
+  measure: { kind: "text", value: "formula", help: 'what is measured, in place of a metric, such as "|x - x[t-1]|^2"' },
+  start: {
+    kind: "text",
+    value: "formula",
+    help: "what is at most R² at the start: distance (default), gap or a formula",
+  },
+} as const satisfies OptionTable;
+
 /** The options that together state one claim, which is validated as any other is. */
 export const CLAIM_OPTIONS = {
   class: { kind: "text", value: "class", help: "the claim's class of problems, such as smooth-convex" },
@@ -98,14 +107,16 @@ export const CLAIM_OPTIONS = {
   tight: { kind: "flag", help: "refute a rate that is faster than claimed, too" },
   ...MEASURE_OPTIONS,
   from: { kind: "integer", value: "t", help: "the first step of which the bound speaks (default: 1)" },
-} as const satisfies { [Name in keyof Claim]?: OptionSpec };
+  ...FORMULA_OPTIONS,
+  at: { kind: "text", value: "formula", help: 'the only steps of which the bound speaks, such as "2^k - 1"' },
+} as const satisfies { [Name in keyof StatedClaim]?: OptionSpec };
 
 /** With the class and the horizon, the options that decide a worst case. */
 export const WORST_CASE_OPTIONS = {
   mu: { kind: "number", value: "m", help: "the strong convexity, between 0 and L = 1" },
   ...MEASURE_OPTIONS,
   count: { ...MEASURE_OPTIONS.count, help: "gradients or iterations (default: as its claims, else gradients)" },
-  start: { kind: "text", value: "name", help: "what is at most 1 at the start: distance (default) or gap" },
+  ...FORMULA_OPTIONS,
   hyper: { ...CAMPAIGN_OPTIONS.hyper, help: "hyperparameters, such as learningRate=1/L,momentum=0.9" },
   subject: CAMPAIGN_OPTIONS.subject,
   seed: CAMPAIGN_OPTIONS.seed,

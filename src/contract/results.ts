@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { claimSchema } from "./claim-schema.js";
+import { statedClaimSchema } from "./claim-schema.js";
 import { CHANGES, type Finding, VERDICTS } from "./finding.js";
 import { provedSchema } from "./proved.js";
 import { type ShardLabel, shardSchema } from "./shards.js";
@@ -46,7 +46,7 @@ const findingSchema = z.object({
   verdict: z.enum(VERDICTS),
   statement: z.string(),
   details: z.array(z.string()),
-  claim: claimSchema.optional(),
+  claim: statedClaimSchema.optional(),
   ratio: anyNumber.optional(),
   tried: z.number().optional(),
   rate: z

@@ -1,6 +1,6 @@
 import type { Vector } from "../math/vector.js";
-import type { Claim } from "./claim.js";
-import type { ClassName, Known } from "./classes.js";
+import type { StatedClaim } from "./claim.js";
+import type { ClassName, Known, KnownOfSum } from "./classes.js";
 import type { Hyper, HyperSpec } from "./hyper.js";
 import type { Framework, Library } from "./library.js";
 
@@ -20,6 +20,24 @@ export interface Oracle {
   /** An oracle on one fixed batch. */
   sample?(batchSize?: number): Oracle;
   term?(index: number): Oracle;
+  /** The value of an operator or of a map. A function's is its gradient. */
+  operator?(x: Point): Vector;
+  /** The x for which z − x lies in step·A(x). A function's is its prox, and a set's is its projection. */
+  resolvent?(z: Point, step: number): Vector;
+  /** A point of the set at which ⟨direction, x⟩ is least. */
+  linearMinimizer?(direction: Point): Vector;
+  /** An exact search: the minimiser over x plus the span of the directions. */
+  minimizeAlong?(x: Point, directions: readonly Point[]): Vector;
+  /** One part of a sum, by its name or by its place, counted from 0. */
+  part?(which: string | number): Oracle;
+  /** A further starting point, of which only a claim's `start` says anything. */
+  start?(name: string): Vector;
+}
+
+/** The iterate x, beside other points and numbers that a claim's formulas can name. */
+export interface NamedPoints {
+  x: Point;
+  [name: string]: Point | number;
 }
 
 /** What a rule may do differently for one tensor in one step. */
@@ -96,7 +114,7 @@ export interface Subject {
   description?: string;
   /** "This is that algorithm": a built-in's name, or another subject to serve as the reference. */
   like?: string | Subject;
-  claims?: readonly Claim[];
+  claims?: readonly StatedClaim[];
   hyper?: HyperSpec;
   supports?: readonly string[];
   invariances?: readonly string[];
@@ -115,7 +133,7 @@ export interface Subject {
   library?: Library;
 
   /** Its k-th yield is x_k. */
-  method?(x0: Vector, f: Oracle, known: Known, hyper: Hyper): Iterable<Point>;
+  method?(x0: Vector, f: Oracle, known: KnownOfSum, hyper: Hyper): Iterable<Point | NamedPoints>;
   create?(hyper: Hyper, sizes: readonly number[], shapes: Shapes): UpdateRule;
   /** An update rule as its equations, which become its `create`. */
   equations?: string;

@@ -1,9 +1,9 @@
 import type { Measure } from "../contract/claim.js";
-import type { Known } from "../contract/classes.js";
+import type { Known, KnownOfSum } from "../contract/classes.js";
 import type { ResolvedHyper } from "../contract/hyper.js";
 import type { Oracle, Point, Shapes, Solution, Subject } from "../contract/subject.js";
 import { InputError } from "../math/input-error.js";
-import { freshVector, squaredDistance, type Vector } from "../math/vector.js";
+import { copyOf, freshVector, squaredDistance, type Vector } from "../math/vector.js";
 import { blameSubject, requirePoint } from "./blame.js";
 import { heartbeat, timed } from "./heartbeat.js";
 import { requireFinished, startRule } from "./instance.js";
@@ -22,6 +22,8 @@ export interface Run extends ResolvedHyper, Pick<Measure, "count"> {
   overtime?: number;
   /** Gradient calls after which a `method` is cut off, where one iterate may take any number of them. */
   maxCalls?: number;
+  /** Is handed the other points and numbers of a yield, just before the observer sees its x. */
+  report?(named: Record<string, Vector | number>): void;
 }
 
 /**
@@ -91,14 +93,14 @@ class Driver {
 
   method(): RunEnd {
     const { subject, run } = this;
-    const iterates = subject.method?.(run.x0.slice(), this.f, { ...run.known } as Known, { ...run.hyper });
+    const iterates = subject.method?.(run.x0.slice(), this.f, { ...run.known } as KnownOfSum, { ...run.hyper });
     if (typeof iterates?.[Symbol.iterator] !== "function") {
       throw new InputError(`${subject.name}: method must be a synchronous generator, written *method(x0, f, known).`);
     }
     try {
       for (const x of iterates) {
         if (this.halted) break;
-        const end = this.iterate(this.point(x, "yielded"));
+        const end = this.iterate(x instanceof Float64Array ? this.point(x, "yielded") : this.named(x));
         if (end) return end;
       }
     } catch (error) {
@@ -183,6 +185,18 @@ class Driver {
     return this.scratch;
   }
 
+  /** The x of a yield, which may hold other points and numbers too. */
+  private named(yielded: unknown): Vector {
+    if (typeof yielded !== "object" || !yielded || !("x" in yielded)) return this.point(yielded, "yielded");
+    const { x, ...others } = yielded;
+    const copy = ([name, value]: [string, unknown]): [string, Vector | number] => [
+      name,
+      typeof value === "number" ? value : copyOf(this.point(value, `yielded as its ${name}`)),
+    ];
+    this.run.report?.(Object.fromEntries(Object.entries(others).map(copy)));
+    return this.point(x, "yielded");
+  }
+
   private argument(x: Point): Vector {
     if (this.halted) throw new Halt();
     if (++this.callsThisStep > MAX_CALLS_PER_STEP) {
@@ -213,6 +227,19 @@ class Driver {
     if (prox) f.prox = (x, step) => prox.call(oracle, this.argument(x), step);
     if (sample) f.sample = (batchSize) => this.watch(sample.call(oracle, batchSize));
     if (term) f.term = (index) => this.watch(term.call(oracle, index));
+    if (oracle.part) this.watchPart(oracle, f);
     return f;
+  }
+
+  private watchPart({ operator, resolvent, linearMinimizer, minimizeAlong, part, start }: Oracle, f: Oracle): void {
+    if (operator) f.operator = (x) => operator(this.argument(x));
+    if (resolvent) f.resolvent = (z, step) => resolvent(this.argument(z), step);
+    if (linearMinimizer) f.linearMinimizer = (direction) => linearMinimizer(this.argument(direction));
+    if (minimizeAlong) {
+      const kept = (x: Point): Vector => copyOf(this.argument(x));
+      f.minimizeAlong = (x, directions) => minimizeAlong(kept(x), Array.from(directions, kept));
+    }
+    if (part) f.part = (which) => this.watch(part(which));
+    f.start = start;
   }
 }

@@ -1,4 +1,4 @@
-const MAX_LENGTH = 20_000;
+export const MAX_LENGTH = 20_000;
 const MAX_NESTING = 100;
 
 /** What people paste from papers and from Python. */

@@ -29,9 +29,10 @@ const CONSTANTS = new Map([
   ["e", Math.E],
 ]);
 
-function toTerm(node: MathNode, symbols: Set<string>): Term {
+function toTerm(node: MathNode, symbols: Set<string>, further: readonly string[]): Term {
   const apply = (name: string, nodes: MathNode[]): Term => {
-    const operands = nodes.map((operand) => toTerm(operand, symbols));
+    const operands = nodes.map((operand) => toTerm(operand, symbols, further));
+    if (further.includes(name)) return { name, operands };
     if (UNARY.has(name) && operands.length === 1) return { name, operands };
     if (BINARY.includes(name) && (operands.length === 2 || (operands.length > 2 && name !== "pow"))) {
       return operands.reduce((a, b) => ({ name, operands: [a, b] }));
@@ -49,7 +50,7 @@ function toTerm(node: MathNode, symbols: Set<string>): Term {
       return CONSTANTS.get(name) ?? name;
     }
     case "ParenthesisNode":
-      return toTerm((node as ParenthesisNode).content, symbols);
+      return toTerm((node as ParenthesisNode).content, symbols, further);
     case "OperatorNode":
       return apply((node as OperatorNode).fn, (node as OperatorNode).args);
     case "FunctionNode": {
@@ -71,6 +72,20 @@ export function parseTree(text: string, functions: readonly string[]): MathNode 
   return parse(toMathjs(text, functions));
 }
 
+function unreadable(text: string, error: unknown): InputError {
+  const shown = text.length > 200 ? `${text.slice(0, 200)}…` : text;
+  return new InputError(`Cannot read the formula "${shown}": ${messageOf(error).replace(/([^.?])$/, "$1.")}`);
+}
+
+/** The term of a formula that may also call the `further` functions, once `rewrite` has put its notation in calls. */
+export function parseTerm(text: string, further: readonly string[], rewrite: (text: string) => string): Term {
+  try {
+    return toTerm(parseTree(rewrite(text), [...FUNCTIONS, ...further]), new Set(), further);
+  } catch (error) {
+    throw unreadable(text, error);
+  }
+}
+
 const parsed = new Map<string, Formula>();
 
 export function parseFormula(text: string): Formula {
@@ -88,10 +103,9 @@ function readFormula(text: string): Formula {
   let term: Term;
   try {
     tree = parseTree(text, FUNCTIONS);
-    term = toTerm(tree, symbols);
+    term = toTerm(tree, symbols, []);
   } catch (error) {
-    const shown = text.length > 200 ? `${text.slice(0, 200)}…` : text;
-    throw new InputError(`Cannot read the formula "${shown}": ${messageOf(error).replace(/([^.?])$/, "$1.")}`);
+    throw unreadable(text, error);
   }
   const compile = (scope: Scope, variables: readonly string[]): Compiled =>
     compileTerm(term, variables, (symbol) => {
@@ -122,7 +136,7 @@ function readFormula(text: string): Formula {
   };
 }
 
-function unknownSymbol(text: string, symbol: string, known: readonly string[]): InputError {
+export function unknownSymbol(text: string, symbol: string, known: readonly string[]): InputError {
   const first = known.find((name) => symbol.startsWith(name) && known.includes(symbol.slice(name.length)));
   const choices = text.includes(`${symbol}(`) ? [...FUNCTIONS, ...known] : known;
   const advice = first ? `Did you mean "${first} * ${symbol.slice(first.length)}"?` : suggest(symbol, choices);

@@ -122,14 +122,14 @@ export class Program {
   requireOfPairs<P extends { name: string }>(
     label: string,
     points: readonly P[],
-    condition: (p: P, q: P) => Expression | undefined,
+    condition: (p: P, q: P) => (Expression & { limit?: readonly number[] }) | undefined,
   ): void {
     const last = points.length - 1;
     points.forEach((p, i) => {
       points.forEach((q, j) => {
         const expression = i === j ? undefined : condition(p, q);
         const core = Math.abs(i - j) === 1 || i === last || p.name === "*";
-        if (expression) this.require(`${label} ${p.name} ${q.name}`, expression, [], core);
+        if (expression) this.require(`${label} ${p.name} ${q.name}`, expression, expression.limit, core);
       });
     });
   }

@@ -33,9 +33,15 @@ export async function saveCurveCertificate({ command, findings }: Results, path?
     parseStored(`The proof for ${id}`, CERTIFICATE_FORMAT, certificate),
   );
   const [cases, proofs] = [parts.flatMap((part) => part.cases), parts.flatMap((part) => part.proofs)];
-  const id = `${(cases[0] ?? proofs[0]).question.class}-${stepsIn(command)?.replace("..", "-to-")}`;
+  const sums = parts.flatMap((part) => part.sums ?? []);
+  const id = `${(cases[0] ?? proofs[0] ?? sums[0]).question.class}-${stepsIn(command)?.replace("..", "-to-")}`;
   const file = path ?? join(COUNTEREXAMPLE_FOLDER, fileNameOf({ ...last, id }, ".certificate"));
-  await writeStored(file, CERTIFICATE_FORMAT, { subject: last.subject, cases, proofs });
+  await writeStored(file, CERTIFICATE_FORMAT, {
+    subject: last.subject,
+    cases,
+    proofs,
+    ...(sums.length > 0 && { sums }),
+  });
   for (const finding of proved) delete finding.certificate;
   last.file = file;
   return file;

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { Auditing } from "../audit/checks.js";
-import type { Claim } from "../contract/claim.js";
-import { claimSchema, exactObject, parseInput } from "../contract/claim-schema.js";
+import type { StatedClaim } from "../contract/claim.js";
+import { exactObject, parseInput, statedClaimSchema } from "../contract/claim-schema.js";
 import type { Finding } from "../contract/finding.js";
 import { optionSchemas } from "../contract/option-schemas.js";
 import { CAMPAIGN_OPTIONS, EXECUTOR_OPTIONS, type OptionsOf, pickOptions, SHARD_OPTION } from "../contract/options.js";
@@ -12,7 +12,7 @@ import type { ExecutorOptions } from "./executor/options.js";
 /** The options that decide what is found. */
 export interface Campaign extends OptionsOf<typeof CAMPAIGN_OPTIONS> {
   /** Test this one claim, instead of every check that applies. */
-  claim?: Claim;
+  claim?: StatedClaim;
 }
 
 /** A campaign as it travels to each worker. */
@@ -32,7 +32,7 @@ export interface CheckOptions extends Campaign, Execution {}
 
 const optionsSchema = exactObject({
   ...optionSchemas({ ...CAMPAIGN_OPTIONS, ...EXECUTOR_OPTIONS, ...SHARD_OPTION }),
-  claim: claimSchema.optional(),
+  claim: statedClaimSchema.optional(),
   signal: z.instanceof(AbortSignal).optional(),
   onProgress: z.unknown().optional(),
 });

@@ -7,9 +7,10 @@ import { BASELINE_CHECK, baselineCheck, vanished } from "../gate/baseline-check.
 import { InputError, messageOf, suggest } from "../math/input-error.js";
 import { DEFAULT_SEED, deriveSeed } from "../math/random.js";
 import { listingOf } from "../subjects/equations.js";
-import { resolveClaim } from "../subjects/resolve.js";
+import { resolveClaims } from "../subjects/resolve.js";
 import type { ResolvedClaim, ResolvedSubject } from "../subjects/resolved.js";
 import { refuseMisspeltKeys, validateClaim } from "../subjects/schema.js";
+import { resolveSumClaim } from "../subjects/sum-claims.js";
 import type { Entry } from "../subjects/target.js";
 import { errorFinding, type Job, SUBJECT_CHECK } from "./jobs.js";
 import type { Work } from "./options.js";
@@ -51,9 +52,14 @@ function tasksOf(subject: ResolvedSubject, campaign: Work): Map<string, Map<stri
     tested = {
       ...subject,
       inherited: [],
-      claims: [resolveClaim(subject, { ...claim, hyper: { ...claim.hyper, ...hyper } })],
+      ...resolveClaims(subject, [{ ...claim, hyper: { ...claim.hyper, ...hyper } }]),
     };
-  } else if (hyper) tested = { ...subject, claims: withHyper(subject, campaign) };
+  } else if (hyper) {
+    const sumClaims = subject.sumClaims.map((each) =>
+      resolveSumClaim(subject, { ...each, hyper: { ...each.hyper, ...hyper } }),
+    );
+    tested = { ...subject, claims: withHyper(subject, campaign), sumClaims };
+  }
   const all = auditing ? auditChecks(subject, auditing) : CHECKS;
   const checks = (claim || hyper ? CLAIM_CHECKS : all).filter(({ name }) => only?.includes(name) ?? true);
   if (gating) checks.push(baselineCheck(gating));

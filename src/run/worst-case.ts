@@ -6,6 +6,7 @@ import { parseStored, readJson } from "../contract/stored.js";
 import { DEFAULT_SEED } from "../math/random.js";
 import { pickSubject, recordedSubject, subjectOf, type Target } from "../subjects/target.js";
 import { CERTIFICATE_FORMAT, type Certificate } from "../worst-case/certificate.js";
+import type { AnyWorstCase as WorstCase } from "../worst-case/finding.js";
 import { findingOf } from "../worst-case/finding.js";
 import { joinCurves, WORST_CASE_CHECK } from "../worst-case/join-curves.js";
 import type { LinearRate } from "../worst-case/linear-rate.js";
@@ -14,8 +15,7 @@ import {
   type WorstCaseOptions as Asked,
   type EveryStepOptions,
   everyStepOf,
-  questionOf,
-  type WorstCase,
+  validateOptions,
   withoutHorizon,
   worstCaseOf,
 } from "../worst-case/worst-case.js";
@@ -86,7 +86,7 @@ export async function worstCase(
     return callOnce(worstCaseService, target, "solveEveryStep", asked, options);
   }
   const asked = withoutExecutorOptions(options);
-  questionOf(asked);
+  validateOptions(asked);
   return callOnce(worstCaseService, target, "solve", asked, options);
 }
 
@@ -94,7 +94,7 @@ export async function worstCase(
 export async function worstCaseCurve(target: Target, options: CurveOptions & ExecutorOptions): Promise<Curve> {
   const curve = withoutExecutorOptions(options);
   const { steps: range, shard: _, ...settings } = curve;
-  questionOf({ ...settings, steps: range.last });
+  validateOptions({ ...settings, steps: range.last });
   const executor = createExecutor(worstCaseService, target, undefined, {
     ...options,
     workers: options.workers ?? (range.first === range.last ? 1 : undefined),
@@ -123,7 +123,7 @@ export async function worstCaseCurve(target: Target, options: CurveOptions & Exe
 /** Refuses bad input, and solves nothing. */
 export async function identifyCurve(target: Target, options: CurveOptions & ExecutorOptions): Promise<RunIdentity> {
   const { steps, ...settings } = withoutExecutorOptions(options);
-  questionOf({ ...settings, steps: steps.last });
+  validateOptions({ ...settings, steps: steps.last });
   const horizons = await callOnce(worstCaseService, target, "plan", { ...settings, steps }, options);
   return (await takeShard(horizons, WHOLE, target, settings, options)).shard as ShardLabel;
 }

@@ -1,5 +1,5 @@
 import { ownRule } from "../algorithms/shared/own-equations.js";
-import type { Claim } from "../contract/claim.js";
+import type { Claim, StatedClaim } from "../contract/claim.js";
 import { formulasOf, variesWithStep } from "../contract/hyper.js";
 import { isOptimizer, type Subject, shapeOf } from "../contract/subject.js";
 import { parseFormula } from "../math/formula.js";
@@ -13,6 +13,7 @@ import { watchReads } from "./reads.js";
 import type { ResolvedClaim, ResolvedSubject, Shaped } from "./resolved.js";
 import { nameOf, validateClaim, validateSubject } from "./schema.js";
 import { builtInOf, isBuiltIn, ownSettings, settingsFor, theoremsOf } from "./settings.js";
+import { isPlainFor, resolveSumClaim, sumTheoremClaims } from "./sum-claims.js";
 
 const MAX_LIKE_DEPTH = 16;
 
@@ -38,8 +39,19 @@ export function builtIn(name: string): ResolvedSubject {
   if (!subject) {
     const optimizer = OPTIMIZERS.find((candidate) => candidate.name === name);
     if (!optimizer) throw new InputError(`There is no built-in "${name}". ${suggest(name, BUILT_IN_NAMES)}`);
-    const bare = { ...optimizer, ...shaped(optimizer), algorithm: name, claims: [], inherited: [] } as ResolvedSubject;
-    subject = { ...bare, claims: theoremsOf(name).map((theorem) => claimOf(bare, theorem)) };
+    const bare = {
+      ...optimizer,
+      ...shaped(optimizer),
+      algorithm: name,
+      claims: [],
+      sumClaims: [],
+      inherited: [],
+    } as ResolvedSubject;
+    subject = {
+      ...bare,
+      claims: theoremsOf(name).map((theorem) => claimOf(bare, theorem)),
+      sumClaims: sumTheoremClaims(bare),
+    };
     builtIns.set(name, subject);
   }
   return subject;
@@ -71,34 +83,55 @@ export function resolveSubject(input: unknown, depth = 0): ResolvedSubject {
     reference,
     algorithm,
     claims: [],
+    sumClaims: [],
     inherited,
   } as ResolvedSubject;
-  const own = statedClaims(declared).map((claim, index) => resolveClaim(subject, claim, `claim-${index + 1}`));
-  subject.claims = [...own, ...inherited.map((theorem) => claimOf(subject, theorem))];
+  const own = resolveClaims(
+    subject,
+    statedClaims(declared).map((claim, index) => ({ ...claim, id: claim.id ?? `claim-${index + 1}` })),
+  );
+  subject.claims = [...own.claims, ...inherited.map((theorem) => claimOf(subject, theorem))];
+  subject.sumClaims = [...own.sumClaims, ...sumTheoremClaims(subject)];
+  const all = [...subject.claims, ...subject.sumClaims];
   const bounded = subject.claims.filter(
     ({ bound, rate }) => bound !== undefined || typeof rate === "number" || rate === "linear",
   );
   const idle = subject.problems?.find((problem) => !bounded.some((claim) => belongsTo(problem, claim.class)));
-  if (idle && subject.claims.length > 0) {
+  if (idle && all.length > 0) {
     throw new InputError(
       `${name}: the problem "${idle.name}" would never be tried: no claim has a bound or a rate on its class.`,
     );
   }
-  const repeated = subject.claims.find(({ id }, index) => subject.claims.findIndex((other) => other.id === id) < index);
+  const repeated = all.find(({ id }, index) => all.findIndex((other) => other.id === id) < index);
   if (repeated) throw new InputError(`${name} has two claims with the id "${repeated.id}".`);
   return subject;
 }
 
 /** A subject's own claims, and those of the user's subjects that it is like. */
-function statedClaims({ claims = [], like }: Subject): Claim[] {
+function statedClaims({ claims = [], like }: Subject): StatedClaim[] {
   return [...claims, ...(typeof like === "object" ? statedClaims(like) : [])];
 }
 
-/** Completes a claim that the user makes about a subject. */
+function requireOptimizer(subject: ResolvedSubject): void {
+  if (isOptimizer(subject) || subject.command) return;
+  throw new InputError(`${subject.name} is a ${shapeOf(subject)}, and claims are about optimizers.`);
+}
+
+/** Completes claims of either kind, and sorts them by kind. */
+export function resolveClaims(
+  subject: ResolvedSubject,
+  stated: readonly StatedClaim[],
+): Pick<ResolvedSubject, "claims" | "sumClaims"> {
+  if (stated.length > 0) requireOptimizer(subject);
+  return {
+    claims: stated.flatMap((claim) => (isPlainFor(subject, claim) ? resolveClaim(subject, claim) : [])),
+    sumClaims: stated.flatMap((claim) => (isPlainFor(subject, claim) ? [] : resolveSumClaim(subject, claim))),
+  };
+}
+
+/** Completes a claim that the user makes about a subject on one of the named classes. */
 export function resolveClaim(subject: ResolvedSubject, claim: Claim, id = "claim"): ResolvedClaim {
-  if (!isOptimizer(subject) && !subject.command) {
-    throw new InputError(`${subject.name} is a ${shapeOf(subject)}, and claims are about optimizers.`);
-  }
+  requireOptimizer(subject);
   const hyper = settingsFor(subject, claim.class, claim.hyper);
   const resolved = { ...claim, id: claim.id ?? id, hyper };
   validateClaim(subject.name, resolved);

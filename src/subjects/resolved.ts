@@ -1,5 +1,5 @@
 import type { Theorem } from "../claims/theorem.js";
-import type { Claim } from "../contract/claim.js";
+import type { Claim, StatedClaim } from "../contract/claim.js";
 import type { Shape, Subject } from "../contract/subject.js";
 
 /** The function of one shape, tagged with that shape's name. */
@@ -24,6 +24,8 @@ interface Resolution extends Omit<Subject, Shape> {
    * so that no check needs to merge them.
    */
   claims: readonly ResolvedClaim[];
+  /** Those of its claims that are about a sum of parts, or have formulas of their own. They are not among `claims`. */
+  sumClaims: readonly SumClaim[];
   /** The theorems behind its inherited claims. A built-in's are its own, so it has none. */
   inherited: readonly Theorem[];
 }
@@ -32,3 +34,5 @@ export interface ResolvedClaim extends Claim {
   id: string;
   hyper: NonNullable<Claim["hyper"]>;
 }
+
+export type SumClaim = StatedClaim & Pick<ResolvedClaim, "id" | "hyper">;

@@ -3,7 +3,7 @@ import * as z from "zod";
 import { INVARIANCES, SUPPORTS } from "../algorithms/shared/options.js";
 import { THEOREMS } from "../claims/index.js";
 import type { Claim } from "../contract/claim.js";
-import { choice, claimSchema, exactObject, hyperSchema, parseInput } from "../contract/claim-schema.js";
+import { choice, exactObject, hyperSchema, parseInput, statedClaimSchema } from "../contract/claim-schema.js";
 import { BASE_CLASSES, classSymbols } from "../contract/classes.js";
 import { formulasOf, type HyperSpec } from "../contract/hyper.js";
 import { FRAMEWORKS, librarySchema } from "../contract/library.js";
@@ -33,7 +33,7 @@ const subjectSchema = exactObject({
   name: z.string("every subject needs one").trim().min(1, "it is empty").max(200),
   description: z.string().optional(),
   like: z.union([z.string(), z.object({})], "expected a built-in's name or another subject").optional(),
-  claims: z.array(claimSchema).optional(),
+  claims: z.array(statedClaimSchema).optional(),
   hyper: hyperSchema.optional(),
   supports: z.array(choice([...OPTIONS])).optional(),
   invariances: z.array(choice(INVARIANCES)).optional(),

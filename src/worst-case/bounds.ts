@@ -17,7 +17,7 @@ export interface Proved {
 }
 
 /** How many of the solver's last points are tried. Each is further inside the cone, and so more robust to rounding. */
-const FALLBACKS = 12;
+export const FALLBACKS = 12;
 
 /** The lowest of the solver's bounds that survives exact verification. */
 export function provedBound({ program }: Formulation, { duals }: Solution): Proved | undefined {

@@ -7,6 +7,7 @@ import { type LongProof, longProofSchema } from "./long/proof.js";
 import { type Model, modelSchema } from "./model.js";
 import { MAX_STEPS, type Question, questionSchemaUpTo } from "./question.js";
 import { type Settings, settingsShape } from "./run.js";
+import { type SumCase, sumCaseSchema } from "./sums/case.js";
 import { type Witness, witnessSchema } from "./witness.js";
 
 /** The proof that one model's worst case is at most `upper`. */
@@ -30,6 +31,8 @@ export interface Certificate {
   cases: ProvedCase[];
   /** Proofs for every step of a run. */
   proofs: LongProof[];
+  /** Worst cases on sums of parts, each at one horizon. */
+  sums?: SumCase[];
 }
 
 const caseSchema: z.ZodType<ProvedCase> = z
@@ -56,7 +59,11 @@ export const CERTIFICATE_FORMAT: StoredFormat<Certificate> = {
       claim: claimSchema.optional(),
       cases: z.array(caseSchema).max(MOST_PROOFS),
       proofs: z.array(longProofSchema).max(MOST_PROOFS),
+      sums: z.array(sumCaseSchema).max(MOST_PROOFS).optional(),
     })
-    .refine(({ cases, proofs }) => cases.length > 0 !== proofs.length > 0, "it must hold either cases or proofs"),
+    .refine(
+      ({ cases, proofs, sums = [] }) => [cases, proofs, sums].filter(({ length }) => length > 0).length === 1,
+      "it must hold either cases or proofs",
+    ),
   migrations: { 1: (content) => ({ ...content, proofs: [] }) },
 };

@@ -78,7 +78,7 @@ function describeMethod(method: Recurrence | undefined, split: boolean): string[
 /** Shown digits are rounded outwards, so that a printed bound is still a bound. */
 export function printed(value: number, direction: 1 | -1, digits = 10): string {
   const nearest = Number(value.toPrecision(digits));
-  const unit = 10 ** (Math.floor(Math.log10(nearest)) - digits + 1);
+  const unit = 10 ** (Math.floor(Math.log10(Math.abs(nearest))) - digits + 1);
   return formatNumber(direction * (nearest - value) < 0 ? nearest + direction * unit : nearest, digits);
 }
 

@@ -1,13 +1,22 @@
 import * as z from "zod";
-import { ITERATES, METRICS, type Measure, WINDOWS } from "../contract/claim.js";
-import { choice, exactObject, hyperSchema, parseInput } from "../contract/claim-schema.js";
-import { CLASS_NAMES, type ClassName } from "../contract/classes.js";
+import {
+  type Formulas,
+  ITERATES,
+  isPlain,
+  METRICS,
+  type Measure,
+  type StatedClaim,
+  WINDOWS,
+} from "../contract/claim.js";
+import { choice, classSchema, exactObject, formulasShape, hyperSchema, parseInput } from "../contract/claim-schema.js";
 import type { HyperSpec } from "../contract/hyper.js";
 import { stamp } from "../contract/stored.js";
 import { InputError } from "../math/input-error.js";
+import { parseSum } from "../problems/parts/sum.js";
 import { resolveClaim } from "../subjects/resolve.js";
 import type { ResolvedSubject } from "../subjects/resolved.js";
 import { refuseMisspeltKeys } from "../subjects/schema.js";
+import { needsParts } from "../subjects/sum-claims.js";
 import { type Analysis, analyze } from "./analyze.js";
 import { CERTIFICATE_FORMAT, type Certificate } from "./certificate.js";
 import { type LinearRate, linearRateOf } from "./linear-rate.js";
@@ -21,14 +30,15 @@ import {
 } from "./question.js";
 import { type Recurrence, recognize } from "./recurrence.js";
 import { type Code, describeSettings } from "./run.js";
+import { type SumWorstCase, sumWorstCaseOf } from "./sums/worst-case.js";
 
-export interface WorstCaseOptions extends Measure {
-  class: ClassName;
+export interface WorstCaseOptions extends Measure, Formulas {
+  class: StatedClaim["class"];
   steps: number;
   /** μ/L, which a strongly convex class needs. */
   mu?: number;
-  /** Which is at most 1 at the start: ‖x₀ − x*‖, or f(x₀) − f* (the default on the class `smooth`). */
-  start?: "distance" | "gap";
+  /** Equations and inequalities in the code's points that the run is assumed to meet. */
+  given?: readonly string[];
   /** Settings that override the subject's. Nothing is drawn: a range stands for its middle, and a list for its first. */
   hyper?: HyperSpec;
   /** The subject's name, where the target has several. */
@@ -49,10 +59,11 @@ export interface WorstCase extends Omit<Analysis, "proved"> {
 }
 
 const optionsSchema = exactObject({
-  class: choice(CLASS_NAMES),
+  ...formulasShape,
+  class: classSchema,
+  given: z.array(z.string()).optional(),
   steps: z.int().min(1).max(MAX_STEPS, `the longest horizon is ${MAX_STEPS} steps`),
   mu: z.number().optional(),
-  start: choice(["distance", "gap"]).optional(),
   metric: choice(METRICS).optional(),
   iterate: choice(ITERATES).optional(),
   window: choice(WINDOWS).optional(),
@@ -62,9 +73,21 @@ const optionsSchema = exactObject({
   seed: z.int().optional(),
 });
 
+/** Whether the question needs the general program for sums of parts, whatever the code. */
+function isAboutSum(options: WorstCaseOptions): boolean {
+  const { start = "gap", given, class: name } = options;
+  const isNamed = isPlain({ ...options, start: undefined }) && !name.includes("finite-sum");
+  return !isNamed || given !== undefined || !["distance", "gap"].includes(start);
+}
+
 /** Refuses bad options before any code is loaded. */
-export function questionOf(options: WorstCaseOptions): Question {
+export function validateOptions(options: WorstCaseOptions): void {
   parseInput("Worst case", optionsSchema, options);
+  if (isAboutSum(options)) parseSum(options.class);
+  else questionOf(options);
+}
+
+export function questionOf(options: WorstCaseOptions): Question {
   const { class: name, steps, mu = 0, metric, iterate, window, count } = options;
   if (!isWorstCaseClass(name)) {
     throw new InputError(`There is no worst case on ${name}. Choose from: ${WORST_CASE_CLASSES.join(", ")}.`);
@@ -95,6 +118,8 @@ function codeAndQuestion(subject: ResolvedSubject, options: WorstCaseOptions): [
 /** The options of `steps: "all"` as those of one run. Refuses what one potential cannot answer. */
 export function withoutHorizon({ steps: _, ...options }: EveryStepOptions): WorstCaseOptions {
   const asked = { ...options, steps: 1, metric: options.metric ?? "distance-squared" };
+  validateOptions(asked);
+  if (isAboutSum(asked)) throw new InputError("On a sum of parts, or with formulas, give a number of steps.");
   const { class: name, metric, iterate = "last", start } = questionOf(asked);
   if (!hasStationaryProofs(name)) {
     throw new InputError(`One potential for every step needs a smooth-strongly-convex class, and not ${name}.`);
@@ -113,7 +138,9 @@ export function everyStepOf(subject: ResolvedSubject, options: EveryStepOptions)
 }
 
 /** `worstCase`, for a subject that is already loaded. */
-export function worstCaseOf(subject: ResolvedSubject, options: WorstCaseOptions): WorstCase {
+export function worstCaseOf(subject: ResolvedSubject, options: WorstCaseOptions): WorstCase | SumWorstCase {
+  validateOptions(options);
+  if (isAboutSum(options) || needsParts(subject)) return sumWorstCaseOf(subject, options);
   const [code, question] = codeAndQuestion(subject, options);
   const { proved, ...analysis } = analyze(code, question);
   return {

@@ -1,3 +1,4 @@
+import { isPlain } from "../../contract/claim.js";
 import { isRandomClass } from "../../contract/classes.js";
 import type { Finding } from "../../contract/finding.js";
 import { InputError } from "../../math/input-error.js";
@@ -13,7 +14,7 @@ import { statementOf } from "./entries.js";
 export function inequality(finding: Finding): Block[] {
   const { claim } = finding;
   try {
-    const tex = claim && claimTex(claim, isRandomClass(claim.class));
+    const tex = claim && isPlain(claim) && claimTex(claim, isRandomClass(claim.class));
     if (tex) return [{ kind: "formula", tex, text: statementOf(finding) }];
   } catch (error) {
     // The claim's own finding says why its formula cannot be read.

@@ -1,0 +1,128 @@
+import type { Oracle, Point } from "../../contract/subject.js";
+import { InputError } from "../../math/input-error.js";
+import { addScaled, freshVector, type Vector } from "../../math/vector.js";
+import type { PartOracle } from "./part-class.js";
+import type { Setting } from "./setting.js";
+
+/** One question to one term. A `start` asks for a starting point by its name, and has no term. */
+export interface Call<At = Point> {
+  oracle: PartOracle | "start";
+  term: number;
+  /** The point, and after it the directions of a search. */
+  at: At[];
+  step?: number;
+  name?: string;
+}
+
+/** What stands behind the oracles. */
+export interface Answers {
+  answer(call: Call): Vector;
+  value(term: number, x: Vector): number;
+  /** In [0, 1). */
+  random(): number;
+  /** One of n equally likely indices. */
+  choose(n: number): number;
+}
+
+/** Some of the terms, each with its weight. */
+type Share = readonly (readonly [term: number, weight: number])[];
+
+const MAX_BATCH = 16;
+const NAME = /^[A-Za-z]\w*$/;
+
+/** The names under which a part's oracles are offered. */
+function namesOf({ class: { kind, oracles } }: Setting["parts"][number]): string[] {
+  const names: Record<PartOracle, string[]> = {
+    image: kind === "map" ? ["operator"] : ["gradient", "operator"],
+    resolvent: kind === "set" ? ["project", "prox", "resolvent"] : ["prox", "resolvent"],
+    linearMinimizer: ["linearMinimizer"],
+    minimizeAlong: ["minimizeAlong"],
+  };
+  return [...(kind === "function" ? ["value"] : []), ...oracles.flatMap((oracle) => names[oracle])];
+}
+
+/** The sentence that says what can be asked of a problem. */
+export function describeOracles({ parts }: Pick<Setting, "parts">): string {
+  const offers = parts.map((part) => {
+    const names = [...namesOf(part), ...(part.isFiniteSum ? ["sample", "term"] : [])];
+    const offered = names.filter((name) => name !== "minimizeAlong" || (parts.length === 1 && !part.isFiniteSum));
+    return `f.part("${part.name}") is ${part.className}, and has ${offered.join(", ")}`;
+  });
+  return `${offers.join("; ")}.`;
+}
+
+/**
+ * The oracle of the whole problem. Its gradient and value are those of the parts that have a gradient, and its prox is
+ * that of the one part that has none. Each part's own oracle has all that its class has.
+ */
+export function oracleOfSum(setting: Setting, answers: Answers): Oracle {
+  const { parts, terms } = setting;
+  const has = ([term]: Share[number], oracle: PartOracle): boolean => terms[term].class.oracles.includes(oracle);
+  const lacking = (name: string) => (): never => {
+    throw new InputError(`there is no ${name} here`);
+  };
+  const viewOf = (share: Share, isPart: boolean): Oracle => {
+    const explicit = share.filter((entry) => has(entry, "image"));
+    const implicit = share.filter((entry) => has(entry, "resolvent") && (isPart || !has(entry, "image")));
+    const valued = explicit.length > 0 ? explicit : share;
+    const kinds = valued.map(([term]) => terms[term].class.kind);
+    const image = (x: Point): Vector => {
+      const ask = (term: number): Vector => answers.answer({ oracle: "image", term, at: [x] });
+      if (explicit.length === 1) return ask(explicit[0][0]);
+      return explicit.reduce((sum, [term, weight]) => addScaled(sum, weight, ask(term)), freshVector(x.length));
+    };
+    const f: Oracle = {
+      value: kinds.every((kind) => kind === "function")
+        ? (x) => valued.reduce((sum, [term, weight]) => sum + weight * answers.value(term, x as Vector), 0)
+        : lacking("value"),
+      gradient: explicit.length > 0 && !kinds.includes("map") ? image : lacking("gradient"),
+      random: () => answers.random(),
+      start(name) {
+        if (typeof name !== "string" || !NAME.test(name)) throw new InputError("f.start needs a name, such as z or p1");
+        return answers.answer({ oracle: "start", term: 0, at: [], name });
+      },
+      part(which) {
+        const index = typeof which === "number" ? which : parts.findIndex(({ name }) => name === which);
+        const own = share.filter(([term]) => terms[term].part === index);
+        return own.length > 0 ? viewOf(own, true) : lacking(`part ${JSON.stringify(which)}`)();
+      },
+    };
+    if (explicit.length > 0) f.operator = image;
+    if (implicit.length === 1) addImplicit(f, implicit[0][0]);
+    if (terms.length === 1 && has(share[0], "minimizeAlong")) {
+      f.minimizeAlong = (x, directions) => answers.answer({ oracle: "minimizeAlong", term: 0, at: [x, ...directions] });
+    }
+    const summed = share.filter(([term]) => parts[terms[term].part].isFiniteSum);
+    if (summed.length > 0 && summed.length === terms[summed[0][0]].constants.n) {
+      const rest = share.filter((entry) => !summed.includes(entry));
+      const batchOf = (indices: number[]): Oracle =>
+        viewOf(
+          [...indices.map((i) => [(summed[i] ?? lacking(`term ${i}`)())[0], 1 / indices.length] as const), ...rest],
+          isPart,
+        );
+      f.term = (index) => batchOf([index]);
+      f.sample = (size = 1) => {
+        if (!(Number.isInteger(size) && size >= 1 && size <= MAX_BATCH))
+          throw new InputError(`a batch has 1 to ${MAX_BATCH} terms`);
+        return batchOf(Array.from({ length: size }, () => answers.choose(summed.length)));
+      };
+    }
+    return f;
+  };
+  const addImplicit = (f: Oracle, term: number): void => {
+    const isSet = terms[term].class.kind === "set";
+    const resolvent = (z: Point, step: number): Vector => {
+      if (!isSet && !(step > 0 && step < Number.POSITIVE_INFINITY))
+        throw new InputError(`a step must be positive and finite, not ${step}`);
+      return answers.answer({ oracle: "resolvent", term, at: [z], step: isSet ? 1 : step });
+    };
+    [f.prox, f.resolvent] = [resolvent, resolvent];
+    if (isSet) f.project = (z) => resolvent(z, 1);
+    if (has([term, 1], "linearMinimizer"))
+      f.linearMinimizer = (c) => answers.answer({ oracle: "linearMinimizer", term, at: [c] });
+  };
+  return viewOf(
+    terms.map(({ weight }, term) => [term, weight]),
+    false,
+  );
+}

@@ -1,0 +1,51 @@
+import * as z from "zod";
+import { PRECISIONS, type Precision } from "../../contract/subject.js";
+import type { Row } from "../../math/rows.js";
+import type { Call } from "../../problems/parts/oracles.js";
+import { allowance } from "../confirm.js";
+import { MAX_PATHS, type Path } from "./paths.js";
+
+/** A fixed-step method on a sum of parts: each point that it visits, as a combination of the answers before it. */
+export interface SumModel {
+  /** Each distinct call, on any path. */
+  calls: Call<Row>[];
+  paths: Path<Row>[];
+  precision: Precision;
+}
+
+/** The time of a solve grows as the cube of this, at best. */
+export const MAX_ANSWERS = 320;
+
+const row = z.array(z.number()).max(4 * MAX_ANSWERS);
+
+export const sumModelSchema: z.ZodType<SumModel> = z.object({
+  calls: z
+    .array(
+      z.object({
+        oracle: z.enum(["start", "image", "resolvent", "linearMinimizer", "minimizeAlong"]),
+        term: z.int().min(0),
+        at: z.array(row),
+        step: z.number().positive().optional(),
+        name: z.string().optional(),
+      }),
+    )
+    .max(MAX_ANSWERS),
+  paths: z
+    .array(
+      z.object({
+        probability: z.number().positive(),
+        runs: z
+          .array(z.array(z.record(z.string(), z.union([z.number(), row]))).min(2))
+          .min(1)
+          .max(2),
+      }),
+    )
+    .min(1)
+    .max(MAX_PATHS),
+  precision: z.enum(PRECISIONS),
+});
+
+/** Coefficients that differ by less than this differ only by the code's rounding. */
+export function toleranceOf({ calls, precision }: Pick<SumModel, "calls" | "precision">): number {
+  return precision === "float64" ? allowance(precision, calls.length) : allowance(precision, calls.length) / 8;
+}

@@ -1,0 +1,225 @@
+import { isNearRow, largestEntry, mixRows, type Row, unitRow } from "../../math/rows.js";
+import type { Algebra } from "../../problems/parts/evaluate.js";
+import type { Call } from "../../problems/parts/oracles.js";
+import type { Constants, Sample } from "../../problems/parts/part-class.js";
+import { inUnits, type Setting } from "../../problems/parts/setting.js";
+
+/** A sum of inner products, of terms' values at their samples, and of a number. It is infinite outside a set. */
+export interface Quadratic {
+  products: (readonly [weight: number, u: Row, v: Row])[];
+  values: (readonly [weight: number, term: number, sample: number])[];
+  constant: number;
+}
+
+/** x* is the first vector of the basis, so that code which depends on the origin shows it. */
+const SOLUTION = unitRow(0);
+
+interface Resolved {
+  term: number;
+  step: number;
+  from: Row;
+  x: Row;
+}
+
+function square(weight: number, row: Row): Quadratic["products"][number] {
+  return [weight, row, row];
+}
+
+/**
+ * A problem of which nothing is known but its class. Each answer brings a new vector into the basis, and is kept as a
+ * sample. Samples and tilts are in the setting's `unit`, and are measured from x* and from the tilt.
+ */
+export class Samples implements Algebra<Row, Quadratic> {
+  readonly solution = SOLUTION;
+  readonly constants: Constants[];
+  readonly ofTerms: Sample[][];
+  readonly tilts: Row[];
+  /** The rows of the starts and of the oracles' errors, in the order in which they were asked for. */
+  readonly starts: Row[] = [];
+  readonly errors: Row[] = [];
+  /** What is known of errors and searches: each of these is at most 0. */
+  readonly facts: Quadratic[] = [];
+  /** For each result of a resolvent, the point that it lies near. */
+  readonly near = new Map<number, Row>();
+  /** The basis vectors that a run need not depend on, in the order in which they are kept. */
+  readonly optional: number[] = [];
+  dimension = 1;
+  /** While this is set, a point at which a set's value is asked for is assumed to lie in it. */
+  assumesFinite = false;
+  private readonly resolved: Resolved[] = [];
+  private readonly searches: { move: Row; directions: Row[] }[] = [];
+  private readonly setting: Setting;
+  private readonly tolerance: number;
+
+  /** To a formula, rows that agree to within `tolerance` are one point. To the code, only equal rows are. */
+  constructor(setting: Setting, tolerance: number) {
+    const { terms, parts, unit } = setting;
+    this.setting = setting;
+    this.tolerance = tolerance;
+    this.constants = terms.map((term) => inUnits(term, unit, 1));
+    this.ofTerms = terms.map(() => []);
+    const balanced = (count: number, areZero: boolean): Row[] => {
+      const free = Array.from({ length: count - 1 }, () => (areZero ? [] : this.fresh(true)));
+      return [...free, free.reduce((sum, row) => mixRows(1, sum, -1, row), [])];
+    };
+    const ofParts = balanced(
+      parts.length,
+      terms.every((term) => term.class.kind === "set"),
+    );
+    const { n = 1, sigma = 0 } = this.constants.find((constants) => constants.n) ?? {};
+    const spread = balanced(n, sigma === 0);
+    if (sigma > 0)
+      this.facts.push({ products: spread.map((row) => square(1 / n, row)), values: [], constant: -(sigma ** 2) });
+    this.tilts = terms.map(({ part, constants }) => mixRows(1, ofParts[part], 1, (constants.n && spread.pop()) || []));
+  }
+
+  answer({ oracle, term, at, step = 1, name }: Call<Row>): Row {
+    const { unit, terms } = this.setting;
+    const { relativeError = 0, absoluteError = 0, proxError = 0 } = this.constants[term];
+    if (oracle === "start") {
+      const x = this.fresh(true);
+      const compact = terms.findIndex(({ constants }) => constants.D);
+      if (name === "x" && compact >= 0) this.see(compact, x);
+      this.starts.push(x);
+      return mixRows(1, SOLUTION, 1, x);
+    }
+    if (oracle === "resolvent") return this.resolvent(term, at[0], step, proxError, 0);
+    if (oracle === "linearMinimizer") {
+      const x = this.fresh();
+      this.see(term, x, mixRows(-1 / (largestEntry(at[0]) || 1), at[0], -1, this.tilts[term]));
+      return mixRows(1, SOLUTION, 1, x);
+    }
+    if (oracle === "minimizeAlong") return this.minimizeAlong(at);
+    let g = this.whole(term, this.explicit(term, this.centred(at[0]), 0));
+    if (relativeError > 0 || absoluteError > 0) {
+      const error = this.fresh();
+      this.errors.push(error);
+      const products = [square(1, error), square(-((relativeError / unit) ** 2), g)];
+      this.facts.push({ products, values: [], constant: -(absoluteError ** 2) });
+      g = mixRows(1, g, unit, error);
+    }
+    return terms[term].class.kind === "map" ? mixRows(1, at[0], -1, g) : g;
+  }
+
+  resolvent(term: number, z: Row, step: number, proxError = 0, tolerance = this.tolerance): Row {
+    const isSet = this.setting.terms[term].class.kind === "set";
+    const from = this.centred(z);
+    // A new vector for an answer that is already known would leave the program no interior, and stall the solver.
+    if (isSet && proxError === 0 && this.isInSet(term, from, tolerance)) return z;
+    const isSame = (call: Resolved): boolean =>
+      call.term === term && call.step === step && isNearRow(call.from, from, tolerance);
+    const earlier = proxError === 0 && this.resolved.find(isSame);
+    if (earlier) return mixRows(1, SOLUTION, 1, earlier.x);
+    const x = this.fresh();
+    if (proxError === 0) this.resolved.push({ term, step, from, x });
+    this.near.set(x.length - 1, from);
+    let move = mixRows(1, from, -1, x);
+    if (proxError > 0) {
+      const error = this.fresh();
+      this.errors.push(error);
+      this.facts.push({ products: [square(1, error), square(-(proxError ** 2), move)], values: [], constant: 0 });
+      move = mixRows(1, move, 1, error);
+    }
+    const scaled = step * this.setting.unit;
+    this.see(term, x, mixRows(1 / scaled, move, -1, this.tilts[term]), isSet ? undefined : scaled);
+    return mixRows(1, SOLUTION, 1, x);
+  }
+
+  element(term: number, point: Row): Row | undefined {
+    const x = this.centred(point);
+    if (largestEntry(x) <= this.tolerance) return this.whole(term, { name: "*", x, g: [] });
+    const known = this.ofTerms[term][this.find(term, x)];
+    if (known?.g) return this.whole(term, known);
+    return this.setting.terms[term].class.oracles.includes("image")
+      ? this.whole(term, this.explicit(term, x))
+      : undefined;
+  }
+
+  value(term: number, point: Row): Quadratic {
+    const x = this.centred(point);
+    if (largestEntry(x) <= this.tolerance) return this.constant(0);
+    if (this.setting.terms[term].class.kind === "set") {
+      if (this.isInSet(term, x)) return this.constant(0);
+      if (!this.assumesFinite) return this.constant(Number.POSITIVE_INFINITY);
+      this.see(term, x);
+      return this.constant(0);
+    }
+    if (this.find(term, x) < 0) this.explicit(term, x);
+    return { products: [], values: [[this.setting.unit, term, this.find(term, x)]], constant: 0 };
+  }
+
+  constant(constant: number): Quadratic {
+    return { products: [], values: [], constant };
+  }
+
+  inner(u: Row, v: Row): Quadratic {
+    return { products: [[1, u, v]], values: [], constant: 0 };
+  }
+
+  mixVectors(a: number, u: Row, b: number, v: Row): Row {
+    return mixRows(a, u, b, v);
+  }
+
+  mixScalars(a: number, s: Quadratic, b: number, r: Quadratic): Quadratic {
+    const parts = [[a, s] as const, [b, r] as const].filter(([factor]) => factor !== 0);
+    return {
+      products: parts.flatMap(([factor, { products }]) => products.map(([w, u, v]) => [factor * w, u, v] as const)),
+      values: parts.flatMap(([factor, { values }]) => values.map(([w, term, i]) => [factor * w, term, i] as const)),
+      constant: parts.reduce((sum, [factor, { constant }]) => sum + factor * constant, 0),
+    };
+  }
+
+  private fresh(isOptional = false): Row {
+    if (isOptional) this.optional.unshift(this.dimension);
+    return unitRow(this.dimension++);
+  }
+
+  private centred(point: Row): Row {
+    return mixRows(1, point, -1, SOLUTION);
+  }
+
+  private whole(term: number, { g = [] }: Sample): Row {
+    return mixRows(this.setting.unit, g, this.setting.unit, this.tilts[term]);
+  }
+
+  private see(term: number, x: Row, g?: Row, step?: number): Sample {
+    const sample = { name: `${this.setting.terms[term].name}:${this.ofTerms[term].length}`, x, g, step };
+    this.ofTerms[term].push(sample);
+    return sample;
+  }
+
+  private find(term: number, x: Row, tolerance = this.tolerance): number {
+    return this.ofTerms[term].findLastIndex((sample) => isNearRow(sample.x, x, tolerance));
+  }
+
+  /** A new answer at x, unless the term can have only the one that it has given there. */
+  private explicit(term: number, x: Row, tolerance = this.tolerance): Sample {
+    const { multivalued, shift } = this.setting.terms[term].class;
+    const known = multivalued ? undefined : this.ofTerms[term][this.find(term, x, tolerance)];
+    return known ?? this.see(term, x, mixRows(shift?.(this.constants[term]) ?? 0, x, 1, this.fresh()));
+  }
+
+  /** The gradient at the result of a search is orthogonal to its directions, and so to each move along them (Drori and Taylor 2020). */
+  private minimizeAlong([from, ...directions]: Row[]): Row {
+    const x = this.fresh();
+    const { g = [] } = this.explicit(0, x, 0);
+    this.searches.push({ move: mixRows(1, x, -1, this.centred(from)), directions });
+    const isSpanned = (other: Row): boolean => directions.some((direction) => isNearRow(direction, other, 0));
+    const moves = this.searches.filter((search) => search.directions.every(isSpanned)).map(({ move }) => move);
+    for (const direction of [...moves, ...directions]) {
+      const size = largestEntry(direction) || 1;
+      for (const sign of [1, -1]) this.facts.push({ products: [[sign / size, g, direction]], values: [], constant: 0 });
+    }
+    return mixRows(1, SOLUTION, 1, x);
+  }
+
+  /** Whether x is an average of x* and of the basis vectors that are points of the set. */
+  private isInSet(term: number, x: Row, tolerance = this.tolerance): boolean {
+    if (this.find(term, x, tolerance) >= 0) return true;
+    const isUnit = (row: Row): boolean => row.every((entry, k) => entry === Number(k === row.length - 1));
+    const vertices = new Set(this.ofTerms[term].flatMap((sample) => (isUnit(sample.x) ? [sample.x.length - 1] : [])));
+    const isAllowed = (weight: number, k: number): boolean =>
+      Math.abs(weight) <= tolerance || (weight > 0 && vertices.has(k));
+    return x.every(isAllowed) && x.reduce((sum, weight) => sum + weight, 0) <= 1 + tolerance;
+  }
+}

@@ -1,0 +1,103 @@
+import type { Outcome } from "../../contract/finding.js";
+import { isHalf, type Subject } from "../../contract/subject.js";
+import { formatCount, formatNumber } from "../../math/format.js";
+import { isNearRow, type Row } from "../../math/rows.js";
+import { comparesRuns } from "../../problems/parts/notation.js";
+import { type Setting, settingOf } from "../../problems/parts/setting.js";
+import { describeCodeTest } from "../explain.js";
+import { TOO_COARSE } from "../identify.js";
+import { type SumCase, upperBy } from "./case.js";
+import { caveatsOf, describeSumSettings, describeSumUpper } from "./explain.js";
+import { formulateSum } from "./formulate.js";
+import { type SumModel, toleranceOf } from "./model.js";
+import { modelOf } from "./probe.js";
+import { measureAtEnd } from "./search.js";
+
+function flawInModel({ terms, question }: Setting, { calls, paths, precision }: SumModel): string | undefined {
+  if (isHalf(precision)) return `its code ${TOO_COARSE}`;
+  const isAllowed = ({ oracle, term, at }: SumModel["calls"][number]): boolean =>
+    oracle === "start"
+      ? term === 0
+      : at.length > 0 &&
+        terms[term]?.class.oracles.includes(oracle) &&
+        (oracle !== "minimizeAlong" || terms.length === 1);
+  if (!calls.every(isAllowed)) return "it calls an oracle that its class lacks";
+  if (Math.abs(paths.reduce((sum, { probability }) => sum + probability, 0) - 1) > 1e-9)
+    return "its paths' probabilities do not add up to 1";
+  const count = [question.start, question.measure, ...(question.given ?? [])].some(comparesRuns) ? 2 : 1;
+  const isWhole = paths.every(
+    ({ runs }) => runs.length === count && runs.every(({ length }) => length === question.steps + 1),
+  );
+  return isWhole ? undefined : "it needs one iterate for each step of each run";
+}
+
+function flawInProof(setting: Setting, proved: SumCase): string | undefined {
+  const formulation = formulateSum(setting, proved.model, proved);
+  if (!formulation) return "it measures a point that may lie outside a set";
+  const upper = upperBy(formulation.program, proved.multipliers, proved.offset);
+  return typeof upper === "string"
+    ? upper
+    : upper <= proved.upper
+      ? undefined
+      : `it proves only ${formatNumber(upper, 12)}`;
+}
+
+/** Every number of a model, beside the words that say what each row is. */
+function flatten({ calls, paths, precision }: SumModel): [words: string, rows: Row[]] {
+  const named = paths.flatMap(({ runs }) => runs.flat().flatMap(Object.entries));
+  const words = JSON.stringify([
+    precision,
+    calls.map(({ oracle, term, name, at }) => [oracle, term, name, at.length]),
+    named.map(([name]) => name),
+  ]);
+  const steps = calls.map(({ step = 1 }) => [Math.log(step)]);
+  return [
+    words,
+    [
+      ...calls.flatMap(({ at }) => at),
+      ...steps,
+      ...named.map(([, value]) => [value].flat()),
+      paths.map(({ probability }) => probability),
+    ],
+  ];
+}
+
+function flawInCode(subject: Subject, setting: Setting, { model }: SumCase): string | undefined {
+  const found = modelOf(subject, setting);
+  if (typeof found === "string") return `${subject.name} ${found}`;
+  const [[words, rows], [foundWords, foundRows]] = [flatten(model), flatten(found)];
+  // The same code rounds the same way on the same probe, so float32 earns no wider tolerance.
+  const tolerance = toleranceOf({ ...found, precision: "float64" });
+  return words === foundWords && rows.every((row, i) => isNearRow(foundRows[i], row, tolerance))
+    ? undefined
+    : `${subject.name} has other coefficients`;
+}
+
+/** Verifies worst cases on sums, without the solver. Given a subject, also that they are about that code. */
+export function verifySums(name: string, cases: readonly SumCase[], subject?: Subject): Outcome {
+  const last = cases[cases.length - 1];
+  const statement = describeSumUpper(last);
+  for (const proved of cases) {
+    const setting = settingOf(proved.question);
+    const flaw =
+      flawInModel(setting, proved.model) ??
+      flawInProof(setting, proved) ??
+      (subject && flawInCode(subject, setting, proved));
+    if (flaw)
+      return {
+        verdict: "refuted",
+        statement,
+        details: [`The certificate does not prove ${describeSumUpper(proved)}: ${flaw}.`],
+      };
+  }
+  const settings = describeSumSettings(last.question);
+  const reached = subject && last.witness && measureAtEnd(subject, settingOf(last.question))(last.witness).value;
+  const details = [
+    `Verified ${formatCount(cases.length, "proof")} in exact arithmetic.`,
+    ...(settings ? [`Settings: ${settings}.`] : []),
+    describeCodeTest(name, subject),
+    ...(Number.isFinite(reached) ? [`On the witness it reaches ${formatNumber(reached as number, 10)}.`] : []),
+    ...caveatsOf(cases),
+  ];
+  return { verdict: "certified", statement, details };
+}
