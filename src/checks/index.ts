@@ -7,8 +7,10 @@ import { PHENOMENON_CHECKS } from "./phenomena/index.js";
 import { conditioningCheck, rateCheck } from "./rate/index.js";
 import { SOLVER_CHECKS } from "./solvers/index.js";
 import { orderCheck } from "./solvers/order.js";
-import { STOCHASTIC_CHECKS } from "./stochastic/index.js";
+import { expectationCheck } from "./stochastic/expectation.js";
+import { expectedRateCheck } from "./stochastic/expected-rate.js";
 import { sumBoundCheck } from "./sums/bound.js";
+import { withExactExpectations } from "./sums/expectation.js";
 import { sumRateCheck } from "./sums/rate.js";
 import { withSums } from "./sums/with-sums.js";
 import { trapCheck } from "./trap.js";
@@ -20,7 +22,8 @@ export const CLAIM_CHECKS: readonly Check[] = [
   conditioningCheck,
   orderCheck,
   lowerBoundCheck,
-  ...STOCHASTIC_CHECKS,
+  withExactExpectations(expectationCheck),
+  expectedRateCheck,
 ];
 
 export const CHECKS: readonly Check[] = [

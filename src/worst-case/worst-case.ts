@@ -76,7 +76,7 @@ const optionsSchema = exactObject({
 /** Whether the question needs the general program for sums of parts, whatever the code. */
 function isAboutSum(options: WorstCaseOptions): boolean {
   const { start = "gap", given, class: name } = options;
-  const isNamed = isPlain({ ...options, start: undefined }) && !name.includes("finite-sum");
+  const isNamed = isPlain({ ...options, start: undefined }) && !/finite-sum|stochastic/.test(name);
   return !isNamed || given !== undefined || !["distance", "gap"].includes(start);
 }
 

@@ -9,7 +9,7 @@ import type { Random } from "../../math/random.js";
 import { hardInstances, type Instance, instanceSchema } from "../../problems/parts/instance.js";
 import { questionFrom, SCALES } from "../../problems/parts/question.js";
 import { type Setting, settingOf } from "../../problems/parts/setting.js";
-import { parseSum } from "../../problems/parts/sum.js";
+import { isRandom, parseSum } from "../../problems/parts/sum.js";
 import type { SumClaim } from "../../subjects/resolved.js";
 import { TooManyPaths } from "../../worst-case/sums/paths.js";
 import { readRun } from "../../worst-case/sums/real-run.js";
@@ -79,7 +79,7 @@ const SAMPLED_PATHS = 64;
 
 /** The longest horizon, up to `most`, at which the code's paths are few. It is at least 1. */
 export function longestHorizon(subject: Subject, claim: SumClaim, most: number, positions: Positions): number {
-  if (!settingAt(claim, 1).parts.some(({ isFiniteSum }) => isFiniteSum)) return most;
+  if (!settingAt(claim, 1).parts.some(isRandom)) return most;
   for (let steps = 1; steps <= most; steps = steps < 8 ? steps + 1 : 2 * steps) {
     const setting = settingAt(claim, steps, positions);
     try {

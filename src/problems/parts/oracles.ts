@@ -12,6 +12,10 @@ export interface Call<At = Point> {
   at: At[];
   step?: number;
   name?: string;
+  /** For a noisy term: how many draws the answer is the mean of. */
+  batch?: number;
+  /** On a real problem the noise is a vector times this, which is 1 or −1 with equal chance. */
+  sign?: number;
 }
 
 /** What stands behind the oracles. */
@@ -44,7 +48,7 @@ function namesOf({ class: { kind, oracles } }: Setting["parts"][number]): string
 /** The sentence that says what can be asked of a problem. */
 export function describeOracles({ parts }: Pick<Setting, "parts">): string {
   const offers = parts.map((part) => {
-    const names = [...namesOf(part), ...(part.isFiniteSum ? ["sample", "term"] : [])];
+    const names = [...namesOf(part), ...(part.isFiniteSum ? ["sample", "term"] : part.isNoisy ? ["sample"] : [])];
     const offered = names.filter((name) => name !== "minimizeAlong" || (parts.length === 1 && !part.isFiniteSum));
     return `f.part("${part.name}") is ${part.className}, and has ${offered.join(", ")}`;
   });
@@ -61,13 +65,19 @@ export function oracleOfSum(setting: Setting, answers: Answers): Oracle {
   const lacking = (name: string) => (): never => {
     throw new InputError(`there is no ${name} here`);
   };
-  const viewOf = (share: Share, isPart: boolean): Oracle => {
+  const viewOf = (share: Share, isPart: boolean, draws?: { batch: number; isUsed?: true }): Oracle => {
     const explicit = share.filter((entry) => has(entry, "image"));
     const implicit = share.filter((entry) => has(entry, "resolvent") && (isPart || !has(entry, "image")));
     const valued = explicit.length > 0 ? explicit : share;
     const kinds = valued.map(([term]) => terms[term].class.kind);
     const image = (x: Point): Vector => {
-      const ask = (term: number): Vector => answers.answer({ oracle: "image", term, at: [x] });
+      const ask = (term: number): Vector => {
+        if (!parts[terms[term].part].isNoisy) return answers.answer({ oracle: "image", term, at: [x] });
+        // Nothing is known of how one draw's noise differs between two points.
+        if (draws?.isUsed) throw new InputError("there is no second gradient of one batch here");
+        if (draws) draws.isUsed = true;
+        return answers.answer({ oracle: "image", term, at: [x], batch: draws?.batch ?? 1 });
+      };
       if (explicit.length === 1) return ask(explicit[0][0]);
       return explicit.reduce((sum, [term, weight]) => addScaled(sum, weight, ask(term)), freshVector(x.length));
     };
@@ -84,7 +94,7 @@ export function oracleOfSum(setting: Setting, answers: Answers): Oracle {
       part(which) {
         const index = typeof which === "number" ? which : parts.findIndex(({ name }) => name === which);
         const own = share.filter(([term]) => terms[term].part === index);
-        return own.length > 0 ? viewOf(own, true) : lacking(`part ${JSON.stringify(which)}`)();
+        return own.length > 0 ? viewOf(own, true, draws) : lacking(`part ${JSON.stringify(which)}`)();
       },
     };
     if (explicit.length > 0) f.operator = image;
@@ -105,6 +115,12 @@ export function oracleOfSum(setting: Setting, answers: Answers): Oracle {
         if (!(Number.isInteger(size) && size >= 1 && size <= MAX_BATCH))
           throw new InputError(`a batch has 1 to ${MAX_BATCH} terms`);
         return batchOf(Array.from({ length: size }, () => answers.choose(summed.length)));
+      };
+    }
+    if (share.some(([term]) => parts[terms[term].part].isNoisy)) {
+      f.sample = (batch = 1) => {
+        if (!(Number.isInteger(batch) && batch >= 1)) throw new InputError(`a batch cannot have ${batch} draws`);
+        return viewOf(share, isPart, { batch });
       };
     }
     return f;

@@ -119,6 +119,11 @@ export function questionFrom(stated: Stated, steps: number): SumQuestion {
   if (grants?.length && !(parts.length === 1 && hasValues(parts))) {
     throw new InputError("The optimum can be granted only of a single function.");
   }
+  if (/\bgap0\b/.test(bound) && /\bR\b/.test(bound)) {
+    throw new InputError(
+      'Here a bound cannot use both gap0 and R. Put their sum in the start, as in "F(x0) - F* + L |x0 - x*|^2", and use R^2.',
+    );
+  }
   const start = startOf(parts, stated.start ?? (/\bgap0\b/.test(bound) ? "gap" : undefined));
   const measure = stated.measure ?? measureOf(parts, metric);
   const hyper = withConstants(stated.class, stated.hyper ?? {});

@@ -16,7 +16,7 @@ function tiltsOf({ terms }: Setting, { tilts, solution }: Instance, constants: C
     const total = indices.reduce((sum, i) => sum + terms[i].weight, 0);
     return indices.reduce((sum, i) => addScaled(sum, terms[i].weight / total, all[i]), zero());
   };
-  const summed = [...terms.keys()].filter((i) => constants[i].sigma !== undefined);
+  const summed = [...terms.keys()].filter((i) => constants[i].n !== undefined);
   const centre = meanOf(summed);
   const variance = summed.reduce((sum, i) => sum + terms[i].weight * squaredDistance(all[i], centre), 0);
   for (const i of summed) {
@@ -117,7 +117,7 @@ export class RealSum {
   }
 
   /** Calls with the same `key` get the same start or error. */
-  answer({ oracle, term, at, step = 1, name }: Call, key: string): Vector {
+  answer({ oracle, term, at, step = 1, name, batch, sign = 0 }: Call, key: string): Vector {
     const { relativeError = 0, absoluteError = 0, proxError = 0 } = this.constants[term];
     const [member, steepness] = [this.members[term], this.setting.unit * this.size];
     if (oracle === "start") return this.outward(this.start(key, name === "x"));
@@ -134,6 +134,7 @@ export class RealSum {
       const allowed = Math.hypot(relativeError * norm(g), absoluteError * steepness);
       addScaled(g, norm(miss) > allowed ? allowed / norm(miss) : 1, miss);
     }
+    if (batch) addScaled(g, sign * steepness, this.noise(term, key, scale(copyOf(g), 1 / steepness), batch));
     return this.setting.terms[term].class.kind === "map" ? addScaled(scale(g, -1), 1, at[0]) : g;
   }
 
@@ -164,6 +165,15 @@ export class RealSum {
       compact >= 0 || !this.instance.feasible ? compact : terms.findIndex((term) => term.class.kind === "set");
     const w = this.inTurn("starts", key);
     return isIterate && set >= 0 ? this.implicit(set, w, 1) : w;
+  }
+
+  /** As much noise as the variance allows and, where there is a G, as keeps E‖g‖² ≤ G². */
+  private noise(term: number, key: string, g: Vector, batch: number): Vector {
+    const { sigma, G = Number.POSITIVE_INFINITY } = this.constants[term];
+    const variance = Math.max(0, Math.min(sigma ** 2, G ** 2 - dot(g, g))) / batch;
+    const direction = this.inTurn("errors", key);
+    if (norm(direction) === 0) direction[0] = 1;
+    return scale(direction, Math.sqrt(variance) / norm(direction));
   }
 
   private error(key: string, truth: Vector): Vector {

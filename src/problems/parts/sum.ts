@@ -2,6 +2,7 @@ import { CLASS_NAMES } from "../../contract/classes.js";
 import { parseFormula } from "../../math/formula.js";
 import { InputError, suggest } from "../../math/input-error.js";
 import { PART_CLASSES } from "./classes/index.js";
+import { termOfStrongMean } from "./classes/strong-mean.js";
 import type { PartClass } from "./part-class.js";
 
 /** One named part of a problem, such as "h: convex". */
@@ -13,11 +14,16 @@ export interface Part {
   constants: Record<string, string>;
   /** It is the mean of n members of its class. */
   isFiniteSum: boolean;
+  /** Only the mean is strongly convex, and each term is merely convex. */
+  isStrongInMean?: boolean;
+  /** Its answers have noise of mean zero, and of variance at most sigma². */
+  isNoisy?: boolean;
 }
 
 const MAX_PARTS = 16;
 const MAX_LENGTH = 2000;
-const FINITE_SUM = "finite-sum-";
+/** The prefixes that make a part's answers random, and the constants that each adds. */
+const RANDOM = { "mean-of-": ["n", "sigma"], "finite-sum-": ["n", "sigma"], "stochastic-": ["sigma"] };
 /** The prefixes that stand for a second part. */
 const SECOND_PARTS = { "composite-": "h: convex", "constrained-": "C: convex-set" };
 const DEFAULT_NAMES = { function: "fghpq", operator: "ABMN", map: "T", set: "CKPQ" };
@@ -26,6 +32,10 @@ const RESERVED = /^(F|x|x0|t|k|e|pi|L|mu|G|D|R|n|beta|rho|sigma|kappa|grad|prox|
 
 /** The errors that a part's oracles may make, and the oracle that makes each. */
 export const ERRORS = { relativeError: "image", absoluteError: "image", proxError: "resolvent" } as const;
+
+export function isRandom({ isFiniteSum, isNoisy = false }: Part): boolean {
+  return isFiniteSum || isNoisy;
+}
 
 /** Splits at each separator that no bracket encloses. */
 function split(text: string, separator: string): string[] {
@@ -39,8 +49,8 @@ function split(text: string, separator: string): string[] {
   return pieces.map((piece) => piece.trim());
 }
 
-function constantsOf(partClass: PartClass, isFiniteSum: boolean, given = ""): Record<string, string> {
-  const own = [...partClass.constants, ...(isFiniteSum ? ["n", "sigma"] : [])];
+function constantsOf(partClass: PartClass, further: readonly string[], given = ""): Record<string, string> {
+  const own = [...partClass.constants, ...further];
   const errors = Object.entries(ERRORS).filter(([, oracle]) => partClass.oracles.includes(oracle));
   const allowed = [...own, ...errors.map(([key]) => key)];
   const constants = Object.fromEntries(own.map((key) => [key, key]));
@@ -62,8 +72,9 @@ function readParts(text: string): Part[] {
     const first = `${name && `${name}:`}${fullName.slice(prefix.length)}(${given ?? ""})`;
     if (fullName.startsWith(prefix)) return [first, second].flatMap(readParts);
   }
-  const isFiniteSum = fullName.startsWith(FINITE_SUM);
-  const partClass = PART_CLASSES.get(isFiniteSum ? fullName.slice(FINITE_SUM.length) : fullName);
+  const [prefix = "", further = []] = Object.entries(RANDOM).find(([each]) => fullName.startsWith(each)) ?? [];
+  const [isFiniteSum, isNoisy] = [further.includes("n"), prefix === "stochastic-"];
+  const partClass = PART_CLASSES.get(fullName.slice(prefix.length));
   if (!partClass && (CLASS_NAMES as readonly string[]).includes(fullName)) {
     throw new Error(`${fullName} cannot be a part of a sum, or have a measure or a start of its own`);
   }
@@ -72,9 +83,15 @@ function readParts(text: string): Part[] {
     throw new Error(`unknown value "${written}". ${advice}`);
   }
   if (isFiniteSum && (partClass.alone || partClass.kind === "set")) throw new Error(`there is no ${fullName}`);
-  return [
-    { name, className: fullName, class: partClass, constants: constantsOf(partClass, isFiniteSum, given), isFiniteSum },
-  ];
+  if (isNoisy && (partClass.kind === "map" || !partClass.oracles.includes("image")))
+    throw new Error(`there is no ${fullName}`);
+  const constants = constantsOf(partClass, further, given);
+  const isStrongInMean = prefix === "finite-sum-" && "mu" in constants;
+  if (isStrongInMean && !("L" in constants && partClass.kind === "function")) {
+    throw new Error(`there is no ${fullName}. Did you mean "${fullName.replace(prefix, "mean-of-")}"?`);
+  }
+  const ofTerms = isStrongInMean ? termOfStrongMean(partClass) : partClass;
+  return [{ name, className: fullName, class: ofTerms, constants, isFiniteSum, isStrongInMean, isNoisy }];
 }
 
 function readSum(text: string): Part[] {
@@ -89,7 +106,7 @@ function readSum(text: string): Part[] {
     if (RESERVED.test(part.name)) throw new Error(`a part cannot have the name ${part.name}, which formulas use`);
     if (part.class.alone && parts.length > 1) throw new Error(`${part.className} cannot be added to another part`);
   }
-  if (parts.filter(({ isFiniteSum }) => isFiniteSum).length > 1) throw new Error("only one part can be a finite sum");
+  if (parts.filter(isRandom).length > 1) throw new Error("only one part can be random");
   return parts;
 }
 

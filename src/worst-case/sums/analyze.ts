@@ -102,7 +102,7 @@ const SEARCH_RUNS = { steps: 20_000, least: 300, most: 2400 };
 function isExact({ terms, question }: Setting, { calls }: SumModel): boolean {
   return (
     !terms.some((term) => term.class.inexact) &&
-    !calls.some(({ oracle }) => oracle === "minimizeAlong") &&
+    !calls.some(({ oracle, batch }) => oracle === "minimizeAlong" || batch) &&
     !question.given
   );
 }
@@ -113,7 +113,8 @@ export function analyzeSum(subject: Subject, question: SumQuestion, seed = 1, se
   const model = modelOf(subject, setting);
   const score = measureAtEnd(subject, setting);
   const search = (from: Reached): Reached => {
-    const paths = typeof model === "string" ? 1 : model.paths.length;
+    const paths =
+      typeof model === "string" ? 1 : model.paths.length * 2 ** model.calls.filter(({ batch }) => batch).length;
     const runs =
       Math.min(SEARCH_RUNS.most, Math.max(SEARCH_RUNS.least, SEARCH_RUNS.steps / question.steps)) / Math.sqrt(paths);
     return searches

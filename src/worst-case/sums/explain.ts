@@ -7,7 +7,7 @@ import type { Instance } from "../../problems/parts/instance.js";
 import type { SumQuestion } from "../../problems/parts/question.js";
 import { RealSum } from "../../problems/parts/real-sum.js";
 import { settingOf } from "../../problems/parts/setting.js";
-import { parseSum } from "../../problems/parts/sum.js";
+import { isRandom, parseSum } from "../../problems/parts/sum.js";
 import { printed } from "../explain.js";
 import type { SumCase } from "./case.js";
 import { SIZE } from "./formulate.js";
@@ -24,7 +24,7 @@ function typeset(text: string): string {
 
 /** Such as "‖x − T(x)‖² at step t". */
 export function describeSumMeasure(question: Omit<SumQuestion, "steps">, step: string): string {
-  const expected = parseSum(question.class).some(({ isFiniteSum }) => isFiniteSum);
+  const expected = parseSum(question.class).some(isRandom);
   const measure = expected ? `E[${typeset(question.measure)}]` : typeset(question.measure);
   const range = { before: `before ${step}`, after: `1 to ${step}`, all: `0 to ${step}` }[windowOf(question)];
   return {

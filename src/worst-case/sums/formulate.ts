@@ -10,6 +10,7 @@ import {
 } from "../../math/program.js";
 import { largestEntry, mixRows, type Row } from "../../math/rows.js";
 import { addScaled, dot, freshVector, type Vector } from "../../math/vector.js";
+import { requireStrongMean } from "../../problems/parts/classes/strong-mean.js";
 import { Evaluator } from "../../problems/parts/evaluate.js";
 import type { Instance } from "../../problems/parts/instance.js";
 import { sidesOf } from "../../problems/parts/notation.js";
@@ -152,6 +153,8 @@ export function formulateSum(
   const measures = formulas.measured(question, question.steps).filter(({ constant }) => Number.isFinite(constant));
   if (measures.length === 0) return undefined;
 
+  const strong = setting.parts.findIndex(({ isStrongInMean }) => isStrongInMean);
+  const shared = strong < 0 || paired ? [] : samples.sharedPoints(strong);
   const program = new Program(samples.dimension);
   if (paired) {
     const hasValues = [start, ...given, ...measures].some((quadratic) => quadratic && quadratic.values.length > 0);
@@ -163,6 +166,10 @@ export function formulateSum(
     if (!paired) return conditions(program, own, constants, samples.tilts[i]);
     return own.flatMap((difference) => conditions(program, [difference], constants, []));
   });
+  if (shared.length > 0) {
+    const points = shared.map((all) => all.map(([term, i]) => [samples.ofTerms[term][i], values[term][i]] as const));
+    requireStrongMean(program, points, samples.constants[shared[0][0][0]].mu);
+  }
   const write = writer(program, samples, values);
   const require = (name: string, quadratic: Quadratic): void => {
     if (Number.isFinite(quadratic.constant)) program.require(name, write(quadratic), [-quadratic.constant]);

@@ -27,6 +27,7 @@ export const sumModelSchema: z.ZodType<SumModel> = z.object({
         at: z.array(row),
         step: z.number().positive().optional(),
         name: z.string().optional(),
+        batch: z.int().min(1).optional(),
       }),
     )
     .max(MAX_ANSWERS),

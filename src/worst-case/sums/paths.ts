@@ -16,6 +16,8 @@ export interface Script {
   /** A random number that chooses no term. */
   random(): number;
   optimum(): number;
+  /** Noise is a sign to be enumerated, and not a vector that stands for any noise at all. */
+  drawsSigns?: true;
   /** Sees each yield, as soon as it is made. */
   observe?(named: Named<Vector>): void;
 }
@@ -64,7 +66,7 @@ function runOnce(subject: Subject, setting: Setting, script: Script, run: number
       if (count ** (chosen + 1) > MAX_PATHS) {
         throw new TooManyPaths(
           `${subject.name} has more than ${formatCount(MAX_PATHS, "path")}, which is the most that can be enumerated. ` +
-            `With ${count} terms that allows ${formatCount(chosen, "random choice")}, and they ran out at step ${records.length}.`,
+            `With ${count} outcomes each, that allows ${formatCount(chosen, "random choice")}, and they ran out at step ${records.length}.`,
         );
       }
       choices.made[chosen] ??= 0;
@@ -73,6 +75,7 @@ function runOnce(subject: Subject, setting: Setting, script: Script, run: number
   const answers: Answers = {
     answer(call) {
       const key = call.name ? `${run} ${call.name}` : `${run} ${chosen && choices.made.slice(0, chosen)} ${calls++}`;
+      if (call.batch && script.drawsSigns) call.sign = 2 * choose(2) - 1;
       const vector = guarded(() => script.answer(call, key));
       if (call.name) records[0][call.name] = copyOf(vector);
       return vector;
@@ -120,7 +123,10 @@ export function runPaths(subject: Subject, setting: Setting, script: Script): Pa
     throw new InputError(`${subject.name} shows no iterates, so it needs the method or create shape here.`);
   const { start, measure, given = [] } = setting.question;
   const runs = [start, measure, ...given].some(comparesRuns) ? [0, 1] : [0];
-  const n = setting.terms.find(({ constants }) => constants.n)?.constants.n ?? 1;
+  const isNoisy = setting.parts.some((part) => part.isNoisy);
+  if (isNoisy && runs.length > 1)
+    throw new InputError("Two runs cannot be compared on a stochastic class. Use a mean of terms.");
+  const n = isNoisy ? 2 : (setting.terms.find(({ constants }) => constants.n)?.constants.n ?? 1);
   const paths: Path<Vector>[] = [];
   for (let made: number[] = []; ; ) {
     const choices: Choices = { made, offset: 1e-9 };

@@ -153,7 +153,7 @@ function confirm(subject: Subject, setting: Setting, probed: Probed, trial: Tria
   };
   const script: Script = {
     ...REFUSALS,
-    answer({ oracle, term, at, step, name }) {
+    answer({ oracle, term, at, step, name, batch }) {
       const index = probed.sequence[made++];
       const call = probed.calls[index];
       if (
@@ -161,6 +161,7 @@ function confirm(subject: Subject, setting: Setting, probed: Probed, trial: Tria
         call.term !== term ||
         call.name !== name ||
         call.step !== step ||
+        call.batch !== batch ||
         call.at.length !== at.length
       )
         depart();

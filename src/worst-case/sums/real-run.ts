@@ -136,6 +136,7 @@ export class RealRun {
         return answer;
       },
       value: (term, x) => problem.value(term, x) + problem.optimum,
+      drawsSigns: true,
       random: random.uniform,
       optimum: () => problem.optimum,
       observe(named) {

@@ -73,7 +73,7 @@ export class Samples implements Algebra<Row, Quadratic> {
     this.tilts = terms.map(({ part, constants }) => mixRows(1, ofParts[part], 1, (constants.n && spread.pop()) || []));
   }
 
-  answer({ oracle, term, at, step = 1, name }: Call<Row>): Row {
+  answer({ oracle, term, at, step = 1, name, batch }: Call<Row>): Row {
     const { unit, terms } = this.setting;
     const { relativeError = 0, absoluteError = 0, proxError = 0 } = this.constants[term];
     if (oracle === "start") {
@@ -98,6 +98,7 @@ export class Samples implements Algebra<Row, Quadratic> {
       this.facts.push({ products, values: [], constant: -(absoluteError ** 2) });
       g = mixRows(1, g, unit, error);
     }
+    if (batch) g = mixRows(1, g, unit, this.noise(term, mixRows(1 / unit, g), batch));
     return terms[term].class.kind === "map" ? mixRows(1, at[0], -1, g) : g;
   }
 
@@ -167,6 +168,33 @@ export class Samples implements Algebra<Row, Quadratic> {
       values: parts.flatMap(([factor, { values }]) => values.map(([w, term, i]) => [factor * w, term, i] as const)),
       constant: parts.reduce((sum, [factor, { constant }]) => sum + factor * constant, 0),
     };
+  }
+
+  /** Each point at which a term of the part was seen, as the index of every term's sample there. Missing ones are added. */
+  sharedPoints(part: number): [term: number, sample: number][][] {
+    const own = [...this.ofTerms.keys()].filter((term) => this.setting.terms[term].part === part);
+    for (const { x } of own.flatMap((term) => this.ofTerms[term])) for (const term of own) this.explicit(term, x);
+    return this.ofTerms[own[0]].map(({ x }) => own.map((term) => [term, this.find(term, x)]));
+  }
+
+  /**
+   * With noise, each inner product stands for its expectation, in which the inequalities still hold. Noise has mean zero
+   * given all that came before, so it is orthogonal to every earlier vector.
+   */
+  private noise(term: number, g: Row, batch: number): Row {
+    const { sigma, G } = this.constants[term];
+    const noise = this.fresh();
+    const fact = (products: Quadratic["products"], limit = 0): void => {
+      this.facts.push({ products, values: [], constant: -limit });
+    };
+    for (let k = 1; k < noise.length - 1; k++) {
+      // x* and the tilts are optional, and a fact about one would keep it in the program.
+      const isTilt = this.tilts.some((tilt) => tilt[k]);
+      if (!isTilt) for (const sign of [1, -1]) fact([[sign, noise, unitRow(k)]]);
+    }
+    fact([square(batch, noise)], sigma ** 2);
+    if (G) fact([square(batch, noise), square(1, g)], G ** 2);
+    return noise;
   }
 
   private fresh(isOptional = false): Row {

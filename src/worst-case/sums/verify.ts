@@ -47,7 +47,7 @@ function flatten({ calls, paths, precision }: SumModel): [words: string, rows: R
   const named = paths.flatMap(({ runs }) => runs.flat().flatMap(Object.entries));
   const words = JSON.stringify([
     precision,
-    calls.map(({ oracle, term, name, at }) => [oracle, term, name, at.length]),
+    calls.map(({ oracle, term, name, batch, at }) => [oracle, term, name, batch, at.length]),
     named.map(([name]) => name),
   ]);
   const steps = calls.map(({ step = 1 }) => [Math.log(step)]);
