@@ -3,6 +3,9 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { check, createRandom, exitStatus, type Finding, gate, type Subject } from "ratecheck";
+import { baselineCheck } from "../src/gate/baseline-check.js";
+import { updateBaseline } from "../src/gate/baseline-file.js";
+import { resolveSubject } from "../src/subjects/resolve.js";
 import { KNOWN_FAULTS } from "../test/faults/known.js";
 import { compare } from "./mutants/differential.js";
 import { mutationsOf } from "./mutants/edits.js";
@@ -14,39 +17,53 @@ const [wanted = 320, seed = 1] = process.argv.slice(2).map(Number);
 const folder = mkdtempSync(join(tmpdir(), "ratecheck-"));
 const originals = new Map([...loadSubjects(), ...ORIGINAL_RULES].map((subject) => [subject.name, subject]));
 const baselines = new Map<string, string>();
-const COLUMNS = ["the gate", "its baseline alone", "check alone", ...USUAL_TESTS.map(({ name }) => `"${name}"`)];
+const COLUMNS = ["the gate", "its baseline alone", ...USUAL_TESTS.map(({ name }) => `"${name}"`)];
 
 function restart(): void {
   loops.stopped = false;
 }
 
-/** The correct code must pass the whole gate, or a catch would mean nothing. */
-async function baselineOf(correct: Subject): Promise<string> {
+/** The gate's comparison with a baseline, which the correct code must pass, or a catch would mean nothing. */
+async function failsBaseline(correct: Subject, faulty: Subject): Promise<boolean> {
+  const fails = async (subject: Subject, baseline: string): Promise<boolean> =>
+    exitStatus(await gate({ ...subject, name: correct.name }, { baseline, only: [] })) !== 0;
   let baseline = baselines.get(correct.name);
   if (!baseline) {
     baseline = join(folder, `${baselines.size}.json`);
     baselines.set(correct.name, baseline);
-    const results = await gate(correct, { baseline, update: true });
-    const failed = results.findings.find(({ verdict }) => verdict === "refuted" || verdict === "inconclusive");
-    if (failed) throw new Error(`False alarm: ${correct.name} fails ${failed.check}. ${failed.details.join(" ")}`);
+    // `gate --update` would run every check first.
+    const [record] = baselineCheck({ snapshots: [], record: true }).plan(resolveSubject(correct));
+    await updateBaseline(baseline, [{ subject: correct.name, check: "", id: "", ...(await record.run({ seed })) }]);
+    if (await fails(correct, baseline)) throw new Error(`False alarm: ${correct.name} fails its own baseline.`);
   }
-  return baseline;
+  return fails(faulty, baseline).finally(restart);
 }
 
-/** The gate is `check` and the comparison with the baseline, so the two are run apart and counted both ways. */
-async function catches(correct: Subject, faulty: Subject): Promise<boolean[]> {
-  const baseline = await baselineOf(correct);
-  const usual = usualCatches(correct, faulty, restart);
-  const byBaseline = exitStatus(await gate({ ...faulty, name: correct.name }, { baseline, only: [] })) !== 0;
-  restart();
-  const firstFailure = new AbortController();
-  const onProgress = (_: number, __: number, { verdict }: Finding): void => {
-    if (verdict === "refuted" || verdict === "inconclusive") firstFailure.abort();
+/** The first of `check`'s findings that fails, at which it is stopped. */
+async function firstFailure(subject: Subject, only?: string[]): Promise<Finding | undefined> {
+  const stop = new AbortController();
+  let failure: Finding | undefined;
+  const onProgress = (_: number, __: number, finding: Finding): void => {
+    if (finding.verdict !== "refuted" && finding.verdict !== "inconclusive") return;
+    failure = finding;
+    stop.abort();
   };
-  await check(faulty, { signal: firstFailure.signal, onProgress });
-  restart();
-  const byCheck = firstFailure.signal.aborted;
-  return [byBaseline || byCheck, byBaseline, byCheck, ...usual];
+  await check(subject, { only, signal: stop.signal, onProgress }).finally(restart);
+  return failure;
+}
+
+async function failsCheck(correct: Subject, faulty: Subject): Promise<boolean> {
+  const failure = await firstFailure(faulty);
+  const alarm = failure && (await firstFailure(correct, [failure.check]));
+  if (alarm) throw new Error(`False alarm: ${correct.name} fails ${alarm.check}. ${alarm.details.join(" ")}`);
+  return failure !== undefined;
+}
+
+/** The gate is the baseline and `check`. The baseline is far quicker, so `check` sees only what gets past it. */
+async function catches(correct: Subject, faulty: Subject): Promise<boolean[]> {
+  const usual = usualCatches(correct, faulty, restart);
+  const byBaseline = await failsBaseline(correct, faulty);
+  return [byBaseline || (await failsCheck(correct, faulty)), byBaseline, ...usual];
 }
 
 const tally = { identical: 0, rounding: 0, hanging: 0 };
