@@ -25,6 +25,8 @@ const BENCHMARKS: Record<string, BenchmarkSpec> = {
   "a non-smooth term": { index: 2, steps: SHORT, class: "composite-smooth-strongly-convex" },
   "an ill-conditioned function": { index: 0, steps: 300, kappa: 1e4 },
 };
+/** Code may size its first step, or its first simplex, by the start. */
+const FAR_OUT: BenchmarkSpec = { index: 1, steps: SHORT, shift: 300 };
 const TO_THE_END: BenchmarkSpec = { index: 4, steps: 2000, kappa: 10 };
 
 function iterates(subject: ResolvedSubject, run: Run): Trace {
@@ -52,6 +54,7 @@ export function closedRuns(subject: ResolvedSubject): RecordedRun[] {
     iterates(subject, { ...run, hyper: leftToDefaults(subject, run.hyper) });
   return [
     ...Object.entries(BENCHMARKS).map(([label, spec]) => closedRun(subject, label, spec)),
+    { ...closedRun(subject, "a start far from the origin", FAR_OUT), condition: FAR_OUT.shift, added: true },
     ...choicesOf(subject).map(({ label, fixed }) => closedRun(subject, label, { ...STEEP, fixed })),
     ...(subject.solve ? [closedRun(subject, "a run to its end", TO_THE_END, answer)] : []),
     ...(subject.cannotRefuse

@@ -1,4 +1,5 @@
 import { disturb } from "../compare/rounding.js";
+import type { Hyper } from "../contract/hyper.js";
 import { isOptimizer, type Precision } from "../contract/subject.js";
 import { tryRunning } from "../execute/blame.js";
 import { execute } from "../execute/execute.js";
@@ -60,6 +61,8 @@ const FOR_RULES: Recipe[] = [
   { label: "a tensor of more than 65,536 entries", tensors: "large", gradients: "noisy", steps: 2 },
 ];
 
+const PHASES = ["warmupSteps", "decaySteps"];
+
 /** A schedule may have its own milestones written into it, anywhere up to a million steps. */
 const DISTANT_STEPS = Array.from({ length: 40 }, (_, k) => Math.round(10 ** (2.1 + k / 10)));
 
@@ -115,6 +118,16 @@ function defaultsRun(subject: ResolvedSubject): RecordedRun {
   return { ...run, plan: { ...run.plan, hyper: leftToDefaults(subject, run.plan.hyper) }, optional: true };
 }
 
+/** A schedule may also have defaults for the lengths of its warm-up and its decay. No loop over periods needs those. */
+function defaultPhasesRun(subject: ResolvedSubject): RecordedRun[] {
+  const run = defaultsRun(subject);
+  const kept = Object.entries(run.plan.hyper).filter(([key]) => !PHASES.includes(key));
+  if (kept.length === Object.keys(run.plan.hyper).length) return [];
+  return [
+    { ...run, plan: { ...run.plan, label: "its own lengths of phases", hyper: Object.fromEntries(kept) as Hyper } },
+  ];
+}
+
 function distantRun(subject: ResolvedSubject): RecordedRun {
   return {
     plan: fedRun(subject, { label: "distant steps", steps: DISTANT_STEPS.length, mayRefuse: true }).plan,
@@ -131,7 +144,7 @@ export function recordedRuns(subject: ResolvedSubject): RecordedRun[] {
   if (isDriven(subject)) return [...fed, ...closedRuns(subject)];
   const optional = subject.cannotRefuse
     ? []
-    : [defaultsRun(subject), ...(subject.schedule ? [distantRun(subject)] : [])];
+    : [defaultsRun(subject), ...(subject.schedule ? [distantRun(subject), ...defaultPhasesRun(subject)] : [])];
   return [...fed, ...optional, ...addedRuns(subject)];
 }
 

@@ -1,0 +1,33 @@
+import { expect, test } from "vitest";
+import { baselineCheck } from "../../src/gate/baseline-check.js";
+import { resolveSubject } from "../../src/subjects/resolve.js";
+
+const outcomeOf = (code, snapshots) =>
+  baselineCheck({ snapshots, record: true })
+    .plan(resolveSubject({ name: "mine", ...code }))[0]
+    .run({ seed: 1 });
+
+const warmUp = (usual) => ({
+  schedule:
+    ({ learningRate, warmupSteps = usual }) =>
+    (t) =>
+      learningRate * Math.min(1, (t + 1) / warmupSteps),
+});
+
+const sizedByStart = (share) => ({
+  *method(x, f, { L }) {
+    for (const limit = Math.max(100, share * Math.hypot(...x)); ; yield x) {
+      const g = f.gradient(x);
+      x = x.map((xi, i) => xi - (100 / limit / L) * g[i]);
+    }
+  },
+});
+
+test.each([
+  ["the default length of a warm-up", warmUp(50), warmUp(60), "its own lengths of phases"],
+  ["what a method does far from the origin", sizedByStart(0.5), sizedByStart(0.6), "a start far from the origin"],
+])("a change to %s is seen", async (_, before, after, run) => {
+  const { snapshot } = await outcomeOf(before, []);
+  expect((await outcomeOf(before, [snapshot])).change).toBe("unchanged");
+  expect((await outcomeOf(after, [snapshot])).details[1]).toMatch(new RegExp(`^1 of .* differ: ${run}`));
+});
