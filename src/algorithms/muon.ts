@@ -116,6 +116,7 @@ export const muon = defineRule({
     },
   },
   openChoices: [
+    flag("nesterov", { off: "without Nesterov's momentum" }, { only: ["paper", "pytorch", "keras", "optax"] }),
     flag("damped", { off: "summing the gradients in its momentum" }, { within: ["paper"], only: ["paper"] }),
     {
       key: "scaling",

@@ -3,6 +3,7 @@ import type { Check } from "./check.js";
 import { CONFORMANCE_CHECKS } from "./conformance/index.js";
 import { CONTRACT_CHECKS } from "./contract/index.js";
 import { lowerBoundCheck } from "./lower-bound.js";
+import { alsoOnMatrices } from "./matrices.js";
 import { PHENOMENON_CHECKS } from "./phenomena/index.js";
 import { conditioningCheck, rateCheck } from "./rate/index.js";
 import { SOLVER_CHECKS } from "./solvers/index.js";
@@ -17,13 +18,13 @@ import { trapCheck } from "./trap.js";
 
 /** The checks that test a subject's claims, and nothing else. */
 export const CLAIM_CHECKS: readonly Check[] = [
-  withSums(boundCheck, sumBoundCheck),
-  withSums(rateCheck, sumRateCheck),
-  conditioningCheck,
+  withSums(alsoOnMatrices(boundCheck), sumBoundCheck),
+  withSums(alsoOnMatrices(rateCheck), sumRateCheck),
+  alsoOnMatrices(conditioningCheck),
   orderCheck,
   lowerBoundCheck,
-  withExactExpectations(expectationCheck),
-  expectedRateCheck,
+  withExactExpectations(alsoOnMatrices(expectationCheck)),
+  alsoOnMatrices(expectedRateCheck),
 ];
 
 export const CHECKS: readonly Check[] = [

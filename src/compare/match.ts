@@ -2,7 +2,7 @@ import { definitionOf } from "../algorithms/shared/definition.js";
 import { optionsOff } from "../algorithms/shared/options.js";
 import { callsAny, factorizes } from "../algorithms/shared/reading.js";
 import { isRule } from "../algorithms/shared/rule.js";
-import type { Convention, Subject } from "../contract/subject.js";
+import type { Convention, Subject, UpdateRule } from "../contract/subject.js";
 import { Crash, tryRunning } from "../execute/blame.js";
 import type { RecordedPlan, Trace } from "../execute/plan.js";
 import { executeUnlessRefused } from "../execute/recorded.js";
@@ -112,6 +112,23 @@ function mixedLevel({ code }: Variant, expected: Trace, { precision }: Standard)
   return PRODUCT_ROUNDINGS * expected.rows.reduce(largest, 0);
 }
 
+/** A built-in rule that keeps x in float32. One that reads x₀ − x, as Prodigy does, magnifies that rounding at each step. */
+function inFloat32(variant: Variant): Variant {
+  const { code } = variant;
+  if (!code.create || !isRule(definitionOf(code))) return variant;
+  const create: Subject["create"] = (...given) => {
+    const rule = code.create?.(...given) as UpdateRule;
+    return {
+      ...rule,
+      step(x, ...rest) {
+        rule.step(x, ...rest);
+        for (let i = 0; i < x.length; i++) x[i] = Math.fround(x[i]);
+      },
+    };
+  };
+  return { ...variant, code: { ...code, create } };
+}
+
 /** A `solve` subject may stop when it likes, but not so soon that there is nothing to compare. */
 const FEWEST_ROWS = 3;
 
@@ -133,7 +150,9 @@ export function mismatchWith(
     let difference = firstDifference(trace, expected, rounding);
     const key = JSON.stringify(difference);
     if (difference && !observation.confirmed.has(key)) {
-      const standing = differenceBeyondRounding(trace, run, plan, rounding, expected);
+      const rerun =
+        standard.precision === "float32" ? (one: RecordedPlan) => executeVariant(inFloat32(variant), one) : run;
+      const standing = differenceBeyondRounding(trace, rerun, plan, rounding, expected);
       if (standing?.step === difference.step && standing.index === difference.index) observation.confirmed.add(key);
       difference = standing;
     }

@@ -98,6 +98,8 @@ export function legitimateForms(
   for (const choice of definition?.openChoices ?? []) {
     const { key, within, needs } = choice;
     if (key in pinned && typeof definition?.hyper[key] !== "object") continue;
+    // Code that lists an option owes both of its values.
+    if (given.includes(key)) continue;
     if (needs && !pinned[needs] && !given.includes(needs)) continue;
     const isOpen = ({ convention, options = {} }: Variant): boolean =>
       !(key in options) && (!declared || !convention || within === "any" || Boolean(within?.includes(convention)));

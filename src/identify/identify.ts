@@ -1,4 +1,6 @@
 import { asSpec, type BuiltIn } from "../algorithms/shared/definition.js";
+import { callsAny } from "../algorithms/shared/reading.js";
+import { isRule } from "../algorithms/shared/rule.js";
 import { compare, conventionsIn, hasFixedSteps, observe } from "../compare/match.js";
 import { describeVariants, type Variant } from "../compare/variants.js";
 import { drawnKeys, type HyperSpec } from "../contract/hyper.js";
@@ -17,6 +19,7 @@ import type { ResolvedSubject } from "../subjects/resolved.js";
 import { mergeSettings, ownSettings } from "../subjects/settings.js";
 import { type Reading, readConstants } from "./constants.js";
 import { recognitions, relativesOf } from "./recognise.js";
+import type { Recognition } from "./recognise-rule.js";
 import { identifySolver } from "./solver.js";
 
 /** What a subject's code really is, whatever it declares. */
@@ -44,6 +47,7 @@ const SCHEDULE_HORIZONS = [2048, 32_768];
 const VISIBLE = { epsilon: 3e-3 };
 /** One short run can fit more than one built-in, such as momentum and Nesterov's own form. This many are tested. */
 const CANDIDATES = 6;
+const SMALL_GRADIENTS = ["swinging", "tiny"] as const;
 
 /** The variants of a built-in under which the subject passes the whole trajectory check. */
 function confirm(subject: ResolvedSubject, name: string, hyper: HyperSpec, seed: number): Variant[] | undefined {
@@ -123,19 +127,39 @@ function simplerThan(subject: ResolvedSubject, found: Reading, seed: number): Fi
   return finding?.confirmed ? finding : undefined;
 }
 
+/**
+ * A rule that divides by a tensor's norm hides a small decay or ε behind its largest gradient, so they show only in runs
+ * whose gradients are all small at times.
+ */
+function onSmallGradients(subject: ResolvedSubject, found: Recognition, seed: number): Finding | undefined {
+  const precision = coarsestPrecision(subject);
+  for (const gradients of SMALL_GRADIENTS) {
+    const probe = { ...found.probe, gradients };
+    for (const recognition of recognitions(subject, [found.builtIn], probe, precision)) {
+      const finding = describe(subject, readConstants(subject, recognition, precision), probe, seed);
+      if (finding.confirmed) return finding;
+    }
+  }
+  return undefined;
+}
+
 function byFitting(subject: ResolvedSubject, seed: number): Finding | undefined {
   const precision = coarsestPrecision(subject);
   const unconfirmed: Finding[] = [];
+  let first: Recognition | undefined;
   for (const probe of probes(subject, seed)) {
     for (const recognition of recognitions(subject, relativesOf(subject), probe, precision)) {
       const reading = readConstants(subject, recognition, precision);
       const finding = describe(subject, reading, probe, seed);
       if (finding.confirmed) return simplerThan(subject, reading, seed) ?? finding;
+      first ??= recognition;
       if (unconfirmed.push(finding) === CANDIDATES) break;
     }
     if (unconfirmed.length > 0) break;
   }
-  return unconfirmed[0];
+  const dividesByNorm =
+    first && isRule(first.builtIn.definition) && callsAny(first.builtIn.definition.statements(), "norm");
+  return (first && dividesByNorm && onSmallGradients(subject, first, seed)) || unconfirmed[0];
 }
 
 const ALL_RANKS = [0, 1, 2, 3, 4];

@@ -6,6 +6,11 @@ export function formatNumber(value: number, digits = 4): string {
   return size < 1e-3 || size >= 1e6 ? rounded.toExponential().replace("e+", "e") : String(rounded);
 }
 
+/** An exponent that is fitted to measurements, where anything under a thousandth is noise around 0. */
+export function formatSlope(slope: number, digits = 4): string {
+  return Math.abs(slope) < 1e-3 ? "0" : formatNumber(slope, digits);
+}
+
 const SHOWN_COORDINATES = 6;
 
 export function formatVector(x: ArrayLike<number>, digits = 4): string {

@@ -42,7 +42,16 @@ function otherValue(value: HyperValue): HyperValue {
  */
 export function settingsRead(subject: ResolvedSubject, scenario: Scenario): Scenario["hyper"] {
   const { hyper, problem, shapes, steps } = scenario;
-  if (problem) return hyper;
+  if (problem) {
+    // A method's reference may take from `hyper` what the code works out from `known`, so only the code is asked.
+    const plan = planOf({ ...scenario, steps: PROBE.steps });
+    const responds = responseTo(subject, plan);
+    const isUsed = ([key, value]: [string, HyperValue]): boolean =>
+      typeof value === "string" ||
+      key in ownSettings(subject) ||
+      responds({ hyper: { ...plan.hyper, [key]: otherValue(value) } as Hyper }) !== false;
+    return Object.fromEntries(Object.entries(hyper).filter(isUsed));
+  }
   const probe: Scenario = subject.schedule
     ? scenario
     : {

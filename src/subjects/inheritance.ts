@@ -4,8 +4,11 @@ import type { Theorem } from "../claims/theorem.js";
 import { type ClassName, splitClass } from "../contract/classes.js";
 import { type Hyper, variesWithStep } from "../contract/hyper.js";
 import type { Subject } from "../contract/subject.js";
+import { Crash } from "../execute/blame.js";
 import type { Run } from "../execute/drive.js";
-import { norm, squaredDistance, type Vector } from "../math/vector.js";
+import { execute } from "../execute/execute.js";
+import { messageOf } from "../math/input-error.js";
+import { allFinite, norm, squaredDistance, type Vector } from "../math/vector.js";
 import { probePath, probeRun } from "./probe.js";
 import type { ResolvedClaim, ResolvedSubject } from "./resolved.js";
 import { builtInOf, isBuiltIn, isTextbookSetting, ownSettings, theoremSettings, theoremsOf } from "./settings.js";
@@ -65,9 +68,21 @@ export function excuseFrom(subject: ResolvedSubject, theorem: Theorem): string |
   const followed = theoremsOf(subject.algorithm).filter((other) => !other.lowerBound && followsBuiltIn(subject, other));
   const tunedForOtherClass = followed.length > 0 && followed.every((other) => other.class !== theorem.class);
   if (unusual.length === 0 && !tunedForOtherClass) return undefined;
-  if (probePath(subject, runFor(subject, theorem)).length === 0) return `This code does not run on ${theorem.class}.`;
+  const obstacle = obstacleTo(subject, theorem);
+  if (obstacle) return obstacle;
   if (unusual.length === 0) return `This code is tuned for ${followed[0].class}, and not for ${theorem.class}.`;
   return `The theorem sets ${unusual.map((key) => `hyper.${key}`).join(" and ")}, which this code does not follow.`;
+}
+
+/** Code that throws or gives NaN responds to no setting, which says nothing of the settings that it follows. */
+function obstacleTo(subject: ResolvedSubject, theorem: Theorem): string | undefined {
+  const opening = `This code does not run on ${theorem.class} with the theorem's settings`;
+  try {
+    const [first] = execute(subject, runFor(subject, theorem)).rows;
+    return first && allFinite(first) ? undefined : `${opening}: it gives no finite iterate.`;
+  } catch (error) {
+    return `${opening}: ${error instanceof Crash ? error.reason : messageOf(error)}`;
+  }
 }
 
 /** Whether the code is excused for being another method, and not for being tuned in another way. */
@@ -132,18 +147,25 @@ function takesAnytimeStep(subject: ResolvedSubject, theorem: Theorem): boolean {
   return followsBuiltIn(subject, theorem, probeRun(theorem.class, settings, PROBE_STEPS));
 }
 
-/** The theorem's settings on which the built-in's path depends and the subject's does not. */
+/** Float32 hides a change of a tenth in a setting as small as ε = 1e-12, so that is also tried at this value. */
+const VISIBLE_VALUE = 0.1;
+
+/** The theorem's settings on which the built-in's path visibly depends, and the subject's does not at all. */
 function ignoredKeys(subject: ResolvedSubject, theorem: Theorem): string[] {
   const run = runFor(subject, theorem);
-  const responds = (code: Subject, changed: Run): boolean =>
-    String(probePath(code, run)) !== String(probePath(code, changed));
+  const builtIn = builtInOf(subject) as Subject;
+  const [ours, theirs] = [probePath(builtIn, run), String(probePath(subject, run))];
+  const isVisible = (changed: Run): boolean =>
+    probePath(builtIn, changed).some((x, t) => ours[t] && !isSamePoint(x, ours[t], run));
   return Object.keys(theorem.hyper ?? {}).filter((key) => {
     const { [key]: value, ...others } = run.hyper;
-    let changed: Run = { ...run, hyper: others as Hyper };
-    if (key === "learningRate" && variesWithStep(theorem.hyper ?? {})) changed = { ...run, learningRateAt: undefined };
-    else if (typeof value === "number") {
-      changed.hyper[key] = Number.isInteger(value) && value > 0 ? value + 1 : 0.9 * value || 0.1;
-    }
-    return responds(builtInOf(subject) as Subject, changed) && !responds(subject, changed);
+    const withValue = (other: number): Run => ({ ...run, hyper: { ...run.hyper, [key]: other } });
+    let changes: Run[] = [{ ...run, hyper: others as Hyper }];
+    if (key === "learningRate" && variesWithStep(theorem.hyper ?? {}))
+      changes = [{ ...run, learningRateAt: undefined }];
+    else if (typeof value === "number")
+      changes = (Number.isInteger(value) && value > 0 ? [value + 1] : [0.9 * value, VISIBLE_VALUE]).map(withValue);
+    const changed = changes.find(isVisible);
+    return changed !== undefined && String(probePath(subject, changed)) === theirs;
   });
 }

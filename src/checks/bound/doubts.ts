@@ -1,4 +1,4 @@
-import { formatCount, formatNumber } from "../../math/format.js";
+import { formatCount, formatNumber, formatSlope } from "../../math/format.js";
 import { InputError } from "../../math/input-error.js";
 import { precisionOf } from "../../subjects/precision.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
@@ -29,7 +29,7 @@ export function describeHeading(search: Search): string | undefined {
   const { t, value, bound } = search.envelope[search.envelope.length - 1];
   return (
     `It is heading past the bound: at step ${t} the worst error is ${formatNumber(value / bound, 3)} of it, and has ` +
-    `settled on t^${formatNumber(heading.slope, 2)}, which passes it near step ${formatNumber(heading.crossing, 1)}.`
+    `settled on t^${formatSlope(heading.slope, 2)}, which passes it near step ${formatNumber(heading.crossing, 1)}.`
   );
 }
 

@@ -1,6 +1,6 @@
 import { splitClass } from "../../contract/classes.js";
 import type { Series } from "../../contract/plot.js";
-import { formatCount, formatNumber } from "../../math/format.js";
+import { formatCount, formatSlope } from "../../math/format.js";
 import { buildProblem } from "../../problems/build.js";
 import { precisionOf } from "../../subjects/precision.js";
 import { affordableHorizon } from "../sampling/budget.js";
@@ -11,7 +11,7 @@ import { fitPowerLaw } from "../sampling/power-law.js";
 import { AWKWARD_POSES, type Pose, sizesFor } from "../sampling/ranges.js";
 import type { RateInput, RateResult } from "../sampling/rate-check.js";
 import { EVIDENCE_LIMIT } from "../sampling/rounding.js";
-import { isGathering, localSlopes } from "../sampling/trend.js";
+import { isGathering, localSlopes, settledSlope } from "../sampling/trend.js";
 import { type ClaimTrial, measuredRun } from "../sampling/trial.js";
 import { boundCurve } from "./bound-curve.js";
 import { fitHardEnvelope, needsHarderProblems } from "./hard-envelope.js";
@@ -29,9 +29,9 @@ const TRANSIENT_LENGTHENING = 128;
 const SLOPE_NOISE = 2e-3;
 /** Changes in slope that shrink more slowly than this cannot be summed with any confidence. */
 const SLOWEST_SETTLING = 0.8;
-/** An awkward pose has only to show a gross fault, on this much less of the budget. */
+/** An awkward pose starts on this much less of the budget, and is lengthened only while its slope is too slow. */
 const AWKWARD_THRIFT = 8;
-/** Its horizons are shorter, and it has no witnesses, so its slope may be this far off. */
+/** Its constants can make a long transient, so a slope that misses by less than this must have settled beyond doubt. */
 const AWKWARD_TOLERANCE = 0.2;
 /** Past the reach of Nemirovski's function, another problem is the worst only if it tops the claimed decay by this. */
 const OVERTAKING = 1.25;
@@ -102,7 +102,7 @@ function slowerWorstCase(
   return {
     verdict: "refuted",
     details: [
-      `The exact worst case falls as t^${formatNumber(estimate)} over ${line.x[0]} to ${formatCount(fitted[3], "step")}, and its slopes are levelling off at ${formatNumber(limit)}.`,
+      `The exact worst case falls as t^${formatSlope(estimate)} over ${line.x[0]} to ${formatCount(fitted[3], "step")}, and its slopes are levelling off at ${formatSlope(limit)}.`,
       `That is slower than t^${claimed}.`,
       `Worst problem at that horizon: ${found[3]?.problem}.`,
     ],
@@ -168,11 +168,14 @@ function fitEnvelope(input: RateInput, claimed: number, pose?: Pose): RateResult
   const planned = Math.max(16, input.steps ?? 2 * affordableHorizon(budget));
   const [horizons, worst]: number[][] = [[], []];
   const meets = (slope: number): boolean =>
-    slope <= claimed + (pose ? AWKWARD_TOLERANCE : EXPONENT_TOLERANCE) &&
-    !(claim.tight && slope < claimed - EXPONENT_TOLERANCE);
+    slope <= claimed + EXPONENT_TOLERANCE && !(claim.tight && slope < claimed - EXPONENT_TOLERANCE);
+  const isLasting = (slopes: number[]): boolean =>
+    Math.min(...slopes) > claimed + AWKWARD_TOLERANCE ||
+    !meets(settledSlope(horizons.map((t, i) => ({ t, value: worst[i] }))) ?? claimed);
   // One horizon at which the search fell short bends two local slopes, in opposite ways, so all three must agree.
   const fails = ({ limit, local }: Slope): boolean =>
     limit !== undefined &&
+    (!pose || isLasting([limit, ...local])) &&
     [limit, ...local].every((value) => !meets(value) && Math.sign(value - claimed) === Math.sign(limit - claimed));
   let slope: Slope | undefined;
   let vanished = false;
@@ -205,7 +208,7 @@ function fitEnvelope(input: RateInput, claimed: number, pose?: Pose): RateResult
     }
     slope = horizons.length >= 4 ? fitSlope(horizons, worst) : undefined;
     if (slope && steps >= planned && (meets(slope.estimate) || fails(slope))) break;
-    if (slope?.limit !== undefined && steps >= LENGTHENING * planned && meets(slope.limit)) break;
+    if (slope?.limit !== undefined && steps >= (pose ? 1 : LENGTHENING) * planned && meets(slope.limit)) break;
   }
   const last = horizons.at(-1) ?? 0;
   if (!slope && latestReturn !== undefined) {
@@ -226,13 +229,13 @@ function fitEnvelope(input: RateInput, claimed: number, pose?: Pose): RateResult
   if (outrun) return outrun;
 
   const { estimate, interval, limit, line } = slope;
-  const range = `${formatNumber(interval[0])} to ${formatNumber(interval[1])}`;
+  const range = `${formatSlope(interval[0])} to ${formatSlope(interval[1])}`;
   const details = [
-    `The worst error falls as t^${formatNumber(estimate)} (${range}) over ${line.x[0]} to ${formatCount(last, "step")}.`,
+    `The worst error falls as t^${formatSlope(estimate)} (${range}) over ${line.x[0]} to ${formatCount(last, "step")}.`,
   ];
   let verdict: RateResult["verdict"] = "holds";
   if (!meets(estimate) && limit !== undefined && meets(limit)) {
-    details.push(`Its local slopes are heading for ${formatNumber(limit)}.`);
+    details.push(`Its local slopes are heading for ${formatSlope(limit)}.`);
   } else if (!meets(estimate)) {
     const faster = estimate < claimed;
     verdict = fails(slope) || (faster && vanished) ? "refuted" : "inconclusive";

@@ -1,7 +1,7 @@
 import { describeMeasure } from "../../contract/claim.js";
 import { classSymbols } from "../../contract/classes.js";
 import type { Plot } from "../../contract/plot.js";
-import { formatCount, formatNumber } from "../../math/format.js";
+import { formatCount, formatNumber, formatSlope } from "../../math/format.js";
 import { parseFormula } from "../../math/formula.js";
 import { describeRunaway } from "../sampling/describe.js";
 import { fitPowerLaw } from "../sampling/power-law.js";
@@ -135,7 +135,7 @@ export function fitKappaExponent(input: RateInput, claimed: number): RateResult 
   return {
     verdict: wrong ? "refuted" : "holds",
     details: [
-      `From κ = ${kappas[0]} to ${kappas.at(-1)} the steps needed grow as κ^${formatNumber(estimate, 3)}, against the claimed κ^${claimed}.`,
+      `From κ = ${kappas[0]} to ${kappas.at(-1)} the steps needed grow as κ^${formatSlope(estimate, 3)}, against the claimed κ^${claimed}.`,
     ],
     rate: { kind: "kappa-exponent", estimate, interval: [estimate - margin, estimate + margin], claimed },
     plots: [

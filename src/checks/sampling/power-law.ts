@@ -1,5 +1,5 @@
 import type { Series } from "../../contract/plot.js";
-import { formatNumber } from "../../math/format.js";
+import { formatSlope } from "../../math/format.js";
 import { regress } from "../../math/regression.js";
 
 export interface PowerLaw {
@@ -14,6 +14,6 @@ export function fitPowerLaw(x: number[], y: number[], digits: number): PowerLaw 
   const { coefficients, standardErrors } = regress([x.map(() => 1), x.map(Math.log)], y.map(Math.log));
   const [intercept, estimate] = coefficients;
   const fitted = x.map((value) => Math.exp(intercept) * value ** estimate);
-  const label = `fitted slope ${formatNumber(estimate, digits)}`;
+  const label = `fitted slope ${formatSlope(estimate, digits)}`;
   return { estimate, error: standardErrors[1], line: { label, role: "fit", x, y: fitted } };
 }

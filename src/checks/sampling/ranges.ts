@@ -1,9 +1,9 @@
 import { drawnKeys } from "../../contract/hyper.js";
-import type { Precision, Subject } from "../../contract/subject.js";
+import type { Precision } from "../../contract/subject.js";
 import { createRandom, type Random } from "../../math/random.js";
 import type { ResolvedClaim } from "../../subjects/resolved.js";
 import type { Sizes } from "./horizon-sweep.js";
-import type { ClaimTrial } from "./trial.js";
+import type { ClaimTrial, SampledSubject } from "./trial.js";
 
 // The constants and settings at which claims are tried.
 
@@ -38,7 +38,7 @@ export const AWKWARD_POSES: readonly Pose[] = [
 ];
 
 /** A solver stops at its own absolute tolerance, so its problems are large enough to stay well above that. */
-export function sizesFor(subject: Subject, kappa: number, pose: Pose = { scale: 1, radius: 1 }): Sizes {
+export function sizesFor(subject: SampledSubject, kappa: number, pose: Pose = { scale: 1, radius: 1 }): Sizes {
   const size = subject.solve ? 1e4 : 1;
-  return { ...pose, scale: size * pose.scale, radius: size * pose.radius, kappa };
+  return { dimension: subject.dimension ?? 1, ...pose, scale: size * pose.scale, radius: size * pose.radius, kappa };
 }

@@ -56,7 +56,11 @@ export interface Surrogate {
   describe(): string[];
 }
 
-export type SampledSubject = ResolvedSubject & { surrogate?: Surrogate };
+export type SampledSubject = ResolvedSubject & {
+  surrogate?: Surrogate;
+  /** The dimension of the simple problems on which its rates are fitted, if not 1. */
+  dimension?: number;
+};
 
 export interface MeasuredRun {
   conditions: Conditions;

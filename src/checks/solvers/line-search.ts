@@ -1,5 +1,7 @@
 import { faultOfSearch, runSearch } from "../../compare/line-conditions.js";
+import type { Hyper } from "../../contract/hyper.js";
 import { UNIT_ROUNDOFF } from "../../contract/subject.js";
+import { tryRunning } from "../../execute/blame.js";
 import { formatNumber } from "../../math/format.js";
 import type { Random } from "../../math/random.js";
 import { describeLine, drawLine, type LineCase, lineCaseSchema, lineOf } from "../../scenarios/lines.js";
@@ -18,6 +20,24 @@ const STATEMENTS: Record<string, string> = {
   wolfe: `its step has ${DECREASE} and φ′(a) ≥ c2·φ′(0)`,
 };
 
+const STRONG_WOLFE = `its step has ${DECREASE} and |φ′(a)| ≤ c2·|φ′(0)|`;
+
+/** The settings that each kind's conditions name. Ignoring one of those may be the fault. */
+const OWED: Record<string, string[]> = { backtracking: ["c1", "factor"], armijo: ["c1"], wolfe: ["c1", "c2"] };
+
+/** The line, with only the settings that are owed, or without which the search would go otherwise on it. */
+function describe(input: LineCase, subject: ResolvedSubject): string {
+  const sides = [subject, ...(ownReference(subject)?.lineSearch ? [subject.reference as ResolvedSubject] : [])];
+  const course = (hyper: Hyper): string =>
+    JSON.stringify(sides.map((side) => tryRunning(() => runSearch(side, hyper, lineOf(input)))));
+  const whole = course(input.hyper);
+  const used = Object.entries(input.hyper).filter(([key]) => {
+    const { [key]: _, ...others } = input.hyper;
+    return OWED[subject.algorithm ?? ""]?.includes(key) || course(others as Hyper) !== whole;
+  });
+  return describeLine({ ...input, hyper: Object.fromEntries(used) as Hyper });
+}
+
 function draw(subject: ResolvedSubject, random: Random, index: number): LineCase | undefined {
   const hyper = drawTowardsEnds(settingsFor(subject, "smooth"), {}, random);
   if (subject.algorithm === "wolfe" && !(hyper.c1 < hyper.c2)) return undefined;
@@ -32,7 +52,11 @@ const conditions: Sampled<LineCase> = {
   ...LINES,
   id: "conditions",
   applies: (subject) => subject.lineSearch !== undefined,
-  statement: ({ algorithm = "" }) => STATEMENTS[algorithm] ?? "its step is finite and positive, and lowers φ",
+  statement(subject) {
+    const { algorithm = "" } = subject;
+    if (algorithm === "wolfe" && supports(subject, "strongWolfe")) return STRONG_WOLFE;
+    return STATEMENTS[algorithm] ?? "its step is finite and positive, and lowers φ";
+  },
   referenceFree: ({ algorithm }) => algorithm === undefined,
   judge(subject, input) {
     const fault = faultOfSearch(subject, subject.algorithm, input);
@@ -61,5 +85,5 @@ const reference: Sampled<LineCase> = {
 
 export const lineSearchCheck = defineCheck(
   "line-search",
-  [conditions, reference].map((one) => sampled(one, { schema: lineCaseSchema, describe: describeLine })),
+  [conditions, reference].map((one) => sampled(one, { schema: lineCaseSchema, describe })),
 );

@@ -14,6 +14,7 @@ import { gradientOf, settingsOf } from "../../scenarios/solver.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
 import { isKnownSolver, supports } from "../../subjects/scope.js";
 import { defineCheck, type Judgement, type Property } from "../property.js";
+import { hardCase } from "./hard-case.js";
 import { ranOutOfTrials } from "./results.js";
 
 type Name = keyof typeof TEST_FUNCTIONS;
@@ -172,4 +173,4 @@ const standard: Property<Input> = {
       : `No fault in ${formatCount(evidence, "run")}.`,
 };
 
-export const testFunctionCheck = defineCheck("test-functions", [standard]);
+export const testFunctionCheck = defineCheck("test-functions", [standard, hardCase]);

@@ -4,7 +4,7 @@ import { isRandomClass } from "../../contract/classes.js";
 import type { Outcome } from "../../contract/finding.js";
 import type { Plot } from "../../contract/plot.js";
 import { parseData } from "../../contract/stored.js";
-import { formatCount, formatNumber } from "../../math/format.js";
+import { formatCount, formatNumber, formatSlope } from "../../math/format.js";
 import { deriveSeed } from "../../math/random.js";
 import { precisionOf } from "../../subjects/precision.js";
 import { resolveClaim } from "../../subjects/resolve.js";
@@ -164,7 +164,7 @@ function searchAndTest(subject: SampledSubject, claim: BoundClaim, effort: Effor
     details: [
       ...(heading
         ? [
-            `It is heading past the bound: the worst expected error has settled on t^${formatNumber(heading.slope, 2)}, ` +
+            `It is heading past the bound: the worst expected error has settled on t^${formatSlope(heading.slope, 2)}, ` +
               `which passes it near step ${formatNumber(heading.crossing, 1)}.`,
           ]
         : []),

@@ -1,6 +1,6 @@
 import { splitClass } from "../../contract/classes.js";
 import type { Series } from "../../contract/plot.js";
-import { formatCount, formatNumber } from "../../math/format.js";
+import { formatCount, formatNumber, formatSlope } from "../../math/format.js";
 import { parseFormula } from "../../math/formula.js";
 import { deriveSeed } from "../../math/random.js";
 import { HorizonSweep, type Sizes } from "../sampling/horizon-sweep.js";
@@ -156,11 +156,11 @@ function report({ claim }: ExpectedRateInput, points: EnvelopePoint[], claimed: 
     const y = x.map((steps) => line.y[0] * (steps / x[0]) ** claimed);
     series.push({ label: `claimed slope ${claimed}`, role: "reference", x, y });
   }
-  const [low, high] = interval.map((end) => formatNumber(end, 3));
+  const [low, high] = interval.map((end) => formatSlope(end, 3));
   const last = x.length - 1;
   return {
     details: [
-      `The worst expected error falls as t^${formatNumber(estimate, 3)} (${low} to ${high}) over ${x[0]} to ${formatCount(x[last], "step")}.`,
+      `The worst expected error falls as t^${formatSlope(estimate, 3)} (${low} to ${high}) over ${x[0]} to ${formatCount(x[last], "step")}.`,
       `Worst problem at ${formatCount(x[last], "step")}: ${worst[last].problem.describe()}.`,
     ],
     rate: { kind: "exponent", estimate, interval, claimed },
@@ -212,7 +212,7 @@ export function fitExpectedExponent(
       return conclude("holds", `That is ${faster ? "faster than" : `within ${margin} of`} the claimed t^${claimed}.`);
     }
     if (estimate > claimed && horizon > usual && excessOf(late.estimate) + CONFIDENCE.hold * late.error <= margin) {
-      const seen = `Over the later horizons it falls as t^${formatNumber(late.estimate, 3)}`;
+      const seen = `Over the later horizons it falls as t^${formatSlope(late.estimate, 3)}`;
       return conclude("holds", `${seen}, which is within ${margin} of the claimed t^${claimed}.`);
     }
     const [first, last] = [points[0], points[points.length - 1]];
