@@ -1,6 +1,5 @@
 """PyTorch's optimizers."""
 
-import contextlib
 import inspect
 import json
 
@@ -63,13 +62,6 @@ def _naming_defaults(step):
 
 def _has_modes(optimizer):
     return hasattr(optimizer, "train") and hasattr(optimizer, "eval")
-
-
-class _NoLabel(contextlib.ContextDecorator, contextlib.nullcontext):
-    """Stands in for the profiler's label around a step, which costs as much as a small step itself."""
-
-    def __init__(self, *_arguments, **_keywords):
-        super().__init__()
 
 
 class _Buffer:
@@ -172,12 +164,7 @@ class _Rule:
         self._x.set(x)
         self.generators.take()
         if self._optimizer is not None:
-            profiler = self._torch.autograd.profiler
-            label, profiler.record_function = profiler.record_function, _NoLabel
-            try:
-                return self._step(x, g, rate, f, tensors)
-            finally:
-                profiler.record_function = label
+            return self._step(x, g, rate, f, tensors)
         self.generators.seed(0)
         unused = self.generators.state()
         self._build(tensors)
