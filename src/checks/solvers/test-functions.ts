@@ -173,4 +173,4 @@ const standard: Property<Input> = {
       : `No fault in ${formatCount(evidence, "run")}.`,
 };
 
-export const testFunctionCheck = defineCheck("test-functions", [standard, hardCase]);
+export const testFunctionCheck = defineCheck<object>("test-functions", [standard, hardCase]);
