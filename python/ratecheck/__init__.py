@@ -7,7 +7,7 @@ from .adapters.pytorch_schedule import pytorch_schedule
 from .adapters.scipy import scipy
 from .auditing import audit, audit_tests
 from .subject import InputError, Subject
-from .testing import Refuted, check, gate, identify, replay
+from .testing import Refuted, check, gate, identify, replay, worst_case
 
 __all__ = [
     "InputError",
@@ -24,4 +24,5 @@ __all__ = [
     "pytorch_schedule",
     "replay",
     "scipy",
+    "worst_case",
 ]

@@ -1,13 +1,14 @@
 """One method for each call of the protocol, which hands it on to the user's code."""
 
+import functools
 from collections.abc import Mapping
 
 from .instance import Instance, require_in_place, tensors_of
-from .iterates import Iterates
+from .iterates import Callbacks, Iterates
 from .oracle import Line, Oracle, Questions
 from .runs import run
 from .state import decode_state, encode_state
-from .subject import InputError, Values, lenient, member
+from .subject import InputError, Known, Values, lenient, member, takes_callback
 from .wire import as_vector, encode_number
 
 
@@ -32,7 +33,7 @@ class Calls:
         return self._code(request, "hyper", "sizes", "shapes")(_hyper(request), request["sizes"], shapes)
 
     def _on_problem(self, request, f):
-        known = Values.from_json(request["known"])
+        known = Known.from_json(request["known"])
         return self._code(request, "x0", "f", "known", "hyper")(request["x0"], f, known, _hyper(request))
 
     def _keep(self, request, function, *names, code=None):
@@ -72,8 +73,16 @@ class Calls:
         member(self._instances[request["instance"]].code, "load")(decode_state(request["state"]))
 
     def method(self, request):
-        iterates = Iterates(self._ask, request["f"]["has"], lambda f: self._on_problem(request, f))
-        self._instances[request["instance"]] = iterates
+        method, has = self._subjects[request["subject"]]["method"], request["f"]["has"]
+
+        def loop(f, callback):
+            code = lenient(functools.partial(method, callback=callback), "x0", "f", "known", "hyper")
+            return code(request["x0"], f, Known.from_json(request["known"]), _hyper(request))
+
+        if takes_callback(method):
+            self._instances[request["instance"]] = Callbacks(self._ask, has, loop)
+        else:
+            self._instances[request["instance"]] = Iterates(self._ask, has, lambda f: self._on_problem(request, f))
 
     def next(self, request):
         iterates = self._instances[request["instance"]]

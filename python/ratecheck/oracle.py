@@ -1,19 +1,28 @@
 """The problem as a subject sees it. Each call is a question to ratecheck."""
 
+import operator
+import re
+import traceback
+
 import numpy as np
 
+from .subject import InputError
 from .wire import as_vector, encode_number
 
-_EXTRAS = ("hessian", "project", "prox", "sample", "term")
+# The oracles that only some classes of problems have: the protocol's name for each, and Python's.
+_EXTRAS = {name: name for name in "hessian project prox sample term operator resolvent part start".split()}
+_EXTRAS |= {"linearMinimizer": "linear_minimizer", "minimizeAlong": "minimize_along"}
+_SPELLINGS = {spelling: name for name, own in _EXTRAS.items() for spelling in (name, own)}
 
 
 class Questions:
-    """Asks about the oracles of one step or run. A batch or a term is drawn along with the next question."""
+    """Asks about the oracles of one step or run. A batch, a term or a part is drawn along with the next question."""
 
     def __init__(self, ask):
         self._ask = ask
         self._draws = []
         self._oracles = 1
+        self.parts = {}
 
     def __call__(self, question):
         if self._draws:
@@ -30,23 +39,38 @@ class Questions:
         if self._draws:
             self({"ask": "has"})
         self._oracles = 1
+        self.parts.clear()
 
 
 class Oracle:
     """`value`, `gradient` and `random`. Each of the rest is None where the class of problems does not have it."""
 
+    _last_absent = None
+
     def __init__(self, ask, number, has):
         self._ask, self._number, self._has = ask, number, has
 
-    def __getattr__(self, name):
-        if name not in _EXTRAS:
-            raise AttributeError(f"an oracle has no {name}, only value, gradient, random, {', '.join(_EXTRAS)}")
+    def __getattr__(self, spelling):
+        if (name := _SPELLINGS.get(spelling)) is None:
+            offered = ", ".join(_EXTRAS.values())
+            raise AttributeError(f"an oracle has no {spelling}, only value, gradient, random, {offered}")
         if self._has is None:
             self._has = self._ask({"ask": "has", "oracle": self._number})
-        return getattr(self, f"_{name}") if name in self._has else None
+        if name in self._has:
+            return getattr(self, f"_{_EXTRAS[name]}")
+        Oracle._last_absent = spelling
+        return None
 
-    def _at(self, name, x):
-        return self._ask({"ask": name, "oracle": self._number, "x": as_vector(x)})
+    @classmethod
+    def lacked_by(cls, error):
+        """The protocol's name for the absent oracle that the code called, if that is what `error` came of."""
+        if not (cls._last_absent and isinstance(error, TypeError) and "'NoneType' object is not callable" in str(error)):
+            return None
+        line = traceback.extract_tb(error.__traceback__)[-1].line
+        return _SPELLINGS[cls._last_absent] if re.search(rf"\b{cls._last_absent}\s*\(", line or "") else None
+
+    def _at(self, name, x, **fields):
+        return self._ask({"ask": name, "oracle": self._number, "x": as_vector(x), **fields})
 
     def value(self, x):
         return np.float64(self._at("value", x))
@@ -66,7 +90,31 @@ class Oracle:
         return self._at("project", x)
 
     def _prox(self, x, step):
-        return self._ask({"ask": "prox", "oracle": self._number, "x": as_vector(x), "step": encode_number(step)})
+        return self._at("prox", x, step=encode_number(step))
+
+    def _operator(self, x):
+        return self._at("operator", x)
+
+    def _resolvent(self, x, step):
+        return self._at("resolvent", x, step=encode_number(step))
+
+    def _linear_minimizer(self, direction):
+        return self._at("linearMinimizer", direction)
+
+    def _minimize_along(self, x, directions):
+        rows = list(directions)
+        if any(np.shape(row) != np.shape(x) for row in rows):
+            raise InputError("minimize_along takes a list of directions, each as long as x")
+        return self._at("minimizeAlong", x, directions=as_vector(np.ravel(rows)))
+
+    def _start(self, name):
+        return self._ask({"ask": "start", "oracle": self._number, "name": name})
+
+    def _part(self, which):
+        key = (self._number, which if isinstance(which, str) else operator.index(which))
+        if key not in self._ask.parts:
+            self._ask.parts[key] = self._ask.draw({"ask": "part", "oracle": self._number, "name": key[1]})
+        return self._ask.parts[key]
 
     def _sample(self, batch_size=None):
         size = {} if batch_size is None else {"batchSize": int(batch_size)}

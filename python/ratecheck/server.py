@@ -6,6 +6,7 @@ import traceback
 import numpy as np
 
 from .calls import Calls
+from .oracle import Oracle
 from .subject import Hinted, InputError, describe
 from .wire import CAPABILITIES, PROTOCOL, Frames
 
@@ -59,7 +60,8 @@ class Server:
         except Stopped:
             return {"error": "stopped"}
         except (Exception, SystemExit) as error:
-            return {"error": explain(error)}
+            lacks = Oracle.lacked_by(error)
+            return {"error": explain(error), **({"lacks": lacks} if lacks else {})}
 
     def _hello(self, request):
         if not set(CAPABILITIES) <= set(request.get("capabilities", ())):

@@ -1,5 +1,6 @@
 """Subjects as users declare them, and as the protocol describes them."""
 
+import functools
 import inspect
 import json
 import weakref
@@ -12,7 +13,7 @@ SHAPES = ("method", "create", "solve", "schedule", "transform", "lineSearch")
 # JSON writes 0.0 as 0, and libraries refuse an int for these. Any other whole number stays an int.
 _REALS = {"learningRate", "momentum", "rho", "beta1", "beta2", "epsilon", "weightDecay", "rateDecay", "dampening"}
 _REALS |= {"initialAccumulator", "minRate", "factor", "power", "maxNorm", "c1", "c2"}
-_REALS |= {"L", "mu", "lipschitz", "radius", "noise"}
+_REALS |= {"L", "mu", "lipschitz", "radius", "noise", "diameter", "beta", "optimum"}
 
 
 class InputError(Exception):
@@ -38,7 +39,7 @@ class Values(dict):
         self.__dict__ = self  # A step reads many settings, and `__getattr__` is ten times slower.
 
     def __reduce__(self):
-        return Values, (dict(self),)
+        return type(self), (dict(self),)
 
     @classmethod
     def from_json(cls, values):
@@ -52,6 +53,14 @@ class Values(dict):
 
     def _absent(self, key):
         return f"{key} was not given, only {', '.join(self) or 'nothing'}. Set it in the subject's hyper or supports."
+
+
+class Known(Values):
+    """The constants that the class of problems grants."""
+
+    def _absent(self, key):
+        advice = 'A claim gives it with "grants": ["optimum"]' if key == "optimum" else "This class does not grant it"
+        return f"known has no {key}, only {', '.join(self) or 'nothing'}. {advice}."
 
 
 def member(owner, name):
@@ -69,6 +78,21 @@ def _signature(function):
     if function.__func__ not in _METHOD_SIGNATURES:
         _METHOD_SIGNATURES[function.__func__] = inspect.signature(function)
     return _METHOD_SIGNATURES[function.__func__]
+
+
+def takes_callback(method):
+    """Whether it has a parameter `callback`. This is asked at each run, and a plain function's answer is remembered."""
+    return (_needs_callback if inspect.isfunction(method) else _needs_callback.__wrapped__)(method)
+
+
+@functools.lru_cache(64)
+def _needs_callback(method):
+    if inspect.isgeneratorfunction(method):
+        return False
+    try:
+        return "callback" in _signature(method).parameters
+    except ValueError:
+        return False
 
 
 def lenient(function, *names):

@@ -23,7 +23,7 @@ def flags_of(options):
         elif isinstance(value, dict):
             yield f"{flag}={json.dumps(value)}"
         elif isinstance(value, (list, tuple)):
-            yield f"{flag}={','.join(value)}"
+            yield f"{flag}={','.join(map(str, value))}"
         elif value is not None and value is not False:
             yield f"{flag}={value}"
 
@@ -63,6 +63,14 @@ def _run(command, subjects, options):
     raise Refuted(re.sub(r"\A(?:[✓-] .*\n(?:  .*\n)*)+\n", "", report))
 
 
+def _data(command, subjects, options):
+    __tracebackhide__ = True
+    status, output, errors = _outcome([command, "--json"], subjects, options)
+    if status not in (0, 1) or not output:
+        raise InputError(errors.strip())
+    return json.loads(output)
+
+
 def check(subject, **options):
     """Runs every check that applies to a subject, a list or a file of them, and raises `Refuted` unless all hold.
 
@@ -88,10 +96,15 @@ def gate(subject, baseline=None, update=False, **options):
 def identify(subject, **options):
     """What the code really is, as a dict with `like`, `conventions` and `hyper`."""
     __tracebackhide__ = True
-    status, output, errors = _outcome(["identify", "--json"], subject, options)
-    if status not in (0, 1) or not output:
-        raise InputError(errors.strip())
-    return json.loads(output)
+    return _data("identify", subject, options)
+
+
+def worst_case(subject, **options):
+    """The worst case on `class_` after `steps`, as a dict. Its `upper` is proved, and a real run reaches its `lower`."""
+    __tracebackhide__ = True
+    worst = _data("worst-case", subject, options)
+    # JSON has no infinity.
+    return {**worst, **{key: float(worst[key] if worst[key] is not None else "inf") for key in ("lower", "upper")}}
 
 
 def replay(file, subject, **options):

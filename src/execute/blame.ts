@@ -1,3 +1,4 @@
+import { MissingOracle, OPTIONAL_ORACLES } from "../contract/missing-oracle.js";
 import type { Point, Subject } from "../contract/subject.js";
 import { InputError, messageOf } from "../math/input-error.js";
 
@@ -12,6 +13,14 @@ export class Crash extends InputError {
     this.when = when;
     this.reason = messageOf(cause);
   }
+}
+
+/** Which oracle the code crashed for want of, if any. JavaScript that calls an absent one gets a `TypeError`. */
+export function missingOracleOf(error: unknown): string | undefined {
+  const cause = error instanceof Crash && error.cause;
+  if (cause instanceof MissingOracle) return cause.oracle;
+  const name = /(\w+) is not a function/.exec(Object(cause).message)?.[1];
+  return OPTIONAL_ORACLES.find((each) => each === name);
 }
 
 /** Turns whatever a subject threw into a message that names the subject. */

@@ -37,20 +37,29 @@ export function precisionOf(subject: ResolvedSubject, computed: readonly Vector[
   if (!precision) {
     const claim = subject.claims.find((each) => !excuseOf(subject, each));
     const name = claim?.class ?? "smooth-strongly-convex";
-    precision = isRagged(subject, name, claim?.hyper ?? settingsFor(subject, name)) ? "float32" : "float64";
+    const settings = claim?.hyper ?? settingsFor(subject, name);
+    precision = isRagged((nudge) => nudgedPath(subject, name, settings, nudge)) ? "float32" : "float64";
     detected.set(subject, precision);
   }
   return precision;
 }
 
-function isRagged(subject: ResolvedSubject, name: ClassName, settings: HyperSpec): boolean {
-  const [low, middle, high] = [-NUDGE, 0, SKEW * NUDGE].map((nudge) => {
-    const run = probeRun(name, settings, PROBE_STEPS, nudge);
-    for (const [key, value] of Object.entries(settings)) {
-      if (typeof value === "number" && !Number.isInteger(value)) run.hyper[key] = value * (1 - 2 * NUDGE + nudge);
-    }
-    return probePath(subject, run);
-  });
+function nudgedPath(subject: ResolvedSubject, name: ClassName, settings: HyperSpec, nudge: number): Vector[] {
+  const run = probeRun(name, settings, PROBE_STEPS, nudge);
+  return probePath(subject, { ...run, hyper: { ...run.hyper, ...nudgedSettings(settings, nudge) } });
+}
+
+/** The settings that are fractions, each lowered a little, so that it stays within its range. */
+export function nudgedSettings(settings: object, nudge: number): Record<string, number> {
+  const fractions = Object.entries(settings).filter(
+    ([, value]) => typeof value === "number" && !Number.isInteger(value),
+  );
+  return Object.fromEntries(fractions.map(([key, value]) => [key, value * (1 - 2 * NUDGE + nudge)]));
+}
+
+/** Whether the iterates are a ragged function of a nudge to all inputs, as rounding to float32 makes them. */
+export function isRagged(pathAt: (nudge: number) => readonly Vector[]): boolean {
+  const [low, middle, high] = [-NUDGE, 0, SKEW * NUDGE].map(pathAt);
   return middle.some((x, t) => {
     if (!low[t] || !high[t]) return false;
     return norm(addScaled(addScaled(high[t], SKEW, low[t]), -1 - SKEW, x)) > FLOAT32_SIGNATURE * Math.max(1, norm(x));

@@ -1,5 +1,5 @@
 import { inspect } from "node:util";
-import type { Claim } from "../contract/claim.js";
+import type { StatedClaim } from "../contract/claim.js";
 import type { Finding } from "../contract/finding.js";
 import type { Results } from "../contract/results.js";
 import { InputError } from "../math/input-error.js";
@@ -15,9 +15,9 @@ export interface CheckMatchers {
   /** Every check that applies holds, as for `ratecheck check`. */
   toPassChecks(options?: CheckOptions): Promise<void>;
   /** No problem of the claim's class breaks its bound. With `.not`, one does. */
-  toMeetBound(claim: Claim & { bound: string }, options?: CheckOptions): Promise<void>;
+  toMeetBound(claim: StatedClaim & { bound: string }, options?: CheckOptions): Promise<void>;
   /** The worst error falls at least at the claim's rate. With `.not`, that is refuted. */
-  toConvergeAtRate(claim: Claim & Required<Pick<Claim, "rate">>, options?: CheckOptions): Promise<void>;
+  toConvergeAtRate(claim: StatedClaim & Required<Pick<StatedClaim, "rate">>, options?: CheckOptions): Promise<void>;
 }
 
 /** `.not` asks for a refutation: a subject that cannot be run, or a check that cannot decide, fails either way. */
@@ -49,7 +49,7 @@ function matcher(name: string, context: Context, target: Target, options: CheckO
   });
 }
 
-function needing(name: string, key: "bound" | "rate", claim: Claim): Claim {
+function needing(name: string, key: "bound" | "rate", claim: StatedClaim): StatedClaim {
   if (claim?.[key] === undefined) throw new InputError(`${name} takes a claim: { class, ${key} }.`);
   return claim;
 }
@@ -58,10 +58,10 @@ export const checkMatchers = {
   toPassChecks(this: Context, target: Target, options: CheckOptions = {}): Promise<MatcherResult> {
     return matcher("toPassChecks", this, target, options);
   },
-  toMeetBound(this: Context, target: Target, claim: Claim, options?: CheckOptions): Promise<MatcherResult> {
+  toMeetBound(this: Context, target: Target, claim: StatedClaim, options?: CheckOptions): Promise<MatcherResult> {
     return matcher("toMeetBound", this, target, { ...options, claim: needing("toMeetBound", "bound", claim) });
   },
-  toConvergeAtRate(this: Context, target: Target, claim: Claim, options?: CheckOptions): Promise<MatcherResult> {
+  toConvergeAtRate(this: Context, target: Target, claim: StatedClaim, options?: CheckOptions): Promise<MatcherResult> {
     return matcher("toConvergeAtRate", this, target, { ...options, claim: needing("toConvergeAtRate", "rate", claim) });
   },
 };

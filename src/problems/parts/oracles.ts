@@ -1,3 +1,4 @@
+import { MissingOracle } from "../../contract/missing-oracle.js";
 import type { Oracle, Point } from "../../contract/subject.js";
 import { InputError } from "../../math/input-error.js";
 import { addScaled, freshVector, type Vector } from "../../math/vector.js";
@@ -63,7 +64,7 @@ export function oracleOfSum(setting: Setting, answers: Answers): Oracle {
   const { parts, terms } = setting;
   const has = ([term]: Share[number], oracle: PartOracle): boolean => terms[term].class.oracles.includes(oracle);
   const lacking = (name: string) => (): never => {
-    throw new InputError(`there is no ${name} here`);
+    throw new MissingOracle(name);
   };
   const viewOf = (share: Share, isPart: boolean, draws?: { batch: number; isUsed?: true }): Oracle => {
     const explicit = share.filter((entry) => has(entry, "image"));
@@ -94,7 +95,7 @@ export function oracleOfSum(setting: Setting, answers: Answers): Oracle {
       part(which) {
         const index = typeof which === "number" ? which : parts.findIndex(({ name }) => name === which);
         const own = share.filter(([term]) => terms[term].part === index);
-        return own.length > 0 ? viewOf(own, true, draws) : lacking(`part ${JSON.stringify(which)}`)();
+        return own.length > 0 ? viewOf(own, true, draws) : lacking(`part(${JSON.stringify(which)})`)();
       },
     };
     if (explicit.length > 0) f.operator = image;
@@ -107,7 +108,7 @@ export function oracleOfSum(setting: Setting, answers: Answers): Oracle {
       const rest = share.filter((entry) => !summed.includes(entry));
       const batchOf = (indices: number[]): Oracle =>
         viewOf(
-          [...indices.map((i) => [(summed[i] ?? lacking(`term ${i}`)())[0], 1 / indices.length] as const), ...rest],
+          [...indices.map((i) => [(summed[i] ?? lacking(`term(${i})`)())[0], 1 / indices.length] as const), ...rest],
           isPart,
         );
       f.term = (index) => batchOf([index]);

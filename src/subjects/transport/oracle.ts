@@ -1,9 +1,10 @@
+import { MissingOracle, OPTIONAL_ORACLES } from "../../contract/missing-oracle.js";
 import type { Line, Oracle } from "../../contract/subject.js";
+import type { Vector } from "../../math/vector.js";
 import { asVector, Rows } from "./frames.js";
 import type { Answerer } from "./program.js";
 import { Breach, decodeNumber, decodeVector, encodeNumber, excerpt } from "./wire.js";
 
-const EXTRAS = ["hessian", "project", "prox", "sample", "term"] as const;
 /** A program may ask for as many random numbers as the largest tensor of a network holds. */
 const MAX_RANDOM_COUNT = 1e7;
 
@@ -13,61 +14,104 @@ interface Handle {
   has: string[];
 }
 
+/** The fields of one question, each read as what it must be. */
+class Fields {
+  readonly given: Record<string, unknown>;
+  private readonly length: number;
+
+  constructor(given: Record<string, unknown>, length: number) {
+    this.given = given;
+    this.length = length;
+  }
+
+  number(key: string): number {
+    return decodeNumber(this.given[key], key);
+  }
+
+  optional(key: string): number | undefined {
+    return this.given[key] === undefined ? undefined : this.number(key);
+  }
+
+  point(value = this.given.x): Vector {
+    const { ask } = this.given;
+    const x = decodeVector(value, `the x of "${ask}"`);
+    if (x.length === this.length) return x;
+    throw new Error(`It asked for f.${ask} at a vector of length ${x.length}, not ${this.length}.`);
+  }
+
+  /** A matrix is an array of its rows, or one vector in which they follow one another. */
+  rows(key: string): Vector[] {
+    const { length, given } = this;
+    if (Array.isArray(given[key])) return given[key].map((row) => this.point(row));
+    const all = decodeVector(given[key], key);
+    return Array.from({ length: Math.ceil(all.length / length) }, (_, k) =>
+      this.point(all.subarray(k * length, (k + 1) * length)),
+    );
+  }
+}
+
+type Answers<Name extends keyof Oracle, Answer> = Record<Name, (f: Required<Oracle>, asked: Fields) => Answer>;
+
+/** The questions whose answer is another oracle. */
+const DRAWS: Answers<"sample" | "term" | "part", Oracle> = {
+  sample: (f, asked) => f.sample(asked.optional("batchSize")),
+  term: (f, asked) => f.term(asked.number("index")),
+  part: (f, { given }) => f.part(given.name as string | number),
+};
+
+/** The other questions. A new oracle needs a line here, in OPTIONAL_ORACLES and in python/ratecheck/oracle.py. */
+const QUESTIONS: Answers<Exclude<keyof Oracle, keyof typeof DRAWS>, unknown> = {
+  value: (f, asked) => encodeNumber(f.value(asked.point())),
+  gradient: (f, asked) => asVector(f.gradient(asked.point())),
+  random(f, asked) {
+    const length = asked.optional("count");
+    if (length === undefined) return f.random();
+    if (!(length <= MAX_RANDOM_COUNT)) throw new Breach(`asked for ${length} random numbers`);
+    return Float64Array.from({ length }, () => f.random());
+  },
+  hessian: (f, asked) => new Rows(f.hessian(asked.point()).map(asVector)),
+  project: (f, asked) => asVector(f.project(asked.point())),
+  prox: (f, asked) => asVector(f.prox(asked.point(), asked.number("step"))),
+  operator: (f, asked) => asVector(f.operator(asked.point())),
+  resolvent: (f, asked) => asVector(f.resolvent(asked.point(), asked.number("step"))),
+  linearMinimizer: (f, asked) => asVector(f.linearMinimizer(asked.point())),
+  minimizeAlong: (f, asked) => asVector(f.minimizeAlong(asked.point(), asked.rows("directions"))),
+  start: (f, { given }) => asVector(f.start(given.name as string)),
+};
+
 /** A trainer may have no oracle to give. */
 function extrasOf(oracle: Oracle | undefined): string[] {
-  return EXTRAS.filter((name) => oracle?.[name]);
+  return OPTIONAL_ORACLES.filter((name) => oracle?.[name]);
+}
+
+function isIn<Table extends object>(table: Table, name: unknown): name is keyof Table {
+  return typeof name === "string" && Object.hasOwn(table, name);
 }
 
 function isDraw(question: unknown): question is Record<string, unknown> {
   const { ask, draws } = Object(question);
-  return (ask === "sample" || ask === "term") && draws === undefined;
+  return isIn(DRAWS, ask) && draws === undefined;
 }
 
-/** Lends `f`, and the batches and terms that are drawn from it, to the program. */
+/** Lends `f`, and the batches, terms and parts that are drawn from it, to the program. */
 export function lendOracle(f: Oracle, length: number): { f: Handle; answer: Answerer } {
   const oracles: Oracle[] = [];
   const handleOf = (oracle: Oracle): Handle => ({ oracle: oracles.push(oracle) - 1, has: extrasOf(oracle) });
   const answer: Answerer = (message) => {
-    const { ask, oracle: number = 0, count, batchSize, draws = [] } = message;
+    const { ask, oracle: number = 0, draws = [] } = message;
     if (!Array.isArray(draws) || !draws.every(isDraw)) {
-      throw new Breach(`sent ${excerpt(draws)} for "draws", where a list of "sample" and "term" questions belongs`);
+      const wanted = 'a list of "sample", "term" and "part" questions';
+      throw new Breach(`sent ${excerpt(draws)} for "draws", where ${wanted} belongs`);
     }
     for (const draw of draws) answer(draw);
     const oracle = oracles[number as number] as Required<Oracle>;
     if (!oracle) throw new Breach(`asked oracle ${excerpt(number)}, which it was never given`);
-    if (EXTRAS.some((name) => name === ask && !oracle[name])) {
-      throw new Error(`It asked for f.${ask}, which this class of problems does not have.`);
-    }
-    const point = (): Float64Array => {
-      const x = decodeVector(message.x, `the x of "${ask}"`);
-      if (x.length !== length)
-        throw new Error(`It asked for f.${ask} at a vector of length ${x.length}, not ${length}.`);
-      return x;
-    };
-    switch (ask) {
-      case "value":
-        return encodeNumber(oracle.value(point()));
-      case "gradient":
-        return asVector(oracle.gradient(point()));
-      case "random":
-        if (count === undefined) return oracle.random();
-        if (!(decodeNumber(count, "count") <= MAX_RANDOM_COUNT)) throw new Breach(`asked for ${count} random numbers`);
-        return Float64Array.from({ length: count as number }, () => oracle.random());
-      case "has":
-        return extrasOf(oracle);
-      case "hessian":
-        return new Rows(oracle.hessian(point()).map(asVector));
-      case "project":
-        return asVector(oracle.project(point()));
-      case "prox":
-        return asVector(oracle.prox(point(), decodeNumber(message.step, "step")));
-      case "sample":
-        return handleOf(oracle.sample(batchSize === undefined ? undefined : decodeNumber(batchSize, "batchSize")));
-      case "term":
-        return handleOf(oracle.term(decodeNumber(message.index, "index")));
-      default:
-        throw new Breach(`asked for "${excerpt(ask)}", which no oracle has`);
-    }
+    if (ask === "has") return extrasOf(oracle);
+    if (!(isIn(QUESTIONS, ask) || isIn(DRAWS, ask)))
+      throw new Breach(`asked for "${excerpt(ask)}", which no oracle has`);
+    if (!oracle[ask]) throw new MissingOracle(ask);
+    const asked = new Fields(message, length);
+    return isIn(DRAWS, ask) ? handleOf(DRAWS[ask](oracle, asked)) : QUESTIONS[ask](oracle, asked);
   };
   return { f: handleOf(f), answer };
 }

@@ -1,11 +1,13 @@
 import * as z from "zod";
+import { MissingOracle } from "../../contract/missing-oracle.js";
+import type { NamedPoints } from "../../contract/subject.js";
 import { untimed } from "../../execute/heartbeat.js";
 import { InputError } from "../../math/input-error.js";
 import type { Vector } from "../../math/vector.js";
 import { Frames } from "./frames.js";
 import { Pipe } from "./pipe.js";
 import { type Ending, type Endpoint, now } from "./supervision.js";
-import { Breach, decodeVector, excerpt, type Message, PROTOCOL_VERSION, type Question } from "./wire.js";
+import { Breach, decodeIterate, excerpt, type Message, PROTOCOL_VERSION, type Question } from "./wire.js";
 
 export interface Launch {
   endpoint: Endpoint;
@@ -101,7 +103,7 @@ export class Program {
    * A call in which a method may go on past an iterate, and hand it over with its next question. That saves every
    * second round trip. The question is answered only if the caller wants more.
    */
-  *onward<T>(call: Call<T>): Generator<Vector, T> {
+  *onward<T>(call: Call<T>): Generator<Vector | NamedPoints, T> {
     call.request.onward = true;
     this.suspended = true;
     try {
@@ -118,7 +120,7 @@ export class Program {
     this.fatal ??= new ProgramFailure(`${this.launch.title} has been closed.`);
   }
 
-  private *converse<T>({ request, read, answer, metered, repeats }: Call<T>): Generator<Vector, T> {
+  private *converse<T>({ request, read, answer, metered, repeats }: Call<T>): Generator<Vector | NamedPoints, T> {
     this.ready();
     const { link } = this;
     const { timeout } = this.launch;
@@ -132,11 +134,14 @@ export class Program {
       try {
         for (let outgoing: Record<string, unknown> = request; ; ) {
           const message = this.exchange(outgoing, deadline, late);
-          if ("error" in message && !("ask" in message)) throw new Error(String(message.error));
+          if ("error" in message && !("ask" in message)) {
+            const { error, lacks } = message;
+            throw typeof lacks === "string" ? new MissingOracle(lacks, String(error)) : new Error(String(error));
+          }
           if (!("ask" in message)) return read(Object((message as { result: unknown }).result));
           unanswered = true;
           if (!answer) throw new Breach(`asked for "${message.ask}" during "${request.call}", which has no oracle`);
-          if (message.yielded !== undefined) yield decodeVector(message.yielded, "yielded");
+          if (message.yielded !== undefined) yield decodeIterate(message.yielded, message.named, "yielded");
           outgoing = { result: message.ask === "onward" && request.onward ? null : answer(message as Question) };
           if (this.link !== link) throw new InputError(`Another subject ended ${this.launch.title} in mid-run.`);
           unanswered = false;

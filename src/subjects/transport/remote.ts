@@ -1,3 +1,4 @@
+import type { NamedPoints } from "../../contract/subject.js";
 import { InputError } from "../../math/input-error.js";
 import type { Vector } from "../../math/vector.js";
 import { type Call, type Program, ProgramFailure } from "./program.js";
@@ -19,7 +20,7 @@ const instances = new WeakMap<Program, Set<Instance>>();
 /** The ways to make a call on one instance: see `Program`. */
 export interface Caller {
   call<T>(call: Call<T>): T;
-  onward<T>(call: Call<T>): Generator<Vector, T>;
+  onward<T>(call: Call<T>): Generator<Vector | NamedPoints, T>;
 }
 
 /** One subject of a program. Once it has brought the program down, it is not run again. */
@@ -45,7 +46,7 @@ export class Remote {
     }
   }
 
-  private *onward<T>(call: Call<T>): Generator<Vector, T> {
+  private *onward<T>(call: Call<T>): Generator<Vector | NamedPoints, T> {
     if (this.failure) throw this.failure;
     try {
       call.request.subject = this.id;

@@ -5,7 +5,7 @@ import { asVector } from "./frames.js";
 import { lendLine, lendOracle } from "./oracle.js";
 import type { Caller, Remote } from "./remote.js";
 import { runSchedule, runSteps, runTransform } from "./runs.js";
-import { decodeNumber, decodeVector, encodeNumber } from "./wire.js";
+import { decodeIterate, decodeNumber, decodeVector, encodeNumber } from "./wire.js";
 
 export type RemoteShape = Exclude<Shape, "command">;
 
@@ -84,7 +84,8 @@ export function remoteShapes(remote: Remote): Required<Pick<Subject, RemoteShape
       const { call, onward } = remote.instance();
       const { f, answer } = lendOracle(oracle, x0.length);
       call({ request: { call: "method", x0: asVector(x0), f, known, hyper }, answer, metered: true, read: ignore });
-      const read = ({ x, done }: Record<string, unknown>) => (done === true ? undefined : decodeVector(x, "x"));
+      const read = ({ x, named, done }: Record<string, unknown>) =>
+        done === true ? undefined : decodeIterate(x, named, "x");
       for (;;) {
         const next = { request: { call: "next" }, answer, metered: true, read };
         const x = remote.program.suspended ? call(next) : yield* onward(next);

@@ -1,3 +1,4 @@
+import type { NamedPoints } from "../../contract/subject.js";
 import { freshVector, type Vector } from "../../math/vector.js";
 
 // How numbers and vectors are written in the protocol: see docs/protocol.md.
@@ -44,8 +45,21 @@ export function decodeVector(value: unknown, what: string): Vector {
   throw new Breach(`sent ${excerpt(value)} for ${what}, where a vector belongs`);
 }
 
+/** An iterate, with the other points and numbers that the program has `named` beside it. */
+export function decodeIterate(x: unknown, named: unknown, what: string): Vector | NamedPoints {
+  if (named === undefined) return decodeVector(x, what);
+  if (typeof named !== "object" || !named || Array.isArray(named)) {
+    throw new Breach(`sent ${excerpt(named)} for "named", where an object of vectors and numbers belongs`);
+  }
+  const others = Object.entries(named).map(([name, value]) => {
+    const isNumber = typeof value === "number" || NON_FINITE.includes(value);
+    return [name, isNumber ? Number(value) : decodeVector(value, name)];
+  });
+  return { ...Object.fromEntries(others), x: decodeVector(x, what) };
+}
+
 /** A line of the program's is one of three things. */
-export type Message = { result: unknown } | { error: unknown } | Question;
+export type Message = { result: unknown } | { error: unknown; lacks?: unknown } | Question;
 export type Question = { ask: string } & Record<string, unknown>;
 
 export function strayOutput(text: string): Breach {

@@ -1,5 +1,5 @@
 import type { Subject } from "../../contract/subject.js";
-import { Crash } from "../../execute/blame.js";
+import { missingOracleOf } from "../../execute/blame.js";
 import { drive } from "../../execute/drive.js";
 import { formatCount } from "../../math/format.js";
 import { InputError } from "../../math/input-error.js";
@@ -43,9 +43,6 @@ interface Choices {
   offset: number;
   readsRandom?: true;
 }
-
-const LACKING =
-  /\b(?:there is no|(?:prox|project|resolvent|operator|linearMinimizer|minimizeAlong|sample|term|hessian)\b.*(?:not a function|does not have|no attribute))/;
 
 function runOnce(subject: Subject, setting: Setting, script: Script, run: number, choices: Choices): Named<Vector>[] {
   const { steps, grants } = setting.question;
@@ -106,10 +103,9 @@ function runOnce(subject: Subject, setting: Setting, script: Script, run: number
     });
   } catch (error) {
     if (objection) throw objection;
-    if (!(error instanceof Crash && LACKING.test(error.reason))) throw error;
-    throw new InputError(
-      `${subject.name} asked for what its class lacks (${error.reason.replace(/\.$/, "")}). ${describeOracles(setting)}`,
-    );
+    const missing = missingOracleOf(error);
+    if (!missing) throw error;
+    throw new InputError(`${subject.name} asked for what its class lacks (f.${missing}). ${describeOracles(setting)}`);
   }
   if (objection) throw objection;
   // Code that has converged may end, and then stays where it is.

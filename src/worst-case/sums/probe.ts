@@ -13,6 +13,7 @@ import { NotFixedStep } from "../probe.js";
 import { LARGEST_SIZE, SMALLEST_SIZE } from "../trials.js";
 import { MAX_ANSWERS, type SumModel } from "./model.js";
 import { type Named, runPaths, type Script } from "./paths.js";
+import { precisionOn } from "./precision.js";
 import { Samples } from "./samples.js";
 
 export class TooManyAnswers extends InputError {}
@@ -185,7 +186,7 @@ function confirm(subject: Subject, setting: Setting, probed: Probed, trial: Tria
     const x = named.x as Vector;
     isSingle &&= i % (setting.question.steps + 1) === 0 || x.every((entry) => Math.fround(entry) === entry);
   }
-  const precision = subject.precision ?? (isSingle ? "float32" : "float64");
+  const precision = subject.precision ?? (isSingle ? "float32" : precisionOn(subject, setting));
   return error <= allowance(precision, probed.calls.length) ? precision : depart();
 }
 

@@ -9,6 +9,7 @@ import { RealSum } from "../../problems/parts/real-sum.js";
 import type { Setting } from "../../problems/parts/setting.js";
 import { runPaths, type Script } from "./paths.js";
 import { Expectation, yieldsOf } from "./pool.js";
+import { precisionOn } from "./precision.js";
 
 /** A number, and how far rounding may have moved it. */
 export interface Rounded {
@@ -146,7 +147,10 @@ export class RealRun {
       },
     };
     const paths = runPaths(subject, setting, script);
-    this.roundoff = Math.max(MEMBER_ROUNDOFF, UNIT_ROUNDOFF[subject.precision ?? (isSingle ? "float32" : "float64")]);
+    this.roundoff = Math.max(
+      MEMBER_ROUNDOFF,
+      UNIT_ROUNDOFF[subject.precision ?? (isSingle ? "float32" : precisionOn(subject, setting))],
+    );
     const vectorOf = (x: Vector, t: number): RoundedVector => {
       const { extent = length, seen } = marks.get(x) ?? {};
       // Momentum can add up the roundings of t steps like t².
