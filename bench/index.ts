@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { ROOT } from "./timing.js";
 
 const OWN = ["interfaces", "scaling", "proofs", "adam", "gate", "report"];
-const AGAINST_PYTHON = ["audit", "bound", "effort", "fit", "protocol", "worst-case"];
+const AGAINST_PYTHON = ["audit", "bound", "effort", "fit", "protocol", "splitting", "worst-case"];
 
 const named = process.argv.slice(2);
 if (named.length === 0 && !process.env.RATECHECK_PYTHON)

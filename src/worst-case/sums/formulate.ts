@@ -9,7 +9,6 @@ import {
   ZERO,
 } from "../../math/program.js";
 import { largestEntry, mixRows, type Row } from "../../math/rows.js";
-import { addScaled, dot, freshVector, type Vector } from "../../math/vector.js";
 import { requireStrongMean } from "../../problems/parts/classes/strong-mean.js";
 import { Evaluator } from "../../problems/parts/evaluate.js";
 import type { Instance } from "../../problems/parts/instance.js";
@@ -17,9 +16,11 @@ import { sidesOf } from "../../problems/parts/notation.js";
 import type { PartClass, Sample } from "../../problems/parts/part-class.js";
 import type { Setting } from "../../problems/parts/setting.js";
 import { type SumModel, toleranceOf } from "./model.js";
+import { replaceNormal } from "./normal.js";
 import { Expectation, yieldsOf } from "./pool.js";
 import { dropIdleVectors } from "./reduce.js";
 import { type Quadratic, Samples } from "./samples.js";
+import { witnessOf } from "./witness.js";
 
 /** The name of the inequality that bounds the size of everything. */
 export const SIZE = "size";
@@ -87,36 +88,6 @@ function writer(program: Program, samples: Samples, values: Expression[][]): (qu
   };
 }
 
-function witnessOf(
-  setting: Setting,
-  samples: Samples,
-  values: Expression[][],
-  solved: Solved,
-  basis: Map<number, Vector>,
-): Instance {
-  const { R } = setting.scope;
-  const at = (row: Row): Vector => {
-    const x = freshVector(basis.size);
-    for (const [k, vector] of basis) if (row[k]) addScaled(x, row[k] / R, vector);
-    return x;
-  };
-  const listed = (rows: Row[]): number[][] => rows.map((row) => [...at(row)]);
-  const total = (expression: Expression): number =>
-    expression.products.reduce((sum, [w, a, , c]) => sum + w * dot(solved.vector(a), solved.vector(c)), 0) +
-    expression.values.reduce((sum, [w, index]) => sum + w * solved.value(index), 0);
-  const members = setting.terms.map((term, i) => {
-    const seen = samples.ofTerms[i].map((sample) => ({ ...sample, x: at(sample.x), g: sample.g && at(sample.g) }));
-    return term.class.witness(
-      seen,
-      values[i].map((value) => total(value) / R ** 2),
-      samples.constants[i],
-    );
-  });
-  const [solution] = listed([samples.solution]);
-  const [starts, tilts, errors] = [samples.starts, samples.tilts, samples.errors].map(listed);
-  return { size: 1, solution, starts, tilts, members, errors, bias: 0, level: 0 };
-}
-
 /** Whether any point of a member could stand in for x*, as the other run's does in a paired program. */
 export function canPair({ terms }: Setting, { paths }: SumModel): boolean {
   const isAnchored = ({ alone, kind, maxTilt }: PartClass): boolean => Boolean((alone && kind !== "map") || maxTilt);
@@ -181,6 +152,9 @@ export function formulateSum(
     program.require(`measure ${i}`, { products, values: [[1, OBJECTIVE], ...weights] }, [measure.constant, offset]);
   }
 
+  const set = paired ? -1 : terms.findIndex((term) => term.class.kind === "set");
+  const depths =
+    set < 0 ? undefined : replaceNormal(program, samples.tilts[set], samples.verticesOf(set), toleranceOf(model));
   const everyVector = Array.from({ length: samples.dimension }, (_, k) => k);
   const isFixed = (k: number): boolean => k === 0 || samples.tilts.some((tilt) => tilt[k]);
   const optional = paired
@@ -203,6 +177,6 @@ export function formulateSum(
   return {
     program,
     witness: (solved) =>
-      witnessOf(setting, samples, values, solved, new Map(kept.map((k, i) => [k, solved.vector(units[i])]))),
+      witnessOf(setting, samples, values, solved, new Map(kept.map((k, i) => [k, solved.vector(units[i])])), depths),
   };
 }

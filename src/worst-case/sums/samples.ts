@@ -170,6 +170,12 @@ export class Samples implements Algebra<Row, Quadratic> {
     };
   }
 
+  /** The basis vectors that are points of a set. */
+  verticesOf(term: number): number[] {
+    const isUnit = (row: Row): boolean => row.every((entry, k) => entry === Number(k === row.length - 1));
+    return this.ofTerms[term].flatMap(({ x }) => (isUnit(x) ? x.length - 1 : []));
+  }
+
   /** Each point at which a term of the part was seen, as the index of every term's sample there. Missing ones are added. */
   sharedPoints(part: number): [term: number, sample: number][][] {
     const own = [...this.ofTerms.keys()].filter((term) => this.setting.terms[term].part === part);
@@ -244,8 +250,7 @@ export class Samples implements Algebra<Row, Quadratic> {
   /** Whether x is an average of x* and of the basis vectors that are points of the set. */
   private isInSet(term: number, x: Row, tolerance = this.tolerance): boolean {
     if (this.find(term, x, tolerance) >= 0) return true;
-    const isUnit = (row: Row): boolean => row.every((entry, k) => entry === Number(k === row.length - 1));
-    const vertices = new Set(this.ofTerms[term].flatMap((sample) => (isUnit(sample.x) ? [sample.x.length - 1] : [])));
+    const vertices = new Set(this.verticesOf(term));
     const isAllowed = (weight: number, k: number): boolean =>
       Math.abs(weight) <= tolerance || (weight > 0 && vertices.has(k));
     return x.every(isAllowed) && x.reduce((sum, weight) => sum + weight, 0) <= 1 + tolerance;
