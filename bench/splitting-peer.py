@@ -73,7 +73,8 @@ def worst_case(name: str, steps: int, solver: str, seconds: list[str]) -> float:
     limit = {"SCS": "time_limit_secs", "CLARABEL": "time_limit"}[solver]
     problem = PEP()
     next(method for method in METHODS if method.__name__ == name)(problem, steps)
-    return float(problem.solve(solver=solver, verbose=0, **{limit: float(each) for each in seconds}))
+    options = {limit: float(seconds[0])} if seconds else {}
+    return float(problem.solve(solver=solver, verbose=0, **options))
 
 
 def main() -> None:

@@ -4,15 +4,21 @@ import { compare } from "./pepit.js";
 
 const mix = (a: number, x: Float64Array, b: number, y: Float64Array) => x.map((xi, i) => a * xi + b * y[i]);
 
-function* proximalPoint(x, f) {
-  for (;;) yield (x = f.resolvent(x, 1));
+function* proximalPoint(x0, f) {
+  for (let x = x0; ; ) {
+    x = f.resolvent(x, 1);
+    yield x;
+  }
 }
 
 const METHODS = {
   halpern: {
     options: { class: "nonexpansive" },
     *method(x0, f) {
-      for (let t = 0, x = x0; ; t++) yield (x = mix(1 / (t + 2), x0, 1 - 1 / (t + 2), f.operator(x)));
+      for (let t = 0, x = x0; ; t++) {
+        x = mix(1 / (t + 2), x0, 1 - 1 / (t + 2), f.operator(x));
+        yield x;
+      }
     },
   },
   monotone_proximal_point: { options: { class: "monotone" }, method: proximalPoint },
@@ -31,7 +37,10 @@ const METHODS = {
   frank_wolfe: {
     options: { class: "smooth-convex + compact-set" },
     *method(x, f) {
-      for (let t = 0; ; t++) yield (x = mix(t / (t + 2), x, 2 / (t + 2), f.linearMinimizer(f.gradient(x))));
+      for (let t = 0; ; t++) {
+        x = mix(t / (t + 2), x, 2 / (t + 2), f.linearMinimizer(f.gradient(x)));
+        yield x;
+      }
     },
   },
 };
