@@ -29,6 +29,11 @@ export interface MemberData {
   numbers: number[];
 }
 
+/** A piecewise member in which every piece has the same number. */
+export function pieces(number: number, ...vectors: number[][]): MemberData {
+  return { form: "piecewise", vectors, numbers: vectors.map(() => number) };
+}
+
 export interface Member {
   /** For a person, such as "Huber function". */
   description: string;

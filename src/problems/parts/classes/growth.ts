@@ -1,8 +1,11 @@
 import { formOf, squared, sumOf, ZERO } from "../../../math/program.js";
 import { dot } from "../../../math/vector.js";
 import type { PartClass } from "../part-class.js";
-import { convex, lipschitzConvex, maximumOf } from "./non-smooth.js";
-import { requireOfGradients, smooth, smoothConvex, smoothStronglyConvex } from "./smooth.js";
+import { convex, maximumOf } from "./convex.js";
+import { requireOfGradients } from "./curvature.js";
+import { lipschitzConvex } from "./lipschitz-convex.js";
+import { smooth } from "./smooth.js";
+import { smoothConvex, smoothStronglyConvex } from "./smooth-convex.js";
 
 // These conditions are weaker than smoothness or strong convexity, because they compare each point with x* alone.
 

@@ -1,9 +1,12 @@
 import type { PartClass } from "../part-class.js";
+import { convex, stronglyConvex } from "./convex.js";
 import { lojasiewicz, quadraticUpperBound, restrictedSecant } from "./growth.js";
-import { convex, lipschitzConvex, stronglyConvex } from "./non-smooth.js";
+import { lipschitzConvex } from "./lipschitz-convex.js";
+import { contractive, nonexpansive } from "./maps.js";
 import * as operators from "./operators.js";
 import { compactSet, convexSet } from "./sets.js";
-import { quadraticClass, smooth, smoothConvex, smoothStronglyConvex } from "./smooth.js";
+import { smooth } from "./smooth.js";
+import { quadraticClass, smoothConvex, smoothStronglyConvex } from "./smooth-convex.js";
 
 export const PART_CLASSES: ReadonlyMap<string, PartClass> = new Map([
   ["convex", convex],
@@ -23,8 +26,8 @@ export const PART_CLASSES: ReadonlyMap<string, PartClass> = new Map([
   ["lipschitz-monotone", operators.lipschitzMonotone],
   ["lipschitz-strongly-monotone", operators.lipschitzStronglyMonotone],
   ["cocoercive-strongly-monotone", operators.cocoerciveStronglyMonotone],
-  ["nonexpansive", operators.nonexpansive],
-  ["contractive", operators.contractive],
+  ["nonexpansive", nonexpansive],
+  ["contractive", contractive],
   ["convex-set", convexSet],
   ["compact-set", compactSet],
 ]);

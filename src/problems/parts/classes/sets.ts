@@ -4,7 +4,7 @@ import { mixRows } from "../../../math/rows.js";
 import { addScaled, copyOf, dot, freshVector, norm, scale, squaredDistance } from "../../../math/vector.js";
 import { drawVectors } from "../members/random.js";
 import { ball, convexHull } from "../members/sets.js";
-import type { PartClass } from "../part-class.js";
+import { type PartClass, pieces } from "../part-class.js";
 
 /** A set's answer is an outward normal n, so ⟨n_j, x_i − x_j⟩ ≤ 0 for all pairs. With a diameter, ‖x_i − x_j‖ ≤ D too. */
 export const convexSet: PartClass = {
@@ -55,25 +55,7 @@ export const convexSet: PartClass = {
     // Without the vertex opposite the first, x* is often a corner.
     return { form: "piecewise", vectors: vectors.slice(random.integer(0, 1)), numbers: [] };
   },
-  hard: (slope) => [
-    {
-      form: "piecewise",
-      vectors: [
-        [4, 4 * slope],
-        [-4, -4 * slope],
-      ],
-      numbers: [],
-    },
-    {
-      form: "piecewise",
-      vectors: [
-        [4, 0],
-        [0, 4 * slope],
-        [-2, -4],
-      ],
-      numbers: [],
-    },
-  ],
+  hard: (slope) => [pieces(0, [4, 4 * slope], [-4, -4 * slope]), pieces(0, [4, 0], [0, 4 * slope], [-2, -4])],
 };
 
 export const compactSet: PartClass = {

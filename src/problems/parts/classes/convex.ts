@@ -1,11 +1,10 @@
-import { formOf, squared } from "../../../math/program.js";
 import { logUniform } from "../../../math/random.js";
 import { mixRows } from "../../../math/rows.js";
-import { copyOf, dot, freshVector, norm, type Vector } from "../../../math/vector.js";
+import { copyOf, dot, freshVector, type Vector } from "../../../math/vector.js";
 import { maximum, quadratic } from "../members/functions.js";
 import { drawLevels, drawVectors } from "../members/random.js";
-import type { Member, MemberData, PartClass } from "../part-class.js";
-import { requireCurvature } from "./smooth.js";
+import { type Member, type MemberData, type PartClass, pieces } from "../part-class.js";
+import { requireCurvature } from "./curvature.js";
 
 export function maximumOf({ vectors, numbers }: Omit<MemberData, "form">, mu: number, { length }: Vector): Member {
   const drops = vectors.map((_, i) => Math.max(0, numbers[i] ?? 0));
@@ -40,23 +39,9 @@ export const convex: PartClass = {
     return { form: "piecewise", vectors, numbers: drawLevels(random, vectors.length, steepness / 3) };
   },
   hard: (slope) => [
-    {
-      form: "piecewise",
-      vectors: [
-        [slope, 0],
-        [-slope, 0],
-      ],
-      numbers: [0, 0],
-    },
+    pieces(0, [slope, 0], [-slope, 0]),
     // A steep valley at a small angle to the first axis.
-    {
-      form: "piecewise",
-      vectors: [
-        [1e3 * slope, 1e3],
-        [-1e3 * slope, -1e3],
-      ],
-      numbers: [0, 0],
-    },
+    pieces(0, [1e3 * slope, 1e3], [-1e3 * slope, -1e3]),
   ],
 };
 
@@ -64,50 +49,4 @@ export const stronglyConvex: PartClass = {
   ...convex,
   summary: "closed and mu-strongly convex, with no bound on its subgradients",
   constants: ["mu"],
-};
-
-/** Convex, with ‖g‖ ≤ G at each sample and at x*. */
-export const lipschitzConvex: PartClass = {
-  ...convex,
-  summary: "convex, with subgradients of norm at most G",
-  constants: ["G"],
-  oracles: ["image", "resolvent"],
-  maxTilt: ({ G }) => G,
-  conditions(program, samples, k, tilt) {
-    const atSolution = tilt.length > 0 && samples.length > 0 ? [{ name: `${samples[0].name}*`, g: [] }] : [];
-    for (const { name, g = [] } of [...atSolution, ...samples]) {
-      const whole = program.vector(formOf(mixRows(1, g, 1, tilt)));
-      program.require(`G ${name}`, { products: [squared(1, whole)], values: [] }, [k.G * k.G]);
-    }
-    return convex.conditions(program, samples, k, tilt);
-  },
-  member({ vectors, numbers }, { G }, tilt) {
-    const clipped = vectors.map((slope) => {
-      const whole = mixRows(1, slope, 1, tilt);
-      return norm(whole) > G ? mixRows(G / norm(whole), whole, -1, tilt) : slope;
-    });
-    return maximumOf({ vectors: clipped, numbers }, 0, tilt);
-  },
-  draw(random, dimension, { G }) {
-    const vectors = drawVectors(random, dimension, G * logUniform(random, 0.03, 10));
-    return { form: "piecewise", vectors, numbers: drawLevels(random, vectors.length, G / 3) };
-  },
-  hard: (slope, { G }) => [
-    {
-      form: "piecewise",
-      vectors: [
-        [slope * G, 0],
-        [-G, 0],
-      ],
-      numbers: [0, 0],
-    },
-    {
-      form: "piecewise",
-      vectors: [
-        [slope * G, G],
-        [slope * G, -G],
-      ],
-      numbers: [0, 0],
-    },
-  ],
 };
