@@ -88,8 +88,10 @@ function driftOf(
   precision: Precision,
   disturbances: number,
 ): Drift | undefined {
-  const now = digest(traceOf(plan), plan);
-  if (optional && !(answered(stored) && now.length > 0 && now.every(Number.isFinite))) return undefined;
+  const trace = traceOf(plan);
+  const now = digest(trace, plan);
+  // Code that lacks a default throws, or gives NaN everywhere at once. Any other NaN is a change.
+  if (optional && !(answered(stored) && trace?.rows[0]?.some(Number.isFinite))) return undefined;
   if (now.length !== stored.length) {
     const broke = now.length === 0 && answered(stored);
     return { label: plan.label, where: now.length === 0 ? "it now throws" : "it now runs", broke };

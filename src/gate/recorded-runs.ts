@@ -1,3 +1,4 @@
+import { OPTIONS } from "../algorithms/shared/options.js";
 import { disturb } from "../compare/rounding.js";
 import type { Hyper } from "../contract/hyper.js";
 import { isOptimizer, type Precision } from "../contract/subject.js";
@@ -119,13 +120,28 @@ function defaultsRun(subject: ResolvedSubject): RecordedRun {
 }
 
 /** A schedule may also have defaults for the lengths of its warm-up and its decay. No loop over periods needs those. */
+function withoutPhases(hyper: Hyper): Hyper {
+  return Object.fromEntries(Object.entries(hyper).filter(([key]) => !PHASES.includes(key))) as Hyper;
+}
+
 function defaultPhasesRun(subject: ResolvedSubject): RecordedRun[] {
   const run = defaultsRun(subject);
-  const kept = Object.entries(run.plan.hyper).filter(([key]) => !PHASES.includes(key));
-  if (kept.length === Object.keys(run.plan.hyper).length) return [];
-  return [
-    { ...run, plan: { ...run.plan, label: "its own lengths of phases", hyper: Object.fromEntries(kept) as Hyper } },
-  ];
+  const plan = { ...run.plan, label: "its own lengths of phases", hyper: withoutPhases(run.plan.hyper) };
+  return PHASES.some((key) => key in run.plan.hyper) ? [{ ...run, plan }] : [];
+}
+
+/** An option may read a default that nothing else does. */
+function defaultsWithOptionRuns(subject: ResolvedSubject): RecordedRun[] {
+  return exercisedOptions(subject).flatMap((option) => {
+    const keys = Object.keys(OPTIONS[option].on);
+    if (keys.length === 0) return [];
+    const recipe = { label: `${OWN_DEFAULTS} and ${option} on`, options: [option], mayRefuse: true };
+    const run = fedRun(subject, { ...recipe, steps: subject.schedule ? 120 : undefined });
+    const { hyper } = run.plan;
+    const own = Object.fromEntries(keys.map((key) => [key, hyper[key]]));
+    const kept = { ...withoutPhases(leftToDefaults(subject, hyper)), ...own } as Hyper;
+    return { ...run, plan: { ...run.plan, hyper: kept }, optional: true };
+  });
 }
 
 function distantRun(subject: ResolvedSubject): RecordedRun {
@@ -144,7 +160,11 @@ export function recordedRuns(subject: ResolvedSubject): RecordedRun[] {
   if (isDriven(subject)) return [...fed, ...closedRuns(subject)];
   const optional = subject.cannotRefuse
     ? []
-    : [defaultsRun(subject), ...(subject.schedule ? [distantRun(subject), ...defaultPhasesRun(subject)] : [])];
+    : [
+        defaultsRun(subject),
+        ...defaultsWithOptionRuns(subject),
+        ...(subject.schedule ? [distantRun(subject), ...defaultPhasesRun(subject)] : []),
+      ];
   return [...fed, ...optional, ...addedRuns(subject)];
 }
 

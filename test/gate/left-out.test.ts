@@ -23,7 +23,20 @@ const sizedByStart = (share) => ({
   },
 });
 
+/** Descent whose step, where `momentum` is left out, is this function of the gradient. */
+const byDefault = (step, supports = []) => ({
+  supports,
+  create: ({ momentum, maximize }) => ({
+    step(x, g, rate) {
+      const isUsual = momentum !== undefined || (supports.length > 0 && !maximize);
+      for (let i = 0; i < x.length; i++) x[i] -= rate * (isUsual ? g[i] : step(g[i]));
+    },
+  }),
+});
+
 test.each([
+  ["a default that now gives some NaN", byDefault(Math.abs), byDefault(Math.sqrt), "its own defaults"],
+  ["a default under an option", byDefault(Math.abs, ["maximize"]), byDefault(Math.sign, ["maximize"]), ".*maximize"],
   ["the default length of a warm-up", warmUp(50), warmUp(60), "its own lengths of phases"],
   ["what a method does far from the origin", sizedByStart(0.5), sizedByStart(0.6), "a start far from the origin"],
 ])("a change to %s is seen", async (_, before, after, run) => {
