@@ -3,6 +3,7 @@ import { type Subject, UNIT_ROUNDOFF } from "../contract/subject.js";
 import { tryRunning } from "../execute/blame.js";
 import { execute } from "../execute/execute.js";
 import type { RecordedPlan, Trace } from "../execute/plan.js";
+import { addScaled, norm, type Vector } from "../math/vector.js";
 import { changeAt } from "./rounding.js";
 
 /** Shares by which the inputs are shrunk. They are a few float32 roundings apart, unevenly, so each rounds anew. */
@@ -63,4 +64,19 @@ export function roundsToFloat32(code: Subject, plan: RecordedPlan): boolean {
     }
   }
   return ragged > LEAST_SHARE * count;
+}
+
+/** Gradients are moved by this share, which makes about one entry in twenty round the other way in bfloat16. */
+const HALF_NUDGE = 2e-4;
+/** Products in bfloat16 then leave a second difference near a hundredth of the step, and float32 leaves about 1e-6. */
+const HALF_RAGGED = 1e-3;
+
+/** Whether the first step of a run is as ragged a function of its gradient as products in 16 bits make it. */
+export function roundsToHalf(code: Subject, plan: RecordedPlan): boolean {
+  const stepAt = (share: number): Vector => {
+    const gradients = [plan.gradients[0].map((slope, i) => slope * (1 + share * Math.sin(i)))];
+    return addScaled(execute(code, { ...plan, gradients }).rows[0].slice(0, plan.x0.length), -1, plan.x0);
+  };
+  const [low, middle, high] = tryRunning(() => [-HALF_NUDGE, 0, HALF_NUDGE].map(stepAt)) ?? [];
+  return middle !== undefined && norm(addScaled(addScaled(low, 1, high), -2, middle)) > HALF_RAGGED * norm(middle);
 }

@@ -132,6 +132,8 @@ function simplerThan(subject: ResolvedSubject, found: Reading, seed: number): Fi
  * whose gradients are all small at times.
  */
 function onSmallGradients(subject: ResolvedSubject, found: Recognition, seed: number): Finding | undefined {
+  const { definition } = found.builtIn;
+  if (!isRule(definition) || !callsAny(definition.statements(), "norm")) return undefined;
   const precision = coarsestPrecision(subject);
   for (const gradients of SMALL_GRADIENTS) {
     const probe = { ...found.probe, gradients };
@@ -146,20 +148,18 @@ function onSmallGradients(subject: ResolvedSubject, found: Recognition, seed: nu
 function byFitting(subject: ResolvedSubject, seed: number): Finding | undefined {
   const precision = coarsestPrecision(subject);
   const unconfirmed: Finding[] = [];
-  let first: Recognition | undefined;
   for (const probe of probes(subject, seed)) {
     for (const recognition of recognitions(subject, relativesOf(subject), probe, precision)) {
       const reading = readConstants(subject, recognition, precision);
       const finding = describe(subject, reading, probe, seed);
       if (finding.confirmed) return simplerThan(subject, reading, seed) ?? finding;
-      first ??= recognition;
+      const refitted = unconfirmed.length === 0 && onSmallGradients(subject, recognition, seed);
+      if (refitted) return refitted;
       if (unconfirmed.push(finding) === CANDIDATES) break;
     }
     if (unconfirmed.length > 0) break;
   }
-  const dividesByNorm =
-    first && isRule(first.builtIn.definition) && callsAny(first.builtIn.definition.statements(), "norm");
-  return (first && dividesByNorm && onSmallGradients(subject, first, seed)) || unconfirmed[0];
+  return unconfirmed[0];
 }
 
 const ALL_RANKS = [0, 1, 2, 3, 4];

@@ -1,7 +1,10 @@
 import { expect, test } from "vitest";
+import { followsBuiltIn } from "../../src/checks/conformance/trajectory.js";
 import { dot } from "../../src/math/vector.js";
+import { scenarioFor } from "../../src/scenarios/recipes.js";
 import { excuseFrom } from "../../src/subjects/inheritance.js";
 import { builtIn, resolveSubject } from "../../src/subjects/resolve.js";
+import { bfloat16 } from "./rounded-code.js";
 import { complaint, identity, refutations } from "./run.js";
 
 /** A built-in's code with these settings written into it. With `round`, it holds x in float32. */
@@ -19,10 +22,34 @@ function written(name, values, round = false) {
   };
 }
 
+/** What the trajectory check says of Muon in one short run. */
+function onSmallMatrices(declared, options = []) {
+  const subject = resolveSubject({ name: "mine", like: "muon", ...declared });
+  const scenario = scenarioFor(subject, { label: "a test", gradients: "noisy", steps: 3, options }, 1);
+  const { fault, report } = followsBuiltIn.judge(subject, [scenario, { ...scenario, seed: 2 }]);
+  return (fault ?? report.details)[0];
+}
+
 test("Muon without Nesterov's momentum passes, unless it lists that option", () => {
-  const plain = { like: "muon", hyper: { nsSteps: 1 }, ...written("muon", { nesterov: false }) };
-  expect(refutations(plain, "trajectory")).toEqual([]);
-  expect(complaint({ ...plain, supports: ["nesterov"] })).toMatch(/^At step/);
+  const plain = written("muon", { nesterov: false });
+  expect(onSmallMatrices(plain)).toMatch(/^It matches .*without Nesterov/);
+  expect(onSmallMatrices({ ...plain, supports: ["nesterov"] }, ["nesterov"])).toMatch(/^At step/);
+});
+
+test.each([
+  ["bfloat16", bfloat16],
+  ["float32", Math.fround],
+])("Muon that rounds to %s gets that allowance without declaring it", (precision, round) => {
+  const create = (...given) => {
+    const rule = builtIn("muon").create(...given);
+    return {
+      step(x, g, rate) {
+        rule.step(x, g.map(round), rate);
+        x.set(Float32Array.from(x));
+      },
+    };
+  };
+  expect(onSmallMatrices({ create })).toMatch(new RegExp(`^It matches .* to ${precision} rounding`));
 });
 
 test("Prodigy in float32 passes, though x₀ − x magnifies its rounding", () => {

@@ -1,3 +1,4 @@
+import { callsAny, factorizes } from "../../algorithms/shared/reading.js";
 import {
   type Comparison,
   compare,
@@ -10,7 +11,7 @@ import {
   type Standard,
 } from "../../compare/match.js";
 import { memoriesOf } from "../../compare/rounding.js";
-import { roundsToFloat32 } from "../../compare/single-precision.js";
+import { roundsToFloat32, roundsToHalf } from "../../compare/single-precision.js";
 import { describeVariants, executeVariant, type Variant } from "../../compare/variants.js";
 import { UNIT_ROUNDOFF } from "../../contract/subject.js";
 import { type Crash, tryRunning } from "../../execute/blame.js";
@@ -19,11 +20,12 @@ import { diagnose } from "../../identify/diagnosis.js";
 import { formatCount } from "../../math/format.js";
 import { allFinite } from "../../math/vector.js";
 import { textbookMethod } from "../../optimizers/methods/textbook.js";
-import type { Scenario } from "../../scenarios/recorded.js";
+import { ON_LAYERS, scenarioFor } from "../../scenarios/recipes.js";
+import { planOf, type Scenario } from "../../scenarios/recorded.js";
 import { exercisedOptions } from "../../scenarios/settings.js";
 import { simplerScenarios } from "../../scenarios/simpler.js";
 import { trajectoryScenarios } from "../../scenarios/trajectories.js";
-import { ranksOf } from "../../subjects/equations.js";
+import { ranksOf, ruleOf } from "../../subjects/equations.js";
 import { precisionsOf } from "../../subjects/precision.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
 import { judgedAsSolver, ownReference } from "../../subjects/scope.js";
@@ -174,9 +176,17 @@ const followsTwin: RecordedProperty = {
   judge,
 };
 
+/** Muon's published code multiplies its matrices in bfloat16, whatever the type of the weights. */
+function multipliesInHalf(subject: ResolvedSubject): boolean {
+  const rule = ruleOf(builtInOf(subject));
+  if (!subject.create || !rule || factorizes(rule) || !callsAny(rule.statements(), "matmul")) return false;
+  return roundsToHalf(subject, planOf(scenarioFor(subject, { ...ON_LAYERS, steps: 1, zeroStart: true }, 0)));
+}
+
 /** Two subjects may agree with each other and both be wrong, so a chain of `like` is also compared with its end. */
 function direct(subject: ResolvedSubject): ResolvedSubject {
-  return { ...subject, reference: builtInOf(subject), hyper: ownSettings(subject) };
+  const precision = subject.precision ?? (multipliesInHalf(subject) ? "bfloat16" : undefined);
+  return { ...subject, precision, reference: builtInOf(subject), hyper: ownSettings(subject) };
 }
 
 export const followsBuiltIn: RecordedProperty = {
