@@ -19,6 +19,12 @@ function orthonormal(directions: readonly Vector[]): Vector[] {
   return basis;
 }
 
+/** The orthogonal projection on the span of the directions. */
+export function projectionOn(directions: readonly Vector[]): (v: Vector) => Vector {
+  const basis = orthonormal(directions);
+  return (v) => basis.reduce((sum, q) => addScaled(sum, dot(q, v), q), scale(copyOf(v), 0));
+}
+
 /** The point at which the slope along a descent direction vanishes, by false position in its Illinois form. */
 function alongLine(gradient: Gradient, x: Vector, direction: Vector): Vector {
   const at = (step: number): Vector => addScaled(copyOf(x), step, direction);
@@ -38,8 +44,7 @@ function alongLine(gradient: Gradient, x: Vector, direction: Vector): Vector {
 
 /** The minimiser of a smooth convex function over x plus a span, by conjugate gradients within that span. */
 export function minimizeAlong(gradient: Gradient, start: Vector, directions: readonly Vector[]): Vector {
-  const basis = orthonormal(directions);
-  const within = (g: Vector): Vector => basis.reduce((sum, q) => addScaled(sum, dot(q, g), q), scale(copyOf(g), 0));
+  const within = projectionOn(directions);
   const first = gradient(start);
   let [x, g] = [start, within(first)];
   let direction = scale(copyOf(g), -1);

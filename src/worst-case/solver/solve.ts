@@ -76,7 +76,8 @@ export function solve(program: Program, goal: Goal): Solution {
       ending = follow(path, { ...goal, attained }, size, solution);
     }
     if (ending === "solved") break;
-    if (ending === "outgrown") size = Math.max(1e3 * size, size * size);
+    // Where the worst cases form an unbounded set, the multipliers have almost no room, and only a wide start finds it.
+    if (ending === "outgrown" || solution.duals.length === 0) size = Math.max(1e3 * size, size * size);
     guarded = true;
     if (ending === "stalled" && path.isGuarded) {
       // Inequalities that joined late can jam a path, and one that has them from the start goes round. If the jam

@@ -90,7 +90,8 @@ function byProgram(
     if (proof && !proof.isPressing && proof.upper + offset > 0 && solution.primals.length > 0)
       return { proof, reached };
     // A worst case of zero or less leaves the solver no positive objective to close in on.
-    if (offset === 0 && reached.value <= 1e-9 * setting.unit)
+    const isPositive = reached.value > 1e-9 * setting.unit || (proof !== undefined && solution.primals.length > 0);
+    if (offset === 0 && !isPositive)
       [offset, i, best] = [1 - Math.min(0, Number.isFinite(reached.value) ? 2 * reached.value : 0), i - 1, undefined];
   }
   return { proof: best, reached };

@@ -144,9 +144,14 @@ function confirm(subject: Subject, setting: Setting, probed: Probed, trial: Tria
   };
   const magnitudes = new Map<string, number>();
   let [made, error, isSingle] = [0, 0, true];
+  // A direction may be made of differences of points, which are rounded at the size of x*.
+  const points = new Set(
+    probed.answers.flatMap((row, i) => (probed.calls[i].oracle === "image" ? [] : row.length - 1)),
+  );
+  const sizeOf = (kind: string, k: number): number => sizes[k] + (kind === "direction" && points.has(k) ? sizes[0] : 0);
   /** Each kind of vector is judged against the largest that the terms of one have been. */
   const compare = (kind: string, x: ArrayLike<number>, row: Row): void => {
-    const terms = row.reduce((sum, weight, k) => sum + Math.abs(weight) * sizes[k], 0);
+    const terms = row.reduce((sum, weight, k) => sum + Math.abs(weight) * sizeOf(kind, k), 0);
     const magnitude = Math.max(magnitudes.get(kind) ?? 0, 2 * terms);
     magnitudes.set(kind, magnitude);
     const miss = largestEntry(vectorOf(row).map((predicted, i) => predicted - x[i]));

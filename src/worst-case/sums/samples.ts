@@ -47,7 +47,9 @@ export class Samples implements Algebra<Row, Quadratic> {
   /** While this is set, a point at which a set's value is asked for is assumed to lie in it. */
   assumesFinite = false;
   private readonly resolved: Resolved[] = [];
-  private readonly searches: { move: Row; directions: Row[] }[] = [];
+  readonly searches: { index: number; move: Row; directions: Row[] }[] = [];
+  /** The samples that show why a point is a minimiser. A later call at that point gets the same subgradient. */
+  private readonly binding = new Set<Sample>();
   private readonly setting: Setting;
   private readonly tolerance: number;
 
@@ -229,15 +231,18 @@ export class Samples implements Algebra<Row, Quadratic> {
   /** A new answer at x, unless the term can have only the one that it has given there. */
   private explicit(term: number, x: Row, tolerance = this.tolerance): Sample {
     const { multivalued, shift } = this.setting.terms[term].class;
-    const known = multivalued ? undefined : this.ofTerms[term][this.find(term, x, tolerance)];
-    return known ?? this.see(term, x, mixRows(shift?.(this.constants[term]) ?? 0, x, 1, this.fresh()));
+    const known = this.ofTerms[term][this.find(term, x, tolerance)];
+    if (known && (!multivalued || this.binding.has(known))) return known;
+    return this.see(term, x, mixRows(shift?.(this.constants[term]) ?? 0, x, 1, this.fresh()));
   }
 
   /** The gradient at the result of a search is orthogonal to its directions, and so to each move along them (Drori and Taylor 2020). */
   private minimizeAlong([from, ...directions]: Row[]): Row {
     const x = this.fresh();
-    const { g = [] } = this.explicit(0, x, 0);
-    this.searches.push({ move: mixRows(1, x, -1, this.centred(from)), directions });
+    const sample = this.explicit(0, x, 0);
+    const { g = [] } = sample;
+    this.binding.add(sample);
+    this.searches.push({ index: x.length - 1, move: mixRows(1, x, -1, this.centred(from)), directions });
     const isSpanned = (other: Row): boolean => directions.some((direction) => isNearRow(direction, other, 0));
     const moves = this.searches.filter((search) => search.directions.every(isSpanned)).map(({ move }) => move);
     for (const direction of [...moves, ...directions]) {

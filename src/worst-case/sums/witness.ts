@@ -2,6 +2,7 @@ import type { Expression, Solved } from "../../math/program.js";
 import type { Row } from "../../math/rows.js";
 import { addScaled, dot, freshVector, type Vector } from "../../math/vector.js";
 import type { Instance } from "../../problems/parts/instance.js";
+import { projectionOn } from "../../problems/parts/line-search.js";
 import type { Setting } from "../../problems/parts/setting.js";
 import { type Depths, solvedDepths } from "./normal.js";
 import type { Samples } from "./samples.js";
@@ -44,6 +45,11 @@ export function witnessOf(
     for (const [k, vector] of basis) if (row[k]) addScaled(x, row[k] / R, vector);
     return x;
   };
+  // The program lets a search leave its span. Putting it back changes no inner product with a gradient.
+  for (const { index, move, directions } of samples.searches) {
+    const [x, whole] = [basis.get(index), at(move)];
+    if (x) addScaled(addScaled(x, -R, whole), R, projectionOn(directions.map(at))(whole));
+  }
   const listed = (rows: Row[]): number[][] => rows.map((row) => [...at(row)]);
   const members = setting.terms.map((term, i) => {
     const seen = samples.ofTerms[i].map((sample) => ({ ...sample, x: at(sample.x), g: sample.g && at(sample.g) }));
