@@ -1,4 +1,5 @@
 import { better, evolve, type Variation } from "../math/evolution.js";
+import { refinePeak } from "../math/golden-section.js";
 import { createRandom, deriveSeed, logUniform, normalVector, type Random, unitVector } from "../math/random.js";
 import { isLipschitz, isSplit, type Question } from "./question.js";
 import { attain, type Code } from "./run.js";
@@ -41,23 +42,12 @@ function nemirovski(question: Question, dimension: number): Witness {
   return { x0, pieces: { slopes: x0.map((_, i) => x0.map((_, k) => Number(i === k))), drops: x0.map(() => 0) } };
 }
 
-const GOLDEN = (3 - Math.sqrt(5)) / 2;
-
 /** The worst of the textbook hard functions, which for many methods is the worst of all. Ties go to the simpler. */
 export function searchTextbook(code: Code, question: Question): Attained {
   const at = (exponent: number): Attained => attempt(code, question, ramp(question, Math.exp(exponent)));
   const grid = Array.from({ length: 10 }, (_, k) => at(-2 * k));
-  let best = grid.reduce(better);
-  let middle = -2 * grid.indexOf(best);
-  let [far, near] = [middle + 2, middle - 2];
-  // Golden sections: the value is flat at its peak, so 25 of them leave an error under 1e-9.
-  for (let section = 0; section < 25; section++) {
-    const next = middle + GOLDEN * (far - middle);
-    const found = at(next);
-    if (found.value > best.value) [best, near, middle] = [found, middle, next];
-    else far = next;
-    if (Math.abs(near - middle) > Math.abs(far - middle)) [far, near] = [near, far];
-  }
+  const start = grid.reduce(better);
+  const best = refinePeak(at, start, -2 * grid.indexOf(start), 2, 25);
   const simpler = isLipschitz(question)
     ? [nemirovski(question, question.steps), nemirovski(question, question.steps + 1)]
     : [{ x0: [reachOf(question)] }, ramp(question, 0)];

@@ -12,7 +12,7 @@ import { type SumCase, upperBy } from "./case.js";
 import { canPair, type Framing, formulateSum, SIZE } from "./formulate.js";
 import { type SumModel, toleranceOf } from "./model.js";
 import { modelOf } from "./probe.js";
-import { hardField, measureAtEnd, type Reached, type Score, searchSum } from "./search.js";
+import { hardest, measureAtEnd, type Reached, type Score, searchSum } from "./search.js";
 
 export interface SumAnalysis {
   /** `upper-bound`: the inequalities allow more than the class has, and no run came as high as they allow. */
@@ -97,6 +97,9 @@ function byProgram(
   return { proof: best, reached };
 }
 
+/** Within this many times `CLOSED` of the bound, what is left is the solver's rounding, which no random search makes up. */
+const NEARLY_CLOSED = 200;
+const SHORT_STEPS = 14;
 const SEARCH_RUNS = { steps: 20_000, least: 300, most: 2400 };
 
 /** Whether the program allows only what some problem of the class does. */
@@ -133,7 +136,9 @@ export function analyzeSum(subject: Subject, question: SumQuestion, seed = 1, se
         }
       : { status, upper: Number.POSITIVE_INFINITY, lower: value, witness: instance, reason };
 
-  const simple = hardField(setting, score, 2).reduce(better);
+  // A long program is solved much sooner if its value is one that a run has already reached.
+  const isLong = typeof model !== "string" && model.paths.length === 1 && question.steps > SHORT_STEPS;
+  const simple = isLong ? hardest(setting, score, 6, 25) : hardest(setting, score, 2, 0);
   if (typeof model === "string" || simple.value === Number.POSITIVE_INFINITY)
     return without("lower-bound", search(simple), String(model));
   const slackOf = ({ upper, offset }: Proof): number => (CLOSED + 10 * toleranceOf(model)) * (upper + offset);
@@ -141,7 +146,10 @@ export function analyzeSum(subject: Subject, question: SumQuestion, seed = 1, se
     proof !== undefined && reached.value >= proof.upper - slackOf(proof);
   const solveAndSearch = (from: Reached, paired?: true): Bounds | undefined => {
     const bounds = byProgram(setting, model, score, from, paired);
-    const isWorthSearch = bounds?.proof && !bounds.proof.isPressing && !isClosed(bounds);
+    const isWorthSearch =
+      bounds?.proof &&
+      !bounds.proof.isPressing &&
+      bounds.reached.value < bounds.proof.upper - NEARLY_CLOSED * slackOf(bounds.proof);
     return isWorthSearch ? { ...bounds, reached: search(bounds.reached) } : bounds;
   };
   const highest = (bounds?: Bounds): number =>

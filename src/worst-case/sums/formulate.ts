@@ -105,7 +105,7 @@ function differences(samples: readonly Sample[], ofCode: number): Sample[] {
 }
 
 /** Past this many inequalities, the solver starts from those between neighbours and adds the others as it meets them. */
-const FEW_INEQUALITIES = 250;
+const FEW_INEQUALITIES = 130;
 
 /** The program whose maximum is the model's worst case plus the offset, or none if the measure may be infinite or the runs cannot be paired. */
 export function formulateSum(

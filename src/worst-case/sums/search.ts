@@ -1,5 +1,6 @@
 import type { Subject } from "../../contract/subject.js";
 import { better, evolve } from "../../math/evolution.js";
+import { refinePeak } from "../../math/golden-section.js";
 import type { Random } from "../../math/random.js";
 import { drawInstance, hardInstances, type Instance, mutated } from "../../problems/parts/instance.js";
 import type { Setting } from "../../problems/parts/setting.js";
@@ -22,12 +23,29 @@ export function measureAtEnd(subject: Subject, setting: Setting): Score {
     };
 }
 
-/** The textbook hard instances, at slopes from 1 down to about 1/steps², which is the flattest that any rate needs. */
+/** No rate needs a flatter slope than about 1/steps². */
+function leastSlope({ question }: Setting): number {
+  return 0.25 / (question.steps + 1) ** 2;
+}
+
+/** The textbook hard instances, at slopes from 1 down to the least. */
 export function hardField(setting: Setting, score: Score, slopes: number): Reached[] {
-  const least = 0.25 / (setting.question.steps + 1) ** 2;
+  const least = leastSlope(setting);
   return Array.from({ length: slopes }, (_, k) =>
     hardInstances(setting, least ** (k / (slopes - 1))).map(score),
   ).flat();
+}
+
+/** The worst of the hard instances, with its slope tuned by so many `sections`. For many methods it is the worst of all. */
+export function hardest(setting: Setting, score: Score, slopes: number, sections: number): Reached {
+  const field = hardField(setting, score, slopes);
+  const best = field.reduce(better);
+  const [index, variants] = [field.indexOf(best), field.length / slopes];
+  const spacing = Math.log(leastSlope(setting)) / (slopes - 1);
+  const at = (exponent: number): Reached => score(hardInstances(setting, Math.exp(exponent))[index % variants]);
+  return Number.isFinite(best.value)
+    ? refinePeak(at, best, spacing * Math.floor(index / variants), -spacing, sections)
+    : best;
 }
 
 /** An adversarial search in about `runs` runs: hard and random instances, of which the best are improved. */
