@@ -1,4 +1,3 @@
-import { SGD_RATES } from "./sgd.js";
 import { flag } from "./shared/definition.js";
 import { type Algorithm, defineRule, ELEMENTWISE } from "./shared/rule.js";
 
@@ -58,7 +57,7 @@ const algorithm: Algorithm = {
   openChoices: [RATE_INSIDE],
   commonBugs: [DAMPED],
   forms: [{ keys: ["dampening"] }],
-  training: { rates: SGD_RATES, hyper: { momentum: 0.9 } },
+  training: { rates: { a: [0.01, 0.001], b: [0.01, 0.001] }, hyper: { momentum: 0.9 } },
   slots: ["v"],
 };
 

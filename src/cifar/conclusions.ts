@@ -3,7 +3,7 @@ import { formatNumber } from "../math/format.js";
 import { groupBy } from "../math/group-by.js";
 import { BATCH_SIZE } from "./batches.js";
 import { CLASS_COUNT, type ModelName, sum } from "./models.js";
-import { PROTOCOLS, SETTINGS } from "./protocol.js";
+import { formerRates, PROTOCOLS, SEEDS, SETTINGS } from "./protocol.js";
 import type { RunResult } from "./run.js";
 
 type Judgement = Pick<Outcome, "verdict" | "details">;
@@ -22,7 +22,7 @@ const EIGHT = Object.keys(SETTINGS);
 const MOMENTUM = ["momentum", "nesterov-momentum"];
 
 const mean = (values: number[]): number => sum(values) / values.length;
-const accuracy = (runs: RunResult[]): number => mean(runs.map(({ testAccuracy }) => testAccuracy ?? CHANCE));
+const accuracy = ({ testAccuracy }: RunResult): number => testAccuracy ?? CHANCE;
 const shown = (value: number): string => value.toFixed(3);
 const skipped = (reason: string): Judgement => ({ verdict: "skipped", details: [reason] });
 const inconclusive = (reason: string): Judgement => ({ verdict: "inconclusive", details: [reason] });
@@ -32,9 +32,6 @@ const updates = ({ history, counts }: RunResult): number =>
 const onAllImages = ({ counts }: RunResult): boolean => counts.train >= ALL_IMAGES;
 const inFull = (run: RunResult): boolean => onAllImages(run) && run.epochs >= PROTOCOLS[run.model].epochs;
 
-/** The same for runs that differ only in their seed. */
-const settingOf = (run: RunResult): string => [run.model, run.learningRate, run.plateau, run.optimizer].join();
-
 /** A claim that `margin` is positive. */
 function byMargin(margin: number, detail: string): Judgement {
   if (Math.abs(margin) > NOISE) return { verdict: margin > 0 ? "holds" : "refuted", details: [detail] };
@@ -42,6 +39,25 @@ function byMargin(margin: number, detail: string): Judgement {
     verdict: "inconclusive",
     details: [detail, `The margin, ${shown(margin)}, is within the noise of ${NOISE}.`],
   };
+}
+
+/**
+ * Judges each seed's runs by themselves. Whether a run collapses can turn on its seed, and a mean would hide that, so a
+ * claim holds or is refuted only if every seed that speaks to it says so, and at least `fewest` do.
+ */
+function onEverySeed(runs: readonly RunResult[], judge: (runs: RunResult[]) => Judgement, fewest: number): Judgement {
+  const seeds = groupBy(runs, ({ seed }) => seed);
+  const each = seeds.map((own) => ({ seed: own[0].seed, ...judge(own) }));
+  const speaking = each.filter(({ verdict }) => verdict !== "skipped");
+  if (speaking.length === 0 || (seeds.length === 1 && fewest === 1)) return judge(seeds[0] ?? []);
+  const [{ verdict }] = speaking;
+  const lines = each.map((one) => `Seed ${one.seed} alone: ${one.verdict}. ${one.details.join(" ")}`);
+  if (speaking.some((one) => one.verdict !== verdict))
+    return { verdict: "inconclusive", details: ["It needs seeds that agree, and these do not.", ...lines] };
+  if (verdict === "inconclusive" || speaking.length >= fewest) return { verdict, details: lines };
+  const advice = each.length < fewest ? ` Give --seed ${SEEDS.join(" ")}.` : "";
+  const need = `It needs ${fewest} seeds that agree, and has ${speaking.length}.${advice}`;
+  return { verdict: "skipped", details: [need, ...lines] };
 }
 
 export function faultFinding([subject, { message }]: [string, Error]): Finding {
@@ -60,58 +76,56 @@ export function judgeRuns(runs: readonly RunResult[]): Finding[] {
   });
   const own = groupBy(runs, ({ model, optimizer }) => model + optimizer).map((group) => {
     const [{ optimizer, model }] = group;
-    return finding(optimizer, `learns-${model}`, `${optimizer} trains Model ${model.toUpperCase()}`, learns(group));
+    // This is a test of the optimizer's code, and no conclusion about others, so the seeds that were asked for will do.
+    const judgement = onEverySeed(group, learns, new Set(group.map(({ seed }) => seed)).size);
+    return finding(optimizer, `learns-${model}`, `${optimizer} trains Model ${model.toUpperCase()}`, judgement);
   });
   const shared = CONCLUSIONS.map(({ id, statement, judge }) =>
-    finding("cifar-conclusions", id, statement, judge(runs)),
+    finding("cifar-conclusions", id, statement, onEverySeed(runs, judge, SEEDS.length)),
   );
   return [...own, ...shared];
 }
 
-/** Judges the setting with the lowest validation loss, by its means over the seeds. */
+// Each function from here on is given the runs of one seed.
+
+/** Judges the run with the lowest validation loss. */
 function learns(runs: RunResult[]): Judgement {
-  const settings = groupBy(runs, settingOf).filter((seeds) => !seeds.every(diverged));
-  if (settings.length === 0) {
+  const validationLoss = ({ history }: RunResult): number => Math.min(...history.map((epoch) => epoch.validationLoss));
+  const [best] = runs.filter((run) => !diverged(run)).sort((a, b) => validationLoss(a) - validationLoss(b));
+  if (!best) {
     const rates = [...new Set(runs.map(({ learningRate }) => learningRate))].join(" and ");
     return { verdict: "refuted", details: [`Every run diverged, at ${rates}.`] };
   }
-  const validationLoss = (run: RunResult): number =>
-    diverged(run) ? CHANCE_LOSS : Math.min(...run.history.map((epoch) => epoch.validationLoss));
-  const [best] = settings.toSorted((a, b) => mean(a.map(validationLoss)) - mean(b.map(validationLoss)));
-  const [{ learningRate, counts }] = best;
-  const loss = mean(best.map(({ testLoss }) => testLoss ?? CHANCE_LOSS));
-  const lost = best.filter(diverged).length;
-  const seeds = lost > 0 ? ` (${lost} of ${best.length} seeds diverged)` : "";
-  const detail = `Its test accuracy at ${learningRate} is ${shown(accuracy(best))}${seeds}`;
+  const { learningRate, counts } = best;
+  const loss = best.testLoss ?? CHANCE_LOSS;
+  const detail = `Its test accuracy at ${learningRate} is ${shown(accuracy(best))}`;
   // Four standard errors of a guesser's accuracy.
   const luck = 4 * Math.sqrt((CHANCE * (1 - CHANCE)) / counts.test);
   const accurate = accuracy(best) > CHANCE + luck;
   if (accurate && loss < CHANCE_LOSS) return { verdict: "holds", details: [`${detail}.`] };
-  if (Math.max(...best.map(updates)) < ENOUGH_UPDATES || luck > CHANCE) {
+  if (updates(best) < ENOUGH_UPDATES || luck > CHANCE) {
     return skipped(`${detail}, from too short a run to judge.`);
   }
   if (accurate) return inconclusive(`${detail}, but its loss of ${formatNumber(loss)} is worse than guessing's.`);
   return { verdict: "refuted", details: [`${detail}, and its loss ${formatNumber(loss)}: no better than guessing.`] };
 }
 
-/** One cell of the published experiment: a run for each seed. */
-function runsAt(runs: readonly RunResult[], model: ModelName, name: string, rate: number): RunResult[] {
-  return runs.filter(
-    (run) => run.model === model && run.optimizer === name && run.learningRate === rate && run.plateau,
-  );
-}
-
-/** For each of the eight, its test accuracy at the higher rate and at the lower, averaged over seeds. */
+/** For each of the eight, its run at the higher rate and its run at the lower. Nothing, if one is missing. */
 function grid(
   runs: readonly RunResult[],
   model: ModelName,
   usable: (run: RunResult) => boolean,
-): number[][] | undefined {
-  const cells = EIGHT.map((name) =>
-    SETTINGS[name].rates[model].map((rate) => accuracy(runsAt(runs, model, name, rate).filter(usable))),
-  );
-  return cells.flat().some(Number.isNaN) ? undefined : cells;
+): RunResult[][] | undefined {
+  const rows = EIGHT.map((name) => {
+    const own = runs.filter((run) => run.model === model && run.optimizer === name && run.plateau && usable(run));
+    return [SETTINGS[name].rates[model], formerRates(name, model)]
+      .map((rates) => rates.flatMap((rate) => own.find(({ learningRate }) => learningRate === rate) ?? []))
+      .find(({ length }) => length === 2);
+  });
+  return rows.every((row) => row !== undefined) ? rows : undefined;
 }
+
+const bestOf = (runs: RunResult[]): number => Math.max(...runs.map(accuracy));
 
 /** The claim that every optimizer in `group` has a higher (or, with a `sign` of −1, lower) score than all the rest. */
 function standApart(group: string[], sign: 1 | -1, scores: number[], what: string): Judgement {
@@ -130,7 +144,7 @@ function pairs(
   treated: (run: RunResult) => boolean,
   difference: Partial<RunResult>,
 ): RunResult[][] {
-  const keys = ["model", "optimizer", "learningRate", "seed", "plateau", "shortBatch"] as const;
+  const keys = ["model", "optimizer", "learningRate", "plateau", "shortBatch"] as const;
   return runs.filter(treated).flatMap((run) => {
     const other = runs.find((candidate) => keys.every((key) => candidate[key] === (difference[key] ?? run[key])));
     return other ? [[run, other]] : [];
@@ -152,7 +166,7 @@ const CONCLUSIONS: { id: string; statement: string; judge(runs: readonly RunResu
         const last = Math.min(run.history.length, sgd.history.length) - 1;
         return diverged(run) ? Infinity : run.history[last].loss / sgd.history[last].loss;
       };
-      const ratios = groupBy(found, ([run]) => settingOf(run)).map((seeds) => mean(seeds.map(ratio)));
+      const ratios = found.map(ratio);
       if (ratios.includes(Infinity)) return { verdict: "refuted", details: ["A run with momentum diverged."] };
       const worst = Math.max(...ratios);
       return byMargin(1 - worst, `After as many epochs, their loss is at most ${formatNumber(worst, 3)} times SGD's.`);
@@ -164,10 +178,10 @@ const CONCLUSIONS: { id: string; statement: string; judge(runs: readonly RunResu
     judge(runs) {
       const cells = grid(runs, "a", inFull);
       if (!cells) return needs("Model A");
-      const idle = EIGHT.filter((_, i) => Math.max(...cells[i]) < CHANCE + NOISE);
+      const idle = EIGHT.filter((_, i) => bestOf(cells[i]) < CHANCE + NOISE);
       if (idle.length > 0)
         return inconclusive(`${idle.join(" and ")} learned at neither rate, which leaves no spread to compare.`);
-      const spreads = cells.map(([higher, lower]) => Math.abs(higher - lower));
+      const spreads = cells.map(([higher, lower]) => Math.abs(accuracy(higher) - accuracy(lower)));
       return standApart(MOMENTUM, -1, spreads, "Difference in test accuracy between the rates");
     },
   },
@@ -193,7 +207,7 @@ const CONCLUSIONS: { id: string; statement: string; judge(runs: readonly RunResu
             .map((epoch, i) => Math.abs(epoch.validationAccuracy - history[from + i].validationAccuracy)),
         );
       const [scheduled, constant] = [0, 1].map((side) => ({
-        accuracy: accuracy(reduced.map((pair) => pair[side])),
+        accuracy: mean(reduced.map((pair) => accuracy(pair[side]))),
         jitter: mean(reduced.map((pair) => jitter(pair[side], firstCut(pair[0])))),
       }));
       const worse = byMargin(
@@ -215,7 +229,7 @@ const CONCLUSIONS: { id: string; statement: string; judge(runs: readonly RunResu
     id: "adaptive-best",
     statement: "On Model B, Nadam, Adam and RMSprop reach the highest accuracy",
     judge(runs) {
-      const best = grid(runs, "b", inFull)?.map((cells) => Math.max(...cells));
+      const best = grid(runs, "b", inFull)?.map(bestOf);
       return best ? standApart(["nadam", "adam", "rmsprop"], 1, best, "Best test accuracy") : needs("Model B");
     },
   },
@@ -225,10 +239,10 @@ const CONCLUSIONS: { id: string; statement: string; judge(runs: readonly RunResu
     judge(runs) {
       const lower = grid(runs, "b", onAllImages)?.map((cells) => cells[1]);
       if (!lower) return needs("Model B", "");
-      const lost = EIGHT.filter((name) => runsAt(runs, "b", name, SETTINGS[name].rates.b[1]).some(diverged));
+      const lost = EIGHT.filter((_, i) => diverged(lower[i]));
       if (lost.length > 0)
         return inconclusive(`${lost.join(" and ")} diverged at the lower rate, which is not slowness.`);
-      return standApart(["sgd", "adagrad", "adadelta"], -1, lower, "Test accuracy at the lower rate");
+      return standApart(["sgd", "adagrad", "adadelta"], -1, lower.map(accuracy), "Test accuracy at the lower rate");
     },
   },
   {
@@ -237,7 +251,7 @@ const CONCLUSIONS: { id: string; statement: string; judge(runs: readonly RunResu
     judge(runs) {
       const [a, b] = [grid(runs, "a", inFull), grid(runs, "b", inFull)];
       if (!a || !b) return needs("both models");
-      const gains = EIGHT.map((_, i) => Math.max(...b[i]) - Math.max(...a[i]));
+      const gains = EIGHT.map((_, i) => bestOf(b[i]) - bestOf(a[i]));
       const least = Math.min(...gains);
       return byMargin(least, `The smallest gain is ${shown(least)}, for ${EIGHT[gains.indexOf(least)]}.`);
     },

@@ -1,4 +1,5 @@
-import { rm } from "node:fs/promises";
+import { existsSync } from "node:fs";
+import { readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import {
   type CIFAR_FILE_OPTIONS,
@@ -22,7 +23,7 @@ import type { DataLabel, Dataset } from "./data/dataset.js";
 import { cachedArchive } from "./data/download.js";
 import { openDataset } from "./data/open.js";
 import { digestOf } from "./fingerprint.js";
-import { type PlanOptions, requireWhole } from "./plan.js";
+import { formerRun, type PlanOptions, requireWhole } from "./plan.js";
 import { CIFAR_FORMAT, type CifarResults } from "./results.js";
 import type { RunSpec } from "./run.js";
 import type { RuleKinds } from "./service.js";
@@ -61,7 +62,7 @@ function planOptionsOf(options: PlanOptions): PlanOptions {
 }
 
 /** Each run, with all but the data that decides its result. */
-type Plan = { spec: RunSpec; identity: unknown }[];
+type Plan = { spec: RunSpec; identity: [spec: RunSpec, code: string] }[];
 
 async function identifyRuns(options: CifarOptions): Promise<{ plan: Plan; kinds: RuleKinds }> {
   requireWhole("workers", options.workers, 1);
@@ -82,6 +83,12 @@ async function openExperiment(plan: Plan, options: CifarOptions): Promise<{ data
   const onBytes = (received: number, total: number): void => options.onEvent?.({ kind: "download", received, total });
   const data = await openDataset(options.data ?? (await cachedArchive({ onBytes })));
   return { data, experiment: digestOf([VERSION, plan.map(({ identity }) => identity), data.label.fingerprint]) };
+}
+
+/** That hash as version 0.1.0 had it for the same options. The runs that both plans have resume from its checkpoints. */
+function formerExperiment(plan: Plan, options: CifarOptions, data: Dataset): string {
+  const identities = plan.map(({ identity: [spec, code] }) => [formerRun(spec, options), code]);
+  return digestOf(["0.1.0", identities.filter(([spec]) => spec), data.label.fingerprint]);
 }
 
 /** Refuses bad input, and trains nothing. It opens no back end, since the machine that submits may have no GPU. */
@@ -115,9 +122,15 @@ export async function runCifar(options: CifarOptions = {}): Promise<CifarResults
 
     const own = plan.filter((_, position) => position % count === index - 1);
     // Each experiment has its own, since it removes them when it ends.
-    const checkpoints = own.map(({ identity }) =>
-      join(folder, `checkpoint-${digestOf([identity, experiment, device.backend, device.gpu])}.json`),
-    );
+    const checkpointsIn = (hash: string): string[] =>
+      own.map(({ identity }) =>
+        join(folder, `checkpoint-${digestOf([identity, hash, device.backend, device.gpu])}.json`),
+      );
+    const checkpoints = checkpointsIn(experiment);
+    for (const [i, former] of checkpointsIn(formerExperiment(plan, options, data)).entries()) {
+      if (existsSync(former) && !existsSync(checkpoints[i]))
+        await writeAtomically(checkpoints[i], await readFile(former));
+    }
     const specs = own.map(({ spec }) => spec);
     onEvent({ kind: "start", device, data: data.label, runs: specs, folder });
     const { runs, faults } = await trainAll(specs, { ...options, ...kinds, data, backend, checkpoints, onEvent });

@@ -10,7 +10,7 @@ import { DEFAULT_SEED } from "../math/random.js";
 import type { ResolvedSubject } from "../subjects/resolved.js";
 import { isBuiltIn, ownSettings } from "../subjects/settings.js";
 import type { ModelName } from "./models.js";
-import { CONTROL, PROTOCOLS, SETTINGS } from "./protocol.js";
+import { CONTROL, formerRates, PROTOCOLS, SEEDS, SETTINGS } from "./protocol.js";
 import type { RunSpec } from "./run.js";
 
 export interface PlanOptions extends OptionsOf<typeof TRAINING_OPTIONS> {
@@ -18,7 +18,7 @@ export interface PlanOptions extends OptionsOf<typeof TRAINING_OPTIONS> {
   models?: readonly ModelName[];
   /** The default is "both". */
   rates?: "both" | "higher" | readonly number[];
-  /** Each run is made once with each. */
+  /** Each run is made once with each. The default is three for the whole experiment, and one for any part of it. */
   seeds?: readonly number[];
   /** False keeps the rate constant. */
   plateau?: boolean;
@@ -35,8 +35,11 @@ const UNKNOWN: Training = {
 /** Every run of an experiment. No run depends on another. */
 export function planRuns(subjects: readonly ResolvedSubject[], options: PlanOptions = {}): RunSpec[] {
   const preset: PlanOptions = options.quick ? QUICK : {};
-  const { models = ["a"], seeds = [DEFAULT_SEED], plateau = true } = options;
+  const { models = ["a"], plateau = true } = options;
   const { rates = preset.rates ?? "both", epochs = preset.epochs, images = preset.images } = options;
+  const wholeGrid =
+    plateau && rates === "both" && Object.keys(SETTINGS).every((name) => subjects.some((s) => s.name === name));
+  const { seeds = wholeGrid && epochs === undefined && images === undefined ? SEEDS : [DEFAULT_SEED] } = options;
   requireWhole("epochs", epochs, 1);
   requireWhole("images", images, 2);
   for (const seed of seeds) requireWhole("seed", seed, 0);
@@ -71,8 +74,6 @@ export function planRuns(subjects: readonly ResolvedSubject[], options: PlanOpti
       }
     }
   }
-  const wholeGrid =
-    plateau && rates === "both" && Object.keys(SETTINGS).every((name) => subjects.some((s) => s.name === name));
   const controls = runs.filter(
     ({ model, optimizer, learningRate, epochs }) =>
       wholeGrid &&
@@ -82,6 +83,15 @@ export function planRuns(subjects: readonly ResolvedSubject[], options: PlanOpti
       epochs > PROTOCOLS[model].plateau.patience + 1,
   );
   return [...runs, ...controls.map((run) => ({ ...run, plateau: false }))];
+}
+
+/** The run that version 0.1 planned in this one's place, under the same options. It had one seed unless given more. */
+export function formerRun(spec: RunSpec, { seeds = [DEFAULT_SEED], rates }: PlanOptions): RunSpec | undefined {
+  if (!seeds.includes(spec.seed)) return undefined;
+  const { optimizer, model, learningRate } = spec;
+  if (typeof rates === "object" || !Object.hasOwn(SETTINGS, optimizer)) return spec;
+  const place = SETTINGS[optimizer].rates[model].indexOf(learningRate);
+  return { ...spec, learningRate: formerRates(optimizer, model)[place] ?? learningRate };
 }
 
 export function requireWhole(name: string, value: number | undefined, least: number): void {

@@ -32,10 +32,22 @@ export const PROTOCOLS: Record<ModelName, Protocol> = {
 
 const EIGHT = [sgd, momentum, nesterovMomentum, adagrad, adadelta, rmsprop, adam, nadam];
 
-/** The eight optimizers of the experiment, by their built-in names. `hyper` is Keras's defaults, as the source used Keras. */
+/**
+ * The eight optimizers of the experiment, by their built-in names. `hyper` is Keras's defaults, as the source used Keras,
+ * and the rates follow the rule in scripts/cifar-rates.ts.
+ */
 export const SETTINGS = Object.fromEntries(
   EIGHT.map(({ definition }) => [definition.name, definition.training as Training]),
 );
+
+/** The rates of version 0.1, which had momentum's on Model A ten times as high. Its results are judged at those. */
+export function formerRates(optimizer: string, model: ModelName): readonly number[] {
+  const hasMomentum = optimizer === momentum.subject.name || optimizer === nesterovMomentum.subject.name;
+  return SETTINGS[hasMomentum ? sgd.subject.name : optimizer].rates[model];
+}
+
+/** Those of the whole experiment. A conclusion needs as many seeds, and they must all agree. */
+export const SEEDS = [1, 2, 3];
 
 /** The run that is repeated without the schedule. */
 export const CONTROL = { model: "a", optimizer: nesterovMomentum.subject.name } as const;

@@ -1,8 +1,14 @@
 import { expect, test } from "vitest";
+import { chooseRates } from "../../scripts/cifar-rates.js";
 import { judgeRuns } from "../../src/cifar/conclusions.js";
 import { type CifarOptions, planCifar } from "../../src/cifar/experiment.js";
+import { MODEL_NAMES } from "../../src/cifar/models.js";
+import { formerRun } from "../../src/cifar/plan.js";
 import { SETTINGS } from "../../src/cifar/protocol.js";
+import { CIFAR_FORMAT } from "../../src/cifar/results.js";
 import type { RunResult } from "../../src/cifar/run.js";
+import { readStored } from "../../src/contract/stored.js";
+import measured from "../fixtures/cifar-rates.json" with { type: "json" };
 
 /** Liapis 2024, Tables B1 and B3: the best and worst test accuracy on Model A, then on Model B. */
 const PUBLISHED: Record<string, number[]> = {
@@ -62,7 +68,7 @@ test("the published figures bear out their conclusions, but for one margin of 0.
 });
 
 test.each<[string, Record<string, number[]>]>([
-  ["momentum-accelerates", { momentum: [0.78, 0.4, 0.88, 0.83] }],
+  ["momentum-accelerates", { momentum: [0.4, 0.77, 0.88, 0.83] }],
   ["momentum-least-sensitive", { momentum: [0.78, 0.5, 0.88, 0.83] }],
   ["adaptive-best", { momentum: [0.78, 0.77, 0.93, 0.83] }],
   ["slow-at-lower-rate", { adagrad: [0.76, 0.61, 0.87, 0.86] }],
@@ -103,13 +109,69 @@ test.each([
   expect((await verdicts({}, ({ optimizer }) => (optimizer === name ? DIVERGED : {})))[id]).toBe("inconclusive");
 });
 
-test("several seeds are judged by their mean, and neither by the best nor by the worst", async () => {
-  const seeds = [1, 2, 3];
-  const slower = ({ optimizer, seed, history }: RunResult) =>
-    optimizer === "momentum" && seed === 3 ? { history: history.map((epoch) => ({ ...epoch, loss: 0.5 })) } : {};
-  expect((await verdicts({}, slower, { seeds, models: ["a"] }))["momentum-accelerates"]).toBe("holds");
-  const lucky = ({ seed }: RunResult) => (seed === 1 ? { testAccuracy: 0.125 } : DIVERGED);
-  expect((await verdicts({}, lucky, { seeds }))["learns-a"]).toBe("refuted");
+const SHARED = [
+  "momentum-accelerates",
+  "momentum-least-sensitive",
+  "schedule-helps",
+  "slow-at-lower-rate",
+  "model-b-better",
+];
+
+test("fewer than three seeds neither uphold a conclusion nor refute it, though they show that an optimizer learns", async () => {
+  for (const seeds of [[1], [4, 5]]) {
+    const found = await verdicts({ sgd: [0.76, 0.55, 0.7, 0.45] }, undefined, { seeds });
+    expect(SHARED.map((id) => found[id])).toEqual(SHARED.map(() => "skipped"));
+    expect(found["learns-a"]).toBe("holds");
+  }
+});
+
+test("one seed that disagrees leaves a claim inconclusive, whichever way the mean points", async () => {
+  const collapsing = (seeds: number[]) => (run: RunResult) =>
+    run.optimizer === "nesterov-momentum" && run.learningRate === 0.01 && seeds.includes(run.seed)
+      ? { testAccuracy: 0.55 }
+      : {};
+  const found = [];
+  for (const seeds of [[], [3], [1, 2], [1, 2, 3]])
+    found.push((await verdicts({}, collapsing(seeds)))["momentum-least-sensitive"]);
+  expect(found).toEqual(["holds", "inconclusive", "inconclusive", "refuted"]);
+  expect((await verdicts({}, ({ seed }) => (seed === 1 ? {} : DIVERGED)))["learns-a"]).toBe("inconclusive");
+});
+
+test.each([
+  ["results/cifar", "holds"],
+  ["results/cifar/h100", "refuted"],
+])("the runs in %s, of one seed at version 0.1's rates, say what they lack", async (folder, alone) => {
+  const { runs, findings } = await readStored(`${folder}/model-a.json`, CIFAR_FORMAT);
+  expect(judgeRuns(runs)).toEqual(findings);
+  expect(findings.find(({ id }) => id === "momentum-least-sensitive")).toMatchObject({
+    verdict: "skipped",
+    details: [
+      "It needs 3 seeds that agree, and has 1. Give --seed 1 2 3.",
+      expect.stringContaining(`alone: ${alone}.`),
+    ],
+  });
+});
+
+test("the whole experiment has three seeds, and any part of it one", async () => {
+  const seedsOf = async (options) => [...new Set((await planCifar(options)).map(({ seed }) => seed))];
+  expect(await seedsOf({})).toEqual([1, 2, 3]);
+  for (const part of [{ quick: true }, { optimizer: "adam" }, { epochs: 3 }, { images: 500 }, { rates: [0.1] }])
+    expect(await seedsOf(part)).toEqual([1]);
+});
+
+test("the default plan maps back to the one that version 0.1 ran, whose checkpoints it takes over", async () => {
+  const { runs } = await readStored("results/cifar/model-a.json", CIFAR_FORMAT);
+  expect(runs).toMatchObject(
+    JSON.parse(JSON.stringify((await planCifar()).flatMap((spec) => formerRun(spec, {}) ?? []))),
+  );
+});
+
+test("the rates are those that the rule gives", () => {
+  for (const model of MODEL_NAMES) {
+    for (const [name, { rates }] of Object.entries(SETTINGS))
+      expect(rates[model], name).toEqual(chooseRates(model, name, measured.matching[model][name]));
+  }
+  expect(chooseRates("a", "adam", 0.004)).toEqual([0.01, 0.001]);
 });
 
 test("accuracy with a loss worse than guessing's is inconclusive", async () => {

@@ -11,7 +11,7 @@ function experiment(own: CifarOptions = {}): CifarOptions {
 }
 
 test("the plan has eight optimizers at two rates, and one run without the schedule", async () => {
-  const runs = await planCifar({ models: ["a", "b"] });
+  const runs = await planCifar({ models: ["a", "b"], seeds: [1] });
   expect(runs).toHaveLength(33);
   expect(runs.filter(({ plateau }) => !plateau)).toMatchObject([{ model: "a", epochs: 30 }]);
   expect(runs.filter(({ model }) => model === "b").map(({ epochs }) => epochs)).toEqual(new Array(16).fill(100));

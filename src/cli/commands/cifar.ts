@@ -44,7 +44,11 @@ export function defineCifar(program: Command): void {
     .option("--model <name>", "the network: a, b or both", parseModel, "a")
     .option("--optimizer <target>", "a subject file or a built-in update rule (default: all eight)")
     .option("--rate <rates...>", 'learning rates, or "higher" (default: two for each optimizer)', addRate)
-    .option("--seed <seeds...>", "make each run once with each seed (default: 1)", addNumber)
+    .option(
+      "--seed <seeds...>",
+      "make each run once with each seed (default: 1 2 3 for the whole experiment, else 1)",
+      addNumber,
+    )
     .option("--no-plateau", "keep the learning rate constant")
     .addOption(
       new Option("--backend <name>", "the back end (default: the fastest that works)").choices([
