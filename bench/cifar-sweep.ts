@@ -1,35 +1,56 @@
-import { spawnSync } from "node:child_process";
-import { availableParallelism } from "node:os";
-import type { ModelName, RunResult } from "ratecheck/cifar";
+import { mkdtemp, rm } from "node:fs/promises";
+import { availableParallelism, tmpdir } from "node:os";
+import { join } from "node:path";
 import { epochSize } from "../src/cifar/batches.js";
-import { sum } from "../src/cifar/models.js";
-import type { Peer } from "./cifar-measure.js";
+import { type ModelName, sum } from "../src/cifar/models.js";
+import { planRuns } from "../src/cifar/plan.js";
+import { SETTINGS } from "../src/cifar/protocol.js";
+import { type JointTraining, trainTogether } from "../src/cifar/train-together.js";
+import { builtIn } from "../src/subjects/resolve.js";
+import { askPytorch, beside, type Peer, PYTORCH_SECONDS } from "./cifar-measure.js";
 
-const PYTORCH_SECONDS = 1;
-const RUNS = 16;
+const EPOCHS = 3;
+
+export const EIGHT = Object.keys(SETTINGS).map(builtIn);
 
 /**
- * Prints the training images a second of a finished sweep, whose `seconds` include reading the images, starting the
- * workers, validation, checkpoints and testing. PyTorch is timed on its steps alone, with the eight optimizers.
+ * Training images a second of the eight optimizers at both rates, as one batch on the device. Ours are whole epochs
+ * after the first, with validation and checkpoints. PyTorch is timed on its steps alone, with a process for each run.
  */
-export function compareSweep(runs: readonly RunResult[], seconds: number, peer?: Peer): void {
-  const images = runs.map(({ history, counts, shortBatch }) => history.length * epochSize(counts.train, shortBatch));
-  const perSecond = sum(images) / seconds;
-  console.log(
-    `The sweep trained on ${sum(images)} images in ${seconds.toFixed(1)} s: ${perSecond.toFixed(0)} a second`,
-  );
-  if (!peer) return;
-  const models = [...new Set(runs.map(({ model }) => model))].join("");
-  const processes = Math.min(RUNS, availableParallelism());
-  const words = [peer.script, "sweep", models, `${PYTORCH_SECONDS}`, `${processes}`];
-  const { status, stdout } = spawnSync(peer.python, words, { encoding: "utf8", stdio: ["ignore", "pipe", "inherit"] });
-  if (status !== 0) {
-    console.log("  PyTorch's sweep failed, so it is not timed.");
-    return;
+export async function compareSweep(
+  training: Pick<JointTraining, "backend" | "data">,
+  model: ModelName,
+  images?: number,
+  peer?: Peer,
+): Promise<{ perSecond: number; lines: string[] }> {
+  const specs = planRuns(EIGHT, { models: [model], epochs: EPOCHS, images });
+  const folder = await mkdtemp(join(tmpdir(), "ratecheck-sweep-"));
+  const jobs = specs.map((spec, i) => ({ spec, subject: builtIn(spec.optimizer), checkpoint: join(folder, `${i}`) }));
+  let [together, trained, seconds] = [1, 0, 0];
+  const start = performance.now();
+  await trainTogether(jobs, {
+    ...training,
+    onStart(count) {
+      together = count;
+    },
+    onResult(_, { history, counts }) {
+      trained += history.slice(1).length * epochSize(counts.train);
+      // Each run's seconds are those of its whole batch.
+      seconds += sum(history.slice(1).map((epoch) => epoch.seconds)) / together;
+    },
+  }).finally(() => rm(folder, { recursive: true }));
+  const perSecond = trained / seconds;
+  const whole = `${EPOCHS} epochs, with compiling and testing, took ${((performance.now() - start) / 1e3).toFixed(1)} s`;
+  const lines = [
+    `Model ${model.toUpperCase()}, ${jobs.length} runs, ${together} at a time: ${perSecond.toFixed(0)} images a second (${whole})`,
+  ];
+  if (peer) {
+    const processes = training.backend.device.gpu ? jobs.length : Math.min(jobs.length, availableParallelism());
+    const { inTurn, sideBySide } = askPytorch(peer, "sweep", model, PYTORCH_SECONDS, processes)[model];
+    lines.push(
+      `  PyTorch in ${processes} processes on ${availableParallelism()} cores: ${beside(perSecond, sideBySide)}`,
+      `  PyTorch, one run at a time: ${beside(perSecond, inTurn)}`,
+    );
   }
-  const torch: Record<ModelName, Record<string, number>> = JSON.parse(stdout);
-  for (const [way, label] of Object.entries({ inTurn: "one run at a time", sideBySide: `in ${processes} processes` })) {
-    const rate = sum(images) / sum(runs.map(({ model }, i) => images[i] / torch[model][way]));
-    console.log(`  Eager PyTorch, ${label}: ${rate.toFixed(0)} (ours is ${(perSecond / rate).toFixed(2)} times that)`);
-  }
+  return { perSecond, lines };
 }

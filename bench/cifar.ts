@@ -3,8 +3,10 @@ import { execFileSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import { type BackendName, openBackend } from "ratecheck/cifar";
 import { BACKEND_NAMES } from "../src/cifar/backends/backend.js";
+import { MODEL_NAMES } from "../src/cifar/models.js";
+import { describeDevice } from "../src/cifar/table.js";
 import { messageOf } from "../src/math/input-error.js";
-import { benchmark } from "./cifar-measure.js";
+import { compareRun, noise } from "./cifar-measure.js";
 
 const python = process.env.RATECHECK_PYTHON;
 const script = fileURLToPath(new URL("../scripts/cifar-pytorch.py", import.meta.url));
@@ -17,6 +19,10 @@ if (names.length > 1) {
 } else {
   if (!python) console.log("RATECHECK_PYTHON is not set, so PyTorch is not timed.");
   const backend = await openBackend(named[0] as BackendName).catch((error) => console.log(messageOf(error)));
-  if (backend) await benchmark(backend, python ? { python, script } : undefined);
-  await backend?.close();
+  if (backend) {
+    console.log(describeDevice(backend.device));
+    const [data, peer] = [noise(), python ? { python, script } : undefined];
+    for (const model of MODEL_NAMES) console.log((await compareRun(backend, data, model, peer)).join("\n"));
+    await backend.close();
+  }
 }

@@ -1,5 +1,5 @@
 // Packs Node, Dawn, ratecheck and the images into one file for a Linux GPU machine that has no network.
-//   node scripts/cifar-bundle.mjs <folder or archive of images> <output file> [shared libraries that the machine lacks]
+//   node scripts/cifar-bundle.mjs <folder or archive of images> <output file> [further shared libraries to carry]
 // It needs tar and xz, here and there, and is made for this machine's processor.
 import { execFileSync } from "node:child_process";
 import { cpSync, mkdirSync, mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs";
@@ -24,21 +24,35 @@ LD_LIBRARY_PATH="\${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}$here/lib" "$here/node" "
 exit
 `;
 
+/** A headless machine often lacks these. Without the last two, NVIDIA's Vulkan driver offers no device. */
+const LOADERS = ["libvulkan.so.1", "libEGL.so.1", "libGLdispatch.so.0"];
+
+function findLoader(name) {
+  const installed = execFileSync("/sbin/ldconfig", ["-p"], { encoding: "utf8" }).match(/\/\S+/g) ?? [];
+  const path = [...libraries, ...installed].find((one) => basename(one) === name);
+  if (!path) console.error(`${name} is not installed here, so the GPU machine must have it. Or give its path.`);
+  return path ?? [];
+}
+
 const stage = mkdtempSync(join(tmpdir(), "ratecheck-bundle-"));
 const copy = (from, ...to) => cpSync(from, join(stage, ...to), { recursive: true, dereference: true });
 try {
-  const entries = { gpu: "scripts/cifar-gpu.ts", cli: "src/cli/main.ts" };
-  await bundle(join(stage, "dist"), entries, {
-    alias: { "ratecheck/cifar": "./src/cifar/index.ts" },
-    external: ["webgpu", "@napi-rs/canvas", "jiti", "vitest"],
-  });
-  const whole = ["jiti", "@napi-rs/canvas", `@napi-rs/canvas-linux-${process.arch}-gnu`];
+  await bundle(
+    join(stage, "dist"),
+    { gpu: "scripts/cifar-gpu.ts" },
+    {
+      alias: { "ratecheck/cifar": "./src/cifar/index.ts" },
+      external: ["webgpu", "@napi-rs/canvas", "jiti", "vitest"],
+    },
+  );
+  // The canvas decodes the images.
+  const canvas = ["@napi-rs/canvas", `@napi-rs/canvas-linux-${process.arch}-gnu`];
   const dawn = ["package.json", "index.js", `dist/linux-${process.arch}`].map((part) => `webgpu/${part}`);
-  for (const path of [...whole, ...dawn]) copy(join("node_modules", path), "node_modules", path);
+  for (const path of [...canvas, ...dawn]) copy(join("node_modules", path), "node_modules", path);
   copy(process.execPath, "node");
   copy("package.json", "package.json");
   copy("scripts/cifar-pytorch.py", "cifar-pytorch.py");
-  for (const library of libraries) copy(library, "lib", basename(library));
+  for (const library of [...LOADERS.flatMap(findLoader), ...libraries]) copy(library, "lib", basename(library));
   // Unpacked, so that xz sees that the images' headers are all alike.
   if (statSync(data).isDirectory()) copy(data, "data");
   else {

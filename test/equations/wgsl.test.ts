@@ -4,18 +4,15 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { RULE_TABLE } from "../../src/algorithms/index.js";
 import { DeviceRules, takesGradients, whyNotOnDevice } from "../../src/algorithms/shared/device-rules.js";
 import { factorizes } from "../../src/algorithms/shared/reading.js";
-import { optionsOf } from "../../src/algorithms/shared/rule.js";
 import { type Dawn, openDawn } from "../../src/cifar/backends/webgpu/dawn.js";
 import { MODELS } from "../../src/cifar/models.js";
-import { acceptedVariants, describeDifference, mismatchWith } from "../../src/compare/match.js";
 import { printEquations } from "../../src/equations/print.js";
 import { createBuffer } from "../../src/equations/wgsl/recording.js";
-import { lengthOf, sizesOf } from "../../src/execute/shapes.js";
+import { lengthOf } from "../../src/execute/shapes.js";
 import { MATH_FUNCTIONS } from "../../src/math/arithmetic.js";
 import { createRandom } from "../../src/math/random.js";
-import { describeScenario, planOf } from "../../src/scenarios/recorded.js";
-import { trajectoryScenarios } from "../../src/scenarios/trajectories.js";
 import { builtIn, resolveSubject } from "../../src/subjects/resolve.js";
+import { differenceFromHost } from "./follows-host.js";
 import { altered, startRuns } from "./on-device.js";
 import { gradients, program } from "./programs.js";
 import { ruleOf, run } from "./run.js";
@@ -26,27 +23,6 @@ const COMPILED = RULE_TABLE.filter(({ definition }) => !factorizes(definition)).
 const SHAPES = MODELS.b.parameters.map(({ shape }) => shape);
 
 const training = (name, hyper = {}) => ({ subject: builtIn(name), hyper, shapes: SHAPES });
-
-/** The host's rule, with x rounded to float32 after each step. Prodigy's x₀ − x magnifies that rounding. */
-function holdingFloat32(subject) {
-  const create = (...given) => {
-    const rule = subject.create(...given);
-    const step = (x, ...rest) => {
-      rule.step(x, ...rest);
-      x.set(Float32Array.from(x));
-    };
-    return { ...rule, step };
-  };
-  return { ...subject, create: Object.assign(create, subject.create) };
-}
-
-/** Whether the first step leaves state that is too small for float32, as Prodigy's d²g² is on the tiny gradients. */
-function underflows(subject, hyper, { shapes, x0, gradients, rates }) {
-  const rule = subject.create(hyper, sizesOf(shapes), shapes);
-  rule.step(x0.slice(), gradients[0], rates[0]);
-  const isSubnormal = (value) => value !== 0 && Math.abs(value) < 2 ** -126;
-  return rule.save().tensors.some(({ state }) => state.some(([, values]) => values.some(isSubnormal)));
-}
 
 test("what the device cannot run says why, and the other built-ins fit WebGPU's default limits on Model B", () => {
   const why = (one, limits = LIMITS) => whyNotOnDevice(one, limits);
@@ -69,43 +45,8 @@ describe.runIf(wanted.includes("webgpu"))("on WebGPU (when RATECHECK_CIFAR_BACKE
   });
   afterAll(() => gpu?.close());
 
-  /**
-   * The trajectory check's scenarios and comparison, with the device's runs as the subject's. Each run must match the
-   * very form that was compiled. Training has no groups, missing gradients or accumulation, so those are left out.
-   */
-  async function difference(name, on = gpu) {
-    const reference = builtIn(name);
-    const untried = ["groups", "missingGradients", "accumulation"];
-    const supports = optionsOf(reference.create.definition).filter((option) => !untried.includes(option));
-    const subject = resolveSubject({ name, like: name, supports, precision: "float32", create: reference.create });
-    const all = trajectoryScenarios(subject, { seed: 1, ...(!full && { runs: 1, steps: 60 }) });
-    // Each set of options is compiled anew, which is most of the time, so by default they are only off or all on.
-    const isQuick = ({ label, steps, shapes }) =>
-      /^options on a network/.test(label) || (!/ on\b/.test(label) && steps * lengthOf(shapes) < 20_000 && steps < 99);
-    const [usual, ...others] = acceptedVariants(subject, reference);
-    const trials = [
-      ...all.filter((scenario) => full || isQuick(scenario)).map((scenario) => [usual, scenario]),
-      ...(full ? others : []).flatMap((variant) => (variant.notes.length < 2 ? [[variant, all[3]]] : [])),
-    ];
-    for (const [variant, scenario] of trials) {
-      const plan = planOf(scenario);
-      const hyper = { ...plan.hyper, convention: variant.convention, ...variant.options };
-      const { steps } = startRuns(on, [{ ...plan, subject, hyper }], plan.curvature);
-      const [rows] = await steps(plan.gradients, (t) => [plan.rates[t]]);
-      const observation = { scenario, confirmed: new Set(), result: () => ({ plan, trace: { rows, start: plan.x0 } }) };
-      const mismatch = mismatchWith({ ...variant, code: holdingFloat32(variant.code) }, [observation], {
-        precision: "float32",
-      });
-      if (mismatch === "unusable") return `The host refused ${scenario.label}.`;
-      if (!mismatch || (scenario.gradients === "tiny" && underflows(subject, hyper, plan))) continue;
-      const form = ["the host", variant.convention, ...variant.notes].join(", ");
-      return `${describeDifference(subject, plan.shapes, mismatch.difference, form)} ${describeScenario(scenario)}`;
-    }
-    return undefined;
-  }
-
   test.each(COMPILED)("%s follows the host step by step, to float32 rounding", async (name) => {
-    expect(await difference(name)).toBeUndefined();
+    expect(await differenceFromHost(gpu, name, Boolean(full))).toBeUndefined();
   });
 
   test.each([
@@ -114,7 +55,7 @@ describe.runIf(wanted.includes("webgpu"))("on WebGPU (when RATECHECK_CIFAR_BACKE
     ["adamax", "min for max", /max\(/g, "min("],
   ])("%s compiled with %s is refuted", async (name, _, right, wrong) => {
     const createShaderModule = ({ code }) => gpu.device.createShaderModule({ code: code.replace(right, wrong) });
-    expect(await difference(name, altered(gpu, { createShaderModule }))).toMatch(/^At step \d+, coordinate/);
+    expect(await differenceFromHost(altered(gpu, { createShaderModule }), name)).toMatch(/^At step \d+, coordinate/);
   });
 
   /** As `run`, on the device. */
