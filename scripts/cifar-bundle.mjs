@@ -2,11 +2,12 @@
 //   node scripts/cifar-bundle.mjs <folder or archive of images> <output file> [further shared libraries to carry]
 // It needs tar and xz, here and there, and is made for this machine's processor.
 import { execFileSync } from "node:child_process";
-import { cpSync, mkdirSync, mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { cpSync, mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { bundle } from "./bundle.mjs";
 
+const ROOMY = { maxBuffer: 2 ** 30 };
 const LIMIT = 60 * 2 ** 20;
 const [data, output, ...libraries] = process.argv.slice(2);
 if (!output || process.platform !== "linux") {
@@ -53,15 +54,12 @@ try {
   copy("package.json", "package.json");
   copy("scripts/cifar-pytorch.py", "cifar-pytorch.py");
   for (const library of [...LOADERS.flatMap(findLoader), ...libraries]) copy(library, "lib", basename(library));
-  // Unpacked, so that xz sees that the images' headers are all alike.
-  if (statSync(data).isDirectory()) copy(data, "data");
-  else {
-    mkdirSync(join(stage, "data"));
-    execFileSync("tar", ["-xf", data, "-C", join(stage, "data")]);
-  }
-  const packed = execFileSync("tar", ["--sort=name", "-I", "xz --x86 --lzma2", "-cf", "-", "-C", stage, "."], {
-    maxBuffer: 2 ** 30,
-  });
+  // One file, since 60,000 are slow to unpack, and not compressed, so that xz sees that the images' headers are all alike.
+  const images = statSync(data).isDirectory()
+    ? execFileSync("tar", ["--sort=name", "-chf", "-", "-C", data, "."], ROOMY)
+    : execFileSync("gzip", ["-dcf", data], ROOMY);
+  writeFileSync(join(stage, "images.tar"), images);
+  const packed = execFileSync("tar", ["--sort=name", "-I", "xz --x86 --lzma2", "-cf", "-", "-C", stage, "."], ROOMY);
   writeFileSync(output, Buffer.concat([Buffer.from(HEADER), packed]), { mode: 0o755 });
 } finally {
   rmSync(stage, { recursive: true });

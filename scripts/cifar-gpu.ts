@@ -74,7 +74,7 @@ async function main(): Promise<void> {
   if (!backend.device.gpu && !software)
     throw new InputError(`There is no GPU, only ${device}. To use it, give --software.`);
   console.log(device);
-  const data = await openDataset(packagePath("data"));
+  const data = await openDataset(packagePath("images.tar"));
 
   const path = join(folder, "record.json");
   const setting = `${device}, ${images ?? "all"} images of ${data.label.fingerprint}`;
