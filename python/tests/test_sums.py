@@ -112,3 +112,25 @@ def test_a_mistake_is_named(step, message):
 
     with pytest.raises(ratecheck.InputError, match=message):
         ratecheck.worst_case({"name": "mine", "method": method}, class_="nonexpansive", steps=1)
+
+
+def test_a_search_runs_on_the_coefficients_only_of_code_that_follows_them():
+    def leaves_them(x0, f):
+        """Halpern's method, but for a late step that it skips when the residual is small, which no probe sees."""
+        x = x0
+        for t in itertools.count():
+            image = f.operator(x)
+            is_small = t > 16 and x0.size < 24 and np.linalg.norm(x - image) < 0.01 * np.linalg.norm(x - x0)
+            x = x0 / (t + 2) + (1 - 1 / (t + 2)) * (x if is_small else image)
+            yield x
+
+    effort = {"class_": "nonexpansive", "bound": "4 R^2", "runs": 1, "steps": 20, "verbose": True}
+    assert "on the code's coefficients" in ratecheck.check(halpern(), **effort)
+    assert "on the code's coefficients" not in ratecheck.check({"name": "other", "method": leaves_them}, **effort)
+
+
+def test_float32_shows_its_rate():
+    single = halpern(point=np.float32, answer=np.float32)
+    ratecheck.check(single, class_="nonexpansive", rate=-2)
+    with pytest.raises(ratecheck.Refuted, match="^✗"):
+        ratecheck.check(single, class_="nonexpansive", rate=-3)

@@ -5,7 +5,7 @@ import { parseData, stamp } from "../../contract/stored.js";
 import { better } from "../../math/evolution.js";
 import { formatCount, formatNumber } from "../../math/format.js";
 import { InputError } from "../../math/input-error.js";
-import { createRandom } from "../../math/random.js";
+import { createRandom, type Random } from "../../math/random.js";
 import { drawInstance, simplerInstances } from "../../problems/parts/instance.js";
 import { questionFrom } from "../../problems/parts/question.js";
 import { settingOf } from "../../problems/parts/setting.js";
@@ -19,13 +19,13 @@ import {
   describeSumMeasure,
   describeSumSettings,
 } from "../../worst-case/sums/explain.js";
-import { searchSum } from "../../worst-case/sums/search.js";
 import type { Check, Effort } from "../check.js";
 import { shrink } from "../property.js";
 import type { Step } from "../sampling/claims.js";
 import { describeSettings } from "../sampling/describe.js";
 import { isAboutHorizon, judge, type Reading, type SumBoundClaim } from "./judge.js";
 import { type Proofs, proveBound } from "./prove.js";
+import { searchWithSurrogate } from "./surrogate.js";
 import {
   describeInfinite,
   drawPositions,
@@ -126,6 +126,8 @@ function refutation(subject: ResolvedSubject, claim: SumBoundClaim, broken: SumT
 /** All that the runs of one claim have shown. */
 class Sampling {
   tried = 0;
+  /** How many of those tried were runs of the code's coefficients. */
+  modelled = 0;
   ratio = 0;
   longest = 0;
   broken?: SumTrial;
@@ -155,15 +157,35 @@ class Sampling {
     return (instance) => {
       if (this.broken) return { value: Number.POSITIVE_INFINITY, instance, evidence: [] };
       const reading = judge(this.subject, this.claim, setting, instance);
-      this.tried++;
       if (reading.breach) this.broken = { steps, positions, instance };
-      for (const step of reading.evidence) {
-        this.longest = Math.max(this.longest, step.t);
-        if (step.bound > 0) this.ratio = Math.max(this.ratio, step.value / step.bound);
-        if (isPlotted) this.envelope.set(step.t, better(this.envelope.get(step.t) ?? step, step));
-      }
+      this.keep(reading, isPlotted);
       return reading;
     };
+  }
+
+  search(steps: number, positions: Positions, isPlotted: boolean, runs: number, random: Random): void {
+    const { subject, claim } = this;
+    const setting = settingAt(claim, steps, positions);
+    searchWithSurrogate(subject, {
+      setting,
+      runs,
+      random,
+      score: this.scorer(steps, positions, isPlotted),
+      scoreOf: (code) => (instance) => judge(code, claim, setting, instance),
+      keep: (reading) => {
+        this.modelled++;
+        this.keep(reading, isPlotted);
+      },
+    });
+  }
+
+  private keep({ evidence }: Reading, isPlotted: boolean): void {
+    this.tried++;
+    for (const step of evidence) {
+      this.longest = Math.max(this.longest, step.t);
+      if (step.bound > 0) this.ratio = Math.max(this.ratio, step.value / step.bound);
+      if (isPlotted) this.envelope.set(step.t, better(this.envelope.get(step.t) ?? step, step));
+    }
   }
 }
 
@@ -183,13 +205,7 @@ function sample(subject: ResolvedSubject, claim: SumBoundClaim, effort: Effort):
   for (const [length, runs] of effort.steps ? [[effort.steps, 24]] : SEARCHES) {
     for (const positions of [middle, ...(length > 100 ? [] : [closest.positions]), ...ends.slice(0, 1)]) {
       const steps = sampling.horizon(length, positions);
-      if (!sampling.broken)
-        searchSum(
-          settingAt(claim, steps, positions),
-          sampling.scorer(steps, positions, positions === middle),
-          runs,
-          random,
-        );
+      if (!sampling.broken) sampling.search(steps, positions, positions === middle, runs, random);
     }
   }
   return sampling;
@@ -214,7 +230,7 @@ function withProofs(subject: ResolvedSubject, held: Outcome, { horizons, cases, 
 }
 
 function checkBound(subject: ResolvedSubject, claim: SumBoundClaim, effort: Effort): Outcome {
-  const { broken, tried, ratio, longest, envelope } = sample(subject, claim, effort);
+  const { broken, tried, modelled, ratio, longest, envelope } = sample(subject, claim, effort);
   if (broken) return { ...refutation(subject, claim, broken), tried };
   const shared = { statement: statementOf(claim), claim, tried };
   const proofs = effort.furtherBatch ? undefined : proveBound(subject, claim, effort.steps);
@@ -229,6 +245,9 @@ function checkBound(subject: ResolvedSubject, claim: SumBoundClaim, effort: Effo
   const closest = ratio > 0 ? `; the closest ratio to the bound was ${formatNumber(ratio)}` : "";
   const details = [
     `No counterexample in ${formatCount(tried, "problem")} of up to ${formatCount(longest, "step")}${closest}.`,
+    ...(modelled > 0
+      ? [`The search ran ${modelled} of them on the code's coefficients. The code itself repeated the closest.`]
+      : []),
     ...describeSettings(claim.hyper),
   ];
   const steps = [...envelope.values()].sort((a, b) => a.t - b.t);

@@ -1,5 +1,6 @@
 import type { Outcome } from "../../contract/finding.js";
 import { parseData } from "../../contract/stored.js";
+import type { Subject } from "../../contract/subject.js";
 import { better } from "../../math/evolution.js";
 import { formatCount, formatNumber } from "../../math/format.js";
 import { parseFormula } from "../../math/formula.js";
@@ -15,13 +16,15 @@ import {
   describeSumMeasure,
   describeSumSettings,
 } from "../../worst-case/sums/explain.js";
+import { precisionOn } from "../../worst-case/sums/precision.js";
 import { type RealRun, type Rounded, readRun } from "../../worst-case/sums/real-run.js";
-import { type Score, searchSum } from "../../worst-case/sums/search.js";
+import type { Score } from "../../worst-case/sums/search.js";
 import type { Check, Effort } from "../check.js";
 import { shrink } from "../property.js";
 import { fitPowerLaw } from "../sampling/power-law.js";
 import { EVIDENCE_LIMIT } from "../sampling/rounding.js";
 import { isGathering, localSlopes, type Reading } from "../sampling/trend.js";
+import { searchWithSurrogate } from "./surrogate.js";
 import {
   describeInfinite,
   drawPositions,
@@ -64,17 +67,32 @@ function ignoresHorizon(subject: ResolvedSubject, claim: SumClaim, positions: Po
   return String(a) === String(b);
 }
 
+/**
+ * A run's allowance grows as t², which would end a float32 run before its rate shows. Roundings really add up as t^1.5
+ * at most, and a slope needs no more than that they stay under half of the error.
+ */
+function float32Limit(steps: number): number {
+  return Math.sqrt(steps + 1) / 2;
+}
+
 /** The error at the end of a run. One that rounding could account for is 0. */
-function errorAt(subject: ResolvedSubject, claim: SumClaim, steps: number, positions: Positions): Score {
+function errorAt(
+  subject: ResolvedSubject,
+  claim: SumClaim,
+  steps: number,
+  positions: Positions,
+  code: Subject = subject,
+): Score {
   const setting = settingAt(claim, steps, positions);
   const isSmoothed =
     steps > LAST_STEPS && (claim.iterate ?? "last") === "last" && ignoresHorizon(subject, claim, positions);
   const length = isSmoothed ? Math.min(LAST_STEPS, steps >> 3) : 1;
+  const limit = precisionOn(subject, setting) === "float32" ? float32Limit(steps) : EVIDENCE_LIMIT;
   const highest = (run: RealRun): Rounded =>
     Array.from({ length }, (_, back) => run.measure(steps - back)).reduce(better);
   return (instance) => {
-    const { value = Number.NEGATIVE_INFINITY, error = 0 } = readRun(subject, setting, instance, highest) ?? {};
-    return { instance, value: value > Number.NEGATIVE_INFINITY && error > EVIDENCE_LIMIT * value ? 0 : value };
+    const { value = Number.NEGATIVE_INFINITY, error = 0 } = readRun(code, setting, instance, highest) ?? {};
+    return { instance, value: value > Number.NEGATIVE_INFINITY && error > limit * value ? 0 : value };
   };
 }
 
@@ -194,13 +212,14 @@ function rateAt(subject: ResolvedSubject, claim: SumClaim, positions: Positions,
   for (let steps = HORIZONS.first; ; steps *= 2) {
     const score = errorAt(subject, claim, steps, positions);
     const known = trials.slice(-1).map(({ instance }) => score(instance));
-    const { instance, value } = searchSum(
-      settingAt(claim, steps, positions),
-      score,
-      steps > 256 ? 16 : 40,
+    const { instance, value } = searchWithSurrogate(subject, {
+      setting: settingAt(claim, steps, positions),
+      runs: steps > 256 ? 16 : 40,
       random,
       known,
-    );
+      score,
+      scoreOf: (code) => errorAt(subject, claim, steps, positions, code),
+    });
     trials.push({ steps, positions, instance });
     if (steps < HORIZONS.usual && value > 0 && Number.isFinite(value)) continue;
     // A problem that is hard late may be the hardest found earlier too, and leaving it out would flatten the slopes.

@@ -34,7 +34,7 @@ function refuse(reason: string): () => never {
   };
 }
 
-const REFUSALS = {
+export const REFUSALS = {
   value: refuse("reads function values"),
   random: refuse("draws random numbers"),
   optimum: refuse("is told the optimum"),
