@@ -114,19 +114,18 @@ def test_a_mistake_is_named(step, message):
         ratecheck.worst_case({"name": "mine", "method": method}, class_="nonexpansive", steps=1)
 
 
-def test_a_search_runs_on_the_coefficients_only_of_code_that_follows_them():
-    def leaves_them(x0, f):
-        """Halpern's method, but for a late step that it skips when the residual is small, which no probe sees."""
+def test_a_search_on_the_coefficients_still_finds_where_the_code_leaves_them():
+    def stalls(x0, f):
+        """Halpern's method, until it stops improving. Coefficients are read in 24 dimensions, where it never does."""
         x = x0
         for t in itertools.count():
-            image = f.operator(x)
-            is_small = t > 16 and x0.size < 24 and np.linalg.norm(x - image) < 0.01 * np.linalg.norm(x - x0)
-            x = x0 / (t + 2) + (1 - 1 / (t + 2)) * (x if is_small else image)
+            share = 1 / (min(t, 100 if x0.size < 24 else t) + 2)
+            x = share * x0 + (1 - share) * f.operator(x)
             yield x
 
-    effort = {"class_": "nonexpansive", "bound": "4 R^2", "runs": 1, "steps": 20, "verbose": True}
-    assert "on the code's coefficients" in ratecheck.check(halpern(), **effort)
-    assert "on the code's coefficients" not in ratecheck.check({"name": "other", "method": leaves_them}, **effort)
+    assert "on the code's coefficients" in ratecheck.check(halpern(), **HALPERN, runs=1, verbose=True)
+    with pytest.raises(ratecheck.Refuted, match=r"Broken at step 1\d\d"):
+        ratecheck.check({"name": "stalls", "method": stalls}, **HALPERN, runs=1, dimension=24)
 
 
 def test_float32_shows_its_rate():

@@ -35,8 +35,8 @@ const ASK: Partial<Record<Event["oracle"], Ask>> = {
   yield: (_, x) => x,
 };
 
-/** The tests of linearity at extreme sizes are made on this many steps. */
-const SCREENED_STEPS = 4;
+/** The tests of linearity at extreme sizes are made on at most this many steps, since their cost grows as the square. */
+const SCREENED_STEPS = 24;
 /** Weights that are fitted carry several roundings each, where the code's own carry one. */
 const FIT_ROUNDINGS = 16;
 
@@ -94,7 +94,8 @@ export class Coefficients {
 
   /** Throws `NotFixedStep` if the code has none. */
   constructor(subject: Subject, setting: Setting) {
-    const screened = modelOf(subject, { ...setting, question: { ...setting.question, steps: SCREENED_STEPS } });
+    const steps = Math.min(setting.question.steps, SCREENED_STEPS);
+    const screened = modelOf(subject, { ...setting, question: { ...setting.question, steps } });
     if (typeof screened === "string") throw new NotFixedStep(screened);
     const random = createRandom(1);
     // Half of the point is added to a gradient's noise, which keeps the points about as small as their steps.
