@@ -1,5 +1,6 @@
 // The check of degenerate inputs, as a trial for each kind.
 import { staysFinite } from "../checks/conformance/edges.js";
+import { pathIn } from "../checks/contract/descent.js";
 import {
   busyValues,
   describeSetting,
@@ -11,7 +12,7 @@ import {
 } from "../checks/contract/settings.js";
 import { skipped } from "../checks/property.js";
 import { nameOfSetting, PRECISION_KEY } from "../contract/library.js";
-import { allFinite } from "../math/vector.js";
+import { allFinite, type Vector } from "../math/vector.js";
 import { LONG } from "../scenarios/recipes.js";
 import type { Scenario } from "../scenarios/recorded.js";
 import type { ResolvedSubject } from "../subjects/resolved.js";
@@ -52,6 +53,19 @@ const HALF_PRECISION_STEPS = 120;
  */
 const FLOAT16_START = 30;
 
+/** Far beyond where steps of a sane size lead in a long run. */
+const RUN_OFF = 1e6;
+
+/**
+ * Recorded gradients do not shrink as x moves, so a rule that learns its step size may rightly grow it until it
+ * overflows. Such a rule stays near the minimiser of a real function.
+ */
+function onlyRunsOff(subject: ResolvedSubject, scenario: Scenario): boolean {
+  const isFar = (x: Vector): boolean => x.some((value) => Math.abs(value) > RUN_OFF);
+  if (!traceOf(subject, scenario)?.rows.filter(allFinite).some(isFar)) return false;
+  return pathIn(subject, scenario, scenario.hyper, scenario.steps)?.every((x) => allFinite(x) && !isFar(x)) ?? false;
+}
+
 function finite(id: string, changes: (subject: ResolvedSubject) => Changes, label: string, precision?: string): Trial {
   return trial<Scenario>({
     check: "numerical-edge",
@@ -88,6 +102,7 @@ function finite(id: string, changes: (subject: ResolvedSubject) => Changes, labe
           return skipped("It does not work in float16 from the start.");
         }
         const { fault, crash } = judged(scenario);
+        if (fault && !crash && id === "long-run" && onlyRunsOff(subject, scenario)) return {};
         // A flag may turn off the class's own choice of rate, and then it needs to be given one.
         const rate = settingsOf(subject).find(({ key }) => key === "rate");
         if (crash && rate && id.includes("=") && isSound(withValues(scenario, { rate: rate.others[0] }))) return {};

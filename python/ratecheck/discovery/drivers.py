@@ -241,10 +241,12 @@ def _named(parameters: Parameters, pattern: str) -> list[str]:
 
 
 def _wrapping(maker: Maker, parameters: Parameters, objects: dict[str, str]) -> tuple[Harness, str]:
-    """Where `objects` supplies an inner optimizer, the rate is that one's."""
+    """Where `objects` supplies an inner optimizer, that one is given the rate too."""
     harness, arguments = _harness(maker, parameters, objects, _rate_among(parameters, 0), _OPTIMIZER_HORIZON)
     if "settings.pop" in arguments:
         harness.given["learning_rate"], harness.keys["learning_rate"] = RATE, "learningRate"
+    if "learning_rate" in parameters:
+        arguments = arguments.replace("settings.pop", "settings.get")
     return harness, arguments
 
 

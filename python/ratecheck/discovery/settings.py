@@ -67,19 +67,22 @@ def words_of(annotation: Any) -> Iterator[str]:
 def _setting(key: str, argument: str, usual: Any, annotation: Any, words: list[str]) -> Setting | None:
     """Its other values are near enough to the default to be legal, or else far enough to cross a threshold."""
     declared = "" if annotation is inspect.Parameter.empty else str(annotation)
-    if isinstance(usual, bool) or (usual is None and "bool" in declared):
+    # JAX's type of a number is a union that takes in bool, int and float alike, and so tells none of them apart.
+    is_loose = "int" in declared and "float" in declared
+    if isinstance(usual, bool) or (usual is None and "bool" in declared and not is_loose):
         return Setting(key, argument, usual, [flag for flag in (True, False) if flag is not usual])
     if isinstance(usual, str) or (usual is None and words):
         return Setting(key, argument, usual, [word for word in words if word != usual])
     is_number = re.search("float|int", declared) or key in _TURNED_ON or re.search("clip|target|max.*norm", argument)
     if usual is None and not is_number:
         return None
-    if usual is None and re.search("tuple|list|sequence", declared, re.IGNORECASE):
+    if usual is None and re.search("tuple|list|sequence|iterable", declared, re.IGNORECASE):
         return None
     if usual is not None and (type(usual) not in (int, float) or not math.isfinite(usual)):
         return None
     counts = "int" in declared or bool(usual) or bool(_COUNT.search(argument))
-    if not isinstance(usual, float) and "float" not in declared and key not in _TURNED_ON and counts:
+    is_real = "float" in declared and not (is_loose and _COUNT.search(argument))
+    if not isinstance(usual, float) and not is_real and key not in _TURNED_ON and counts:
         return Setting(key, argument, usual, [2 if usual == 3 else 3])
     if not usual:
         others = [_TURNED_ON.get(key, 0.5)]
