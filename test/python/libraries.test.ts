@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { expect } from "vitest";
+import { expect, onTestFinished, vi } from "vitest";
 import { project, ROOT } from "../cli/project.js";
 import { pythonTest } from "./interpreter.js";
 
@@ -41,6 +41,9 @@ pythonTest.for([
   ["optax_optimizers", "optax", RULES],
   ["pytorch_schedulers", "pytorch", SCHEDULES],
 ])("%s pass, and each is identified", TEN_MINUTES, async ([name, convention, algorithms]) => {
+  // JAX then compiles each step once, and not in each worker of each command.
+  vi.stubEnv("JAX_COMPILATION_CACHE_DIR", project().folder).stubEnv("JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS", "0");
+  onTestFinished(() => void vi.unstubAllEnvs());
   // Identifying makes the long run, so checking need not.
   await passes(name, "--only", "trajectory,invariance,state,numerical-edge", "--steps", "20");
   const { subjects } = (await project().ratecheck("identify", example(name), "--json")).json();
