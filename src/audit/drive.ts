@@ -19,7 +19,7 @@ const PROBE_STEPS = 3;
 export function isRefusal({ reason }: Crash): boolean {
   const [, ...frames] = reason.split(/\n\s*File "/);
   const last = frames.at(-1) ?? "";
-  const isInFramework = /^[^"]*[/\\](torch[/\\](?!optim|distributed)|jax[/\\]|numpy[/\\])/.test(last);
+  const isInFramework = /^[^"]*[/\\](torch[/\\](?!(distributed[/\\])?optim)|jax[/\\]|numpy[/\\])/.test(last);
   return reason.startsWith("NotImplementedError") || (/(\n\s+|: )(raise|assert)\b/.test(last) && !isInFramework);
 }
 

@@ -88,11 +88,11 @@ def _is_required(parameter: inspect.Parameter) -> bool:
     return parameter.default is parameter.empty or "required" in repr(parameter.default)
 
 
-def _rate_among(parameters: Parameters, position: int) -> dict[str, str]:
-    """The rate's argument, with its key. Names that may mean something else count only in the rate's usual place."""
+def _rate_among(parameters: Parameters, candidates: list[str]) -> dict[str, str]:
+    """The rate's argument, with its key. Names that may mean something else count only among the candidates."""
     names = [name for name in ("lr", "learning_rate") if name in parameters]
     others = r"step_?size|eta|alpha|rate|(base|init|initial)_(lr|learning_rate)"
-    names += [name for name in list(parameters)[position : position + 1] if re.fullmatch(others, name)]
+    names += [name for name in candidates if re.fullmatch(others, name)]
     return dict.fromkeys(names[:1], "learningRate")
 
 
@@ -164,7 +164,9 @@ def pytorch_optimizer(name: str, maker: Maker, parameters: Parameters) -> Harnes
             # Beside tensors, such an argument wants a class. Alone, it wants an optimizer that already has them.
             has_tensors = "params" in parameters or (argument != first and objects[first] == "params")
             objects[argument] = "torch.optim.SGD" if has_tensors and argument != "optimizer" else inner
-    harness, arguments = _harness(maker, parameters, objects, _rate_among(parameters, 1), _OPTIMIZER_HORIZON)
+    # The rate usually follows the tensors, but a wrapper leaves it to its inner optimizer.
+    keys = _rate_among(parameters, [] if "torch.optim.SGD" in str(objects) else list(parameters)[1:2])
+    harness, arguments = _harness(maker, parameters, objects, keys, _OPTIMIZER_HORIZON)
     if "learningRate" not in harness.keys.values() and "torch.optim.SGD" in arguments:
         harness.given["lr"], harness.keys["lr"] = RATE, "learningRate"
     if "seed" in parameters and parameters["seed"].default is None:
@@ -212,6 +214,8 @@ def pytorch_schedule(name: str, maker: Maker, parameters: Parameters) -> Harness
         harness.given["min_lr"] = RATE / 100
     # A scheduler that wants a metric is given one that never improves.
     steps = ["scheduler.step()", "scheduler.step(t, metric=1.0)", "scheduler.step(t)"]
+    if re.search(r"def step\(\s*self,\s*\w*(metric|loss)", "".join(map(source_of, getattr(maker, "__mro__", ())))):
+        steps.insert(1, "metric = 1.0\nscheduler.step(metric)")
     harness.drivers = [Driver(f"{name}({arguments})", step) for step in steps]
     return harness
 
@@ -242,7 +246,10 @@ def _named(parameters: Parameters, pattern: str) -> list[str]:
 
 def _wrapping(maker: Maker, parameters: Parameters, objects: dict[str, str]) -> tuple[Harness, str]:
     """Where `objects` supplies an inner optimizer, that one is given the rate too."""
-    harness, arguments = _harness(maker, parameters, objects, _rate_among(parameters, 0), _OPTIMIZER_HORIZON)
+    # A rate is passed on as one, or negated.
+    uses = re.findall(r"(?:learning_rate ?= ?|[(=,:] ?-)(\w+)", source_of(maker))
+    keys = _rate_among(parameters, [name for name in list(parameters)[:1] if name in uses or "_" in name])
+    harness, arguments = _harness(maker, parameters, objects, keys, _OPTIMIZER_HORIZON)
     if "settings.pop" in arguments:
         harness.given["learning_rate"], harness.keys["learning_rate"] = RATE, "learningRate"
     if "learning_rate" in parameters:
