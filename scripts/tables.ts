@@ -4,8 +4,9 @@ import { readFileSync } from "node:fs";
 import { RULE_TABLE } from "../src/algorithms/index.js";
 import { settingsOf } from "../src/algorithms/shared/definition.js";
 import { equationsOf } from "../src/algorithms/shared/reading.js";
-import { THEOREMS, TRAPS } from "../src/claims/index.js";
-import { describeClaim } from "../src/contract/claim.js";
+import { describeSumClaim } from "../src/checks/sums/statement.js";
+import { SUM_THEOREMS, THEOREMS, TRAPS } from "../src/claims/index.js";
+import { describeClaim, isPlain, type StatedClaim } from "../src/contract/claim.js";
 import { describeHyper } from "../src/contract/hyper.js";
 import { shapeOf } from "../src/contract/subject.js";
 import { printEquations } from "../src/equations/print.js";
@@ -14,6 +15,8 @@ import { check } from "../src/run/check.js";
 import { BUILT_IN_NAMES, builtIn } from "../src/subjects/resolve.js";
 
 const code = (text: string): string => (text ? `\`${text}\`` : "");
+
+const statementOf = (claim: StatedClaim): string => (isPlain(claim) ? describeClaim(claim) : describeSumClaim(claim));
 
 function table(header: string[], rows: string[][]): string {
   const line = (cells: string[]): string => `| ${cells.map((cell) => cell.replaceAll("|", "\\|")).join(" | ")} |`;
@@ -47,10 +50,10 @@ function builtInTables(): string {
     subject.description ?? "",
     (subject.supports ?? []).join(", "),
   ]);
-  const claims = THEOREMS.map((theorem) => [
+  const claims = [...THEOREMS, ...SUM_THEOREMS].map((theorem) => [
     code(theorem.id),
     theorem.subjects.join(", "),
-    code(describeClaim(theorem)),
+    code(statementOf(theorem)),
     code(describeHyper(theorem.hyper ?? {})),
     theorem.source,
   ]);
@@ -63,7 +66,7 @@ async function trapSections(): Promise<string> {
     const finding = findings.find(({ id, subject }) => id === trap.id && subject === trap.subject);
     if (finding?.verdict !== "holds") throw new Error(`The trap ${trap.id} was not refuted.`);
     const counterexample = finding.details.slice(1).join("\n");
-    return `### ${trap.id}\n\n${trap.source}, for \`${trap.subject}\`: ${code(describeClaim(trap))}.\n${trap.flaw}\n\n\`\`\`text\n${counterexample}\n\`\`\``;
+    return `### ${trap.id}\n\n${trap.source}, for \`${trap.subject}\`: ${code(statementOf(trap))}.\n${trap.flaw}\n\n\`\`\`text\n${counterexample}\n\`\`\``;
   });
   return sections.join("\n\n");
 }

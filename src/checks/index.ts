@@ -11,9 +11,10 @@ import { orderCheck } from "./solvers/order.js";
 import { expectationCheck } from "./stochastic/expectation.js";
 import { expectedRateCheck } from "./stochastic/expected-rate.js";
 import { sumBoundCheck } from "./sums/bound.js";
+import { SUM_CONFORMANCE_CHECKS } from "./sums/conformance.js";
 import { withExactExpectations } from "./sums/expectation.js";
 import { sumRateCheck } from "./sums/rate.js";
-import { withSums } from "./sums/with-sums.js";
+import { orOnSums, withSums } from "./sums/with-sums.js";
 import { trapCheck } from "./trap.js";
 
 /** The checks that test a subject's claims, and nothing else. */
@@ -29,9 +30,8 @@ export const CLAIM_CHECKS: readonly Check[] = [
 
 export const CHECKS: readonly Check[] = [
   ...CLAIM_CHECKS,
-  ...CONFORMANCE_CHECKS,
-  ...CONTRACT_CHECKS,
-  ...SOLVER_CHECKS,
-  ...PHENOMENON_CHECKS,
+  ...[...CONFORMANCE_CHECKS, ...CONTRACT_CHECKS, ...SOLVER_CHECKS, ...PHENOMENON_CHECKS].map((plain) =>
+    orOnSums(plain, SUM_CONFORMANCE_CHECKS),
+  ),
   trapCheck(CLAIM_CHECKS),
 ];

@@ -2,7 +2,7 @@ import { TRAPS } from "../claims/index.js";
 import type { Trap } from "../claims/theorem.js";
 import type { Outcome } from "../contract/finding.js";
 import { InputError } from "../math/input-error.js";
-import { resolveClaim } from "../subjects/resolve.js";
+import { resolveClaims } from "../subjects/resolve.js";
 import type { ResolvedSubject } from "../subjects/resolved.js";
 import { isBuiltIn } from "../subjects/settings.js";
 import type { Check, Effort, Task } from "./check.js";
@@ -10,7 +10,7 @@ import type { Check, Effort, Task } from "./check.js";
 /** The task that the ordinary checks plan for a trap's false claim. */
 function taskOf(subject: ResolvedSubject, trap: Trap, claimChecks: readonly Check[]): Task {
   const { subject: _, flaw: __, ...claim } = trap;
-  const misled = { ...subject, claims: [resolveClaim(subject, claim)] };
+  const misled = { ...subject, ...resolveClaims(subject, [claim]) };
   return claimChecks.flatMap((check) => check.plan(misled))[0];
 }
 

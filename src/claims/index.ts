@@ -8,6 +8,7 @@ import * as optimalMethods from "./optimal-methods.js";
 import * as proximal from "./proximal.js";
 import * as scheduleFree from "./schedule-free.js";
 import { SOLVER_THEOREMS } from "./solvers/index.js";
+import * as splitting from "./splitting.js";
 import * as stochastic from "./stochastic.js";
 import type { SumTheorem, Theorem, Trap } from "./theorem.js";
 
@@ -26,5 +27,5 @@ const TABLE: readonly { theorems: readonly Theorem[]; traps?: readonly Trap[] }[
 ];
 
 export const THEOREMS: readonly Theorem[] = TABLE.flatMap(({ theorems }) => theorems);
-export const TRAPS: readonly Trap[] = TABLE.flatMap(({ traps = [] }) => traps);
-export const SUM_THEOREMS: readonly SumTheorem[] = [];
+export const TRAPS: readonly Trap[] = [...TABLE, splitting].flatMap(({ traps = [] }) => traps);
+export const SUM_THEOREMS: readonly SumTheorem[] = splitting.theorems;

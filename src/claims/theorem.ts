@@ -13,11 +13,11 @@ export interface Theorem extends Claim {
   requires?: string;
 }
 
-/** A theorem about a sum of parts, or one with formulas of its own. */
+/** A theorem about a sum of parts. Its `hyper` holds its conditions, and is no default. */
 export type SumTheorem = StatedClaim & Pick<Theorem, "id" | "source" | "subjects">;
 
 /** A statement that has been printed and is false. `check` must refute it, every time. */
-export interface Trap extends Claim {
+export interface Trap extends StatedClaim {
   id: string;
   source: string;
   subject: string;

@@ -1,11 +1,13 @@
 import type { Check } from "../checks/check.js";
+import { describeSumClaim } from "../checks/sums/statement.js";
 import { describeClaim } from "../contract/claim.js";
 import type { Finding, Outcome } from "../contract/finding.js";
-import { describeHyper } from "../contract/hyper.js";
+import { describeHyper, type HyperSpec } from "../contract/hyper.js";
 import { parseData } from "../contract/stored.js";
 import { formatCount } from "../math/format.js";
 import type { ResolvedSubject } from "../subjects/resolved.js";
 import { isBuiltIn, isInherited } from "../subjects/settings.js";
+import { isInheritedSum } from "../subjects/sum-claims.js";
 import { driftsOf, storedDigest } from "./digest.js";
 import { layerScoresOf } from "./layer-scores.js";
 import { compareQuality, type Quality, qualityOf } from "./quality.js";
@@ -28,13 +30,17 @@ const LISTED = 3;
 
 function promisesOf(subject: ResolvedSubject): string[] {
   const own = isBuiltIn(subject) ? [] : subject.claims.filter((claim) => !isInherited(subject, claim));
+  const onSums = isBuiltIn(subject) ? [] : subject.sumClaims.filter((claim) => !isInheritedSum(subject, claim));
+  const promise = (statement: string, hyper: HyperSpec): string =>
+    [statement, describeHyper(hyper)].filter(Boolean).join(", with ");
   const like = subject.reference
     ? [`like ${subject.reference.name}${subject.convention ? ` (${subject.convention})` : ""}`]
     : [];
   return [
     ...like,
     ...(subject.invariances ?? []).map((name) => `${name} invariance`),
-    ...own.map((claim) => [describeClaim(claim), describeHyper(claim.hyper)].filter(Boolean).join(", with ")),
+    ...own.map((claim) => promise(describeClaim(claim), claim.hyper)),
+    ...onSums.map((claim) => promise(describeSumClaim(claim), claim.hyper)),
   ];
 }
 

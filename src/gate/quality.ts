@@ -1,5 +1,5 @@
 import type { Claim } from "../contract/claim.js";
-import { type ClassName, isStronglyConvex } from "../contract/classes.js";
+import { isStronglyConvex } from "../contract/classes.js";
 import type { Plot } from "../contract/plot.js";
 import { isOptimizer, type Precision } from "../contract/subject.js";
 import { tryRunning } from "../execute/blame.js";
@@ -8,8 +8,9 @@ import { formatNumber } from "../math/format.js";
 import { Tally } from "../math/mean-test.js";
 import { settingsWith } from "../scenarios/settings.js";
 import { excuseOf } from "../subjects/inheritance.js";
-import type { ResolvedSubject } from "../subjects/resolved.js";
+import type { ResolvedSubject, SumClaim } from "../subjects/resolved.js";
 import { settingsFor } from "../subjects/settings.js";
+import { runsOnlyOnSums } from "../subjects/sum-claims.js";
 import { analyzeModel } from "../worst-case/analyze.js";
 import { identify } from "../worst-case/identify.js";
 import { isWorstCaseClass } from "../worst-case/question.js";
@@ -17,8 +18,13 @@ import { questionOf } from "../worst-case/worst-case.js";
 import { asOptimizer, benchmarkProblem } from "./benchmark-problem.js";
 import { layerScoresOf, lossOnLayers } from "./layer-scores.js";
 import { SCORE_COUNT, type Snapshot } from "./snapshot.js";
+import { judgedClaims, measureLeft, sumWorstCase } from "./sum-runs.js";
 
 const HORIZONS = [2, 5, 10];
+/** A step on a sum takes several answers, so its programs are larger. */
+const SUM_HORIZONS = [2, 5];
+/** A worst case below this is zero but for the solver's error, and a ratio of two such says nothing. */
+const LEAST_WORST_CASE = 1e-6;
 const MOST_CLASSES = 3;
 const MU = 0.1;
 /** Two solves of one method agree to this; probing float32 code is good to about 1e-7 a coefficient. */
@@ -34,7 +40,7 @@ const STANDARD_ERRORS = 3.6;
 interface WorstCase {
   /** What a baseline files it under. */
   key: string;
-  name: ClassName;
+  name: string;
   steps: number;
   upper: number;
 }
@@ -79,6 +85,11 @@ function worstCasesOf(subject: ResolvedSubject): WorstCase[] {
   return worstCases;
 }
 
+function scoreFrom(share: number): number {
+  const score = Math.max(SCORES[0], Math.min(SCORES[1], Math.log10(share)));
+  return Number.isNaN(score) ? SCORES[1] : Number(score.toFixed(3));
+}
+
 function scoreOf(subject: ResolvedSubject, index: number): number {
   const { problem, run } = benchmarkProblem(subject, { index, steps: SCORED.steps });
   const first = problem.gap(run.x0);
@@ -91,13 +102,30 @@ function scoreOf(subject: ResolvedSubject, index: number): number {
       return false;
     }),
   );
-  const score = Math.max(SCORES[0], Math.min(SCORES[1], Math.log10(left / first)));
-  return !end || Number.isNaN(score) ? SCORES[1] : Number(score.toFixed(3));
+  return scoreFrom(end ? left / first : Number.NaN);
+}
+
+function worstCasesOnSums(subject: ResolvedSubject, claims: readonly SumClaim[]): WorstCase[] {
+  return claims.slice(0, MOST_CLASSES).flatMap((claim) =>
+    SUM_HORIZONS.flatMap((steps) => {
+      const [name, upper = 0] = [claim.class, sumWorstCase(subject, claim, steps)];
+      const key = `${name}, by its claim's measure, after ${steps} steps`;
+      return upper > LEAST_WORST_CASE ? { key, name, steps, upper: Number(upper.toPrecision(8)) } : [];
+    }),
+  );
 }
 
 export function qualityOf(subject: ResolvedSubject): Quality {
+  const claims = judgedClaims(subject);
+  const onSums = worstCasesOnSums(subject, claims);
+  if (runsOnlyOnSums(subject)) {
+    const left = (index: number): number =>
+      measureLeft(subject, claims[(index >> 1) % claims.length], index, SCORED.steps);
+    const scores = Array.from({ length: SCORED.count }, (_, index) => scoreFrom(left(index)));
+    return { worstCases: onSums, scores, layerScores: undefined };
+  }
   return {
-    worstCases: worstCasesOf(subject),
+    worstCases: [...worstCasesOf(subject), ...onSums],
     scores: Array.from({ length: SCORED.count }, (_, index) => scoreOf(subject, index)),
     layerScores: layerScoresOf(subject),
   };

@@ -23,9 +23,11 @@ import { planOf } from "../scenarios/recorded.js";
 import { algorithmOf, exercisedOptions } from "../scenarios/settings.js";
 import { precisionOf } from "../subjects/precision.js";
 import type { ResolvedSubject } from "../subjects/resolved.js";
+import { runsOnlyOnSums } from "../subjects/sum-claims.js";
 import { closedRuns } from "./closed-runs.js";
 import { lineRuns } from "./line-runs.js";
 import { choicesOf, leftToDefaults, OWN_DEFAULTS, type RecordedRun } from "./recorded-run.js";
+import { precisionOnSums, sumRuns } from "./sum-runs.js";
 
 // The runs that a baseline digests. Their labels and inputs are part of its format.
 
@@ -154,7 +156,7 @@ function distantRun(subject: ResolvedSubject): RecordedRun {
   };
 }
 
-export function recordedRuns(subject: ResolvedSubject): RecordedRun[] {
+function plainRuns(subject: ResolvedSubject): RecordedRun[] {
   if (subject.lineSearch) return lineRuns(subject);
   const fed = recipesFor(subject).map((recipe) => fedRun(subject, recipe));
   if (isDriven(subject)) return [...fed, ...closedRuns(subject)];
@@ -168,9 +170,14 @@ export function recordedRuns(subject: ResolvedSubject): RecordedRun[] {
   return [...fed, ...optional, ...addedRuns(subject)];
 }
 
+export function recordedRuns(subject: ResolvedSubject): RecordedRun[] {
+  return [...(runsOnlyOnSums(subject) ? [] : plainRuns(subject)), ...sumRuns(subject)];
+}
+
 /** A part of an optimizer is taken to be float32 if all that it gives is. */
 export function recordedPrecision(subject: ResolvedSubject, [first]: readonly RecordedRun[]): Precision {
   if (subject.precision) return subject.precision;
+  if (runsOnlyOnSums(subject)) return precisionOnSums(subject);
   if (isOptimizer(subject) || subject.lineSearch) return precisionOf(subject);
   // Recorded gradients are float32 themselves, and a transform may hand them back.
   const { rows } = execute(subject, disturb(first.plan, { precision: "float32", condition: 1 }, 0));

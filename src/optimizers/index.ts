@@ -5,6 +5,7 @@ import { gd, heavyBall, subgradient } from "./methods/descent.js";
 import { fista, nesterov } from "./methods/nesterov.js";
 import { ogm } from "./methods/ogm.js";
 import { projectedGradient, proximalGradient } from "./methods/proximal-gradient.js";
+import { SPLITTING_METHODS } from "./methods/splitting.js";
 import { tripleMomentum } from "./methods/triple-momentum.js";
 import { SCHEDULES } from "./schedules/index.js";
 import { SOLVERS } from "./solvers/index.js";
@@ -20,6 +21,7 @@ export const OPTIMIZERS: readonly Subject[] = [
   projectedGradient,
   proximalGradient,
   fista,
+  ...SPLITTING_METHODS.map(({ subject }) => subject),
   ...RULES,
   ...SOLVERS,
   ...LINE_SEARCHES,

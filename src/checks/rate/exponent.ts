@@ -7,28 +7,20 @@ import { affordableHorizon } from "../sampling/budget.js";
 import { describeRunaway } from "../sampling/describe.js";
 import { HorizonSweep, LONGEST_NEMIROVSKI } from "../sampling/horizon-sweep.js";
 import { plotWorstErrors } from "../sampling/plots.js";
-import { fitPowerLaw } from "../sampling/power-law.js";
 import { AWKWARD_POSES, type Pose, sizesFor } from "../sampling/ranges.js";
 import type { RateInput, RateResult } from "../sampling/rate-check.js";
 import { EVIDENCE_LIMIT } from "../sampling/rounding.js";
-import { isGathering, localSlopes, settledSlope } from "../sampling/trend.js";
+import { EXPONENT_TOLERANCE, fitSlope, type Slope } from "../sampling/slope.js";
+import { settledSlope } from "../sampling/trend.js";
 import { type ClaimTrial, measuredRun } from "../sampling/trial.js";
 import { boundCurve } from "./bound-curve.js";
 import { fitHardEnvelope, needsHarderProblems } from "./hard-envelope.js";
 import { Witnesses } from "./witnesses.js";
 
-/** How far a fitted exponent may lie from the true one at the horizons used: Nesterov's is 0.008 off. */
-const EXPONENT_TOLERANCE = 0.02;
-/** Horizons in a fit, each twice the last. */
-const WINDOW = 6;
 /** While local slopes have not settled, the horizon may grow this many times longer. */
 const LENGTHENING = 8;
 /** And this many, while they steepen at every doubling. */
 const TRANSIENT_LENGTHENING = 128;
-/** A change in local slope below this is the search's own noise. */
-const SLOPE_NOISE = 2e-3;
-/** Changes in slope that shrink more slowly than this cannot be summed with any confidence. */
-const SLOWEST_SETTLING = 0.8;
 /** An awkward pose starts on this much less of the budget, and is lengthened only while its slope is too slow. */
 const AWKWARD_THRIFT = 8;
 /** Its constants can make a long transient, so a slope that misses by less than this must have settled beyond doubt. */
@@ -37,41 +29,6 @@ const AWKWARD_TOLERANCE = 0.2;
 const OVERTAKING = 1.25;
 /** Up to this horizon a surrogate is confirmed on the easy problems too, since code may fail once it has converged. */
 const LONGEST_FULLY_CONFIRMED = 128;
-
-interface Slope {
-  estimate: number;
-  /** From the standard error and from the drift of the local slopes. */
-  interval: [number, number];
-  /** Where the local slopes are heading, if they have settled enough to say. */
-  limit?: number;
-  /** The last three slopes from one horizon to the next. */
-  local: number[];
-  line: Series;
-}
-
-function fitSlope(horizons: number[], worst: number[]): Slope {
-  // Short horizons bend the line, so a short sweep uses only its upper part.
-  const count = Math.max(3, Math.min(WINDOW, horizons.length - 7));
-  const { estimate, error, line } = fitPowerLaw(horizons.slice(-count), worst.slice(-count), 4);
-  const [a, b, c] = [3, 2, 1]
-    .map((back) => worst.length - back)
-    .map((i) => Math.log(worst[i] / worst[i - 1]) / Math.log(horizons[i] / horizons[i - 1]));
-  const earlier = horizons.slice(0, -1).map((t, i) => ({ t, value: worst[i] }));
-  const settling = (c - b) / (b - a);
-  let limit: number | undefined;
-  if (isGathering([a, b, c]) && isGathering(localSlopes(earlier))) limit = undefined;
-  else if (Math.abs(c - b) < SLOPE_NOISE && Math.abs(b - a) < 2 * SLOPE_NOISE && c < -EXPONENT_TOLERANCE) limit = c;
-  else if (Math.abs(settling) < SLOWEST_SETTLING) limit = c + ((c - b) * settling) / (1 - settling);
-  else if (c >= b - 1e-9) limit = c; // It is flat, or getting slower still.
-  const margin = 2 * error;
-  return {
-    estimate,
-    interval: [Math.min(estimate, limit ?? c) - margin, Math.max(estimate, limit ?? c) + margin],
-    limit,
-    local: [a, b, c],
-    line,
-  };
-}
 
 /** The horizons at which the exact worst case is set beside the envelope, and at which its own slope is read. */
 const EXACT_HORIZONS = { compared: [8, 16], fitted: [4, 8, 16, 32] };

@@ -1,4 +1,5 @@
 import type { Subject } from "../../contract/subject.js";
+import { Crash } from "../../execute/blame.js";
 import { InputError } from "../../math/input-error.js";
 import type { Instance } from "../../problems/parts/instance.js";
 import type { Setting } from "../../problems/parts/setting.js";
@@ -7,6 +8,7 @@ import { readRun } from "../../worst-case/sums/real-run.js";
 import type { Reached } from "../../worst-case/sums/search.js";
 import type { Step } from "../sampling/claims.js";
 import { breachLevel, EVIDENCE_LIMIT } from "../sampling/rounding.js";
+import { isAboutHorizon } from "./statement.js";
 import { stepsOf } from "./trial.js";
 
 export type SumBoundClaim = SumClaim & { bound: string };
@@ -15,6 +17,8 @@ export type SumBoundClaim = SumClaim & { bound: string };
 export interface Reading extends Reached {
   /** The first step at which the bound is broken by more than rounding explains. */
   breach?: Step;
+  /** What the code threw, if it did. */
+  crash?: Crash;
   /** The steps at which rounding left the bound in sight. */
   evidence: Step[];
 }
@@ -23,12 +27,6 @@ export interface Reading extends Reached {
 const RELATIVE_TOLERANCE = 1e-8;
 /** A pooled measure costs a pass over the run, so past this step it is read only at each rise by an eighth. */
 const EVERY_POOLED_STEP = 32;
-
-/** A bound or a start that uses T, where the bound does not use t, speaks of the last step alone. */
-export function isAboutHorizon({ bound, start = "" }: SumBoundClaim): boolean {
-  const usesHorizon = (text: string): boolean => /(?:\b|_)T\b(?!\s*\()/.test(text);
-  return usesHorizon(start) || (/\bT\b/.test(bound) && !/\bt\b/.test(bound));
-}
 
 function judgedSteps(claim: SumBoundClaim, last: number): number[] {
   const steps = stepsOf(claim, last);
@@ -42,8 +40,8 @@ function judgedSteps(claim: SumBoundClaim, last: number): number[] {
   });
 }
 
-export function judge(subject: Subject, claim: SumBoundClaim, setting: Setting, instance: Instance): Reading {
-  const read = readRun(subject, setting, instance, (run): Reading => {
+function readSteps(subject: Subject, claim: SumBoundClaim, setting: Setting, instance: Instance): Reading | undefined {
+  return readRun(subject, setting, instance, (run): Reading => {
     const reading: Reading = { value: Number.NEGATIVE_INFINITY, instance: run.instance, evidence: [] };
     const { steps } = setting.question;
     for (const t of judgedSteps(claim, steps)) {
@@ -65,5 +63,14 @@ export function judge(subject: Subject, claim: SumBoundClaim, setting: Setting, 
     }
     return reading;
   });
-  return read ?? { value: Number.NEGATIVE_INFINITY, instance, evidence: [] };
+}
+
+export function judge(subject: Subject, claim: SumBoundClaim, setting: Setting, instance: Instance): Reading {
+  const nothing = { value: Number.NEGATIVE_INFINITY, instance, evidence: [] };
+  try {
+    return readSteps(subject, claim, setting, instance) ?? nothing;
+  } catch (error) {
+    if (error instanceof Crash) return { ...nothing, crash: error };
+    throw error;
+  }
 }

@@ -1,7 +1,14 @@
+import type { Outcome } from "../../contract/finding.js";
+import { describeProved } from "../../contract/proved.js";
+import { stamp } from "../../contract/stored.js";
 import type { Subject } from "../../contract/subject.js";
+import { Crash } from "../../execute/blame.js";
+import { settingOf } from "../../problems/parts/setting.js";
 import { CLOSED } from "../../worst-case/bounds.js";
+import { CERTIFICATE_FORMAT } from "../../worst-case/certificate.js";
 import { analyzeSum } from "../../worst-case/sums/analyze.js";
 import type { SumCase } from "../../worst-case/sums/case.js";
+import { caveatsOf, describeSumSettings } from "../../worst-case/sums/explain.js";
 import { formulasOn } from "../../worst-case/sums/formulate.js";
 import { toleranceOf } from "../../worst-case/sums/model.js";
 import { TooManyAnswers } from "../../worst-case/sums/probe.js";
@@ -54,6 +61,7 @@ export function proveBound(subject: Subject, claim: SumBoundClaim, asked?: numbe
             : `at step ${steps} the code ${reason}`;
       } catch (error) {
         if (error instanceof TooManyAnswers) return proofs;
+        if (error instanceof Crash) return { ...proofs, obstacle: `the code throws on a probe: ${error.reason}` };
         throw error;
       }
     }
@@ -62,4 +70,23 @@ export function proveBound(subject: Subject, claim: SumBoundClaim, asked?: numbe
     proofs.cases.push(...cases);
   }
   return proofs;
+}
+
+/** Adds to a bound that holds what is proved of it, or else why nothing is. */
+export function withProofs(subject: Subject, held: Outcome, { horizons, cases, obstacle }: Proofs): Outcome {
+  const unproved = obstacle ? [`${horizons.length > 0 ? "No more" : "Nothing"} is proved: ${obstacle}.`] : [];
+  if (horizons.length === 0) return { ...held, details: [...held.details, ...unproved] };
+  const last = cases.filter(({ question }) => question.steps === horizons.at(-1));
+  const kappa = [
+    ...new Set(last.flatMap(({ question }) => (settingOf(question).scope.kappa as number | undefined) ?? [])),
+  ];
+  const proved = {
+    steps: horizons.findLastIndex((t, i) => t === i + 1) + 1,
+    kappa: kappa.sort((a, b) => a - b),
+    horizons,
+  };
+  const settings = last.map(({ question }) => describeSumSettings(question)).filter(Boolean);
+  const scope = `Proved on the whole class ${describeProved({ ...proved, kappa: [] })}${settings.length > 0 ? `, with ${settings.join("; or ")}` : ""}.`;
+  const certificate = stamp(CERTIFICATE_FORMAT, { subject: subject.name, cases: [], proofs: [], sums: cases });
+  return { ...held, details: [...held.details, scope, ...unproved, ...caveatsOf(cases)], proved, certificate };
 }

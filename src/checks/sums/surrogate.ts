@@ -23,6 +23,7 @@ export interface Search<Reading extends Reached> {
   runs: number;
   random: Random;
   known?: Reached[];
+  refines?: boolean;
   /** Reads a run of the code itself. */
   score(instance: Instance): Reading;
   /** Reads the runs of other code in the same way, and records nothing. */
@@ -32,11 +33,18 @@ export interface Search<Reading extends Reached> {
 }
 
 function onCoefficients<Reading extends Reached>(subject: Subject, search: Search<Reading>): Reached | undefined {
-  const { setting, runs, random, known = [] } = search;
+  const { setting, runs, random, known = [], refines } = search;
   const coefficients = new Coefficients(subject, setting);
   const score = search.scoreOf(coefficients.code);
   const readings: Reading[] = [];
-  const worst = searchSum(setting, (instance) => readings[readings.push(score(instance)) - 1], runs, random, known);
+  const worst = searchSum(
+    setting,
+    (instance) => readings[readings.push(score(instance)) - 1],
+    runs,
+    random,
+    known,
+    refines,
+  );
   const real = search.score(worst.instance);
   if (real.value === Number.POSITIVE_INFINITY) return real;
   const repeated = [worst, ...readings.filter(({ value }, k) => k % CONFIRMED_EVERY === 0 && Number.isFinite(value))];
@@ -51,7 +59,7 @@ export function searchWithSurrogate<Reading extends Reached>(
   subject: ResolvedSubject,
   search: Search<Reading>,
 ): Reached {
-  const { setting, runs, random, known, score } = search;
+  const { setting, runs, random, known, refines, score } = search;
   if (subject.remote && setting.question.steps >= SHORTEST && !setting.parts.some(isRandom)) {
     try {
       const reached = onCoefficients(subject, search);
@@ -61,5 +69,5 @@ export function searchWithSurrogate<Reading extends Reached>(
       if (![NotFixedStep, InputError, Unanswerable].some((kind) => error instanceof kind)) throw error;
     }
   }
-  return searchSum(setting, score, runs, random, known);
+  return searchSum(setting, score, runs, random, known, refines);
 }

@@ -1,16 +1,20 @@
 import * as z from "zod";
+import { pathOn, type Scene } from "../../compare/sums/path.js";
 import { statedClaimSchema } from "../../contract/claim-schema.js";
 import { drawnKeys } from "../../contract/hyper.js";
 import { MAX_STEPS } from "../../contract/limits.js";
 import type { Subject } from "../../contract/subject.js";
+import { tryRunning } from "../../execute/blame.js";
 import { parseFormula } from "../../math/formula.js";
 import { InputError } from "../../math/input-error.js";
 import type { Random } from "../../math/random.js";
-import { hardInstances, type Instance, instanceSchema } from "../../problems/parts/instance.js";
+import { fixedInstance } from "../../problems/parts/fixed-instance.js";
+import { hardInstances, type Instance, instanceSchema, simplerInstances } from "../../problems/parts/instance.js";
 import { questionFrom, SCALES } from "../../problems/parts/question.js";
 import { type Setting, settingOf } from "../../problems/parts/setting.js";
 import { isRandom, parseSum } from "../../problems/parts/sum.js";
 import type { SumClaim } from "../../subjects/resolved.js";
+import { describeInstance, describeSumSettings } from "../../worst-case/sums/explain.js";
 import { TooManyPaths } from "../../worst-case/sums/paths.js";
 import { readRun } from "../../worst-case/sums/real-run.js";
 
@@ -23,29 +27,45 @@ export interface SumTrial {
   instance: Instance;
 }
 
-export const sumCounterexampleSchema = z.object({
-  claim: statedClaimSchema,
-  sum: z
-    .array(
-      z.object({
-        steps: z.int().min(1).max(MAX_STEPS),
-        positions: z.record(z.string(), z.number().min(0).max(1)),
-        instance: instanceSchema,
-      }),
-    )
-    .min(1),
+export const trialSchema = z.object({
+  steps: z.int().min(1).max(MAX_STEPS),
+  positions: z.record(z.string(), z.number().min(0).max(1)),
+  instance: instanceSchema,
 });
+
+export const sumCounterexampleSchema = z.object({ claim: statedClaimSchema, sum: z.array(trialSchema).min(1) });
+
+/** Trials to try in place of one that fails: shorter, at the middle settings, and on simpler problems. */
+export function* simplerTrials<Trial extends SumTrial>(trial: Trial): Iterable<Trial> {
+  for (const steps of [1, 2, 3, trial.steps >> 1]) if (steps > 0 && steps < trial.steps) yield { ...trial, steps };
+  for (const key of Object.keys(trial.positions)) {
+    const { [key]: _, ...positions } = trial.positions;
+    yield { ...trial, positions };
+  }
+  for (const instance of simplerInstances(trial.instance)) yield { ...trial, instance };
+}
+
+export function describeTrial({ question }: Setting, instance: Instance): string[] {
+  const settings = describeSumSettings(question);
+  return [`The problem is ${describeInstance(question, instance)}.`, ...(settings ? [`Settings: ${settings}.`] : [])];
+}
+
+/** Code that cannot take one step on any of a few plain problems is bad input, and no finding. */
+export function requireRunning(subject: Subject, setting: Setting): void {
+  const step = (index: number): unknown => pathOn(subject, setting, fixedInstance(setting, index)) ?? true;
+  if (![0, 1].some((index) => tryRunning(() => step(index)))) step(2);
+}
 
 export function settingAt(claim: SumClaim, steps: number, positions: Positions = {}): Setting {
   return settingOf({ ...questionFrom(claim, steps), positions });
 }
 
-function keysOf(claim: SumClaim): string[] {
+function keysOf(claim: Scene): string[] {
   return drawnKeys(questionFrom(claim, 1).hyper);
 }
 
 /** The ends of a range are where most bounds are tight, so they are drawn often. */
-export function drawPositions(claim: SumClaim, random: Random): Positions {
+export function drawPositions(claim: Scene, random: Random): Positions {
   return Object.fromEntries(keysOf(claim).map((key) => [key, Math.min(1, Math.max(0, 1.3 * random.uniform() - 0.15))]));
 }
 

@@ -1,3 +1,4 @@
+import { runsOnlyOnSums } from "../../subjects/sum-claims.js";
 import type { Check } from "../check.js";
 
 /** One check of claims of both kinds. A counterexample on a sum of parts says so. */
@@ -6,5 +7,16 @@ export function withSums(plain: Check, sums: Omit<Check, "name">): Check {
     name: plain.name,
     plan: (subject) => [...plain.plan(subject), ...sums.plan(subject)],
     replay: (subject, counterexample) => (Object(counterexample).sum ? sums : plain).replay(subject, counterexample),
+  };
+}
+
+/** A check that runs code on plain functions. Code that needs a sum gets the check of the same name among `onSums`, if any. */
+export function orOnSums(plain: Check, onSums: readonly Check[]): Check {
+  const sums = onSums.find(({ name }) => name === plain.name);
+  return {
+    name: plain.name,
+    plan: (subject) => (runsOnlyOnSums(subject) ? (sums?.plan(subject) ?? []) : plain.plan(subject)),
+    replay: (subject, counterexample) =>
+      ((Object(counterexample).sum && sums) || plain).replay(subject, counterexample),
   };
 }

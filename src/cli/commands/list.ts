@@ -10,17 +10,21 @@ export function defineList(program: Command): void {
     .action(async (only: string | undefined, { json }: { json?: boolean }) => {
       const { BUILT_IN_NAMES, builtIn } = await import("../../subjects/resolve.js");
       const { describeClaim } = await import("../../contract/claim.js");
+      const { describeSumClaim } = await import("../../checks/sums/statement.js");
       const { shapeOf } = await import("../../contract/subject.js");
       const { listingOf } = await import("../../subjects/equations.js");
       const subjects = (only ? [only] : BUILT_IN_NAMES).map(builtIn).map((subject) => {
-        const { name, description, hyper, supports, claims } = subject;
+        const { name, description, hyper, supports, claims, sumClaims } = subject;
         return {
           name,
           description,
           shape: shapeOf(subject),
           hyper,
           supports,
-          claims,
+          claims: [
+            ...claims.map((claim) => ({ ...claim, statement: describeClaim(claim) })),
+            ...sumClaims.map((claim) => ({ ...claim, statement: describeSumClaim(claim) })),
+          ],
           equations: listingOf(subject)?.lines,
         };
       });
@@ -29,7 +33,7 @@ export function defineList(program: Command): void {
       for (const { name, description, claims, equations = [] } of subjects) {
         print(`${name}: ${description}`);
         for (const line of equations) print(`    ${line}`);
-        for (const claim of claims) print(`  ${claim.id.padEnd(width)}  ${describeClaim(claim)}`);
+        for (const claim of claims) print(`  ${claim.id.padEnd(width)}  ${claim.statement}`);
       }
     });
 }

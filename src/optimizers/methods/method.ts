@@ -11,7 +11,7 @@ export function requireConstant(name: string, known: Partial<Known>, key: keyof 
 }
 
 /** `hyper.learningRate`, or else 1/L. */
-export function stepSize(name: string, known: Known, { learningRate }: Partial<Hyper>): number {
+export function stepSize(name: string, known: Partial<Known>, { learningRate }: Partial<Hyper>): number {
   if (learningRate === undefined) return 1 / requireConstant(name, known, "L");
   if (learningRate > 0 && learningRate < Number.POSITIVE_INFINITY) return learningRate;
   throw new InputError(`${name}: learningRate must be a finite number above 0, but is ${learningRate}.`);

@@ -42,6 +42,9 @@ const ARITHMETIC: Record<string, (a: number, b: number) => number> = {
 /** Multiples of a value that cancel to within this share of the formula's weights cancel exactly on paper. */
 const CANCELLED = 1e-9;
 
+/** A formula cannot be worked out on what the code yielded. */
+export class FormulaFault extends InputError {}
+
 /** The values of the question's sequences at steps 0 to T + 1. */
 function sequencesOf({ question: { sequences = {}, steps }, scope }: Setting): Map<string, number[]> {
   const names = Object.keys(sequences);
@@ -60,6 +63,9 @@ export class Evaluator<V, S> {
   private readonly algebra: Algebra<V, S>;
   private readonly sequences: Map<string, number[]>;
   private readonly names: string[];
+  // A run's formulas are worked out at each of its steps, so what does not change is looked up once.
+  private readonly trees = { inPoints: new Map<string, Tree>(), inNumbers: new Map<string, Tree>() };
+  private readonly shares = new Map<Tree, [index: number, weight: number][]>();
   private text = "";
   private t = 0;
   private yields!: Yields<V>;
@@ -87,12 +93,17 @@ export class Evaluator<V, S> {
   }
 
   private run(text: string, names: string[], yields: Yields<V>, t: number): Value<V, S> {
-    [this.text, this.yields, this.t, this.largestLevel] = [text, yields, t, 0];
-    return this.evaluate(parseNotation(text, names));
+    this.text = text;
+    this.yields = yields;
+    this.t = t;
+    this.largestLevel = 0;
+    const trees = names.length > 0 ? this.trees.inPoints : this.trees.inNumbers;
+    if (!trees.has(text)) trees.set(text, parseNotation(text, names));
+    return this.evaluate(trees.get(text) as Tree);
   }
 
   private fault(sentence: string): InputError {
-    return new InputError(`The formula "${this.text}" ${sentence}`);
+    return new FormulaFault(`The formula "${this.text}" ${sentence}`);
   }
 
   private asNumber(value: Value<V, S>, otherwise = `is not linear in values and inner products. ${LINEAR}`): number {
@@ -131,7 +142,7 @@ export class Evaluator<V, S> {
       return name === "x" ? { vector: this.algebra.solution } : this.apply(name, this.algebra.solution);
     }
     if (symbol === "gap0" && question.start === "F(x0) - F*") return scope.R ** 2;
-    const name = symbol.replace(OF_OTHER_RUN, "");
+    const name = symbol.endsWith(OF_OTHER_RUN) ? symbol.slice(0, -OF_OTHER_RUN.length) : symbol;
     const constant = Object.hasOwn(scope, name) && typeof scope[name] !== "string" ? Number(scope[name]) : undefined;
     const value = this.sequences.get(name)?.[t] ?? constant ?? this.yields.read(name, t, name !== symbol);
     if (value !== undefined) return value;
@@ -144,10 +155,13 @@ export class Evaluator<V, S> {
   /** The terms that a name stands for, each with its weight. */
   private termsOf(name: Tree): [index: number, weight: number][] {
     const { terms, parts } = this.setting;
-    const found = terms.flatMap((term, index): [number, number][] => {
-      if (name === "F" || parts[term.part].name === name) return [[index, term.weight]];
-      return term.name === name ? [[index, 1]] : [];
-    });
+    const found =
+      this.shares.get(name) ??
+      terms.flatMap((term, index): [number, number][] => {
+        if (name === "F" || parts[term.part].name === name) return [[index, term.weight]];
+        return term.name === name ? [[index, 1]] : [];
+      });
+    this.shares.set(name, found);
     if (found.length > 0) return found;
     throw this.fault(`needs the name of a part. Choose from: ${["F", ...this.names].join(", ")}.`);
   }

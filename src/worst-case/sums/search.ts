@@ -48,15 +48,24 @@ export function hardest(setting: Setting, score: Score, slopes: number, sections
     : best;
 }
 
-/** An adversarial search in about `runs` runs: hard and random instances, of which the best are improved. */
+const SLOPES = 8;
+/** This many golden sections find a peak to about 1e-4 of its value. */
+const SECTIONS = 12;
+
+/**
+ * An adversarial search in about `runs` runs: hard and random instances, of which the best are improved. With
+ * `refines`, the hard instances' slope is tuned first, as a slope between two horizons needs.
+ */
 export function searchSum(
   setting: Setting,
   score: Score,
   runs: number,
   random: Random,
   known: Reached[] = [],
+  refines = false,
 ): Reached {
-  const field = [...known, ...hardField(setting, score, 8)];
+  const hard = refines ? [hardest(setting, score, SLOPES, SECTIONS)] : hardField(setting, score, SLOPES);
+  const field = [...known, ...hard];
   for (let draw = 0; draw < runs / 4; draw++) field.push(score(drawInstance(setting, random)));
   const best = field.reduce(better);
   if (best.value === Number.POSITIVE_INFINITY) return best;

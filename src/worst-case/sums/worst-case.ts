@@ -1,10 +1,9 @@
 import { stamp } from "../../contract/stored.js";
 import { InputError } from "../../math/input-error.js";
 import { questionFrom, type SumQuestion, withConstants } from "../../problems/parts/question.js";
-import { sumKey } from "../../problems/parts/sum.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
 import { refuseMisspeltKeys } from "../../subjects/schema.js";
-import { sumSettingsFor } from "../../subjects/sum-claims.js";
+import { sumSettingsFor, usualMeasure } from "../../subjects/sum-claims.js";
 import { CERTIFICATE_FORMAT, type Certificate } from "../certificate.js";
 import type { WorstCaseOptions } from "../worst-case.js";
 import { analyzeSum, type SumAnalysis } from "./analyze.js";
@@ -40,16 +39,9 @@ function questionOf(
   const hyper = { ...Object.fromEntries(open.flatMap((key) => (key in USUAL ? [[key, USUAL[key]]] : []))), ...own };
   // Unless the question says what to measure, it is that of the subject's first claim on the same parts.
   const isOpen = !(options.metric ?? options.measure ?? options.start ?? options.iterate);
-  const claim =
-    subject.sumClaims.find((each) => each.class === options.class) ??
-    subject.sumClaims.find(
-      (each) =>
-        sumKey(each.class) === sumKey(options.class) && !each.class.includes(":") && !options.class.includes(":"),
-    );
-  const { start, measure, metric, iterate, window, sequences, grants } = (isOpen && claim) || {};
   const given = Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined));
   const question = questionFrom(
-    { start, measure, metric, iterate, window, sequences, grants, ...given, class: options.class, hyper },
+    { ...(isOpen && usualMeasure(subject, options.class)), ...given, class: options.class, hyper },
     steps,
   );
   const lists = Object.entries(question.hyper).filter(
