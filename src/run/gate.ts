@@ -44,8 +44,9 @@ export async function gate(target: Target = defaultTarget(), options: GateOption
   const changes = found.filter((finding) => isChange(finding) || finding.snapshot);
   let { partial } = results;
   // What `only` leaves out may be refuted too, and then must not be accepted.
-  for (const { subject } of update && campaign.only ? changes.filter(({ snapshot }) => snapshot) : []) {
-    const all = await runCampaign(target, { ...campaign, subject, only: undefined }, rest);
+  const among = changes.filter(({ snapshot }) => snapshot).map(({ subject }) => subject);
+  if (update && campaign.only && among.length > 0) {
+    const all = await runCampaign(target, { ...campaign, among, only: undefined }, rest);
     found.push(
       ...all.findings.filter(
         (finding) =>

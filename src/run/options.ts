@@ -17,6 +17,8 @@ export interface Campaign extends OptionsOf<typeof CAMPAIGN_OPTIONS> {
 
 /** A campaign as it travels to each worker. */
 export interface Work extends Campaign {
+  /** The only subjects to run, all of which the target is known to have. */
+  among?: readonly string[];
   gating?: Gating;
   auditing?: Auditing;
 }

@@ -83,7 +83,7 @@ export class Workload {
       throw new InputError(`The target has no subject "${subject}". ${suggest(subject, names)}`);
     }
     only?.forEach(findCheck);
-    this.entries = entries.filter(({ name }) => name === (subject ?? name));
+    this.entries = entries.filter(({ name }) => name === (subject ?? name) && (campaign.among?.includes(name) ?? true));
     this.campaign = campaign;
   }
 
