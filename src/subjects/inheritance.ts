@@ -74,6 +74,11 @@ export function excuseFrom(subject: ResolvedSubject, theorem: Theorem): string |
   return `The theorem sets ${unusual.map((key) => `hyper.${key}`).join(" and ")}, which this code does not follow.`;
 }
 
+/** Whether the claim is inherited, and the code takes the built-in's first steps under its settings. */
+export function startsAsBuiltIn(subject: ResolvedSubject, { id }: ResolvedClaim): boolean {
+  return subject.inherited.some((theorem) => theorem.id === id && followsBuiltIn(subject, theorem));
+}
+
 /** Code that throws or gives NaN responds to no setting, which says nothing of the settings that it follows. */
 function obstacleTo(subject: ResolvedSubject, theorem: Theorem): string | undefined {
   const opening = `This code does not run on ${theorem.class} with the theorem's settings`;

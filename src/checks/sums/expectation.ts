@@ -1,6 +1,7 @@
 import type { Outcome } from "../../contract/finding.js";
 import { tryRunning } from "../../execute/blame.js";
 import { DEFAULT_SEED } from "../../math/random.js";
+import { startsAsBuiltIn } from "../../subjects/inheritance.js";
 import type { ResolvedClaim, ResolvedSubject, SumClaim } from "../../subjects/resolved.js";
 import { resolveSumClaim } from "../../subjects/sum-claims.js";
 import { modelOf } from "../../worst-case/sums/probe.js";
@@ -46,6 +47,8 @@ export function withExactExpectations(sampled: Check): Check {
           const outcome = await task.run(effort);
           const claim = subject.claims.find(({ id }) => id === task.id);
           if (!claim || outcome.verdict !== "holds" || effort.furtherBatch) return outcome;
+          // A proof of the built-in's own first steps could not change what a gate says.
+          if (effort.gating && startsAsBuiltIn(subject, claim)) return outcome;
           if (!exactOutcomes.has(claim))
             exactOutcomes.set(
               claim,
