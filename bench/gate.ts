@@ -1,4 +1,5 @@
-// The whole `ratecheck gate` command on one JavaScript optimizer, start-up included:  npx jiti bench/gate.ts
+// The whole `ratecheck gate` command on one optimizer, start-up included:  npx jiti bench/gate.ts
+// PyTorch's optimizers are timed too if RATECHECK_PYTHON is set.
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -11,6 +12,10 @@ const CASES = [
   ["test/faults/rules-twins.ts", "F09-F13-twin", "Adam, with a reference"],
   ["test/faults/rules-twins.ts", "C2 outside", "momentum, with a reference and theorems"],
   ["test/faults/solvers-twins.ts", "armijo-bfgs"],
+  ...(process.env.RATECHECK_PYTHON ? ["torch-adam", "torch-momentum", "torch-sgd"] : []).map((subject) => [
+    "examples/python/pytorch_optimizers.py",
+    subject,
+  ]),
 ];
 try {
   for (const [file, subject, label = subject] of CASES) {

@@ -76,6 +76,7 @@ export interface BenchmarkSpec {
   family?: TermFamily;
   scale?: number;
   kappa?: number;
+  dimension?: number;
   /** The distance of the minimiser from the origin. */
   shift?: number;
   /** Settings that replace the subject's mid-range ones. */
@@ -101,12 +102,12 @@ export function benchmarkProblem(subject: ResolvedSubject, spec: BenchmarkSpec):
 }
 
 function benchmarkOn(name: ClassName, subject: ResolvedSubject, spec: BenchmarkSpec): Benchmark {
-  const { index, steps, scale = 1, kappa = 100, shift = 0.5 } = spec;
+  const { index, steps, scale = 1, kappa = 100, shift = 0.5, dimension = DIMENSION } = spec;
   const families = FAMILIES["smooth-convex"];
   const family = spec.family ?? families[index % families.length];
   const terms = [{ family, strength: 1, spread: 0.3 * kappa, width: 0.3 }];
   const problem = buildProblem(
-    plainSpec(name, family, { dimension: DIMENSION, scale, kappa, rotated: true, shift, seed: index, terms }),
+    plainSpec(name, family, { dimension, scale, kappa, rotated: true, shift, seed: index, terms }),
   );
   const known: Known = {
     L: scale,

@@ -27,6 +27,8 @@ const BENCHMARKS: Record<string, BenchmarkSpec> = {
 };
 /** Code may size its first step, or its first simplex, by the start. */
 const FAR_OUT: BenchmarkSpec = { index: 1, steps: SHORT, shift: 300 };
+/** Here every direction is along the last, so denominators vanish and safeguards take over. */
+const ON_A_LINE: BenchmarkSpec = { index: 6, steps: SHORT, class: "smooth", family: "well", scale: 7, dimension: 1 };
 const TO_THE_END: BenchmarkSpec = { index: 4, steps: 2000, kappa: 10 };
 
 function iterates(subject: ResolvedSubject, run: Run): Trace {
@@ -55,6 +57,10 @@ export function closedRuns(subject: ResolvedSubject): RecordedRun[] {
   return [
     ...Object.entries(BENCHMARKS).map(([label, spec]) => closedRun(subject, label, spec)),
     { ...closedRun(subject, "a start far from the origin", FAR_OUT), condition: FAR_OUT.shift, added: true },
+    ...[{ label: "usual settings", fixed: {} }, ...choicesOf(subject)].map(({ label, fixed }) => ({
+      ...closedRun(subject, `one dimension and ${label}`, { ...ON_A_LINE, fixed }),
+      added: true,
+    })),
     ...choicesOf(subject).map(({ label, fixed }) => closedRun(subject, label, { ...STEEP, fixed })),
     ...(subject.solve ? [closedRun(subject, "a run to its end", TO_THE_END, answer)] : []),
     ...(subject.cannotRefuse

@@ -32,6 +32,8 @@ type Family = (u: number, v: number) => LineShape;
 const barelyDescending: Family = (u) => ({ c: 2 * (1 - 10 ** (-6 * u)) });
 const parabolas: Family = (u) => ({ c: 10 ** (8 * u - 3) });
 const walled: Family = (u, v) => ({ c: 10 ** (4 * u - 2), wall: (1.1 + v) * 10 ** (2 - 4 * u) });
+/** The search cannot find a minimum, and must settle for the best step that it has seen. */
+const cutShort: Family = (u, v) => ({ c: 10 ** (4 * u - 2), wall: (0.1 + 0.8 * v) * 10 ** (2 - 4 * u) });
 /** Rising against their slope, or flat. They start from 0, or rounding would hide the rise over a short step. */
 const hopeless: Family = (u, v) => (v < 0.5 ? { start: 0, c: u, error: 2 } : { start: 0, c: u, s: 0 });
 const FAMILIES: Record<string, Family> = {
@@ -85,5 +87,6 @@ export function lineRuns(subject: ResolvedSubject): RecordedRun[] {
   const either: Family = (u, v) => (v < 0.5 ? parabolas : barelyDescending)(u, v);
   const bare = lineRun(subject, OWN_DEFAULTS, either, (hyper) => leftToDefaults(subject, hyper));
   const failing = lineRun(subject, "lines with no descent", hopeless);
-  return [...runs, ...[bare, failing].map((run) => ({ ...run, optional: true }))];
+  const ending = "lines that end" in families ? [lineRun(subject, "lines that end while they fall", cutShort)] : [];
+  return [...runs, ...[bare, failing, ...ending].map((run) => ({ ...run, optional: true }))];
 }

@@ -1,6 +1,4 @@
-import { OPTIONS } from "../algorithms/shared/options.js";
 import { disturb } from "../compare/rounding.js";
-import type { Hyper } from "../contract/hyper.js";
 import { isOptimizer, type Precision } from "../contract/subject.js";
 import { tryRunning } from "../execute/blame.js";
 import { execute } from "../execute/execute.js";
@@ -25,8 +23,9 @@ import { precisionOf } from "../subjects/precision.js";
 import type { ResolvedSubject } from "../subjects/resolved.js";
 import { runsOnlyOnSums } from "../subjects/sum-claims.js";
 import { closedRuns } from "./closed-runs.js";
+import { defaultRuns } from "./default-runs.js";
 import { lineRuns } from "./line-runs.js";
-import { choicesOf, leftToDefaults, OWN_DEFAULTS, type RecordedRun } from "./recorded-run.js";
+import { choicesOf, type RecordedRun } from "./recorded-run.js";
 import { precisionOnSums, sumRuns } from "./sum-runs.js";
 
 // The runs that a baseline digests. Their labels and inputs are part of its format.
@@ -63,8 +62,6 @@ const FOR_RULES: Recipe[] = [
   { label: "a long run", tensors: "one", gradients: "noisy", steps: 1100 },
   { label: "a tensor of more than 65,536 entries", tensors: "large", gradients: "noisy", steps: 2 },
 ];
-
-const PHASES = ["warmupSteps", "decaySteps"];
 
 /** A schedule may have its own milestones written into it, anywhere up to a million steps. */
 const DISTANT_STEPS = Array.from({ length: 40 }, (_, k) => Math.round(10 ** (2.1 + k / 10)));
@@ -115,37 +112,6 @@ function addedRuns(subject: ResolvedSubject): RecordedRun[] {
   return [...ours.map((recipe) => ({ ...runOf(recipe), added: true })), ...ownShapeRecipes(subject).map(runOf)];
 }
 
-function defaultsRun(subject: ResolvedSubject): RecordedRun {
-  const steps = subject.schedule ? 120 : undefined;
-  const run = fedRun(subject, { label: OWN_DEFAULTS, steps, mayRefuse: true });
-  return { ...run, plan: { ...run.plan, hyper: leftToDefaults(subject, run.plan.hyper) }, optional: true };
-}
-
-/** A schedule may also have defaults for the lengths of its warm-up and its decay. No loop over periods needs those. */
-function withoutPhases(hyper: Hyper): Hyper {
-  return Object.fromEntries(Object.entries(hyper).filter(([key]) => !PHASES.includes(key))) as Hyper;
-}
-
-function defaultPhasesRun(subject: ResolvedSubject): RecordedRun[] {
-  const run = defaultsRun(subject);
-  const plan = { ...run.plan, label: "its own lengths of phases", hyper: withoutPhases(run.plan.hyper) };
-  return PHASES.some((key) => key in run.plan.hyper) ? [{ ...run, plan }] : [];
-}
-
-/** An option may read a default that nothing else does. */
-function defaultsWithOptionRuns(subject: ResolvedSubject): RecordedRun[] {
-  return exercisedOptions(subject).flatMap((option) => {
-    const keys = Object.keys(OPTIONS[option].on);
-    if (keys.length === 0) return [];
-    const recipe = { label: `${OWN_DEFAULTS} and ${option} on`, options: [option], mayRefuse: true };
-    const run = fedRun(subject, { ...recipe, steps: subject.schedule ? 120 : undefined });
-    const { hyper } = run.plan;
-    const own = Object.fromEntries(keys.map((key) => [key, hyper[key]]));
-    const kept = { ...withoutPhases(leftToDefaults(subject, hyper)), ...own } as Hyper;
-    return { ...run, plan: { ...run.plan, hyper: kept }, optional: true };
-  });
-}
-
 function distantRun(subject: ResolvedSubject): RecordedRun {
   return {
     plan: fedRun(subject, { label: "distant steps", steps: DISTANT_STEPS.length, mayRefuse: true }).plan,
@@ -163,9 +129,8 @@ function plainRuns(subject: ResolvedSubject): RecordedRun[] {
   const optional = subject.cannotRefuse
     ? []
     : [
-        defaultsRun(subject),
-        ...defaultsWithOptionRuns(subject),
-        ...(subject.schedule ? [distantRun(subject), ...defaultPhasesRun(subject)] : []),
+        ...defaultRuns(subject, (recipe) => fedRun(subject, recipe)),
+        ...(subject.schedule ? [distantRun(subject)] : []),
       ];
   return [...fed, ...optional, ...addedRuns(subject)];
 }

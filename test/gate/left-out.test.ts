@@ -34,7 +34,22 @@ const byDefault = (step, supports = []) => ({
   }),
 });
 
+/** Its loop never ends if it has no period. */
+const sawtooth = (usual?) => ({
+  schedule:
+    ({ learningRate, steps = usual }) =>
+    (t) => {
+      while (!(t < steps)) t -= steps;
+      return learningRate * (1 - t / steps);
+    },
+});
+
+test("a schedule that would loop for ever without its period is still recorded", async () => {
+  expect((await outcomeOf(sawtooth(), [])).snapshot.runs["its own lengths"]).toEqual([]);
+});
+
 test.each([
+  ["a default period", sawtooth(100), sawtooth(99), "its own lengths "],
   ["a default that now gives some NaN", byDefault(Math.abs), byDefault(Math.sqrt), "its own defaults"],
   ["a default under an option", byDefault(Math.abs, ["maximize"]), byDefault(Math.sign, ["maximize"]), ".*maximize"],
   ["the default length of a warm-up", warmUp(50), warmUp(60), "its own lengths of phases"],
@@ -42,5 +57,5 @@ test.each([
 ])("a change to %s is seen", async (_, before, after, run) => {
   const { snapshot } = await outcomeOf(before, []);
   expect((await outcomeOf(before, [snapshot])).change).toBe("unchanged");
-  expect((await outcomeOf(after, [snapshot])).details[1]).toMatch(new RegExp(`^1 of .* differ: ${run}`));
+  expect((await outcomeOf(after, [snapshot])).details[1]).toMatch(new RegExp(`^[12] of .* differ: ${run}`));
 });
