@@ -10,6 +10,7 @@ import { analyzeModel } from "../src/worst-case/analyze.js";
 import { identify } from "../src/worst-case/identify.js";
 import { maximaOfSystem } from "../src/worst-case/polynomial/bounds.js";
 import { findChain } from "../src/worst-case/potential/chain.js";
+import { linksOf } from "../src/worst-case/potential/links.js";
 import { findStationary } from "../src/worst-case/potential/stationary.js";
 import { verifyChain } from "../src/worst-case/potential/verify.js";
 import { hasStationaryProofs, isLipschitz, isSplit, muAt, WORST_CASE_CLASSES } from "../src/worst-case/question.js";
@@ -68,8 +69,8 @@ function drawCase(seed) {
 function provedBounds({ code, question, scheme, logBounds }) {
   const { system } = readSystem(code, question, "float64");
   const layout = { question, system, ...scheme };
-  const chain = findChain(layout, { logBounds, checkpoints: [] });
-  const found = chain ? [verifyChain(layout, chain)] : [];
+  const chain = findChain(linksOf(layout), { logBounds, checkpoints: [] });
+  const found = chain ? [verifyChain(linksOf(layout), chain, layout.system.length)] : [];
   if (question.iterate === "last") {
     if (question.class === "quadratic") found.push(maximaOfSystem(question, system, () => true));
     const steady = hasStationaryProofs(question.class) && question.start.gap === 0 && settled(system, "float64");

@@ -17,6 +17,10 @@ const REWRITES: [RegExp, string][] = [
   [/\*/g, "^\\star "],
   [/′/g, "'"],
   [/∇/g, "\\nabla "],
+  [/Δ/g, "\\Delta "],
+  [/⟨/g, "\\langle "],
+  [/⟩/g, "\\rangle "],
+  [/₀/g, "_0"],
 ];
 
 const texOf = (plain: string): string => REWRITES.reduce((tex, [from, to]) => tex.replace(from, to), plain);
@@ -27,7 +31,7 @@ function termsOf(sum: string, insideNorms: boolean): string[] {
   let [depth, isInNorm] = [0, false];
   for (const [i, character] of sum.split("").entries()) {
     if (character === "‖") isInNorm = !isInNorm;
-    depth += Number(character === "(") - Number(character === ")");
+    depth += Number("(⟨".includes(character)) - Number(")⟩".includes(character));
     if (depth === 0 && (insideNorms || !isInNorm) && /^ [+−] /.test(sum.slice(i, i + 3))) terms.push("");
     terms[terms.length - 1] += character;
   }

@@ -8,6 +8,7 @@ import { type Model, modelSchema } from "./model.js";
 import { MAX_STEPS, type Question, questionSchemaUpTo } from "./question.js";
 import { type Settings, settingsShape } from "./run.js";
 import { type SumCase, sumCaseSchema } from "./sums/case.js";
+import { type SumChain, sumChainSchema } from "./sums/long/chain.js";
 import { type Witness, witnessSchema } from "./witness.js";
 
 /** The proof that one model's worst case is at most `upper`. */
@@ -33,6 +34,8 @@ export interface Certificate {
   proofs: LongProof[];
   /** Worst cases on sums of parts, each at one horizon. */
   sums?: SumCase[];
+  /** Proofs for every step of a run on a sum of parts. */
+  sumChains?: SumChain[];
 }
 
 const caseSchema: z.ZodType<ProvedCase> = z
@@ -60,9 +63,11 @@ export const CERTIFICATE_FORMAT: StoredFormat<Certificate> = {
       cases: z.array(caseSchema).max(MOST_PROOFS),
       proofs: z.array(longProofSchema).max(MOST_PROOFS),
       sums: z.array(sumCaseSchema).max(MOST_PROOFS).optional(),
+      sumChains: z.array(sumChainSchema).max(MOST_PROOFS).optional(),
     })
     .refine(
-      ({ cases, proofs, sums = [] }) => [cases, proofs, sums].filter(({ length }) => length > 0).length === 1,
+      ({ cases, proofs, sums = [], sumChains = [] }) =>
+        [cases, proofs, sums, sumChains].filter(({ length }) => length > 0).length === 1,
       "it must hold either cases or proofs",
     ),
   migrations: { 1: (content) => ({ ...content, proofs: [] }) },

@@ -18,6 +18,7 @@ import { prove } from "./proof.js";
 import { hasProjection, isSplit, sameQuestion } from "./question.js";
 import { restsAtMinimizers } from "./rest.js";
 import { attain, describeSettings } from "./run.js";
+import { replayChains } from "./sums/long/standing.js";
 import { verifySums } from "./sums/verify.js";
 
 function pointsOf({ calls, iterates }: Model): Coefficients[] {
@@ -104,6 +105,7 @@ function verifyCases({ subject: name, claim, cases: stored }: Certificate, subje
 
 /** Verifies a certificate in exact arithmetic, without the solver. Given a subject, also that it is about that code. */
 export function verify(certificate: Certificate, subject?: Subject): Outcome {
+  if (certificate.sumChains?.length) return replayChains(certificate.subject, certificate.sumChains, subject);
   if (certificate.sums?.length) return verifySums(certificate.subject, certificate.sums, subject);
   return certificate.cases.length > 0 ? verifyCases(certificate, subject) : verifyLongProofs(certificate, subject);
 }

@@ -4,6 +4,7 @@ import type { ResolvedSubject } from "../../subjects/resolved.js";
 import type { Effort } from "../check.js";
 import { describeOtherCrashes } from "../property.js";
 import { describeSettings } from "../sampling/describe.js";
+import { proveEveryStep } from "./chains.js";
 import { defineSumCheck } from "./claim-check.js";
 import { describeHeading } from "./heading.js";
 import type { SumBoundClaim } from "./judge.js";
@@ -40,7 +41,10 @@ function unbroken({ subject, claim, tried, modelled, ratio, longest, envelope, i
 function checkBound(subject: ResolvedSubject, claim: SumBoundClaim, effort: Effort): Outcome {
   const sampling = sample(subject, claim, effort);
   const isOpen = (): boolean => !sampling.broken && !effort.furtherBatch;
-  const proofs = isOpen() ? proveBound(subject, claim, effort.steps) : undefined;
+  // A gate treats `holds` and `certified` alike, and short proofs are cheaper.
+  const chained = isOpen() && !effort.gating ? proveEveryStep(subject, claim, effort.steps) : undefined;
+  const chain = typeof chained === "object" ? chained : undefined;
+  const proofs = isOpen() && !chain ? proveBound(subject, claim, effort.steps) : undefined;
   sampling.broken ??= proofs?.broken;
   const heading = isOpen() && !effort.steps ? describeHeading(sampling) : undefined;
   const { broken, crashed, tried, longest } = sampling;
@@ -55,11 +59,14 @@ function checkBound(subject: ResolvedSubject, claim: SumBoundClaim, effort: Effo
   if (crashed) return { ...refutation(subject, claim, crashed.trial), tried };
   const held = unbroken(sampling);
   if (heading) return { ...held, verdict: "inconclusive", details: [heading, ...held.details] };
-  if (longest === 0 && !proofs?.cases.length) {
+  if (longest === 0 && !proofs?.cases.length && !chain) {
     const details = ["No step was evidence: the bound was infinite or lost in rounding, or no run met the start."];
     return { ...held, verdict: "inconclusive", details };
   }
-  return proofs ? withProofs(subject, held, proofs) : held;
+  if (chain) return { ...held, ...chain, details: [...chain.details, ...held.details] };
+  const outcome = proofs ? withProofs(subject, held, proofs) : held;
+  const isAboutChain = chained && outcome.proved && !effort.steps;
+  return isAboutChain ? { ...outcome, details: [...outcome.details, `Not certified: ${chained}.`] } : outcome;
 }
 
 export const sumBoundCheck = defineSumCheck<SumBoundClaim>({

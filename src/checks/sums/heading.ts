@@ -1,10 +1,11 @@
 import { tryRunning } from "../../execute/blame.js";
 import { formatNumber, formatSlope } from "../../math/format.js";
 import { parseFormula } from "../../math/formula.js";
+import { landmarksOf } from "../../problems/parts/steps.js";
 import type { Step } from "../sampling/claims.js";
 import { crossingOf, settledSlope } from "../sampling/trend.js";
 import { type Sampling, SEARCHES } from "./sampling.js";
-import { landmarksOf, settingAt } from "./trial.js";
+import { settingAt } from "./trial.js";
 
 /** The ratio to the bound is followed further if it gains this factor from the medium search to the long one. */
 const SUSPECT_RISE = 1.1;

@@ -3,13 +3,13 @@ import { Crash } from "../../execute/blame.js";
 import { InputError } from "../../math/input-error.js";
 import type { Instance } from "../../problems/parts/instance.js";
 import type { Setting } from "../../problems/parts/setting.js";
+import { stepsOf } from "../../problems/parts/steps.js";
 import type { SumClaim } from "../../subjects/resolved.js";
 import { readRun } from "../../worst-case/sums/real-run.js";
 import type { Reached } from "../../worst-case/sums/search.js";
 import type { Step } from "../sampling/claims.js";
 import { breachLevel, EVIDENCE_LIMIT } from "../sampling/rounding.js";
 import { isAboutHorizon } from "./statement.js";
-import { stepsOf } from "./trial.js";
 
 export type SumBoundClaim = SumClaim & { bound: string };
 

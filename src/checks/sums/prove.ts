@@ -4,6 +4,7 @@ import { stamp } from "../../contract/stored.js";
 import type { Subject } from "../../contract/subject.js";
 import { Crash } from "../../execute/blame.js";
 import { settingOf } from "../../problems/parts/setting.js";
+import { landmarksOf, stepsOf } from "../../problems/parts/steps.js";
 import { CLOSED } from "../../worst-case/bounds.js";
 import { CERTIFICATE_FORMAT } from "../../worst-case/certificate.js";
 import { analyzeSum } from "../../worst-case/sums/analyze.js";
@@ -13,7 +14,7 @@ import { formulasOn } from "../../worst-case/sums/formulate.js";
 import { toleranceOf } from "../../worst-case/sums/model.js";
 import { TooManyAnswers } from "../../worst-case/sums/probe.js";
 import { judge, type SumBoundClaim } from "./judge.js";
-import { landmarksOf, longestHorizon, type SumTrial, settingAt, stepsOf } from "./trial.js";
+import { longestHorizon, type SumTrial, settingAt } from "./trial.js";
 
 export interface Proofs {
   /** The horizons at which the bound is proved at every one of the settings. */

@@ -1,10 +1,11 @@
 import type { Outcome } from "../../contract/finding.js";
 import { formatCount, formatNumber, formatSlope } from "../../math/format.js";
 import { parseFormula } from "../../math/formula.js";
+import type { Positions } from "../../problems/parts/steps.js";
 import type { SumClaim } from "../../subjects/resolved.js";
 import { EXPONENT_TOLERANCE, fitSlope, type Slope } from "../sampling/slope.js";
 import { isGathering, localSlopes, type Reading, settledSlope } from "../sampling/trend.js";
-import { type Positions, settingAt } from "./trial.js";
+import { settingAt } from "./trial.js";
 
 /**
  * Where the worst problem is no textbook one, the search's noise keeps the slopes from settling. Those within `held` of the

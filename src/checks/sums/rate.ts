@@ -6,6 +6,7 @@ import { formatCount } from "../../math/format.js";
 import { InputError } from "../../math/input-error.js";
 import { createRandom, type Random } from "../../math/random.js";
 import { drawInstance, hardInstances, type Instance } from "../../problems/parts/instance.js";
+import { landmarksOf, type Positions, stepsOf } from "../../problems/parts/steps.js";
 import type { ResolvedSubject, SumClaim } from "../../subjects/resolved.js";
 import { describeSumMeasure } from "../../worst-case/sums/explain.js";
 import { precisionOn } from "../../worst-case/sums/precision.js";
@@ -22,13 +23,10 @@ import {
   describeInfinite,
   describeTrial,
   drawPositions,
-  landmarksOf,
   longestHorizon,
-  type Positions,
   type SumTrial,
   settingAt,
   simplerTrials,
-  stepsOf,
 } from "./trial.js";
 
 /** The worst error is searched for at each doubling up to `usual`, and up to `longest` before the rate is doubted. */

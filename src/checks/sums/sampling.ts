@@ -2,20 +2,13 @@ import type { Crash } from "../../execute/blame.js";
 import { better } from "../../math/evolution.js";
 import { createRandom, type Random } from "../../math/random.js";
 import { drawInstance, type Instance } from "../../problems/parts/instance.js";
+import { landmarksOf, type Positions, stepsOf } from "../../problems/parts/steps.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
 import type { Effort } from "../check.js";
 import type { Step } from "../sampling/claims.js";
 import { judge, type Reading, type SumBoundClaim } from "./judge.js";
 import { searchWithSurrogate } from "./surrogate.js";
-import {
-  drawPositions,
-  landmarksOf,
-  longestHorizon,
-  type Positions,
-  type SumTrial,
-  settingAt,
-  stepsOf,
-} from "./trial.js";
+import { drawPositions, longestHorizon, type SumTrial, settingAt } from "./trial.js";
 
 const DEFAULT_RUNS = 100;
 const LONGEST = 1024;

@@ -1,24 +1,20 @@
 import * as z from "zod";
 import { pathOn, type Scene } from "../../compare/sums/path.js";
 import { statedClaimSchema } from "../../contract/claim-schema.js";
-import { drawnKeys } from "../../contract/hyper.js";
 import { MAX_STEPS } from "../../contract/limits.js";
 import type { Subject } from "../../contract/subject.js";
 import { tryRunning } from "../../execute/blame.js";
-import { parseFormula } from "../../math/formula.js";
-import { InputError } from "../../math/input-error.js";
 import type { Random } from "../../math/random.js";
 import { fixedInstance } from "../../problems/parts/fixed-instance.js";
 import { hardInstances, type Instance, instanceSchema, simplerInstances } from "../../problems/parts/instance.js";
-import { questionFrom, SCALES } from "../../problems/parts/question.js";
+import { questionFrom } from "../../problems/parts/question.js";
 import { type Setting, settingOf } from "../../problems/parts/setting.js";
+import { keysOf, type Positions } from "../../problems/parts/steps.js";
 import { isRandom, parseSum } from "../../problems/parts/sum.js";
 import type { SumClaim } from "../../subjects/resolved.js";
 import { describeInstance, describeSumSettings } from "../../worst-case/sums/explain.js";
 import { TooManyPaths } from "../../worst-case/sums/paths.js";
 import { readRun } from "../../worst-case/sums/real-run.js";
-
-export type Positions = Record<string, number>;
 
 /** One run of a claim's subject. */
 export interface SumTrial {
@@ -60,38 +56,9 @@ export function settingAt(claim: SumClaim, steps: number, positions: Positions =
   return settingOf({ ...questionFrom(claim, steps), positions });
 }
 
-function keysOf(claim: Scene): string[] {
-  return drawnKeys(questionFrom(claim, 1).hyper);
-}
-
 /** The ends of a range are where most bounds are tight, so they are drawn often. */
 export function drawPositions(claim: Scene, random: Random): Positions {
   return Object.fromEntries(keysOf(claim).map((key) => [key, Math.min(1, Math.max(0, 1.3 * random.uniform() - 0.15))]));
-}
-
-/** The middle and the two ends of the drawn settings, with the units of the problem left at 1. */
-export function landmarksOf(claim: SumClaim): Positions[] {
-  const keys = keysOf(claim).filter((key) => !SCALES.includes(key));
-  return (keys.length > 0 ? [0.5, 1, 0] : [0.5]).map((position) =>
-    Object.fromEntries(keys.map((key) => [key, position])),
-  );
-}
-
-/** The steps up to `last` of which the bound speaks. */
-export function stepsOf({ at, from = 1 }: SumClaim, last: number): number[] {
-  const first = Math.max(1, from);
-  if (at === undefined) return Array.from({ length: Math.max(0, last - first + 1) }, (_, i) => first + i);
-  if (typeof at !== "string") return at.filter((t) => t >= first && t <= last).toSorted((a, b) => a - b);
-  const formula = parseFormula(at).compile({}, ["k"]);
-  const steps: number[] = [];
-  for (let k = 0, before = Number.NEGATIVE_INFINITY; before < last; k++) {
-    const t = formula([k]);
-    if (!Number.isInteger(t) || t <= before)
-      throw new InputError(`at: "${at}" must give whole numbers that rise with k, but gives ${t} at k = ${k}.`);
-    if (t >= first && t <= last) steps.push(t);
-    before = t;
-  }
-  return steps;
 }
 
 /** An exact expectation is sampled only as far as it has this many paths. */

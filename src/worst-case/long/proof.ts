@@ -39,19 +39,21 @@ export function isEndless({ argument }: Pick<LongProof, "argument">): boolean {
 const numbers = z.array(z.number());
 const memory = z.int().min(1).max(3);
 
+export const chainSchema: z.ZodType<Chain> = z.array(
+  z.object({
+    weights: numbers,
+    exponent: z.int().min(-1e6).max(1e6),
+    multipliers: numbers,
+    measure: z.object({ weight: z.number(), multipliers: numbers }).optional(),
+  }),
+);
+
 const argumentSchema: z.ZodType<Argument> = z.discriminatedUnion("kind", [
   z.object({
     kind: z.literal("chain"),
     memory,
     lead: z.literal([0, 1]),
-    potentials: z.array(
-      z.object({
-        weights: numbers,
-        exponent: z.int().min(-1e6).max(1e6),
-        multipliers: numbers,
-        measure: z.object({ weight: z.number(), multipliers: numbers }).optional(),
-      }),
-    ),
+    potentials: chainSchema,
   }),
   z.object({ kind: z.literal("polynomial") }),
   z.object({

@@ -13,6 +13,7 @@ import type { Coverage } from "../identify.js";
 import { MAX_POLYNOMIAL_STEPS } from "../polynomial/bounds.js";
 import { type Chain, type ChainGoal, findChain } from "../potential/chain.js";
 import { findContractions } from "../potential/contraction.js";
+import { linksOf } from "../potential/links.js";
 import { findStationary } from "../potential/stationary.js";
 import { verifyChain } from "../potential/verify.js";
 import { type Layout, type Scheme, takesGradientAtIterate, Unprovable } from "../potential/window.js";
@@ -69,7 +70,7 @@ function rememberedChain(layout: Layout, goal: ChainGoal): Chain | undefined {
     remembered.steps = 0;
   }
   remembered.steps += layout.system.length;
-  return chains.set(key, findChain(layout, goal)).get(key);
+  return chains.set(key, findChain(linksOf(layout), goal)).get(key);
 }
 
 function isByPolynomial(claim: BoundedClaim): boolean {
@@ -196,9 +197,9 @@ export class Prover {
     const early = logBounds.slice(0, PILOT_STEPS + 1);
     if (!Number.isFinite(early[PILOT_STEPS])) return undefined;
     const layout = { question, system: system.slice(0, PILOT_STEPS), ...scheme };
-    const chain = findChain(layout, { logBounds: early, checkpoints: [] });
+    const chain = findChain(linksOf(layout), { logBounds: early, checkpoints: [] });
     if (!chain) return Number.POSITIVE_INFINITY;
-    const proved = verifyChain(layout, chain);
+    const proved = verifyChain(linksOf(layout), chain, layout.system.length);
     return 2 ** Math.max(...early.flatMap((logBound, t) => (Number.isFinite(logBound) ? proved[t] - logBound : [])));
   }
 

@@ -49,12 +49,16 @@ export function risingRatios(proofs: readonly Verified[]): { steps: number[]; ra
       ),
     ),
   );
-  const [a, b, c] = ratios;
-  if (c - b <= 3 * CHAIN_ACCURACY * c) return undefined;
+  return isHeadingPastOne(ratios) ? { steps, ratios } : undefined;
+}
+
+/** Whether ratios at three doublings are rising, and not towards a limit that a certificate allows. */
+export function isHeadingPastOne([a, b, c]: readonly number[]): boolean {
+  if (c - b <= 3 * CHAIN_ACCURACY * c) return false;
   const kept = (c - b) / (b - a);
   const isLevelling = kept > 0 && kept < SLOWEST_LEVELLING;
   const limit = c + (TRUSTED_RISE * (c - b) * kept) / (1 - kept);
-  return isLevelling && limit <= 1 + CERTIFIED_SLACK ? undefined : { steps, ratios };
+  return !(isLevelling && limit <= 1 + CERTIFIED_SLACK);
 }
 
 /** What a claim's verified proofs amount to. */

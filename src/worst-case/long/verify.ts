@@ -14,6 +14,7 @@ import {
 import { type Coverage, TOO_COARSE } from "../identify.js";
 import { MAX_POLYNOMIAL_STEPS, maximaOfSystem } from "../polynomial/bounds.js";
 import { verifyContractions } from "../potential/contraction.js";
+import { linksOf } from "../potential/links.js";
 import { verifyStationary } from "../potential/stationary.js";
 import { verifyChain } from "../potential/verify.js";
 import { type Layout, Unprovable } from "../potential/window.js";
@@ -106,7 +107,8 @@ function provedLogarithms(claim: BoundedClaim, proof: LongProof, wanted: (t: num
     );
     return [Number.POSITIVE_INFINITY, ...factors.map((factor) => Math.log2(Math.max(0, factor)))];
   }
-  if (argument.kind === "chain" && !isOneStep(claim)) return verifyChain(layoutOf(proof), argument.potentials);
+  if (argument.kind === "chain" && !isOneStep(claim))
+    return verifyChain(linksOf(layoutOf(proof)), argument.potentials, system.length);
   const isPolynomial = question.class === "quadratic" && isLast && system.length <= MAX_POLYNOMIAL_STEPS;
   if (argument.kind === "polynomial" && !isOneStep(claim) && isPolynomial)
     return maximaOfSystem(question, system, wanted);

@@ -1,10 +1,7 @@
 import { maximize } from "../banded/maximize.js";
 import { BandedProgram, CONSTANT, type Constraint } from "../banded/program.js";
-import { isAnchored } from "../formulate.js";
-import { isLipschitz } from "../question.js";
-import { addTerms, constrain, type RoundedLink, rounded, type Sizes } from "./constrain.js";
-import { type Link, measureFactor, measureLink, startLink, stepLink } from "./links.js";
-import type { Layout } from "./window.js";
+import { addTerms, constrain, type RoundedLink, rounded } from "./constrain.js";
+import type { Link, Links } from "./links.js";
 
 /** The potential V_t, and the multipliers that tie it to the one before and to the measure. */
 export interface Potential {
@@ -42,42 +39,29 @@ const PLAIN_TREND = 0.1;
 export const CHAIN_ACCURACY = 2e-4;
 
 /** The exponent of each potential: that of 1/bound, so that the weights stay near 1 however fast the bound falls. */
-function exponentsFor({ question }: Layout, logBounds: readonly number[]): number[] {
-  if (isLipschitz(question)) return logBounds.map(() => 0);
+function exponentsFor({ accumulates, isGeometric }: Links, logBounds: readonly number[]): number[] {
+  if (accumulates) return logBounds.map(() => 0);
   const asked = [...logBounds.keys()].filter((t) => Number.isFinite(logBounds[t]));
   let next = 0;
   return logBounds.map((logBound, t) => {
     while (asked[next] < t) next++;
     if (Number.isFinite(logBound)) return -Math.round(logBound);
     // Before the first step that is asked about, a strongly convex run falls geometrically, and another as a power of t.
-    const share = question.mu > 0 ? t / asked[next] : Math.log1p(t) / Math.log1p(asked[next]);
+    const share = isGeometric ? t / asked[next] : Math.log1p(t) / Math.log1p(asked[next]);
     return -Math.round(share * logBounds[asked[next]]);
   });
 }
 
-function sizesAt(layout: Layout, t: number, exponent: number, logBound: number): Sizes {
-  const { question } = layout;
-  const { mu, metric = "gap" } = question;
-  const farthest = { gap: 1 / mu, "distance-squared": 1, "gradient-squared": 1 / mu ** 2 }[metric];
-  const value = isLipschitz(question) && mu > 0 && metric === "gap" && Number.isFinite(logBound) ? 2 ** logBound : 1;
-  const position = isLipschitz(question) ? (mu > 0 ? value * farthest : 1) : Math.min(2 ** exponent, farthest);
-  return {
-    position: isAnchored(question) ? Math.max(1, position) : 1,
-    value,
-    pool: value * Math.max(1, measureFactor(layout, t)),
-  };
-}
-
 /** The variables of a chain in the shape of the chain itself, and the program that ties them. */
-function formulateChain(layout: Layout, goal: ChainGoal): { banded: BandedProgram; variables: Chain; units: number[] } {
+function formulateChain(links: Links, goal: ChainGoal): { banded: BandedProgram; variables: Chain; units: number[] } {
   const { share = 1 } = goal;
-  const logBounds = goal.logBounds.slice(layout.lead).map((logBound) => logBound + Math.log2(share));
-  const checkpoints = goal.checkpoints.map((t) => t - layout.lead);
+  const logBounds = goal.logBounds.slice(links.lead).map((logBound) => logBound + Math.log2(share));
+  const checkpoints = goal.checkpoints.map((t) => t - links.lead);
   const units: number[] = [];
   const banded = new BandedProgram();
-  const exponents = exponentsFor(layout, logBounds);
-  // Each Lipschitz step raises the potential by a constant, and `budget` is the variable that adds those up.
-  const accumulates = isLipschitz(layout.question);
+  const exponents = exponentsFor(links, logBounds);
+  // Where each step raises the potential by a constant, `budget` is the variable that adds those up.
+  const { accumulates } = links;
   let budget = CONSTANT;
   const variables: Chain = [];
   const measures: { constraint: Constraint; cell: number }[] = [];
@@ -86,7 +70,7 @@ function formulateChain(layout: Layout, goal: ChainGoal): { banded: BandedProgra
     const { constraint, multipliers } = constrain(
       banded,
       terms,
-      sizesAt(layout, t, exponents[t], logBounds[Math.max(1, t)]),
+      links.sizes(t, exponents[t], logBounds[Math.max(1, t)]),
     );
     return [terms, constraint, multipliers];
   };
@@ -101,10 +85,7 @@ function formulateChain(layout: Layout, goal: ChainGoal): { banded: BandedProgra
   };
 
   for (const [t, exponent] of exponents.entries()) {
-    const [terms, constraint, multipliers] = open(
-      t === 0 ? startLink(layout) : stepLink(layout, t - 1),
-      Math.max(0, t - 1),
-    );
+    const [terms, constraint, multipliers] = open(t === 0 ? links.start() : links.step(t - 1), Math.max(0, t - 1));
     const weights = terms.after.map(() => banded.newVariable());
     addTerms(constraint, terms.before, variables[t - 1]?.weights ?? [], 1);
     addTerms(constraint, terms.after, weights, t === 0 ? -1 : -(2 ** (exponent - exponents[t - 1])));
@@ -119,9 +100,9 @@ function formulateChain(layout: Layout, goal: ChainGoal): { banded: BandedProgra
     variables.push({ weights, exponent, multipliers });
     if (!Number.isFinite(logBounds[t])) continue;
 
-    const [measured, measure, measureMultipliers] = open(measureLink(layout, t), t);
+    const [measured, measure, measureMultipliers] = open(links.measure(t), t);
     // The variable is that share of the bound over what is proved, where the budget is 1.
-    units[t] = 2 ** (exponent + logBounds[t]) * measureFactor(layout, t);
+    units[t] = 2 ** (exponent + logBounds[t]) * links.measureFactor(t);
     const weight = banded.newVariable(Number(checkpoints.includes(t)));
     addTerms(measure, measured.before, weights, 1);
     addTerms(measure, measured.after, [weight], -1 / units[t]);
@@ -157,9 +138,9 @@ function formulateChain(layout: Layout, goal: ChainGoal): { banded: BandedProgra
 }
 
 /** The best chain that the solver finds, not yet verified, or none if it reaches no feasible point. */
-export function findChain(layout: Layout, goal: ChainGoal): Chain | undefined {
-  const { banded, variables, units } = formulateChain(layout, goal);
-  const [before, last] = goal.checkpoints.slice(-2).map((t) => variables[t - layout.lead]?.measure?.weight ?? -1);
+export function findChain(links: Links, goal: ChainGoal): Chain | undefined {
+  const { banded, variables, units } = formulateChain(links, goal);
+  const [before, last] = goal.checkpoints.slice(-2).map((t) => variables[t - links.lead]?.measure?.weight ?? -1);
   const y = maximize(banded, {
     // Once the last checkpoint is plainly further under its bound than the one before, more digits change nothing.
     sufficientGap: (y) => PLAIN_TREND * (y[last] - y[before]) || 0,

@@ -1,6 +1,8 @@
 import { windowOf } from "../../contract/claim.js";
 import { type Expression, type Program, scaled, squared, sumOf } from "../../math/program.js";
+import { isAnchored } from "../formulate.js";
 import { isLipschitz } from "../question.js";
+import type { Sizes } from "./constrain.js";
 import { gapFactor, type Layout, type Purpose, Unprovable, Window } from "./window.js";
 
 /**
@@ -13,6 +15,22 @@ export interface Link {
   after: Expression[];
   /** The values that hold a running sum or minimum. */
   pools: number[];
+}
+
+/** The links of a chain of potentials for one method and measure. */
+export interface Links {
+  /** How many steps ahead of V_t the measure is bounded. */
+  lead: number;
+  /** Each step may raise the potential by a constant, as on the Lipschitz classes. */
+  accumulates: boolean;
+  /** The measure falls by a factor at each step, and not as a power of t. */
+  isGeometric: boolean;
+  start(): Link;
+  step(t: number): Link;
+  measure(t: number): Link;
+  /** What the `after` of the measure's link is, as a multiple of the measure. */
+  measureFactor(t: number): number;
+  sizes(t: number, exponent: number, logBound: number): Sizes;
 }
 
 /** A multiple of one of the program's values. */
@@ -109,4 +127,30 @@ export function measureLink(layout: Layout, t: number): Link {
 export function contractionLink(layout: Layout, t: number): Link {
   const window = new Window({ ...layout, memory: 1, lead: 0 }, t, t + 1, "contraction");
   return { program: window.program, before: [window.metric(t)], after: [window.metric(t + 1)], pools: [] };
+}
+
+function sizesAt(layout: Layout, t: number, exponent: number, logBound: number): Sizes {
+  const { question } = layout;
+  const { mu, metric = "gap" } = question;
+  const farthest = { gap: 1 / mu, "distance-squared": 1, "gradient-squared": 1 / mu ** 2 }[metric];
+  const value = isLipschitz(question) && mu > 0 && metric === "gap" && Number.isFinite(logBound) ? 2 ** logBound : 1;
+  const position = isLipschitz(question) ? (mu > 0 ? value * farthest : 1) : Math.min(2 ** exponent, farthest);
+  return {
+    position: isAnchored(question) ? Math.max(1, position) : 1,
+    value,
+    pool: value * Math.max(1, measureFactor(layout, t)),
+  };
+}
+
+export function linksOf(layout: Layout): Links {
+  return {
+    lead: layout.lead,
+    accumulates: isLipschitz(layout.question),
+    isGeometric: layout.question.mu > 0,
+    start: () => startLink(layout),
+    step: (t) => stepLink(layout, t),
+    measure: (t) => measureLink(layout, t),
+    measureFactor: (t) => measureFactor(layout, t),
+    sizes: (t, exponent, logBound) => sizesAt(layout, t, exponent, logBound),
+  };
 }

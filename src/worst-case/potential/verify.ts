@@ -1,8 +1,8 @@
 import { quotientRoundedUp } from "../exact.js";
 import { nonNegativeSum, type Summand } from "../proof.js";
 import type { Chain } from "./chain.js";
-import { type Link, measureFactor, measureLink, startLink, stepLink } from "./links.js";
-import { type Layout, Unprovable } from "./window.js";
+import type { Link, Links } from "./links.js";
+import { Unprovable } from "./window.js";
 
 /** Multiplying by this covers the rounding of one floating-point operation. */
 const ROUNDED_UP = 1 + 2 ** -51;
@@ -53,9 +53,8 @@ function shifted(weights: readonly number[], exponent: number, where: string): n
  * The base-2 logarithm of the bound that a chain proves at each step from 0, or infinity where it proves none. It is
  * found without the solver, and throws `Unprovable` at the first link that does not hold.
  */
-export function verifyChain(layout: Layout, chain: Chain): number[] {
-  if (chain.length + layout.lead !== layout.system.length + 1)
-    throw new Unprovable("it needs one potential for each step");
+export function verifyChain(links: Links, chain: Chain, steps: number): number[] {
+  if (chain.length + links.lead !== steps + 1) throw new Unprovable("it needs one potential for each step");
   // V_t ≤ budget.
   let budget = 0;
   const spent = (constant: number, exponent: number): number => {
@@ -66,14 +65,14 @@ export function verifyChain(layout: Layout, chain: Chain): number[] {
   const logBounds = chain.map(({ weights, exponent, multipliers, measure }, t) => {
     const where = `at step ${t}`;
     const earlier = chain[t - 1] ?? { weights: [], exponent };
-    const link = t === 0 ? startLink(layout) : stepLink(layout, t - 1);
+    const link = t === 0 ? links.start() : links.step(t - 1);
     const after = shifted(weights, exponent - earlier.exponent, where);
     budget = spent(verifyLink(link, earlier.weights, after, multipliers, where), earlier.exponent);
     if (!measure || !(measure.weight > 0)) return Number.POSITIVE_INFINITY;
-    const constant = verifyLink(measureLink(layout, t), weights, [measure.weight], measure.multipliers, where);
-    const divisor = exponent + Math.log2(measure.weight) + Math.log2(measureFactor(layout, t));
+    const constant = verifyLink(links.measure(t), weights, [measure.weight], measure.multipliers, where);
+    const divisor = exponent + Math.log2(measure.weight) + Math.log2(links.measureFactor(t));
     return Math.log2(spent(constant, exponent)) - divisor + LOGARITHM_ERROR;
   });
-  if (layout.lead > 0) logBounds.unshift(Number.POSITIVE_INFINITY);
+  if (links.lead > 0) logBounds.unshift(Number.POSITIVE_INFINITY);
   return logBounds;
 }

@@ -1,14 +1,5 @@
-import {
-  type Expression,
-  formOf,
-  OBJECTIVE,
-  type Product,
-  Program,
-  type Solved,
-  squared,
-  ZERO,
-} from "../../math/program.js";
-import { largestEntry, mixRows, type Row } from "../../math/rows.js";
+import { type Expression, formOf, OBJECTIVE, Program, type Solved, squared } from "../../math/program.js";
+import { mixRows, type Row } from "../../math/rows.js";
 import { requireStrongMean } from "../../problems/parts/classes/strong-mean.js";
 import { Evaluator } from "../../problems/parts/evaluate.js";
 import type { Instance } from "../../problems/parts/instance.js";
@@ -21,6 +12,7 @@ import { Expectation, yieldsOf } from "./pool.js";
 import { dropIdleVectors } from "./reduce.js";
 import { type Quadratic, Samples } from "./samples.js";
 import { witnessOf } from "./witness.js";
+import { withTilts, writer } from "./write.js";
 
 /** The name of the inequality that bounds the size of everything. */
 export const SIZE = "size";
@@ -49,43 +41,6 @@ export function formulasOn(setting: Setting, model: SumModel): [Samples, Expecta
   for (const call of model.calls) samples.answer(call);
   const paths = model.paths.map((path) => ({ probability: path.probability, yields: yieldsOf(path, (row) => row) }));
   return [samples, new Expectation(samples, new Evaluator(setting, samples), paths)];
-}
-
-/** Writes quadratics in a program's vectors and values. Like terms are gathered, since the solver pays for each pair of them. */
-function writer(program: Program, samples: Samples, values: Expression[][]): (quadratic: Quadratic) => Expression {
-  const indices = new Map<string, number>();
-  const vector = (row: Row): number => {
-    const key = String(row);
-    if (!indices.has(key)) indices.set(key, program.vector(formOf(row)));
-    return indices.get(key) as number;
-  };
-  return (quadratic) => {
-    const products = new Map<string, Product>();
-    const add = ([weight, ...corners]: Product): void => {
-      products.set(String(corners), [weight + (products.get(String(corners))?.[0] ?? 0), ...corners]);
-    };
-    for (const [weight, u, v] of quadratic.products) add([weight, vector(u), ZERO, vector(v), ZERO]);
-    const weights = new Map<number, number>();
-    // A value is the class's own plus ⟨tilt, x⟩. The tilts of all the parts at one point cancel.
-    const tilted = new Map<string, { x: Row; tilt: Row; size: number }>();
-    for (const [weight, term, i] of quadratic.values) {
-      for (const [w, ...corners] of values[term][i].products) add([weight * w, ...corners]);
-      for (const [w, index] of values[term][i].values) weights.set(index, weight * w + (weights.get(index) ?? 0));
-      const { x } = samples.ofTerms[term][i];
-      const key = String(
-        x.map((entry, k) => entry && `${k}:${entry.toFixed(9)}`).filter((entry) => entry && !/:-?0\.0+$/.test(entry)),
-      );
-      const { tilt = [], size = 0 } = tilted.get(key) ?? {};
-      tilted.set(key, { x, tilt: mixRows(1, tilt, weight, samples.tilts[term]), size: size + Math.abs(weight) });
-    }
-    for (const { x, tilt, size } of tilted.values()) {
-      if (largestEntry(tilt) > 1e-14 * size) add([1, vector(tilt), ZERO, vector(x), ZERO]);
-    }
-    return {
-      products: [...products.values()].filter(([weight]) => weight !== 0),
-      values: [...weights].map(([index, weight]) => [weight, index]),
-    };
-  };
 }
 
 /** Whether any point of a member could stand in for x*, as the other run's does in a paired program. */
@@ -141,7 +96,8 @@ export function formulateSum(
     const points = shared.map((all) => all.map(([term, i]) => [samples.ofTerms[term][i], values[term][i]] as const));
     requireStrongMean(program, points, samples.constants[shared[0][0][0]].mu);
   }
-  const write = writer(program, samples, values);
+  const writeWithoutTilts = writer(program, values);
+  const write = (quadratic: Quadratic): Expression => writeWithoutTilts(withTilts(quadratic, samples));
   const require = (name: string, quadratic: Quadratic): void => {
     if (Number.isFinite(quadratic.constant)) program.require(name, write(quadratic), [-quadratic.constant]);
   };

@@ -15,8 +15,10 @@ export interface SumModel {
 
 /** The time of a solve grows as the cube of this, at best. */
 export const MAX_ANSWERS = 320;
+/** A chain of potentials solves no such program, and the size of its model grows only as the square of this. */
+export const MAX_CHAIN_ANSWERS = 1100;
 
-const row = z.array(z.number()).max(4 * MAX_ANSWERS);
+const row = z.array(z.number()).max(2 * MAX_CHAIN_ANSWERS);
 
 export const sumModelSchema: z.ZodType<SumModel> = z.object({
   calls: z
@@ -30,7 +32,7 @@ export const sumModelSchema: z.ZodType<SumModel> = z.object({
         batch: z.int().min(1).optional(),
       }),
     )
-    .max(MAX_ANSWERS),
+    .max(MAX_CHAIN_ANSWERS),
   paths: z
     .array(
       z.object({

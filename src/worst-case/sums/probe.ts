@@ -41,7 +41,7 @@ export const REFUSALS = {
 };
 
 /** Runs the code with a coordinate for each vector of the basis, so that each point spells out its coefficients. */
-function probeWithin(subject: Subject, setting: Setting, room: number): Probed {
+function probeWithin(subject: Subject, setting: Setting, room: number, most: number): Probed {
   const samples = new Samples(setting, 0);
   const probed = { calls: [] as Call<Row>[], answers: [] as Row[], sequence: [] as number[] };
   const indices = new Map<string, number>();
@@ -65,9 +65,9 @@ function probeWithin(subject: Subject, setting: Setting, room: number): Probed {
       const identity =
         isUnique && setting.terms.some((each) => each.constants.n) ? `${oracle} ${term} ${step} ${at}` : key;
       if (!indices.has(identity)) {
-        if (probed.calls.length === MAX_ANSWERS) {
+        if (probed.calls.length === most) {
           throw new TooManyAnswers(
-            `${subject.name} needs more than ${MAX_ANSWERS} answers from its oracles, which is the most that a proof can have.`,
+            `${subject.name} needs more than ${most} answers from its oracles, which is the most that a proof can have.`,
           );
         }
         indices.set(identity, probed.calls.push(call) - 1);
@@ -92,11 +92,11 @@ function probeWithin(subject: Subject, setting: Setting, room: number): Probed {
   return { ...probed, paths, dimension: samples.dimension, precision: subject.precision ?? "float64" };
 }
 
-function probe(subject: Subject, setting: Setting): Probed {
+function probe(subject: Subject, setting: Setting, most: number): Probed {
   const { terms, question } = setting;
   for (let room = terms.length * (question.steps + 1) + 2; ; room *= 2) {
     try {
-      return probeWithin(subject, setting, room);
+      return probeWithin(subject, setting, room, most);
     } catch (error) {
       if (!(error instanceof NeedsRoom)) throw error;
     }
@@ -196,10 +196,10 @@ function confirm(subject: Subject, setting: Setting, probed: Probed, trial: Tria
 }
 
 /** The code's coefficients, once fresh runs have followed them, or else why it has none. That completes "It …". */
-export function modelOf(subject: Subject, setting: Setting): SumModel | string {
+export function modelOf(subject: Subject, setting: Setting, most = MAX_ANSWERS): SumModel | string {
   if (isHalf(subject.precision)) return TOO_COARSE;
   try {
-    const probed = probe(subject, setting);
+    const probed = probe(subject, setting, most);
     const random = createRandom(setting.question.steps);
     const [precision] = TRIALS.map((trial) => confirm(subject, setting, probed, trial, random));
     return { calls: probed.calls, paths: probed.paths, precision };

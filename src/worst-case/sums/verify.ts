@@ -9,11 +9,11 @@ import { TOO_COARSE } from "../identify.js";
 import { type SumCase, upperBy } from "./case.js";
 import { caveatsOf, describeSumSettings, describeSumUpper } from "./explain.js";
 import { formulateSum } from "./formulate.js";
-import { type SumModel, toleranceOf } from "./model.js";
+import { MAX_ANSWERS, MAX_CHAIN_ANSWERS, type SumModel, toleranceOf } from "./model.js";
 import { modelOf } from "./probe.js";
 import { measureAtEnd } from "./search.js";
 
-function flawInModel({ terms, question }: Setting, { calls, paths, precision }: SumModel): string | undefined {
+export function flawInModel({ terms, question }: Setting, { calls, paths, precision }: SumModel): string | undefined {
   if (isHalf(precision)) return `its code ${TOO_COARSE}`;
   const isAllowed = ({ oracle, term, at }: SumModel["calls"][number]): boolean =>
     oracle === "start"
@@ -32,6 +32,7 @@ function flawInModel({ terms, question }: Setting, { calls, paths, precision }: 
 }
 
 function flawInProof(setting: Setting, proved: SumCase): string | undefined {
+  if (proved.model.calls.length > MAX_ANSWERS) return `it has more than ${MAX_ANSWERS} answers`;
   const formulation = formulateSum(setting, proved.model, proved);
   if (!formulation) return "it measures a point that may lie outside a set";
   const upper = upperBy(formulation.program, proved.multipliers, proved.offset);
@@ -62,8 +63,8 @@ function flatten({ calls, paths, precision }: SumModel): [words: string, rows: R
   ];
 }
 
-function flawInCode(subject: Subject, setting: Setting, { model }: SumCase): string | undefined {
-  const found = modelOf(subject, setting);
+export function flawInCode(subject: Subject, setting: Setting, { model }: { model: SumModel }): string | undefined {
+  const found = modelOf(subject, setting, MAX_CHAIN_ANSWERS);
   if (typeof found === "string") return `${subject.name} ${found}`;
   const [[words, rows], [foundWords, foundRows]] = [flatten(model), flatten(found)];
   // The same code rounds the same way on the same probe, so float32 earns no wider tolerance.

@@ -1,0 +1,39 @@
+import type { Outcome } from "../../contract/finding.js";
+import { stamp } from "../../contract/stored.js";
+import { InputError } from "../../math/input-error.js";
+import { landmarksOf } from "../../problems/parts/steps.js";
+import type { ResolvedSubject } from "../../subjects/resolved.js";
+import { CERTIFICATE_FORMAT } from "../../worst-case/certificate.js";
+import { CERTIFIED_STEPS } from "../../worst-case/long/proof.js";
+import { Unprovable } from "../../worst-case/potential/window.js";
+import { MAX_CHAIN_STEPS, proveByChain, type SumChain } from "../../worst-case/sums/long/chain.js";
+import { standingOfChains } from "../../worst-case/sums/long/standing.js";
+
+type Chained = Pick<Outcome, "verdict" | "details" | "proved" | "certificate"> | string;
+
+/** What chains of potentials prove at each of the claim's settings, or else why there are none. */
+function chained(subject: ResolvedSubject, claim: SumChain["claim"], steps: number): Chained {
+  try {
+    const all = landmarksOf(claim).map((positions) => proveByChain(subject, { claim, positions, steps }));
+    const sumChains = all.map(({ chain }) => chain);
+    return {
+      ...standingOfChains(all),
+      certificate: stamp(CERTIFICATE_FORMAT, { subject: subject.name, cases: [], proofs: [], sumChains }),
+    };
+  } catch (error) {
+    // Code that was made for short runs may throw on a long one, or need more answers than a chain can have.
+    if (error instanceof Unprovable || error instanceof InputError) return error.message.replace(/\.$/, "");
+    throw error;
+  }
+}
+
+/** No seed changes them, so a campaign of many seeds works each out once. */
+const known = new WeakMap<ResolvedSubject, Map<string, Chained>>();
+
+/** A proof of the bound at every step of a long run, or else why a chain of potentials gives none. */
+export function proveEveryStep(subject: ResolvedSubject, claim: SumChain["claim"], asked = CERTIFIED_STEPS): Chained {
+  const steps = Math.min(MAX_CHAIN_STEPS, asked);
+  const [own, key] = [known.get(subject) ?? new Map<string, Chained>(), JSON.stringify([claim, steps])];
+  if (!own.has(key)) known.set(subject, own.set(key, chained(subject, claim, steps)));
+  return own.get(key) as Chained;
+}
