@@ -30,22 +30,12 @@ export const MISSING: Record<string, string> = {
     "It needs matrix inequalities. The plain ones of `lojasiewicz` give a weaker bound.",
   "inexact_proximal_methods/accelerated_inexact_forward_backward":
     "Its worst case is approached only as a point or a subgradient grows without limit, and the solver finds no proof.",
-  "composite_convex_minimization/bregman_proximal_point": "There is no mirror step.",
-  "composite_convex_minimization/improved_interior_algorithm": "There is no mirror step.",
-  "composite_convex_minimization/no_lips_in_bregman_divergence": "There is no mirror step.",
-  "composite_convex_minimization/no_lips_in_function_value": "There is no mirror step.",
-  "nonconvex_optimization/no_lips_1": "There is no mirror step.",
-  "nonconvex_optimization/no_lips_2": "There is no mirror step.",
-  "nonconvex_optimization/difference_of_convex_algorithm": "A part cannot be subtracted.",
-  "online_learning/online_follow_leader": "No oracle minimises a sum of parts.",
-  "online_learning/online_follow_regularized_leader": "No oracle minimises a sum of parts.",
-  "fixed_point_problems/inconsistent_halpern_iteration": "Every map has a fixed point.",
-  "unconstrained_convex_minimization/epsilon_subgradient_method": "No oracle gives an ε-subgradient.",
-  "unconstrained_convex_minimization/cyclic_coordinate_descent": "There are no blocks of coordinates.",
-  "stochastic_and_randomized_convex_minimization/randomized_coordinate_descent_smooth_convex":
-    "There are no blocks of coordinates.",
-  "stochastic_and_randomized_convex_minimization/randomized_coordinate_descent_smooth_strongly_convex":
-    "There are no blocks of coordinates.",
+};
+
+/** For each of these a real run passes PEPit's figure. */
+export const HIGHER: Record<string, string> = {
+  "fixed_point_problems/inconsistent_halpern_iteration":
+    "The worst case is approached only as the least displacement grows without limit, and Clarabel stops short of it.",
 };
 
 export const STATED = ROWS.filter(({ example }) => !(example in MISSING));
@@ -74,7 +64,9 @@ async function cellsOf(row: Row): Promise<string[]> {
     constants.join(", "),
     figure(upper),
     figure(referenceOf(row)) + (row.inaccurate ? " †" : ""),
-    status === "exact" ? "exact" : `upper bound; a run reaches ${lower.toPrecision(2)}`,
+    status === "exact"
+      ? "exact"
+      : `upper bound${row.example in HIGHER ? `; a run reaches ${lower.toPrecision(4)}` : ""}`,
   ];
 }
 
@@ -87,7 +79,14 @@ export async function examplesPage(): Promise<[URL, string]> {
     sections.push(`${heading}\n\n${table(["Example", "Constants", "ratecheck", "PEPit", "Result"], rows)}`);
   }
   const stated = new Set(STATED.map(({ example }) => example)).size;
-  const missing = Object.entries(MISSING).map(([example, reason]) => [`\`${example}\``, reason]);
-  const count = `Of the ${stated + missing.length} examples, ${stated} agree, in ${STATED.length} settings.`;
-  return pageWith("pepit.md", [count, ...sections, "## Missing", table(["Example", "Why"], missing)].join("\n\n"));
+  const [higher, missing] = [HIGHER, MISSING].map((reasons) =>
+    Object.entries(reasons).map(([example, reason]) => [`\`${example}\``, reason]),
+  );
+  const text = [
+    `Of the ${stated + missing.length} examples, ${stated} are stated and ${stated - higher.length} of those agree.`,
+    ...sections,
+    `## Where a run passes PEPit's figure\n\n${table(["Example", "Why"], higher)}`,
+    `## Missing\n\n${table(["Example", "Why"], missing)}`,
+  ];
+  return pageWith("pepit.md", text.join("\n\n"));
 }

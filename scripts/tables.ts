@@ -1,6 +1,5 @@
 // The docs pages that are made from the catalogue. `npm run generate` writes them, and a test keeps them current.
 
-import { readFileSync } from "node:fs";
 import { RULE_TABLE } from "../src/algorithms/index.js";
 import { settingsOf } from "../src/algorithms/shared/definition.js";
 import { equationsOf } from "../src/algorithms/shared/reading.js";
@@ -13,15 +12,11 @@ import { printEquations } from "../src/equations/print.js";
 import { namesRead } from "../src/equations/syntax.js";
 import { check } from "../src/run/check.js";
 import { BUILT_IN_NAMES, builtIn } from "../src/subjects/resolve.js";
+import { pageWith, table } from "./page.js";
 
 const code = (text: string): string => (text ? `\`${text}\`` : "");
 
 const statementOf = (claim: StatedClaim): string => (isPlain(claim) ? describeClaim(claim) : describeSumClaim(claim));
-
-function table(header: string[], rows: string[][]): string {
-  const line = (cells: string[]): string => `| ${cells.map((cell) => cell.replaceAll("|", "\\|")).join(" | ")} |`;
-  return [line(header), `|${"---|".repeat(header.length)}`, ...rows.map(line)].join("\n");
-}
 
 /** Each rule's equations and defaults under its first convention, and the settings that each other one changes. */
 function ruleSections(): string {
@@ -71,12 +66,7 @@ async function trapSections(): Promise<string> {
   return sections.join("\n\n");
 }
 
-const MARKED = /(?<=<!-- From here on, made by `npm run generate`\. -->\n)[\s\S]*/;
-
 /** Each page's path, and its text with the generated part made afresh. */
 export async function generatedPages(): Promise<[URL, string][]> {
-  return Object.entries({ "built-ins.md": builtInTables(), "traps.md": await trapSections() }).map(([name, text]) => {
-    const page = new URL(`../docs/${name}`, import.meta.url);
-    return [page, readFileSync(page, "utf8").replace(MARKED, () => `\n${text}\n`)];
-  });
+  return [pageWith("built-ins.md", builtInTables()), pageWith("traps.md", await trapSections())];
 }

@@ -3,6 +3,8 @@
 //   const [subject, options] = examples["fixed_point_problems/halpern_iteration"]({ n: 6 });
 //   const { status, upper } = await worstCase(subject, options);
 
+import * as bregman from "./bregman.mjs";
+import * as coordinates from "./coordinates.mjs";
 import * as gradient from "./gradient.mjs";
 import * as inexact from "./inexact.mjs";
 import * as momentum from "./momentum.mjs";
@@ -11,6 +13,6 @@ import * as operators from "./operators.mjs";
 import * as splitting from "./splitting.mjs";
 import * as stochastic from "./stochastic.mjs";
 
-export const topics = { gradient, momentum, splitting, operators, inexact, stochastic, online };
+export const topics = { gradient, momentum, splitting, operators, inexact, bregman, stochastic, coordinates, online };
 
 export const examples = Object.assign({}, ...Object.values(topics).map((topic) => topic.examples));

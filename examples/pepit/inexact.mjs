@@ -32,6 +32,8 @@ export const examples = {
   "unconstrained_convex_minimization/inexact_accelerated_gradient": ask(simpleFastGradient, {
     class: "smooth-convex(relativeError=epsilon)",
   }),
+  "unconstrained_convex_minimization/epsilon_subgradient_method": ({ M, ...constants }) =>
+    ask(gradientDescent, { class: "lipschitz-convex(subgradientError=eps)", iterate: "best" })({ ...constants, G: M }),
   "inexact_proximal_methods/relatively_inexact_proximal_point_algorithm": ask(proximalPoint, {
     class: "convex(proxError=sigma)",
   }),

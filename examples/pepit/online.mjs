@@ -25,6 +25,25 @@ export const onlineFrankWolfe = {
   },
 };
 
+/** The set, and the losses of rounds 0 to t. */
+const lossesUpTo = (t) => Object.fromEntries([["C", 1], ...times(t + 1, (s) => [`f${s}`, 1])]);
+
+export const followTheLeader = {
+  name: "follow-the-leader",
+  *method(x0, f) {
+    for (let t = 0; ; t++) yield f.minimize(lossesUpTo(t), combine(0, x0));
+  },
+};
+
+/** It adds ‖x − x₀‖²/(2η) to the losses. */
+export const followTheRegularizedLeader = {
+  name: "follow-the-regularized-leader",
+  *method(x0, f, { horizon }, { G, D }) {
+    const eta = D / (G * Math.sqrt(horizon));
+    for (let t = 0; ; t++) yield f.minimize(lossesUpTo(t), combine(1 / eta, x0), 1 / eta);
+  },
+};
+
 const regret =
   (subject) =>
   ({ M, D, n }) => [
@@ -40,4 +59,6 @@ const regret =
 export const examples = {
   "online_learning/online_gradient_descent": regret(onlineGradient),
   "online_learning/online_frank_wolfe": regret(onlineFrankWolfe),
+  "online_learning/online_follow_leader": regret(followTheLeader),
+  "online_learning/online_follow_regularized_leader": regret(followTheRegularizedLeader),
 };

@@ -106,6 +106,7 @@ const INEQUALITY = { class: "lipschitz-monotone + convex-set", measure: "|x - be
 export const examples = {
   "fixed_point_problems/halpern_iteration": ask(halpern, { class: "nonexpansive" }),
   "low_dimensional_worst_cases_scenarios/halpern_iteration": ask(halpern, { class: "nonexpansive" }),
+  "fixed_point_problems/inconsistent_halpern_iteration": ask(halpern, { class: "inconsistent-nonexpansive" }),
   "fixed_point_problems/optimal_contractive_halpern_iteration": ask(contractiveHalpern, {
     class: "contractive(rho=1/gamma)",
   }),

@@ -10,8 +10,9 @@ from .subject import InputError
 from .wire import as_vector, encode_number
 
 # The oracles that only some classes of problems have: the protocol's name for each, and Python's.
-_EXTRAS = {name: name for name in "hessian project prox sample term operator resolvent part start".split()}
+_EXTRAS = {name: name for name in "hessian project prox sample term operator resolvent minimize part start".split()}
 _EXTRAS |= {"linearMinimizer": "linear_minimizer", "minimizeAlong": "minimize_along"}
+_EXTRAS |= {"partialGradient": "partial_gradient"}
 _SPELLINGS = {spelling: name for name, own in _EXTRAS.items() for spelling in (name, own)}
 
 
@@ -106,6 +107,13 @@ class Oracle:
         if any(np.shape(row) != np.shape(x) for row in rows):
             raise InputError("minimize_along takes a list of directions, each as long as x")
         return self._at("minimizeAlong", x, directions=as_vector(np.ravel(rows)))
+
+    def _minimize(self, weights, linear, curvature=0.0):
+        named = {name: float(weight) for name, weight in weights.items()}
+        return self._at("minimize", linear, weights=named, curvature=encode_number(curvature))
+
+    def _partial_gradient(self, x, block):
+        return self._at("partialGradient", x, block=operator.index(block))
 
     def _start(self, name):
         return self._ask({"ask": "start", "oracle": self._number, "name": name})

@@ -43,6 +43,18 @@ def library_loop(w, f, callback):
         callback(p, w=w)
 
 
+def subtracted_steps(x, f):
+    while True:
+        x = f.minimize({"f": 1}, f.part("g").gradient(x), curvature=0)
+        yield x
+
+
+def random_block(x, f):
+    while True:
+        x = x - f.partial_gradient(x, int(2 * f.random()))
+        yield x
+
+
 def second_start(x, f):
     z = f.start("z")
     while True:
@@ -58,6 +70,9 @@ def second_start(x, f):
         (line_search, {"class_": "f: smooth-strongly-convex(mu=0.25)", "start": "gap", "steps": 1}, 0.36),
         (library_loop, {"class_": "A: monotone + B: monotone", "steps": 1, "start": "|w[1] - x0|^2",
                         "measure": "|w - x0|^2 / 2"}, 1 / 2),
+        (subtracted_steps, {"class_": "f: smooth-strongly-convex(mu=0.5) - g: smooth-convex(L=0.25)", "steps": 1,
+                            "metric": "distance-squared"}, 1 / 4),
+        (random_block, {"class_": "smooth-strongly-convex(mu=0.5, blocks=2)", "start": "gap", "steps": 1}, 5 / 8),
         (second_start, {"class_": "strongly-monotone(mu=1)", "steps": 2, "start": "|z - x*|^2",
                         "measure": "|z - x*|^2"}, 1 / 16),
     ],

@@ -11,6 +11,8 @@ export const OPTIONAL_ORACLES = [
   "resolvent",
   "linearMinimizer",
   "minimizeAlong",
+  "minimize",
+  "partialGradient",
   "part",
   "start",
 ] as const satisfies (keyof Oracle)[];

@@ -28,6 +28,13 @@ export interface Oracle {
   linearMinimizer?(direction: Point): Vector;
   /** An exact search: the minimiser over x plus the span of the directions. */
   minimizeAlong?(x: Point, directions: readonly Point[]): Vector;
+  /**
+   * A minimiser of Σ weight·part(x) − ⟨linear, x⟩ + curvature·‖x‖²/2, with the weights given by the parts' names. A mirror
+   * step is `minimize({ h: 1 }, ∇h(x) − step·g)`.
+   */
+  minimize?(weights: Readonly<Record<string, number>>, linear: Point, curvature?: number): Vector;
+  /** The gradient, with zeros outside one block of coordinates. Coordinate i is in block i mod the number of blocks. */
+  partialGradient?(x: Point, block: number): Vector;
   /** One part of a sum, by its name or by its place, counted from 0. */
   part?(which: string | number): Oracle;
   /** A further starting point, of which only a claim's `start` says anything. */

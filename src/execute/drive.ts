@@ -231,7 +231,8 @@ class Driver {
     return f;
   }
 
-  private watchPart({ operator, resolvent, linearMinimizer, minimizeAlong, part, start }: Oracle, f: Oracle): void {
+  private watchPart(oracle: Oracle, f: Oracle): void {
+    const { operator, resolvent, linearMinimizer, minimizeAlong, minimize, partialGradient, part, start } = oracle;
     if (operator) f.operator = (x) => operator(this.argument(x));
     if (resolvent) f.resolvent = (z, step) => resolvent(this.argument(z), step);
     if (linearMinimizer) f.linearMinimizer = (direction) => linearMinimizer(this.argument(direction));
@@ -239,6 +240,8 @@ class Driver {
       const kept = (x: Point): Vector => copyOf(this.argument(x));
       f.minimizeAlong = (x, directions) => minimizeAlong(kept(x), Array.from(directions, kept));
     }
+    if (minimize) f.minimize = (weights, linear, curvature) => minimize(weights, this.argument(linear), curvature);
+    if (partialGradient) f.partialGradient = (x, block) => partialGradient(this.argument(x), block);
     if (part) f.part = (which) => this.watch(part(which));
     f.start = start;
   }

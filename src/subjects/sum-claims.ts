@@ -8,7 +8,7 @@ import { InputError, messageOf } from "../math/input-error.js";
 import { splittingMethod } from "../optimizers/methods/splitting.js";
 import { parseNotation } from "../problems/parts/notation.js";
 import { isMeaningful, questionFrom, withConstants } from "../problems/parts/question.js";
-import { settingOf } from "../problems/parts/setting.js";
+import { namesIn, settingOf } from "../problems/parts/setting.js";
 import { parseSum, sumKey } from "../problems/parts/sum.js";
 import type { ResolvedSubject, SumClaim } from "./resolved.js";
 import { builtInOf, isBuiltIn, mergeSettings, ownSettings, settingsFor } from "./settings.js";
@@ -107,8 +107,8 @@ function validate(claim: SumClaim): void {
   if (at !== undefined && bound === undefined) throw new Error("at is said of a bound.");
   if (/\bprevious\b/.test(bound ?? ""))
     throw new Error('In place of previous, measure a difference, such as "F(x) - F(x[t-1])".');
-  const { question, parts, terms } = settingOf(questionFrom(claim, 1));
-  const names = [...new Set([...parts, ...terms].map(({ name }) => name))];
+  const { question, terms } = settingOf(questionFrom(claim, 1));
+  const names = namesIn({ terms });
   for (const text of [question.start, question.measure]) if (text) parseNotation(text, names);
   if (bound !== undefined) parseNotation(bound, []);
 }

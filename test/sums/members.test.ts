@@ -4,9 +4,9 @@ import { addScaled, copyOf, dot, freshVector, norm, scale } from "../../src/math
 import { PART_CLASSES } from "../../src/problems/parts/classes/index.js";
 import { Unanswerable } from "../../src/problems/parts/part-class.js";
 
-const K = { L: 2, mu: 0.3, G: 1.5, beta: 0.8, rho: 0.7, D: 1.2 };
+const K = { L: 2, mu: 0.3, G: 1.5, beta: 0.8, rho: 0.7, D: 1.2, blocks: 2, L0: 0.5, L1: 2 };
 /** A member that is built with one of these lies outside the class with the constant in K. */
-const LOOSER = { L: 3, mu: 0.1, G: 3, beta: 0.4, rho: 0.95, D: 3 };
+const LOOSER = { L: 3, mu: 0.1, G: 3, beta: 0.4, rho: 0.95, D: 3, L0: 1, L1: 4 };
 
 const minus = (a, b) => addScaled(copyOf(a), -1, b);
 const square = (v) => dot(v, v);
@@ -35,6 +35,13 @@ const DEFINITIONS = {
   "lipschitz-convex": [above(0), ({ p, tilt }) => [[norm(addScaled(copyOf(p.g), 1, tilt)), K.G]]],
   "smooth-convex": [above(0), lipschitz(K.L)],
   "smooth-strongly-convex": [above(K.mu), lipschitz(K.L)],
+  "block-smooth-convex": [
+    above(0),
+    ({ dx, divergence }) => [[divergence, dx.reduce((sum, d, i) => sum + (K[`L${i % 2}`] * d * d) / 2, 0)]],
+  ],
+  "differentiable-convex": [above(0)],
+  kernel: [above(1e-3)],
+  "strongly-convex-kernel": [above(K.mu)],
   quadratic: [above(K.mu), lipschitz(K.L), ({ dx, dg, divergence }) => [[divergence, dot(dg, dx) / 2]]],
   smooth: [above(-K.L), lipschitz(K.L), minimal],
   "quadratic-upper-bound": [above(0), minimal, ({ p }) => [[p.f, (K.L / 2) * square(p.x)]]],
@@ -53,6 +60,7 @@ const DEFINITIONS = {
   "lipschitz-strongly-monotone": [monotone(K.mu), lipschitz(K.L)],
   "cocoercive-strongly-monotone": [monotone(K.mu), cocoercive],
   nonexpansive: [map(1)],
+  "inconsistent-nonexpansive": [map(1), ({ p, tilt }) => [[square(tilt), square(addScaled(copyOf(p.g), 1, tilt))]]],
   contractive: [map(K.rho)],
   "convex-set": [normal],
   "compact-set": [normal, ({ dx }) => [[norm(dx), K.D]]],
@@ -61,9 +69,11 @@ const DEFINITIONS = {
 /** Rounding, as a share of the squared sizes of the points and answers. */
 const ROUNDING = 1e-9;
 
+const constantsOf = ({ isByBlock, constants }) => (isByBlock ? ["L0", "L1"] : constants);
+
 /** Drawn and hard members, and as many whose numbers have been changed at random, each with its tilt. */
 function* membersOf(partClass, constants, random) {
-  const k = Object.fromEntries(partClass.constants.map((key) => [key, constants[key]]));
+  const k = Object.fromEntries([...constantsOf(partClass), "blocks"].map((key) => [key, constants[key]]));
   const vary = (row) => row.map((entry) => entry * logUniform(random, 0.3, 3) + 0.3 * random.normal());
   const dimensions = Array.from({ length: 24 }, () => random.integer(1, 4));
   const all = [
@@ -72,7 +82,7 @@ function* membersOf(partClass, constants, random) {
   ];
   for (const [dimension, data] of all) {
     const mutated = { ...data, vectors: data.vectors.map(vary), numbers: vary(data.numbers) };
-    const hasTilt = !partClass.alone && random.uniform() < 0.5;
+    const hasTilt = (!partClass.alone || partClass.isDisplaced === true) && random.uniform() < 0.5;
     const tilt = scale(copyOf(normalVector(random, dimension)), Number(hasTilt));
     scale(tilt, Math.min(1, K.G / norm(tilt)));
     for (const each of [data, mutated]) yield [partClass.member(each, k, tilt), tilt];
@@ -123,7 +133,8 @@ describe.each([...PART_CLASSES])("%s", (name, partClass) => {
 
   test("has a definition that a wrong member breaks", () => {
     expect(breaches(name, K, (sample) => ({ ...sample, g: scale(copyOf(sample.g), -20) }))).toBeGreaterThan(0);
-    for (const key of partClass.constants) expect(breaches(name, { ...K, [key]: LOOSER[key] }), key).toBeGreaterThan(0);
+    for (const key of constantsOf(partClass))
+      expect(breaches(name, { ...K, [key]: LOOSER[key] }), key).toBeGreaterThan(0);
   });
 
   // Where answers are not unique, the definition has already compared the resolvent's with the image's.

@@ -3,6 +3,7 @@ import { describeProved } from "../../contract/proved.js";
 import { stamp } from "../../contract/stored.js";
 import type { Subject } from "../../contract/subject.js";
 import { Crash } from "../../execute/blame.js";
+import { untimed } from "../../execute/heartbeat.js";
 import { settingOf } from "../../problems/parts/setting.js";
 import { landmarksOf, stepsOf } from "../../problems/parts/steps.js";
 import { CLOSED } from "../../worst-case/bounds.js";
@@ -49,7 +50,12 @@ export function proveBound(subject: Subject, claim: SumBoundClaim, asked?: numbe
     for (const positions of landmarksOf(claim)) {
       const setting = settingAt(claim, steps, positions);
       try {
-        const { proved, witness: instance, reason, status } = analyzeSum(subject, setting.question, 1, false);
+        const {
+          proved,
+          witness: instance,
+          reason,
+          status,
+        } = untimed(() => analyzeSum(subject, setting.question, 1, false));
         if (judge(subject, claim, setting, instance).breach)
           return { ...proofs, broken: { steps, positions, instance } };
         if (!proved && status === "lower-bound") return { ...proofs, obstacle: `the code ${reason}` };

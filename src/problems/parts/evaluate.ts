@@ -2,7 +2,7 @@ import { compileTerm, type Term as Tree, UNARY } from "../../math/arithmetic.js"
 import { parseFormula, unknownSymbol } from "../../math/formula.js";
 import { InputError } from "../../math/input-error.js";
 import { AT_SOLUTION, OF_OTHER_RUN, parseNotation } from "./notation.js";
-import type { Setting } from "./setting.js";
+import { namesIn, type Setting, type Share, shareOf } from "./setting.js";
 
 /** What formulas are worked out in: numbers on a real problem, or the unknowns of a program. */
 export interface Algebra<V, S> {
@@ -65,7 +65,7 @@ export class Evaluator<V, S> {
   private readonly names: string[];
   // A run's formulas are worked out at each of its steps, so what does not change is looked up once.
   private readonly trees = { inPoints: new Map<string, Tree>(), inNumbers: new Map<string, Tree>() };
-  private readonly shares = new Map<Tree, [index: number, weight: number][]>();
+  private readonly shares = new Map<Tree, Share>();
   private text = "";
   private t = 0;
   private yields!: Yields<V>;
@@ -75,7 +75,7 @@ export class Evaluator<V, S> {
     this.setting = setting;
     this.algebra = algebra;
     this.sequences = sequencesOf(setting);
-    this.names = [...new Set([...setting.parts, ...setting.terms].map(({ name }) => name))];
+    this.names = namesIn(setting);
   }
 
   /** A start or a measure at step t. */
@@ -153,14 +153,8 @@ export class Evaluator<V, S> {
   }
 
   /** The terms that a name stands for, each with its weight. */
-  private termsOf(name: Tree): [index: number, weight: number][] {
-    const { terms, parts } = this.setting;
-    const found =
-      this.shares.get(name) ??
-      terms.flatMap((term, index): [number, number][] => {
-        if (name === "F" || parts[term.part].name === name) return [[index, term.weight]];
-        return term.name === name ? [[index, 1]] : [];
-      });
+  private termsOf(name: Tree): Share {
+    const found = this.shares.get(name) ?? shareOf(this.setting, String(name));
     this.shares.set(name, found);
     if (found.length > 0) return found;
     throw this.fault(`needs the name of a part. Choose from: ${["F", ...this.names].join(", ")}.`);

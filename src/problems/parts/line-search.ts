@@ -26,7 +26,7 @@ export function projectionOn(directions: readonly Vector[]): (v: Vector) => Vect
 }
 
 /** The point at which the slope along a descent direction vanishes, by false position in its Illinois form. */
-function alongLine(gradient: Gradient, x: Vector, direction: Vector): Vector {
+export function alongLine(gradient: Gradient, x: Vector, direction: Vector): Vector {
   const at = (step: number): Vector => addScaled(copyOf(x), step, direction);
   const slopeAt = (step: number): number => dot(gradient(at(step)), direction);
   const first = slopeAt(0);

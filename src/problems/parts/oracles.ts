@@ -1,13 +1,14 @@
 import { MissingOracle } from "../../contract/missing-oracle.js";
 import type { Oracle, Point } from "../../contract/subject.js";
-import { InputError } from "../../math/input-error.js";
+import { InputError, suggest } from "../../math/input-error.js";
 import { addScaled, freshVector, type Vector } from "../../math/vector.js";
-import type { PartOracle } from "./part-class.js";
-import type { Setting } from "./setting.js";
+import { isConvex, type PartOracle } from "./part-class.js";
+import { namesIn, type Setting, type Share, shareOf } from "./setting.js";
+import { isRandom } from "./sum.js";
 
-/** One question to one term. A `start` asks for a starting point by its name, and has no term. */
+/** One question to one term. A `start` asks for a starting point by its name. It and `minimize` have no one term. */
 export interface Call<At = Point> {
-  oracle: PartOracle | "start";
+  oracle: PartOracle | "start" | "minimize";
   term: number;
   /** The point, and after it the directions of a search. */
   at: At[];
@@ -17,6 +18,10 @@ export interface Call<At = Point> {
   batch?: number;
   /** On a real problem the noise is a vector times this, which is 1 or −1 with equal chance. */
   sign?: number;
+  /** For an image: the one block of coordinates that is wanted. */
+  block?: number;
+  /** For `minimize`: the weight of each term, and after them that of ‖x‖²/2. */
+  weights?: number[];
 }
 
 /** What stands behind the oracles. */
@@ -29,31 +34,47 @@ export interface Answers {
   choose(n: number): number;
 }
 
-/** Some of the terms, each with its weight. */
-type Share = readonly (readonly [term: number, weight: number])[];
-
 const MAX_BATCH = 16;
 const NAME = /^[A-Za-z]\w*$/;
 
 /** The names under which a part's oracles are offered. */
-function namesOf({ class: { kind, oracles } }: Setting["parts"][number]): string[] {
+function namesOf({ class: { kind, oracles }, components }: Setting["parts"][number]): string[] {
   const names: Record<PartOracle, string[]> = {
     image: kind === "map" ? ["operator"] : ["gradient", "operator"],
     resolvent: kind === "set" ? ["project", "prox", "resolvent"] : ["prox", "resolvent"],
     linearMinimizer: ["linearMinimizer"],
     minimizeAlong: ["minimizeAlong"],
   };
-  return [...(kind === "function" ? ["value"] : []), ...oracles.flatMap((oracle) => names[oracle])];
+  return [
+    ...(kind === "function" ? ["value"] : []),
+    ...oracles.flatMap((oracle) => (components && oracle !== "image" ? [] : names[oracle])),
+  ];
 }
 
 /** The sentence that says what can be asked of a problem. */
 export function describeOracles({ parts }: Pick<Setting, "parts">): string {
   const offers = parts.map((part) => {
     const names = [...namesOf(part), ...(part.isFiniteSum ? ["sample", "term"] : part.isNoisy ? ["sample"] : [])];
+    if ("blocks" in part.constants) names.push("partialGradient");
     const offered = names.filter((name) => name !== "minimizeAlong" || (parts.length === 1 && !part.isFiniteSum));
     return `f.part("${part.name}") is ${part.className}, and has ${offered.join(", ")}`;
   });
   return `${offers.join("; ")}.`;
+}
+
+/** The weight of each term in a sum that is given by names. It must be convex, so that it has a minimiser to find. */
+function weightsOf(setting: Setting, named: Readonly<Record<string, number>>): number[] {
+  const weights = setting.terms.map(() => 0);
+  for (const [name, factor] of Object.entries(Object(named))) {
+    const share = shareOf(setting, name);
+    if (share.length === 0)
+      throw new InputError(`f.minimize knows no part ${name}. ${suggest(name, namesIn(setting))}`);
+    for (const [term, weight] of share) weights[term] += Number(factor) * weight;
+  }
+  const isAllowed = (weight: number, term: number): boolean =>
+    weight === 0 || (weight > 0 && Number.isFinite(weight) && isConvex(setting.terms[term].class));
+  if (weights.some(Boolean) && weights.every(isAllowed)) return weights;
+  throw new InputError("f.minimize needs positive weights on convex functions and sets, such as { h: 1, C: 1 }");
 }
 
 /**
@@ -63,6 +84,7 @@ export function describeOracles({ parts }: Pick<Setting, "parts">): string {
 export function oracleOfSum(setting: Setting, answers: Answers): Oracle {
   const { parts, terms } = setting;
   const has = ([term]: Share[number], oracle: PartOracle): boolean => terms[term].class.oracles.includes(oracle);
+  const canMinimize = terms.some((term) => isConvex(term.class)) && !parts.some(isRandom);
   const lacking = (name: string) => (): never => {
     throw new MissingOracle(name);
   };
@@ -79,7 +101,7 @@ export function oracleOfSum(setting: Setting, answers: Answers): Oracle {
         if (draws) draws.isUsed = true;
         return answers.answer({ oracle: "image", term, at: [x], batch: draws?.batch ?? 1 });
       };
-      if (explicit.length === 1) return ask(explicit[0][0]);
+      if (explicit.length === 1 && explicit[0][1] === 1) return ask(explicit[0][0]);
       return explicit.reduce((sum, [term, weight]) => addScaled(sum, weight, ask(term)), freshVector(x.length));
     };
     const f: Oracle = {
@@ -93,8 +115,10 @@ export function oracleOfSum(setting: Setting, answers: Answers): Oracle {
         return answers.answer({ oracle: "start", term: 0, at: [], name });
       },
       part(which) {
-        const index = typeof which === "number" ? which : parts.findIndex(({ name }) => name === which);
-        const own = share.filter(([term]) => terms[term].part === index);
+        const name = typeof which === "number" ? parts[which]?.name : String(which);
+        const random = parts.findIndex((part) => part.name === name && part.isFiniteSum);
+        // A batch's part is the batch's own terms.
+        const own = random < 0 ? shareOf(setting, name) : share.filter(([term]) => terms[term].part === random);
         return own.length > 0 ? viewOf(own, true, draws) : lacking(`part(${JSON.stringify(which)})`)();
       },
     };
@@ -102,6 +126,20 @@ export function oracleOfSum(setting: Setting, answers: Answers): Oracle {
     if (implicit.length === 1) addImplicit(f, implicit[0][0]);
     if (terms.length === 1 && has(share[0], "minimizeAlong")) {
       f.minimizeAlong = (x, directions) => answers.answer({ oracle: "minimizeAlong", term: 0, at: [x, ...directions] });
+    }
+    if (!isPart && canMinimize) {
+      f.minimize = (named, linear, curvature = 0) => {
+        if (!(curvature >= 0 && Number.isFinite(curvature))) throw new InputError(`a curvature cannot be ${curvature}`);
+        const weights = [...weightsOf(setting, named), curvature];
+        return answers.answer({ oracle: "minimize", term: 0, at: [linear], weights });
+      };
+    }
+    const { blocks } = explicit.length === 1 ? terms[explicit[0][0]].constants : { blocks: 0 };
+    if (blocks) {
+      f.partialGradient = (x, block) =>
+        Number.isInteger(block) && block >= 0 && block < blocks
+          ? answers.answer({ oracle: "image", term: explicit[0][0], at: [x], block })
+          : lacking(`partialGradient(x, ${block})`)();
     }
     const summed = share.filter(([term]) => parts[terms[term].part].isFiniteSum);
     if (summed.length > 0 && summed.length === terms[summed[0][0]].constants.n) {
@@ -138,8 +176,5 @@ export function oracleOfSum(setting: Setting, answers: Answers): Oracle {
     if (has([term, 1], "linearMinimizer"))
       f.linearMinimizer = (c) => answers.answer({ oracle: "linearMinimizer", term, at: [c] });
   };
-  return viewOf(
-    terms.map(({ weight }, term) => [term, weight]),
-    false,
-  );
+  return viewOf(shareOf(setting, "F"), false);
 }

@@ -19,6 +19,13 @@ export interface Sample<Point = Row> {
   g?: Point;
   /** The step of the resolvent that gave it. */
   step?: number;
+  /** The answer's piece in each block of coordinates, once one has been needed. */
+  blocks?: Row[];
+}
+
+/** The coordinates are dealt to the blocks in turn. */
+export function blockOf(coordinate: number, blocks: number): number {
+  return coordinate % blocks;
 }
 
 /** The numbers that pick a member of a class. Any numbers at all do, because the class clips those that it must. */
@@ -50,6 +57,11 @@ export interface Member {
 /** This member cannot answer a call accurately, so a run on it shows nothing. */
 export class Unanswerable extends Error {}
 
+/** Whether it is a convex function or a convex set. */
+export function isConvex({ kind, oracles }: PartClass): boolean {
+  return kind === "set" || (kind === "function" && oracles.includes("resolvent"));
+}
+
 export interface PartClass {
   /** A `map` T is handled as the operator x − T(x), whose zeros are its fixed points. */
   kind: "function" | "operator" | "map" | "set";
@@ -63,6 +75,10 @@ export interface PartClass {
   alone?: true;
   /** Samples that meet its inequalities need not come from a member, so what they prove is only an upper bound. */
   inexact?: true;
+  /** Its answer at x* need not be zero, though it is alone. */
+  isDisplaced?: true;
+  /** It has a constant L0, L1, … for each block of coordinates, and its inequalities need each sample's `blocks`. */
+  isByBlock?: true;
   /** The start that a bound usually assumes, if it is not the distance. */
   start?: "gap";
   /** Why these constants leave the class empty or trivial, if they do. */

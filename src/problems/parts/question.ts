@@ -4,7 +4,7 @@ import { formulasShape, hyperSchema } from "../../contract/claim-schema.js";
 import { formulasOf, type HyperSpec } from "../../contract/hyper.js";
 import { parseFormula } from "../../math/formula.js";
 import { InputError } from "../../math/input-error.js";
-import { type Part, parseSum } from "./sum.js";
+import { kernelOf, type Part, parseSum } from "./sum.js";
 
 /** How large can this measure be after so many steps, on this sum of parts, from a start of at most R²? */
 export interface SumQuestion extends Formulas, Pick<Measure, "iterate" | "window"> {
@@ -44,6 +44,8 @@ function hasValues(parts: readonly Part[]): boolean {
 
 /** The squared norm of an element of the whole operator at x, which is zero only at a solution. */
 function residualOf(parts: readonly Part[]): string {
+  if (parts[0].class.isDisplaced) return `|x - ${parts[0].name}(x) - (x* - ${parts[0].name}(x*))|^2`;
+  if (parts.some(({ sign }) => sign !== 1)) return "|grad(F, x)|^2";
   const elements = parts.map(({ name, class: { kind } }) =>
     kind === "map" ? `x - ${name}(x)` : kind === "operator" ? `${name}(x)` : `grad(${name}, x)`,
   );
@@ -60,7 +62,8 @@ function measureOf(parts: readonly Part[], metric: Measure["metric"]): string {
 
 function startOf(parts: readonly Part[], start: string | undefined): string | undefined {
   const usual = parts.some(({ constants }) => constants.D) ? undefined : (parts[0].class.start ?? "distance");
-  const named = start ?? usual;
+  const h = kernelOf(parts);
+  const named = start ?? (h ? `${h}(x*) - ${h}(x0) - <grad(${h}, x0), x* - x0>` : usual);
   if (named === "gap") return measureOf(parts, "gap").replace("F(x)", "F(x0)");
   return named === "distance" ? "|x0 - x*|^2" : named;
 }

@@ -3,8 +3,10 @@ import { formatVector } from "../../math/format.js";
 import { addScaled, copyOf, dot, freshVector, norm, scale, squaredDistance, type Vector } from "../../math/vector.js";
 import type { Instance } from "./instance.js";
 import { minimizeAlong } from "./line-search.js";
+import type { FunctionMember } from "./members/functions.js";
+import { MINIMIZER_ACCURACY, minimizeSum } from "./minimize.js";
 import type { Call } from "./oracles.js";
-import { type Constants, type Member, Unanswerable } from "./part-class.js";
+import { blockOf, type Constants, type Member, Unanswerable } from "./part-class.js";
 import { inUnits, type Setting } from "./setting.js";
 
 /** Tilts that add up to zero, and are no larger than each class and a finite sum's variance allow. */
@@ -13,7 +15,7 @@ function tiltsOf({ terms }: Setting, { tilts, solution }: Instance, constants: C
   if (terms.every((term) => term.class.kind === "set")) return terms.map(zero);
   const all = terms.map((_, i) => (tilts[i] ? copyOf(tilts[i]) : zero()));
   const meanOf = (indices: number[]): Vector => {
-    const total = indices.reduce((sum, i) => sum + terms[i].weight, 0);
+    const total = indices.reduce((sum, i) => sum + Math.abs(terms[i].weight), 0);
     return indices.reduce((sum, i) => addScaled(sum, terms[i].weight / total, all[i]), zero());
   };
   const summed = [...terms.keys()].filter((i) => constants[i].n !== undefined);
@@ -24,10 +26,14 @@ function tiltsOf({ terms }: Setting, { tilts, solution }: Instance, constants: C
     addScaled(scale(all[i], share), 1 - share, centre);
   }
   const excess = meanOf([...terms.keys()]);
-  for (const tilt of all) addScaled(tilt, -1, excess);
+  for (const [i, { weight, class: own }] of terms.entries()) {
+    if (!own.isDisplaced) addScaled(all[i], -Math.sign(weight), excess);
+  }
   const room = terms.map((term, i) => (term.class.maxTilt?.(constants[i]) ?? Number.POSITIVE_INFINITY) / norm(all[i]));
   return all.map((tilt) => scale(tilt, Math.min(1, ...room)));
 }
+
+const MAX_HALVINGS = 12;
 
 /** A point that a resolvent gave, and the answer there that it implies. */
 export interface Resolved {
@@ -46,6 +52,8 @@ export class RealSum {
   readonly tilts: Vector[];
   /** For each term, what its resolvent has given so far. */
   readonly resolved: Resolved[][];
+  /** The share of its size by which an answer so far may be wrong, where that is more than rounding. */
+  inaccuracy = 0;
   private readonly setting: Setting;
   private readonly instance: Instance;
   private readonly constants: Constants[];
@@ -117,8 +125,8 @@ export class RealSum {
   }
 
   /** Calls with the same `key` get the same start or error. */
-  answer({ oracle, term, at, step = 1, name, batch, sign = 0 }: Call, key: string): Vector {
-    const { relativeError = 0, absoluteError = 0, proxError = 0 } = this.constants[term];
+  answer({ oracle, term, at, step = 1, name, batch, sign = 0, block, weights = [] }: Call, key: string): Vector {
+    const { relativeError = 0, absoluteError = 0, subgradientError = 0, proxError = 0, blocks } = this.constants[term];
     const [member, steepness] = [this.members[term], this.setting.unit * this.size];
     if (oracle === "start") return this.outward(this.start(key, name === "x"));
     if (oracle === "resolvent")
@@ -128,7 +136,9 @@ export class RealSum {
       if (member.jump || !member.image) throw new Unanswerable();
       return this.outward(minimizeAlong(member.image, this.inward(at[0]), at.slice(1).map(copyOf)));
     }
-    const g = this.element(term, at[0]);
+    if (oracle === "minimize") return this.minimize(weights, at[0]);
+    const g = subgradientError > 0 ? this.nearbySubgradient(term, at[0], key) : this.element(term, at[0]);
+    if (block !== undefined) return g.map((entry, i) => (blockOf(i, blocks) === block ? entry : 0));
     if (relativeError > 0 || absoluteError > 0) {
       const miss = scale(this.error(key, scale(copyOf(g), 1 / steepness)), steepness);
       const allowed = Math.hypot(relativeError * norm(g), absoluteError * steepness);
@@ -136,6 +146,32 @@ export class RealSum {
     }
     if (batch) addScaled(g, sign * steepness, this.noise(term, key, scale(copyOf(g), 1 / steepness), batch));
     return this.setting.terms[term].class.kind === "map" ? addScaled(scale(g, -1), 1, at[0]) : g;
+  }
+
+  private minimize(weights: readonly number[], linear: Point): Vector {
+    const { terms, unit } = this.setting;
+    const curvature = weights[terms.length];
+    const pull = scale(addScaled(copyOf(linear), -curvature, this.solution), 1 / (unit * this.size));
+    const used = [...terms.keys()].filter((term) => weights[term] > 0);
+    const functions = used.filter((term) => terms[term].class.kind !== "set");
+    for (const term of functions) addScaled(pull, -weights[term], this.tilts[term]);
+    const setsFirst = [...used.filter((term) => !functions.includes(term)), ...functions];
+    const members = setsFirst.map((term): [Member, number] => [this.members[term], weights[term]]);
+    this.inaccuracy = MINIMIZER_ACCURACY;
+    return this.outward(minimizeSum(members, pull, curvature / unit));
+  }
+
+  /** A subgradient at another point, which is brought nearer until its plane is at most ε below the function at x. */
+  private nearbySubgradient(term: number, x: Point, key: string): Vector {
+    const { value, image } = this.members[term] as FunctionMember;
+    const w = this.inward(x);
+    const offset = this.error(key, image(w));
+    for (let tries = 0; tries < MAX_HALVINGS; tries++, scale(offset, 0.5)) {
+      const other = addScaled(copyOf(w), 1, offset);
+      const depth = value(w) - value(other) + dot(image(other), offset);
+      if (depth <= this.constants[term].subgradientError) return this.element(term, this.outward(other));
+    }
+    return this.element(term, x);
   }
 
   private inward(x: Point): Vector {

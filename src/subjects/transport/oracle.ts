@@ -76,6 +76,9 @@ const QUESTIONS: Answers<Exclude<keyof Oracle, keyof typeof DRAWS>, unknown> = {
   resolvent: (f, asked) => asVector(f.resolvent(asked.point(), asked.number("step"))),
   linearMinimizer: (f, asked) => asVector(f.linearMinimizer(asked.point())),
   minimizeAlong: (f, asked) => asVector(f.minimizeAlong(asked.point(), asked.rows("directions"))),
+  minimize: (f, asked) =>
+    asVector(f.minimize(asked.given.weights as Record<string, number>, asked.point(), asked.optional("curvature"))),
+  partialGradient: (f, asked) => asVector(f.partialGradient(asked.point(), asked.number("block"))),
   start: (f, { given }) => asVector(f.start(given.name as string)),
 };
 

@@ -101,12 +101,14 @@ function byProgram(
 const NEARLY_CLOSED = 200;
 const SHORT_STEPS = 14;
 const SEARCH_RUNS = { steps: 20_000, least: 300, most: 2400 };
+/** A real problem answers `minimize` by iterating, which makes a run about this many times as slow. */
+const MINIMIZE_COST = 40;
 
 /** Whether the program allows only what some problem of the class does. */
 function isExact({ terms, question }: Setting, { calls }: SumModel): boolean {
   return (
     !terms.some((term) => term.class.inexact) &&
-    !calls.some(({ oracle, batch }) => oracle === "minimizeAlong" || batch) &&
+    !calls.some(({ oracle, batch }) => oracle === "minimizeAlong" || oracle === "minimize" || batch) &&
     !question.given
   );
 }
@@ -119,8 +121,10 @@ export function analyzeSum(subject: Subject, question: SumQuestion, seed = 1, se
   const search = (from: Reached): Reached => {
     const paths =
       typeof model === "string" ? 1 : model.paths.length * 2 ** model.calls.filter(({ batch }) => batch).length;
+    const minimizes = typeof model !== "string" && model.calls.some(({ weights }) => weights);
     const runs =
-      Math.min(SEARCH_RUNS.most, Math.max(SEARCH_RUNS.least, SEARCH_RUNS.steps / question.steps)) / Math.sqrt(paths);
+      Math.min(SEARCH_RUNS.most, Math.max(SEARCH_RUNS.least, SEARCH_RUNS.steps / question.steps)) /
+      (minimizes ? MINIMIZE_COST : Math.sqrt(paths));
     return searches
       ? searchSum(setting, score, runs, createRandom(deriveSeed(seed, "search", question.steps)), [from])
       : from;

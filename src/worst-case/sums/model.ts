@@ -24,12 +24,14 @@ export const sumModelSchema: z.ZodType<SumModel> = z.object({
   calls: z
     .array(
       z.object({
-        oracle: z.enum(["start", "image", "resolvent", "linearMinimizer", "minimizeAlong"]),
+        oracle: z.enum(["start", "image", "resolvent", "linearMinimizer", "minimizeAlong", "minimize"]),
         term: z.int().min(0),
         at: z.array(row),
         step: z.number().positive().optional(),
         name: z.string().optional(),
         batch: z.int().min(1).optional(),
+        block: z.int().min(0).optional(),
+        weights: z.array(z.number().min(0)).optional(),
       }),
     )
     .max(MAX_CHAIN_ANSWERS),

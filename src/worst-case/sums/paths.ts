@@ -6,7 +6,7 @@ import { InputError } from "../../math/input-error.js";
 import { copyOf, type Vector } from "../../math/vector.js";
 import { comparesRuns } from "../../problems/parts/notation.js";
 import { type Answers, type Call, describeOracles, oracleOfSum } from "../../problems/parts/oracles.js";
-import type { Setting } from "../../problems/parts/setting.js";
+import { outcomesIn, type Setting } from "../../problems/parts/setting.js";
 
 /** What answers the code: a real problem, or a script. */
 export interface Script {
@@ -46,7 +46,7 @@ interface Choices {
 
 function runOnce(subject: Subject, setting: Setting, script: Script, run: number, choices: Choices): Named<Vector>[] {
   const { steps, grants } = setting.question;
-  const n = setting.terms.find(({ constants }) => constants.n)?.constants.n;
+  const n = outcomesIn(setting);
   const records: Named<Vector>[] = [{}];
   let [chosen, calls] = [0, 0];
   let objection: unknown;
@@ -122,7 +122,7 @@ export function runPaths(subject: Subject, setting: Setting, script: Script): Pa
   const isNoisy = setting.parts.some((part) => part.isNoisy);
   if (isNoisy && runs.length > 1)
     throw new InputError("Two runs cannot be compared on a stochastic class. Use a mean of terms.");
-  const n = isNoisy ? 2 : (setting.terms.find(({ constants }) => constants.n)?.constants.n ?? 1);
+  const n = isNoisy ? 2 : (outcomesIn(setting) ?? 1);
   const paths: Path<Vector>[] = [];
   for (let made: number[] = []; ; ) {
     const choices: Choices = { made, offset: 1e-9 };
@@ -131,7 +131,7 @@ export function runPaths(subject: Subject, setting: Setting, script: Script): Pa
       const again = runOnce(subject, setting, script, 0, { made, offset: 1 - 1e-9 });
       if (again.some(({ x }, t) => String(x) !== String(path[0][t].x))) {
         throw new InputError(
-          `${subject.name} uses f.random() for more than choosing a term as Math.floor(n * f.random()), so its paths cannot be enumerated.`,
+          `${subject.name} uses f.random() for more than choosing a term or a block as Math.floor(n * f.random()), so its paths cannot be enumerated.`,
         );
       }
     }

@@ -3,6 +3,7 @@ import { tryRunning } from "../../execute/blame.js";
 import { createRandom } from "../../math/random.js";
 import { freshVector, type Vector } from "../../math/vector.js";
 import { type Setting, settingOf } from "../../problems/parts/setting.js";
+import { isRandom } from "../../problems/parts/sum.js";
 import { isRagged, nudgedSettings } from "../../subjects/precision.js";
 import { runPaths } from "./paths.js";
 
@@ -14,8 +15,7 @@ const WRITTEN_BITS = 16;
 /** The iterates of a short run, in which the k-th answer is `answerAt(k)`. There are none if the code throws. */
 function iterates(subject: Subject, setting: Setting, answerAt: (k: number) => Vector): Vector[] {
   // Random choices multiply the runs, so code that makes them is watched for one step alone.
-  const isRandom = setting.parts.some((part) => part.isFiniteSum || part.isNoisy);
-  const question = { ...setting.question, steps: isRandom ? 1 : STEPS };
+  const question = { ...setting.question, steps: setting.parts.some(isRandom) ? 1 : STEPS };
   const { uniform } = createRandom(1);
   let answers = 0;
   const script = { answer: () => answerAt(answers++), value: () => 1 + uniform(), random: uniform, optimum: () => 0 };

@@ -5,7 +5,7 @@ import { createRandom, type Random } from "../../math/random.js";
 import { largestEntry, type Row } from "../../math/rows.js";
 import { allFinite, freshVector, type Vector } from "../../math/vector.js";
 import type { Call } from "../../problems/parts/oracles.js";
-import type { Setting } from "../../problems/parts/setting.js";
+import { outcomesIn, type Setting } from "../../problems/parts/setting.js";
 import { allowance } from "../confirm.js";
 import { TOO_COARSE } from "../identify.js";
 import { trimmed } from "../model.js";
@@ -19,6 +19,10 @@ import { Samples } from "./samples.js";
 export class TooManyAnswers extends InputError {}
 
 class NeedsRoom extends Error {}
+
+/** Each pair of them costs two inequalities, and 30 of them already take the solver several seconds. */
+const MAX_PIECES = 24;
+const IMAGE_ERRORS = ["relativeError", "absoluteError", "subgradientError"];
 
 interface Probed extends SumModel {
   /** The answer to each of `calls`. */
@@ -55,15 +59,14 @@ function probeWithin(subject: Subject, setting: Setting, room: number, most: num
     ...REFUSALS,
     answer(asked, key) {
       const call = { ...asked, at: asked.at.map(rowOf) };
-      const { oracle, term, at, step } = call;
+      const { oracle, term, at, step, block } = call;
       const { constants, class: partClass } = setting.terms[term];
       // Any other answer is free to differ when the same question comes again.
       const isUnique =
         oracle === "resolvent"
           ? !constants.proxError
-          : oracle === "image" && !partClass.multivalued && !constants.relativeError && !constants.absoluteError;
-      const identity =
-        isUnique && setting.terms.some((each) => each.constants.n) ? `${oracle} ${term} ${step} ${at}` : key;
+          : oracle === "image" && !partClass.multivalued && !IMAGE_ERRORS.some((error) => constants[error]);
+      const identity = isUnique && outcomesIn(setting) ? `${oracle} ${term} ${step} ${block} ${at}` : key;
       if (!indices.has(identity)) {
         if (probed.calls.length === most) {
           throw new TooManyAnswers(
@@ -72,6 +75,11 @@ function probeWithin(subject: Subject, setting: Setting, room: number, most: num
         }
         indices.set(identity, probed.calls.push(call) - 1);
         probed.answers.push(samples.answer(call));
+        if (samples.splits.flat().length > MAX_PIECES) {
+          throw new TooManyAnswers(
+            `${subject.name} needs more than ${MAX_PIECES} blocks of gradients, which is the most that a proof can have.`,
+          );
+        }
         if (samples.dimension > room) throw new NeedsRoom();
       }
       const index = indices.get(identity) as number;
@@ -159,7 +167,7 @@ function confirm(subject: Subject, setting: Setting, probed: Probed, trial: Tria
   };
   const script: Script = {
     ...REFUSALS,
-    answer({ oracle, term, at, step, name, batch }) {
+    answer({ oracle, term, at, step, name, batch, block, weights }) {
       const index = probed.sequence[made++];
       const call = probed.calls[index];
       if (
@@ -168,11 +176,13 @@ function confirm(subject: Subject, setting: Setting, probed: Probed, trial: Tria
         call.name !== name ||
         call.step !== step ||
         call.batch !== batch ||
+        call.block !== block ||
+        String(call.weights) !== String(weights) ||
         call.at.length !== at.length
       )
         depart();
       for (const [i, x] of at.entries())
-        compare(i > 0 || oracle === "linearMinimizer" ? "direction" : "point", x, call.at[i]);
+        compare(i > 0 || oracle === "linearMinimizer" || weights ? "direction" : "point", x, call.at[i]);
       return vectorOf(probed.answers[index]);
     },
   };

@@ -133,7 +133,8 @@ export class RealRun {
       answer(call, key) {
         if (call.name === "x") extent = length;
         const answer = problem.answer(call, key);
-        if (call.oracle !== "linearMinimizer") extent = Math.max(extent, norm(call.at[0] ?? answer));
+        if (call.oracle !== "linearMinimizer")
+          extent = Math.max(extent, norm(call.weights ? answer : (call.at[0] ?? answer)));
         return answer;
       },
       value: (term, x) => problem.value(term, x) + problem.optimum,
@@ -149,6 +150,7 @@ export class RealRun {
     const paths = runPaths(subject, setting, script);
     this.roundoff = Math.max(
       MEMBER_ROUNDOFF,
+      problem.inaccuracy,
       UNIT_ROUNDOFF[subject.precision ?? (isSingle ? "float32" : precisionOn(subject, setting))],
     );
     const vectorOf = (x: Vector, t: number): RoundedVector => {

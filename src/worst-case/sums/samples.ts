@@ -39,6 +39,8 @@ export class Samples implements Algebra<Row, Quadratic> {
   readonly errors: Row[] = [];
   /** What is known of errors and searches: each of these is at most 0. */
   readonly facts: Quadratic[] = [];
+  /** Each gradient that has been split, as its piece in each block of coordinates. */
+  readonly splits: Row[][] = [];
   /** For each result of a resolvent, the point that it lies near. */
   readonly near = new Map<number, Row>();
   /** The basis vectors that a run need not depend on, in the order in which they are kept. */
@@ -65,19 +67,23 @@ export class Samples implements Algebra<Row, Quadratic> {
       return [...free, free.reduce((sum, row) => mixRows(1, sum, -1, row), [])];
     };
     const ofParts = balanced(
-      parts.length,
+      parts.filter(({ sign }) => sign !== 0).length,
       terms.every((term) => term.class.kind === "set"),
     );
     const { n = 1, sigma = 0 } = this.constants.find((constants) => constants.n) ?? {};
     const spread = balanced(n, sigma === 0);
     if (sigma > 0)
       this.facts.push({ products: spread.map((row) => square(1 / n, row)), values: [], constant: -(sigma ** 2) });
-    this.tilts = terms.map(({ part, constants }) => mixRows(1, ofParts[part], 1, (constants.n && spread.pop()) || []));
+    const free = parts.map((_, i) => (terms.some(({ part, tilt }) => part === i && tilt.free) ? this.fresh(true) : []));
+    this.tilts = terms.map(({ part, tilt, constants }) => {
+      const own = mixRows(tilt.part, ofParts[part] ?? [], tilt.free, free[part]);
+      return mixRows(1, own, 1, (constants.n && spread.pop()) || []);
+    });
   }
 
-  answer({ oracle, term, at, step = 1, name, batch }: Call<Row>): Row {
+  answer({ oracle, term, at, step = 1, name, batch, block, weights = [] }: Call<Row>): Row {
     const { unit, terms } = this.setting;
-    const { relativeError = 0, absoluteError = 0, proxError = 0 } = this.constants[term];
+    const { relativeError = 0, absoluteError = 0, subgradientError = 0, proxError = 0 } = this.constants[term];
     if (oracle === "start") {
       const x = this.fresh(true);
       const compact = terms.findIndex(({ constants }) => constants.D);
@@ -92,7 +98,10 @@ export class Samples implements Algebra<Row, Quadratic> {
       return mixRows(1, SOLUTION, 1, x);
     }
     if (oracle === "minimizeAlong") return this.minimizeAlong(at);
-    let g = this.whole(term, this.explicit(term, this.centred(at[0]), 0));
+    if (oracle === "minimize") return this.minimize(weights, at[0]);
+    const sample = subgradientError > 0 ? this.nearby(term, at[0]) : this.explicit(term, this.centred(at[0]), 0);
+    if (block !== undefined) return mixRows(unit, this.split(term, sample)[block]);
+    let g = this.whole(term, sample);
     if (relativeError > 0 || absoluteError > 0) {
       const error = this.fresh();
       this.errors.push(error);
@@ -230,10 +239,56 @@ export class Samples implements Algebra<Row, Quadratic> {
 
   /** A new answer at x, unless the term can have only the one that it has given there. */
   private explicit(term: number, x: Row, tolerance = this.tolerance): Sample {
-    const { multivalued, shift } = this.setting.terms[term].class;
+    const { multivalued, shift, isByBlock } = this.setting.terms[term].class;
     const known = this.ofTerms[term][this.find(term, x, tolerance)];
     if (known && (!multivalued || this.binding.has(known))) return known;
-    return this.see(term, x, mixRows(shift?.(this.constants[term]) ?? 0, x, 1, this.fresh()));
+    const sample = this.see(term, x, mixRows(shift?.(this.constants[term]) ?? 0, x, 1, this.fresh()));
+    if (isByBlock) this.split(term, sample);
+    return sample;
+  }
+
+  /** A gradient's pieces add up to it, and each is orthogonal to every piece of another block. */
+  private split(term: number, sample: Sample): Row[] {
+    if (sample.blocks) return sample.blocks;
+    const free = Array.from({ length: this.constants[term].blocks - 1 }, () => this.fresh());
+    const whole = mixRows(1, sample.g ?? [], 1, this.tilts[term]);
+    sample.blocks = [...free, free.reduce((rest, piece) => mixRows(1, rest, -1, piece), whole)];
+    for (const other of [...this.splits, sample.blocks]) {
+      for (const [a, u] of sample.blocks.entries()) {
+        for (const [b, v] of other.entries()) if (a < b || (a > b && other !== sample.blocks)) this.orthogonal(u, v);
+      }
+    }
+    this.splits.push(sample.blocks);
+    return sample.blocks;
+  }
+
+  private orthogonal(u: Row, v: Row, weight = 1): void {
+    for (const sign of [1, -1]) this.facts.push({ products: [[sign * weight, u, v]], values: [], constant: 0 });
+  }
+
+  /** An ε-subgradient at a point is a subgradient at another, whose plane is at most ε below the function at the first. */
+  private nearby(term: number, point: Row): Sample {
+    const offset = this.fresh();
+    this.errors.push(offset);
+    const other = mixRows(1, point, 1, offset);
+    const sample = this.explicit(term, this.centred(other), 0);
+    const { unit } = this.setting;
+    const drop = this.mixScalars(1 / unit, this.value(term, point), -1 / unit, this.value(term, other));
+    const depth = this.mixScalars(1, drop, 1 / unit, this.inner(this.whole(term, sample), offset));
+    this.facts.push({ ...depth, constant: -this.constants[term].subgradientError });
+    return sample;
+  }
+
+  /** At the minimiser, the weighted answers of the terms and the gradient of the square add up to the linear term. */
+  private minimize(weights: readonly number[], linear: Row): Row {
+    const { terms, unit } = this.setting;
+    const x = this.fresh();
+    const point = mixRows(1, SOLUTION, 1, x);
+    const [last, ...others] = [...terms.keys()].filter((term) => weights[term] > 0).reverse();
+    let rest = mixRows(1, linear, -weights[terms.length], point);
+    for (const term of others) rest = mixRows(1, rest, -weights[term], this.whole(term, this.explicit(term, x, 0)));
+    this.see(last, x, mixRows(1 / (weights[last] * unit), rest, -1, this.tilts[last]));
+    return point;
   }
 
   /** The gradient at the result of a search is orthogonal to its directions, and so to each move along them (Drori and Taylor 2020). */
@@ -245,10 +300,8 @@ export class Samples implements Algebra<Row, Quadratic> {
     this.searches.push({ index: x.length - 1, move: mixRows(1, x, -1, this.centred(from)), directions });
     const isSpanned = (other: Row): boolean => directions.some((direction) => isNearRow(direction, other, 0));
     const moves = this.searches.filter((search) => search.directions.every(isSpanned)).map(({ move }) => move);
-    for (const direction of [...moves, ...directions]) {
-      const size = largestEntry(direction) || 1;
-      for (const sign of [1, -1]) this.facts.push({ products: [[sign / size, g, direction]], values: [], constant: 0 });
-    }
+    for (const direction of [...moves, ...directions])
+      this.orthogonal(g, direction, 1 / (largestEntry(direction) || 1));
     return mixRows(1, SOLUTION, 1, x);
   }
 

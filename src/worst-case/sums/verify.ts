@@ -3,6 +3,7 @@ import { isHalf, type Subject } from "../../contract/subject.js";
 import { formatCount, formatNumber } from "../../math/format.js";
 import { isNearRow, type Row } from "../../math/rows.js";
 import { comparesRuns } from "../../problems/parts/notation.js";
+import { isConvex } from "../../problems/parts/part-class.js";
 import { type Setting, settingOf } from "../../problems/parts/setting.js";
 import { describeCodeTest } from "../explain.js";
 import { TOO_COARSE } from "../identify.js";
@@ -15,12 +16,16 @@ import { measureAtEnd } from "./search.js";
 
 export function flawInModel({ terms, question }: Setting, { calls, paths, precision }: SumModel): string | undefined {
   if (isHalf(precision)) return `its code ${TOO_COARSE}`;
-  const isAllowed = ({ oracle, term, at }: SumModel["calls"][number]): boolean =>
-    oracle === "start"
-      ? term === 0
-      : at.length > 0 &&
-        terms[term]?.class.oracles.includes(oracle) &&
-        (oracle !== "minimizeAlong" || terms.length === 1);
+  const isAllowed = ({ oracle, term, at, block, weights = [] }: SumModel["calls"][number]): boolean => {
+    if (oracle === "start") return term === 0;
+    if (at.length === 0 || !terms[term] || (block !== undefined && !(block < terms[term].constants.blocks)))
+      return false;
+    if (oracle !== "minimize") {
+      return terms[term].class.oracles.includes(oracle) && (oracle !== "minimizeAlong" || terms.length === 1);
+    }
+    const used = terms.filter((_, i) => weights[i] > 0);
+    return weights.length === terms.length + 1 && used.length > 0 && used.every((each) => isConvex(each.class));
+  };
   if (!calls.every(isAllowed)) return "it calls an oracle that its class lacks";
   if (Math.abs(paths.reduce((sum, { probability }) => sum + probability, 0) - 1) > 1e-9)
     return "its paths' probabilities do not add up to 1";
@@ -48,10 +53,10 @@ function flatten({ calls, paths, precision }: SumModel): [words: string, rows: R
   const named = paths.flatMap(({ runs }) => runs.flat().flatMap(Object.entries));
   const words = JSON.stringify([
     precision,
-    calls.map(({ oracle, term, name, batch, at }) => [oracle, term, name, batch, at.length]),
+    calls.map(({ oracle, term, name, batch, block, at }) => [oracle, term, name, batch, block, at.length]),
     named.map(([name]) => name),
   ]);
-  const steps = calls.map(({ step = 1 }) => [Math.log(step)]);
+  const steps = calls.map(({ step = 1, weights = [] }) => [Math.log(step), ...weights]);
   return [
     words,
     [

@@ -4,6 +4,7 @@ import { addScaled, dot, freshVector, type Vector } from "../../math/vector.js";
 import type { Instance } from "../../problems/parts/instance.js";
 import { projectionOn } from "../../problems/parts/line-search.js";
 import type { Setting } from "../../problems/parts/setting.js";
+import { alongBlocks } from "./blocks.js";
 import { type Depths, solvedDepths } from "./normal.js";
 import type { Samples } from "./samples.js";
 
@@ -39,9 +40,9 @@ export function witnessOf(
   const total = (expression: Expression): number =>
     expression.products.reduce((sum, [w, a, b, c, d]) => sum + w * dot(between(a, b), between(c, d)), 0) +
     expression.values.reduce((sum, [w, index]) => sum + w * solved.value(index), 0);
-  const basis = depths ? withNormal(kept, depths, solvedDepths(depths, total)) : kept;
+  let basis = depths ? withNormal(kept, depths, solvedDepths(depths, total)) : kept;
   const at = (row: Row): Vector => {
-    const x = freshVector(kept.size + (depths ? 1 : 0));
+    const x = freshVector(basis.values().next().value?.length ?? 0);
     for (const [k, vector] of basis) if (row[k]) addScaled(x, row[k] / R, vector);
     return x;
   };
@@ -50,6 +51,7 @@ export function witnessOf(
     const [x, whole] = [basis.get(index), at(move)];
     if (x) addScaled(addScaled(x, -R, whole), R, projectionOn(directions.map(at))(whole));
   }
+  if (samples.splits.length > 0) basis = alongBlocks(basis, samples.splits, at);
   const listed = (rows: Row[]): number[][] => rows.map((row) => [...at(row)]);
   const members = setting.terms.map((term, i) => {
     const seen = samples.ofTerms[i].map((sample) => ({ ...sample, x: at(sample.x), g: sample.g && at(sample.g) }));

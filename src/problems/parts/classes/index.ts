@@ -1,8 +1,10 @@
 import type { PartClass } from "../part-class.js";
+import { blockSmoothConvex } from "./block-smooth.js";
 import { convex, stronglyConvex } from "./convex.js";
+import { differentiableConvex, kernel, stronglyConvexKernel } from "./differentiable.js";
 import { lojasiewicz, quadraticUpperBound, restrictedSecant } from "./growth.js";
 import { lipschitzConvex } from "./lipschitz-convex.js";
-import { contractive, nonexpansive } from "./maps.js";
+import { contractive, inconsistentNonexpansive, nonexpansive } from "./maps.js";
 import * as operators from "./operators.js";
 import { compactSet, convexSet } from "./sets.js";
 import { smooth } from "./smooth.js";
@@ -14,6 +16,10 @@ export const PART_CLASSES: ReadonlyMap<string, PartClass> = new Map([
   ["lipschitz-convex", lipschitzConvex],
   ["smooth-convex", smoothConvex],
   ["smooth-strongly-convex", smoothStronglyConvex],
+  ["block-smooth-convex", blockSmoothConvex],
+  ["differentiable-convex", differentiableConvex],
+  ["kernel", kernel],
+  ["strongly-convex-kernel", stronglyConvexKernel],
   ["quadratic", quadraticClass],
   ["smooth", smooth],
   ["quadratic-upper-bound", quadraticUpperBound],
@@ -27,6 +33,7 @@ export const PART_CLASSES: ReadonlyMap<string, PartClass> = new Map([
   ["lipschitz-strongly-monotone", operators.lipschitzStronglyMonotone],
   ["cocoercive-strongly-monotone", operators.cocoerciveStronglyMonotone],
   ["nonexpansive", nonexpansive],
+  ["inconsistent-nonexpansive", inconsistentNonexpansive],
   ["contractive", contractive],
   ["convex-set", convexSet],
   ["compact-set", compactSet],
