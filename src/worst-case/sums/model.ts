@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { PRECISIONS, type Precision } from "../../contract/subject.js";
-import type { Row } from "../../math/rows.js";
+import { isNearRow, type Row } from "../../math/rows.js";
 import type { Call } from "../../problems/parts/oracles.js";
 import { allowance } from "../confirm.js";
 import { MAX_PATHS, type Path } from "./paths.js";
@@ -53,4 +53,31 @@ export const sumModelSchema: z.ZodType<SumModel> = z.object({
 /** Coefficients that differ by less than this differ only by the code's rounding. */
 export function toleranceOf({ calls, precision }: Pick<SumModel, "calls" | "precision">): number {
   return precision === "float64" ? allowance(precision, calls.length) : allowance(precision, calls.length) / 8;
+}
+
+/** Every number of a model, beside the words that say what each row is. */
+function flatten({ calls, paths, precision }: SumModel): [words: string, rows: Row[]] {
+  const named = paths.flatMap(({ runs }) => runs.flat().flatMap(Object.entries));
+  const words = JSON.stringify([
+    precision,
+    calls.map(({ oracle, term, name, batch, block, at }) => [oracle, term, name, batch, block, at.length]),
+    named.map(([name]) => name),
+  ]);
+  const steps = calls.map(({ step = 1, weights = [] }) => [Math.log(step), ...weights]);
+  return [
+    words,
+    [
+      ...calls.flatMap(({ at }) => at),
+      ...steps,
+      ...named.map(([, value]) => [value].flat()),
+      paths.map(({ probability }) => probability),
+    ],
+  ];
+}
+
+export function isSameModel(a: SumModel, b: SumModel): boolean {
+  const [[words, rows], [otherWords, otherRows]] = [flatten(a), flatten(b)];
+  // The same code rounds the same way on the same probe, so float32 earns no wider tolerance.
+  const tolerance = toleranceOf({ ...b, precision: "float64" });
+  return words === otherWords && rows.every((row, i) => isNearRow(otherRows[i], row, tolerance));
 }

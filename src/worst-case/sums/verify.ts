@@ -1,7 +1,6 @@
 import type { Outcome } from "../../contract/finding.js";
 import { isHalf, type Subject } from "../../contract/subject.js";
 import { formatCount, formatNumber } from "../../math/format.js";
-import { isNearRow, type Row } from "../../math/rows.js";
 import { comparesRuns } from "../../problems/parts/notation.js";
 import { isConvex } from "../../problems/parts/part-class.js";
 import { type Setting, settingOf } from "../../problems/parts/setting.js";
@@ -10,7 +9,7 @@ import { TOO_COARSE } from "../identify.js";
 import { type SumCase, upperBy } from "./case.js";
 import { caveatsOf, describeSumSettings, describeSumUpper } from "./explain.js";
 import { formulateSum } from "./formulate.js";
-import { MAX_ANSWERS, MAX_CHAIN_ANSWERS, type SumModel, toleranceOf } from "./model.js";
+import { isSameModel, MAX_ANSWERS, MAX_CHAIN_ANSWERS, type SumModel } from "./model.js";
 import { modelOf } from "./probe.js";
 import { measureAtEnd } from "./search.js";
 
@@ -48,35 +47,10 @@ function flawInProof(setting: Setting, proved: SumCase): string | undefined {
       : `it proves only ${formatNumber(upper, 12)}`;
 }
 
-/** Every number of a model, beside the words that say what each row is. */
-function flatten({ calls, paths, precision }: SumModel): [words: string, rows: Row[]] {
-  const named = paths.flatMap(({ runs }) => runs.flat().flatMap(Object.entries));
-  const words = JSON.stringify([
-    precision,
-    calls.map(({ oracle, term, name, batch, block, at }) => [oracle, term, name, batch, block, at.length]),
-    named.map(([name]) => name),
-  ]);
-  const steps = calls.map(({ step = 1, weights = [] }) => [Math.log(step), ...weights]);
-  return [
-    words,
-    [
-      ...calls.flatMap(({ at }) => at),
-      ...steps,
-      ...named.map(([, value]) => [value].flat()),
-      paths.map(({ probability }) => probability),
-    ],
-  ];
-}
-
 export function flawInCode(subject: Subject, setting: Setting, { model }: { model: SumModel }): string | undefined {
   const found = modelOf(subject, setting, MAX_CHAIN_ANSWERS);
   if (typeof found === "string") return `${subject.name} ${found}`;
-  const [[words, rows], [foundWords, foundRows]] = [flatten(model), flatten(found)];
-  // The same code rounds the same way on the same probe, so float32 earns no wider tolerance.
-  const tolerance = toleranceOf({ ...found, precision: "float64" });
-  return words === foundWords && rows.every((row, i) => isNearRow(foundRows[i], row, tolerance))
-    ? undefined
-    : `${subject.name} has other coefficients`;
+  return isSameModel(model, found) ? undefined : `${subject.name} has other coefficients`;
 }
 
 /** Verifies worst cases on sums, without the solver. Given a subject, also that they are about that code. */

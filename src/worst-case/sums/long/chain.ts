@@ -3,7 +3,6 @@ import type { StatedClaim } from "../../../contract/claim.js";
 import { statedClaimSchema } from "../../../contract/claim-schema.js";
 import type { Subject } from "../../../contract/subject.js";
 import { parseFormula } from "../../../math/formula.js";
-import { isNearRow, type Row } from "../../../math/rows.js";
 import { questionFrom } from "../../../problems/parts/question.js";
 import { type Setting, settingOf } from "../../../problems/parts/setting.js";
 import { stepsOf } from "../../../problems/parts/steps.js";
@@ -14,7 +13,7 @@ import { type Chain, findChain } from "../../potential/chain.js";
 import { verifyChain } from "../../potential/verify.js";
 import { Unprovable } from "../../potential/window.js";
 import { formulasOn } from "../formulate.js";
-import { MAX_CHAIN_ANSWERS, type SumModel, sumModelSchema, toleranceOf } from "../model.js";
+import { isSameModel, MAX_CHAIN_ANSWERS, type SumModel, sumModelSchema } from "../model.js";
 import { modelOf } from "../probe.js";
 import { linksOfStages } from "./links.js";
 import { type Stages, stagesOf } from "./stages.js";
@@ -107,14 +106,11 @@ function modelAt(subject: Subject, place: Place): SumModel {
 
 /** Throws unless the code's runs to some shorter horizons are the first steps of the chain's. */
 export function requireAnyHorizon(subject: Subject, { model, ...place }: Place & { model: SumModel }): void {
-  const [records] = model.paths[0].runs;
+  const [{ probability, runs }] = model.paths;
   for (const steps of [0, 1, 2, 4, 8].filter((each) => each < place.steps)) {
-    const short = modelAt(subject, { ...place, steps }).paths[0].runs[0];
-    const isSame = short.every((named, t) =>
-      Object.entries(named).every(([name, value]) =>
-        isNearRow([value].flat(), [records[t][name] ?? []].flat() as Row, toleranceOf(model)),
-      ),
-    );
+    const short = modelAt(subject, { ...place, steps });
+    const paths = [{ probability, runs: [runs[0].slice(0, steps + 2)] }];
+    const isSame = isSameModel(short, { ...model, calls: model.calls.slice(0, short.calls.length), paths });
     if (!isSame) throw new Unprovable("the code reads the horizon, so each horizon needs a proof of its own");
   }
 }
