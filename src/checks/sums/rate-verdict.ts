@@ -17,6 +17,11 @@ const STEEPENING = { linear: 1.5, powerLaw: 1.15 };
 /** A linear rate's factor may come with a polynomial of this degree. */
 const POLYNOMIAL_DEGREE = 4;
 
+/** An error that oscillates is read at its highest over the last eight steps, or over the last eighth of a short run. */
+export function lastStepsOf(steps: number): number {
+  return Math.min(8, Math.max(1, steps >> 3));
+}
+
 export function slopeOf(readings: readonly Reading[]): Slope {
   return fitSlope(
     readings.map(({ t }) => t),
@@ -37,8 +42,10 @@ export function verdictOn(
   if (claim.factor !== undefined && readings.length > 1) {
     const factor = parseFormula(claim.factor).evaluate(settingAt(claim, last.t, positions).scope);
     const before = readings[readings.length - 2];
-    const measured = (last.value / before.value) ** (1 / (last.t - before.t));
-    if (last.value / before.value > factor ** (last.t - before.t) * (last.t / before.t) ** POLYNOMIAL_DEGREE) {
+    // An error that falls steadily is highest at the first of the steps that are read.
+    const steps = last.t - lastStepsOf(last.t) - (before.t - lastStepsOf(before.t));
+    const measured = (last.value / before.value) ** (1 / steps);
+    if (last.value / before.value > factor ** steps * (last.t / before.t) ** POLYNOMIAL_DEGREE) {
       return [
         "refuted",
         `Up to step ${last.t} the worst error falls by ${formatNumber(measured, 6)} a step, and not by ${formatNumber(factor, 6)}.`,

@@ -16,7 +16,7 @@ import type { Effort } from "../check.js";
 import { describeCrash, shrink } from "../property.js";
 import { EVIDENCE_LIMIT } from "../sampling/rounding.js";
 import { defineSumCheck } from "./claim-check.js";
-import { slopeOf, verdictOn } from "./rate-verdict.js";
+import { lastStepsOf, slopeOf, verdictOn } from "./rate-verdict.js";
 import { describeSumRate } from "./statement.js";
 import { searchWithSurrogate } from "./surrogate.js";
 import {
@@ -32,9 +32,6 @@ import {
 /** The worst error is searched for at each doubling up to `usual`, and up to `longest` before the rate is doubted. */
 const HORIZONS = { usual: 1024, longest: 8192 };
 const DEFAULT_RUNS = 100;
-
-/** An error that oscillates is read at its highest over this many steps, or over the last eighth of a short run. */
-const LAST_STEPS = 8;
 
 /** Whether the code goes the same way at any horizon, so that its last steps are all runs of their own. */
 function ignoresHorizon(subject: ResolvedSubject, claim: SumClaim, positions: Positions): boolean {
@@ -64,10 +61,10 @@ function errorAt(
 ): (instance: Instance) => Reached & { crash?: Crash } {
   const setting = settingAt(claim, steps, positions);
   const isSmoothed =
-    steps > LAST_STEPS &&
+    lastStepsOf(steps) > 1 &&
     (claim.iterate ?? "last") === "last" &&
     tryRunning(() => ignoresHorizon(subject, claim, positions));
-  const length = isSmoothed ? Math.min(LAST_STEPS, steps >> 3) : 1;
+  const length = isSmoothed ? lastStepsOf(steps) : 1;
   const limit = precisionOn(subject, setting) === "float32" ? float32Limit(steps) : EVIDENCE_LIMIT;
   const highest = (run: RealRun): Rounded =>
     Array.from({ length }, (_, back) => run.measure(steps - back)).reduce(better);
