@@ -4,7 +4,7 @@ import { fileURLToPath } from "node:url";
 import { expect } from "vitest";
 import { createRandom, normalVector } from "../../src/math/random.js";
 import { OPTIMIZERS } from "../../src/optimizers/index.js";
-import { PYTHON, pythonTest } from "./interpreter.js";
+import { PYTHON, pythonTest, QUICK_ENV } from "./interpreter.js";
 
 // A scalar, a bias, a tall matrix, one large enough for every library to factor, and two convolutions.
 const shapes = [[], [16], [40, 24], [128, 130], [20, 18, 3, 3], [8, 3, 3, 3]];
@@ -209,7 +209,12 @@ function errorOf(ours, theirs, isSchedule) {
 function runLibrary(library, cases) {
   const input = JSON.stringify({ shapes, x0, gradients, curvature, horizon, cases });
   const script = fileURLToPath(new URL("run_library.py", import.meta.url));
-  const { status, stdout, stderr } = spawnSync(PYTHON, [script, library], { input, encoding: "utf8", maxBuffer: 1e8 });
+  const { status, stdout, stderr } = spawnSync(PYTHON, [script, library], {
+    input,
+    encoding: "utf8",
+    maxBuffer: 1e8,
+    env: QUICK_ENV,
+  });
   expect(status, stderr).toBe(0);
   return JSON.parse(stdout);
 }

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { project, ROOT, run } from "../cli/project.js";
-import { PYTHON, pythonTest } from "./interpreter.js";
+import { project, ROOT } from "../cli/project.js";
+import { pytest, pythonTest } from "./interpreter.js";
 
 const descent = (name, inside = "pass") => `
 def ${name}(x, f, known):
@@ -25,7 +25,7 @@ test("an interpreter that is not there is named, with the way to choose another"
 
 pythonTest("plain NumPy code passes in every shape", async () => {
   const { ratecheck } = project({ "a.py": readFileSync(join(ROOT, "examples", "python", "numpy_subjects.py")) });
-  const { status, stdout } = await ratecheck("check", "a.py");
+  const { status, stdout } = await ratecheck("check", "a.py", "--workers", "1");
   expect(status, stdout).toBe(0);
 });
 
@@ -86,12 +86,7 @@ pythonTest(
   },
 );
 
-pythonTest("the client's own tests pass", async () => {
-  const { status, stdout } = await run(PYTHON, ["-m", "pytest", "-q", "-p", "no:cacheprovider"], {
-    cwd: join(ROOT, "python"),
-  });
-  expect(status, stdout).toBe(0);
-});
+pythonTest("the client's own tests pass", () => pytest("python/tests"));
 
 pythonTest("equations in a Python file serve as a subject and as a reference", async () => {
   const source = `import numpy as np, ratecheck
