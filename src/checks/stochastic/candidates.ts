@@ -169,22 +169,23 @@ export class CandidateSearch {
       };
       const sweep = new HorizonSweep(base, hardSizes(name), {}, score, 0);
       const best: Candidate[] = [];
+      const rivals: RandomTrial[][] = [];
+      const extend = (steps: number): void => {
+        const found = sweep.next(steps).map(({ trial }) => candidates.get(trial) as Candidate);
+        best.push(found[0]);
+        rivals.push(found.map(({ trial }) => trial));
+      };
       for (let steps = 1; best.at(-1)?.trial.steps !== horizon; steps = Math.min(2 * steps, horizon)) {
-        best.push(candidates.get(sweep.next(steps)[0].trial) as Candidate);
+        extend(steps);
       }
       const longest = this.effort.steps ?? Math.min(LIPSCHITZ_LENGTHENING * cap, this.budget.limit / SWEEP_COST);
       for (let steps = 2 * horizon; ; steps *= 2) {
         const crossing = crossingOf(best);
         if (crossing > longest || steps > longest || (best.at(-1)?.ratio ?? 0) > CLEARLY_BROKEN) break;
-        best.push(candidates.get(sweep.next(steps)[0].trial) as Candidate);
+        extend(steps);
       }
       if (noise === 1 && !((best.at(-1)?.ratio ?? 0) > 1)) {
-        const further = (steps: number): RandomTrial => {
-          best.push(candidates.get(sweep.next(steps)[0].trial) as Candidate);
-          return best[best.length - 1].trial;
-        };
-        const trials = best.map(({ trial }) => trial);
-        this.heading = followTrend(this.subject, this.claim, trials, further, longest, this.effort.seed);
+        this.heading = followTrend(this.subject, this.claim, rivals, extend, longest, this.effort.seed);
       }
       yield best;
     }
