@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, inject, test } from "vitest";
 import { ROOT } from "../cli/project.js";
@@ -10,7 +10,9 @@ const docs = readdirSync(join(ROOT, "docs")).map((name) => `docs/${name}`);
 const pages = [...readdirSync(ROOT), ...docs].filter((name) => /^(README|docs\/.*)\.md$/.test(name));
 
 async function follow(page, steps) {
-  const { sh, write } = emptyProject(page.replace("/", " "), installation);
+  const { sh, write, folder } = emptyProject(page.replace("/", " "), installation);
+  // The README's reader has a TensorBoard run of their own.
+  cpSync(join(ROOT, "test/fixtures/loss-logs/tensorboard/pytorch"), join(folder, "runs/first"), { recursive: true });
   for (const step of steps) {
     if ("file" in step) write(step.file, step.text);
     else {
