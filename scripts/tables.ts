@@ -10,6 +10,8 @@ import { describeHyper } from "../src/contract/hyper.js";
 import { shapeOf } from "../src/contract/subject.js";
 import { printEquations } from "../src/equations/print.js";
 import { namesRead } from "../src/equations/syntax.js";
+import { PART_CLASSES } from "../src/problems/parts/classes/index.js";
+import { oracleNames } from "../src/problems/parts/oracles.js";
 import { check } from "../src/run/check.js";
 import { BUILT_IN_NAMES, builtIn } from "../src/subjects/resolve.js";
 import { pageWith, table } from "./page.js";
@@ -38,6 +40,17 @@ function ruleSections(): string {
   return sections.join("\n\n");
 }
 
+function classTable(): string {
+  const rows = [...PART_CLASSES].map(([name, part]) => [
+    code(name),
+    part.summary,
+    part.constants.join(", "),
+    oracleNames({ class: part }).join(", "),
+    part.inexact ? "Upper bounds" : "Exact",
+  ]);
+  return table(["Class", "What it is", "Constants", "Oracles", "Worst cases"], rows);
+}
+
 function builtInTables(): string {
   const subjects = BUILT_IN_NAMES.map(builtIn).map((subject) => [
     code(subject.name),
@@ -52,7 +65,7 @@ function builtInTables(): string {
     code(describeHyper(theorem.hyper ?? {})),
     theorem.source,
   ]);
-  return `${table(["Name", "Shape", "What it is", "Options"], subjects)}\n\n## Equations\n\n${ruleSections()}\n\n## Claims\n\n${table(["Id", "Built-ins", "Claim", "Settings", "Source"], claims)}`;
+  return `${table(["Name", "Shape", "What it is", "Options"], subjects)}\n\n## Classes of parts\n\n${classTable()}\n\n## Equations\n\n${ruleSections()}\n\n## Claims\n\n${table(["Id", "Built-ins", "Claim", "Settings", "Source"], claims)}`;
 }
 
 async function trapSections(): Promise<string> {

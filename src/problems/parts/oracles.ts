@@ -38,7 +38,10 @@ const MAX_BATCH = 16;
 const NAME = /^[A-Za-z]\w*$/;
 
 /** The names under which a part's oracles are offered. */
-function namesOf({ class: { kind, oracles }, components }: Setting["parts"][number]): string[] {
+export function oracleNames({
+  class: { kind, oracles },
+  components,
+}: Pick<Setting["parts"][number], "class" | "components">): string[] {
   const names: Record<PartOracle, string[]> = {
     image: kind === "map" ? ["operator"] : ["gradient", "operator"],
     resolvent: kind === "set" ? ["project", "prox", "resolvent"] : ["prox", "resolvent"],
@@ -54,7 +57,7 @@ function namesOf({ class: { kind, oracles }, components }: Setting["parts"][numb
 /** The sentence that says what can be asked of a problem. */
 export function describeOracles({ parts }: Pick<Setting, "parts">): string {
   const offers = parts.map((part) => {
-    const names = [...namesOf(part), ...(part.isFiniteSum ? ["sample", "term"] : part.isNoisy ? ["sample"] : [])];
+    const names = [...oracleNames(part), ...(part.isFiniteSum ? ["sample", "term"] : part.isNoisy ? ["sample"] : [])];
     if ("blocks" in part.constants) names.push("partialGradient");
     const offered = names.filter((name) => name !== "minimizeAlong" || (parts.length === 1 && !part.isFiniteSum));
     return `f.part("${part.name}") is ${part.className}, and has ${offered.join(", ")}`;
