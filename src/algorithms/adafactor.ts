@@ -1,4 +1,5 @@
-import { flag, POSITIVE } from "./shared/definition.js";
+import { flag } from "./shared/definition.js";
+import { POSITIVE } from "./shared/ranges.js";
 import { defineRule } from "./shared/rule.js";
 
 // The two axes that are factored: the last two, the longest two (optax), or the first two if they are long (timm).

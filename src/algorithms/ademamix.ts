@@ -1,5 +1,5 @@
 import { ADAM_DEFAULTS, ADAM_HYPER, ADAM_TRAINING } from "./adam.js";
-import { COUNT } from "./shared/definition.js";
+import { COUNT } from "./shared/ranges.js";
 import { defineRule, ELEMENTWISE } from "./shared/rule.js";
 
 /** Over `mixSteps`, α rises in a straight line, and the slow mean's half-life does too, from that of β₁. */

@@ -1,6 +1,6 @@
 import { SGD_RATES } from "./sgd.js";
-import { LENGTH, SHARE } from "./shared/definition.js";
 import { INNER } from "./shared/inner-rule.js";
+import { LENGTH, SHARE } from "./shared/ranges.js";
 import { defineRule, ELEMENTWISE } from "./shared/rule.js";
 
 export const lookahead = defineRule({

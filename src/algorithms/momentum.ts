@@ -7,7 +7,7 @@ export const RATE_INSIDE = flag("rateInside", {
   off: "with the rate outside the momentum",
 });
 
-export const DAMPED = flag("damped", { on: "in the damped form (the gradient is weighted by 1 − momentum)" });
+const DAMPED = flag("damped", { on: "in the damped form (the gradient is weighted by 1 − momentum)" });
 
 const WEIGHTED = "(damped ? (1 - momentum) * g : dampening > 0 and momentum > 0 and t > 1 ? (1 - dampening) * g : g)";
 

@@ -1,4 +1,5 @@
-import { COUNT, flag } from "./shared/definition.js";
+import { flag } from "./shared/definition.js";
+import { COUNT } from "./shared/ranges.js";
 import { defineRule } from "./shared/rule.js";
 
 /** The coefficients that timm tunes for each of the five iterations. */

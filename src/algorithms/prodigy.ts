@@ -1,5 +1,6 @@
 import { ADAM_DEFAULTS, ADAM_HYPER } from "./adam.js";
-import { flag, POSITIVE } from "./shared/definition.js";
+import { flag } from "./shared/definition.js";
+import { POSITIVE } from "./shared/ranges.js";
 import { defineRule } from "./shared/rule.js";
 
 /** d estimates the distance from x₀ to the solution. It is one number for all tensors, so they share a count. */

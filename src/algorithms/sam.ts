@@ -1,6 +1,6 @@
 import { SGD_RATES } from "./sgd.js";
-import { NON_NEGATIVE } from "./shared/definition.js";
 import { INNER } from "./shared/inner-rule.js";
+import { NON_NEGATIVE } from "./shared/ranges.js";
 import { defineRule, ELEMENTWISE } from "./shared/rule.js";
 
 export const sam = defineRule({

@@ -1,4 +1,5 @@
-import { COUNT, flag, LENGTH } from "./shared/definition.js";
+import { flag } from "./shared/definition.js";
+import { COUNT, LENGTH } from "./shared/ranges.js";
 import { defineRule } from "./shared/rule.js";
 
 /** For a matrix the step is L^(−1/4) G R^(−1/4). An axis longer than `maxSide` is not preconditioned. */

@@ -1,5 +1,6 @@
 import { ADAM_HYPER } from "./adam.js";
-import { COUNT, flag, LENGTH } from "./shared/definition.js";
+import { flag } from "./shared/definition.js";
+import { COUNT, LENGTH } from "./shared/ranges.js";
 import { defineRule } from "./shared/rule.js";
 
 const ROTATED = "rank > 1 and side(k) <= maxSide";

@@ -9,7 +9,7 @@ import { createRandom, logUniform } from "../math/random.js";
 import { buildProblem } from "../problems/build.js";
 import { hardDimension } from "../problems/hard-instances.js";
 import { type ProblemSpec, RANGES } from "../problems/spec.js";
-import { resolveClaim } from "../subjects/resolve.js";
+import { resolveClaim } from "../subjects/plain-claims.js";
 import type { ResolvedClaim, ResolvedSubject } from "../subjects/resolved.js";
 import type { Check, Effort } from "./check.js";
 import { formatRatio } from "./sampling/describe.js";

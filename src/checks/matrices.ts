@@ -8,8 +8,9 @@ import { InputError } from "../math/input-error.js";
 import { scenarioFor } from "../scenarios/recipes.js";
 import { planOf } from "../scenarios/recorded.js";
 import { ranksOf } from "../subjects/equations.js";
+import { isInherited } from "../subjects/inheritance.js";
 import type { ResolvedSubject } from "../subjects/resolved.js";
-import { isBuiltIn, isInherited } from "../subjects/settings.js";
+import { isBuiltIn } from "../subjects/settings.js";
 import type { Check, Effort, Task } from "./check.js";
 import type { SampledSubject } from "./sampling/trial.js";
 

@@ -7,7 +7,7 @@ import * as nesterov from "./nesterov.js";
 import * as optimalMethods from "./optimal-methods.js";
 import * as proximal from "./proximal.js";
 import * as scheduleFree from "./schedule-free.js";
-import { SOLVER_THEOREMS } from "./solvers/index.js";
+import * as solvers from "./solvers.js";
 import * as splitting from "./splitting.js";
 import * as stochastic from "./stochastic.js";
 import type { SumTheorem, Theorem, Trap } from "./theorem.js";
@@ -22,7 +22,7 @@ const TABLE: readonly { theorems: readonly Theorem[]; traps?: readonly Trap[] }[
   proximal,
   scheduleFree,
   stochastic,
-  { theorems: SOLVER_THEOREMS },
+  solvers,
   lowerBounds,
 ];
 

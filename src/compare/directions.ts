@@ -1,8 +1,8 @@
 import { CholeskyDecomposition } from "ml-matrix";
 import { regress } from "../math/regression.js";
-import { addScaled, dot, norm, scale, type Vector } from "../math/vector.js";
+import { addScaled, combine, dot, norm, scale, type Vector } from "../math/vector.js";
 import { BETAS } from "../optimizers/solvers/cg.js";
-import { combine, type Step } from "../optimizers/solvers/descent.js";
+import type { Step } from "../optimizers/solvers/descent.js";
 import { newtonDirection } from "../optimizers/solvers/newton.js";
 import type { Objective } from "../problems/problem.js";
 

@@ -1,7 +1,6 @@
 import type { Hyper } from "../contract/hyper.js";
 import { formatNumber, formatVector } from "../math/format.js";
-import { norm, squaredDistance, type Vector } from "../math/vector.js";
-import { combine } from "../optimizers/solvers/descent.js";
+import { combine, norm, squaredDistance, type Vector } from "../math/vector.js";
 import { centroidOf, coefficientsOf, spansSpace, type Vertex } from "../optimizers/solvers/nelder-mead.js";
 import type { Objective } from "../problems/problem.js";
 import type { Scenario } from "../scenarios/solver.js";

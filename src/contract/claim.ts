@@ -5,6 +5,7 @@ import type { HyperSpec } from "./hyper.js";
 export const METRICS = ["gap", "distance-squared", "gradient-squared"] as const;
 export const ITERATES = ["last", "best", "average", "weighted-average", "average-value"] as const;
 export const WINDOWS = ["before", "after", "all"] as const;
+export const COUNTS = ["gradients", "iterations"] as const;
 export const HARD_INSTANCES = ["nemirovski", "chain", "strong-chain"] as const;
 
 export type Metric = (typeof METRICS)[number];
@@ -23,7 +24,7 @@ export interface Measure {
   /** Which iterates: x_0…x_{t−1} (the default for averages), x_1…x_t, or x_0…x_t (the default for "best"). */
   window?: Window;
   /** What t counts. The default is gradient calls. */
-  count?: "gradients" | "iterations";
+  count?: (typeof COUNTS)[number];
 }
 
 /** A guarantee: on every problem of the class, with these hyperparameters, the measure obeys this. */
@@ -81,6 +82,11 @@ export function isPlain<Stated extends Pick<StatedClaim, "class" | "at" | keyof 
 ): stated is Stated & { class: ClassName } {
   const { start, measure, sequences, grants, at } = stated;
   return (CLASS_NAMES as readonly string[]).includes(stated.class) && !(start ?? measure ?? sequences ?? grants ?? at);
+}
+
+/** Whether the measure is taken at x_t alone, and pools no earlier iterates. */
+export function isAtLastIterate({ iterate = "last" }: Measure): boolean {
+  return iterate === "last";
 }
 
 export function windowOf({ iterate, window }: Measure): Window {

@@ -5,6 +5,7 @@ import {
   type Instruction,
   type Kernel,
   type Loop,
+  literal,
   type Phase,
   read,
   type Value,
@@ -107,8 +108,7 @@ export class KernelBuilder {
     if (value.kind === "read") return value;
     const [numerator, divisor] = value.operands;
     if (value.name.startsWith("divide") && divisor.shape.length === 0) {
-      const one: Value = { kind: "number", value: 1, shape: SCALAR, own: false };
-      const reciprocal = { ...value, shape: SCALAR, operands: [one, divisor] };
+      const reciprocal = { ...value, shape: SCALAR, operands: [literal(1), divisor] };
       return this.hoist({ ...value, name: "multiply", operands: [numerator, reciprocal] });
     }
     return { ...value, operands: value.operands.map((operand) => this.hoist(operand)) };

@@ -1,4 +1,5 @@
 import { constantOf, type Knowledge, simplifyExpression } from "./constant.js";
+import { SHAPE_NAMES } from "./operations.js";
 import { printExpression } from "./print.js";
 import { type Rewrite, rewritesOf } from "./rewrites.js";
 import {
@@ -116,9 +117,7 @@ function renamings(block: Block, sites: Site[], note: string, change: (name: Nam
 
 function nameEdits(block: Block, sites: Site[], assignments: Assignment[], known: Knowledge): Edit[] {
   const read = [...new Set(sites.flatMap(({ part }) => (part.kind === "name" && !part.index ? part.name : [])))];
-  const settings = read.filter(
-    (name) => typeof known.name(name) === "number" && !["rank", "rows", "columns"].includes(name),
-  );
+  const settings = read.filter((name) => typeof known.name(name) === "number" && !SHAPE_NAMES.includes(name));
   const variables = read.filter((name) => name === "g" || assignments.some(({ target }) => target.name === name));
   const to = (from: string, result: Expression) => (name: Name) => (name.name === from ? result : undefined);
   const t = named("t");

@@ -1,6 +1,6 @@
 import { InputError } from "../math/input-error.js";
 import type { MatrixOperation } from "./operations.js";
-import type { Shape } from "./shapes.js";
+import { SCALAR, type Shape } from "./shapes.js";
 
 // The typed form between equations and code: one tensor's step, with every choice that the settings decide made and
 // every shape known. It assumes no target language: `javascript.ts` and `wgsl/` both write from it.
@@ -75,11 +75,15 @@ export interface Kernel {
 }
 
 /** Far above the five or so steps of a Newton–Schulz iteration, and low enough that a step always ends. */
-export const MAX_REPEATS = 1000;
+const MAX_REPEATS = 1000;
 
 export function repeats(count: number): number {
   if (Number.isInteger(count) && count >= 0 && count <= MAX_REPEATS) return count;
   throw new InputError(`equations: a repeat needs a whole number from 0 to ${MAX_REPEATS}, but was given ${count}.`);
+}
+
+export function literal(value: number): Value {
+  return { kind: "number", value, shape: SCALAR, own: false };
 }
 
 export function read(variable: Variable): Value {

@@ -1,5 +1,5 @@
 import type { KernelBuilder } from "./builder.js";
-import { type Combination, type Exchange, read, type Value, type Variable } from "./kernel.js";
+import { type Combination, type Exchange, literal, read, type Value, type Variable } from "./kernel.js";
 import { ENTRYWISE, type MatrixOperation, type Reduction, reductionOf, SHAPE_FUNCTIONS } from "./operations.js";
 import {
   axisOf,
@@ -32,10 +32,6 @@ export interface Context {
 
 /** A matrix of 8,192² entries takes half a gigabyte. */
 const MAX_MATRIX_ENTRIES = 2 ** 26;
-
-export function literal(value: number): Value {
-  return { kind: "number", value, shape: SCALAR, own: false };
-}
 
 function isTooLarge(context: Context, shape: Shape): boolean {
   return sizeOf(shape) > Math.max(MAX_MATRIX_ENTRIES, sizeOf(context.tensor));

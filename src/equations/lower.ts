@@ -2,8 +2,8 @@ import type { HyperValue } from "../contract/hyper.js";
 import type { InputError } from "../math/input-error.js";
 import { KernelBuilder } from "./builder.js";
 import { constantOf } from "./constant.js";
-import { INPUT_IDS, type Kernel, read, type Value, type Variable } from "./kernel.js";
-import { type Context, entrywise, literal, lowerCall } from "./lower-call.js";
+import { INPUT_IDS, type Kernel, literal, read, type Value, type Variable } from "./kernel.js";
+import { type Context, entrywise, lowerCall } from "./lower-call.js";
 import { CONSTANTS } from "./operations.js";
 import {
   broadcast,

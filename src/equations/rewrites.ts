@@ -29,8 +29,7 @@ const is = (note: string, result: Expression): Rewrite => ({ note, result });
 
 function dropped({ name, operands }: Call): Rewrite[] {
   const [a, b, c] = operands;
-  if (name === "add") return [a, b].map((kept) => is("a term is dropped", kept));
-  if (name === "subtract") return [a, b].map((kept) => is("a term is dropped", kept));
+  if (name === "add" || name === "subtract") return [a, b].map((kept) => is("a term is dropped", kept));
   if (name === "multiply") return [a, b].map((kept) => is("a factor is dropped", kept));
   if (name === "divide") return [is("a divisor is dropped", a)];
   if (name === "pow") return [is("a power is dropped", a)];

@@ -20,11 +20,20 @@ export function requireLength(name: string, { length }: ArrayLike<number>, neede
 }
 
 /** Writes a kernel's settings and constants among its scalars. */
-export function writeSettings({ variables }: Kernel, settings: Settings, scalars: Vector): void {
+function writeSettings({ variables }: Kernel, settings: Settings, scalars: Vector): void {
   for (const { id, role, name, value } of variables) {
     if (role === "setting") scalars[id] = Number(settings[name]);
     else if (role === "constant") scalars[id] = value as number;
   }
+}
+
+/** A kernel's scalars as they are before the first step of a tensor of this size. */
+export function freshScalars(kernel: Kernel, settings: Settings, size: number): Vector {
+  const scalars = freshVector(kernel.variables.length);
+  scalars[INPUT_IDS.size] = size;
+  scalars[INPUT_IDS.first] = 1;
+  writeSettings(kernel, settings, scalars);
+  return scalars;
 }
 
 /** The memory in which the equations run on one tensor: entries `from` to `from + size` of x. */
@@ -122,11 +131,7 @@ export class TensorRun {
       this.arrays[id] = freshVector(this.compiled.shapeless ? this.size : sizeOf(shape));
       if (name === "output") this.output = this.arrays[id];
     }
-    const scalars = freshVector(variables.length);
-    scalars[INPUT_IDS.size] = this.size;
-    scalars[INPUT_IDS.first] = 1;
-    writeSettings(this.kernel, this.settings, scalars);
-    return scalars;
+    return freshScalars(this.kernel, this.settings, this.size);
   }
 }
 

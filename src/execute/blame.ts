@@ -34,7 +34,14 @@ export function requirePoint(subject: Subject, x: unknown, length: number, verb:
   const isArray = Array.isArray(x) || ArrayBuffer.isView(x);
   const point = x as Point;
   if (isArray && point.length === length && (length === 0 || typeof point[0] === "number")) return point;
-  let found = x instanceof Promise ? "a promise" : x === undefined || x === null ? String(x) : `a ${typeof x}`;
+  let found =
+    x instanceof Promise
+      ? "a promise"
+      : x === undefined || x === null
+        ? String(x)
+        : typeof x === "object"
+          ? "an object"
+          : `a ${typeof x}`;
   if (isArray) found = point.length === length ? "an array of non-numbers" : `a vector of length ${point.length}`;
   throw new InputError(`${subject.name} ${verb} ${found}, where a vector of length ${length} was expected.`);
 }

@@ -1,7 +1,8 @@
 import type { Shapes, Subject } from "../contract/subject.js";
+import { sizeOf } from "../equations/shapes.js";
 
 export function sizesOf(shapes: Shapes): number[] {
-  return shapes.map((shape) => shape.reduce((size, side) => size * side, 1));
+  return shapes.map(sizeOf);
 }
 
 export function lengthOf(shapes: Shapes): number {
@@ -20,7 +21,7 @@ export function spansOf(shapes: Shapes): [from: number, to: number][] {
 /** The same entries in a tensor of another rank: leading axes are merged, or axes of length 1 are added at one end. */
 export function fitRank(shape: readonly number[], rank: number, padding: "last" | "first" = "last"): number[] {
   const extra = shape.length - rank;
-  if (extra >= 0) return [...sizesOf([shape.slice(0, extra + 1)]), ...shape.slice(extra + 1)];
+  if (extra >= 0) return [sizeOf(shape.slice(0, extra + 1)), ...shape.slice(extra + 1)];
   const ones = new Array<number>(-extra).fill(1);
   return padding === "last" ? [...shape, ...ones] : [...ones, ...shape];
 }

@@ -7,7 +7,7 @@ import { drive } from "../execute/drive.js";
 import { formatNumber } from "../math/format.js";
 import { Tally } from "../math/mean-test.js";
 import { settingsWith } from "../scenarios/settings.js";
-import { excuseOf } from "../subjects/inheritance.js";
+import { excuseOf } from "../subjects/excuses.js";
 import type { ResolvedSubject, SumClaim } from "../subjects/resolved.js";
 import { settingsFor } from "../subjects/settings.js";
 import { runsOnlyOnSums } from "../subjects/sum-claims.js";

@@ -1,4 +1,5 @@
-import { BELOW_ONE, definitionOf, rangeOf, type Settings, SHARE, settingsOf } from "../algorithms/shared/definition.js";
+import { definitionOf, rangeOf, type Settings, settingsOf } from "../algorithms/shared/definition.js";
+import { BELOW_ONE, SHARE } from "../algorithms/shared/ranges.js";
 import { roundingFor } from "../compare/match.js";
 import { changeAt, differenceBeyondRounding } from "../compare/rounding.js";
 import { executeVariant, type Variant } from "../compare/variants.js";

@@ -1,12 +1,11 @@
+import type { Row } from "./rows.js";
 import type { Vector } from "./vector.js";
-
-type Coefficients = number[];
 
 /**
  * A vector, as a weighted sum of rows of coefficients that start at a given coordinate. It is left unevaluated so
  * that the solver can round it and the verifier need not.
  */
-export type Form = readonly { weight: number; row: Coefficients; offset: number }[];
+export type Form = readonly { weight: number; row: Row; offset: number }[];
 
 /** weight·⟨a − b, c − d⟩, for four of the program's vectors. */
 export type Product = readonly [weight: number, a: number, b: number, c: number, d: number];
@@ -37,7 +36,7 @@ export const ZERO = 0;
 /** The index of the value that is maximised. */
 export const OBJECTIVE = 0;
 
-export function formOf(row: Coefficients, offset = 0): Form {
+export function formOf(row: Row, offset = 0): Form {
   return [{ weight: 1, row, offset }];
 }
 
@@ -94,7 +93,7 @@ export class Program {
   readonly vectors: Form[] = [[]];
   readonly inequalities: Inequality[] = [];
   /** For a basis vector that is known to lie near a combination of earlier ones, that combination. */
-  readonly near = new Map<number, Coefficients>();
+  readonly near = new Map<number, Row>();
   valueCount = 1;
   dimension: number;
 

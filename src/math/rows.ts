@@ -31,3 +31,21 @@ export function isNearRow(u: ArrayLike<number>, v: ArrayLike<number>, tolerance:
   }
   return true;
 }
+
+/** A copy of the row without its trailing zeros. */
+export function trimmed(x: ArrayLike<number>): Row {
+  let length = x.length;
+  while (length > 0 && x[length - 1] === 0) length--;
+  const row = new Array<number>(length);
+  for (let i = 0; i < length; i++) row[i] = x[i];
+  return row;
+}
+
+export function isSameRow(a: Row, b: Row): boolean {
+  return a.length === b.length && a.every((value, i) => value === b[i]);
+}
+
+/** Whether no coefficient differs from the reference's by more than `tolerance` times the reference's largest. */
+export function agreesWithRow(row: Row, reference: Row, tolerance: number): boolean {
+  return largestEntry(mixRows(1, row, -1, reference)) <= tolerance * largestEntry(reference);
+}

@@ -48,6 +48,16 @@ export function subtract(a: Vector, b: Vector, out: Vector): Vector {
   return out;
 }
 
+/** Gives a − b as a new vector. */
+export function difference(a: Vector, b: Vector): Vector {
+  return subtract(a, b, freshVector(a.length));
+}
+
+/** Gives a·x + b·y as a new vector. */
+export function combine(a: number, x: ArrayLike<number>, b = 0, y = x): Vector {
+  return addScaled(addScaled(freshVector(x.length), a, x), b, y);
+}
+
 /** x ← a·x, in place. */
 export function scale(x: Vector, a: number): Vector {
   for (let i = 0; i < x.length; i++) x[i] *= a;

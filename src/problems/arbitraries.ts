@@ -1,6 +1,6 @@
 import fc from "fast-check";
-import { choice, parseInput } from "../contract/claim-schema.js";
 import { CLASS_NAMES, type ClassName, splitClass } from "../contract/classes.js";
+import { choice, parseInput } from "../contract/input.js";
 import { FAMILIES, type GeneratedSpec, RANGES, REGULARIZERS, SETS, type TermFamily, type TermSpec } from "./spec.js";
 
 export interface ProblemOptions {

@@ -1,12 +1,12 @@
 import { grantedConstants, type Known, splitClass } from "../contract/classes.js";
 import { createRandom, type Random, unitVector } from "../math/random.js";
-import { addScaled, dot, freshVector, norm, scale, squaredDistance, subtract, type Vector } from "../math/vector.js";
+import { addScaled, difference, dot, norm, scale, squaredDistance, subtract, type Vector } from "../math/vector.js";
 import { describeGenerated } from "./describe.js";
 import { absolute, euclideanNorm, maxAffine } from "./families/lipschitz.js";
 import { cosine, huber, logistic, logSumExp, piecewiseQuadratic, well } from "./families/smooth.js";
 import type { Term, TermInput } from "./families/term.js";
 import type { Problem } from "./problem.js";
-import { projectOnBall, REGULARIZER_BUILDERS, type Regularizer } from "./regularizers.js";
+import { ballProjection, REGULARIZER_BUILDERS, type Regularizer } from "./regularizers.js";
 import { RotatedSum } from "./rotated-sum.js";
 import { Rotation } from "./rotation.js";
 import type { GeneratedSpec, ProblemSpec, TermFamily } from "./spec.js";
@@ -106,12 +106,7 @@ export function buildGenerated(spec: GeneratedSpec): Problem {
   };
 
   if (kind) return regularize(problem, REGULARIZER_BUILDERS[kind](start, pressure, random), pressure);
-  if (base !== "lipschitz-strongly-convex") return problem;
-  problem.project = (x) => {
-    const point = x.slice();
-    projectOnBall(point, problem.x0, DOMAIN_RADIUS * radius);
-    return point;
-  };
+  if (base === "lipschitz-strongly-convex") problem.project = ballProjection(problem.x0, DOMAIN_RADIUS * radius);
   return problem;
 }
 
@@ -121,7 +116,7 @@ function regularize(problem: Problem, { normal, prox, value: penalty }: Regulari
   const slack = FEASIBILITY_TOLERANCE * (norm(minimizer) + Math.sqrt(squaredDistance(x0, minimizer)));
   const w = minimizer.slice();
   const step = (x: Vector, size: number): Vector => {
-    const moved = subtract(x, minimizer, freshVector(x.length));
+    const moved = difference(x, minimizer);
     prox(moved, size);
     return addScaled(moved, 1, minimizer);
   };

@@ -3,7 +3,7 @@ import { dot, norm, scale, type Vector } from "../math/vector.js";
 import { describeConstants } from "./describe.js";
 import { constantsOf, DOMAIN_RADIUS } from "./generated.js";
 import type { Problem } from "./problem.js";
-import { projectOnBall } from "./regularizers.js";
+import { ballProjection } from "./regularizers.js";
 import type { HardSpec } from "./spec.js";
 
 // These start at 0, and each gradient reveals at most one more coordinate.
@@ -43,11 +43,7 @@ function strongNemirovski(spec: HardSpec): Parts {
       out[highest(x)] += radius;
       scale(out, mu);
     },
-    project(x) {
-      const point = x.slice();
-      projectOnBall(point, origin, DOMAIN_RADIUS * radius);
-      return point;
-    },
+    project: ballProjection(origin, DOMAIN_RADIUS * radius),
   };
 }
 

@@ -44,6 +44,15 @@ export function projectOnBall(w: Vector, centre: Vector, radius: number): void {
   for (let i = 0; i < w.length; i++) w[i] = centre[i] + ((w[i] - centre[i]) * radius) / distance;
 }
 
+/** The projection on a ball, as an oracle that leaves its argument alone. */
+export function ballProjection(centre: Vector, radius: number): (x: Vector) => Vector {
+  return (x) => {
+    const point = x.slice();
+    projectOnBall(point, centre, radius);
+    return point;
+  };
+}
+
 /** The minimiser lies on the sphere, and the start inside it. */
 const ball: Build = (start, pressure, random) => {
   const sideways = scale(start.map(random.normal), (0.3 * norm(start)) / Math.sqrt(start.length));

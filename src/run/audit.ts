@@ -10,8 +10,8 @@ import {
   updated,
   withWaiver,
 } from "../audit/baseline.js";
-import { parseInput } from "../contract/claim-schema.js";
 import type { Finding } from "../contract/finding.js";
+import { parseInput } from "../contract/input.js";
 import { DISCOVER } from "../contract/library.js";
 import type { Results } from "../contract/results.js";
 import { readStored } from "../contract/stored.js";

@@ -3,15 +3,17 @@ import { LONGEST_HORIZON } from "../checks/sampling/budget.js";
 import type { BoundClaim } from "../checks/sampling/claims.js";
 import { outcomeOfRandomTrial } from "../checks/stochastic/expectation.js";
 import type { Claim } from "../contract/claim.js";
-import { claimSchema, parseInput } from "../contract/claim-schema.js";
+import { claimSchema } from "../contract/claim-schema.js";
 import { isRandomClass } from "../contract/classes.js";
 import type { Outcome } from "../contract/finding.js";
 import { drawnKeys } from "../contract/hyper.js";
+import { parseInput } from "../contract/input.js";
 import type { Subject } from "../contract/subject.js";
 import { InputError } from "../math/input-error.js";
 import type { Problem } from "../problems/problem.js";
 import type { RandomProblem } from "../problems/stochastic/oracles.js";
-import { builtIn, resolveClaim, resolveSubject } from "../subjects/resolve.js";
+import { resolveClaim } from "../subjects/plain-claims.js";
+import { builtIn, resolveSubject } from "../subjects/resolve.js";
 
 export interface TryOptions {
   /** The number of steps to run. The default is 4,096. */

@@ -1,8 +1,9 @@
 import * as z from "zod";
 import type { Auditing } from "../audit/checks.js";
 import type { StatedClaim } from "../contract/claim.js";
-import { exactObject, parseInput, statedClaimSchema } from "../contract/claim-schema.js";
+import { statedClaimSchema } from "../contract/claim-schema.js";
 import type { Finding } from "../contract/finding.js";
+import { exactObject, parseInput } from "../contract/input.js";
 import { optionSchemas } from "../contract/option-schemas.js";
 import { CAMPAIGN_OPTIONS, EXECUTOR_OPTIONS, type OptionsOf, pickOptions, SHARD_OPTION } from "../contract/options.js";
 import type { Gating } from "../gate/baseline-check.js";

@@ -7,9 +7,10 @@ import { BASELINE_CHECK, baselineCheck, vanished } from "../gate/baseline-check.
 import { InputError, messageOf, suggest } from "../math/input-error.js";
 import { DEFAULT_SEED, deriveSeed } from "../math/random.js";
 import { listingOf } from "../subjects/equations.js";
+import { validateClaim } from "../subjects/plain-claims.js";
 import { resolveClaims } from "../subjects/resolve.js";
 import type { ResolvedClaim, ResolvedSubject } from "../subjects/resolved.js";
-import { refuseMisspeltKeys, validateClaim } from "../subjects/schema.js";
+import { refuseMisspeltKeys } from "../subjects/schema.js";
 import { resolveSumClaim } from "../subjects/sum-claims.js";
 import type { Entry } from "../subjects/target.js";
 import { errorFinding, type Job, SUBJECT_CHECK } from "./jobs.js";

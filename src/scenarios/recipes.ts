@@ -1,4 +1,5 @@
-import { BELOW_ONE, rangeOf } from "../algorithms/shared/definition.js";
+import { rangeOf } from "../algorithms/shared/definition.js";
+import { BELOW_ONE } from "../algorithms/shared/ranges.js";
 import { formulaScope, splitClass } from "../contract/classes.js";
 import { drawnKeys, type HyperSpec, resolveHyper } from "../contract/hyper.js";
 import { isHalf } from "../contract/subject.js";

@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { choice } from "../contract/claim-schema.js";
 import type { Known } from "../contract/classes.js";
 import type { Hyper, HyperSpec } from "../contract/hyper.js";
+import { choice } from "../contract/input.js";
 import { anyNumber } from "../contract/results.js";
 import { formatNumber, formatVector } from "../math/format.js";
 import { createRandom, logUniform, normalVector, type Random, uniformIn } from "../math/random.js";

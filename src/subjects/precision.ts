@@ -2,7 +2,7 @@ import type { ClassName } from "../contract/classes.js";
 import type { HyperSpec } from "../contract/hyper.js";
 import type { Precision, Subject } from "../contract/subject.js";
 import { addScaled, norm, type Vector } from "../math/vector.js";
-import { excuseOf } from "./inheritance.js";
+import { excuseOf } from "./excuses.js";
 import { probePath, probeRun } from "./probe.js";
 import type { ResolvedSubject } from "./resolved.js";
 import { settingsFor } from "./settings.js";

@@ -1,18 +1,15 @@
 import { ownRule } from "../algorithms/shared/own-equations.js";
-import type { Claim, StatedClaim } from "../contract/claim.js";
-import { formulasOf, variesWithStep } from "../contract/hyper.js";
+import type { StatedClaim } from "../contract/claim.js";
 import { isOptimizer, type Subject, shapeOf } from "../contract/subject.js";
-import { parseFormula } from "../math/formula.js";
 import { InputError, suggest } from "../math/input-error.js";
 import { OPTIMIZERS } from "../optimizers/index.js";
 import { belongsTo } from "../problems/own.js";
 import { ruleOf } from "./equations.js";
 import { claimOf, inheritedTheorems } from "./inheritance.js";
-import { probePath, probeRun } from "./probe.js";
-import { watchReads } from "./reads.js";
-import type { ResolvedClaim, ResolvedSubject, Shaped } from "./resolved.js";
-import { nameOf, validateClaim, validateSubject } from "./schema.js";
-import { builtInOf, isBuiltIn, ownSettings, settingsFor, theoremsOf } from "./settings.js";
+import { requireOptimizer, resolveClaim } from "./plain-claims.js";
+import type { ResolvedSubject, Shaped } from "./resolved.js";
+import { nameOf, validateSubject } from "./schema.js";
+import { builtInOf, ownSettings, theoremsOf } from "./settings.js";
 import { isPlainFor, resolveSumClaim, sumTheoremClaims } from "./sum-claims.js";
 
 const MAX_LIKE_DEPTH = 16;
@@ -112,11 +109,6 @@ function statedClaims({ claims = [], like }: Subject): StatedClaim[] {
   return [...claims, ...(typeof like === "object" ? statedClaims(like) : [])];
 }
 
-function requireOptimizer(subject: ResolvedSubject): void {
-  if (isOptimizer(subject) || subject.command) return;
-  throw new InputError(`${subject.name} is a ${shapeOf(subject)}, and claims are about optimizers.`);
-}
-
 /** Completes claims of either kind, and sorts them by kind. */
 export function resolveClaims(
   subject: ResolvedSubject,
@@ -127,47 +119,4 @@ export function resolveClaims(
     claims: stated.flatMap((claim) => (isPlainFor(subject, claim) ? resolveClaim(subject, claim) : [])),
     sumClaims: stated.flatMap((claim) => (isPlainFor(subject, claim) ? [] : resolveSumClaim(subject, claim))),
   };
-}
-
-/** Completes a claim that the user makes about a subject on one of the named classes. */
-export function resolveClaim(subject: ResolvedSubject, claim: Claim, id = "claim"): ResolvedClaim {
-  requireOptimizer(subject);
-  const hyper = settingsFor(subject, claim.class, claim.hyper);
-  const resolved = { ...claim, id: claim.id ?? id, hyper };
-  validateClaim(subject.name, resolved);
-  if (isBuiltIn(subject)) refuseIdleKeys(subject, resolved);
-  if (variesWithStep(hyper) && (subject.method || subject.solve) && !isBuiltIn(subject)) {
-    throw new InputError(`${subject.name}: a learningRate that depends on t needs the create shape.`);
-  }
-  return resolved;
-}
-
-/** Keys that the driver or the oracle reads on a subject's behalf. */
-const DRIVER_KEYS = ["batchSize", "reshuffle"];
-
-/** A setting that a built-in ignores would make the verdict one on another method than the user meant. */
-function refuseIdleKeys(subject: ResolvedSubject, claim: ResolvedClaim): void {
-  const usual = Object.assign(
-    {},
-    settingsFor(subject, claim.class),
-    ...subject.claims.filter(({ id }) => id === claim.id).map(({ hyper }) => hyper),
-  );
-  const formulas = [
-    claim.bound,
-    claim.factor,
-    claim.lowerBound?.bound,
-    ...Object.values(claim.hyper).flatMap(formulasOf),
-  ];
-  const used = (key: string): boolean =>
-    formulas.some((text) => text !== undefined && parseFormula(text).symbols.has(key));
-  const unusual = Object.keys(claim.hyper).filter((key) => !(key in usual) && !DRIVER_KEYS.includes(key) && !used(key));
-  if (unusual.length === 0) return;
-  const { subject: watched, read } = watchReads(subject);
-  if (probePath(watched, probeRun(claim.class, claim.hyper, 4)).length === 0) return;
-  const keys = [...read].filter((name) => name.startsWith("hyper.")).map((name) => name.slice("hyper.".length));
-  const idle = unusual.find((key) => !keys.includes(key));
-  if (idle === undefined) return;
-  throw new InputError(
-    `${subject.name} has no hyperparameter "${idle}". ${keys.length > 0 ? suggest(idle, keys) : "It takes none."}`,
-  );
 }

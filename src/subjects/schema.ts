@@ -2,15 +2,14 @@ import { distance } from "fastest-levenshtein";
 import * as z from "zod";
 import { INVARIANCES, SUPPORTS } from "../algorithms/shared/options.js";
 import { THEOREMS } from "../claims/index.js";
-import type { Claim } from "../contract/claim.js";
-import { choice, exactObject, hyperSchema, parseInput, statedClaimSchema } from "../contract/claim-schema.js";
-import { BASE_CLASSES, classSymbols } from "../contract/classes.js";
-import { formulasOf, type HyperSpec } from "../contract/hyper.js";
+import { hyperSchema, statedClaimSchema } from "../contract/claim-schema.js";
+import { BASE_CLASSES } from "../contract/classes.js";
+import type { HyperSpec } from "../contract/hyper.js";
+import { choice, exactObject, parseInput } from "../contract/input.js";
 import { FRAMEWORKS, librarySchema } from "../contract/library.js";
 import { CONVENTIONS, PRECISIONS, SHAPES, type Subject } from "../contract/subject.js";
 import { lengthOf, shapeLists } from "../execute/shapes.js";
-import { requireSymbols } from "../math/formula.js";
-import { InputError, messageOf } from "../math/input-error.js";
+import { InputError } from "../math/input-error.js";
 import { OPTIMIZERS } from "../optimizers/index.js";
 
 const code = z.custom((value) => typeof value === "function", "expected a function").optional();
@@ -90,7 +89,8 @@ export function nameOf(input: unknown): string {
 export function validateSubject(input: unknown): Subject {
   const name = nameOf(input);
   if (typeof input !== "object" || input === null) {
-    throw new InputError(`${name}: a subject is an object such as { name, like, method }, not a ${typeof input}.`);
+    const found = input === undefined || input === null ? input : `a ${typeof input}`;
+    throw new InputError(`${name}: a subject is an object such as { name, like, method }, not ${found}.`);
   }
   parseInput(name, subjectSchema, input);
   const subject = input as Subject;
@@ -114,31 +114,5 @@ export function refuseMisspeltKeys(name: string, hyper: HyperSpec): void {
     const meant = STANDARD_KEYS.find((standard) => distance(spelt, standard.toLowerCase()) <= 1 && !/\d$/.test(key));
     if (meant && !(meant in hyper))
       throw new InputError(`${name}: hyper: unknown key "${key}". Did you mean "${meant}"?`);
-  }
-}
-
-/** Checks a claim whose `hyper` is complete: it asserts something, in symbols that its class grants. */
-export function validateClaim(name: string, claim: Claim & { hyper: HyperSpec }): void {
-  const { bound, lowerBound, factor, rate, kappaExponent, hyper } = claim;
-  try {
-    if (bound === undefined && !lowerBound && rate === undefined) throw new Error("A claim needs a bound or a rate.");
-    if ((factor !== undefined || kappaExponent !== undefined) && rate !== "linear") {
-      throw new Error('A claim with a factor or a kappaExponent needs rate: "linear".');
-    }
-    if (claim.tight && rate === undefined)
-      throw new Error("tight is said of a rate. How tight a bound is shows in its ratio.");
-    if (lowerBound && claim.class.includes("lipschitz") !== (lowerBound.instance === "nemirovski")) {
-      throw new Error(`The instance ${lowerBound.instance} is not in the class ${claim.class}.`);
-    }
-    const symbols = [...classSymbols(claim.class), ...Object.keys(hyper)];
-    for (const [key, setting] of Object.entries(hyper)) {
-      for (const text of formulasOf(setting))
-        requireSymbols(text, key === "learningRate" ? [...symbols, "t"] : symbols);
-    }
-    if (bound !== undefined) requireSymbols(bound, [...symbols, "t", "gap0", "previous"]);
-    if (lowerBound) requireSymbols(lowerBound.bound, [...symbols, "t", "gap0"]);
-    if (factor !== undefined) requireSymbols(factor, symbols);
-  } catch (error) {
-    throw new InputError(`${name}, claim on ${claim.class}: ${messageOf(error)}`);
   }
 }

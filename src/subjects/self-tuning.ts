@@ -1,6 +1,6 @@
 import { type ClassName, grantedConstants, isRandomClass, type Known, splitClass } from "../contract/classes.js";
 import { allFinite } from "../math/vector.js";
-import { excuseOf, isOtherMethod } from "./inheritance.js";
+import { excuseOf, isOtherMethod } from "./excuses.js";
 import { probePath, probeRun } from "./probe.js";
 import type { ResolvedClaim, ResolvedSubject } from "./resolved.js";
 

@@ -97,8 +97,3 @@ export function theoremSettings(subject: ResolvedSubject, theorem: Theorem): Hyp
   const conditions = { ...theorem.hyper, ...Object.fromEntries(tuning) };
   return mergeSettings({ ...sourcesOn(subject, theorem.class), own: Object.fromEntries(own), conditions });
 }
-
-/** Whether a user's subject owes this claim only because of what it is `like`. */
-export function isInherited(subject: ResolvedSubject, { id }: { id: string }): boolean {
-  return subject.inherited.some((theorem) => theorem.id === id);
-}

@@ -4,7 +4,7 @@ import { attainedBound, CLOSED, type Proved, provedBound, SOLVER_TOLERANCE } fro
 import type { ProvedCase } from "./certificate.js";
 import { allowance } from "./confirm.js";
 import { formulate, measuredPoints } from "./formulate.js";
-import { type Coverage, type Identified, identify } from "./identify.js";
+import { type Coverage, identify } from "./identify.js";
 import { MAX_MODEL_CALLS, type Model } from "./model.js";
 import { isPolynomial, maximumOfModel } from "./polynomial/bounds.js";
 import type { Question } from "./question.js";
@@ -47,7 +47,7 @@ function searched(code: Code, question: Question, reason: string): Analysis {
 /** A run whose measure grows at least a hundredfold with each thousandfold `shift` or `tilt`. */
 function escaping(code: Code, question: Question, by: "shift" | "tilt"): Attained | undefined {
   const { witness } = searchTextbook(code, question);
-  const runs = [1e3, 1e6, 1e9].flatMap((size) => {
+  const runs = [1e3, 1e6, 1e9].map((size) => {
     const [up, down] = [size, -size].map((signed) => attempt(code, question, { ...witness, [by]: signed }));
     return up.value >= down.value ? up : down;
   });
@@ -133,7 +133,7 @@ export function analyzeIfFixed(code: Code, question: Question): Analysis | undef
 }
 
 export function analyze(code: Code, question: Question): Analysis {
-  const found: Identified = identify(code, question);
+  const found = identify(code, question);
   if (found.model) return analyzeModel(code, question, found.model, found.coverage);
   const escaped = found.escape && escaping(code, question, found.escape);
   return escaped ? withoutBound("unbounded", escaped, found.reason) : searched(code, question, found.reason);

@@ -24,6 +24,12 @@ export function isOneStep({ bound }: Claim): boolean {
   return bound !== undefined && parseFormula(bound).symbols.has("previous");
 }
 
+/** Whether a formula uses the step t or the horizon T. */
+export function readsStep(formula: string): boolean {
+  const { symbols } = parseFormula(formula);
+  return symbols.has("t") || symbols.has("T");
+}
+
 /** The logarithm of a formula, as a function of t, T, gap0 and previous. */
 function compiled(text: string, settings: Settings, question: Question, units: Units): Compiled {
   const { known, hyper } = settingsOf(settings, question, units);
@@ -86,6 +92,8 @@ export interface NormalClaim {
   /** Infinite where the claim says nothing. For a claim on one step, it is that of the factor on `previous`. */
   logBounds: number[];
 }
+
+export const OFF_CLAIM = "it is not about its claim";
 
 export const DOES_NOT_RESCALE =
   "the formula is not a·R² + b·gap0, or a multiple of previous, in units that rescale with L, G and R";
@@ -150,8 +158,7 @@ export function normalizeClaim(
 
 /** The claimed factor of a linear rate, if it is the same in all units and at all horizons. */
 export function normalizeFactor(factor: string, settings: Settings, question: Question): number | undefined {
-  const { symbols } = parseFormula(factor);
-  if (symbols.has("t") || symbols.has("T")) return undefined;
+  if (readsStep(factor)) return undefined;
   const logFactor = compiled(factor, settings, question, UNIT)([1, 1, 1, 1]);
   return rescales(factor, settings, question, [[1, 1]], () => logFactor, false) ? 2 ** logFactor : undefined;
 }

@@ -1,6 +1,6 @@
 import { type Precision, UNIT_ROUNDOFF } from "../contract/subject.js";
+import type { Row } from "../math/rows.js";
 import { addScaled, freshVector, type Vector } from "../math/vector.js";
-import type { Coefficients } from "./model.js";
 import { NotFixedStep, type Probed, runScript, type Script } from "./probe.js";
 import { type Question, UNIT } from "./question.js";
 import { type Code, iteratesOf } from "./run.js";
@@ -27,12 +27,12 @@ const STALLS_OF_A_STOP = 12;
 
 /** The weight of a call's answer in the first point that uses it. */
 function firstWeight({ calls, iterates }: Probed, index: number): number {
-  const uses = (row: Coefficients): boolean => Boolean(row[index + 1]);
+  const uses = (row: Row): boolean => Boolean(row[index + 1]);
   return Math.abs((calls.find(({ at }) => uses(at))?.at ?? iterates.find(uses))?.[index + 1] ?? 1);
 }
 
 /** Writes Σ row[k]·values[from + k], and the sum of its terms' sizes. */
-function combine(row: Coefficients, values: Vector, from: number, out: Vector): void {
+function combine(row: Row, values: Vector, from: number, out: Vector): void {
   let sum = 0;
   let size = 0;
   for (let k = 0; k < row.length; k++) {
@@ -76,7 +76,7 @@ export function confirm(code: Code, question: Question, model: Probed, trial: Tr
   const depart = (calls: number): never => {
     throw new NotFixedStep(inputs.describeDeparture(calls));
   };
-  const requireMove = (x: number, predicted: number, row: Coefficients): void => {
+  const requireMove = (x: number, predicted: number, row: Row): void => {
     const { length } = row;
     if (last && length > last.length) {
       const move = Math.min(Math.abs(predicted - last.predicted), Math.abs(row[length - 1] * (faint[length - 1] ?? 0)));
@@ -85,7 +85,7 @@ export function confirm(code: Code, question: Question, model: Probed, trial: Tr
     }
     last = { x, predicted, length };
   };
-  const compare = (x: Vector, row: Coefficients, tilted = 0): void => {
+  const compare = (x: Vector, row: Row, tilted = 0): void => {
     let error = 0;
     let largest = 0;
     for (let i = 0; i < dimension; i++) {

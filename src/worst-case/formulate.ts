@@ -10,12 +10,13 @@ import {
   sumOf,
   times,
 } from "../math/program.js";
+import { isSameRow, type Row, trimmed } from "../math/rows.js";
 import type { Interpolation, Sample } from "./classes/interpolation.js";
 import { lipschitzConvex } from "./classes/lipschitz-convex.js";
 import { isInDomain, nonSmoothTerm } from "./classes/non-smooth-term.js";
 import { smooth } from "./classes/smooth.js";
 import { smoothConvex } from "./classes/smooth-convex.js";
-import { type Coefficients, type Model, sameCoefficients, trimmed } from "./model.js";
+import type { Model } from "./model.js";
 import { hasProjection, isLipschitz, isSplit, type Question, scoredPoints } from "./question.js";
 import type { Witness } from "./witness.js";
 
@@ -27,11 +28,11 @@ export interface Formulation {
 /** The weights of an average are rounded, so their sum may pass 1 by this much. It is taken off them again. */
 const AVERAGING_ERROR = 2 ** -44;
 
-function isAverage(point: Coefficients): boolean {
+function isAverage(point: Row): boolean {
   return point.filter((weight) => weight !== 0).length > 1;
 }
 
-function shrunk(point: Coefficients, by: number): Coefficients {
+function shrunk(point: Row, by: number): Row {
   return point.map((weight) => weight * (1 - by));
 }
 
@@ -40,7 +41,7 @@ export function hasSet(question: Pick<Question, "class">): boolean {
   return isLipschitz(question) && hasProjection(question);
 }
 
-function isOnSet({ calls }: Model, point: Coefficients): boolean {
+function isOnSet({ calls }: Model, point: Row): boolean {
   const isAllowed = (weight: number, k: number): boolean =>
     weight === 0 || (weight > 0 && (k === 0 || calls[k - 1].step !== undefined));
   const total = point.reduce((sum, weight) => sum + weight, 0);
@@ -48,13 +49,13 @@ function isOnSet({ calls }: Model, point: Coefficients): boolean {
 }
 
 /** The points at which the metric is taken, or none if it may be infinite there. */
-export function measuredPoints(question: Question, model: Model, tolerance = 0): Coefficients[] {
+export function measuredPoints(question: Question, model: Model, tolerance = 0): Row[] {
   const points = scoredPoints(question, model.iterates).map(trimmed);
   if (hasSet(question)) return points.map((point) => (isAverage(point) ? shrunk(point, 2 * AVERAGING_ERROR) : point));
   if (!isSplit(question) || (question.metric ?? "gap") !== "gap") return points;
   const inside = points.flatMap((point) => {
-    if (question.start.gap > 0 && sameCoefficients(point, [1])) return [point];
-    const shrink = (by: number): Coefficients => (isAverage(point) ? shrunk(point, by) : point);
+    if (question.start.gap > 0 && isSameRow(point, [1])) return [point];
+    const shrink = (by: number): Row => (isAverage(point) ? shrunk(point, by) : point);
     // The second half of the margin covers the rounding of the sum inside the test.
     return isInDomain(model, shrink(AVERAGING_ERROR), tolerance) ? [shrink(2 * AVERAGING_ERROR)] : [];
   });
@@ -78,20 +79,20 @@ export function formulate(question: Question, model: Model): Formulation {
   const { mu, start, metric = "gap" } = question;
   const skipped = isAnchored(question) ? 0 : 1;
   const program = new Program(model.calls.length + 1 - skipped);
-  const position = (point: Coefficients): Form => formOf(point.slice(skipped));
+  const position = (point: Row): Form => formOf(point.slice(skipped));
   const measured = measuredPoints(question, model);
 
   const seen = model.calls.flatMap(({ at, step }, k) =>
     step === undefined ? [{ at, name: `${k}`, x: position(at), u: formOf([1], k + 1 - skipped) }] : [],
   );
-  const see = (at: Coefficients, name: string): void => {
-    if (seen.some((sample) => sameCoefficients(sample.at, at))) return;
+  const see = (at: Row, name: string): void => {
+    if (seen.some((sample) => isSameRow(sample.at, at))) return;
     seen.push({ at, name, x: position(at), u: program.newBasisVector() });
   };
   if (start.gap > 0) see([1], "x0");
   if (metric !== "distance-squared") for (const [k, point] of measured.entries()) see(point, `m${k}`);
   seen.sort((a, b) => a.at.length - b.at.length);
-  const sampleAt = (point: Coefficients): number => seen.findIndex(({ at }) => sameCoefficients(at, point));
+  const sampleAt = (point: Row): number => seen.findIndex(({ at }) => isSameRow(at, point));
 
   const f = interpolate(
     question,
@@ -119,13 +120,13 @@ export function formulate(question: Question, model: Model): Formulation {
     program.require(name, sign === 1 ? excess : scaled(-1, excess));
     return value;
   };
-  const gap = (name: string, sign: 1 | -1, point: Coefficients): Expression => {
+  const gap = (name: string, sign: 1 | -1, point: Row): Expression => {
     const smoothPart = f.gap(sampleAt(point));
     const values = h?.valueAt(point) ?? [];
     if (mu === 0 && sign === 1) return sumOf([smoothPart, { products: [], values }]);
     return { products: [], values: [[1, named(name, sign, smoothPart, mu > 0 && !isLipschitz(question))], ...values] };
   };
-  const metricAt = (point: Coefficients, k: number): Expression => {
+  const metricAt = (point: Row, k: number): Expression => {
     if (metric === "gap") return gap(`gap ${k}`, 1, point);
     const x = position(point);
     const vector = metric === "distance-squared" ? [x] : [seen[sampleAt(point)].u, times(mu, x)];

@@ -40,7 +40,8 @@ export const coverageSchema: z.ZodType<Coverage> = z.object({
 
 export type Identified =
   | { model: Probed; coverage: Coverage }
-  | { model?: undefined /** Completes the sentence "It …". */; reason: string; escape?: "shift" | "tilt" };
+  /** `reason` completes the sentence "The code …". `escape` names the change to a problem that makes it do worse. */
+  | { model?: undefined; reason: string; escape?: "shift" | "tilt" };
 
 /** Restarts and stopping tests tend to wait, so the code is also run for twice the horizon, and at least this long. */
 const LONG_HORIZON = 128;

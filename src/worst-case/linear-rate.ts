@@ -1,21 +1,21 @@
 import type { Finding } from "../contract/finding.js";
 import { stamp } from "../contract/stored.js";
-import { formatCount, formatNumber } from "../math/format.js";
-import { cycleHorizon, lastingSwing, searchCycles } from "./attack/cycles.js";
+import type { Precision } from "../contract/subject.js";
+import { describeSwing, findCycle } from "./attack/cycles.js";
 import { CERTIFICATE_FORMAT, type Certificate } from "./certificate.js";
 import type { ProvableClaim } from "./claim.js";
 import { describeFactor, standingOf } from "./explain.js";
 import { WORST_CASE_CHECK } from "./join-curves.js";
+import { confirmProofs } from "./long/confirm.js";
 import { describeArgument } from "./long/explain.js";
 import { Prover } from "./long/prove.js";
 import { provedForEveryStep } from "./long/replay.js";
-import { confirmProofs } from "./long/verify.js";
-import { Unprovable } from "./potential/window.js";
 import { NotFixedStep } from "./probe.js";
 import { describeQuestion, type Question } from "./question.js";
 import { type Code, describeSettings } from "./run.js";
-import { readSystem, screen } from "./system/read.js";
-import { describeWitness, type Witness } from "./witness.js";
+import { screen } from "./system/read.js";
+import { Unprovable } from "./unprovable.js";
+import type { Witness } from "./witness.js";
 
 /** What one potential proves for every step. */
 export interface LinearRate {
@@ -34,34 +34,6 @@ export interface LinearRate {
   finding: Finding;
 }
 
-/** A function on which the real code never settles, if a search of its system finds one. */
-export function findCycle(
-  code: Code,
-  given: Question,
-): { question: Question; witness: Witness; swing: number } | undefined {
-  if (given.class !== "smooth-strongly-convex") return undefined;
-  const question = { ...given, steps: cycleHorizon(given.mu) };
-  const witness = cycleCandidate(code, question);
-  const swing = lastingSwing(code, question, witness);
-  return swing === undefined ? undefined : { question, witness, swing };
-}
-
-/** The function on which the code's system converges worst. A run that overflows on the probe's quadratic has that. */
-export function cycleCandidate(code: Code, question: Question): Witness {
-  try {
-    return searchCycles(question, readSystem(code, question, screen(code, question, false).precision).system);
-  } catch (error) {
-    if (error instanceof NotFixedStep) return { x0: [1] };
-    throw error;
-  }
-}
-
-export function describeSwing(question: Question, witness: Witness, swing: number): string {
-  const fate =
-    swing > 1e6 ? "it diverges" : `it still swings ${formatNumber(swing, 3)} of its first distance from the minimiser`;
-  return `After ${formatCount(question.steps, "step")} on a ${describeWitness(question, witness)}, ${fate}.`;
-}
-
 /** The lowest factor per step of the squared distance that one potential proves for the code. */
 export function linearRateOf(code: Code, question: Question): LinearRate {
   const { name: subject } = code.subject;
@@ -75,8 +47,10 @@ export function linearRateOf(code: Code, question: Question): LinearRate {
     rate: "linear",
   };
   let reason = "no potential of the kind that is tried falls at every step";
+  let precision: Precision | undefined;
   try {
     const coverage = screen(code, question, false);
+    precision = coverage.precision;
     const found = new Prover(code, question.mu, coverage).rate(claim);
     if (found?.proof.argument.kind === "stationary") {
       const proofs = confirmProofs(code.subject, [found.proof], true, coverage);
@@ -97,7 +71,7 @@ export function linearRateOf(code: Code, question: Question): LinearRate {
     if (!(error instanceof NotFixedStep || error instanceof Unprovable)) throw error;
     reason = error instanceof NotFixedStep ? `the code ${error.message}` : error.message;
   }
-  const cycle = findCycle(code, question);
+  const cycle = findCycle(code, question, precision);
   const statement = describeQuestion(question, cycle ? "does not fall to 0" : "has no proved linear rate", "t");
   const details = [
     cycle ? describeSwing(cycle.question, cycle.witness, cycle.swing) : `Nothing is proved: ${reason}.`,

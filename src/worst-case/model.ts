@@ -1,23 +1,22 @@
 import * as z from "zod";
+import type { Row } from "../math/rows.js";
 import { MAX_STEPS } from "./question.js";
 
-/**
- * A point as coefficients, with trailing zeros left off. With x* at the origin, coefficient 0 multiplies x₀ and
- * coefficient k + 1 multiplies the answer to call k: ∇f(x) − μx for a gradient, and the result for a prox.
- */
-export type Coefficients = number[];
-
 export interface Call {
-  at: Coefficients;
+  at: Row;
   /** Present for a prox or a projection. A projection's step is the weight of the gradients in its argument. */
   step?: number;
 }
 
-/** A fixed-step method: each point that it visits is a fixed linear combination of what it has seen. */
+/**
+ * A fixed-step method: each point that it visits is a fixed linear combination of what it has seen. With x* at the
+ * origin, entry 0 of a point's row multiplies x₀, and entry k + 1 multiplies the answer to call k. That answer is
+ * ∇f(x) − μx for a gradient, and the result for a prox. No row ends in a zero.
+ */
 export interface Model {
   calls: Call[];
   /** x_0 … x_N. */
-  iterates: Coefficients[];
+  iterates: Row[];
 }
 
 /** A gradient and a prox at each step of the longest horizon, and one more of each. */
@@ -35,15 +34,3 @@ export const modelSchema: z.ZodType<Model> = z
       calls.every(({ at }, k) => at.length <= k + 1) && iterates.every(({ length }) => length <= calls.length + 1),
     "a point depends on a later call",
   );
-
-export function trimmed(x: ArrayLike<number>): Coefficients {
-  let length = x.length;
-  while (length > 0 && x[length - 1] === 0) length--;
-  const row = new Array<number>(length);
-  for (let i = 0; i < length; i++) row[i] = x[i];
-  return row;
-}
-
-export function sameCoefficients(a: Coefficients, b: Coefficients): boolean {
-  return a.length === b.length && a.every((value, i) => value === b[i]);
-}

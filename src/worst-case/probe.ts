@@ -1,8 +1,9 @@
 import { splitClass } from "../contract/classes.js";
 import type { Oracle } from "../contract/subject.js";
 import { InputError } from "../math/input-error.js";
+import { isSameRow, trimmed } from "../math/rows.js";
 import { addScaled, allFinite, freshVector, type Vector } from "../math/vector.js";
-import { type Call, type Model, sameCoefficients, trimmed } from "./model.js";
+import type { Call, Model } from "./model.js";
 import { hasProjection, isLipschitz, MAX_STEPS, type Question } from "./question.js";
 import { type Code, iteratesOf } from "./run.js";
 
@@ -108,7 +109,7 @@ function probeWithin(code: Code, question: Question, room: number): Probed | und
   const script: Script = {
     gradient(x) {
       const at = coefficients(x);
-      const same = (call: Call): boolean => call.step === undefined && sameCoefficients(call.at, at);
+      const same = (call: Call): boolean => call.step === undefined && isSameRow(call.at, at);
       const g = addScaled(record({ at }, isLipschitz(question) ? -1 : calls.findIndex(same)), question.mu, x);
       if (setting) g[tilt] = 1;
       return g;

@@ -1,5 +1,6 @@
 import * as z from "zod";
-import { describeMeasure, ITERATES, METRICS, type Measure, WINDOWS, windowOf } from "../contract/claim.js";
+import { describeMeasure, type Measure, windowOf } from "../contract/claim.js";
+import { measureShape } from "../contract/claim-schema.js";
 import { type ClassName, grantedConstants, isStronglyConvex, type Known, splitClass } from "../contract/classes.js";
 import { formatNumber } from "../math/format.js";
 import { addScaled, type Vector } from "../math/vector.js";
@@ -77,10 +78,7 @@ export function questionSchemaUpTo(mostSteps: number): z.ZodType<Question> {
       steps: z.int().min(1).max(mostSteps),
       mu: z.number(),
       start: z.object({ distance: z.number().min(0), gap: z.number().min(0) }),
-      metric: z.enum(METRICS).optional(),
-      iterate: z.enum(ITERATES).optional(),
-      window: z.enum(WINDOWS).optional(),
-      count: z.enum(["gradients", "iterations"]).optional(),
+      ...measureShape,
     })
     .refine((question) => !faultOf(question), { error: ({ input }) => faultOf(input as Question) });
 }

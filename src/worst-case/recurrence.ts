@@ -1,5 +1,6 @@
-import { addScaled, dot, norm, type Vector } from "../math/vector.js";
-import type { Coefficients, Model } from "./model.js";
+import type { Row } from "../math/rows.js";
+import { addScaled, difference, dot, norm, type Vector } from "../math/vector.js";
+import type { Model } from "./model.js";
 
 /** A method in a form that a person recognises. */
 export interface Recurrence {
@@ -16,7 +17,7 @@ const FITS = 2e-5;
 function overGradients({ calls, iterates }: Model, mu: number): { ys: Vector[]; xs: Vector[] } {
   const length = calls.length + 1;
   const answers: Vector[] = [new Float64Array(length).fill(1, 0, 1)];
-  const expand = (row: Coefficients): Vector =>
+  const expand = (row: Row): Vector =>
     row.reduce((sum, weight, k) => addScaled(sum, weight, answers[k]), new Float64Array(length) as Vector);
   const ys: Vector[] = [];
   for (const { at, step } of calls) {
@@ -25,10 +26,6 @@ function overGradients({ calls, iterates }: Model, mu: number): { ys: Vector[]; 
     if (step === undefined) ys.push(point);
   }
   return { ys, xs: iterates.map(expand) };
-}
-
-function minus(a: Vector, b: Vector): Vector {
-  return addScaled(a.slice(), -1, b);
 }
 
 /** The multiple of `along` that `vector` is in its first `length` coordinates: NaN if any will do, and none if none. */
@@ -46,7 +43,7 @@ function allFit(values: (number | undefined)[]): values is number[] {
 }
 
 function movesOf(points: Vector[]): { moves: Vector[]; before: Vector[]; steps: number[] } {
-  const moves = points.slice(1).map((point, t) => minus(point, points[t]));
+  const moves = points.slice(1).map((point, t) => difference(point, points[t]));
   const before = [points[0].map(() => 0), ...moves];
   return { moves, before, steps: moves.map((move, t) => -move[t + 1]) };
 }
@@ -55,7 +52,7 @@ function movesOf(points: Vector[]): { moves: Vector[]; before: Vector[]; steps: 
 function withMomentum(xs: Vector[], ys: Vector[]): Recurrence | undefined {
   const { moves, before, steps: α } = movesOf(xs);
   const β = moves.map((move, t) => multiple(move, before[t], t + 1));
-  const γ = moves.map((_, t) => multiple(minus(ys[t], xs[t]), before[t], t + 1));
+  const γ = moves.map((_, t) => multiple(difference(ys[t], xs[t]), before[t], t + 1));
   if (!allFit(β) || !allFit(γ)) return undefined;
   const momentum = "β(x_t − x_{t−1})";
   if (!γ.some(Boolean)) {
@@ -90,6 +87,6 @@ export function recognize(model: Model, mu: number): Recurrence | undefined {
   const { xs, ys } = overGradients(model, mu);
   if (ys.length < xs.length - 1 || ys.length > xs.length) return undefined;
   const endsOnIterate = ys.length < xs.length ? withCorrection([...ys, xs[xs.length - 1]]) : undefined;
-  const iteratesAreSeen = ys.every((y, t) => norm(minus(y, xs[t])) <= FITS * norm(y));
+  const iteratesAreSeen = ys.every((y, t) => norm(difference(y, xs[t])) <= FITS * norm(y));
   return withMomentum(xs, ys) ?? (iteratesAreSeen ? endsOnIterate : undefined) ?? withCorrection(ys);
 }

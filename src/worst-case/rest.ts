@@ -1,6 +1,7 @@
 import { type Precision, UNIT_ROUNDOFF } from "../contract/subject.js";
+import type { Row } from "../math/rows.js";
 import { allowance } from "./confirm.js";
-import type { Coefficients, Model } from "./model.js";
+import type { Model } from "./model.js";
 import { isSplit, type Question } from "./question.js";
 
 /** What a point must come out as at a minimiser, when x₀ and the answers are these numbers. */
@@ -25,7 +26,7 @@ function conditionsOf(question: Question, { calls }: Model): Condition[] {
   return split ? [tilt, shift] : [shift];
 }
 
-function driftOf(point: Coefficients, step: number, { answers, expected }: Condition): { drift: number; size: number } {
+function driftOf(point: Row, step: number, { answers, expected }: Condition): { drift: number; size: number } {
   let [drift, size] = [-expected(step), 1];
   for (let k = 0; k < point.length; k++) {
     drift += point[k] * answers[k];
@@ -66,7 +67,7 @@ export function startsAtRest(question: Question, model: Model, precision: Precis
 export function broughtToRest<T extends Model>(question: Question, model: T): T {
   if (restsAtMinimizers(question, model)) return model;
   const conditions = conditionsOf(question, model);
-  const adjusted = (at: Coefficients, step = 0): Coefficients =>
+  const adjusted = (at: Row, step = 0): Row =>
     conditions.reduce((point, condition) => {
       const terms = point.map((weight, k) => (condition.isFree(k) ? weight * condition.answers[k] : 0));
       const share = driftOf(point, step, condition).drift / terms.reduce((sum, term) => sum + Math.abs(term), 0);

@@ -8,7 +8,8 @@ import { drive } from "../execute/drive.js";
 import { dot, freshVector, type Vector } from "../math/vector.js";
 import { type Objective, oracleOf } from "../problems/problem.js";
 import { knownIn, type Question, scoredPoints, UNIT } from "./question.js";
-import { memberOf, type Witness } from "./witness.js";
+import type { Witness } from "./witness.js";
+import { memberOf } from "./witness-function.js";
 
 export interface Settings {
   hyper: HyperSpec;

@@ -1,6 +1,6 @@
 import { formatNumber } from "../math/format.js";
 import { createRandom, deriveSeed, type Random } from "../math/random.js";
-import { addScaled, freshVector, scale, subtract, type Vector } from "../math/vector.js";
+import { addScaled, difference, freshVector, scale, type Vector } from "../math/vector.js";
 import { isSplit, type Question, UNIT, type Units } from "./question.js";
 
 /** A fresh run, on which the code must do what its coefficients predict. */
@@ -96,7 +96,7 @@ export class TrialInputs {
   }
 
   centred(x: Vector): Vector {
-    return subtract(x, this.minimizer, freshVector(x.length));
+    return difference(x, this.minimizer);
   }
 
   /** The gradient at x less μ(x − x*), or the result of a prox less x*. */

@@ -1,37 +1,38 @@
-import { type Claim, describeBound } from "../contract/claim.js";
+import { type Claim, describeBound, isAtLastIterate } from "../contract/claim.js";
 import type { Outcome } from "../contract/finding.js";
 import type { Subject } from "../contract/subject.js";
 import { isHalf } from "../contract/subject.js";
 import { formatCount, formatNumber } from "../math/format.js";
+import type { Row } from "../math/rows.js";
+import { agreesWithRow } from "../math/rows.js";
 import { CLOSED, SOLVER_TOLERANCE } from "./bounds.js";
 import type { Certificate, ProvedCase } from "./certificate.js";
-import { type BoundedClaim, isOneStep, normalizeClaim } from "./claim.js";
+import { type BoundedClaim, isOneStep, normalizeClaim, OFF_CLAIM } from "./claim.js";
 import { allowance } from "./confirm.js";
 import { describeCases, describeCodeTest, describeUpper, standingOf } from "./explain.js";
 import { formulate, measuredPoints } from "./formulate.js";
 import { type Coverage, identify, TOO_COARSE } from "./identify.js";
 import { CERTIFIED_STEPS } from "./long/proof.js";
 import { verifyLongProofs } from "./long/replay.js";
-import type { Call, Coefficients, Model } from "./model.js";
+import type { Call, Model } from "./model.js";
 import { isPolynomial, maximumOfModel } from "./polynomial/bounds.js";
 import { prove } from "./proof.js";
 import { hasProjection, isSplit, sameQuestion } from "./question.js";
 import { restsAtMinimizers } from "./rest.js";
-import { attain, describeSettings } from "./run.js";
+import { attain, codeAt, describeSettings } from "./run.js";
 import { replayChains } from "./sums/long/standing.js";
 import { verifySums } from "./sums/verify.js";
 
-function pointsOf({ calls, iterates }: Model): Coefficients[] {
+function pointsOf({ calls, iterates }: Model): Row[] {
   return [...calls.map(({ at }) => at), ...iterates];
 }
 
 function flawInClaim(claim: Claim, proved: ProvedCase): string | undefined {
   const { question, upper, coverage } = proved;
-  if (claim.class !== question.class || claim.bound === undefined || isOneStep(claim))
-    return "it is not about its claim";
+  if (claim.class !== question.class || claim.bound === undefined || isOneStep(claim)) return OFF_CLAIM;
   const normal = normalizeClaim(claim as BoundedClaim, proved, question.steps, question.mu);
   if (!normal || !coverage.rescales) return "its claim does not rescale with L, G and R";
-  if (!sameQuestion(question, normal.question)) return "it is not about its claim";
+  if (!sameQuestion(question, normal.question)) return OFF_CLAIM;
   const allowed = 2 ** normal.logBounds[question.steps];
   return upper <= allowed * (1 + CLOSED) ? undefined : `its claim allows only ${formatNumber(allowed, 8)}`;
 }
@@ -52,22 +53,17 @@ function flawInProof(proved: ProvedCase): string | undefined {
 
 /** What the code is seen to do now, or else why the case is not about it. The file's own `coverage` is not trusted. */
 function coverageIn(subject: Subject, proved: ProvedCase, claim?: Claim): Coverage | string {
-  const { question, model, hyper, position } = proved;
-  const found = identify({ subject, hyper, position, seed: 1 }, question);
+  const { question, model } = proved;
+  const found = identify(codeAt(subject, proved), question);
   if (!found.model) return `${subject.name} ${found.reason}`;
   if (proved.coverage.rescales && !found.coverage.rescales) return `${subject.name} does not rescale with L, G and R`;
-  if (claim && !found.model.regular && (claim.iterate ?? "last") !== "last")
+  if (claim && !found.model.regular && !isAtLastIterate(claim))
     return `${subject.name} does not give one iterate a step`;
-  const flatten = (of: Model): Coefficients[] => [...pointsOf(of), of.calls.map(({ step }) => step ?? -1)];
+  const flatten = (of: Model): Row[] => [...pointsOf(of), of.calls.map(({ step }) => step ?? -1)];
   const [ours, theirs] = [flatten(model), flatten(found.model)];
   // The same code rounds the same way on the same probe, so float32 earns no wider tolerance.
   const tolerance = allowance("float64", found.model.calls.length);
-  const agrees = (row: Coefficients, i: number): boolean => {
-    const size = Math.max(0, ...theirs[i].map(Math.abs));
-    const longer = row.length < theirs[i].length ? theirs[i] : row;
-    return longer.every((_, k) => Math.abs((row[k] ?? 0) - (theirs[i][k] ?? 0)) <= tolerance * size);
-  };
-  return ours.length === theirs.length && ours.every(agrees)
+  return ours.length === theirs.length && ours.every((row, i) => agreesWithRow(row, theirs[i], tolerance))
     ? found.coverage
     : `${subject.name} has other coefficients`;
 }
@@ -94,7 +90,7 @@ function verifyCases({ subject: name, claim, cases: stored }: Certificate, subje
   else if (settings) details.push(`Settings: ${settings}.`);
   details.push(describeCodeTest(name, subject));
   if (subject && witness) {
-    const reached = attain({ ...last, subject, seed: 1 }, question, witness);
+    const reached = attain(codeAt(subject, last), question, witness);
     details.push(`On the witness it reaches ${formatNumber(reached, 10)}.`);
   }
   const { verdict, caveats } = standingOf(cases);

@@ -1,19 +1,12 @@
 import * as z from "zod";
-import {
-  type Formulas,
-  ITERATES,
-  isPlain,
-  METRICS,
-  type Measure,
-  type StatedClaim,
-  WINDOWS,
-} from "../contract/claim.js";
-import { choice, classSchema, exactObject, formulasShape, hyperSchema, parseInput } from "../contract/claim-schema.js";
+import { type Formulas, isPlain, type Measure, type StatedClaim } from "../contract/claim.js";
+import { classSchema, formulasShape, hyperSchema, measureShape } from "../contract/claim-schema.js";
 import type { HyperSpec } from "../contract/hyper.js";
+import { exactObject, parseInput } from "../contract/input.js";
 import { stamp } from "../contract/stored.js";
 import { InputError } from "../math/input-error.js";
 import { parseSum } from "../problems/parts/sum.js";
-import { resolveClaim } from "../subjects/resolve.js";
+import { resolveClaim } from "../subjects/plain-claims.js";
 import type { ResolvedSubject } from "../subjects/resolved.js";
 import { refuseMisspeltKeys } from "../subjects/schema.js";
 import { needsParts } from "../subjects/sum-claims.js";
@@ -64,10 +57,7 @@ const optionsSchema = exactObject({
   given: z.array(z.string()).optional(),
   steps: z.int().min(1).max(MAX_STEPS, `the longest horizon is ${MAX_STEPS} steps`),
   mu: z.number().optional(),
-  metric: choice(METRICS).optional(),
-  iterate: choice(ITERATES).optional(),
-  window: choice(WINDOWS).optional(),
-  count: choice(["gradients", "iterations"]).optional(),
+  ...measureShape,
   hyper: hyperSchema.optional(),
   subject: z.string().optional(),
   seed: z.int().optional(),

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { followsBuiltIn } from "../../src/checks/conformance/trajectory.js";
 import { dot } from "../../src/math/vector.js";
 import { scenarioFor } from "../../src/scenarios/recipes.js";
-import { excuseFrom } from "../../src/subjects/inheritance.js";
+import { excuseFrom } from "../../src/subjects/excuses.js";
 import { builtIn, resolveSubject } from "../../src/subjects/resolve.js";
 import { bfloat16 } from "./rounded-code.js";
 import { complaint, identity, refutations } from "./run.js";

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { RULE_TABLE } from "../../src/algorithms/index.js";
-import { DeviceRules, takesGradients, whyNotOnDevice } from "../../src/algorithms/shared/device-rules.js";
+import { DeviceRules, whyNotOnDevice } from "../../src/algorithms/shared/device-rules.js";
 import { factorizes } from "../../src/algorithms/shared/reading.js";
 import { type Dawn, openDawn } from "../../src/cifar/backends/webgpu/dawn.js";
 import { MODELS } from "../../src/cifar/models.js";
@@ -35,7 +35,6 @@ test("what the device cannot run says why, and the other built-ins fit WebGPU's 
   expect(why(own({ like: "adam", create: () => ({ step() {} }) }))).toMatch(/given as code/);
   expect(why(own({ equations: "repeat floor(norm(g))\nx = x - g\nend" }))).toMatch(/count of a repeat/);
   expect(why(own({ equations: "x = x - learningRate * sign(g)" }))).toBeUndefined();
-  expect(["adam", "sam"].map((name) => takesGradients(training(name)))).toEqual([false, true]);
 });
 
 describe.runIf(wanted.includes("webgpu"))("on WebGPU (when RATECHECK_CIFAR_BACKENDS names it, as in .ci/cifar)", () => {

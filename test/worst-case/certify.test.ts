@@ -5,7 +5,8 @@ import { TRAPS } from "../../src/claims/index.js";
 import { formatFinding } from "../../src/report/terminal.js";
 import { check } from "../../src/run/check.js";
 import { verifyCertificate } from "../../src/run/worst-case.js";
-import { builtIn, resolveClaim, resolveSubject } from "../../src/subjects/resolve.js";
+import { resolveClaim } from "../../src/subjects/plain-claims.js";
+import { builtIn, resolveSubject } from "../../src/subjects/resolve.js";
 import { worstCaseMatchers } from "../../src/vitest/worst-case-matchers.js";
 import { accelerated, descent } from "./methods.js";
 

@@ -2,7 +2,8 @@ import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { certifyBound } from "../../src/checks/certify/bound.js";
 import { verifyCertificate } from "../../src/run/worst-case.js";
-import { builtIn, resolveClaim } from "../../src/subjects/resolve.js";
+import { resolveClaim } from "../../src/subjects/plain-claims.js";
+import { builtIn } from "../../src/subjects/resolve.js";
 import { forEachDamaged } from "./damage.js";
 import { accelerated, descent } from "./methods.js";
 

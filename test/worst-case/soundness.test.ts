@@ -1,7 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { certifyBound } from "../../src/checks/certify/bound.js";
 import { verifyCertificate, worstCase } from "../../src/run/worst-case.js";
-import { resolveClaim, resolveSubject } from "../../src/subjects/resolve.js";
+import { resolveClaim } from "../../src/subjects/plain-claims.js";
+import { resolveSubject } from "../../src/subjects/resolve.js";
 import { accelerated, descent } from "./methods.js";
 
 const convex = { class: "smooth-convex", steps: 3 };

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { dot, norm, squaredDistance } from "../../src/math/vector.js";
 import { verifyCertificate, worstCase } from "../../src/run/worst-case.js";
 import { WORST_CASE_CLASSES } from "../../src/worst-case/question.js";
-import { memberOf } from "../../src/worst-case/witness.js";
+import { memberOf } from "../../src/worst-case/witness-function.js";
 import { accelerated } from "./methods.js";
 
 // Small integers make repeated and collinear points common, which are the hard cases of the inner problem.

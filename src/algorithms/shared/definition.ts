@@ -2,6 +2,7 @@ import type { Hyper, HyperSpec, HyperValue } from "../../contract/hyper.js";
 import type { Convention, Subject } from "../../contract/subject.js";
 import { InputError, suggest } from "../../math/input-error.js";
 import type { Vector } from "../../math/vector.js";
+import { NON_NEGATIVE, RANGES, type Range } from "./ranges.js";
 
 export type Settings = Record<string, HyperValue>;
 
@@ -100,40 +101,6 @@ export function builtIn<S extends Settings>(definition: Definition<S>, shape: Pa
 export function definitionOf({ create, schedule, transform }: Partial<Subject>): Definition | undefined {
   return ((create ?? schedule ?? transform) as { definition?: Definition } | undefined)?.definition;
 }
-
-export type Range = readonly [wanted: string, contains: (value: number) => boolean];
-
-export const FINITE: Range = ["a finite number", Number.isFinite];
-export const NON_NEGATIVE: Range = ["a finite number, 0 or more", (value) => value >= 0 && value < Infinity];
-export const POSITIVE: Range = ["a finite number above 0", (value) => value > 0 && value < Infinity];
-export const BELOW_ONE: Range = ["at least 0 and below 1", (value) => value >= 0 && value < 1];
-export const SHARE: Range = ["from 0 to 1", (value) => value >= 0 && value <= 1];
-export const COUNT: Range = ["a whole number, 0 or more", (value) => Number.isInteger(value) && value >= 0];
-export const LENGTH: Range = ["a whole number, 1 or more", (value) => Number.isInteger(value) && value >= 1];
-
-/** Any other number must be finite and not negative. */
-const RANGES: Record<string, Range> = {
-  momentum: BELOW_ONE,
-  rho: BELOW_ONE,
-  beta1: BELOW_ONE,
-  beta2: BELOW_ONE,
-  beta3: BELOW_ONE,
-  emaDecay: BELOW_ONE,
-  accumulationSteps: LENGTH,
-  dampening: SHARE,
-  factor: SHARE,
-  warmupShare: SHARE,
-  cycleDecay: SHARE,
-  stepDecay: SHARE,
-  steps: LENGTH,
-  periodFactor: LENGTH,
-  warmupSteps: COUNT,
-  downSteps: COUNT,
-  patience: COUNT,
-  cooldown: COUNT,
-  startDivisor: POSITIVE,
-  endDivisor: POSITIVE,
-};
 
 /** The convention's options, overridden by those that `hyper` sets. Keys that the algorithm does not read are ignored. */
 export function settingsOf<S extends Settings>(definition: Definition<S>, hyper: Partial<Settings>): S {

@@ -71,11 +71,6 @@ export function whyNotOnDevice(run: RuleRun, limits: Limits): string | undefined
   }
 }
 
-/** Whether a step takes a further gradient, as SAM's does. */
-export function takesGradients(run: RuleRun): boolean {
-  return [...compileRun(run).layout.exchanges.values()].flat().includes("differentiate");
-}
-
 /** The device's memory that the run's state and scratch take. */
 export function deviceBytes(run: RuleRun): number {
   return BYTES * compileRun(run).layout.floats;

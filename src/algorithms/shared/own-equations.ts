@@ -5,8 +5,9 @@ import { type Shape, sizeOf } from "../../equations/shapes.js";
 import { namesAssigned, namesRead } from "../../equations/syntax.js";
 import { InputError, messageOf } from "../../math/input-error.js";
 import { COMMON } from "./common-options.js";
-import { type Definition, FINITE, type Settings } from "./definition.js";
+import type { Definition, Settings } from "./definition.js";
 import { OPTIONS, optionsOff } from "./options.js";
+import { FINITE } from "./ranges.js";
 import { factorizes } from "./reading.js";
 import { compileRule, defineRule, type RuleDefinition } from "./rule.js";
 

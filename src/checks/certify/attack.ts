@@ -3,13 +3,12 @@ import { UNIT_ROUNDOFF } from "../../contract/subject.js";
 import { tryRunning } from "../../execute/blame.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
 import { analyzeIfFixed } from "../../worst-case/analyze.js";
-import { cycleHorizon } from "../../worst-case/attack/cycles.js";
+import { cycleCandidate, cycleHorizon } from "../../worst-case/attack/cycles.js";
 import { searchWalls } from "../../worst-case/attack/walls.js";
 import { CLOSED } from "../../worst-case/bounds.js";
 import { type BoundedClaim, firstProvedStep, isOneStep, normalizeClaim } from "../../worst-case/claim.js";
 import { allowance } from "../../worst-case/confirm.js";
 import type { Coverage } from "../../worst-case/identify.js";
-import { cycleCandidate } from "../../worst-case/linear-rate.js";
 import type { Place } from "../../worst-case/long/range.js";
 import type { Question } from "../../worst-case/question.js";
 import { type Code, codeAt } from "../../worst-case/run.js";
@@ -126,7 +125,7 @@ export class Attack {
     const longest =
       claim.class === "smooth-strongly-convex" && normalizeClaim(claim, code, cycleHorizon(this.mu), this.mu);
     if (!longest) return undefined;
-    const witness = cycleCandidate(code, longest.question);
+    const witness = cycleCandidate(code, longest.question, this.coverage.precision);
     return this.atDoublings(longest.question.steps, (question) => attempt(code, question, witness));
   }
 }

@@ -17,8 +17,8 @@ import { CERTIFIED_STEPS, MAX_PROVED_STEPS } from "../../worst-case/long/proof.j
 import { type Found, longestProof, Prover } from "../../worst-case/long/prove.js";
 import { describePlace, type Place, placesOf } from "../../worst-case/long/range.js";
 import { reachOf, risingRatios } from "../../worst-case/long/standing.js";
-import { Unprovable } from "../../worst-case/potential/window.js";
 import { faultOf, isWorstCaseClass } from "../../worst-case/question.js";
+import { Unprovable } from "../../worst-case/unprovable.js";
 import { Attack } from "./attack.js";
 import {
   type Certification,

@@ -9,16 +9,16 @@ import { CERTIFICATE_FORMAT } from "../../worst-case/certificate.js";
 import type { ProvableClaim } from "../../worst-case/claim.js";
 import { describeCoverage } from "../../worst-case/explain.js";
 import type { Coverage } from "../../worst-case/identify.js";
+import { confirmProofs } from "../../worst-case/long/confirm.js";
 import { describeArgument, describeRange, plotPotential } from "../../worst-case/long/explain.js";
 import type { Found } from "../../worst-case/long/prove.js";
 import { describePlace, type Place } from "../../worst-case/long/range.js";
 import { standingOfClaim } from "../../worst-case/long/standing.js";
-import { confirmProofs } from "../../worst-case/long/verify.js";
-import { Unprovable } from "../../worst-case/potential/window.js";
 import { NotFixedStep } from "../../worst-case/probe.js";
 import type { Question } from "../../worst-case/question.js";
 import { type Code, codeAt } from "../../worst-case/run.js";
 import { screen } from "../../worst-case/system/read.js";
+import { Unprovable } from "../../worst-case/unprovable.js";
 
 /** What was proved of a claim that nothing broke. */
 interface Unbroken {

@@ -1,8 +1,8 @@
 import type { HyperSpec } from "../../contract/hyper.js";
 import type { ResolvedClaim, ResolvedSubject } from "../../subjects/resolved.js";
+import { findCycle } from "../../worst-case/attack/cycles.js";
 import { CLOSED } from "../../worst-case/bounds.js";
 import { type ProvableClaim, questionOfClaim } from "../../worst-case/claim.js";
-import { findCycle } from "../../worst-case/linear-rate.js";
 import { CERTIFIED_STEPS } from "../../worst-case/long/proof.js";
 import { type Found, Prover } from "../../worst-case/long/prove.js";
 import { describePlace, type Place, placesOf } from "../../worst-case/long/range.js";
@@ -23,7 +23,7 @@ function certify(subject: ResolvedSubject, claim: ProvableClaim, hyper: HyperSpe
       proofs.set(place, confirmed(subject, found ? [found] : [], place === places[0], coverage));
       if (found) continue;
       failure ??= `no one potential proves it${describePlace(place, question)}`;
-      const cycle = findCycle(code, question);
+      const cycle = findCycle(code, question, coverage.precision);
       const { subject: _, ...settings } = code;
       const outcome = cycle && replayWitness(subject, { ...settings, ...cycle, claim, tolerance: CLOSED });
       if (outcome?.verdict === "refuted") return { verdict: "refuted", outcome };

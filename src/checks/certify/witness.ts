@@ -8,14 +8,14 @@ import { InputError } from "../../math/input-error.js";
 import { norm } from "../../math/vector.js";
 import { oracleOf } from "../../problems/problem.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
-import { lastingSwing } from "../../worst-case/attack/cycles.js";
+import { describeSwing, lastingSwing } from "../../worst-case/attack/cycles.js";
 import { CLOSED } from "../../worst-case/bounds.js";
 import { type BoundedClaim, evaluateClaim } from "../../worst-case/claim.js";
-import { describeSwing } from "../../worst-case/linear-rate.js";
 import { MAX_PROVED_STEPS } from "../../worst-case/long/proof.js";
 import { isLipschitz, type Question, questionSchemaUpTo, UNIT, type Units } from "../../worst-case/question.js";
 import { attain, type Code, describeSettings, iteratesOf, settingsShape } from "../../worst-case/run.js";
-import { describeWitness, memberOf, witnessSchema } from "../../worst-case/witness.js";
+import { describeWitness, witnessSchema } from "../../worst-case/witness.js";
+import { memberOf } from "../../worst-case/witness-function.js";
 
 const counterexampleSchema = z.object({
   ...settingsShape,

@@ -11,7 +11,7 @@ import { formatCount } from "../../math/format.js";
 import { InputError } from "../../math/input-error.js";
 import { addScaled, type Vector } from "../../math/vector.js";
 import { type Objective, oracleOf } from "../../problems/problem.js";
-import { excuseFrom } from "../../subjects/inheritance.js";
+import { excuseFrom } from "../../subjects/excuses.js";
 import { precisionOf } from "../../subjects/precision.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
 import { isBuiltIn, theoremSettings } from "../../subjects/settings.js";

@@ -5,7 +5,7 @@ import { parseFormula } from "../../math/formula.js";
 import { InputError } from "../../math/input-error.js";
 import { buildOwnProblem } from "../../problems/own.js";
 import type { Problem } from "../../problems/problem.js";
-import { excuseOf } from "../../subjects/inheritance.js";
+import { excuseOf } from "../../subjects/excuses.js";
 import type { ResolvedClaim, ResolvedSubject } from "../../subjects/resolved.js";
 
 export type BoundClaim = ResolvedClaim & { bound: string };

@@ -1,6 +1,6 @@
 import { describeMeasure } from "../../contract/claim.js";
 import { grantedConstants } from "../../contract/classes.js";
-import { excuseOf } from "../../subjects/inheritance.js";
+import { excuseOf } from "../../subjects/excuses.js";
 import type { ResolvedClaim, ResolvedSubject } from "../../subjects/resolved.js";
 import type { BoundClaim } from "./claims.js";
 import { boundAtHorizon } from "./trend.js";

@@ -2,9 +2,10 @@ import * as z from "zod";
 import { DIRECTION_RULES, PERIODIC_RESTART } from "../../compare/directions.js";
 import { follow, recordSteps } from "../../compare/follow.js";
 import { describeThrow } from "../../compare/history.js";
-import { claimSchema, parseInput } from "../../contract/claim-schema.js";
+import { claimSchema } from "../../contract/claim-schema.js";
 import type { ClassName } from "../../contract/classes.js";
 import type { Outcome } from "../../contract/finding.js";
+import { parseInput } from "../../contract/input.js";
 import type { Plot } from "../../contract/plot.js";
 import {
   isSlowing,
@@ -15,8 +16,8 @@ import {
 import { formatCount, formatNumber } from "../../math/format.js";
 import { createRandom, type Random } from "../../math/random.js";
 import { drawScenario, type Scenario, scenarioSchema } from "../../scenarios/solver.js";
-import { excuseOf } from "../../subjects/inheritance.js";
-import { resolveClaim } from "../../subjects/resolve.js";
+import { excuseOf } from "../../subjects/excuses.js";
+import { resolveClaim } from "../../subjects/plain-claims.js";
 import type { ResolvedClaim, ResolvedSubject } from "../../subjects/resolved.js";
 import type { Check } from "../check.js";
 import { type Measured, measure } from "./order-run.js";

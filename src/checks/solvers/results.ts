@@ -3,8 +3,7 @@ import { type History, judgeThrow, record, searches, setupOf } from "../../compa
 import { diameterOf, firstSimplex } from "../../compare/simplex.js";
 import { formatNumber, formatVector } from "../../math/format.js";
 import { logUniform, type Random } from "../../math/random.js";
-import { allFinite, dot, squaredDistance, type Vector } from "../../math/vector.js";
-import { combine } from "../../optimizers/solvers/descent.js";
+import { allFinite, combine, dot, squaredDistance, type Vector } from "../../math/vector.js";
 import type { Objective } from "../../problems/problem.js";
 import { drawScenario, gradientOf, objectiveOf, type Scenario, type Shape } from "../../scenarios/solver.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";

@@ -3,8 +3,7 @@ import { follow, type Move, type Reading, recordSteps, SLOW_KAPPA, showsDirectio
 import { asksForHessian, type History, judgeThrow, searches, setupOf } from "../../compare/history.js";
 import { formatCount, formatNumber, formatVector } from "../../math/format.js";
 import { logUniform, type Random } from "../../math/random.js";
-import { dot, norm, type Vector } from "../../math/vector.js";
-import { combine } from "../../optimizers/solvers/descent.js";
+import { combine, dot, norm, type Vector } from "../../math/vector.js";
 import type { Objective } from "../../problems/problem.js";
 import { drawScenario, type Scenario } from "../../scenarios/solver.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";

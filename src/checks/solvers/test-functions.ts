@@ -1,13 +1,12 @@
 import { CholeskyDecomposition } from "ml-matrix";
 import * as z from "zod";
 import { type History, isSafeguarded, judgeThrow, record, type Setup, settingsUsed } from "../../compare/history.js";
-import { choice } from "../../contract/claim-schema.js";
 import { type Known, splitClass } from "../../contract/classes.js";
 import type { Hyper } from "../../contract/hyper.js";
+import { choice } from "../../contract/input.js";
 import { formatCount, formatNumber, formatVector } from "../../math/format.js";
 import { createRandom } from "../../math/random.js";
-import { allFinite, dot, norm, squaredDistance, type Vector } from "../../math/vector.js";
-import { combine } from "../../optimizers/solvers/descent.js";
+import { allFinite, combine, dot, norm, squaredDistance, type Vector } from "../../math/vector.js";
 import { TEST_FUNCTIONS, type TestFunction } from "../../problems/test-functions/standard.js";
 import { drawnHyperSchema, drawTowardsEnds, hyperClause } from "../../scenarios/settings.js";
 import { gradientOf, settingsOf } from "../../scenarios/solver.js";

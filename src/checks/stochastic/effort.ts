@@ -1,8 +1,8 @@
 import type { Outcome } from "../../contract/finding.js";
 import { formatCount } from "../../math/format.js";
+import { isInherited } from "../../subjects/inheritance.js";
 import { precisionOf } from "../../subjects/precision.js";
 import type { ResolvedClaim, ResolvedSubject } from "../../subjects/resolved.js";
-import { isInherited } from "../../subjects/settings.js";
 import type { Effort } from "../check.js";
 
 /** A run of up to 100 findings about expectations then raises a false alarm with probability at most 1e-5. */

@@ -5,9 +5,9 @@ import { landmarksOf } from "../../problems/parts/steps.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
 import { CERTIFICATE_FORMAT } from "../../worst-case/certificate.js";
 import { CERTIFIED_STEPS } from "../../worst-case/long/proof.js";
-import { Unprovable } from "../../worst-case/potential/window.js";
 import { MAX_CHAIN_STEPS, proveByChain, type SumChain } from "../../worst-case/sums/long/chain.js";
 import { standingOfChains } from "../../worst-case/sums/long/standing.js";
+import { Unprovable } from "../../worst-case/unprovable.js";
 
 type Chained = Pick<Outcome, "verdict" | "details" | "proved" | "certificate"> | string;
 

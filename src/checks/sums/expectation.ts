@@ -1,7 +1,7 @@
 import type { Outcome } from "../../contract/finding.js";
 import { tryRunning } from "../../execute/blame.js";
 import { DEFAULT_SEED } from "../../math/random.js";
-import { startsAsBuiltIn } from "../../subjects/inheritance.js";
+import { startsAsBuiltIn } from "../../subjects/excuses.js";
 import type { ResolvedClaim, ResolvedSubject, SumClaim } from "../../subjects/resolved.js";
 import { resolveSumClaim } from "../../subjects/sum-claims.js";
 import { modelOf } from "../../worst-case/sums/probe.js";

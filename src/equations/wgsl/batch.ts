@@ -2,7 +2,7 @@
 import type { Vector } from "../../math/vector.js";
 import { INPUT_IDS, type Variable } from "../kernel.js";
 import type { Settings } from "../lower.js";
-import { requireLength, type SavedTensor, writeSettings } from "../tensor.js";
+import { freshScalars, requireLength, type SavedTensor } from "../tensor.js";
 import type { HostPart, Layout } from "./layout.js";
 import { BYTES, createBuffer, Recording } from "./recording.js";
 import { type RunStarts, scheduleOf } from "./schedule.js";
@@ -48,13 +48,7 @@ export class RuleBatch {
   }
 
   private freshScalars(settings: Settings): Vector[] {
-    return this.layout.parts.map(({ kernel, size }) => {
-      const scalars = new Float64Array(kernel.variables.length);
-      scalars[INPUT_IDS.size] = size;
-      scalars[INPUT_IDS.first] = 1;
-      writeSettings(kernel, settings, scalars);
-      return scalars;
-    });
+    return this.layout.parts.map(({ kernel, size }) => freshScalars(kernel, settings, size));
   }
 
   /** Records one step of each run that has a rate. `differentiate` records a new gradient for the runs that it is given. */
@@ -121,7 +115,7 @@ export class RuleBatch {
   /** The state after the steps so far, all of which must have been submitted. */
   async save(run: number): Promise<SavedTensor[]> {
     const { parts, tensors, floats } = this.layout;
-    const scalars = structuredClone(this.scalars[run]);
+    const scalars = this.scalars[run].map((own) => own.slice());
     const memory = new Float32Array(await this.gpu.read(this.memory, BYTES * run * floats, BYTES * floats));
     return tensors.map(({ part, arrays }) => ({
       t: scalars[part][INPUT_IDS.t],

@@ -5,6 +5,7 @@ import {
   type Instruction,
   type Kernel,
   type Loop,
+  literal,
   read,
   repeats,
   type Store,
@@ -12,7 +13,6 @@ import {
   type Variable,
   variablesIn,
 } from "../kernel.js";
-import { literal } from "../lower-call.js";
 import { ENTRYWISE } from "../operations.js";
 import { isSameShape, SCALAR, type Shape } from "../shapes.js";
 import { axesOfLoop, MATRIX_WORK } from "./axes.js";

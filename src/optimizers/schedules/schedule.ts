@@ -7,9 +7,8 @@ import {
   type Toggle,
 } from "../../algorithms/shared/definition.js";
 import type { Hyper } from "../../contract/hyper.js";
+import type { Schedule } from "../../contract/subject.js";
 import { InputError } from "../../math/input-error.js";
-
-export type Schedule = (k: number, metric?: number) => number;
 
 /** The options that every schedule has. */
 export const COMMON = {

@@ -1,4 +1,4 @@
-import { COUNT, SHARE } from "../../algorithms/shared/definition.js";
+import { COUNT, SHARE } from "../../algorithms/shared/ranges.js";
 import { InputError } from "../../math/input-error.js";
 import { ifItFalls } from "./outline.js";
 import { COMMON, cosineBetween, defineSchedule, lineBetween, RAMP_COUNTED, RATE } from "./schedule.js";

@@ -1,6 +1,6 @@
 import type { Subject } from "../../contract/subject.js";
-import { dot, type Vector } from "../../math/vector.js";
-import { choose, combine, descend, type Step, searchOf } from "./descent.js";
+import { combine, dot, type Vector } from "../../math/vector.js";
+import { choose, descend, type Step, searchOf } from "./descent.js";
 
 /** Each gives the same β on a quadratic with exact line searches. */
 export const BETAS = {

@@ -2,7 +2,7 @@ import type { Hyper } from "../../contract/hyper.js";
 import type { Line, Oracle } from "../../contract/subject.js";
 import { formatVector } from "../../math/format.js";
 import { InputError, suggest } from "../../math/input-error.js";
-import { addScaled, allFinite, dot, freshVector, type Vector } from "../../math/vector.js";
+import { allFinite, combine, dot, type Vector } from "../../math/vector.js";
 import type { Search } from "../line-searches/conditions.js";
 import { SEARCHES, type SearchName } from "../line-searches/index.js";
 
@@ -16,11 +16,6 @@ export interface Step {
 
 /** The direction in which to search from x, where the gradient is g. It may keep state, and changes no argument. */
 export type Direction = (g: Vector, last: Step | undefined, x: Vector) => Vector;
-
-/** a·x + b·y, as a new vector. */
-export function combine(a: number, x: Vector, b = 0, y = x): Vector {
-  return addScaled(addScaled(freshVector(x.length), a, x), b, y);
-}
 
 /** The word that `hyper` gives for `key`, or `usual` if it gives none. */
 export function choose<Word extends string>(hyper: Hyper, key: string, usual: Word, words: readonly Word[]): Word {

@@ -1,9 +1,9 @@
 import type { Subject } from "../../contract/subject.js";
 import { InputError } from "../../math/input-error.js";
-import { addScaled, dot, scale } from "../../math/vector.js";
+import { addScaled, combine, dot, scale } from "../../math/vector.js";
 import { between } from "../line-searches/conditions.js";
 import { bfgs, hasCurvature } from "./bfgs.js";
-import { choose, combine, descend, type Step, searchOf } from "./descent.js";
+import { choose, descend, type Step, searchOf } from "./descent.js";
 
 export const lbfgs: Subject = {
   name: "lbfgs",

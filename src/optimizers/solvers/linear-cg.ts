@@ -1,7 +1,6 @@
 import type { Subject } from "../../contract/subject.js";
 import { InputError } from "../../math/input-error.js";
-import { addScaled, dot, scale } from "../../math/vector.js";
-import { combine } from "./descent.js";
+import { addScaled, combine, dot, scale } from "../../math/vector.js";
 
 /** Below this, r·r is about to underflow. */
 const SOLVED = 1e-280;

@@ -2,9 +2,8 @@ import { SingularValueDecomposition } from "ml-matrix";
 import type { Hyper } from "../../contract/hyper.js";
 import type { Oracle, Subject } from "../../contract/subject.js";
 import { InputError } from "../../math/input-error.js";
-import { addScaled, freshVector, type Vector } from "../../math/vector.js";
+import { addScaled, combine, freshVector, type Vector } from "../../math/vector.js";
 import { between } from "../line-searches/conditions.js";
-import { combine } from "./descent.js";
 
 export interface Vertex {
   x: Vector;

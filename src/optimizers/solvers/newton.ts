@@ -2,8 +2,8 @@ import { CholeskyDecomposition, Matrix } from "ml-matrix";
 import type { Subject } from "../../contract/subject.js";
 import { formatVector } from "../../math/format.js";
 import { InputError } from "../../math/input-error.js";
-import { allFinite, type Vector } from "../../math/vector.js";
-import { combine, descend, searchOf } from "./descent.js";
+import { allFinite, combine, type Vector } from "../../math/vector.js";
+import { descend, searchOf } from "./descent.js";
 
 /** The first shift tried, as a share of the size of H. */
 const LEAST_SHIFT = 1e-3;

@@ -1,5 +1,6 @@
 import type { Subject } from "../../contract/subject.js";
-import { combine, descend, searchOf } from "./descent.js";
+import { combine } from "../../math/vector.js";
+import { descend, searchOf } from "./descent.js";
 
 export const steepestDescent: Subject = {
   name: "steepest-descent",

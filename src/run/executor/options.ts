@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { parseInput } from "../../contract/claim-schema.js";
+import { parseInput } from "../../contract/input.js";
 import { optionSchemas } from "../../contract/option-schemas.js";
 import { EXECUTOR_OPTIONS, type OptionsOf } from "../../contract/options.js";
 

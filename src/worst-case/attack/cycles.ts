@@ -1,11 +1,16 @@
+import type { Precision } from "../../contract/subject.js";
+import { formatCount, formatNumber } from "../../math/format.js";
 import { createRandom, logUniform, type Random } from "../../math/random.js";
 import { freshVector, type Vector } from "../../math/vector.js";
 import { oracleOf } from "../../problems/problem.js";
+import { NotFixedStep } from "../probe.js";
 import type { Question } from "../question.js";
 import { type Code, iteratesOf } from "../run.js";
 import { reachOf } from "../search.js";
+import { readSystem } from "../system/read.js";
 import { type System, simulate } from "../system/system.js";
-import { memberOf, type Witness } from "../witness.js";
+import { describeWitness, type Witness } from "../witness.js";
+import { memberOf } from "../witness-function.js";
 
 /** Stretches of curvature μ on each side of the minimiser. Stretches of curvature 1 lie before, between and after them. */
 const FLATS = 2;
@@ -72,7 +77,7 @@ function lateDistances(system: System, mu: number, functions: readonly number[][
  * Among random one-dimensional piecewise quadratics, the one on which a system ends furthest from the minimiser. Such
  * functions trap momentum methods in cycles that they reach from rest (Goujaud, Taylor and Dieuleveut 2023).
  */
-export function searchCycles(question: Question, system: System): Witness {
+function searchCycles(question: Question, system: System): Witness {
   const random = createRandom(system.length);
   let worst = { distance: -1, lengths: [] as number[] };
   for (let spent = 0; spent < SEARCH_STEPS; spent += BATCH * system.length) {
@@ -108,4 +113,36 @@ export function lastingSwing(code: Code, question: Question, witness: Witness): 
     late >= Math.max(UNDAMPED * earlier, (1 - SAME_SWING) * Math.min(earlier, middle)) &&
     (length >= LEAST_SWINGS * late || late > 1e6 * earlier);
   return lasts ? late : undefined;
+}
+
+/**
+ * The function on which the code's system converges worst. `precision` is what screening the code found. Code that
+ * failed its screening has none, and gets the plain quadratic, as does code whose system cannot be read.
+ */
+export function cycleCandidate(code: Code, question: Question, precision: Precision | undefined): Witness {
+  try {
+    if (precision) return searchCycles(question, readSystem(code, question, precision).system);
+  } catch (error) {
+    if (!(error instanceof NotFixedStep)) throw error;
+  }
+  return { x0: [1] };
+}
+
+/** A function on which the real code never settles, if a search of its system finds one. */
+export function findCycle(
+  code: Code,
+  given: Question,
+  precision: Precision | undefined,
+): { question: Question; witness: Witness; swing: number } | undefined {
+  if (given.class !== "smooth-strongly-convex") return undefined;
+  const question = { ...given, steps: cycleHorizon(given.mu) };
+  const witness = cycleCandidate(code, question, precision);
+  const swing = lastingSwing(code, question, witness);
+  return swing === undefined ? undefined : { question, witness, swing };
+}
+
+export function describeSwing(question: Question, witness: Witness, swing: number): string {
+  const fate =
+    swing > 1e6 ? "it diverges" : `it still swings ${formatNumber(swing, 3)} of its first distance from the minimiser`;
+  return `After ${formatCount(question.steps, "step")} on a ${describeWitness(question, witness)}, ${fate}.`;
 }

@@ -1,3 +1,4 @@
+import { isAtLastIterate } from "../../contract/claim.js";
 import { better } from "../../math/evolution.js";
 import { freshVector } from "../../math/vector.js";
 import { oracleOf } from "../../problems/problem.js";
@@ -21,8 +22,7 @@ const WALLS = [
  * gradient shows how far the method goes, and so how gentle the slope must be. It is for `smooth-convex` alone.
  */
 export function searchWalls(code: Code, question: Question): Attained | undefined {
-  if (question.class !== "smooth-convex" || (question.iterate ?? "last") !== "last" || question.start.gap > 0)
-    return undefined;
+  if (question.class !== "smooth-convex" || !isAtLastIterate(question) || question.start.gap > 0) return undefined;
   const constant = oracleOf({ value: (x) => x[0], gradient: (_, out) => out.fill(1) }, code.seed);
   const { points } = iteratesOf(code, question, freshVector(1), constant);
   const x0 = reachOf(question);

@@ -1,6 +1,7 @@
 import { type Expression, formOf, type Program, type Solved, times, ZERO } from "../../math/program.js";
+import type { Row } from "../../math/rows.js";
 import { addScaled, dot, scale, type Vector } from "../../math/vector.js";
-import type { Coefficients, Model } from "../model.js";
+import type { Model } from "../model.js";
 import { cholesky, solveFactored } from "../solver/dense.js";
 import type { Pieces } from "../witness.js";
 
@@ -8,7 +9,7 @@ import type { Pieces } from "../witness.js";
  * Whether a point is an average of prox results, to within `tolerance`. At any other point h may be infinite.
  * Weights may sum to less than 1, because the rest can go to x* = 0.
  */
-export function isInDomain({ calls }: Model, point: Coefficients, tolerance: number): boolean {
+export function isInDomain({ calls }: Model, point: Row, tolerance: number): boolean {
   const allowed = (weight: number, k: number): boolean =>
     k > 0 && calls[k - 1].step ? weight >= -tolerance : Math.abs(weight) <= tolerance;
   return point.every(allowed) && point.reduce((sum, weight) => sum + weight, 0) <= 1 + tolerance;
@@ -31,7 +32,7 @@ function slopeThrough(points: Vector[], values: number[]): number[] {
 
 export interface NonSmoothTerm {
   /** An upper bound on h at x₀ or at a point of the domain (Jensen's inequality). */
-  valueAt(point: Coefficients): Expression["values"];
+  valueAt(point: Row): Expression["values"];
   witness(solved: Solved): Pieces;
 }
 

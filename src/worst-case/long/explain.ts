@@ -34,10 +34,11 @@ export function describeArgument({ proof, names, ratios, constant }: Found, wher
   const layout = layoutOf(proof);
   const units = `${where}${where ? " and" : " at"} ${isLipschitz(question) ? "G" : "L"} = R = 1`;
   const metric = (step: string): string => describeMeasure(question, step);
+  const atLastStep = (): string =>
+    `The measure at step ${question.steps} is at most ${formatNumber(ratios[question.steps])} times the bound${where}.`;
   if (argument.kind === "polynomial") {
     return [
-      "The proof: along a curvature λ of a quadratic, x_t − x* is a polynomial in λ times x_0 − x*, and each one's maximum over μ ≤ λ ≤ L is bounded. " +
-        `That puts step ${question.steps}${where} under ${formatNumber(ratios[question.steps])} of the bound.`,
+      `The proof: along a curvature λ of a quadratic, x_t − x* is a polynomial in λ times x_0 − x*, and each one's maximum over μ ≤ λ ≤ L is bounded. ${atLastStep()}`,
     ];
   }
   if (argument.kind === "contraction") {
@@ -57,8 +58,7 @@ export function describeArgument({ proof, names, ratios, constant }: Found, wher
   }
   const t = Math.max(1, shownStep(question.steps) - argument.lead);
   const potential = argument.potentials[Math.min(t, argument.potentials.length - 1)];
-  const last = `It puts step ${question.steps}${where} under ${formatNumber(ratios[question.steps])} of the bound.`;
-  if (t >= argument.potentials.length) return [last];
+  if (t >= argument.potentials.length) return [atLastStep()];
   const falls = isLipschitz(question) ? "V_{t+1} ≤ V_t plus a constant" : "V_{t+1} ≤ V_t ≤ 1";
   const isInRange = Math.abs(potential.exponent) < 900;
   const formula = describeFormula(
@@ -66,7 +66,7 @@ export function describeArgument({ proof, names, ratios, constant }: Found, wher
     isInRange ? 2 ** potential.exponent : 1,
   );
   return [
-    `The proof is a chain of potentials with ${falls}, each of which bounds the measure. ${last} With t = ${t},${units}:`,
+    `The proof is a chain of potentials with ${falls}, each of which bounds the measure. ${atLastStep()} With t = ${t},${units}:`,
     `  V_t${isInRange ? "" : `/2^${potential.exponent}`} = ${formula}.`,
   ];
 }
@@ -80,8 +80,8 @@ export function plotPotential({ proof, names }: Found, where: string): Plot[] {
   if (argument.kind !== "chain" || argument.potentials.length < 8) return [];
   // The first and last potentials have fewer terms than the rest.
   const last = argument.potentials.length - 4;
-  const spaced = (share: number): number =>
-    question.mu > 0 && !isLipschitz(question) ? 2 + share * (last - 2) : 2 * (last / 2) ** share;
+  const isGeometric = question.mu > 0 && !isLipschitz(question);
+  const spaced = (share: number): number => (isGeometric ? 2 + share * (last - 2) : 2 * (last / 2) ** share);
   const steps = new Set(Array.from({ length: PLOTTED_STEPS + 1 }, (_, i) => Math.round(spaced(i / PLOTTED_STEPS))));
   const curves = new Map<string, { x: number[]; y: number[] }>();
   for (const t of steps) {
@@ -106,7 +106,7 @@ export function plotPotential({ proof, names }: Found, where: string): Plot[] {
   return [
     {
       title: `The potential that proves the bound${where}`,
-      x: { label: "step t", scale: question.mu > 0 && !isLipschitz(question) ? "linear" : "log" },
+      x: { label: "step t", scale: isGeometric ? "linear" : "log" },
       y: { label: "weight in V_t", scale: "log" },
       series: [...curves].map(([label, curve]) => ({ label, role: "measured", ...curve })),
     },

@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { isAtLastIterate } from "../../contract/claim.js";
 import {
   type BoundedClaim,
   DOES_NOT_RESCALE,
@@ -8,6 +9,7 @@ import {
   normalizeClaim,
   type ProvableClaim,
   questionOfClaim,
+  readsStep,
 } from "../claim.js";
 import type { Coverage } from "../identify.js";
 import { MAX_POLYNOMIAL_STEPS } from "../polynomial/bounds.js";
@@ -16,7 +18,7 @@ import { findContractions } from "../potential/contraction.js";
 import { linksOf } from "../potential/links.js";
 import { findStationary } from "../potential/stationary.js";
 import { verifyChain } from "../potential/verify.js";
-import { type Layout, type Scheme, takesGradientAtIterate, Unprovable } from "../potential/window.js";
+import { type Layout, type Scheme, takesGradientAtIterate } from "../potential/window.js";
 import { NotFixedStep } from "../probe.js";
 import { faultOf, isLipschitz, isSplit, type Question } from "../question.js";
 import type { Code } from "../run.js";
@@ -24,15 +26,17 @@ import { ignoresHorizon, readSystem } from "../system/read.js";
 import type { Realization, StateName } from "../system/realize.js";
 import { repeated, settled } from "../system/settle.js";
 import type { System } from "../system/system.js";
+import { Unprovable } from "../unprovable.js";
 import { type Argument, CERTIFIED_STEPS, type LongProof } from "./proof.js";
 import { allowsAnyHorizon, firstStepOf, horizonsUpTo } from "./range.js";
 import { checkpointsOf, firstFailure } from "./standing.js";
 import {
   allowedFactor,
   CERTIFIED_SLACK,
+  compareRate,
   rateQuestionOf,
+  requireSoundSystem,
   type Verified,
-  variesWithStep,
   verifyProof,
 } from "./verify.js";
 
@@ -74,7 +78,7 @@ function rememberedChain(layout: Layout, goal: ChainGoal): Chain | undefined {
 }
 
 function isByPolynomial(claim: BoundedClaim): boolean {
-  return claim.class === "quadratic" && (claim.iterate ?? "last") === "last" && !isOneStep(claim);
+  return claim.class === "quadratic" && isAtLastIterate(claim) && !isOneStep(claim);
 }
 
 /** How many of the steps that are asked for a proof of this claim can cover. */
@@ -129,11 +133,11 @@ export class Prover {
     const { system: run, names } = this.read({ ...question, steps: STEPS_TO_SETTLE });
     const system = settled(run, this.coverage.precision);
     const { code, coverage } = this;
-    const horizons = horizonsUpTo(question.steps);
+    // The system was read at one horizon and is tested here at another. `confirmProofs` tests all the shorter ones.
     if (
       !system ||
       !allowsAnyHorizon(claim, code.hyper) ||
-      !ignoresHorizon(code, question, repeated(system, question.steps), coverage.precision, horizons)
+      !ignoresHorizon(code, question, repeated(system, question.steps), coverage.precision, [question.steps])
     ) {
       throw new NotFixedStep("varies with the step or reads the horizon, so no one potential covers every step");
     }
@@ -141,9 +145,10 @@ export class Prover {
     const memory = 2;
     const found = findStationary({ question, system, memory, lead: 0 }, claimed < 1 ? claimed : undefined);
     if (!found) return undefined;
-    const { constant: _, ...stationary } = found;
+    const { constant, ...stationary } = found;
     const proof = this.proofOf(question, system, true, { kind: "stationary", memory, ...stationary });
-    return { ...verifyProof(claim, proof), names };
+    requireSoundSystem(proof);
+    return { ...compareRate(claim, proof, found.factor, constant), names };
   }
 
   /**
@@ -176,7 +181,7 @@ export class Prover {
       else if (!isOneStep(claim))
         verified = this.chain(normal, system, isJoint ? checkpointsOf(horizon) : [horizon], verify);
       else {
-        const repeating = anyHorizon && !variesWithStep(claim) ? settled(system, this.coverage.precision) : undefined;
+        const repeating = anyHorizon && !readsStep(claim.bound) ? settled(system, this.coverage.precision) : undefined;
         const factors = findContractions({
           question: normal.question,
           system: repeating ?? system,
@@ -218,7 +223,7 @@ export class Prover {
     const sparesSample = question.mu > 0 && !isSplit(question) && !takesGradientAtIterate(system, steps - 1);
     const first = this.successful ?? SCHEMES[Number(sparesSample)];
     for (const scheme of new Set([first, ...SCHEMES])) {
-      if (scheme.lead > 0 && (question.iterate ?? "last") !== "last") continue;
+      if (scheme.lead > 0 && !isAtLastIterate(question)) continue;
       try {
         const share = this.pilot(normal, system, scheme) ?? 1;
         if (!(share <= 1 + CERTIFIED_SLACK)) continue;

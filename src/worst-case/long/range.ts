@@ -8,7 +8,7 @@ import { muAt, type Question } from "../question.js";
 import { describeSettings, type Settings } from "../run.js";
 
 /** The condition numbers that a certified claim is proved at. The first is the one that is plotted. */
-export const KAPPAS = [100, 2, 10, 1000, 10_000];
+const KAPPAS = [100, 2, 10, 1000, 10_000];
 
 /** One condition number and one place in each hyperparameter's range. */
 export interface Place extends Settings {
@@ -61,7 +61,7 @@ export function describePlace(place: Place, question: Question): string {
 }
 
 /** Code that reads the horizon is proved at each horizon up to this one. */
-export const EVERY_HORIZON = 20;
+const EVERY_HORIZON = 20;
 
 /** Each horizon up to 20, and then doublings that end on `steps`. */
 export function horizonsUpTo(steps: number): number[] {

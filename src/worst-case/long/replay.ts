@@ -6,14 +6,15 @@ import { groupBy } from "../../math/group-by.js";
 import type { Certificate } from "../certificate.js";
 import type { ProvableClaim } from "../claim.js";
 import { describeCodeTest, describeFactor, standingOf } from "../explain.js";
-import { Unprovable } from "../potential/window.js";
 import { NotFixedStep } from "../probe.js";
 import { describeQuestion } from "../question.js";
+import { Unprovable } from "../unprovable.js";
+import { confirmProofs } from "./confirm.js";
 import { describeRange } from "./explain.js";
 import type { LongProof } from "./proof.js";
 import { placeKey } from "./range.js";
 import { firstFailure, standingOfClaim } from "./standing.js";
-import { confirmProofs, type Verified, verifyProof } from "./verify.js";
+import { type Verified, verifyProof } from "./verify.js";
 
 /** What one potential with no claim covers. */
 export function provedForEveryStep({ question }: LongProof): Outcome["proved"] {

@@ -1,6 +1,5 @@
-import type { Subject } from "../../contract/subject.js";
+import { isAtLastIterate } from "../../contract/claim.js";
 import { isHalf } from "../../contract/subject.js";
-import { parseFormula } from "../../math/formula.js";
 import { CLOSED } from "../bounds.js";
 import {
   type BoundedClaim,
@@ -8,26 +7,25 @@ import {
   isOneStep,
   normalizeClaim,
   normalizeFactor,
+  OFF_CLAIM,
   type ProvableClaim,
   questionOfClaim,
+  readsStep,
 } from "../claim.js";
-import { type Coverage, TOO_COARSE } from "../identify.js";
+import { TOO_COARSE } from "../identify.js";
 import { MAX_POLYNOMIAL_STEPS, maximaOfSystem } from "../polynomial/bounds.js";
 import { verifyContractions } from "../potential/contraction.js";
 import { linksOf } from "../potential/links.js";
 import { verifyStationary } from "../potential/stationary.js";
 import { verifyChain } from "../potential/verify.js";
-import { type Layout, Unprovable } from "../potential/window.js";
-import { NotFixedStep } from "../probe.js";
+import type { Layout } from "../potential/window.js";
 import { hasProjection, isSplit, type Question, sameQuestion } from "../question.js";
-import { codeAt } from "../run.js";
-import { FAR_STEPS, requireFollowingFar } from "../system/follow.js";
-import { confirmSystem, ignoresHorizon, screen } from "../system/read.js";
 import { repeated } from "../system/settle.js";
 import { stateSize } from "../system/system.js";
 import { restsUnderTilt } from "../system/tilt.js";
+import { Unprovable } from "../unprovable.js";
 import { isEndless, type LongProof } from "./proof.js";
-import { allowsAnyHorizon, firstStepOf, horizonsUpTo } from "./range.js";
+import { allowsAnyHorizon, firstStepOf } from "./range.js";
 
 /** A proved bound may pass the claimed one by this share. For a linear rate it is a share of the factor's logarithm. */
 export const CERTIFIED_SLACK = 1e-3;
@@ -48,7 +46,8 @@ export function layoutOf({ question, system, argument }: LongProof): Layout {
   return { question, system, memory, lead };
 }
 
-function requireSoundSystem(proof: LongProof): void {
+/** Throws `Unprovable` unless the proof's system is a method of the kind that its argument assumes. */
+export function requireSoundSystem(proof: LongProof): void {
   const { question, coverage } = proof;
   const system = repeated(proof.system, question.steps);
   const steps = system.flatMap(({ calls }) => calls.flatMap(({ step }) => step ?? []));
@@ -85,19 +84,23 @@ export function isRateProvable(claim: ProvableClaim): boolean {
   return claim.rate === "linear" && ["last", "best"].includes(claim.iterate ?? "last");
 }
 
-function verifyRate(claim: ProvableClaim | undefined, proof: LongProof): Verified {
-  const { argument, question } = proof;
-  if (argument.kind !== "stationary") throw new Unprovable("it is not about its claim");
-  const constant = verifyStationary(layoutOf(proof), argument);
+/** Compares one potential with a claim of a linear rate. `constant` is what verifying that potential gave. */
+export function compareRate(
+  claim: ProvableClaim | undefined,
+  proof: LongProof,
+  factor: number,
+  constant: number,
+): Verified {
+  const { question } = proof;
   if (claim && !(isRateProvable(claim) && sameQuestion(question, rateQuestionOf(claim, question.steps, question.mu)))) {
-    throw new Unprovable("it is not about its claim");
+    throw new Unprovable(OFF_CLAIM);
   }
-  return { proof, constant, mostRatio: 1, ratios: [0, claim ? argument.factor / allowedFactor(claim, proof) : 1] };
+  return { proof, constant, mostRatio: 1, ratios: [0, claim ? factor / allowedFactor(claim, proof) : 1] };
 }
 
 function provedLogarithms(claim: BoundedClaim, proof: LongProof, wanted: (t: number) => boolean): number[] {
   const { argument, question, system } = proof;
-  const isLast = (question.iterate ?? "last") === "last";
+  const isLast = isAtLastIterate(question);
   if (argument.kind === "contraction" && isOneStep(claim) && isLast) {
     verifyContractions(layoutOf(proof), argument.steps);
     // The repeats of a step start from a state that its own link covers, since that allows any.
@@ -112,7 +115,7 @@ function provedLogarithms(claim: BoundedClaim, proof: LongProof, wanted: (t: num
   const isPolynomial = question.class === "quadratic" && isLast && system.length <= MAX_POLYNOMIAL_STEPS;
   if (argument.kind === "polynomial" && !isOneStep(claim) && isPolynomial)
     return maximaOfSystem(question, system, wanted);
-  throw new Unprovable("it is not about its claim");
+  throw new Unprovable(OFF_CLAIM);
 }
 
 /**
@@ -123,54 +126,23 @@ export function verifyProof(claim: ProvableClaim | undefined, proof: LongProof):
   const { question, anyHorizon, argument } = proof;
   requireSoundSystem(proof);
   if (claim && (claim.class !== question.class || (anyHorizon && !allowsAnyHorizon(claim, proof.hyper)))) {
-    throw new Unprovable("it is not about its claim");
+    throw new Unprovable(OFF_CLAIM);
   }
-  if (claim?.bound === undefined) return verifyRate(claim, proof);
+  if (claim?.bound === undefined) {
+    if (argument.kind !== "stationary") throw new Unprovable(OFF_CLAIM);
+    return compareRate(claim, proof, argument.factor, verifyStationary(layoutOf(proof), argument));
+  }
   const bounded = claim as BoundedClaim;
   const first = firstStepOf(claim, question.steps, anyHorizon);
   const normal =
     first <= question.steps ? normalizeClaim(bounded, proof, question.steps, question.mu, first) : undefined;
   if (!normal) throw new Unprovable(DOES_NOT_RESCALE);
-  if (!sameQuestion(question, normal.question) || (isEndless(proof) && variesWithStep(bounded))) {
-    throw new Unprovable("it is not about its claim");
+  if (!sameQuestion(question, normal.question) || (isEndless(proof) && readsStep(bounded.bound))) {
+    throw new Unprovable(OFF_CLAIM);
   }
   const { logBounds } = normal;
   const proved = provedLogarithms(bounded, proof, (t) => Number.isFinite(logBounds[t]));
   const ratios = logBounds.map((logBound, t) => (Number.isFinite(logBound) ? 2 ** (proved[t] - logBound) : 0));
   // A slack on one step's factor would compound, so that has only the slack of an exact worst case.
   return { proof, ratios, mostRatio: 1 + (argument.kind === "contraction" ? CLOSED : CERTIFIED_SLACK) };
-}
-
-export function variesWithStep({ bound }: BoundedClaim): boolean {
-  const { symbols } = parseFormula(bound);
-  return symbols.has("t") || symbols.has("T");
-}
-
-/**
- * Tests that the code follows the system of each proof, all of which are at one place, and gives each what the code was
- * seen to do in place of the `coverage` that it had. The first place of a claim gets the longest tests. Throws `NotFixedStep` if not.
- */
-export function confirmProofs(
-  subject: Subject,
-  proofs: readonly LongProof[],
-  isFirst: boolean,
-  screened?: Coverage,
-): LongProof[] {
-  const longest = proofs.reduce((a, b) => (b.question.steps > a.question.steps ? b : a));
-  const code = codeAt(subject, longest);
-  const coverage = screened ?? screen(code, longest.question, isFirst);
-  return proofs.map((proof) => {
-    const { question, anyHorizon } = proof;
-    const system = repeated(proof.system, question.steps);
-    confirmSystem(code, question, system, coverage, proof !== longest);
-    const shorter =
-      anyHorizon && !proofs.some((other) => other.anyHorizon && other.question.steps > question.steps)
-        ? horizonsUpTo(question.steps).slice(0, -1)
-        : [];
-    if (!ignoresHorizon(code, question, system, coverage.precision, shorter))
-      throw new NotFixedStep("reads the horizon");
-    const goesFar = isFirst && isEndless(proof);
-    if (goesFar) requireFollowingFar(code, question, proof.system, coverage.precision);
-    return { ...proof, coverage: { ...coverage, horizons: [question.steps, ...(goesFar ? [FAR_STEPS] : [])] } };
-  });
 }

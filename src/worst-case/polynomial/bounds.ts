@@ -1,7 +1,8 @@
-import { type Model, trimmed } from "../model.js";
-import { Unprovable } from "../potential/window.js";
+import { trimmed } from "../../math/rows.js";
+import type { Model } from "../model.js";
 import { type Question, scoredPoints } from "../question.js";
 import type { System } from "../system/system.js";
+import { Unprovable } from "../unprovable.js";
 import { bitsFor, combination, gradientAt, type Polynomial, roundedPolynomial, unitPolynomial } from "./chebyshev.js";
 import { type Maximum, maximumOf } from "./maximum.js";
 

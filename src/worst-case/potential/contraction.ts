@@ -1,9 +1,10 @@
 import { maximize } from "../banded/maximize.js";
 import { BandedProgram, CONSTANT } from "../banded/program.js";
+import { Unprovable } from "../unprovable.js";
 import { addTerms, constrain, rounded, UNIT_SIZES } from "./constrain.js";
 import { contractionLink } from "./links.js";
 import { verifyLink } from "./verify.js";
-import { type Layout, Unprovable } from "./window.js";
+import type { Layout } from "./window.js";
 
 /** For one step: the metric after it is at most `factor` times the metric before, from any point and any state. */
 export interface Contraction {

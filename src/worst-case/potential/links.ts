@@ -1,9 +1,10 @@
-import { windowOf } from "../../contract/claim.js";
+import { isAtLastIterate, windowOf } from "../../contract/claim.js";
 import { type Expression, type Program, scaled, squared, sumOf } from "../../math/program.js";
 import { isAnchored } from "../formulate.js";
 import { isLipschitz } from "../question.js";
+import { Unprovable } from "../unprovable.js";
 import type { Sizes } from "./constrain.js";
-import { gapFactor, type Layout, type Purpose, Unprovable, Window } from "./window.js";
+import { gapFactor, type Layout, type Purpose, Window } from "./window.js";
 
 /**
  * One inequality of a proof. Given weights on the terms of `before` and `after`, it says that the second sum is at most
@@ -40,7 +41,7 @@ function unknown(index: number, weight = 1): Expression {
 
 /** How many iterates the measure at step t pools, or 0 where it takes the last alone. */
 function pooledCount({ question }: Layout, t: number): number {
-  if ((question.iterate ?? "last") === "last") return 0;
+  if (isAtLastIterate(question)) return 0;
   return t + Number(windowOf(question) === "all");
 }
 
@@ -68,7 +69,7 @@ function termsAt(layout: Layout, window: Window, t: number, pools: number[]): Ex
 
 /** Jensen's inequality puts the metric at a mean of iterates under the mean of its values, if the metric is convex. */
 function requirePoolable({ question, lead }: Layout): void {
-  if (lead > 0 && (question.iterate ?? "last") !== "last") throw new Unprovable("a pool of iterates has no lead");
+  if (lead > 0 && !isAtLastIterate(question)) throw new Unprovable("a pool of iterates has no lead");
   const isMean = question.iterate === "average" || question.iterate === "weighted-average";
   const { metric = "gap" } = question;
   if (isMean && (metric === "gradient-squared" || (metric === "gap" && question.class === "smooth"))) {

@@ -1,12 +1,14 @@
+import { isAtLastIterate } from "../../contract/claim.js";
 import { scaled } from "../../math/program.js";
 import { findPositive, maximize } from "../banded/maximize.js";
 import { BandedProgram, CONSTANT, packedIndex, packedLength } from "../banded/program.js";
 import { repeated } from "../system/settle.js";
 import { usesOnlyThePast } from "../system/system.js";
+import { Unprovable } from "../unprovable.js";
 import { addTerms, constrain, type RoundedLink, rounded, UNIT_SIZES } from "./constrain.js";
 import { type Link, measureFactor, measureLink, startLink, stepLink } from "./links.js";
 import { verifyLink } from "./verify.js";
-import { type Layout, Unprovable } from "./window.js";
+import type { Layout } from "./window.js";
 
 /**
  * One potential V for every step of a system whose last step repeats for ever (Taylor, Van Scoy and Lessard 2018). With s
@@ -127,8 +129,7 @@ const ROUNDED_UP = 1 + 1e-14;
 /** The K of metric(x_t) ≤ K·factor^t that a potential proves, found without the solver. Throws `Unprovable` if none. */
 export function verifyStationary(given: Layout, { factor, weights, decrease, measure, starts }: Stationary): number {
   const { layout, settled } = unrolled(given);
-  if ((layout.question.iterate ?? "last") !== "last")
-    throw new Unprovable("one potential covers only the last iterate");
+  if (!isAtLastIterate(layout.question)) throw new Unprovable("one potential covers only the last iterate");
   const step = stepLink(layout, settled);
   const shrunk = { ...step, before: step.before.map((term) => scaled(factor, term)) };
   const constants = [

@@ -1,8 +1,8 @@
 import { quotientRoundedUp } from "../exact.js";
 import { nonNegativeSum, type Summand } from "../proof.js";
+import { Unprovable } from "../unprovable.js";
 import type { Chain } from "./chain.js";
 import type { Link, Links } from "./links.js";
-import { Unprovable } from "./window.js";
 
 /** Multiplying by this covers the rounding of one floating-point operation. */
 const ROUNDED_UP = 1 + 2 ** -51;

@@ -1,13 +1,12 @@
 import { type Expression, type Form, formOf, Program, squared, times, ZERO } from "../../math/program.js";
+import type { Row } from "../../math/rows.js";
 import { MAX_ORDER } from "../banded/cone.js";
 import type { Interpolation, Sample } from "../classes/interpolation.js";
 import { type ProxPoint, requireProximal } from "../classes/non-smooth-term.js";
 import { hasSet, interpolate, isAnchored } from "../formulate.js";
 import { hasProjection, isLipschitz, isSplit, type Question } from "../question.js";
-import { proxBehindIterate, type Row, type System, stateSize } from "../system/system.js";
-
-/** No potential of this kind can prove the bound. The message is a clause that says why. */
-export class Unprovable extends Error {}
+import { proxBehindIterate, type System, stateSize } from "../system/system.js";
+import { Unprovable } from "../unprovable.js";
 
 /** How much a potential may know. */
 export interface Scheme {

@@ -2,13 +2,12 @@ import { isHalf, type Precision, type Subject } from "../../contract/subject.js"
 import { formatNumber } from "../../math/format.js";
 import { InputError } from "../../math/input-error.js";
 import { createRandom, type Random } from "../../math/random.js";
-import { largestEntry, type Row } from "../../math/rows.js";
+import { largestEntry, type Row, trimmed } from "../../math/rows.js";
 import { allFinite, freshVector, type Vector } from "../../math/vector.js";
 import type { Call } from "../../problems/parts/oracles.js";
 import { outcomesIn, type Setting } from "../../problems/parts/setting.js";
 import { allowance } from "../confirm.js";
 import { TOO_COARSE } from "../identify.js";
-import { trimmed } from "../model.js";
 import { NotFixedStep } from "../probe.js";
 import { LARGEST_SIZE, SMALLEST_SIZE } from "../trials.js";
 import { MAX_ANSWERS, type SumModel } from "./model.js";

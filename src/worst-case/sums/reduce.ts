@@ -1,7 +1,6 @@
 import { formOf, type Program } from "../../math/program.js";
-import { largestEntry } from "../../math/rows.js";
+import { largestEntry, trimmed } from "../../math/rows.js";
 import { addScaled, dot, norm, scale, type Vector } from "../../math/vector.js";
-import { trimmed } from "../model.js";
 import { VectorTable } from "../solver/vector-table.js";
 
 /**

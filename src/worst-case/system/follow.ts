@@ -1,5 +1,6 @@
 import type { Precision } from "../../contract/subject.js";
 import { createRandom } from "../../math/random.js";
+import { largestEntry, type Row } from "../../math/rows.js";
 import { addScaled, copyOf, freshVector, type Vector } from "../../math/vector.js";
 import { allowance } from "../confirm.js";
 import { NotFixedStep, runScript, type Script } from "../probe.js";
@@ -7,7 +8,7 @@ import { type Question, UNIT } from "../question.js";
 import { type Code, iteratesOf } from "../run.js";
 import { type Trial, TrialInputs } from "../trials.js";
 import { repeated } from "./settle.js";
-import { type Answer, type Row, type System, simulate } from "./system.js";
+import { type Answer, rowsOfStep, type System, simulate } from "./system.js";
 
 interface Seen {
   at: Vector;
@@ -19,13 +20,7 @@ interface Seen {
 }
 
 function largestWeightOf(system: System): number {
-  let most = 1;
-  for (const { calls, move, state } of new Set(system)) {
-    for (const row of [...calls.map(({ at }) => at), move, ...state]) {
-      for (const weight of row) most = Math.max(most, Math.abs(weight));
-    }
-  }
-  return most;
+  return [...new Set(system)].flatMap(rowsOfStep).reduce((most, row) => Math.max(most, largestEntry(row)), 1);
 }
 
 /** A system's weights are themselves fitted, and their errors add to the code's own rounding. */

@@ -1,3 +1,4 @@
+import { isAtLastIterate } from "../../contract/claim.js";
 import type { Precision } from "../../contract/subject.js";
 import { type Coverage, identify } from "../identify.js";
 import { NotFixedStep } from "../probe.js";
@@ -20,7 +21,7 @@ const SCREENED_STEPS = 16;
 export function screen(code: Code, question: Question, further: boolean): Coverage {
   const found = identify(code, { ...question, steps: SCREENED_STEPS }, further);
   if (!found.model) throw new NotFixedStep(found.reason);
-  if (!found.model.regular && (question.iterate ?? "last") !== "last") {
+  if (!found.model.regular && !isAtLastIterate(question)) {
     throw new NotFixedStep("does not give one iterate a step");
   }
   return found.coverage;

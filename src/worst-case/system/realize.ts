@@ -1,9 +1,9 @@
 import { type Precision, UNIT_ROUNDOFF } from "../../contract/subject.js";
-import { addScaled, allFinite, copyOf, freshVector, norm, subtract, type Vector } from "../../math/vector.js";
-import { trimmed } from "../model.js";
+import { type Row, trimmed } from "../../math/rows.js";
+import { addScaled, allFinite, copyOf, difference, norm, type Vector } from "../../math/vector.js";
 import { NotFixedStep } from "../probe.js";
 import { Span } from "./span.js";
-import { MAX_CALLS_PER_STEP, MAX_STATE, type Row, type Step, type System, WEIGHT_SIZES } from "./system.js";
+import { MAX_CALLS_PER_STEP, MAX_STATE, type Step, type System, WEIGHT_SIZES } from "./system.js";
 
 export interface RecordedCall {
   at: Vector;
@@ -34,6 +34,8 @@ const DISTINCT = 8;
 /** A part this much smaller than the largest is known less accurately, so it joins a basis only if it must. */
 const SMALL_PART = 1e-3;
 
+const UNMATCHED = "could not be matched, to within rounding, by a linear rule with a short memory";
+
 /** What a vector of the state is, for a person. `other` has no name in the code's own points. */
 export type StateName = "momentum" | "look-ahead" | "travelled" | "gradient" | "other";
 
@@ -48,21 +50,17 @@ interface Named {
   name: StateName;
 }
 
-function minus(a: Vector, b: Vector): Vector {
-  return subtract(a, b, freshVector(a.length));
-}
-
 /** What the method has seen by x_t, with the likeliest to matter first. */
 function* pastOf({ iterates, steps }: Recording, t: number): Generator<Named> {
   const x = iterates[t];
   for (let s = t - 1; s >= 0 && s >= t - PROBE_DIMENSION; s--) {
     const isLast = s === t - 1;
-    yield { vector: minus(x, iterates[s]), name: isLast ? "momentum" : "other" };
+    yield { vector: difference(x, iterates[s]), name: isLast ? "momentum" : "other" };
     for (const { at, answer, isProx } of steps[s]) {
-      yield { vector: isProx ? minus(answer, x) : answer, name: isLast && !isProx ? "gradient" : "other" };
-      yield { vector: minus(at, x), name: "other" };
+      yield { vector: isProx ? difference(answer, x) : answer, name: isLast && !isProx ? "gradient" : "other" };
+      yield { vector: difference(at, x), name: "other" };
     }
-    if (isLast) yield { vector: minus(x, iterates[0]), name: "travelled" };
+    if (isLast) yield { vector: difference(x, iterates[0]), name: "travelled" };
   }
 }
 
@@ -81,7 +79,7 @@ function settledParts(
     while (!(fit.distance <= tolerance)) {
       const next = past.next();
       if (next.done || span.members.length >= PROBE_DIMENSION - SPARE_EQUATIONS) {
-        throw new NotFixedStep("could not be matched, to within rounding, by a linear rule with a short memory");
+        throw new NotFixedStep(UNMATCHED);
       }
       seen.push(next.value);
       if (span.add(next.value.vector, DISTINCT * tolerance)) fit = span.fit(target);
@@ -142,8 +140,8 @@ export function realize(recording: Recording, precision: Precision, leniency = 1
     }
     const points = [...calls.map(({ at }) => at), iterates[t + 1]];
     if (!points.every(allFinite)) throw new NotFixedStep("gives numbers that are not finite", "finiteness");
-    const inputs = calls.map(({ answer, isProx }) => (isProx ? minus(answer, x) : answer));
-    const targets = [...points.map((point) => minus(point, x)), ...later.map(({ vector }) => vector)];
+    const inputs = calls.map(({ answer, isProx }) => (isProx ? difference(answer, x) : answer));
+    const targets = [...points.map((point) => difference(point, x)), ...later.map(({ vector }) => vector)];
     const roundoff = leniency * UNIT_ROUNDOFF[precision] * Math.max(norm(x), ...targets.map(norm));
     const tolerance = ROUNDOFFS[precision] * roundoff;
 
@@ -154,7 +152,7 @@ export function realize(recording: Recording, precision: Precision, leniency = 1
 
     const terms = new Span();
     if (![...state.map(({ vector }) => vector), ...inputs].every((term) => terms.add(term, 0))) {
-      throw new NotFixedStep("could not be matched, to within rounding, by a linear rule with a short memory");
+      throw new NotFixedStep(UNMATCHED);
     }
     const rows = targets.map((target, k) =>
       rowOf(target, terms, state.length + Math.min(k, calls.length), FIT_ROUNDOFFS * roundoff),

@@ -1,5 +1,6 @@
 import type { Precision } from "../../contract/subject.js";
-import { MAX_STATE, type Row, type Step, type System } from "./system.js";
+import { agreesWithRow } from "../../math/rows.js";
+import { MAX_STATE, rowsOfStep, type Step, type System } from "./system.js";
 
 /** A system whose last step is repeated until it has this many. */
 export function repeated(system: System, steps: number): System {
@@ -9,19 +10,14 @@ export function repeated(system: System, steps: number): System {
 /** Weights that differ by less than this share of their row are the same weight, read twice. */
 const SAME_WEIGHT: Record<Precision, number> = { float64: 1e-11, float32: 1e-4, bfloat16: 0, float16: 0 };
 /** A method may take this many steps to fill its state before it repeats itself. */
-export const LONGEST_START = 3;
+const LONGEST_START = 3;
 
 function sameStep(a: Step, b: Step, tolerance: number): boolean {
-  const rowsOf = ({ calls, move, state }: Step): Row[] => [...calls.map(({ at }) => at), move, ...state];
-  const sameRow = (x: Row, y: Row): boolean => {
-    const size = Math.max(0, ...x.map(Math.abs));
-    return (x.length > y.length ? x : y).every((_, i) => Math.abs((x[i] ?? 0) - (y[i] ?? 0)) <= tolerance * size);
-  };
-  const [ours, theirs] = [rowsOf(a), rowsOf(b)];
+  const [ours, theirs] = [a, b].map(rowsOfStep);
   return (
     a.calls.length === b.calls.length &&
     ours.length === theirs.length &&
-    ours.every((row, i) => sameRow(row, theirs[i]))
+    ours.every((row, i) => agreesWithRow(theirs[i], row, tolerance))
   );
 }
 

@@ -1,15 +1,11 @@
 import * as z from "zod";
-import { addScaled, copyOf, freshVector, subtract, type Vector } from "../../math/vector.js";
-
-/**
- * Weights on a step's terms, with trailing zeros left off. The terms are the vectors of the state and then one for each
- * of the step's calls: the gradient, or the result of the prox less x_t.
- */
-export type Row = number[];
+import type { Row } from "../../math/rows.js";
+import { addScaled, copyOf, difference, freshVector, type Vector } from "../../math/vector.js";
 
 /**
  * How a method goes from x_t to x_{t+1}. No term depends on where the origin is, so whatever the weights are, a method
- * that starts on a minimiser stays there.
+ * that starts on a minimiser stays there. Each row holds weights on the step's terms, which are the vectors of the
+ * state and then one for each call: the gradient, or the result of the prox less x_t. No row ends in a zero.
  */
 export interface Step {
   /** The point of each call, less x_t. `step` is present for a prox or a projection. */
@@ -58,6 +54,10 @@ export const systemSchema: z.ZodType<System> = z
   .min(1)
   .refine(usesOnlyThePast, "a point depends on a later call");
 
+export function rowsOfStep({ calls, move, state }: Step): Row[] {
+  return [...calls.map(({ at }) => at), move, ...state];
+}
+
 /** How many vectors the method remembers besides x_t. */
 export function stateSize(system: System, t: number): number {
   return t === 0 ? 0 : system[t - 1].state.length;
@@ -87,7 +87,7 @@ export function* simulate(system: System, x0: Vector, answer: Answer): Generator
   for (const { calls, move, state } of system) {
     for (const { at, step } of calls) {
       const answered = answer(addRow(copyOf(x), at, terms), step, at, terms);
-      terms.push(step === undefined ? answered : subtract(answered, x, freshVector(x.length)));
+      terms.push(step === undefined ? answered : difference(answered, x));
     }
     x = addRow(copyOf(x), move, terms);
     yield { x, terms };

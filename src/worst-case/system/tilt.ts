@@ -1,4 +1,5 @@
-import type { Row, System } from "./system.js";
+import type { Row } from "../../math/rows.js";
+import type { System } from "./system.js";
 
 interface Drift {
   /** How far the point lies from the minimiser. */

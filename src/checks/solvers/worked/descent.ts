@@ -1,7 +1,6 @@
 import type { Setup } from "../../../compare/history.js";
-import { dot, norm, squaredDistance, type Vector } from "../../../math/vector.js";
+import { combine, dot, norm, squaredDistance, type Vector } from "../../../math/vector.js";
 import { identity, updateInverse } from "../../../optimizers/solvers/bfgs.js";
-import { combine } from "../../../optimizers/solvers/descent.js";
 import type { Objective } from "../../../problems/problem.js";
 import { gradientOf } from "../../../scenarios/solver.js";
 import { builtIn } from "../../../subjects/resolve.js";

@@ -11,7 +11,7 @@ import { checkpointsOf } from "../../long/standing.js";
 import { CERTIFIED_SLACK } from "../../long/verify.js";
 import { type Chain, findChain } from "../../potential/chain.js";
 import { verifyChain } from "../../potential/verify.js";
-import { Unprovable } from "../../potential/window.js";
+import { Unprovable } from "../../unprovable.js";
 import { formulasOn } from "../formulate.js";
 import { isSameModel, MAX_CHAIN_ANSWERS, type SumModel, sumModelSchema } from "../model.js";
 import { modelOf } from "../probe.js";

@@ -6,7 +6,7 @@ import { landmarksOf } from "../../../problems/parts/steps.js";
 import { describeCodeTest } from "../../explain.js";
 import { CERTIFIED_STEPS } from "../../long/proof.js";
 import { checkpointsOf, isHeadingPastOne } from "../../long/standing.js";
-import { Unprovable } from "../../potential/window.js";
+import { Unprovable } from "../../unprovable.js";
 import { describeSum, describeSumSettings } from "../explain.js";
 import { TESTED } from "../probe.js";
 import { flawInCode, flawInModel } from "../verify.js";

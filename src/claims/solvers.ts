@@ -1,4 +1,4 @@
-import type { Theorem } from "../theorem.js";
+import type { Theorem } from "./theorem.js";
 
 const exact = {
   hyper: { lineSearch: { oneOf: ["exact"] } },
@@ -16,7 +16,7 @@ const backtrackingHyper = { lineSearch: { oneOf: ["backtracking"] }, factor: { m
 const SHORTEST = "min(1, 2 * factor * (1 - c1) / L)";
 const Q = "((sqrt(kappa) - 1) / (sqrt(kappa) + 1))";
 
-export const SOLVER_THEOREMS: readonly Theorem[] = [
+export const theorems: Theorem[] = [
   {
     ...exact,
     id: "exact-line-search",
