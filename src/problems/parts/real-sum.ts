@@ -54,6 +54,7 @@ export class RealSum {
   readonly resolved: Resolved[][];
   /** The share of its size by which an answer so far may be wrong, where that is more than rounding. */
   inaccuracy = 0;
+  private lastMinimizer?: Vector;
   private readonly setting: Setting;
   private readonly instance: Instance;
   private readonly constants: Constants[];
@@ -158,7 +159,9 @@ export class RealSum {
     const setsFirst = [...used.filter((term) => !functions.includes(term)), ...functions];
     const members = setsFirst.map((term): [Member, number] => [this.members[term], weights[term]]);
     this.inaccuracy = MINIMIZER_ACCURACY;
-    return this.outward(minimizeSum(members, pull, curvature / unit));
+    const guess = this.lastMinimizer ?? freshVector(pull.length);
+    this.lastMinimizer = minimizeSum({ members, linear: pull, curvature: curvature / unit }, guess);
+    return this.outward(this.lastMinimizer);
   }
 
   /** A subgradient at another point, which is brought nearer until its plane is at most ε below the function at x. */

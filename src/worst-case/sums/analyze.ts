@@ -102,7 +102,7 @@ const NEARLY_CLOSED = 200;
 const SHORT_STEPS = 14;
 const SEARCH_RUNS = { steps: 20_000, least: 300, most: 2400 };
 /** A real problem answers `minimize` by iterating, which makes a run about this many times as slow. */
-const MINIMIZE_COST = 40;
+const MINIMIZE_COST = 20;
 
 /** Whether the program allows only what some problem of the class does. */
 function isExact({ terms, question }: Setting, { calls }: SumModel): boolean {
