@@ -143,6 +143,11 @@ describe.each([
   });
 });
 
+test("gradients that cancel in a mirror step do not make it non-linear", async () => {
+  const options = { class: "relatively-smooth-convex + convex-set", steps: 5, hyper: { gamma: 1 } };
+  expect((await worstCase(noLips, options)).upper).toBeCloseTo(1 / 5, 5);
+});
+
 test("a certificate is of the weights that the code gave", async () => {
   const options = { class: "f: smooth-strongly-convex(mu=0.5) - g: smooth-convex(L=0.25)", steps: 1 };
   const { certificate } = await worstCase(differenceOfConvex, options);

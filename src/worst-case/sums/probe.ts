@@ -157,10 +157,14 @@ function confirm(subject: Subject, setting: Setting, probed: Probed, trial: Tria
   );
   const sizeOf = (kind: string, k: number): number => sizes[k] + (kind === "direction" && points.has(k) ? sizes[0] : 0);
   /** Each kind of vector is judged against the largest that the terms of one have been. */
-  const compare = (kind: string, x: ArrayLike<number>, row: Row): void => {
+  const magnitudeWith = (kind: string, row: Row): number => {
     const terms = row.reduce((sum, weight, k) => sum + Math.abs(weight) * sizeOf(kind, k), 0);
     const magnitude = Math.max(magnitudes.get(kind) ?? 0, 2 * terms);
     magnitudes.set(kind, magnitude);
+    return magnitude;
+  };
+  const compare = (kind: string, x: ArrayLike<number>, row: Row): void => {
+    const magnitude = magnitudeWith(kind, row);
     const miss = largestEntry(vectorOf(row).map((predicted, i) => predicted - x[i]));
     if (miss !== 0) error = Math.max(error, miss / magnitude);
   };
@@ -182,6 +186,8 @@ function confirm(subject: Subject, setting: Setting, probed: Probed, trial: Tria
         depart();
       for (const [i, x] of at.entries())
         compare(i > 0 || oracle === "linearMinimizer" || weights ? "direction" : "point", x, call.at[i]);
+      // Gradients that cancel in a direction leave their rounding in it.
+      if (oracle === "image") magnitudeWith("direction", probed.answers[index]);
       return vectorOf(probed.answers[index]);
     },
   };
