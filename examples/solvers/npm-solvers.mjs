@@ -1,5 +1,10 @@
-// Solvers from npm, as subjects. `ratecheck check examples/solvers/npm-solvers.mjs` refutes some of them, and
-// docs/solvers.md says why.
+// Solvers from npm, as subjects. `ratecheck check examples/solvers/npm-solvers.mjs` refutes some of them. Each fault
+// was traced to the library's source:
+// - fmin 0.0.4's nelderMead throws whenever it has to shrink, since a loop's counter is undeclared.
+// - Its conjugateGradient and gradientDescentLineSearch return a point near the start at a curvature of 4e4, with no
+//   sign of failure.
+// - numeric 1.2.6's uncmin updates H when s·y ≤ 0, searches uphill, and stops short.
+// - optimization-js 1.5.0's minimize_L_BFGS takes its first step along +g, and later ones use a stale gradient.
 import { createRequire } from "node:module";
 import "fmin"; // Its build sets a global, and exports nothing.
 
