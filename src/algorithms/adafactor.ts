@@ -64,7 +64,7 @@ export const adafactor = defineRule({
     pytorch: { epsilonFloor: true, epsilon1: 2 ** -23, decay: "rate" },
     keras: { learningRate: 0.001, decay: "first" },
     optax: { relativeStep: false, factoredAxes: "longest", minFactoredSide: 128, decay: "unscaled" },
-    // These two are as they behave when they are given a rate.
+    // timm and transformers are described as they behave when they are given a rate.
     timm: { relativeStep: false, scaleParameter: false, factoredAxes: "first", minFactoredSide: 17 },
     transformers: { relativeStep: false },
   },

@@ -1,7 +1,7 @@
 import { flag } from "./shared/definition.js";
 import { type Algorithm, defineRule, ELEMENTWISE, type Training } from "./shared/rule.js";
 
-// What Adam's relatives share with it.
+// The constants below are shared with the rules that derive from Adam.
 
 export const ADAM_HYPER = {
   learningRate: { min: 1e-3, max: 0.1 },

@@ -50,7 +50,7 @@ export const lamb = defineRule({
   openChoices: [
     ALWAYS_ADAPT,
     { key: "maxGradientNorm", to: [[0, "without clipping"]], within: ["timm"] },
-    // The first version of the paper has none, and much code follows it.
+    // The first version of the paper has no bias correction, and much code follows it.
     flag("biasCorrection", { off: "without bias correction" }, { within: ["paper"] }),
   ],
   training: { rates: { a: [0.01, 0.001], b: [0.01, 0.001] }, hyper: { ...ADAM_TRAINING.hyper, epsilon: 1e-6 } },

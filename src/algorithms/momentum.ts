@@ -1,7 +1,7 @@
 import { flag } from "./shared/definition.js";
 import { type Algorithm, defineRule, ELEMENTWISE } from "./shared/rule.js";
 
-/** The two agree while the rate is constant. */
+/** The rate may be inside or outside the momentum. The two forms agree while the rate is constant. */
 export const RATE_INSIDE = flag("rateInside", {
   on: "with the rate inside the momentum",
   off: "with the rate outside the momentum",
@@ -40,7 +40,7 @@ const algorithm: Algorithm = {
     momentum: 0.9,
     rateInside: true,
     damped: false,
-    /** PyTorch's: it applies from the second update on. */
+    /** This is PyTorch's dampening, which applies from the second update on. */
     dampening: 0,
     /** The shifted form, whose x is the look-ahead point. */
     nesterov: false,

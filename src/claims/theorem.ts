@@ -7,9 +7,9 @@ import type { Claim, StatedClaim } from "../contract/claim.js";
 export interface Theorem extends Claim {
   id: string;
   source: string;
-  /** The built-ins of which it is true. */
+  /** The built-ins of which the theorem is true. */
   subjects: readonly string[];
-  /** A subject that is `like` one of them inherits it only by listing this in `supports`. */
+  /** A subject that is `like` one of those built-ins inherits the theorem only by listing this in `supports`. */
   requires?: string;
 }
 
@@ -21,6 +21,6 @@ export interface Trap extends StatedClaim {
   id: string;
   source: string;
   subject: string;
-  /** What is wrong with it, in a sentence. */
+  /** What is wrong with the statement, in a sentence. */
   flaw: string;
 }

@@ -17,11 +17,13 @@ export interface Measure {
   /** f(x) − f* (the default), ‖x − x*‖² or ‖∇f(x)‖². */
   metric?: Metric;
   /**
-   * Where: at x_t (the default), at the best iterate, at the mean of the iterates, at their mean with weights
-   * 1, 2, 3, …, or averaged over the iterates.
+   * Where the metric is taken: at x_t (the default), at the best iterate, at the mean of the iterates, at their mean
+   * with weights 1, 2, 3, …, or averaged over the iterates.
    */
   iterate?: Iterate;
-  /** Which iterates: x_0…x_{t−1} (the default for averages), x_1…x_t, or x_0…x_t (the default for "best"). */
+  /**
+   * Which iterates are pooled: x_0…x_{t−1} (the default for averages), x_1…x_t, or x_0…x_t (the default for "best").
+   */
   window?: Window;
   /** What t counts. The default is gradient calls. */
   count?: (typeof COUNTS)[number];
@@ -76,7 +78,10 @@ export interface StatedClaim extends Omit<Claim, "class">, Formulas {
   at?: string | readonly number[];
 }
 
-/** Whether it is about one of the named classes, and needs no formula but its bound. Any other is about a sum of parts. */
+/**
+ * Whether a claim is about one of the named classes, and needs no formula but its bound. Any other claim is about a sum
+ * of parts.
+ */
 export function isPlain<Stated extends Pick<StatedClaim, "class" | "at" | keyof Formulas>>(
   stated: Stated,
 ): stated is Stated & { class: ClassName } {

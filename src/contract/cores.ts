@@ -12,8 +12,9 @@ function quotaOf(group: string): number {
 }
 
 /**
- * The folders of this process's CPU control group and of all above it, each of which binds it. A container may see its
- * own group at the top. A line of /proc/self/cgroup is id:controllers:path, with no controllers in version 2.
+ * The folders of this process's CPU control group and of all the groups above it, each of which limits the process. A
+ * container may see its own group at the top. A line of /proc/self/cgroup is id:controllers:path, with no controllers
+ * in version 2.
  */
 function groupsOf(root: string): string[] {
   const lines = [...textOf(root, "proc/self/cgroup").matchAll(/^\d+:([^:]*):(.*)$/gm)];

@@ -15,7 +15,7 @@ export interface FittedRate {
   claimed?: number;
 }
 
-/** What one task of one check found. Plain data: it crosses threads and is stored as JSON. */
+/** What one task of one check found. It is plain data, since it crosses threads and is stored as JSON. */
 export interface Outcome {
   verdict: Verdict;
   /** What was tested, in one line, such as "f(x_t) − f* ≤ L R^2 / (4 t + 2) on smooth-convex". */
@@ -45,7 +45,7 @@ export interface Outcome {
   identity?: string;
   /** Something that is worth knowing, and is no fault. */
   note?: string;
-  /** Holding is no pass: every subject gets this check, with nothing to compare against. */
+  /** Every subject gets this check, which compares it with nothing else, so holding does not count as a pass. */
   hygiene?: true;
   /** The subject could not be run, and `details` says why. The verdict is `inconclusive` and the exit status 2. */
   error?: true;
@@ -55,13 +55,13 @@ export interface Finding extends Outcome {
   subject: string;
   /** The kind of check, such as "bound". */
   check: string;
-  /** Tells apart the findings of one subject and check. */
+  /** The id tells apart the findings of one subject and check. */
   id: string;
   /** The equations that the subject is given by or compared with, and whose they are. Its first finding has them. */
   equations?: { of: string; lines: string[] };
-  /** An audit's baseline has it, so it fails nothing. */
+  /** An audit's baseline already has this finding, so it fails nothing. */
   known?: true;
-  /** The reason for which the baseline accepts it for good. */
+  /** The reason for which the baseline accepts this finding for good. */
   waived?: string;
   /** Where the counterexample or the script was saved. */
   file?: string;

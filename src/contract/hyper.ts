@@ -40,7 +40,7 @@ export type HyperSpec = Readonly<Record<string, HyperSetting>>;
 
 export interface ResolvedHyper {
   hyper: Hyper;
-  /** Present when the `learningRate` formula uses `t`, which counts updates from 1. */
+  /** The rate at each update. It is present when the `learningRate` formula uses `t`, which counts updates from 1. */
   learningRateAt?: (t: number) => number;
 }
 
@@ -111,7 +111,7 @@ export function variesWithStep(spec: HyperSpec): boolean {
   return typeof spec.learningRate === "string" && parseFormula(spec.learningRate).symbols.has("t");
 }
 
-/** Settings or values, such as "beta1 = 0.9, epsilon from 1e-8 to 0.001". A drawn value is rounded to `digits`. */
+/** Words settings or values, as in "beta1 = 0.9, epsilon from 1e-8 to 0.001". A drawn value is rounded to `digits`. */
 export function describeHyper(spec: HyperSpec, digits?: number): string {
   const describe = (key: string, setting: HyperSetting): string => {
     if (typeof setting === "number" && digits) return `${key} = ${formatNumber(setting, digits)}`;

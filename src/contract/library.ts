@@ -6,9 +6,9 @@ export type Framework = (typeof FRAMEWORKS)[number];
 const value = z.union([z.number(), z.boolean(), z.string()]);
 
 const settingSchema = z.object({
-  /** Its key in `hyper`, such as "beta2". */
+  /** The setting's key in `hyper`, such as "beta2". */
   key: z.string(),
-  /** Its name in the code's own terms, such as "betas". */
+  /** The name of its argument in the code, such as "betas". */
   argument: z.string(),
   /** Its place in that argument, if that is a tuple. */
   position: z.int().nullish(),
@@ -16,13 +16,13 @@ const settingSchema = z.object({
   usual: value.nullable(),
   /** The values to try in its place. */
   others: z.array(value),
-  /** It is a float, even when its value is whole. */
+  /** The setting is a float, even when its value is whole. */
   real: z.boolean().optional(),
-  /** It has no default, so `usual` is a value of ours, and is always passed. */
+  /** The setting has no default, so `usual` is a value of ours, and is always passed. */
   required: z.boolean().optional(),
-  /** The source stores it, and never mentions it again. */
+  /** The class's source stores the setting, and never mentions it again. */
   unread: z.boolean().optional(),
-  /** The source reads it from the optimizer or its defaults, so a group's own value may go unused. */
+  /** The source reads the setting from the optimizer or its defaults, so a group's own value may go unused. */
   bypassed: z.boolean().optional(),
 });
 
@@ -37,9 +37,9 @@ export const librarySchema = z.object({
   settings: z.array(settingSchema),
   /** Required arguments for which there is no value. */
   unknown: z.array(z.string()),
-  /** By default it keeps some of its state in half precision. */
+  /** By default the class keeps some of its state in half precision. */
   halfState: z.boolean().optional(),
-  /** It stands for a submodule, which raised this when it was imported. */
+  /** The subject stands for a submodule, which raised this error when it was imported. */
   importError: z.string().optional(),
 });
 
@@ -55,7 +55,7 @@ export const OTHER_RATE_KEY = "$otherRate";
 /** A target that starts with this is a Python module, class or file, in which subjects are to be discovered. */
 export const DISCOVER = "python:";
 
-/** Such as "weight_decay" or "betas[1]". */
+/** A setting's name in the code's own terms, such as "weight_decay" or "betas[1]". */
 export function nameOfSetting({ argument, position }: Setting): string {
   return typeof position === "number" ? `${argument}[${position}]` : argument;
 }

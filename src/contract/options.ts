@@ -4,7 +4,7 @@ import type { Measure, StatedClaim } from "./claim.js";
 import type { HyperSpec } from "./hyper.js";
 import { MAX_DIMENSION, MAX_STEPS } from "./limits.js";
 
-/** Part `index` of `count`, from 1. */
+/** Part `index` of a run that is split into `count` parts. The index counts from 1. */
 export interface Shard {
   index: number;
   count: number;
@@ -14,7 +14,7 @@ export interface Shard {
 export interface OptionValues {
   flag: boolean;
   text: string;
-  /** A number if it reads as one, and otherwise a word. */
+  /** The value is a number if it reads as one, and otherwise a word. */
   numberOrText: number | string;
   list: readonly string[];
   integer: number;

@@ -17,7 +17,7 @@ export interface Axis {
 
 export interface Series {
   label: string;
-  /** Decides the style: a `path` joins marked points in order, and `points` are left unjoined. */
+  /** The role decides the style: a `path` joins marked points in order, and `points` are left unjoined. */
   role: "measured" | "bound" | "worst-case" | "fit" | "reference" | "path" | "points";
   x: number[];
   y: number[];

@@ -5,9 +5,12 @@ import { formatNumber } from "../math/format.js";
 export interface Proved {
   /** The bound is proved at every step up to this one. */
   steps: number | "all";
-  /** The condition numbers at which it is. The list is empty on a class that has none. */
+  /** The condition numbers at which the bound is proved. The list is empty on a class that has none. */
   kappa: number[];
-  /** Present for code that reads the horizon, which is another method at each: the horizons that have a proof. */
+  /**
+   * The horizons that have a proof. Only code that reads the horizon has this list, since it is a different method at
+   * each horizon.
+   */
   horizons?: number[];
 }
 
@@ -17,7 +20,7 @@ export const provedSchema: z.ZodType<Proved> = z.object({
   horizons: z.array(z.number()).optional(),
 });
 
-/** Such as "1–20, 32, 64". */
+/** Lists rising numbers with their first unbroken run as a range, as in "1–20, 32, 64". */
 function describeRuns(numbers: readonly number[]): string {
   const unbroken = numbers.findLastIndex((number, i) => number === numbers[0] + i);
   return [
@@ -26,7 +29,7 @@ function describeRuns(numbers: readonly number[]): string {
   ].join(", ");
 }
 
-/** Such as "for every step up to 256, at κ = 2, 10, 100". */
+/** Words what the proofs cover, as in "for every step up to 256, at κ = 2, 10, 100". */
 export function describeProved({ steps, kappa, horizons }: Proved): string {
   const reach = steps === "all" ? "for every step" : `for every step up to ${steps}`;
   const conditions = kappa.length > 0 ? `, at κ = ${kappa.map((value) => formatNumber(value)).join(", ")}` : "";

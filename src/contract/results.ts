@@ -12,13 +12,13 @@ export interface Results {
   seed: number;
   versions: { ratecheck: string; node: string };
   findings: Finding[];
-  /** Set when this is one part of a split run. */
+  /** This label is present when the results are one part of a split run. */
   shard?: ShardLabel;
   /** The run was interrupted, so findings are missing. */
   partial?: true;
 }
 
-/** Any double: a diverged run measures NaN or infinity. */
+/** This schema accepts any double, since a diverged run measures NaN or infinity. */
 export const anyNumber = z.custom<number>((value) => typeof value === "number", "expected a number");
 const pair = z.tuple([anyNumber, anyNumber]);
 const axis = z.object({ label: z.string(), scale: z.enum(["linear", "log"]) });

@@ -1,21 +1,23 @@
 import * as z from "zod";
 import { InputError } from "../math/input-error.js";
 
-/** Infinite where nothing is proved. */
+/** A bound is infinite where nothing is proved. */
 const bound = z.custom<number>((value) => typeof value === "number");
 const horizonSchema = z.object({ steps: z.int(), status: z.string(), upper: bound, lower: bound });
 export type Horizon = z.infer<typeof horizonSchema>;
 
 /** Which part of a split run a results file holds. */
 export const shardSchema = z.object({
-  /** From 1. */
+  /** The index counts from 1. */
   index: z.int().positive(),
   count: z.int().positive(),
   /** A hash of all that decides the findings, which every part of one run shares. */
   run: z.string(),
   /** How many findings all the parts hold. */
   total: z.int().nonnegative(),
-  /** The subject file or built-in, for replay commands. Absent for the catalogue and for subjects given in code. */
+  /**
+   * The subject file or built-in, for replay commands. It is absent for the catalogue and for subjects given in code.
+   */
   target: z.string().optional(),
   builtIn: z.boolean(),
   /** For `worst-case`: the figures behind each finding. */

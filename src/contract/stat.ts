@@ -1,7 +1,10 @@
 import { existsSync, lstatSync, readlinkSync, realpathSync, type Stats, statSync } from "node:fs";
 import { basename, dirname, isAbsolute, join } from "node:path";
 
-/** Undefined where nothing is. `throwIfNoEntry` would still throw on a path that leads through a file. */
+/**
+ * The status of a path, or undefined if nothing is there. `throwIfNoEntry` would still throw on a path that leads
+ * through a file.
+ */
 export function statIfAny(path: string): Stats | undefined {
   return existsSync(path) ? statSync(path) : undefined;
 }

@@ -12,7 +12,10 @@ function streamInto({ dev, ino }: Stats): number | undefined {
   return [1, 2].find((stream) => ino !== 0 && fstatSync(stream).ino === ino && fstatSync(stream).dev === dev);
 }
 
-/** Does all that can be done without touching the file, and returns the last step. Notes what it leaves in `partials`. */
+/**
+ * Does all that can be done without touching the file, and returns the last step. Any temporary file that it makes is
+ * added to `partials`.
+ */
 async function prepare(path: string, content: Content, partials: string[]): Promise<() => Promise<void>> {
   const earlier = statIfAny(path);
   if (earlier?.isDirectory()) throw new Error("it is a folder");

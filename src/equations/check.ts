@@ -26,7 +26,10 @@ const USUAL_NAMES = new Map([
   ["wd", "weightDecay"],
 ]);
 
-/** Short names are all near one another, and `beta1` is no misspelling of `beta2`. */
+/**
+ * Whether `name` looks like a misspelling of `meant`. Short names do not count, since they are all near one another,
+ * and `beta1` is no misspelling of `beta2`.
+ */
 function isNearMiss(name: string, meant: string): boolean {
   const [a, b] = [name, meant].map((one) => one.toLowerCase().replaceAll("_", ""));
   if (a === b) return name.length > 1;

@@ -2,7 +2,7 @@ import type { HyperValue } from "../contract/hyper.js";
 import { ENTRYWISE, reductionOf, SHAPE_FUNCTIONS } from "./operations.js";
 import { type Block, type Expression, isCall, mapExpression, mapStatements } from "./syntax.js";
 
-/** What is known before a run starts. Each function gives nothing for what is not. */
+/** What is known before a run starts. Each function gives undefined for what is not known. */
 export interface Knowledge {
   name(name: string): HyperValue | undefined;
   shape?(name: string, argument: number): number | undefined;
@@ -26,7 +26,9 @@ export function constantOf(expression: Expression, known: Knowledge): number | s
   return ENTRYWISE.get(name)?.(...(values as number[]));
 }
 
-/** The expression with the choices that the settings decide made. What is left is the same objects as before. */
+/**
+ * Makes the choices in an expression that the settings decide. The parts that remain are the same objects as before.
+ */
 export function simplifyExpression(expression: Expression, known: Knowledge): Expression {
   return mapExpression(expression, (part) => {
     if (!isCall(part, "select", "and", "or")) return part;

@@ -19,13 +19,13 @@ import {
 
 /** Equations with one small mistake made in them. */
 export interface Edit {
-  /** Such as "a factor is dropped". */
+  /** The mistake in words, such as "a factor is dropped". */
   note: string;
   /** Most edits are never looked at closely, so each is built only when it is tried. */
   statements(): Block;
 }
 
-/** What an old value is called. No name that can be parsed has a space in it. */
+/** This prefix names a variable's old value. No name that can be parsed has a space in it. */
 export const OLD = "old ";
 
 /** A part of a statement that runs under the settings. */
@@ -64,7 +64,10 @@ function replacing(block: Block, changes: Iterable<readonly [Expression, Express
   return mapExpressions(block, (part, original) => map.get(original) ?? part);
 }
 
-/** The same mistake is often made in lines of the same form, as in both of Adam's bias corrections. */
+/**
+ * Edits of one part, and of all parts of the same form. A mistake is often repeated in such parts, as in both of Adam's
+ * bias corrections.
+ */
 function rewriteEdits(block: Block, sites: Site[], known: Knowledge): Edit[] {
   const all: (Rewrite & { part: Expression; form: string })[] = sites.flatMap(({ part }) => {
     const plain = simplifyExpression(part, known);
@@ -139,7 +142,7 @@ function nameEdits(block: Block, sites: Site[], assignments: Assignment[], known
   ];
 }
 
-/** A product gains one more factor, which is a name from the same line. */
+/** Edits in which a product gains one more factor, which is a name from the same line. */
 function extraFactors(block: Block, sites: Site[]): Edit[] {
   return sites.flatMap(({ statement, part }) => {
     if (!isCall(part, "multiply")) return [];
@@ -151,7 +154,7 @@ function extraFactors(block: Block, sites: Site[]): Edit[] {
   });
 }
 
-/** A line reads what a variable held before an earlier line assigned it. */
+/** Edits in which a line reads what a variable held before an earlier line assigned it. */
 function oldValueEdits(block: Block, sites: Site[], assignments: Assignment[], order: Statement[]): Edit[] {
   return assignments.flatMap((assignment) => {
     const { target, start, line } = assignment;
@@ -180,7 +183,7 @@ function lineEdit(block: Block, note: string, ...changes: [Statement, Statement 
 export function editsOf(block: Block, known: Knowledge): Edit[] {
   const sequences = sequencesOf(block, known);
   const order = sequences.flat().sort((a, b) => a.line.number - b.line.number);
-  // Edits of two lines may act alike. The later line is nearer to the step that was seen.
+  // Edits of two lines may act alike. The later line is tried first, since it is nearer to the step that was seen.
   const sites = order
     .toReversed()
     .flatMap((statement) =>
@@ -200,7 +203,10 @@ export function editsOf(block: Block, known: Knowledge): Edit[] {
   ];
 }
 
-/** For equations in which a quotient with a divisor of 0 is 0: each division in turn, giving NaN there. */
+/**
+ * For equations in which a quotient with a divisor of 0 is 0, this gives an edit for each division that makes such a
+ * quotient NaN.
+ */
 export function unguardedDivisions(block: Block, known: Knowledge): (Edit & { division: Expression })[] {
   const parts = sequencesOf(block, known)
     .flat()

@@ -6,15 +6,15 @@ import { SCALAR, type Shape } from "./shapes.js";
 // every shape known. It assumes no target language: `javascript.ts` and `wgsl/` both write from it.
 
 export interface Variable {
-  /** Its place in `Kernel.variables`. Generated code knows it by this number alone. */
+  /** The variable's place in `Kernel.variables`. Generated code knows it by this number alone. */
   id: number;
   /** An input is x, g, t, learningRate, size or first. State lasts from step to step, and a temporary does not. */
   role: "input" | "setting" | "constant" | "state" | "temporary";
   name: string;
   shape: Shape;
-  /** It depends on this tensor's entries, so it stands still in a step without a gradient. */
+  /** The variable depends on this tensor's entries, so it stands still in a step without a gradient. */
   own: boolean;
-  /** For a constant. Sides are kept out of the code, so that tensors of many shapes share it. */
+  /** The value of a constant. Sides are kept out of the code, so that tensors of many shapes share it. */
   value?: number;
 }
 
@@ -40,7 +40,7 @@ export interface Store {
   combine?: Combination;
 }
 
-/** Runs its stores, in order, at each entry of `shape`. It reads no scalar that it changes. */
+/** A loop runs its stores, in order, at each entry of `shape`. It reads no scalar that it changes. */
 export interface Loop {
   kind: "loop";
   shape: Shape;
@@ -74,7 +74,9 @@ export interface Kernel {
   phases: Phase[];
 }
 
-/** Far above the five or so steps of a Newton–Schulz iteration, and low enough that a step always ends. */
+/**
+ * This limit is far above the five or so steps of a Newton–Schulz iteration, and low enough that a step always ends.
+ */
 const MAX_REPEATS = 1000;
 
 export function repeats(count: number): number {

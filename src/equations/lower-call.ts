@@ -22,10 +22,10 @@ export interface Context {
   /** The shape of x. */
   tensor: Shape;
   value(expression: Expression): Value;
-  /** Its value, if the settings and the shape decide it. */
+  /** The expression's value, if the settings and the shape decide it. */
   decide(expression: Expression): number | string | undefined;
   positionOf(call: Call): number;
-  /** Each notes a fault and returns a number to go on with. */
+  /** Each of these two notes a fault, and returns a number with which to go on. */
   fail(problem: string): Value;
   mismatch(problem: string): Value;
 }

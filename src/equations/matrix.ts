@@ -10,7 +10,7 @@ function multiply(out: Vector, a: Vector, b: Vector, rows: number, inner: number
   for (let i = 0; i < rows; i++) {
     const row = from + i * columns;
     let k = 0;
-    // Four rows of b at a time, so that `out` is read and written a quarter as often.
+    // Four rows of b are taken at a time, so that `out` is read and written a quarter as often.
     for (; k + 4 <= inner; k += 4) {
       const at = i * inner + k;
       const a0 = a[at];
@@ -28,7 +28,10 @@ function multiply(out: Vector, a: Vector, b: Vector, rows: number, inner: number
   }
 }
 
-/** Of the symmetric part of a, the largest eigenvalue first. It is scaled first, so that no square overflows. */
+/**
+ * The eigenvalues and eigenvectors of the symmetric part of a, the largest eigenvalue first. The matrix is scaled
+ * first, so that no square overflows.
+ */
 function eigensystem(a: Vector, n: number): { values: number[]; vectors: Matrix } {
   const scale = a.reduce((most, entry) => Math.max(most, Math.abs(entry)), 0) || 1;
   const symmetric = new Matrix(n, n);
@@ -47,7 +50,7 @@ function ifFinite<Rest extends unknown[]>(factorize: (out: Vector, a: Vector, ..
   };
 }
 
-/** Each takes its target, then its operands, and then the sides that the kernel lists for it. */
+/** Each function takes its target, then its operands, and then the sides that the kernel lists for it. */
 export const MATRIX_FUNCTIONS = {
   matmul: multiply,
 

@@ -34,7 +34,7 @@ export interface Reduction {
   over: "tensor" | "row" | "column" | "all";
 }
 
-/** `mean`, `rowMean`, `columnMean`, `meanAll`, and so on. */
+/** The reductions by name: `mean`, `rowMean`, `columnMean`, `meanAll`, and so on. */
 export const REDUCTIONS = new Map<string, Reduction>(
   (["sum", "mean", "norm", "rms", "max", "min"] as const).flatMap((of): [string, Reduction][] => {
     const capital = of[0].toUpperCase() + of.slice(1);
@@ -47,7 +47,7 @@ export const REDUCTIONS = new Map<string, Reduction>(
   }),
 );
 
-/** Each with its number of operands. */
+/** Each matrix operation, with its number of operands. */
 export const MATRIX_OPERATIONS = {
   matmul: 2,
   transpose: 1,
@@ -62,7 +62,7 @@ export const MATRIX_OPERATIONS = {
 } as const;
 export type MatrixOperation = keyof typeof MATRIX_OPERATIONS;
 
-/** Those whose time grows with the cube of a side. */
+/** The operations whose time grows with the cube of a side. */
 export const FACTORIZATIONS = ["matrixPower", "eigenvectors", "orthonormalize"];
 
 export const SHAPE_FUNCTIONS = ["side", "longestAxis"];

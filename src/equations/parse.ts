@@ -2,7 +2,8 @@ import { InputError, messageOf } from "../math/input-error.js";
 import { parseExpression, plainSpelling } from "./parse-expression.js";
 import { type Assignment, type Block, call, type Expression, errorAt, type Line, type Statement } from "./syntax.js";
 
-// Ten times the longest built-in. The limit on a line also bounds the depth of an expression.
+// The limit on characters is ten times the longest built-in. The limit on a line also bounds the depth of an
+// expression.
 const MAX_CHARACTERS = 20_000;
 const MAX_LINE_CHARACTERS = 1000;
 const MAX_DEPTH = 12;
@@ -16,7 +17,10 @@ function isUnfinished(text: string): boolean {
   return text.split("(").length > text.split(")").length || /[-+*/@?,=]$/.test(plainSpelling(text));
 }
 
-/** One for each statement. A statement goes on past an open bracket or an operator, and line 1 is the first with text. */
+/**
+ * Splits text into one line for each statement. A statement goes on past an open bracket or an operator, and line 1 is
+ * the first with text.
+ */
 function linesOf(text: string): Line[] {
   const lines: Line[] = [];
   for (const [index, written] of text

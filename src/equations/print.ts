@@ -15,7 +15,7 @@ function printName({ name, index }: Name): string {
   return index === undefined ? name : `${name}[${index}]`;
 }
 
-/** In the language itself: parsing the text gives the expression back. */
+/** Prints an expression in the language itself, so that parsing the text gives the expression back. */
 export function printExpression(expression: Expression, needed = 0): string {
   const precedence = precedenceOf(expression);
   if (precedence < needed) return `(${printExpression(expression)})`;

@@ -45,7 +45,7 @@ function dropped({ name, operands }: Call): Rewrite[] {
   return operands.length === 1 ? [is(`${name} is dropped`, a)] : [];
 }
 
-/** A limit on a quotient or a product is put on one of its operands. */
+/** The expressions in which a limit on a quotient or a product is put on one of its operands instead. */
 function misplacedLimits(limited: Expression, wrap = (inner: Expression) => inner): Expression[] {
   if (!isCall(limited, "min", "max", "clip")) return [];
   return limited.operands.flatMap((operand, k) => {

@@ -30,7 +30,7 @@ export function withAxesOf(shape: Shape, like: Shape): Shape | undefined {
   return columns === 1 ? [rows, ...rest.map(() => 1)] : undefined;
 }
 
-/** The shape of an entrywise result, in which a side of 1 is repeated. Nothing, if the two do not fit. */
+/** The shape of an entrywise result, in which a side of 1 is repeated. It is undefined if the two shapes do not fit. */
 export function broadcast(a: Shape, b: Shape): Shape | undefined {
   if (a.length === 0 || b.length === 0) return a.length === 0 ? b : a;
   const [left, right] = [withAxesOf(a, b), withAxesOf(b, a)];
@@ -48,12 +48,15 @@ export function axisOf(shape: Shape, index: number): number | undefined {
   return Number.isInteger(index) && index >= -count && index < count ? (index + count) % count : undefined;
 }
 
-/** `rank`, `rows` or `columns`. */
+/** The value of `rank`, `rows` or `columns` for this shape. */
 export function shapeConstant(shape: Shape, name: string): number | undefined {
   return name === "rank" ? shape.length : matrixOf(shape)[["rows", "columns"].indexOf(name)];
 }
 
-/** `side(axis)`, or `longestAxis(place)`, which counts places from 1 and puts the later of two equal sides first. */
+/**
+ * The value of `side(axis)` or of `longestAxis(place)`. The latter counts places from 1, and puts the later of two
+ * equal sides first.
+ */
 export function shapeFunction(shape: Shape, name: string, argument: number): number | undefined {
   if (name === "longestAxis") return [...shape.keys()].sort((a, b) => shape[b] - shape[a] || b - a)[argument - 1];
   const axis = axisOf(shape, argument);

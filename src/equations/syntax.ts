@@ -27,7 +27,7 @@ export interface Assignment {
   line: Line;
   target: Name;
   value: Expression;
-  /** It runs on the tensor's first step only. */
+  /** The assignment runs on the tensor's first step only. */
   start?: boolean;
 }
 

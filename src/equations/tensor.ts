@@ -41,14 +41,14 @@ export class TensorRun {
   kernel: JavaScriptKernel;
   scalars: Vector;
   arrays: Vector[] = [];
-  /** Present if the equations assign `output`, which starts at x. */
+  /** The point to score, if the equations assign `output`. It starts at x. */
   output: Vector | undefined = undefined;
-  /** Whether it has a gradient in this step. */
+  /** Whether the tensor has a gradient in this step. */
   present = true;
-  /** The exchange at which it waits for the other tensors. */
+  /** The exchange at which this tensor waits for the others. */
   waiting: Exchange | undefined = undefined;
   private phase = 0;
-  /** State that the present settings do not use. Others may. */
+  /** State that the present settings do not use, which is kept in case later settings do. */
   private dormant = NO_STATE;
   private readonly compiled: Compiled;
   settings: Settings;
@@ -93,7 +93,7 @@ export class TensorRun {
     if (this.present && !this.waiting) this.scalars[INPUT_IDS.first] = 0;
   }
 
-  /** Whether it has had a step with a gradient. */
+  /** Whether the tensor has had a step with a gradient. */
   get started(): boolean {
     return this.scalars[INPUT_IDS.first] === 0;
   }
@@ -149,7 +149,7 @@ function combine(tensors: readonly TensorRun[], { position, operation }: Exchang
   }
 }
 
-/** A tensor that does not ask stays where it is. */
+/** Takes one gradient at the points that the waiting tensors ask about. Any other tensor stays where it is in x. */
 function differentiate(tensors: readonly TensorRun[], position: number, x: Vector, f: Differentiable): void {
   const asking = tensors.flatMap((tensor) =>
     tensor.waiting?.position === position && tensor.present ? { ...tensor.waiting, tensor } : [],

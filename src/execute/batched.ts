@@ -3,7 +3,7 @@ import type { Vector } from "../math/vector.js";
 
 /** Consecutive steps of an update rule on recorded gradients. */
 export interface Steps {
-  /** Where they start. It is changed in place. */
+  /** The point at which the steps start. It is changed in place. */
   x: Vector;
   gradients: readonly Vector[];
   rates: readonly number[];
@@ -18,7 +18,7 @@ export interface Steps {
  * the next call did.
  */
 export const BATCHED = {
-  /** By a rule's `step`. A row is x, followed by the rule's `output` if it has one. */
+  /** These are filed under a rule's `step`. A row is x, followed by the rule's `output` if it has one. */
   steps: new WeakMap<object, (steps: Steps) => Iterable<Vector>>(),
   transforms: new WeakMap<object, (gradients: readonly Vector[]) => Iterable<Vector>>(),
   schedules: new WeakMap<object, (steps: readonly number[], losses: readonly number[]) => Iterable<Vector>>(),

@@ -4,7 +4,7 @@ import { InputError, messageOf } from "../math/input-error.js";
 
 /** The subject's own code threw, as opposed to breaking the contract of its shape or bringing its program down. */
 export class Crash extends InputError {
-  /** Such as "at step 3 of a run with zero gradients". */
+  /** When the code threw, such as "at step 3 of a run with zero gradients". */
   readonly when: string;
   readonly reason: string;
 
@@ -54,7 +54,10 @@ export function blamed<T>(subject: Subject, when: string, call: () => T): T {
   }
 }
 
-/** Gives nothing if the code throws. A child process that has died is reported by the next run that must succeed. */
+/**
+ * Runs the code, and gives undefined if it throws. A child process that has died is reported by the next run that must
+ * succeed.
+ */
 export function tryRunning<T>(run: () => T): T | undefined {
   try {
     return run();

@@ -35,12 +35,15 @@ function withClock<T>(running: boolean, work: () => T): T {
   }
 }
 
-/** For long work that runs none of a subject's code, such as a proof, and for a wait that has its own limit. */
+/**
+ * Stops the clock for long work that runs none of a subject's code, such as a proof, or for a wait that has its own
+ * limit.
+ */
 export function untimed<T>(work: () => T): T {
   return withClock(false, work);
 }
 
-/** For a subject's code that is called from within untimed work. */
+/** Starts the clock again for a subject's code that is called from within untimed work. */
 export function timed<T>(work: () => T): T {
   return withClock(true, work);
 }

@@ -4,7 +4,7 @@ import { blamed } from "./blame.js";
 import { heartbeat } from "./heartbeat.js";
 import type { LinePlan, LineTrace } from "./plan.js";
 
-/** Far more than any line search makes. */
+/** This limit is far more calls than any line search makes. */
 export const MAX_LINE_CALLS = 5000;
 
 export function executeLine(subject: Subject, { hyper, line }: LinePlan): LineTrace {

@@ -15,7 +15,7 @@ export function batchOracle(x: Point, g: Vector, curvature: number, random: () =
 /** What a method that drives its own oracle is run on. */
 export function problemOracle(plan: RecordedPlan): Oracle {
   const oracle = plan.problem?.recorded ? recordedOracle(plan) : quadraticOracle(plan);
-  // A box that holds the start and binds on every other coordinate, and the prox of an ℓ₁ norm.
+  // The set is a box that holds the start and binds on every other coordinate. The prox is that of an ℓ₁ norm.
   const project = (x: Point): Vector =>
     plan.x0.map((start, i) => (i % 2 ? x[i] : Math.max(start - 0.05, Math.min(start + 0.2, x[i]))));
   const prox = (x: Point, step: number): Vector =>
@@ -51,7 +51,10 @@ function recordedOracle({ gradients, seed, problem }: RecordedPlan): Oracle {
   };
 }
 
-/** Its minimiser lies against the first recorded gradient, so a coordinate where that is 0 starts at the optimum. */
+/**
+ * An oracle on a quadratic whose minimiser lies against the first recorded gradient. A coordinate in which that
+ * gradient is 0 therefore starts at the optimum.
+ */
 function quadraticOracle({ x0, gradients, seed, problem }: RecordedPlan): Oracle {
   const { L = 1, mu = L, radius = 1 } = problem?.known ?? {};
   const offset = scale(gradients[0].slice(), radius / Math.max(1, norm(gradients[0])));

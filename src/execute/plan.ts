@@ -5,7 +5,7 @@ import type { Run, RunEnd } from "./drive.js";
 
 /** A run on recorded gradients, as plain data. Whatever runs it sees the same ones, wherever its own iterates go. */
 export interface RecordedPlan {
-  /** What is special about it, to follow "with", such as "several tensors". */
+  /** What is special about the run, in words that follow "with", such as "several tensors". */
   label: string;
   seed: number;
   steps: number;
@@ -19,7 +19,7 @@ export interface RecordedPlan {
   losses: number[];
   /** A rule that evaluates its batch at y gets g + curvature·(y − x). */
   curvature: number;
-  /** Present when the subject drives an oracle, and is not handed its gradients. */
+  /** The problem is present when the subject drives an oracle, and is not handed its gradients. */
   problem?: {
     known: Record<string, number>;
     /** The oracle gives the recorded gradients. Otherwise it is a quadratic, whose values a line search can use. */
@@ -52,7 +52,9 @@ export type RunEvent = { after: number } & (
 /** What a subject gave at each step: x (followed by its `output`, if it has one), a gradient, or one rate. */
 export interface Trace {
   rows: Vector[];
-  /** Present when the rows are iterates. They are compared by their steps, in which errors do not pile up. */
+  /**
+   * The start is present when the rows are iterates. Those are compared by their steps, in which errors do not pile up.
+   */
   start?: Vector;
   /** With `watchArguments`: the gradients as the run left them, and whether it changed any other argument. */
   watched?: { gradients: Vector[]; changedSettings: boolean };
@@ -69,7 +71,7 @@ export type Path = Trace & RunEnd;
 /** A closed loop in which every oracle call is noted, up to this many. */
 export interface WatchedPlan extends ProblemPlan {
   calls: number;
-  /** Cuts the run off at the first call of which it is true, as if it had run out of them. */
+  /** Cuts the run off at the first call of which this is true, as if the run had no calls left. */
   isEnough?(x: Vector): boolean;
 }
 
@@ -86,7 +88,7 @@ export interface Visits {
   converged?: boolean;
   /** The message of what the subject threw. */
   error?: string;
-  /** It ran out of oracle calls. */
+  /** The subject ran out of oracle calls. */
   isCutOff: boolean;
 }
 
@@ -97,10 +99,10 @@ export interface LinePlan {
 }
 
 export interface LineTrace {
-  /** The steps at which it asked for a value or a slope, in order. */
+  /** The steps at which the search asked for a value or a slope, in order. */
   calls: { a: number; kind: keyof Line }[];
   ending: "returned" | "threw" | "cut-off";
-  /** What it returned or threw. */
+  /** What the search returned or threw. */
   result: unknown;
 }
 

@@ -25,7 +25,7 @@ export function executeRecorded(subject: Subject, plan: RecordedPlan): Trace {
   return { rows, start: subject.schedule || subject.transform ? undefined : plan.x0, watched: run.watched() };
 }
 
-/** As `execute`, but a refusal that the plan allows gives nothing. */
+/** Does what `execute` does, but gives undefined for a refusal that the plan allows. */
 export function executeUnlessRefused(subject: Subject, plan: RecordedPlan): Trace | undefined {
   return plan.mayRefuse ? tryRunning(() => executeRecorded(subject, plan)) : executeRecorded(subject, plan);
 }
@@ -87,7 +87,9 @@ class Playback {
     }
   }
 
-  /** Its events come after a count of calls, which is t + 1 unless the plan has an order of its own. */
+  /**
+   * Runs a schedule. Its events come after a count of calls, which is t + 1 unless the plan has an order of its own.
+   */
   schedule(): void {
     const { hyper, losses, order = [...losses.keys()] } = this.plan;
     const start = (): Schedule => startSchedule(this.subject, hyper);
@@ -151,7 +153,7 @@ class Playback {
     return g;
   }
 
-  /** Gives the instance that takes over, if one does. */
+  /** Carries out the events after step t, and gives the instance that takes over, if one does. */
   private eventsAfter<T extends Resumable>(t: number, running?: T, start?: () => T): T | undefined {
     let successor: T | undefined;
     for (const event of this.plan.events ?? []) {

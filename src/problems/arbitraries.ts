@@ -14,7 +14,7 @@ export interface ProblemOptions {
 
 const TICKS_PER_DECADE = 100;
 
-/** Log-uniform, shrinking towards 1. (`fc.double` is uniform over bit patterns, which is not the same.) */
+/** Draws log-uniformly, and shrinks towards 1. (`fc.double` is uniform over bit patterns, which is not the same.) */
 function logUniform([min, max]: readonly [number, number]): fc.Arbitrary<number> {
   const ticks = (value: number): number => TICKS_PER_DECADE * Math.log10(value);
   return fc
@@ -22,7 +22,7 @@ function logUniform([min, max]: readonly [number, number]): fc.Arbitrary<number>
     .map((tick) => 10 ** (tick / TICKS_PER_DECADE));
 }
 
-/** `plain` in one draw out of `odds`, and what shrinking tries first. */
+/** Gives `plain` in one draw out of `odds`. Shrinking also tries it first. */
 function plainOr<T>(plain: T, other: fc.Arbitrary<T>, odds: number): fc.Arbitrary<T> {
   return fc.oneof({ withCrossShrink: true }, fc.constant(plain), { arbitrary: other, weight: odds - 1 });
 }

@@ -6,9 +6,12 @@ import { addScaled, allFinite, dot, norm, squaredDistance, type Vector } from ".
 import { describeConstants } from "./describe.js";
 import type { Problem } from "./problem.js";
 
-/** Far above the rounding of a well-written function, and far below a constant that is wrong enough to matter. */
+/**
+ * This tolerance is far above the rounding of a well-written function, and far below a constant that is wrong enough to
+ * matter.
+ */
 const RELATIVE_TOLERANCE = 1e-9;
-/** Roundings that one evaluation may commit on its largest intermediate value. */
+/** One evaluation may commit this relative error on its largest intermediate value. */
 const ROUNDINGS = 64 * UNIT_ROUNDOFF.float64;
 
 /**

@@ -1,2 +1,2 @@
-// A module of its own, since it loads all of mathjs.
+// This is a module of its own because it loads all of mathjs.
 export { derivative } from "mathjs";

@@ -6,7 +6,7 @@ import type { Problem } from "./problem.js";
 import { ballProjection } from "./regularizers.js";
 import type { HardSpec } from "./spec.js";
 
-// These start at 0, and each gradient reveals at most one more coordinate.
+// These problems start at 0, and each gradient reveals at most one more coordinate.
 
 type Parts = Pick<Problem, "minimizer" | "gap" | "gradient" | "hessian" | "project">;
 

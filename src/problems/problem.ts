@@ -16,7 +16,7 @@ export interface Objective {
 /** A member of a class, with the answers that a method is not told. */
 export interface Problem extends Objective {
   class: ClassName;
-  /** For a person, such as "1-dimensional quadratic, curvature 0.002, L = 1, x₀ = 1". */
+  /** Words the problem for a person, as in "1-dimensional quadratic, curvature 0.002, L = 1, x₀ = 1". */
   describe(): string;
   x0: Vector;
   minimizer: Vector;

@@ -8,14 +8,14 @@ export interface Regularizer {
   normal: Vector;
   /** Replaces w by the minimiser over v of step·h(v) + ‖v − w‖²/2. */
   prox(w: Vector, step: number): void;
-  /** Absent when h is the indicator of a set. */
+  /** The value of h. It is absent when h is the indicator of a set. */
   value?(w: Vector): number;
 }
 
 /** `start` is x₀ − x*, which every set contains, and `pressure` is the length of the normal. */
 type Build = (start: Vector, pressure: number, random: Random) => Regularizer;
 
-/** The first coordinate, and about half of the others. */
+/** Chooses the coordinates on which the term binds at the minimiser: the first, and about half of the others. */
 function chooseActive(start: Vector, random: Random): boolean[] {
   return Array.from(start, (_, i) => i === 0 || random.uniform() < 0.5);
 }

@@ -22,14 +22,14 @@ export const FAMILIES: Record<BaseClass, readonly TermFamily[]> = {
 export const SETS = ["box", "ball", "simplex"] as const;
 export const REGULARIZERS = ["lasso", ...SETS] as const;
 
-/** One summand. Each has its minimum, 0, at the problem's minimiser. */
+/** One summand of a problem. Each has its minimum, 0, at the problem's minimiser. */
 export interface TermSpec {
   family: TermFamily;
   /** Its largest curvature or slope, as a share of what the class allows it. */
   strength: number;
-  /** The strongest coordinate over the weakest. */
+  /** The ratio of the strongest coordinate's curvature or slope to the weakest's. */
   spread: number;
-  /** Where it bends, in units of R. */
+  /** The distance from the minimiser at which the term bends, in units of R. */
   width: number;
   /** For piecewise quadratics: the curvatures of the three pieces on either side, as shares of the largest. */
   levels?: number[];
@@ -55,7 +55,7 @@ export interface GeneratedSpec extends Sized {
   shift: number;
   /** f*, in units of LR² or GR. */
   offset: number;
-  /** For constrained and composite classes. `pressure` is ‖∇f(x*)‖, in units of LR or G. */
+  /** Only constrained and composite classes have a regularizer. `pressure` is ‖∇f(x*)‖, in units of LR or G. */
   regularizer?: { kind: (typeof REGULARIZERS)[number]; pressure: number };
   seed: number;
 }

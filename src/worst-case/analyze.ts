@@ -19,7 +19,7 @@ export interface Analysis {
    * `lower-bound`: the code is no fixed-step method, so it was searched against. `unbounded`: no bound exists.
    */
   status: "exact" | "open" | "lower-bound" | "unbounded";
-  /** Verified in exact arithmetic. Infinite if nothing was proved. */
+  /** An upper bound on the worst case, verified in exact arithmetic. It is infinite if nothing was proved. */
   upper: number;
   /** What the real code reached on `witness`. */
   lower: number;
@@ -54,7 +54,7 @@ function escaping(code: Code, question: Question, by: "shift" | "tilt"): Attaine
   return runs.every(({ value }, i) => i === 0 || (value >= 100 * runs[i - 1].value && value > 1)) ? runs[2] : undefined;
 }
 
-/** Wide enough that float32's rounding never makes a feasible point look infeasible. */
+/** This tolerance is wide enough that float32's rounding never makes a feasible point look infeasible. */
 const SURELY_OUTSIDE = 1e-4;
 
 interface Bounds {

@@ -16,14 +16,17 @@ export interface ProvedCase extends Settings {
   question: Question;
   model: Model;
   upper: number;
-  /** By the name of the inequality that each multiplies. */
+  /** The multipliers, each under the name of the inequality that it multiplies. */
   multipliers: Record<string, number>;
   coverage: Coverage;
   /** The worst function found, on which `replay` runs the code if it is given. */
   witness?: Witness;
 }
 
-/** It covers the coefficients that it lists. That the code follows them was tested, as far as `coverage` says. */
+/**
+ * A certificate covers the coefficients that it lists. That the code follows them was tested, as far as `coverage`
+ * says.
+ */
 export interface Certificate {
   subject: string;
   /** If present, each proof is also one of this claim, at its own steps and settings. */

@@ -54,7 +54,9 @@ export function evaluateClaim(
 
 /** Formulas are compared at this many sizes of L, G and R, each from 1e-12 to 1e12. */
 const RESCALINGS = 24;
-/** Far above the rounding of a formula's logarithm, and far below the slack that a certificate allows. */
+/**
+ * This tolerance is far above the rounding of a formula's logarithm, and far below the slack that a certificate allows.
+ */
 const SAME_LOGARITHM = 1e-9;
 /** Each size is compared at every step of a short run, and at this many of a long one. */
 const COMPARED_STEPS = 32;
@@ -89,7 +91,10 @@ function rescales(
 /** A claim at L = G = R = 1: a question, and the base-2 logarithm of what is allowed at each step from 0. */
 export interface NormalClaim {
   question: Question;
-  /** Infinite where the claim says nothing. For a claim on one step, it is that of the factor on `previous`. */
+  /**
+   * An entry is infinite where the claim says nothing. For a claim on one step, it is the logarithm of the factor on
+   * `previous`.
+   */
   logBounds: number[];
 }
 
@@ -128,7 +133,8 @@ export function normalizeClaim(
       asked,
       (k, _, previous) => totals[k] + Math.log2(previous),
     );
-    // The start plays no part, and a start from the gap leaves out the minimiser's place where that plays none either.
+    // A claim on one step holds from any start. Bounding the first gap, and not the distance, lets the proof leave out
+    // the minimiser's place when nothing else needs it.
     const start = isLipschitz(claim) ? question.start : { distance: 0, gap: 1 };
     return isMultiple ? { question: { ...question, start }, logBounds: logBounds(totals) } : undefined;
   }
@@ -175,7 +181,10 @@ function fastestExponent({ class: name, metric = "gap" }: Question): number {
 
 /** Each of those lower bounds is more than this multiple of its power of t, even at six gradients a step. */
 const LEAST_CONSTANT = 1e-6;
-/** Where a bound is set beside them. Nesterov's sequence θ is worked out term by term, and so not as far. */
+/**
+ * The step at which a bound is compared with the lower bounds. Nesterov's sequence θ is worked out term by term, so a
+ * formula that uses it is compared at an earlier step.
+ */
 const FAR_STEP = { usual: 2 ** 40, withTheta: 2 ** 16 };
 
 /** Whether the bound, far beyond any proof, is below what any method can reach on the class. */

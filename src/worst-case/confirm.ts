@@ -6,7 +6,7 @@ import { type Question, UNIT } from "./question.js";
 import { type Code, iteratesOf } from "./run.js";
 import { type Trial, TrialInputs } from "./trials.js";
 
-/** Steps of up to this size are covered by the allowance as it is. */
+/** The allowance needs no magnification for a step whose weight is up to this size. */
 const USUAL_WEIGHT = 2;
 /** Allowing for more magnification than this would hide real differences between methods. */
 const MOST_MAGNIFICATION: Record<Precision, number> = { float64: 1e4, float32: 16, bfloat16: 1, float16: 1 };
@@ -54,7 +54,7 @@ export function confirm(code: Code, question: Question, model: Probed, trial: Tr
   const inputs = new TrialInputs(trial, question, code.seed);
   const { minimizer, tilt, start, leastMagnitude } = inputs;
   const seen: Vector[] = [];
-  // The same vectors by coordinate, so that a prediction is one pass along a row.
+  // `history` holds the same vectors by coordinate, so that a prediction is one pass along a row.
   const stride = model.calls.length + 1;
   const history = new Float64Array(dimension * stride);
   const sums = freshVector(2);
@@ -65,7 +65,7 @@ export function confirm(code: Code, question: Question, model: Probed, trial: Tr
   remember(start);
   // Rounding in one coordinate never reaches another, so each is judged against the largest that it has been itself.
   const magnitudes = freshVector(dimension).fill(leastMagnitude);
-  // The gradients of a faint trial, by the index of their coefficient.
+  // A faint trial keeps its gradients here, each at the index of its coefficient.
   const faint: number[] = [];
   let last: { x: number; predicted: number; length: number } | undefined;
   let stalls = 0;

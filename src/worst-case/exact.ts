@@ -29,14 +29,16 @@ function powerOfTwo(exponent: number): number {
   return view.getFloat64(0);
 }
 
-/** Powers of two and the like end in zeros, which need no place. */
+/**
+ * The exponent of a double's lowest bit that is set. Numbers such as powers of two end in zeros, which need no place.
+ */
 function lowestBit(value: number): number {
   const place = lastPlace(value);
   const [high, low] = [(view.getUint32(0) & 0xfffff) | 0x100000, view.getUint32(4)];
   return low === 0 ? place + 63 - Math.clz32(high & -high) : place + 31 - Math.clz32(low & -low);
 }
 
-/** Every double is admitted before any is converted. */
+/** Starts a fixed-point scale. Every double must be admitted before any is converted. */
 export function fixedPoint(): FixedPoint {
   return {
     bits: 0,
@@ -68,7 +70,10 @@ export function quotientRoundedUp(numerator: bigint, denominator: bigint): numbe
   return Math.max(timesPowerOfTwo(quotient, -shift), 1e-300);
 }
 
-/** Shifts of the unit diagonal: large enough to cover the rounding of a Cholesky factor, yet under the margin. */
+/**
+ * The shifts of the unit diagonal that are tried in turn. One must be large enough to cover the rounding of a Cholesky
+ * factor, and smaller than the matrix's least eigenvalue.
+ */
 const SHIFTS = [2 ** -46, 2 ** -43, 2 ** -49, 2 ** -40];
 const FACTOR_BITS = 62;
 

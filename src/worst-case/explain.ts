@@ -24,13 +24,16 @@ export function describeCoverage(cases: readonly { coverage: Coverage }[]): stri
   );
 }
 
-/** Whether a replay tested the code that a certificate was made for. */
+/** Says whether a replay tested the code that a certificate was made for. */
 export function describeCodeTest(name: string, subject?: { name: string }): string {
   if (subject) return `${subject.name} has the coefficients that it covers.`;
   return `It covers the coefficients that were read off ${name}. What it says of the code is not checked unless you name the code.`;
 }
 
-/** What verified proofs amount to. Only those of code that also rescales are `certified`. */
+/**
+ * The verdict that verified proofs earn, with its caveats. It is `certified` only if the code also rescales with L, G
+ * and R.
+ */
 export function standingOf(cases: readonly { coverage: Coverage }[]): {
   verdict: "certified" | "holds";
   caveats: string[];
@@ -41,7 +44,7 @@ export function standingOf(cases: readonly { coverage: Coverage }[]): {
   return { verdict: "holds", caveats: [tested, narrow] };
 }
 
-/** The horizons, κ and hyperparameters that a claim's certificate covers, which are all that it covers. */
+/** Names the only horizons, κ and hyperparameters that a claim's certificate covers. */
 export function describeCases(cases: readonly ProvedCase[]): string {
   const longest = Math.max(...cases.map(({ question }) => question.steps));
   const settings = cases

@@ -102,7 +102,8 @@ export function formulate(question: Question, model: Model): Formulation {
   const h = isSplit(question) ? nonSmoothTerm(program, model, start.gap > 0) : undefined;
   if (hasSet(question)) nonSmoothTerm(program, model, true, false);
 
-  // Products of two weights would be rounded, so each gets a value of its own: `named` ≥ or ≤ what it stands for.
+  // A product of two weights would be rounded, so the expression gets a value of its own. That value is at most the
+  // expression if `sign` is 1, and at least the expression if it is −1.
   const named = (name: string, sign: 1 | -1, expression: Expression, isShrunk: boolean): number => {
     const value = program.newValue();
     const excess = sumOf([

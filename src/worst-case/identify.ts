@@ -46,7 +46,7 @@ export type Identified =
 /** Restarts and stopping tests tend to wait, so the code is also run for twice the horizon, and at least this long. */
 const LONG_HORIZON = 128;
 
-/** Completes the sentence "It …". */
+/** This reason completes the sentence "The code …". */
 export const TOO_COARSE =
   "computes in bfloat16 or float16, whose rounding is too coarse to tell one method from another";
 

@@ -28,9 +28,9 @@ export interface LinearRate {
   witness?: Witness;
   /** The hyperparameters that were used, for a person. */
   settings: string;
-  /** Present when there is a factor. As JSON it is a file that `replay` verifies. */
+  /** The certificate is present when there is a factor. As JSON it is a file that `replay` verifies. */
   certificate?: Certificate;
-  /** The same, in words. */
+  /** The same result in words. */
   finding: Finding;
 }
 

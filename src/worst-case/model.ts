@@ -4,7 +4,9 @@ import { MAX_STEPS } from "./question.js";
 
 export interface Call {
   at: Row;
-  /** Present for a prox or a projection. A projection's step is the weight of the gradients in its argument. */
+  /**
+   * The step is present for a prox or a projection. A projection's step is the weight of the gradients in its argument.
+   */
   step?: number;
 }
 
@@ -19,7 +21,7 @@ export interface Model {
   iterates: Row[];
 }
 
-/** A gradient and a prox at each step of the longest horizon, and one more of each. */
+/** This allows a gradient and a prox at each step of the longest horizon, and one more of each. */
 export const MAX_MODEL_CALLS = 2 * MAX_STEPS + 2;
 
 const coefficients = z.array(z.number()).refine((row) => row.at(-1) !== 0, "it ends in a zero");

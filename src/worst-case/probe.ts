@@ -7,7 +7,7 @@ import type { Call, Model } from "./model.js";
 import { hasProjection, isLipschitz, MAX_STEPS, type Question } from "./question.js";
 import { type Code, iteratesOf } from "./run.js";
 
-/** The code is not a fixed-step method. The message completes the sentence "It …". */
+/** The code is not a fixed-step method. The message completes the sentence "The code …". */
 export class NotFixedStep extends Error {
   /** The run could not be followed to its end, though nothing was seen to be non-linear. */
   readonly limit?: "calls" | "finiteness";
@@ -22,7 +22,7 @@ export class NotFixedStep extends Error {
 export interface Script {
   gradient(x: Vector): Vector;
   prox(x: Vector, step?: number): Vector;
-  /** Offer no Hessian. Only some problems of a class have one, so code must do the same either way. */
+  /** The oracle offers no Hessian. Only some problems of a class have one, so code must do the same either way. */
   bare?: boolean;
 }
 
@@ -65,7 +65,7 @@ export interface Probed extends Model {
   regular: boolean;
 }
 
-/** Four calls a step at the longest horizon that is probed, which is twice the longest that is solved. */
+/** This allows four calls a step at the longest horizon that is probed, which is twice the longest that is solved. */
 const MAX_CALLS = 8 * MAX_STEPS;
 
 /**

@@ -153,7 +153,10 @@ function describeStart({ distance, gap }: Start): string {
   return `${[...term(distance, "‖x₀ − x*‖²"), ...term(gap, "f(x₀) − f*")].join(" + ")} ≤ 1`;
 }
 
-/** Such as "f(x_10) − f* ≤ 0.1 on smooth-convex with L = 1 and ‖x₀ − x*‖² ≤ 1", where "≤ 0.1" is the `relation`. */
+/**
+ * Words a question, as in "f(x_10) − f* ≤ 0.1 on smooth-convex with L = 1 and ‖x₀ − x*‖² ≤ 1", where "≤ 0.1" is the
+ * `relation`.
+ */
 export function describeQuestion(question: Question, relation?: string, step = String(question.steps)): string {
   const constants = `${isLipschitz(question) ? "G" : "L"} = 1${question.mu ? `, μ = ${formatNumber(question.mu)}` : ""}`;
   const counting = question.count === "iterations" ? ", counting iterations" : "";

@@ -6,11 +6,14 @@ import type { Model } from "./model.js";
 export interface Recurrence {
   name: string;
   rule: string;
-  /** Each symbol of the rule at t = 0, 1, …, with steps in units of 1/L or R/G. NaN where it multiplies nothing. */
+  /**
+   * The value of each symbol of the rule at t = 0, 1, …, with steps in units of 1/L or R/G. It is NaN where the symbol
+   * multiplies nothing.
+   */
   coefficients: Record<string, number[]>;
 }
 
-/** Above float32's rounding, and below any difference that four printed digits would show. */
+/** This tolerance is above float32's rounding, and below any difference that four printed digits would show. */
 const FITS = 2e-5;
 
 /** The gradient points and the iterates over (x₀, ∇f(y₀), ∇f(y₁), …), as they are when each prox does nothing. */
@@ -28,7 +31,10 @@ function overGradients({ calls, iterates }: Model, mu: number): { ys: Vector[]; 
   return { ys, xs: iterates.map(expand) };
 }
 
-/** The multiple of `along` that `vector` is in its first `length` coordinates: NaN if any will do, and none if none. */
+/**
+ * The multiple of `along` that `vector` is in its first `length` coordinates. It is NaN if any multiple will do, and
+ * undefined if none will.
+ */
 function multiple(vector: Vector, along: Vector, length: number): number | undefined {
   const [v, a] = [vector.slice(0, length), along.subarray(0, length)];
   const size = norm(vector) + norm(along);
@@ -48,7 +54,7 @@ function movesOf(points: Vector[]): { moves: Vector[]; before: Vector[]; steps: 
   return { moves, before, steps: moves.map((move, t) => -move[t + 1]) };
 }
 
-/** Gradient descent, heavy ball, Nesterov, and what lies between them. */
+/** Recognises gradient descent, heavy ball, Nesterov's method, and what lies between them. */
 function withMomentum(xs: Vector[], ys: Vector[]): Recurrence | undefined {
   const { moves, before, steps: α } = movesOf(xs);
   const β = moves.map((move, t) => multiple(move, before[t], t + 1));
@@ -71,7 +77,7 @@ function withMomentum(xs: Vector[], ys: Vector[]): Recurrence | undefined {
   return { name: "momentum with a look-ahead", rule, coefficients: { α, β, γ } };
 }
 
-/** Nesterov's method as libraries store it, OGM and triple momentum, in terms of the points of their gradients. */
+/** Recognises OGM, triple momentum, and Nesterov's method as libraries store it, from the points of their gradients. */
 function withCorrection(ys: Vector[]): Recurrence | undefined {
   const { moves, before, steps: α } = movesOf(ys);
   const β = moves.map((move, t) => multiple(move, before[t], t));

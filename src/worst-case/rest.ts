@@ -13,7 +13,10 @@ interface Condition {
   isFree(index: number): boolean;
 }
 
-/** With ∇f(x*) = 1, where that may be so; then with x* = 1. */
+/**
+ * The conditions for standing still at a minimiser. The first has ∇f(x*) = 1, and is left out on a class in which that
+ * gradient is always zero. The second has x* = 1.
+ */
 function conditionsOf(question: Question, { calls }: Model): Condition[] {
   const isGradient = [false, ...calls.map(({ step }) => step === undefined)];
   const split = isSplit(question);
@@ -55,7 +58,10 @@ export function restsAtMinimizers(question: Question, model: Model): boolean {
 
 /** Over this many calls momentum has not yet magnified rounding, so a slight weight decay stands out from it. */
 const EARLY_CALLS = 4;
-/** Roundoffs of drift for each call, against a size of at least 2: the few operations of one update. */
+/**
+ * Each call may drift by this many roundoffs of a size that is at least 2, which covers the few operations of one
+ * update.
+ */
 const EARLY_DRIFT = 2;
 
 export function startsAtRest(question: Question, model: Model, precision: Precision): boolean {

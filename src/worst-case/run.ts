@@ -42,7 +42,10 @@ export function settingsOf(
   return { known, ...resolveHyper(hyper, formulaScope(known), (key) => positions?.[key] ?? position) };
 }
 
-/** Such as "learningRate = 0.1, momentum = 0.9", at L = R = 1. A rate that varies is given as its formula. */
+/**
+ * Words the settings at L = R = 1, as in "learningRate = 0.1, momentum = 0.9". A rate that varies is given as its
+ * formula.
+ */
 export function describeSettings(settings: Settings, question: Question): string {
   const { hyper, learningRateAt } = settingsOf(settings, question);
   const shown = Object.entries({ ...hyper, ...(learningRateAt && { learningRate: settings.hyper.learningRate }) });
@@ -57,7 +60,7 @@ export interface Iterates {
   regular: boolean;
 }
 
-/** `observe` sees each x_t as soon as the code gives it. */
+/** Runs the code and keeps its iterates. `observe` sees each x_t as soon as the code gives it. */
 export function iteratesOf(
   code: Code,
   question: Question,

@@ -15,7 +15,10 @@ export function attempt(code: Code, question: Question, witness: Witness): Attai
   return { value: attain(code, question, witness), witness };
 }
 
-/** Far enough out that a start on the boundary of what is allowed is found by shrinking. */
+/**
+ * A distance from the minimiser that no allowed start exceeds, so that shrinking a witness finds a start on the
+ * boundary.
+ */
 export function reachOf({ start, mu }: Question): number {
   return start.distance > 0 ? 1 / Math.sqrt(start.distance) : Math.sqrt(2 / (start.gap * (mu || 1e-10)));
 }
@@ -92,11 +95,14 @@ function mutated({ x0, envelope, curvatures, pieces }: Witness, vary: Variation)
   };
 }
 
-/** Steps of the code that one search may take in all, and the least and most runs that they are split into. */
+/** One search may take this many steps of the code in all, split into a number of runs within these limits. */
 const SEARCH_STEPS = 40_000;
 const SEARCH_RUNS = [600, 4000];
 
-/** An adversarial search over the witness family: many random starts, of which the best are climbed by halves. */
+/**
+ * Searches the family of witnesses for the worst. It draws many at random, and then mutates the best, halving their
+ * number each round.
+ */
 export function search(code: Code, question: Question): Attained {
   const random = createRandom(deriveSeed(code.seed, "search", question.steps));
   const runs = Math.min(SEARCH_RUNS[1], Math.max(SEARCH_RUNS[0], SEARCH_STEPS / question.steps));

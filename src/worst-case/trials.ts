@@ -122,7 +122,7 @@ export class TrialInputs {
     return scale(addScaled(addScaled(scale(this.centred(x), this.mu), 1, drawn), 1, this.tilt), this.curvature);
   }
 
-  /** Completes the sentence "It …". */
+  /** Says where the code left its coefficients, in words that complete the sentence "The code …". */
   describeDeparture(calls: number): string {
     const { dimension, size, beside } = this.trial;
     const where = `in dimension ${dimension}, with gradients of size ${formatNumber(size * this.curvature, 1)}`;

@@ -47,7 +47,7 @@ export interface WorstCase extends Omit<Analysis, "proved"> {
   /** The hyperparameters that were used, for a person. */
   settings: string;
   method?: Recurrence;
-  /** Present when `upper` is finite. As JSON it is a file that `replay` verifies. */
+  /** The certificate is present when `upper` is finite. As JSON it is a file that `replay` verifies. */
   certificate?: Certificate;
 }
 
@@ -122,12 +122,12 @@ export function withoutHorizon({ steps: _, ...options }: EveryStepOptions): Wors
   return asked;
 }
 
-/** `worstCase` with `steps: "all"`, for a subject that is already loaded. */
+/** Does what `worstCase` does with `steps: "all"`, for a subject that is already loaded. */
 export function everyStepOf(subject: ResolvedSubject, options: EveryStepOptions): LinearRate {
   return linearRateOf(...codeAndQuestion(subject, withoutHorizon(options)));
 }
 
-/** `worstCase`, for a subject that is already loaded. */
+/** Does what `worstCase` does, for a subject that is already loaded. */
 export function worstCaseOf(subject: ResolvedSubject, options: WorstCaseOptions): WorstCase | SumWorstCase {
   validateOptions(options);
   if (isAboutSum(options) || needsParts(subject)) return sumWorstCaseOf(subject, options);

@@ -21,20 +21,20 @@ export const COMMON = {
   weightDecay: 0,
   /** Weight decay is x ← (1 − ηλ)x, and not g ← g + λx. */
   decoupled: false,
-  /** That decay comes after the step, as in the AdamW that transformers had. */
+  /** Decoupled decay comes after the step, as in the AdamW that transformers had. */
   decayLast: false,
-  /** d in η/(1 + d(t − 1)). */
+  /** This is the d by which the rate decays to η/(1 + d(t − 1)). */
   rateDecay: 0,
   maximize: false,
   /** t counts every step, and not only those in which the tensor had a gradient. */
   sharedCount: false,
   /** Entries of the step that go against the gradient are dropped (Liang, Chen, Liu and Liu 2024). */
   cautious: false,
-  /** Above 0, the output is a running mean of x with this decay. */
+  /** If this is above 0, the output is a running mean of x with this decay. */
   emaDecay: 0,
-  /** That mean starts at x₀, at x₁, or at 0 with its bias corrected. */
+  /** The running mean starts at x₀, at x₁, or at 0 with its bias corrected. */
   emaFrom: "start",
-  /** Its decay is at most (1 + t)/(10 + t), as in TensorFlow. */
+  /** The running mean's decay is at most (1 + t)/(10 + t), as in TensorFlow. */
   emaWarmup: false,
   /** One step is taken for this many calls, on their mean gradient. */
   accumulationSteps: 1,
@@ -127,7 +127,7 @@ export function withCommonOptions(own: Block): Block {
   const countWhile = (block: Block, test: (statement: Statement) => boolean): number =>
     (block.findIndex((statement) => !test(statement)) + 1 || block.length + 1) - 1;
 
-  // Starts that need no gradient go first, so that they do not cut the step's loop in two.
+  // `start` lines that need no gradient go first, so that they do not cut the step's loop in two.
   const opening = countWhile(own, (statement) => isStart(statement) && !namesRead([statement]).has("g"));
   let body = own.slice(opening) as Block;
   if (!read.has("cautious")) body = withCaution(body);

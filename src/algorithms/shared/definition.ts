@@ -14,16 +14,16 @@ export function asSpec(settings: Settings = {}): HyperSpec {
   );
 }
 
-/** A setting that code may have another way. */
+/** A setting on which code may differ from the definition. */
 export interface Toggle {
   key: string;
   /** Each value that it may be turned to, with the words that then follow the algorithm's name. */
   to: readonly (readonly [value: HyperValue, note: string])[];
   /** The conventions that are used both ways, even by code that declares them. */
   within?: readonly Convention[] | "any";
-  /** The only conventions of which it is a form. */
+  /** If present, only these conventions have a form with this setting changed. */
   only?: readonly Convention[];
-  /** It shows only in code that is given this key. */
+  /** The setting makes a difference only in code that is given this key. */
   needs?: string;
 }
 
@@ -39,7 +39,7 @@ export function flag(
 /** An algorithm with options. A convention is a named set of them. */
 export interface Definition<S = Settings> {
   name: string;
-  /** Its name in a sentence, such as "AdamW". */
+  /** The algorithm's name in a sentence, such as "AdamW". */
   title: string;
   description: string;
   /** The ranges that checks draw from. */
@@ -48,7 +48,7 @@ export interface Definition<S = Settings> {
   invariances?: readonly string[];
   /** Every key that the algorithm reads. NaN stands for a number with no default. */
   defaults: S;
-  /** The first is used when `hyper.convention` is absent. A user's equations have none. */
+  /** The first convention is used when `hyper.convention` is absent. A user's equations have none. */
   conventions: Partial<Record<Convention, Partial<S>>>;
   /** The values of each option that is a word. */
   choices?: Readonly<Record<string, readonly string[]>>;
@@ -62,7 +62,7 @@ export interface Definition<S = Settings> {
   guesses?(observed: Observed): Guesses[];
   /** What must be true of its results, whatever its settings. */
   postcondition?: "never-rises" | "norm-clipped" | "entries-clipped" | "perturbed";
-  /** It draws random numbers, so no other code gives the same results. */
+  /** The algorithm draws random numbers, so no other code gives the same results. */
   random?: boolean;
   /** A schedule that depends on the losses that it is told, and so on the order of its calls. */
   readsLoss?: boolean;
@@ -97,7 +97,10 @@ export function builtIn<S extends Settings>(definition: Definition<S>, shape: Pa
   return { definition, subject: { name, description, hyper, supports, invariances, ...shape } };
 }
 
-/** It travels with the code, so gradient descent has SGD's, and a subject whose code is replaced has none. */
+/**
+ * The definition is attached to the code's function. So gradient descent has SGD's, and a subject whose code is
+ * replaced has none.
+ */
 export function definitionOf({ create, schedule, transform }: Partial<Subject>): Definition | undefined {
   return ((create ?? schedule ?? transform) as { definition?: Definition } | undefined)?.definition;
 }

@@ -35,7 +35,7 @@ interface CompiledRun extends Omit<BatchRun, "start"> {
 
 const known = new WeakMap<RuleDefinition, { compiled: Compiled; layouts: [Kernel[], string, Layout][] }>();
 
-/** Runs that get the same layout can share dispatches. Throws `HostOnly`. */
+/** Compiles a run's rule for the device, or throws `HostOnly`. Runs that get the same layout can share dispatches. */
 function compileRun({ subject, hyper, shapes }: RuleRun): CompiledRun {
   const definition = definitionOf(subject);
   if (!isRule(definition)) throw new HostOnly("it is given as code, and not as equations");
@@ -61,7 +61,10 @@ function runsPerBuffer({ floats }: Layout, limits: Limits): number {
   return Math.floor(Math.min(limits.maxStorageBufferBindingSize, limits.maxBufferSize) / (BYTES * floats));
 }
 
-/** Why the run's updates must be made on the host, to follow "since". Nothing, if `DeviceRules` can make them. */
+/**
+ * Why the run's updates must be made on the host, in words that follow "since". There is no reason if `DeviceRules` can
+ * make them.
+ */
 export function whyNotOnDevice(run: RuleRun, limits: Limits): string | undefined {
   try {
     return runsPerBuffer(compileRun(run).layout, limits) < 1 ? "its state is too large for one buffer" : undefined;
@@ -81,7 +84,7 @@ export function deviceBytes(run: RuleRun): number {
  * and the run's settings. `whyNotOnDevice` must have passed each run.
  */
 export class DeviceRules {
-  /** Each with the numbers of its runs. */
+  /** Each batch is listed with the numbers of its runs. */
   private readonly batches: [RuleBatch, number[]][] = [];
   private readonly runs: CompiledRun[];
 

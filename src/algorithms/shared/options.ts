@@ -3,7 +3,7 @@ import type { HyperSpec, HyperValue } from "../../contract/hyper.js";
 export interface Option {
   /** What `hyper` holds while the option is not being exercised. */
   off: Readonly<Record<string, HyperValue>>;
-  /** What is drawn while it is. */
+  /** What is drawn while the option is being exercised. */
   on: HyperSpec;
 }
 
@@ -32,7 +32,7 @@ export const OPTIONS: Readonly<Record<string, Option>> = {
   cooldown: { off: { cooldown: 0 }, on: { cooldown: { min: 1, max: 4, integer: true } } },
 };
 
-/** The options that make another method of any update rule. */
+/** These options turn any update rule into a different method. */
 export const WRAPPERS = ["cautious", "weightAverage", "accumulation"];
 
 export const SUPPORTS: readonly string[] = Object.keys(OPTIONS);

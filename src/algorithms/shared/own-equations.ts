@@ -11,7 +11,9 @@ import { FINITE } from "./ranges.js";
 import { factorizes } from "./reading.js";
 import { compileRule, defineRule, type RuleDefinition } from "./rule.js";
 
-/** No two sides are alike, so a transpose that is missing cannot go unseen. */
+/**
+ * The sides of the tensors on which equations are checked. No two are alike, so a missing transpose cannot go unseen.
+ */
 const SIDES = [5, 3, 7, 2, 11, 13, 17, 19];
 const USUAL_RANKS = [2, 1, 0, 4];
 
@@ -53,7 +55,7 @@ function definitionFor(subject: Subject, inherited: HyperSpec, like?: Definition
     Object.keys(OPTIONS[option].on).every((key) => key in defaults && read.has(key));
   return defineRule({
     ...{ name, title: name, description: "", source: "", year: 0, equations, ranks, hyper: {}, conventions: {} },
-    // What the equations do not read cannot be out of range.
+    // A setting that the equations do not read is left out, so that it is never refused as out of range.
     defaults: Object.fromEntries(
       Object.entries(defaults).filter(([key]) => key in COMMON || read.has(key) || assigned.has(key) || key in own),
     ),

@@ -41,7 +41,7 @@ export function callsAny(equations: Block, ...names: string[]): boolean {
 
 const factorizing = new WeakMap<Definition, boolean>();
 
-/** Whether it is a rule that takes a matrix's powers, eigenvectors or QR decomposition. */
+/** Whether the definition is of a rule that takes a matrix's powers, eigenvectors or QR decomposition. */
 export function factorizes(definition: Definition | undefined): boolean {
   if (!isRule(definition)) return false;
   if (!factorizing.has(definition)) factorizing.set(definition, callsAny(definition.statements(), ...FACTORIZATIONS));

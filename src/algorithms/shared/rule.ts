@@ -31,15 +31,15 @@ export interface Algorithm extends Omit<Definition, "defaults"> {
   equations: string;
   /** Every key that the equations read, besides the common ones. */
   defaults?: Settings;
-  /** The ranks on which code that is like it is compared, if that code does not say which it takes. */
+  /** Code that is like this rule is compared on tensors of these ranks, if it does not say which it takes. */
   ranks?: readonly number[];
-  /** Its steps on a matrix that is not square are arbitrary, so code is compared with it on square ones. */
+  /** The rule's steps on a matrix that is not square are arbitrary, so code is compared with it on square ones. */
   squareOnly?: boolean;
   /** Recorded runs are no longer than this. */
   longestRun?: number;
   training?: Training;
   forms?: readonly Form[];
-  /** The state that version 0.1 saved, in its order. */
+  /** The names of the vectors that version 0.1 saved for this rule, in their order. */
   slots?: readonly string[];
   /** Whether a quotient with a divisor of 0 is 0, as it is by default. Then, with ε = 0, 0/0 is no step. */
   zeroQuotients?: boolean;

@@ -39,7 +39,10 @@ const PRODUCT: Line[] = [
   { target: 0, term: { kind: "apply", name: "multiply", operands: [operand(1), operand(2)] }, combine: "sum" },
 ];
 
-/** Each takes the sides that the kernel lists for it. `gram` is given its operand twice, and `identity` is given a 1. */
+/**
+ * Each function takes the sides that the kernel lists for it. `gram` is given its operand twice, and `identity` is
+ * given a 1.
+ */
 export const MATRIX_WORK: Partial<Record<MatrixOperation, (...sides: number[]) => MatrixWork>> = {
   transpose: (rows, columns) => ({ lines: COPY, axes: [along(columns, rows, 1), along(rows, 1, columns)] }),
   diagonal: (n) => ({ lines: COPY, axes: [along(n, 1, n + 1)] }),

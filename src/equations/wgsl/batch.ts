@@ -16,9 +16,9 @@ export interface Gpu {
 
 export interface BatchRun {
   settings: Settings;
-  /** Where it starts in x and in g, in floats. */
+  /** Where the run starts in x and in g, in floats. */
   start: number;
-  /** d in η/(1 + d(t − 1)). */
+  /** This is the d by which the rate decays to η/(1 + d(t − 1)). */
   rateDecay: number;
 }
 

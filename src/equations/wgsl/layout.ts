@@ -11,14 +11,14 @@ export interface HostPart extends SplitKernel {
 }
 
 export interface TensorLayout {
-  /** Where it starts in a run's x, and its length. */
+  /** Where the tensor starts in a run's x, and its length. */
   from: number;
   size: number;
-  /** Its index in `Layout.parts`. */
+  /** The index of its part in `Layout.parts`. */
   part: number;
   /** Where each stored variable is in a run's memory, and its length. */
   arrays: Map<Variable, { offset: number; length: number }>;
-  /** Those of each pass, by its id. */
+  /** The launches of each pass, by the pass's id. */
   launches: Launch[][];
 }
 

@@ -4,7 +4,7 @@ import type { Schedule } from "./schedule.js";
 import { WORKGROUPS_PER_SIDE } from "./shader.js";
 import type { Orders } from "./split.js";
 
-/** Of a float32 or a u32. */
+/** The size of a float32 or a u32. */
 export const BYTES = 4;
 
 /** A storage buffer of zeros. One with no entries could not be bound. */
@@ -15,7 +15,7 @@ export function createBuffer(device: GPUDevice, length: number): GPUBuffer {
   });
 }
 
-/** Those of x, g, memory, the given numbers and the table. WebGPU's default limit is eight. */
+/** The bindings of x, g, memory, the given numbers and the table. WebGPU's default limit is eight. */
 const BINDINGS = ["storage", "storage", "storage", "read-only-storage", "read-only-storage"] as const;
 
 /** Each device compiles a source once. */
@@ -43,7 +43,7 @@ interface Command {
 export class Recording {
   private readonly commands: (Command | "differentiate")[];
   private readonly buffers: GPUBuffer[];
-  /** As the device has them: slot by slot, and in a slot run by run. */
+  /** The given numbers as the device has them: slot by slot, and within a slot run by run. */
   private readonly givens: Float32Array<ArrayBuffer>;
   private readonly slots: number[][];
   private readonly device: GPUDevice;
@@ -66,7 +66,10 @@ export class Recording {
     });
   }
 
-  /** `orders` has those of each run. The pass must be submitted before this is played again. */
+  /**
+   * Records the commands, given the orders of each run. The pass must be submitted before this recording is played
+   * again.
+   */
   play(pass: GPUComputePassEncoder, orders: Orders[][], differentiate: () => void): void {
     this.send(orders);
     for (const command of this.commands) {

@@ -5,7 +5,7 @@ import type { Orders } from "./split.js";
 export interface Dispatch {
   source: string;
   workgroups: number;
-  /** In the form that `shader.ts` describes. */
+  /** The table is in the form that `shader.ts` describes. */
   table: Uint32Array<ArrayBuffer>;
 }
 

@@ -11,7 +11,7 @@ export type Term =
   { kind: "given" } | { kind: "operand"; index: number } | { kind: "apply"; name: string; operands: Term[] };
 
 export interface Line {
-  /** An operand's index. */
+  /** The index of the operand that is written. */
   target: number;
   term: Term;
   /** The target, which is contiguous, gathers the term along the axes that are reduced. */
@@ -20,7 +20,7 @@ export interface Line {
 
 export interface Axis {
   length: number;
-  /** One for each operand. */
+  /** The stride of each operand along this axis. */
   strides: number[];
   reduced?: boolean;
 }
@@ -35,7 +35,7 @@ export interface Place {
 export interface Work {
   lines: Line[];
   axes: Axis[];
-  /** One for each operand. One that has none lives an entry at a time. */
+  /** The place of each operand. An operand that has none is held one entry at a time, and never stored. */
   places: (Place | undefined)[];
   /** The operand that is 0 if the lines are not to run. */
   guard?: number;
@@ -50,7 +50,7 @@ export interface Launch {
   givens: number;
 }
 
-/** The most that every device allows, even in WebGPU's compatibility mode. */
+/** This is the largest workgroup that every device allows, even in WebGPU's compatibility mode. */
 export const WORKGROUP_SIZE = 128;
 /** WebGPU's default limit on the workgroups along one side of a dispatch. */
 export const WORKGROUPS_PER_SIDE = 65_535;

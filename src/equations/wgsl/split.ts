@@ -137,7 +137,7 @@ class Splitter {
     return { passes, exchanges, stored: this.stored(), readsSize, run: inTurn(this.work) };
   }
 
-  /** Any other variable lives inside one pass, an entry at a time. */
+  /** The variables that need memory on the device. Any other lives inside one pass, an entry at a time. */
   private stored(): Variable[] {
     const stored = new Set([...this.onDevice].filter(({ role }) => role === "state"));
     const met = new Set(this.exchanges.flatMap(({ source, target }) => [source, target]));

@@ -5,7 +5,7 @@ import { InputError } from "../../math/input-error.js";
 /** Returns a step along the line, or 0 when it finds none that lowers φ. */
 export type Search = (phi: Line) => number;
 
-/** Enough trials to halve or double a step across 60 orders of magnitude. */
+/** This many trials can halve or double a step across 60 orders of magnitude. */
 export const MAX_TRIALS = 200;
 
 /** The hyperparameter `key`, or `usual` if it is not set. It must lie strictly between `low` and `high`. */

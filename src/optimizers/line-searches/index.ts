@@ -7,7 +7,7 @@ import { wolfe } from "./wolfe.js";
 export const SEARCHES = { exact, backtracking, armijo, wolfe };
 export type SearchName = keyof typeof SEARCHES;
 
-/** Below 1/2, so that the minimiser of a parabola is accepted. */
+/** c₁ stays below 1/2, so that the minimiser of a parabola is accepted. */
 const c1 = { min: 1e-4, max: 0.45 };
 
 export const LINE_SEARCHES: readonly Subject[] = [

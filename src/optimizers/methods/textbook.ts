@@ -7,17 +7,20 @@ import { tripleMomentum } from "./triple-momentum.js";
 
 /** What checks need to know of a method whose `hyper` is one tuning among many. */
 export interface TextbookMethod {
-  /** What it applies after each gradient step. */
+  /** What the method applies after each gradient step. */
   operator?: "project" | "prox";
-  /** It runs with any momentum, and not only that of its tuning. */
+  /** The method runs with any momentum, and not only that of its tuning. */
   anyMomentum?: boolean;
-  /** It has Nesterov's look-ahead point, and any of his momentum sequences. */
+  /** The method has Nesterov's look-ahead point, and any of his momentum sequences. */
   accelerated?: boolean;
-  /** It is often printed with its gradient steps as the iterates. */
+  /** The method is often printed with its gradient steps as the iterates. */
   printedAsGradientSteps?: boolean;
 }
 
-/** In the order in which `identify` tries them. Without its operator, a method is a later one. */
+/**
+ * The methods are in the order in which `identify` tries them. A method that leaves out its operator is the same as a
+ * later one.
+ */
 const TABLE: [Subject, TextbookMethod][] = [
   [projectedGradient, { operator: "project" }],
   [proximalGradient, { operator: "prox" }],

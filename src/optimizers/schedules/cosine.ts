@@ -20,7 +20,7 @@ const defaults = {
   periodFactor: 1,
 };
 
-/** Loshchilov and Hutter. */
+/** This is the schedule of Loshchilov and Hutter. */
 const definition: ScheduleDefinition<typeof defaults> = {
   name: "cosine-annealing",
   title: "cosine annealing",

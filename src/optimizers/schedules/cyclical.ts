@@ -2,7 +2,7 @@ import { flag, tidy } from "../../algorithms/shared/definition.js";
 import { ifItFalls } from "./outline.js";
 import { COMMON, cosineBetween, defineSchedule, lineBetween, MIN_RATE, RATE } from "./schedule.js";
 
-/** Smith. PyTorch's "triangular2" is `cycleDecay: 0.5`, and its "exp_range" is `stepDecay`. */
+/** This is Smith's schedule. PyTorch's "triangular2" is `cycleDecay: 0.5`, and its "exp_range" is `stepDecay`. */
 export const cyclical = defineSchedule({
   name: "cyclical",
   title: "cyclical schedule",

@@ -92,7 +92,10 @@ export const linearDecay = defineSchedule({
       lineBetween(toZero ? 0 : minRate, learningRate, 1 - Math.min(k, steps) / steps),
 });
 
-/** Vaswani and others, whose steps count from 1. With no `timescale`, it is the warm-up's length, or else 10,000. */
+/**
+ * This is the schedule of Vaswani and others, whose steps count from 1. If `timescale` is not set, it is the warm-up's
+ * length, or else 10,000.
+ */
 export const inverseSqrt = defineSchedule({
   name: "inverse-sqrt",
   title: "inverse square-root decay",

@@ -2,7 +2,10 @@ import { flag, tidy } from "../../algorithms/shared/definition.js";
 import { ifItFalls } from "./outline.js";
 import { COMMON, cosineBetween, defineSchedule, lineBetween, RATE, STEPS } from "./schedule.js";
 
-/** Smith and Topin. PyTorch peaks at share·steps − 1 and ends at steps − 1; optax at floor(share·steps) and steps. */
+/**
+ * This is the schedule of Smith and Topin. PyTorch peaks at share·steps − 1 and ends at steps − 1. optax peaks at
+ * floor(share·steps) and ends at steps.
+ */
 export const oneCycle = defineSchedule({
   name: "one-cycle",
   title: "one-cycle schedule",

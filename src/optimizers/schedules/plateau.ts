@@ -21,7 +21,7 @@ export const reduceOnPlateau = defineSchedule({
     /** The gain that makes a new best: absolute, or with `relative` a share of the best. */
     threshold: 0,
     relative: false,
-    /** Reduce on bad epoch number patience + 1, and not on number patience. */
+    /** The rate is reduced on bad epoch number patience + 1, and not on number patience. */
     outlastPatience: false,
     /** Epochs after a reduction that are not counted. Keras counts the last of them. */
     cooldown: 0,

@@ -3,7 +3,7 @@ import { InputError } from "../../math/input-error.js";
 import { ifItFalls } from "./outline.js";
 import { COMMON, cosineBetween, defineSchedule, lineBetween, RAMP_COUNTED, RATE } from "./schedule.js";
 
-/** Each goes from a at p = 0 to b at p = 1. */
+/** Each shape of decay goes from a at p = 0 to b at p = 1. */
 const DECAYS: Record<string, (a: number, b: number, p: number) => number> = {
   linear: lineBetween,
   cosine: cosineBetween,
@@ -12,7 +12,10 @@ const DECAYS: Record<string, (a: number, b: number, p: number) => number> = {
   inverse: (a, b, p) => (a * b) / lineBetween(b, a, p),
 };
 
-/** Hu and others; Hägele and others. Code names the decay's length and its floor in two ways each, so checks draw both, in agreement. */
+/**
+ * This is the schedule of Hu and others, and of Hägele and others. Code names the decay's length and its floor in two
+ * ways each, so checks draw both, in agreement.
+ */
 export const wsd = defineSchedule({
   name: "wsd",
   title: "warm-up, stable, decay",

@@ -2,7 +2,7 @@ import type { Subject } from "../../contract/subject.js";
 import { combine, dot, type Vector } from "../../math/vector.js";
 import { choose, descend, type Step, searchOf } from "./descent.js";
 
-/** Each gives the same β on a quadratic with exact line searches. */
+/** Each formula gives the same β on a quadratic with exact line searches. */
 export const BETAS = {
   "fletcher-reeves": (g: Vector, last: Step): number => dot(g, g) / dot(last.g, last.g),
   "polak-ribiere": (g: Vector, last: Step): number => dot(g, last.y) / dot(last.g, last.g),

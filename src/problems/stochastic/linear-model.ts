@@ -25,7 +25,7 @@ const softplus = (v: number): number => Math.max(v, 0) + Math.log1p(Math.exp(-Ma
 const hinge = (margin: number): number => Math.max(0, 1 - margin);
 /** Below this the logistic excess is its series to third order, which is then good to 1e-9. */
 const SERIES_LIMIT = 1e-4;
-/** At the kink, the subgradient halfway between the two slopes. */
+/** At the kink, this gives the subgradient that is halfway between the two slopes. */
 const hingeSlope = (margin: number): number => (Math.sign(margin - 1) - 1) / 2;
 
 const LOSSES: Record<LossName, Loss> = {

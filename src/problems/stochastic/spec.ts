@@ -23,7 +23,7 @@ export interface SamplingSpec {
   law: NoiseLaw;
   /** n, in a finite sum. */
   terms: number;
-  /** In a finite sum: fit a linear model with this loss, instead of adding noise to the spec's own function. */
+  /** A finite sum with a loss fits a linear model with it, instead of adding noise to the spec's own function. */
   loss?: LossName;
 }
 

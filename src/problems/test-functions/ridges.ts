@@ -6,12 +6,12 @@ import { Rotation } from "../rotation.js";
 /** A function of one variable, as its value and first two derivatives. */
 type Profile = readonly [(u: number) => number, (u: number) => number, (u: number) => number];
 
-/** Keeps the curvature of `skewed` between 0.7 and 1.3, so that even undamped Newton converges from anywhere. */
+/** This keeps the curvature of `skewed` between 0.7 and 1.3, so that even undamped Newton converges from anywhere. */
 const SKEW = 0.2;
 /** Ripples this fine and deep make every simplex meet a bump sooner or later. */
 const [RIPPLE_RATE, RIPPLE_DEPTH] = [97, 0.3];
 
-/** Each is 0 at 0, where it is least, and is computed there without cancellation. */
+/** Each profile is 0 at 0, where it is least, and is computed there without cancellation. */
 export const PROFILES = {
   quadratic: [(u) => (u * u) / 2, (u) => u, () => 1],
   /** Strongly convex, with a third derivative at the minimum. */

@@ -39,7 +39,7 @@ export interface TestFunction {
 
 const [ROOT_5, ROOT_10, ROOT_90] = [5, 10, 90].map(Math.sqrt);
 
-/** Each has its usual start. All have bounded level sets, so a method that descends cannot run off. */
+/** Each function has its usual start. All have bounded level sets, so a method that descends cannot run off. */
 export const TEST_FUNCTIONS = {
   rosenbrock: { title: "Rosenbrock's function", objective: rosenbrock, start: ROSENBROCK_START },
   himmelblau: {

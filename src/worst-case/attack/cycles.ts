@@ -12,13 +12,16 @@ import { type System, simulate } from "../system/system.js";
 import { describeWitness, type Witness } from "../witness.js";
 import { memberOf } from "../witness-function.js";
 
-/** Stretches of curvature μ on each side of the minimiser. Stretches of curvature 1 lie before, between and after them. */
+/**
+ * A function has this many stretches of curvature μ on each side of the minimiser. Stretches of curvature 1 lie before,
+ * between and after them.
+ */
 const FLATS = 2;
-/** The lengths of stretches, from a start at 1. */
+/** The least and greatest lengths of a stretch, when the run starts at distance 1. */
 const LENGTHS = [1e-3, 1] as const;
 /** One search takes about this many steps in all, a tenth of a second's worth. */
 const SEARCH_STEPS = 4e6;
-/** Functions that are run side by side, as the coordinates of one run. */
+/** This many functions are run side by side, as the coordinates of one run. */
 const BATCH = 256;
 
 /** A tuned momentum method gains a digit every few √κ steps, so a run of this length has converged if it ever will. */

@@ -35,7 +35,7 @@ export function isInside(S: Vector, step: number, D: Vector, at: number, n: numb
   return true;
 }
 
-/** W ← Z⁻¹, from a form to a Gram matrix. False if Z is not positive definite. */
+/** W ← Z⁻¹, from a form to a Gram matrix. The result is false if Z is not positive definite. */
 export function invert(Z: Vector, W: Vector, at: number, n: number): boolean {
   if (!isInside(Z, 0, Z, at, n, FORM)) return false;
   W.fill(0, at, at + packedLength(n));

@@ -2,7 +2,7 @@ import type { Vector } from "../../math/vector.js";
 import type { BandedProgram } from "./program.js";
 import { BandedSolver } from "./solver.js";
 
-/** A chain of 10,000 steps takes about 50. */
+/** The solver needs about 50 iterations for a chain of 10,000 steps. */
 const MAX_ITERATIONS = 150;
 /** With this little of its first infeasibility left, the multiplier's value is a bound on the maximum. */
 const NEGLIGIBLE_RESIDUAL = 1e-12;
@@ -17,7 +17,7 @@ function* feasiblePoints(program: BandedProgram, floor: number): Generator<Bande
 }
 
 interface Goal {
-  /** Relative to the maximum, or to `leastSize` if that is larger. */
+  /** The gap at which to stop, as a share of the maximum, or of `leastSize` if that is larger. */
   accuracy: number;
   leastSize?: number;
   /** A maximum below this is of no use. */

@@ -7,7 +7,7 @@ export function packedLength(order: number): number {
   return (order * (order + 1)) / 2;
 }
 
-/** Stands for the constant term where a variable is expected. */
+/** This index stands for the constant term, wherever a variable is expected. */
 export const CONSTANT = -1;
 
 /**
@@ -25,7 +25,7 @@ export class Constraint {
     this.sizes = sizes;
   }
 
-  /** A further number that must not be negative. */
+  /** Adds a further number that must not be negative, and gives its cell. */
   newCell(size = 1): number {
     return packedLength(this.order) + this.sizes.push(size) - 1 - this.order;
   }

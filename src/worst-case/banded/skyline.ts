@@ -40,7 +40,7 @@ export class Skyline {
     }
   }
 
-  /** Solves in place, once factored. */
+  /** Overwrites b with the solution of the linear system. `factor` must have been called. */
   solve(b: Vector): void {
     const { entries, origins, first } = this;
     for (let i = 0; i < first.length; i++) {

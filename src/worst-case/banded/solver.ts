@@ -86,7 +86,7 @@ export class BandedSolver {
     return dot(this.constants, this.X);
   }
 
-  /** Takes one step. False if rounding has ended progress, and then y is as it was. */
+  /** Takes one step. The result is false if rounding has ended progress, and then y is as it was. */
   advance(): boolean {
     const { X, Z, W, dX, dZ, aim } = this;
     if (!this.isFeasible) this.tryToBeFeasible();

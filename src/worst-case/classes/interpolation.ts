@@ -7,7 +7,7 @@ export interface Sample {
   name: string;
   x: Form;
   u: Form;
-  /** It may lie outside the set on which subgradients are bounded. */
+  /** The point may lie outside the set on which subgradients are bounded. */
   isOutside?: boolean;
 }
 

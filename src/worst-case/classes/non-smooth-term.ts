@@ -43,7 +43,7 @@ export interface ProxPoint {
   /** What the prox took from its argument to give x, which is `step` times a subgradient. `ZERO` if x came from none. */
   move: number;
   step: number;
-  /** −1 where nothing is known of it. */
+  /** The index of the value h(x), or −1 where nothing is known of that value. */
   h: number;
 }
 

@@ -9,8 +9,9 @@ import { isEndless, type LongProof } from "./proof.js";
 import { horizonsUpTo } from "./range.js";
 
 /**
- * Tests that the code follows the system of each proof, all of which are at one place, and gives each what the code was
- * seen to do in place of the `coverage` that it had. The first place of a claim gets the longest tests. Throws `NotFixedStep` if not.
+ * Tests that the code follows the system of each proof, and throws `NotFixedStep` if it does not. The proofs are all at
+ * one place, and each comes back with the `coverage` that these tests showed. The first place of a claim gets the
+ * longest tests.
  */
 export function confirmProofs(
   subject: Subject,

@@ -10,7 +10,7 @@ import { isLipschitz } from "../question.js";
 import type { Found } from "./prove.js";
 import { CERTIFIED_SLACK, layoutOf, type Verified } from "./verify.js";
 
-/** The steps, κ and settings that the proofs cover, which are all that they cover. */
+/** Names the only steps, κ and settings that the proofs cover. */
 export function describeRange(proved: Proved, { proof }: Verified): string {
   const keys = drawnKeys(proof.hyper);
   const ranges = keys.length > 0 ? `, with ${keys.join(" and ")} at the middle and at each end of the range` : "";

@@ -22,7 +22,7 @@ export type Argument =
 
 /** A proof for every step of a run, at one κ and one setting. */
 export interface LongProof extends Settings {
-  /** Its steps are the horizon that the code was told. */
+  /** The question's `steps` is the horizon that the code was told. */
   question: Question;
   system: System;
   /** The code took the same steps at shorter horizons, so the proof covers those runs too. */

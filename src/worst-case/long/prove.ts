@@ -45,7 +45,7 @@ export interface Found extends Verified {
   names: StateName[][];
 }
 
-/** From the cheapest to the strongest. */
+/** The kinds of potential that are tried, from the cheapest to the strongest. */
 const SCHEMES: readonly Scheme[] = [
   { memory: 1, lead: 0 },
   { memory: 1, lead: 1 },
@@ -58,7 +58,7 @@ const PILOT_STEPS = 8;
 /** A run of this length shows the step that a method repeats. That it keeps to it is then tested on longer runs. */
 const STEPS_TO_SETTLE = 24;
 
-/** Chains of this many steps in all are kept, which is some tens of megabytes. */
+/** Chains are cached up to this many steps in all, which take some tens of megabytes. */
 const MOST_REMEMBERED_STEPS = 50_000;
 const remembered = { chains: new Map<string, Chain | undefined>(), steps: 0 };
 
@@ -160,7 +160,8 @@ export class Prover {
     const longest = this.read(question);
     const anyHorizon = this.ignoresHorizon(claim, question, longest.system);
     const first = firstProvedStep(claim);
-    // A Lipschitz chain spends a constant at each step, so it is the lowest that it can be only at its last.
+    // On a Lipschitz class the potential rises by a constant at each step, so a chain proves the lowest bound only at
+    // its last step.
     const isJoint = anyHorizon && !((apart || isLipschitz(claim)) && !isByPolynomial(claim));
     const shared = isJoint ? [steps] : [...new Set(checkpointsOf(steps))].reverse();
     const found: Found[] = [];
@@ -218,8 +219,8 @@ export class Prover {
     const { steps } = question;
     if (!Number.isFinite(logBounds[steps])) throw new Unprovable(`the bound is infinite at step ${steps}`);
     let obstacle: Unprovable | undefined;
-    // Where the method takes its gradients away from its iterates, a lead spares each link a sample. It is not preferred
-    // without strong convexity, where the potential in f(x_t) is the one that textbooks print.
+    // If the method takes its gradients away from its iterates, a scheme with a lead needs one sample fewer in each
+    // link. It is tried first only with strong convexity, because otherwise textbooks print the potential in f(x_t).
     const sparesSample = question.mu > 0 && !isSplit(question) && !takesGradientAtIterate(system, steps - 1);
     const first = this.successful ?? SCHEMES[Number(sparesSample)];
     for (const scheme of new Set([first, ...SCHEMES])) {

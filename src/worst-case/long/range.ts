@@ -46,12 +46,12 @@ export function placesOf(claim: ProvableClaim, hyper: HyperSpec): Place[] {
   return KAPPAS.flatMap((kappa) => settings.map((setting) => ({ ...setting, kappa, mu: muAt(claim.class, kappa) })));
 }
 
-/** The same for two proofs, or a proof and a place, exactly when they are at the same κ and setting. */
+/** A key that two proofs, or a proof and a place, share exactly when they are at the same κ and setting. */
 export function placeKey(at: Place | (Settings & { question: Question })): string {
   return JSON.stringify(["mu" in at ? at.mu : at.question.mu, at.hyper, at.position, at.positions]);
 }
 
-/** Such as " at κ = 100, learningRate = 0.5", or nothing where a claim has only one place. */
+/** Gives words such as " at κ = 100, learningRate = 0.5", or nothing where a claim has only one place. */
 export function describePlace(place: Place, question: Question): string {
   const ranged = drawnKeys(place.hyper).length > 0;
   const parts = [place.kappa && `κ = ${formatNumber(place.kappa)}`, ranged && describeSettings(place, question)].filter(

@@ -33,7 +33,10 @@ export function checkpointsOf(steps: number): number[] {
   return [4, 2, 1].map((share) => Math.ceil(steps / share));
 }
 
-/** A rise that keeps more than this share of itself from one doubling to the next is not levelling off. A log keeps all. */
+/**
+ * A ratio is not levelling off if its rise over one doubling is more than this share of its rise over the doubling
+ * before. A logarithm rises equally at every doubling.
+ */
 const SLOWEST_LEVELLING = 0.8;
 /** The last step of a chain is a little freer than the others, so only this share of an extrapolated rise is trusted. */
 const TRUSTED_RISE = 1 / 3;
@@ -64,7 +67,7 @@ export function isHeadingPastOne([a, b, c]: readonly number[]): boolean {
 /** What a claim's verified proofs amount to. */
 export interface Standing {
   proved?: Proved;
-  /** Why that is not enough for `certified`, as a clause. */
+  /** Why the proofs are not enough for `certified`, as a clause. */
   shortfall?: string;
 }
 

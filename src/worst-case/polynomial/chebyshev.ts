@@ -78,7 +78,7 @@ export interface RoundedPolynomial {
 }
 
 export function roundedPolynomial({ coefficients, logError }: Polynomial, bits: number): RoundedPolynomial {
-  // This has the length of the largest coefficient.
+  // This integer has as many bits as the largest coefficient.
   const largest = coefficients.reduce((bits, c) => bits | (c < 0n ? -c : c), 1n);
   const shift = Math.max(4 * largest.toString(16).length, Math.ceil(logError)) - 64;
   const by = BigInt(shift);

@@ -8,9 +8,9 @@ export interface Potential {
   /** V_t is 2^exponent times the sum of its terms with these weights. The power keeps geometric rates in range. */
   weights: number[];
   exponent: number;
-  /** They show that V_t ≤ V_{t−1} or, at the start, that V_0 is bounded. */
+  /** These multipliers show that V_t ≤ V_{t−1} or, at the start, that V_0 is bounded. */
   multipliers: number[];
-  /** They show that the measure times `weight` is at most the sum of the terms. */
+  /** These multipliers show that the measure times `weight` is at most the sum of the terms. */
   measure?: { weight: number; multipliers: number[] };
 }
 
@@ -31,9 +31,14 @@ export interface ChainGoal {
 
 /** The ratio to the bound that the solver keeps to at every step. It leaves half of what a certificate allows. */
 const AIM = 1.0005;
-/** A checkpoint gains nothing more once it is this many times further under its bound than the first steps are. */
+/**
+ * The solver stops lowering the proved bound at a checkpoint once it is this many times further under the claimed bound
+ * than at the first steps.
+ */
 const MOST_SLACK = 100;
-/** A trend is plain when the gap is below this share of it. */
+/**
+ * The trend between the last two checkpoints is clear once the solver's gap is below this share of their difference.
+ */
 const PLAIN_TREND = 0.1;
 /** The solver stops at this relative gap, so that ratios at checkpoints are good to about this. */
 export const CHAIN_ACCURACY = 2e-4;
@@ -101,7 +106,7 @@ function formulateChain(links: Links, goal: ChainGoal): { banded: BandedProgram;
     if (!Number.isFinite(logBounds[t])) continue;
 
     const [measured, measure, measureMultipliers] = open(links.measure(t), t);
-    // The variable is that share of the bound over what is proved, where the budget is 1.
+    // The variable `weight` is `share` times the claimed bound over the proved one, when the budget is 1.
     units[t] = 2 ** (exponent + logBounds[t]) * links.measureFactor(t);
     const weight = banded.newVariable(Number(checkpoints.includes(t)));
     addTerms(measure, measured.before, weights, 1);

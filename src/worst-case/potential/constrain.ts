@@ -47,7 +47,7 @@ export function rounded({ program, before, after, pools }: Link): RoundedLink {
 
 /** The sizes that the solver starts from, beside a size of 1 for every other vector. */
 export interface Sizes {
-  /** Of the squared distance from the minimiser. */
+  /** The size of the squared distance from the minimiser. */
   position: number;
   value: number;
   pool: number;

@@ -110,7 +110,10 @@ const LEGEND: [symbol: RegExp, meaning: string][] = [
   [/h\(/, "h is the non-smooth term or the constraint, with the slope ∇f(x*) moved from f to it"],
 ];
 
-/** Such as "33 (f(x_t) − f*) + 0.5 ‖(x_t − x*) − 2 ∇f(x_t)‖²", with what its less usual symbols mean. */
+/**
+ * Writes a potential as text, such as "33 (f(x_t) − f*) + 0.5 ‖(x_t − x*) − 2 ∇f(x_t)‖²", and says what its less usual
+ * symbols mean.
+ */
 export function describeFormula({ values, squares }: Formula, scale: number): string {
   const text = describeSum(
     [

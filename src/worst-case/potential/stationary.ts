@@ -20,7 +20,7 @@ export interface Stationary {
   /** The multipliers of those two inequalities. */
   decrease: number[];
   measure: number[];
-  /** Those that bound the metric at x_1 … x_{s−1}, and then V_s, by the start. */
+  /** The multipliers that bound the metric at x_1 … x_{s−1}, and then V_s, by the start. */
   starts: number[][];
 }
 
@@ -123,7 +123,7 @@ export function findStationary(given: Layout, factor?: number): (Stationary & { 
   return undefined;
 }
 
-/** Covers the rounding of the few operations that give the constant. */
+/** Multiplying by this covers the rounding of the few operations that give the constant. */
 const ROUNDED_UP = 1 + 1e-14;
 
 /** The K of metric(x_t) ≤ K·factor^t that a potential proves, found without the solver. Throws `Unprovable` if none. */

@@ -25,7 +25,7 @@ export interface Layout extends Scheme {
 /** An answer of the oracle, or the gradient at an iterate that only the proof looks at. */
 interface Visit {
   answer: Form;
-  /** Which sample of f it is, or else its point of the non-smooth term. */
+  /** The index of the visit among the samples of f or, for a prox, its point of the non-smooth term. */
   sample: number | ProxPoint;
 }
 

@@ -1,6 +1,6 @@
 import type { Vector } from "../../math/vector.js";
 
-/** A square matrix by rows. */
+/** A square matrix, stored row by row. */
 export type Matrix = Float64Array;
 
 const tile = new Float64Array(16);
@@ -63,7 +63,7 @@ export function multiplyTransposed(A: Matrix, B: Matrix, n: number, out: Matrix)
   return out;
 }
 
-/** Overwrites the lower triangle of A with R, where A = R·Rᵀ. False if A is not positive definite. */
+/** Overwrites the lower triangle of A with R, where A = R·Rᵀ. The result is false if A is not positive definite. */
 export function cholesky(A: Matrix, n: number): boolean {
   for (let i = 0; i < n; i += 4) {
     const rows = Math.min(4, n - i);

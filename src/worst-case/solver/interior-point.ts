@@ -63,7 +63,7 @@ export interface Step extends Pair {
   dualStep: number;
 }
 
-/** Primal-dual steps in the HKM direction, with Mehrotra's corrector. */
+/** Takes primal-dual steps in the HKM direction, with Mehrotra's corrector. */
 export class InteriorPoint {
   private readonly table: VectorTable;
   private readonly n: number;

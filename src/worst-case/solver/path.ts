@@ -8,15 +8,18 @@ import type { VectorTable } from "./vector-table.js";
 
 /** A step costs the cube of the number of inequalities. Past this many none is added, and the bounds may stay apart. */
 const MAX_INEQUALITIES = 2400;
-/** At most this many inequalities for each dimension join in one step. */
+/** One step adds at most this many inequalities for each dimension. */
 const CUTS_PER_DIMENSION = 2;
 /** A new multiplier starts at this fraction of its central value, which disturbs the dual side less. */
 const NEW_MULTIPLIER = 0.3;
 /** A point counts as early while its relative gap is above this. */
 const EARLY_GAP = 10;
-/** An inequality that an early point breaks, or nearly, is given this fraction of its size as slack, to be paid back. */
+/**
+ * An inequality that an early point breaks, or nearly breaks, starts with this fraction of its size as slack. Later
+ * steps remove the part of that slack which it does not really have.
+ */
 const LEAST_ROOM = 0.4;
-/** At this gap the witness is good enough. Nothing more joins, so that the multipliers can settle. */
+/** At this gap the witness is good enough. No more inequalities are added, so that the multipliers can settle. */
 const LAST_GUARDED_GAP = 1e-7;
 
 export interface Dual {
@@ -37,7 +40,9 @@ export class Path {
   private readonly underX: Matrix;
   private readonly program: Program;
   private omitted?: OmittedSlacks;
-  /** The last point that was far from optimal, from which inequalities can still be added without a jam. */
+  /**
+   * The last point that was far from optimal. From there, inequalities can still be added without stalling the path.
+   */
   private early: Pair;
 
   /** `size` is a guess, best too high, at the largest squared length or value in the solution. */

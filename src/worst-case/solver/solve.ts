@@ -10,7 +10,7 @@ export interface Goal {
 }
 
 export interface Solution {
-  /** From the lowest bound up. None has been verified. */
+  /** The dual points, from the lowest bound up. None has been verified. */
   duals: Dual[];
   /** Nearly optimal points, from the last to the first. Earlier ones lie deeper inside the class. */
   primals: (() => Solved)[];
@@ -56,8 +56,9 @@ function follow(path: Path, { tolerance, attained }: Goal, size: number, solutio
 }
 
 /**
- * Of the N² inequalities, most worst cases need a few times N. The first path takes only the core ones, which is
- * enough if its value is one that is already attained. If not, it goes back and keeps to the inside of all of them.
+ * Solves the program. Of its N² inequalities, most worst cases need a few times N. The first path takes only the core
+ * ones, which is enough if its value has already been attained. If not, the path goes back and stays inside all of
+ * them.
  */
 export function solve(program: Program, goal: Goal): Solution {
   const table = new VectorTable(program);
@@ -80,8 +81,8 @@ export function solve(program: Program, goal: Goal): Solution {
     if (ending === "outgrown" || solution.duals.length === 0) size = Math.max(1e3 * size, size * size);
     guarded = true;
     if (ending === "stalled" && path.isGuarded) {
-      // Inequalities that joined late can jam a path, and one that has them from the start goes round. If the jam
-      // came at the very end, only the multipliers are still wanted, and they need no guard.
+      // Inequalities that were added late can stall a path, so the next path has them from the start. If the path
+      // stalled at the very end, only the multipliers are still wanted, and they need no guard.
       active = path.active;
       guarded = path.complementarity > NEAR_ENOUGH * goal.tolerance * path.value;
       if (!guarded) attained = Math.max(attained, path.value);

@@ -12,7 +12,7 @@ import { type Answer, rowsOfStep, type System, simulate } from "./system.js";
 
 interface Seen {
   at: Vector;
-  /** With the minimiser at the origin, no gradient there, and L = 1. */
+  /** The answer as it would be with the minimiser at the origin, no gradient there, and L = 1. */
   answer: Vector;
   isProx: boolean;
   /** The step that the code gave its prox. */
@@ -23,7 +23,10 @@ function largestWeightOf(system: System): number {
   return [...new Set(system)].flatMap(rowsOfStep).reduce((most, row) => Math.max(most, largestEntry(row)), 1);
 }
 
-/** A system's weights are themselves fitted, and their errors add to the code's own rounding. */
+/**
+ * The allowance is multiplied by this, because a system's weights are themselves fitted, and their errors add to the
+ * code's own rounding.
+ */
 const FITTED = 4;
 
 /** Throws `NotFixedStep` unless the code does what the system predicts, at every call and iterate of each trial. */

@@ -20,12 +20,12 @@ export interface Recording {
 }
 
 export const PROBE_DIMENSION = 24;
-/** Coordinates that are never spent on unknowns, so that a fit which succeeds is no accident. */
+/** A fit always has this many more coordinates than unknowns, so that its success is no accident. */
 const SPARE_EQUATIONS = 5;
 
 /**
- * Roundoffs of its largest point by which a step may miss a linear rule. float32 cannot be given more without losing
- * short steps, and in float64 there is room for code whose hidden state cancels.
+ * A step may miss a linear rule by this many roundoffs of its largest point. Allowing float32 more would lose short
+ * steps, and float64 has room for code whose hidden state cancels.
  */
 const ROUNDOFFS: Record<Precision, number> = { float64: 1000, float32: 16, bfloat16: 0, float16: 0 };
 /** A vector is a direction of its own only if it stands this many times further out than rounding could put it. */
