@@ -36,14 +36,6 @@ export const theorems: SumTheorem[] = [
     source: "Gu and Yang 2020",
   },
   {
-    id: "proximal-point/strongly-monotone",
-    subjects: ["proximal-point"],
-    class: "strongly-monotone",
-    metric: "distance-squared",
-    bound: "R^2 / (1 + learningRate mu)^(2 t)",
-    source: "Rockafellar 1976",
-  },
-  {
     id: "halpern",
     subjects: ["halpern"],
     class: "nonexpansive",
@@ -90,7 +82,6 @@ export const theorems: SumTheorem[] = [
     class: "lipschitz-monotone",
     hyper: { learningRate: "1 / (2 L)" },
     bound: "R^2 / (learningRate^2 (1 - learningRate^2 L^2) (t + 1))",
-    rate: -1,
     source: "Gorbunov, Loizou and Gidel 2022",
   },
 ];

@@ -7,6 +7,7 @@ import { drawnKeys, type HyperSpec } from "../contract/hyper.js";
 import { type Convention, isOptimizer } from "../contract/subject.js";
 import { tryRunning } from "../execute/blame.js";
 import { formatNumber } from "../math/format.js";
+import { InputError } from "../math/input-error.js";
 import { TEXTBOOK_METHODS } from "../optimizers/methods/textbook.js";
 import { type Recipe, scenarioFor } from "../scenarios/recipes.js";
 import { describeValues, type Scenario } from "../scenarios/recorded.js";
@@ -17,10 +18,12 @@ import { coarsestPrecision } from "../subjects/precision.js";
 import { builtIn } from "../subjects/resolve.js";
 import type { ResolvedSubject } from "../subjects/resolved.js";
 import { mergeSettings, ownSettings } from "../subjects/settings.js";
+import { runsOnlyOnSums } from "../subjects/sum-claims.js";
 import { type Reading, readConstants } from "./constants.js";
 import { recognitions, relativesOf } from "./recognise.js";
 import type { Recognition } from "./recognise-rule.js";
 import { identifySolver } from "./solver.js";
+import { identifySplitting } from "./splitting.js";
 
 /** What a subject's code really is, whatever it declares. */
 export interface Identity {
@@ -231,9 +234,22 @@ function constantsOf(subject: ResolvedSubject): Scenario["hyper"] {
   return Object.fromEntries(entries.filter((entry): entry is [string, number] => typeof entry[1] === "number"));
 }
 
+/** Code that declares nothing may still need a sum of parts, and then throws on a plain function. */
+function searchAnywhere(subject: ResolvedSubject, seed: number): Finding | undefined {
+  if (runsOnlyOnSums(subject)) return identifySplitting(subject);
+  if (!subject.method || subject.cannotRefuse) return search(subject, seed);
+  try {
+    return search(subject, seed) ?? identifySplitting(subject);
+  } catch (error) {
+    const found = error instanceof InputError && identifySplitting(subject);
+    if (found) return found;
+    throw error;
+  }
+}
+
 export function identify(subject: ResolvedSubject, seed = 1): Identity {
   const details = ["It matches no built-in, whatever the hyperparameters."];
-  const { confirmed: _, ...found } = search(subject, seed) ?? {};
+  const { confirmed: _, ...found } = searchAnywhere(subject, seed) ?? {};
   return {
     subject: subject.name,
     like: null,

@@ -1,7 +1,7 @@
 import { type Claim, type Measure, speaksOfHorizonOnly, windowOf } from "../contract/claim.js";
 import { parseFormula } from "../math/formula.js";
 
-const SYMBOLS = new Map([
+export const SYMBOLS = new Map([
   ["learningRate", "\\eta"],
   ["momentum", "\\beta"],
   ["beta1", "\\beta_1"],

@@ -1,3 +1,4 @@
+import { withOwedClaims } from "../compare/sums/inheritance.js";
 import type { Finding } from "../contract/finding.js";
 import type { Shard } from "../contract/options.js";
 import type { Results } from "../contract/results.js";
@@ -60,7 +61,7 @@ export const worstCaseService: Service<undefined, WorstCaseMethods> = {
       subjectOf(pickSubject(entries, subject));
       return Array.from({ length: last - first + 1 }, (_, i) => first + i);
     },
-    solve: (asked) => worstCaseOf(subjectOf(pickSubject(entries, asked.subject)), asked),
+    solve: (asked) => worstCaseOf(withOwedClaims(subjectOf(pickSubject(entries, asked.subject))), asked),
     solveEveryStep: (asked) => everyStepOf(subjectOf(pickSubject(entries, asked.subject)), asked),
     verify({ certificate, subject: name }) {
       const subject = recordedSubject(entries, certificate.subject, name);

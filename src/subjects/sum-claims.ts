@@ -53,7 +53,8 @@ type Measured = Pick<StatedClaim, "start" | "measure" | "metric" | "iterate" | "
  * splitting method keeps the start and the measure of its most general theorem on so many parts.
  */
 export function usualMeasure(subject: ResolvedSubject, name: string): Measured {
-  const [{ sumClaims }, parts] = [subject, parseSum(name)];
+  const [usual, parts] = [splittingMethod(subject.algorithm)?.usual, parseSum(name)];
+  const sumClaims: StatedClaim[] = [...subject.sumClaims, ...(usual ? [usual] : [])];
   const isSplit = needsParts(subject) && parts.length > 1;
   const claim =
     sumClaims.find((each) => each.class === name) ??

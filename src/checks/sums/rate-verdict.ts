@@ -80,7 +80,8 @@ export function verdictOn(
   if ((settledSlope(readings) ?? claimed) > claimed + EXPONENT_TOLERANCE) return ["refuted", slower];
   // An error that is levelling off may be on its way to a floor, however steeply it fell before.
   const isNear = Math.max(b, c) <= claimed + MARGINS.refuted && (b + c) / 2 <= claimed + MARGINS.held;
-  if (isNear && Math.min(b, c, interval[0]) <= claimed + EXPONENT_TOLERANCE) return ["holds", fitted];
+  const isSlowing = c - b > b - a && b > a && c > claimed + EXPONENT_TOLERANCE;
+  if (isNear && !isSlowing && Math.min(b, c, interval[0]) <= claimed + EXPONENT_TOLERANCE) return ["holds", fitted];
   if (!isTransient && Math.min(...slopes) > claimed + MARGINS.refuted) return ["refuted", slower];
   return ["inconclusive", `${fitted} ${shown}`];
 }

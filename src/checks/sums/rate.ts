@@ -6,6 +6,7 @@ import { formatCount } from "../../math/format.js";
 import { InputError } from "../../math/input-error.js";
 import { createRandom, type Random } from "../../math/random.js";
 import { drawInstance, hardInstances, type Instance } from "../../problems/parts/instance.js";
+import type { Setting } from "../../problems/parts/setting.js";
 import { landmarksOf, type Positions, stepsOf } from "../../problems/parts/steps.js";
 import type { ResolvedSubject, SumClaim } from "../../subjects/resolved.js";
 import { describeSumMeasure } from "../../worst-case/sums/explain.js";
@@ -16,6 +17,7 @@ import type { Effort } from "../check.js";
 import { describeCrash, shrink } from "../property.js";
 import { EVIDENCE_LIMIT } from "../sampling/rounding.js";
 import { defineSumCheck } from "./claim-check.js";
+import { type Scored, slowerWorstCases } from "./exact-rate.js";
 import { lastStepsOf, slopeOf, verdictOn } from "./rate-verdict.js";
 import { describeSumRate } from "./statement.js";
 import { searchWithSurrogate } from "./surrogate.js";
@@ -44,11 +46,11 @@ function ignoresHorizon(subject: ResolvedSubject, claim: SumClaim, positions: Po
 }
 
 /**
- * A run's allowance grows as t², which would end a float32 run before its rate shows. Roundings really add up as t^1.5
- * at most, and a slope needs no more than that they stay under half of the error.
+ * The share of an error that a run's allowance may be. That grows as t², which would end a run before its rate shows, and
+ * roundings really add up as t^1.5 at most. In float32 a slope must make do with their staying under half of the error.
  */
-function float32Limit(steps: number): number {
-  return Math.sqrt(steps + 1) / 2;
+function allowedShare(subject: Subject, setting: Setting): number {
+  return Math.sqrt(setting.question.steps + 1) * (precisionOn(subject, setting) === "float32" ? 0.5 : EVIDENCE_LIMIT);
 }
 
 /** The error at the end of a run. One that rounding could account for is 0, and that of code which throws is infinite. */
@@ -65,7 +67,7 @@ function errorAt(
     (claim.iterate ?? "last") === "last" &&
     tryRunning(() => ignoresHorizon(subject, claim, positions));
   const length = isSmoothed ? lastStepsOf(steps) : 1;
-  const limit = precisionOn(subject, setting) === "float32" ? float32Limit(steps) : EVIDENCE_LIMIT;
+  const limit = allowedShare(subject, setting);
   const highest = (run: RealRun): Rounded =>
     Array.from({ length }, (_, back) => run.measure(steps - back)).reduce(better);
   return (instance) => {
@@ -78,8 +80,6 @@ function errorAt(
     }
   };
 }
-
-type Scored = SumTrial & { value: number };
 
 function scored(subject: ResolvedSubject, claim: SumClaim, trial: SumTrial): Scored {
   return { ...trial, value: errorAt(subject, claim, trial.steps, trial.positions)(trial.instance).value };
@@ -166,7 +166,19 @@ function rateAt(subject: ResolvedSubject, claim: SumClaim, positions: Positions,
     trials.push({ steps, positions, instance, value });
     if (steps < HORIZONS.usual && !isOver) continue;
     const outcome = outcomeOf(subject, claim, trials);
-    if (outcome.verdict === "holds" || isOver) return outcome;
+    if (outcome.verdict !== "holds" && !isOver) continue;
+    // A claim that has a bound gets its exact worst cases from the check of that.
+    const isAlone = outcome.verdict === "holds" && typeof claim.rate === "number" && claim.bound === undefined;
+    const slower = isAlone ? slowerWorstCases(subject, claim, positions, trials) : undefined;
+    const exact =
+      slower &&
+      outcomeOf(
+        subject,
+        claim,
+        slower.map((trial) => scored(subject, claim, trial)),
+      );
+    if (exact?.verdict !== "refuted") return outcome;
+    return { ...exact, details: [...exact.details, "These are the exact worst problems at each horizon."] };
   }
 }
 

@@ -20,6 +20,8 @@ export interface SplittingMethod {
   variants?: readonly HyperSpec[];
   /** The values of `learningRate` at which code is compared with it. */
   steps?: HyperSetting;
+  /** What is measured on a class on which it has no theorem, where the class's own measure has no bound. */
+  usual?: { class: string; measure: string };
   /** Code may take its two parts in either order. */
   isSymmetric?: true;
 }
@@ -68,7 +70,6 @@ const halpern: SplittingMethod = {
   subject: {
     name: "halpern",
     description: "Halpern's iteration: a step of a map, or of a reflected resolvent, pulled back to x₀ by 1/(t + 1)",
-    hyper: { learningRate: 1 },
     *method(x0, f, _, hyper) {
       const [J] = f.part?.(0).resolvent ? resolventsOf("halpern", f, hyper, 1) : [];
       for (let t = 1, z = x0; ; t++) {
@@ -157,6 +158,10 @@ const extragradient: SplittingMethod = {
     (others.length === 0 || (haveResolvents(1)(others) && !has(others[0], "image"))),
   needs: "an operator that it can evaluate, and after it at most a set or a part with only a resolvent",
   classes: ["lipschitz-monotone", "constrained-lipschitz-monotone"],
+  usual: {
+    class: "constrained-lipschitz-monotone",
+    measure: "|x - resolvent(C, x - learningRate grad(A, x), learningRate)|^2",
+  },
   subject: {
     name: "extragradient",
     description: "Korpelevich's extragradient method: a trial step to y, then a step from x along the operator at y",

@@ -6,6 +6,7 @@ import { isFailure } from "../../run/conclude.js";
 import { type Block, type Text, text } from "../document.js";
 import { typesetText } from "../notation.js";
 import { potentialTex } from "../potential-tex.js";
+import { sumClaimTex } from "../sum-tex.js";
 import { claimTex } from "../tex.js";
 import { verdictOf } from "../wording.js";
 import { statementOf } from "./entries.js";
@@ -14,6 +15,10 @@ import { statementOf } from "./entries.js";
 export function inequality(finding: Finding): Block[] {
   const { claim } = finding;
   try {
+    if (claim && !isPlain(claim)) {
+      const lines = sumClaimTex(claim);
+      return lines.map((tex, i) => ({ kind: "formula", tex, text: i === 0 ? statementOf(finding) : "" }));
+    }
     const tex = claim && isPlain(claim) && claimTex(claim, isRandomClass(claim.class));
     if (tex) return [{ kind: "formula", tex, text: statementOf(finding) }];
   } catch (error) {

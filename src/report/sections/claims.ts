@@ -1,3 +1,4 @@
+import { isPlain } from "../../contract/claim.js";
 import type { Finding } from "../../contract/finding.js";
 import type { Plot } from "../../contract/plot.js";
 import { groupBy } from "../../math/group-by.js";
@@ -14,6 +15,10 @@ const NOTATION =
   "η is the learning rate, β the momentum and b the batch size. θₖ, also written θ(k), is Nesterov's sequence. " +
   "In plain text, “previous” is the left side one step earlier.";
 
+const ON_SUMS =
+  "On a sum of parts, F is the whole objective and D the diameter of a set. J is a resolvent and P a projection, and f′(x) " +
+  "or A(x) is the part's answer at x. Other points, such as pₜ and zₜ, are those that the code yields beside xₜ.";
+
 export const ON_PROOFS =
   "A certified claim has a verified proof that covers every problem of its class, at the steps and values of κ " +
   "listed. That the code takes the steps that the proof assumes is tested, not proved.";
@@ -29,7 +34,9 @@ export const ON_TESTS =
 /** The symbols that the claims use, and how to read their potentials if they have any. */
 export function howToRead(entries: readonly Entry[]): Block {
   const details = entries.flatMap(({ findings }) => findings.flatMap(({ details }) => details));
-  return text(details.some(potentialTex) ? `${ON_POTENTIALS} ${NOTATION}` : NOTATION, "note");
+  const hasSums = entries.some(({ findings: [{ claim }] }) => claim && !isPlain(claim));
+  const notes = [...(details.some(potentialTex) ? [ON_POTENTIALS] : []), NOTATION, ...(hasSums ? [ON_SUMS] : [])];
+  return text(notes.join(" "), "note");
 }
 
 /** A long report says this once, in `ON_PROOFS`. */

@@ -1,8 +1,10 @@
 import { readFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
+import { probeOn, scenesOf } from "../../compare/sums/scenes.js";
 import { statIfAny } from "../../contract/stat.js";
 import { probePath, probeRun } from "../../subjects/probe.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
+import { runsOnlyOnSums } from "../../subjects/sum-claims.js";
 import { isPythonTarget, loadTarget, pickSubject, subjectOf } from "../../subjects/target.js";
 import { chainOf } from "../../subjects/transport/index.js";
 import type { Service } from "../executor/service.js";
@@ -22,7 +24,8 @@ async function readCommands(target: string): Promise<void> {
 function takeSteps(subject: ResolvedSubject): void {
   const { class: name = "smooth-strongly-convex", hyper = subject.hyper ?? {} } = subject.claims.at(0) ?? {};
   try {
-    probePath(subject, probeRun(name, hyper, STEPS));
+    if (!runsOnlyOnSums(subject)) probePath(subject, probeRun(name, hyper, STEPS));
+    for (const scene of scenesOf(subject)) probeOn(subject, scene, STEPS);
   } catch {
     // The checks report a subject that cannot be run.
   }

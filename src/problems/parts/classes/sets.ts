@@ -55,7 +55,12 @@ export const convexSet: PartClass = {
     // Without the vertex opposite the first, x* is often a corner.
     return { form: "piecewise", vectors: vectors.slice(random.integer(0, 1)), numbers: [] };
   },
-  hard: (slope) => [pieces(0, [4, 4 * slope], [-4, -4 * slope]), pieces(0, [4, 0], [0, 4 * slope], [-2, -4])],
+  // A wide ball around x* leaves the other parts' own hard members as hard as they are alone.
+  hard: (slope) => [
+    { form: "simple", vectors: [[0, 0]], numbers: [8] },
+    pieces(0, [4, 4 * slope], [-4, -4 * slope]),
+    pieces(0, [4, 0], [0, 4 * slope], [-2, -4]),
+  ],
 };
 
 export const compactSet: PartClass = {
