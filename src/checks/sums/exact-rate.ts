@@ -1,8 +1,9 @@
 import { tryRunning } from "../../execute/blame.js";
+import type { Positions } from "../../problems/parts/steps.js";
 import type { ResolvedSubject, SumClaim } from "../../subjects/resolved.js";
 import { analyzeSum } from "../../worst-case/sums/analyze.js";
 import { fitSlope } from "../sampling/slope.js";
-import { type Positions, type SumTrial, settingAt } from "./trial.js";
+import { type SumTrial, settingAt } from "./trial.js";
 
 export type Scored = SumTrial & { value: number };
 

@@ -1,4 +1,5 @@
 import { type Subject, UNIT_ROUNDOFF } from "../../contract/subject.js";
+import { tryRunning } from "../../execute/blame.js";
 import { createRandom } from "../../math/random.js";
 import { addScaled, copyOf, dot, norm, scale, squaredDistance, type Vector } from "../../math/vector.js";
 import { type Algebra, Evaluator } from "../../problems/parts/evaluate.js";
@@ -26,6 +27,8 @@ interface RoundedVector {
 
 /** A member solves a small quadratic program for each answer, and is right to about this share of its size. */
 const MEMBER_ROUNDOFF = 2e-15;
+/** A point is in a set if it is this near. An away step divides by a small weight, which can cost half of the digits. */
+const NEARLY_INSIDE = 1e-8;
 /** A point is a resolvent's result if it is within this many roundings of it. */
 const SAME_POINT = 8;
 /** A point that the code yields is among this many of a resolvent's last results, or else is taken to be none of them. */
@@ -57,7 +60,10 @@ function realAlgebra(setting: Setting, problem: RealSum, roundoff: () => number)
       const value = problem.value(term, point.x);
       const error = point.error + ownError(point.x);
       if (terms[term].class.kind !== "set") return { value, error: error * steepest(term, point) };
-      return { value: value <= error + 1e3 * ownError(point.x) ? 0 : Number.POSITIVE_INFINITY, error: 0 };
+      return {
+        value: value <= error + 1e3 * ownError(point.x) + NEARLY_INSIDE * size ? 0 : Number.POSITIVE_INFINITY,
+        error: 0,
+      };
     },
     element(term, point) {
       const { x, error, seen } = point;
@@ -101,10 +107,15 @@ export class RealRun {
 
   /** The value of the question's start. The code is run for it only if it must be. */
   start(text: string): number {
-    if (text !== "|x0 - x*|^2" && text !== "F(x0) - F*") return this.formulas().of(text, 0).value;
+    // An operator's member takes its scale from the first resolvent that is asked of it, which must be the code's.
+    const asksOperator =
+      /prox|resolvent/.test(text) && this.setting.terms.some((term) => term.class.kind === "operator");
     const x = this.problem.answer({ oracle: "start", term: 0, at: [], name: "x" }, "0 x");
-    const yields = { names: () => [], read: () => ({ vector: { x, error: 0 } }) };
-    return new Evaluator(this.setting, this.algebra).scalar(text, yields, 0).value;
+    const read = (name: string, t: number, other: boolean) =>
+      name === "x" && t === 0 && !other ? { vector: { x, error: 0 } } : undefined;
+    const ofStartAlone = (): Rounded =>
+      new Evaluator(this.setting, this.algebra).scalar(text, { names: () => [], read }, 0);
+    return ((!asksOperator && tryRunning(ofStartAlone)) || this.formulas().of(text, 0)).value;
   }
 
   /** The measure after t steps. A value that is not a number counts as infinite. */
