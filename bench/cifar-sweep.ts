@@ -5,7 +5,8 @@ import { epochSize } from "../src/cifar/batches.js";
 import { type ModelName, sum } from "../src/cifar/models.js";
 import { planRuns } from "../src/cifar/plan.js";
 import { SETTINGS } from "../src/cifar/protocol.js";
-import { type JointTraining, trainTogether } from "../src/cifar/train-together.js";
+import type { JointTraining } from "../src/cifar/train-batch.js";
+import { trainTogether } from "../src/cifar/train-together.js";
 import { builtIn } from "../src/subjects/resolve.js";
 import { askPytorch, beside, type Peer, PYTORCH_SECONDS } from "./cifar-measure.js";
 

@@ -12,7 +12,8 @@ import { type PlanOptions, planRuns } from "./plan.js";
 import { SETTINGS } from "./protocol.js";
 import type { Epoch, RunResult, RunSpec } from "./run.js";
 import { type Training, trainOnHost } from "./train.js";
-import { hasEquations, type Job, trainTogether, updatesOnDevice } from "./train-together.js";
+import type { Job } from "./train-batch.js";
+import { hasEquations, trainTogether, updatesOnDevice } from "./train-together.js";
 
 /** What a run trains with, in the process that holds it. */
 type Resources = Pick<Training, "data" | "backend" | "signal">;
@@ -38,7 +39,9 @@ export type TrainingEvent =
   | { kind: "workers"; count: number }
   | { kind: "batch"; run: number; epochs: number }
   | { kind: "epoch"; run: number; history: readonly Epoch[] }
-  | { kind: "run"; run: number; result: RunResult };
+  | { kind: "run"; run: number; result: RunResult }
+  /** A run in a batch on the device could not go on, for a reason that is its optimizer's or its checkpoint's. */
+  | { kind: "fault"; run: number; message: string };
 
 export interface TrainingJob {
   /** Its position in the sweep. */
@@ -125,6 +128,7 @@ export const trainingService: Service<TrainingInit, TrainingMethods> = {
           onBatch: (job, epochs) => emit({ kind: "batch", run: jobs[job].run, epochs }),
           onEpoch: (job, history) => emit({ kind: "epoch", run: jobs[job].run, history }),
           onResult: (job, result) => emit({ kind: "run", run: jobs[job].run, result }),
+          onFault: (job, { message }) => emit({ kind: "fault", run: jobs[job].run, message }),
         });
       },
       trainOnHost: ({ run, spec, checkpoint }, emit) =>

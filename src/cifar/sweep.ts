@@ -26,7 +26,7 @@ export interface RuleOptions extends TargetOptions {
 }
 
 export type SweepEvent =
-  | Exclude<TrainingEvent, { kind: "batch" }>
+  | Exclude<TrainingEvent, { kind: "batch" | "fault" }>
   /** `secondsLeft` is for the whole experiment, if no run stops early. */
   | { kind: "batch"; run: number; epochs: number; secondsLeft: number };
 
@@ -64,6 +64,13 @@ export async function trainAll(specs: readonly RunSpec[], sweep: Sweep): Promise
   const jobs = specs.map((spec, run) => ({ run, spec, checkpoint: sweep.checkpoints[run] }));
   const results: RunResult[] = [];
   const faults: Trained["faults"] = new Map();
+  const leaveOut = (subject: string, fault: InputError): void => {
+    if (faults.has(subject)) return;
+    faults.set(subject, fault);
+    if (specs.every(({ optimizer }) => faults.has(optimizer))) throw fault;
+    sweep.onEvent({ kind: "warning", message: `Going on without ${subject}. ${fault.message}` });
+  };
+  const trained = (): Trained => ({ runs: results.filter(({ optimizer }) => !faults.has(optimizer)), faults });
   const relayFor = (own: readonly TrainingJob[], workers: number): Relay => {
     const progress = estimator(
       own.map(({ spec }) => spec),
@@ -72,11 +79,10 @@ export async function trainAll(specs: readonly RunSpec[], sweep: Sweep): Promise
     const placeOf = (run: number): number => own.findIndex((job) => job.run === run);
     const finish = (run: number): void => progress.finish(placeOf(run));
     const onEvent = (event: TrainingEvent): void => {
-      if (event.kind === "run") {
-        results[event.run] = event.result;
-        finish(event.run);
-      }
-      if (event.kind !== "batch") sweep.onEvent(event);
+      if (event.kind === "run") results[event.run] = event.result;
+      if (event.kind === "run" || event.kind === "fault") finish(event.run);
+      if (event.kind === "fault") leaveOut(specs[event.run].optimizer, new InputError(event.message));
+      else if (event.kind !== "batch") sweep.onEvent(event);
       else sweep.onEvent({ ...event, secondsLeft: progress.secondsLeft(placeOf(event.run), event.epochs) });
     };
     return { onEvent, finish };
@@ -89,8 +95,8 @@ export async function trainAll(specs: readonly RunSpec[], sweep: Sweep): Promise
     await executor.call("trainOnDevice", { jobs, workers: sweep.workers }, { onEvent }).finally(executor.close);
   }
 
-  const left = jobs.filter(({ run }) => !results[run]);
-  if (left.length === 0) return { runs: results, faults };
+  const left = jobs.filter(({ run, spec }) => !results[run] && !faults.has(spec.optimizer));
+  if (left.length === 0) return trained();
   const executor = startWorkers(sweep, workersFor(left, sweep));
   try {
     const count = await executor.size();
@@ -103,14 +109,12 @@ export async function trainAll(specs: readonly RunSpec[], sweep: Sweep): Promise
         if (!faults.has(subject)) result = await worker.call("trainOnHost", job, { subject, onEvent });
       } catch (error) {
         if (!(error instanceof InputError)) throw error;
-        faults.set(subject, error);
-        if (specs.every((other) => faults.has(other.optimizer))) throw error;
-        onEvent({ kind: "warning", message: `Going on without ${subject}. ${error.message}` });
+        leaveOut(subject, error);
       }
       if (result) onEvent({ kind: "run", run: job.run, result });
       else finish(job.run);
     });
-    return { runs: results.filter((result) => !faults.has(result.optimizer)), faults };
+    return trained();
   } finally {
     await executor.close();
   }

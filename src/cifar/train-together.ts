@@ -10,47 +10,20 @@ import { WORD } from "./backends/webgpu/shader.js";
 import { planTraining, type TrainingPlan } from "./backends/webgpu/training-plan.js";
 import { allocate, demandOf } from "./backends/webgpu/workspace.js";
 import type { Parts } from "./batches.js";
-import { type Progress, readCheckpoint, writeCheckpoint } from "./checkpoint.js";
-import type { Dataset } from "./data/dataset.js";
+import { type Checkpoint, readCheckpoint } from "./checkpoint.js";
 import { MODELS } from "./models.js";
-import type { Score } from "./network.js";
-import {
-  bestEpoch,
-  cannotResume,
-  epochOf,
-  firstProgress,
-  goesOn,
-  partsOf,
-  rateAfter,
-  resultOf,
-  seedAfter,
-  stopwatch,
-} from "./progress.js";
-import type { Epoch, RunResult, RunSpec } from "./run.js";
+import { partsOf } from "./progress.js";
+import type { RunResult, RunSpec } from "./run.js";
 import { ruleRunOf } from "./stepper.js";
-
-export interface Job {
-  spec: RunSpec;
-  subject: Subject;
-  /** A file that is written after each epoch, and resumed from if it is there. */
-  checkpoint?: string;
-}
-
-/** Each callback is given a job's position. */
-export interface JointTraining {
-  data: Dataset;
-  backend: Backend;
-  /** The most runs to train at once. The default is as many as fit. */
-  workers?: number;
-  /** Hears how many runs are about to train at once. */
-  onStart?(count: number): void;
-  /** Called several times a second, with the epochs done so far as a fraction. */
-  onBatch?(job: number, epochs: number): void;
-  /** Called once the epoch's checkpoint is written. */
-  onEpoch?(job: number, history: readonly Epoch[]): void;
-  onResult?(job: number, result: RunResult): void;
-  signal?: AbortSignal;
-}
+import {
+  type Job,
+  type JointTraining,
+  leaveOut,
+  loadRun,
+  type Running,
+  trainBatch,
+  type Waiting,
+} from "./train-batch.js";
 
 export const hasEquations = (subject: Subject): boolean => isRule(definitionOf(subject));
 
@@ -84,19 +57,6 @@ export async function trainTogether(jobs: readonly Job[], training: JointTrainin
   return results;
 }
 
-interface Waiting extends Job {
-  position: number;
-  /** From its checkpoint, until the device has it. */
-  saved?: Progress;
-}
-
-interface Running extends Waiting {
-  /** Its number on the device. */
-  run: number;
-  parts: Parts;
-  history: Epoch[];
-}
-
 /** The jobs have one model, and equal numbers of images. */
 async function trainAlike(waiting: Waiting[], dawn: Dawn, training: JointTraining): Promise<void> {
   const splits = new Map<number, Parts>();
@@ -126,7 +86,10 @@ async function trainAlike(waiting: Waiting[], dawn: Dawn, training: JointTrainin
       training.onStart?.(jobs.length);
       await device.prepare();
       const runs: Running[] = [];
-      for (const [run, job] of jobs.entries()) runs.push(await load(device, run, job, partsFor(job.spec)));
+      for (const [run, job] of jobs.entries()) {
+        const loaded = await loadRun(device, run, job, partsFor(job.spec), training);
+        if (loaded) runs.push(loaded);
+      }
       await trainBatch(device, runs, training);
     } finally {
       device.destroy();
@@ -147,88 +110,21 @@ function runsThatFit(jobs: readonly Job[], { layout, memory }: TrainingPlan, { d
   return Math.max(1, Math.min(mostRuns, Math.floor((MEMORY_SHARE * process.availableMemory()) / each)));
 }
 
-/** Takes up to `count` jobs from the front of `waiting`, and on the way reports those whose checkpoint is a result. */
+/** Takes up to `count` jobs from the front of `waiting`, and reports those that have already ended or cannot resume. */
 async function takeUnfinished(waiting: Waiting[], count: number, training: JointTraining): Promise<Waiting[]> {
   const taken: Waiting[] = [];
   while (taken.length < count && waiting.length > 0) {
     training.signal?.throwIfAborted();
     const job = waiting.shift() as Waiting;
-    const stored = job.checkpoint && !job.saved ? await readCheckpoint(job.checkpoint) : undefined;
+    let stored: Checkpoint | undefined;
+    try {
+      if (job.checkpoint && !job.saved) stored = await readCheckpoint(job.checkpoint);
+    } catch (error) {
+      leaveOut(job, error, training);
+      continue;
+    }
     if (stored && "result" in stored) training.onResult?.(job.position, stored.result);
     else taken.push({ ...job, saved: job.saved ?? stored?.progress });
   }
   return taken;
-}
-
-async function load(device: DeviceRuns, run: number, job: Waiting, parts: Parts): Promise<Running> {
-  const progress = job.saved ?? firstProgress(job.spec);
-  try {
-    if (job.saved) device.loadRule(run, progress.rule);
-  } catch (error) {
-    throw cannotResume(error, job.checkpoint);
-  }
-  job.saved = undefined;
-  await device.load(run, parts, progress);
-  return { ...job, run, parts, history: progress.history };
-}
-
-/** Each run has its own rate and ending, and takes no part in a dispatch once it has ended. */
-async function trainBatch(device: DeviceRuns, runs: readonly Running[], training: JointTraining): Promise<void> {
-  const { backend, signal } = training;
-  // An epoch's checkpoints are written, one by one, while the device is busy with the next.
-  let written = Promise.resolve();
-  const inTurn = (write: () => Promise<void>): void => {
-    written = written.then(write);
-    written.catch(() => {}); // It is awaited below.
-  };
-  const end = ({ spec, parts, history, checkpoint, position }: Running, test?: Score): void =>
-    inTurn(async () => {
-      const result = resultOf(spec, backend.device, parts, history, test);
-      if (checkpoint) await writeCheckpoint(checkpoint, { result });
-      training.onResult?.(position, result);
-    });
-  const record = ({ run, history, checkpoint, position }: Running, epoch: Epoch): void => {
-    history.push(epoch);
-    if (bestEpoch(history) === history.length) device.keepBest(run);
-    const state = checkpoint ? device.save(run) : undefined;
-    state?.catch(() => {});
-    inTurn(async () => {
-      if (checkpoint && state) await writeCheckpoint(checkpoint, { progress: { history, ...(await state) } });
-      training.onEpoch?.(position, history);
-    });
-  };
-  const testFinished = async (all: readonly Running[]): Promise<Running[]> => {
-    const finished = all.filter(({ spec, history }) => !goesOn(spec, history));
-    const numbers = finished.map(({ run }) => run);
-    const scores = finished.length > 0 ? await device.test(numbers, () => signal?.throwIfAborted()) : [];
-    for (const [k, score] of scores.entries()) end(finished[k], score);
-    return all.filter((one) => !finished.includes(one));
-  };
-  const trainEpoch = async (going: readonly Running[]): Promise<Running[]> => {
-    const elapsed = stopwatch(going.length);
-    const starts = going.map(({ run, spec, history }) => ({
-      run,
-      learningRate: rateAfter(spec, history),
-      seed: seedAfter(spec, history),
-    }));
-    const scores = await device.epoch(starts, (share) => {
-      for (const { position, history } of going) training.onBatch?.(position, history.length + share);
-      signal?.throwIfAborted();
-    });
-    await written;
-    const times = elapsed();
-    return going.filter((one, k) => {
-      const epoch = epochOf(starts[k].learningRate, scores[k], times);
-      if (epoch) record(one, epoch);
-      else end(one);
-      return epoch !== undefined;
-    });
-  };
-
-  try {
-    let going = await testFinished(runs);
-    while (going.length > 0) going = await testFinished(await trainEpoch(going));
-  } finally {
-    await written;
-  }
 }

@@ -1,3 +1,4 @@
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { planCifar, runCifar } from "ratecheck/cifar";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
@@ -282,6 +283,43 @@ describe.runIf(process.env.RATECHECK_CIFAR_BACKENDS?.includes("webgpu"))("webgpu
     expect(all("warning")).toMatchObject([{ message: expect.stringMatching(/^refused updates on the host/) }]);
     for (const [k, { history }] of runs.entries())
       expect(untimed(history)).toMatchObject(nearly(runs[k % 2], 5).history);
+  });
+
+  test("a rule that throws in mid-step, or has a damaged checkpoint, is left out of a batch that goes on", async () => {
+    const source = `export default [
+      { name: "throws", equations: "repeat 2 - t * t\\n  x = x - learningRate * g\\nend" },
+      { name: "damaged", equations: "x = x - 2 * learningRate * g" },
+      { name: "sound", equations: "x = x - learningRate * g" },
+    ];`;
+    const [optimizer, folder] = [join(scratch({ "three.mjs": source }), "three.mjs"), scratch()];
+    const options = {
+      optimizer,
+      folder,
+      data: scratch(batchFiles()),
+      backend: "webgpu",
+      images: 4,
+      epochs: 2,
+      rates: [0.1],
+    };
+    const faultsOf = ({ findings }) =>
+      findings.filter(({ error }) => error).map(({ subject, details }) => `${subject}: ${details}`);
+    const first = await runCifar(options);
+    expect(first.runs.map((run) => run.optimizer)).toEqual(["damaged", "sound"]);
+    expect(faultsOf(first)).toEqual([expect.stringMatching(/^throws: throws threw in step: .*a repeat needs/)]);
+
+    const checkpoints = readdirSync(folder)
+      .filter((name) => name.startsWith("checkpoint"))
+      .map((name) => join(folder, name));
+    const [damaged, sound] = ["damaged", "sound"].map((name) =>
+      checkpoints.find((path) => readFileSync(path, "utf8").includes(`"${name}"`)),
+    );
+    writeFileSync(damaged, "{");
+    rmSync(sound);
+    const second = await runCifar(options);
+    expect(untimed(second.runs)).toMatchObject(
+      [nearly(first.runs[1], 6)].map(({ history }) => ({ optimizer: "sound", history })),
+    );
+    expect(faultsOf(second)).toEqual([expect.stringMatching(/^damaged: .*Delete the file/), ...faultsOf(first)]);
   });
 
   test("no global has been set or replaced, and a software renderer is no GPU", () => {

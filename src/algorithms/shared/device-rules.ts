@@ -103,18 +103,25 @@ export class DeviceRules {
   /**
    * Records one step of each run that has a rate. The pass must be submitted before the next step is recorded.
    * `differentiate` records this batch's gradient afresh, from x into g, for at least the runs that it is given.
+   * `onFault` hears of a run whose equations throw. That run takes no step, and the others do.
    */
   step(
     pass: GPUComputePassEncoder,
     rates: readonly (number | undefined)[],
     differentiate?: (runs: number[]) => void,
+    onFault?: (run: number, error: unknown) => void,
   ): void {
     for (const [batch, members] of this.batches) {
       const own = members.map((run) => rates[run]);
-      batch.step(pass, own, (asking) => {
-        if (!differentiate) throw new Error("A rule takes a further gradient, and there is no way to record one.");
-        differentiate(asking.map((k) => members[k]));
-      });
+      batch.step(
+        pass,
+        own,
+        (asking) => {
+          if (!differentiate) throw new Error("A rule takes a further gradient, and there is no way to record one.");
+          differentiate(asking.map((k) => members[k]));
+        },
+        onFault && ((k, error) => onFault(members[k], error)),
+      );
     }
   }
 

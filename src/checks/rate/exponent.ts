@@ -45,12 +45,11 @@ function slowerWorstCase(
   horizons: number[],
   sampled: number[],
 ): RateResult | undefined {
-  const [near, far] = EXACT_HORIZONS.compared.map(
-    (t) => (witnesses.exact(t)?.value ?? Number.NaN) / sampled[horizons.indexOf(t)],
-  );
+  const { compared, fitted } = EXACT_HORIZONS;
+  const solved = new Map(compared.map((t) => [t, witnesses.exact(t)]));
+  const [near, far] = compared.map((t) => (solved.get(t)?.value ?? Number.NaN) / sampled[horizons.indexOf(t)]);
   if (!(far > OUTRUNNING * Math.max(1, near))) return undefined;
-  const { fitted } = EXACT_HORIZONS;
-  const found = fitted.map((t) => witnesses.exact(t));
+  const found = fitted.map((t) => solved.get(t) ?? witnesses.exact(t));
   const worst = found.map((exact) => exact?.value ?? Number.NaN);
   if (!worst.every((value) => value > 0)) return undefined;
   const { estimate, interval, limit, local, line } = fitSlope(fitted, worst);

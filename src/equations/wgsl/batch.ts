@@ -51,19 +51,27 @@ export class RuleBatch {
     return this.layout.parts.map(({ kernel, size }) => freshScalars(kernel, settings, size));
   }
 
-  /** Records one step of each run that has a rate. `differentiate` records a new gradient for the runs that it is given. */
-  step(pass: GPUComputePassEncoder, rates: (number | undefined)[], differentiate: (runs: number[]) => void): void {
+  /**
+   * Records one step of each run that has a rate. `differentiate` records a new gradient for the runs that it is given.
+   * With `onFault`, a run whose equations throw is reported and takes no step, and the others go on.
+   */
+  step(
+    pass: GPUComputePassEncoder,
+    rates: (number | undefined)[],
+    differentiate: (runs: number[]) => void,
+    onFault?: (run: number, error: unknown) => void,
+  ): void {
     const byPath = new Map<string, { runs: number[]; orders: Orders[][] }>();
     for (const [run, rate] of rates.entries()) {
       if (rate === undefined) continue;
-      const orders = this.layout.parts.map((part, k) => {
-        const scalars = this.scalars[run][k];
-        const own: Orders = { sequence: [], givens: [] };
-        scalars[INPUT_IDS.learningRate] = rate / (1 + this.runs[run].rateDecay * scalars[INPUT_IDS.t]++);
-        part.run(scalars, own);
-        scalars[INPUT_IDS.first] = 0;
-        return own;
-      });
+      let orders: Orders[];
+      try {
+        orders = this.advance(run, rate);
+      } catch (error) {
+        if (!onFault) throw error;
+        onFault(run, error);
+        continue;
+      }
       const path = orders.map(({ sequence }) => sequence.map((one) => ("id" in one ? one.id : ""))).join(";");
       const alike = byPath.get(path) ?? { runs: [], orders: [] };
       byPath.set(path, alike);
@@ -79,6 +87,18 @@ export class RuleBatch {
     }
     // Commands that are not yet submitted may use a recording, so it is left to the garbage collector.
     for (const key of this.recordings.keys()) if (this.recordings.size > MOST_RECORDINGS) this.recordings.delete(key);
+  }
+
+  /** Takes the host's share of one run's step, and gives what the device is to do for each part of the layout. */
+  private advance(run: number, rate: number): Orders[] {
+    return this.layout.parts.map((part, k) => {
+      const scalars = this.scalars[run][k];
+      const own: Orders = { sequence: [], givens: [] };
+      scalars[INPUT_IDS.learningRate] = rate / (1 + this.runs[run].rateDecay * scalars[INPUT_IDS.t]++);
+      part.run(scalars, own);
+      scalars[INPUT_IDS.first] = 0;
+      return own;
+    });
   }
 
   private record(runs: number[], orders: Orders[]): Recording {

@@ -80,8 +80,11 @@ export class DeviceRuns {
     this.rules.load(run, state);
   }
 
-  /** Trains and validates. The scores, one for each of `starts`, are all that comes back from the device. */
-  async epoch(starts: readonly EpochStart[], onChunk: OnChunk): Promise<EpochScores[]> {
+  /**
+   * Trains and validates. The scores, one for each of `starts`, are all that comes back from the device. A run whose
+   * rule throws takes no further step, and gives what was thrown.
+   */
+  async epoch(starts: readonly EpochStart[], onChunk: OnChunk): Promise<(EpochScores | { thrown: unknown })[]> {
     const { space, rules } = this;
     const { memory, shuffle, steps, finite } = this.plan;
     const runs = starts.map(({ run }) => run);
@@ -90,9 +93,16 @@ export class DeviceRuns {
       rates[run] = learningRate;
       space.write(shuffle.stream, run, Int32Array.of(...streamState(seed), 0));
     }
+    const faults = new Map<number, { thrown: unknown }>();
+    const onFault = (run: number, thrown: unknown): void => {
+      faults.set(run, { thrown });
+      rates[run] = undefined;
+    };
     this.compute(shuffle.shaders, runs);
     await this.inChunks(steps.train, onChunk, (step) =>
-      this.compute(step.all, runs, (pass) => rules.step(pass, rates, (some) => space.dispatch(pass, step.pass, some))),
+      this.compute(step.all, runs, (pass) =>
+        rules.step(pass, rates, (some) => space.dispatch(pass, step.pass, some), onFault),
+      ),
     );
     this.compute([finite], runs);
     this.submit((encoder) => {
@@ -100,11 +110,14 @@ export class DeviceRuns {
       for (const run of runs) rules.copyOutput(encoder, run, ...space.locate(memory.gradient, run));
     });
     const totalsOf = await this.score(steps.validation, runs, () => onChunk(1));
-    return runs.map((run) => ({
-      training: meansOf(totalsOf(run, 0)),
-      validation: meansOf(totalsOf(run, 1)),
-      diverged: totalsOf(run, 0)[TOTALS.diverged] > 0,
-    }));
+    return runs.map(
+      (run) =>
+        faults.get(run) ?? {
+          training: meansOf(totalsOf(run, 0)),
+          validation: meansOf(totalsOf(run, 1)),
+          diverged: totalsOf(run, 0)[TOTALS.diverged] > 0,
+        },
+    );
   }
 
   /** Keeps the weights that the last epoch validated. */
