@@ -1,5 +1,6 @@
 import { splitClass } from "../../contract/classes.js";
 import type { Series } from "../../contract/plot.js";
+import { isHalf } from "../../contract/subject.js";
 import { formatCount, formatNumber, formatSlope } from "../../math/format.js";
 import { parseFormula } from "../../math/formula.js";
 import { deriveSeed } from "../../math/random.js";
@@ -193,7 +194,7 @@ export function fitExpectedExponent(
       const details = [
         `The error is lost in rounding within ${formatCount(horizon, "step")}, too soon to fit a slope.`,
       ];
-      return claim.tight || subject.precision === "bfloat16"
+      return claim.tight || isHalf(subject.precision)
         ? undecided(subject, claim, budget, details)
         : { verdict: "holds", details };
     }
