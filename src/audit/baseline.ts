@@ -36,7 +36,7 @@ export const AUDIT_FORMAT: StoredFormat<{ subjects: ClassRecord[] }> = {
   }),
 };
 
-/** Such as timm.optim.audit.json, or optimizers.audit.json beside optimizers.py. */
+/** Names the baseline after its target: timm.optim.audit.json, or optimizers.audit.json beside optimizers.py. */
 export function defaultAuditBaseline(target: string): string {
   const isFile = /\.(py|[cm]?[jt]s)$/i.test(target);
   const stem = isFile ? target.slice(0, -extname(target).length) : target.replace(/(\.py)?:(?=\w+$)/i, ".");

@@ -57,7 +57,7 @@ function runsOf(subject: ResolvedSubject): RecordedRun[] {
   return runs.map((run) => ({ ...run, traceOf: (plan) => tryRunning(() => run.traceOf(plan)) }));
 }
 
-/** With `record`, the outcome of a class that is new or has changed carries its behaviour as `snapshot`. */
+/** Compares a class with its baseline. With `record`, a new or changed class's outcome carries a `snapshot`. */
 export function compareBehaviour(subject: ResolvedSubject, before: Behaviour | undefined, record: boolean): Outcome {
   const runs = runsOf(subject);
   const statement = BASELINE_STATEMENT;

@@ -14,7 +14,7 @@ import { trialsOf } from "./trials.js";
 
 /** What an audit asks of a run. */
 export interface Auditing {
-  /** Present when there is a baseline, or one is to be recorded. */
+  /** Each class's recorded behaviour. It is present when there is a baseline, or one is to be recorded. */
   behaviours?: Record<string, Behaviour>;
   record: boolean;
   /** The target as it was given, and the classes that its baseline holds. */

@@ -23,7 +23,7 @@ export function isRefusal({ reason }: Crash): boolean {
   return reason.startsWith("NotImplementedError") || (/(\n\s+|: )(raise|assert)\b/.test(last) && !isInFramework);
 }
 
-/** Such as "KeyError: 'step'". */
+/** The first line of what was thrown, such as "KeyError: 'step'". */
 export function exceptionOf({ reason }: Crash): string {
   return reason.split("\n")[0];
 }

@@ -22,7 +22,10 @@ import { ON_SCENARIOS, type Trial, trial } from "./trial.js";
 
 export type Changes = Partial<Scenario> & { label: string };
 
-/** Past the periods of 100 and 200 steps at which libraries refresh a basis. A vector, which costs less, goes further. */
+/**
+ * A long run on matrices outlasts the periods of 100 and 200 steps at which libraries refresh a basis. A run on a
+ * vector costs less, and goes further.
+ */
 export const LONG_ON_MATRICES = 210;
 const ORDINARY = "ordinary-gradients";
 const ORDINARY_STEPS = 14;
@@ -53,7 +56,7 @@ const HALF_PRECISION_STEPS = 120;
  */
 const FLOAT16_START = 30;
 
-/** Far beyond where steps of a sane size lead in a long run. */
+/** A coordinate of this size is far beyond where steps of a sane size lead in a long run. */
 const RUN_OFF = 1e6;
 
 /**

@@ -21,7 +21,7 @@ import { variantsOf } from "./variants.js";
 const resumeSchema = z.object({ scenario: scenarioSchema, after: z.array(z.int()) });
 export type Resume = z.infer<typeof resumeSchema>;
 
-/** Past a phase of 50 steps, and past one of 100 or 200. */
+/** A rule is also resumed after these steps, which lie past a phase of 50 steps, and past one of 100 or 200. */
 const LATE = [55, LONG_ON_MATRICES - 5];
 /** A schedule is resumed at each step up to this one, since each corner is a case of its own. */
 const EACH_UP_TO = 64;

@@ -128,7 +128,7 @@ function departureScript(subject: Driven, title: string, scenarios: Scenario[], 
 const labelOf = (name: string, conventions: readonly string[]): string =>
   conventions.length === 0 || conventions.includes("paper") ? name : `${name} (${conventions[0]})`;
 
-/** Their published code runs the Newton–Schulz iteration in bfloat16, and so do the libraries. */
+/** The published code of these algorithms runs the Newton–Schulz iteration in bfloat16, and so do the libraries. */
 const IN_BFLOAT16 = ["muon"];
 
 /** The subject, as if it had been declared `like` the reference, and the runs on which to compare the two. */
@@ -181,7 +181,10 @@ function recognised(subject: ResolvedSubject): Outcome | undefined {
   return undefined;
 }
 
-/** It fits the constants, and so needs no names. A form that no convention has is not taken for the algorithm. */
+/**
+ * Recognises a subject by fitting its constants, which needs no names of settings. A form that no convention has is not
+ * taken for the algorithm.
+ */
 function fitted(subject: ResolvedSubject): Outcome | undefined {
   const found = tryRunning(() => identify(subject.library ? { ...subject, supports: [] } : subject, SEED));
   if (!found?.like) return undefined;

@@ -18,7 +18,10 @@ export interface Setup extends Pick<Scenario, "shapes" | "steps" | "gradients" |
   takes?: ("sign" | "groups" | "resume_after" | "reuse_grad" | "other_lr")[];
 }
 
-/** Each kind of recording, in terms of the step `t` and noise `z`. The noise is NumPy's, so only the kind is the same. */
+/**
+ * Each kind of recording is written in terms of the step `t` and noise `z`. The noise is NumPy's, so a script has the
+ * same kind of gradient and other numbers.
+ */
 const GRADIENTS: Partial<Record<GradientKind, string>> = {
   mixed: "z * np.resize([1, 1e-3, 10, 1e-5, 0.1, 1e-7, 100], z.shape)",
   swinging: "z * 10.0 ** (t * 2 % 5 - 3)",

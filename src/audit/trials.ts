@@ -213,7 +213,7 @@ const SCHEDULE: Trial[] = [
   }),
 ];
 
-/** It does not run the subject. */
+/** Lists the trials that apply to a subject, without running it. */
 export function trialsOf(subject: ResolvedSubject): Trial[] {
   const descent = trial<Bowl>({ check: "descent", property: descends, script: descentScript });
   return [descent, ...edges(subject), ...settingTrials(subject), followsRate, maximize, ...STATE, ...SCHEDULE].filter(

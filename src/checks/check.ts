@@ -2,7 +2,7 @@ import type { Outcome } from "../contract/finding.js";
 import type { ResolvedSubject } from "../subjects/resolved.js";
 
 export interface Effort {
-  /** Derived from the run's seed, the check and the task, and from nothing else. */
+  /** The seed is derived from the run's seed, the check and the task, and from nothing else. */
   seed: number;
   /** How many random inputs to try, where the user has said. Each check has its own default. */
   runs?: number;
@@ -18,11 +18,11 @@ export interface Effort {
 
 /** The unit of work that a worker or a shard takes. It gives one finding. */
 export interface Task {
-  /** Unique within the subject and check, and the same on every planning. */
+  /** The id is unique within the subject and check, and is the same on every planning. */
   id: string;
-  /** It tries `runs` independent inputs, so a long campaign may be cut into batches. */
+  /** The task tries `runs` independent inputs, so a long campaign may be cut into batches. */
   divisible?: true;
-  /** It draws nothing at random, so a campaign of many seeds runs it once. */
+  /** The task draws nothing at random, so a campaign of many seeds runs it once. */
   unseeded?: boolean;
   /** An `InputError` thrown here becomes an error finding. */
   run(effort: Effort): Outcome | Promise<Outcome>;

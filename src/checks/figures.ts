@@ -1,7 +1,7 @@
 import type { Field, Plot, Series } from "../contract/plot.js";
 import type { Vector } from "../math/vector.js";
 
-/** Enough for a picture, and keeps a results file small. */
+/** Four digits are enough for a picture, and keep a results file small. */
 const rounded = (value: number): number => Number(value.toPrecision(4));
 const GRID = 49;
 
@@ -30,7 +30,7 @@ export function contourPlot(
 
 const PLOTTED_POINTS = 150;
 
-/** values[t] against t, thinned evenly, or evenly in log t. */
+/** Plots values[t] against t, at steps that are spaced evenly in t or in log t. */
 export function curve(label: string, role: Series["role"], values: ArrayLike<number>, logarithmic = false): Series {
   const last = values.length - 1;
   const stepAt = (share: number): number => Math.round(logarithmic ? last ** share : last * share);

@@ -18,7 +18,7 @@ import type { SampledSubject } from "./sampling/trial.js";
 // matrix as on a vector. One that does not has its own claims tried again on matrices. Its inherited claims need no
 // such run, since the trajectory check compares it with the built-in on matrices.
 
-/** Square, tall, wide, and past the sides at which libraries factor a matrix. */
+/** These matrices are square, tall and wide, and the last is past the sides at which libraries factor a matrix. */
 const MATRICES = [
   [4, 4],
   [10, 6],

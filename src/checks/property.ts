@@ -25,14 +25,14 @@ export interface Judgement<Input = never> {
 
 /** Something that must be true of a subject on every input. An input is plain data, so that it can be stored. */
 export interface Property<Input> {
-  /** Unique within the check, among the properties that apply. */
+  /** The id is unique within the check, among the properties that apply. */
   id: PerSubject<string>;
   statement: PerSubject<string>;
-  /** It must not run the subject. */
+  /** Says whether the subject owes the property, and must not run it. */
   applies(subject: ResolvedSubject): boolean;
-  /** It compares the subject with nothing outside it, so holding is no pass on its own. */
+  /** The property compares the subject with nothing outside it, so that it holds is no pass on its own. */
   referenceFree?: PerSubject<boolean>;
-  /** Its inputs are the same for every seed. */
+  /** The property's inputs are the same for every seed. */
   unseeded?: boolean;
   /** Validates an input that comes from a file. */
   schema: z.ZodType<Input>;

@@ -14,7 +14,7 @@ export const SEED_COUNT = 2 ** 24;
 export interface Part {
   images: Images;
   indices: Uint32Array;
-  /** [channel, byte]. */
+  /** The values are indexed by channel, and then by byte. */
   values: Float32Array;
 }
 

@@ -110,7 +110,7 @@ function learns(runs: RunResult[]): Judgement {
   return { verdict: "refuted", details: [`${detail}, and its loss ${formatNumber(loss)}: no better than guessing.`] };
 }
 
-/** For each of the eight, its run at the higher rate and its run at the lower. Nothing, if one is missing. */
+/** Gives each of the eight optimizers' runs at the higher rate and at the lower, or nothing if one is missing. */
 function grid(
   runs: readonly RunResult[],
   model: ModelName,
@@ -138,7 +138,7 @@ function standApart(group: string[], sign: 1 | -1, scores: number[], what: strin
 const needs = (model: string, length = " under the full protocol"): Judgement =>
   skipped(`It needs all eight optimizers at both rates on ${model}, on all the images${length}.`);
 
-/** Each run that `treated` picks, with the run that differs from it only as `difference` says. */
+/** Pairs each run that `treated` picks with the run that differs from it only as `difference` says. */
 function pairs(
   runs: readonly RunResult[],
   treated: (run: RunResult) => boolean,

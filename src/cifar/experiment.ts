@@ -61,7 +61,7 @@ function planOptionsOf(options: PlanOptions): PlanOptions {
   return { models, rates, seeds, plateau, ...pickOptions(options, TRAINING_OPTIONS) };
 }
 
-/** Each run, with all but the data that decides its result. */
+/** A run's `identity` is all that decides its result, apart from the data. */
 type Plan = { spec: RunSpec; identity: [spec: RunSpec, code: string] }[];
 
 async function identifyRuns(options: CifarOptions): Promise<{ plan: Plan; kinds: RuleKinds }> {
@@ -85,7 +85,7 @@ async function openExperiment(plan: Plan, options: CifarOptions): Promise<{ data
   return { data, experiment: digestOf([VERSION, plan.map(({ identity }) => identity), data.label.fingerprint]) };
 }
 
-/** That hash as version 0.1.0 had it for the same options. The runs that both plans have resume from its checkpoints. */
+/** The experiment's hash as version 0.1.0 had it. The runs that both versions plan resume from its checkpoints. */
 function formerExperiment(plan: Plan, options: CifarOptions, data: Dataset): string {
   const identities = plan.map(({ identity: [spec, code] }) => [formerRun(spec, options), code]);
   return digestOf(["0.1.0", identities.filter(([spec]) => spec), data.label.fingerprint]);

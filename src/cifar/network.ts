@@ -5,7 +5,7 @@ export interface Batch {
   /** [count, 32, 32, 3], as the network should see them. */
   pixels: Float32Array;
   labels: Uint8Array;
-  /** Decides the dropout masks. */
+  /** The seed decides the dropout masks. */
   seed: number;
 }
 
@@ -15,9 +15,9 @@ export interface Score {
   correct: number;
 }
 
-/** Its arrays are valid until the network's next call. */
+/** The arrays are valid until the network's next call. */
 export interface Gradient extends Score {
-  /** Of the mean loss. */
+  /** The gradient of the mean loss. */
   gradient: Float32Array;
   statistics: Float32Array;
 }

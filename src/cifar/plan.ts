@@ -18,7 +18,10 @@ export interface PlanOptions extends OptionsOf<typeof TRAINING_OPTIONS> {
   models?: readonly ModelName[];
   /** The default is "both". */
   rates?: "both" | "higher" | readonly number[];
-  /** Each run is made once with each. The default is three for the whole experiment, and one for any part of it. */
+  /**
+   * Each run is made once with each seed. The default is three seeds for the whole experiment, and one for any part of
+   * it.
+   */
   seeds?: readonly number[];
   /** False keeps the rate constant. */
   plateau?: boolean;
@@ -26,7 +29,7 @@ export interface PlanOptions extends OptionsOf<typeof TRAINING_OPTIONS> {
 
 const QUICK = { rates: "higher", epochs: 2, images: 2000 } as const;
 
-/** For a subject that is like no built-in rule. */
+/** These are the settings for a subject that is like no built-in rule. */
 const UNKNOWN: Training = {
   rates: { a: [0.01, 0.001], b: [0.01, 0.001] },
   hyper: { momentum: 0.9, rho: 0.9, beta1: 0.9, beta2: 0.999, epsilon: 1e-7 },

@@ -74,7 +74,7 @@ export function stopwatch(runs = 1): () => Times {
   };
 }
 
-/** Undefined if the run has diverged. */
+/** The record of an epoch, or nothing if the run has diverged. */
 export function epochOf(learningRate: number, scores: EpochScores, times: Times): Epoch | undefined {
   const { training, validation, diverged } = scores;
   if (diverged || !(validation.loss < DIVERGED_LOSS)) return undefined;

@@ -7,7 +7,7 @@ export interface Protocol {
   /** Training stops after this many epochs with no lower validation loss. */
   stopPatience: number;
   plateau: { factor: number; patience: number; minRate: number };
-  /** Otherwise pixels are divided by 255. */
+  /** Whether each channel is scaled to mean 0 and variance 1. Otherwise pixels are divided by 255. */
   standardize: boolean;
   augment: boolean;
 }
@@ -46,7 +46,7 @@ export function formerRates(optimizer: string, model: ModelName): readonly numbe
   return SETTINGS[hasMomentum ? sgd.subject.name : optimizer].rates[model];
 }
 
-/** Those of the whole experiment. A conclusion needs as many seeds, and they must all agree. */
+/** The seeds of the whole experiment. A conclusion needs as many seeds, and they must all agree. */
 export const SEEDS = [1, 2, 3];
 
 /** The run that is repeated without the schedule. */

@@ -14,7 +14,7 @@ export interface CifarResults {
   /** Whatever else a reader should know, such as that the machine was shared. */
   note?: string;
   runs: RunResult[];
-  /** Empty in a shard. */
+  /** A shard has no findings. */
   findings: Finding[];
   /** Shard `index` of `count`, from 1, has runs index, index + count, … of the experiment's `total`. */
   shard?: { index: number; count: number; total: number; experiment: string };

@@ -17,7 +17,7 @@ const runSpecSchema = z.object({
   /** Whether an epoch ends with a step on the images that do not fill a batch, as it does in Keras. */
   shortBatch: z.literal(true).optional(),
   seed: z.number(),
-  /** At most. */
+  /** The most epochs that the run may take. */
   epochs: count,
   /** Use no more than this many training images, and as many test images. */
   images: count.optional(),
@@ -37,7 +37,7 @@ export const epochSchema = z.object({
 export type Epoch = z.infer<typeof epochSchema>;
 
 export const runResultSchema = runSpecSchema.extend({
-  /** As Keras counts them, with batch norm's running statistics. */
+  /** Parameters are counted as Keras counts them, with batch norm's running statistics. */
   parameters: count,
   trainable: count,
   device: z.object({ backend: z.enum(BACKEND_NAMES), name: z.string(), gpu: z.boolean() }),

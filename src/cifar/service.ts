@@ -29,7 +29,7 @@ export interface TrainingInit {
   /** Train the experiment's eight optimizers, out of the catalogue. */
   standard: boolean;
   subject?: string;
-  /** Absent when the service is only to plan. */
+  /** The resources are absent when the service is only to plan. */
   resources?: Resources | ResourceRecipe;
 }
 
@@ -44,7 +44,7 @@ export type TrainingEvent =
   | { kind: "fault"; run: number; message: string };
 
 export interface TrainingJob {
-  /** Its position in the sweep. */
+  /** The run's position in the sweep. */
   run: number;
   spec: RunSpec;
   checkpoint: string;

@@ -28,7 +28,7 @@ export interface Stepper {
   step(batch: Batch, learningRate: number, random: Random): Score;
   /** The weights to score. */
   output(): Weights;
-  /** Absent when the rule cannot save and load its state. */
+  /** This method is absent when the rule cannot save and load its state. */
   save?(): unknown;
   load(state: unknown): void;
 }

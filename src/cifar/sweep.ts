@@ -21,7 +21,7 @@ import { defaultWorkers } from "./worker-count.js";
 export interface RuleOptions extends TargetOptions {
   /** The default is the eight optimizers of the experiment. */
   optimizer?: Target;
-  /** One of the target's subjects. The default is each that is an update rule. */
+  /** The name of one of the target's subjects. By default, each subject that is an update rule is trained. */
   subject?: string;
 }
 

@@ -35,9 +35,9 @@ export interface JointTraining {
   workers?: number;
   /** Hears how many runs are about to train at once. */
   onStart?(count: number): void;
-  /** Called several times a second, with the epochs done so far as a fraction. */
+  /** This is called several times a second, with the epochs done so far as a fraction. */
   onBatch?(job: number, epochs: number): void;
-  /** Called once the epoch's checkpoint is written. */
+  /** This is called once the epoch's checkpoint is written. */
   onEpoch?(job: number, history: readonly Epoch[]): void;
   onResult?(job: number, result: RunResult): void;
   /**

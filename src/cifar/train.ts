@@ -32,7 +32,9 @@ export interface Training {
   backend: Backend;
   /** A file that is written after each epoch, and resumed from if it is there. */
   checkpoint?: string;
-  /** Called after each batch, or on a device each chunk of batches, with the epochs done so far as a fraction. */
+  /**
+   * This is called after each batch, or each chunk of batches on a device, with the epochs done so far as a fraction.
+   */
   onBatch?(epochs: number): void;
   onEpoch?(history: readonly Epoch[]): void;
   warn?(message: string): void;
@@ -110,7 +112,7 @@ export async function trainOnHost(spec: RunSpec, training: Training): Promise<Ru
   return result;
 }
 
-/** Means over the part. */
+/** Gives the mean loss and the accuracy on a part of the data. */
 async function evaluate(network: Network, weights: Weights, part: Part, signal?: AbortSignal): Promise<Score> {
   let [loss, correct] = [0, 0];
   for (const batch of batches(part)) {

@@ -15,7 +15,7 @@ export interface Iterate {
 
 /** One account of a subject's steps so far: a variant of the algorithm, with the state that it would be in. */
 export interface Hypothesis {
-  /** Of those with the same key, only the one that fits best is kept. */
+  /** Of the hypotheses with the same key, only the one that fits best is kept. */
   key: string;
   /** The directions open to it at `here`, reached from `last`. It is shown the unit direction `u` that was taken. */
   options(here: Iterate, last: Iterate | undefined, u: Vector): Option[];

@@ -16,7 +16,7 @@ export interface Reading {
   moves: Move[];
   /** The first direction that nothing explains, and the nearest that would have done. */
   mismatch?: { from: Iterate; u: Vector; expected: Vector };
-  /** Its points ran out, or ceased to be finite, while there was still a direction to judge. */
+  /** The subject's points ran out, or ceased to be finite, while there was still a direction to judge. */
   breaksOff?: boolean;
 }
 
@@ -24,7 +24,7 @@ export interface Reading {
 const LEAST_TOLERANCE = 1e-6;
 /** A few times the 1e-8 that is often added to a denominator such as s·y or g·g. */
 const GUARD = 1e-7;
-/** Beyond this, a wrong direction could pass for a right one, so the rest of the run is not evidence. */
+/** Beyond this tolerance a wrong direction could pass for a right one, so the rest of the run is not evidence. */
 const MOST_TOLERANCE = 0.02;
 /** How far the algebra of a direction magnifies rounding: this at κ ≤ 20, and in proportion to κ beyond. */
 const MAGNIFICATION = 1000;
@@ -141,11 +141,11 @@ export function showsDirections(subject: ResolvedSubject, algorithm: string, his
   return algorithm.endsWith("cg") ? false : asked("value") >= asked("gradient") || asked("hessian") > 0;
 }
 
-/** Enough for each formula, and each usual restart, to be used several times. */
+/** In this many steps each formula, and each usual restart, is used several times. */
 const FEW_STEPS = 12;
-/** Past the longest usual memory of L-BFGS, which is 100. */
+/** This many steps outlast the longest usual memory of L-BFGS, which is 100. */
 const MANY_STEPS = 110;
-/** From this κ on, a problem takes long enough to be followed that far. */
+/** From this κ on, a problem takes long enough to be followed for `MANY_STEPS`. */
 export const SLOW_KAPPA = 1e4;
 
 function stepsFollowed({ curvatures }: Scenario): number {
@@ -155,7 +155,10 @@ function stepsFollowed({ curvatures }: Scenario): number {
   return curvatures.length > 50 ? FEW_STEPS / 3 : FEW_STEPS;
 }
 
-/** Enough for a bisecting search. A `solve` may be taking finite differences, and gets a third of this. */
+/**
+ * This many calls are enough for a bisecting search. A `solve` may be taking finite differences, and gets a third as
+ * many.
+ */
 const CALLS_PER_STEP = 125;
 
 /** Becomes true once the points have turned this many corners. */

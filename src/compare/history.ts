@@ -18,7 +18,7 @@ export interface History extends Visits {
 export interface Limits {
   calls: number;
   isEnough?(x: Vector): boolean;
-  /** These two bind a `method` alone. */
+  /** `steps` and `until` limit only a `method`. */
   steps?: number;
   until?(x: Vector): boolean;
 }
@@ -106,7 +106,7 @@ export function offLine(base: Vector, far: Vector, x: Vector, roundoff: number):
 export const LINE_ROUNDINGS = 64;
 
 const START = Float64Array.from(PLAIN.x0);
-/** Further from the start than a finite difference goes. */
+/** No finite difference goes this far from the start. */
 const NEAR_START = 1e-5;
 
 /** The other points at which the subject asks for f, when that is high everywhere but at the start. */

@@ -34,7 +34,7 @@ export interface Observation {
   scenario: Scenario;
   /** Differences that disturbed runs could not excuse. Variants that act alike here need not each try again. */
   confirmed: Set<string>;
-  /** Nothing, if the subject refused settings that it may refuse. */
+  /** Gives the run, or nothing if the subject refused settings that it may refuse. */
   result(): { plan: RecordedPlan; trace: Trace } | undefined;
 }
 
@@ -71,7 +71,7 @@ export function acceptedVariants(subject: ResolvedSubject, reference: ResolvedSu
 
 export interface Mismatch {
   variant: Variant;
-  /** Which observation shows it. */
+  /** The position of the observation that shows the mismatch. */
   position: number;
   difference: Difference;
 }
@@ -164,7 +164,7 @@ export function mismatchWith(
   return compared ? undefined : "unusable";
 }
 
-/** Such as "At step 2, coordinate 0 moves by −0.19, where the reference moves by −0.1 (…)." */
+/** Says where two runs part, as in "At step 2, coordinate 0 moves by −0.19, against −0.1 for the reference (…)." */
 export function describeDifference(
   subject: Subject,
   shapes: number[][],

@@ -11,7 +11,7 @@ const STEP_ROUNDINGS = 16;
 const POINT_ROUNDINGS = 4;
 /** Roundings that `conditionOf` magnifies: of β, of βᵗ, and of each again under another order of operations. */
 const MAGNIFIED_ROUNDINGS = 4;
-/** Covers a β₂ of 0.999 written into code, where we cannot see it: 4 × 250 roundings. */
+/** This condition covers a β₂ of 0.999 that is written into code, where we cannot see it: 4 × 250 roundings. */
 export const UNSEEN_CONDITION = 250;
 /** What is lost at the bottom of the range: float32 flushes to 0, and float16 has multiples of 2⁻²⁴ there. */
 const UNDERFLOW: Record<Precision, number> = { float64: 1e-37, float32: 1e-37, bfloat16: 1e-37, float16: 2 ** -22 };
@@ -45,7 +45,7 @@ export interface Rounding {
 }
 
 export interface Difference {
-  /** Counted from 1. */
+  /** Steps are counted from 1. */
   step: number;
   index: number;
   /** The step taken or, where rows are not iterates, the value given. */

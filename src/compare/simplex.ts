@@ -14,9 +14,9 @@ interface Retracing {
 }
 
 interface Variant extends ReturnType<typeof coefficientsOf> {
-  /** As Nelder and Mead wrote it: an expansion need only beat the best vertex, not the reflection. */
+  /** An expansion need only beat the best vertex and not the reflection, as Nelder and Mead wrote it. */
   expandsGreedily: boolean;
-  /** As they wrote it: a reflection that beats the worst vertex replaces it before any shrink. */
+  /** A reflection that beats the worst vertex replaces it before any shrink, as Nelder and Mead wrote it. */
   keepsReflection: boolean;
 }
 

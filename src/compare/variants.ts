@@ -128,7 +128,7 @@ function otherForms(variant: Variant, declared: Convention | undefined, pinned: 
   );
 }
 
-/** Such as "PyTorch's Adam" or "Adam (as in PyTorch and optax)". */
+/** Names the forms that match, as in "PyTorch's Adam" or "Adam (as in PyTorch and optax)". */
 export function describeVariants(reference: Subject, variants: readonly Variant[]): string {
   const definition = definitionOf(reference);
   const title = definition?.name === reference.name ? definition.title : reference.name;

@@ -72,9 +72,9 @@ function describeWindow(index: number, count: number, steps: number): string {
 
 interface Drift {
   label: string;
-  /** Such as "at step 1". */
+  /** Where the run first differs, such as "at step 1". */
   where: string;
-  /** It ran and was finite, and no longer does or is. */
+  /** The run used to finish with finite values, and now it throws or is not finite. */
   broke: boolean;
 }
 

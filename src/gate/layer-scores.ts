@@ -47,7 +47,7 @@ function scoresOn(subject: ResolvedSubject, shapes: number[][], steps: number): 
   });
 }
 
-/** log₁₀ of the share of the gap that is left in each layer, for code that is handed tensors. */
+/** A layer's score is log₁₀ of the share of its gap that is left. Only code that is handed tensors has these scores. */
 export function layerScoresOf(subject: ResolvedSubject): LayerScores {
   if (!subject.transform && (!subject.create || isDriven(subject))) return undefined;
   const lists = ["layers", "large-layers"] as const;

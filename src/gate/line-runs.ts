@@ -26,7 +26,7 @@ interface LineShape {
   wall?: number;
 }
 
-/** u sweeps from 0 to 1 over the lines of one run, and v is random. */
+/** A family makes a line from u, which sweeps from 0 to 1 over the lines of one run, and from v, which is random. */
 type Family = (u: number, v: number) => LineShape;
 
 const barelyDescending: Family = (u) => ({ c: 2 * (1 - 10 ** (-6 * u)) });
@@ -34,7 +34,10 @@ const parabolas: Family = (u) => ({ c: 10 ** (8 * u - 3) });
 const walled: Family = (u, v) => ({ c: 10 ** (4 * u - 2), wall: (1.1 + v) * 10 ** (2 - 4 * u) });
 /** The search cannot find a minimum, and must settle for the best step that it has seen. */
 const cutShort: Family = (u, v) => ({ c: 10 ** (4 * u - 2), wall: (0.1 + 0.8 * v) * 10 ** (2 - 4 * u) });
-/** Rising against their slope, or flat. They start from 0, or rounding would hide the rise over a short step. */
+/**
+ * These lines rise against their slope, or are flat. They start from 0, or rounding would hide the rise over a short
+ * step.
+ */
 const hopeless: Family = (u, v) => (v < 0.5 ? { start: 0, c: u, error: 2 } : { start: 0, c: u, s: 0 });
 const FAMILIES: Record<string, Family> = {
   parabolas,
@@ -51,7 +54,10 @@ function lineOf({ start = 1, s = -1, error = 0, c, q = 0, h = 0, omega = 0, wall
   };
 }
 
-/** One row: the step that the search returns on each line and the first that it tries, with settings drawn afresh for each. */
+/**
+ * The run has one row: the step that the search returns on each line, and the first few that it tries. Settings are
+ * drawn afresh for each line.
+ */
 function lineRun(
   subject: ResolvedSubject,
   label: string,

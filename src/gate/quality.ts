@@ -38,7 +38,7 @@ const LEAST_LOSS = Math.log10(1.02);
 const STANDARD_ERRORS = 3.6;
 
 interface WorstCase {
-  /** What a baseline files it under. */
+  /** The key under which a baseline files this worst case. */
   key: string;
   name: string;
   steps: number;
@@ -152,7 +152,7 @@ function beforeAndAfter(
   return { title, x, y, series };
 }
 
-/** Nothing if the two have no worst case in common, or the same ones. */
+/** Compares exact worst cases. It gives nothing if the two versions have none in common, or the same ones. */
 function compareWorstCases({ worstCases: before, precision }: Snapshot, after: WorstCase[]): Comparison | undefined {
   const shared = after.filter(({ key }) => Object.hasOwn(before, key));
   const ratioOf = ({ key, upper }: WorstCase): number => upper / before[key];

@@ -30,7 +30,7 @@ export function startingFrom(label: string, x0: Vector, steps: number): Recorded
   return { label, seed: 0, steps, shapes: [[x0.length]], x0, ...unused };
 }
 
-/** Each value of each `oneOf`, and each convention of a built-in: random draws would leave some out. */
+/** Lists each value of each `oneOf`, and each convention of a built-in, since random draws would leave some out. */
 export function choicesOf(subject: ResolvedSubject): { label: string; fixed: HyperSpec }[] {
   const conventions = isBuiltIn(subject) ? Object.keys(definitionOf(subject)?.conventions ?? {}) : [];
   const settings: HyperSpec = { convention: { oneOf: conventions }, ...settingsWith(subject) };

@@ -7,14 +7,14 @@ export const SCORE_COUNT = 20;
 /** What a baseline holds of one subject. It is made from fixed seeds, whatever the run's own seed is. */
 export const snapshotSchema = z.object({
   name: z.string(),
-  /** Its `like`, its invariances and its own claims, in words. */
+  /** The subject's `like`, its invariances and its own claims, in words. */
   promises: z.array(z.string()),
   precision: z.enum(PRECISIONS),
-  /** For each run on recorded inputs, a digest of its steps. An empty one means that the subject gave no answer. */
+  /** Each run on recorded inputs has a digest of its steps. An empty digest means that the subject gave no answer. */
   runs: z.record(z.string(), z.array(anyNumber)),
   /** Proved upper bounds, if the method is fixed-step. */
   worstCases: z.record(z.string(), z.number().positive()),
-  /** log₁₀ of the share of the gap that is left, on each of a fixed list of problems. */
+  /** A score is log₁₀ of the share of the gap that is left, on one of a fixed list of problems. */
   scores: z.array(z.number()).length(SCORE_COUNT),
   /** The same for each of a network's layers, by its shape, after a few steps. Version 0.1 did not record it. */
   layerScores: z.record(z.string(), z.number()).optional(),

@@ -19,7 +19,9 @@ interface Run {
   trace: Trace;
 }
 
-/** Each takes a millisecond or two to compile. It covers every edit of two conventions of the longest built-in. */
+/**
+ * An edit takes a millisecond or two to compile. This many cover every edit of two conventions of the longest built-in.
+ */
 const MOST_EDITS = 2500;
 
 /** A later edit displaces an earlier one only if its squared error is this many times smaller. */
@@ -111,7 +113,7 @@ class EditSearch {
     this.definitions = staysFinite ? [definition] : [definition, { ...definition, zeroQuotients: false }];
   }
 
-  /** One subject for each way to divide. */
+  /** Compiles the edited statements once for each way to divide by 0. */
   codesOf(statements: Block): Variant["code"][] {
     return this.definitions.map((one) => ({
       name: this.definition.name,

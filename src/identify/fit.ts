@@ -14,7 +14,10 @@ import { allFloat32 } from "../subjects/precision.js";
 const ITERATIONS = 60;
 /** A fit ends when an iteration leaves more than this share of the error, as a wrong rule soon does. */
 const STALLED = 0.98;
-/** In the fitted coordinates, which are logarithms: a finite-difference step, and the longest move. */
+/**
+ * These are a finite-difference step, the same for polishing, and the longest move. The fitted coordinates are
+ * logarithms.
+ */
 const PROBE = 1e-5;
 const POLISH_PROBE = 1e-3;
 const LONGEST_MOVE = 2;
@@ -103,7 +106,7 @@ export interface Fit {
   fixed: string[];
   /** How many values are neither given nor the convention's default. */
   surprises: number;
-  /** It fits to float64 rounding. */
+  /** The fit is exact to float64 rounding. */
   isExact?: boolean;
 }
 

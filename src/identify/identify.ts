@@ -30,13 +30,16 @@ export interface Identity {
   subject: string;
   /** The built-in that it matches, or null. */
   like: string | null;
-  /** All that match. */
+  /** Every convention that matches. */
   conventions: Convention[];
   /** The values that it used in the probing run. */
   hyper: Scenario["hyper"];
   /** The keys of `hyper` whose values are written into the code: they stay the same when the settings change. */
   hardCoded: string[];
-  /** Present when it follows different built-ins by rank. The fields above then describe what it does on matrices. */
+  /**
+   * This is present when the code follows different built-ins by rank. The fields above then describe what it does on
+   * matrices.
+   */
   byRank?: { vectors: string | null; matrices: string | null };
   /** Sentences for a person. */
   details: string[];
@@ -46,7 +49,7 @@ type Finding = Partial<Identity> & { confirmed?: boolean };
 
 /** A schedule is followed this far, and then further if that shows no known law. */
 const SCHEDULE_HORIZONS = [2048, 32_768];
-/** So large that code which ignores it cannot pass for code that reads it. */
+/** This ε is so large that code which ignores it cannot pass for code that reads it. */
 const VISIBLE = { epsilon: 3e-3 };
 /** One short run can fit more than one built-in, such as momentum and Nesterov's own form. This many are tested. */
 const CANDIDATES = 6;

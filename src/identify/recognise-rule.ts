@@ -10,7 +10,7 @@ import { type Fit, fitRule } from "./fit.js";
 
 export interface Recognition extends Fit {
   builtIn: BuiltIn;
-  /** The run in which it was seen. */
+  /** The run in which the built-in was recognised. */
   probe: Scenario;
 }
 

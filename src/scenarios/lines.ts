@@ -60,7 +60,7 @@ export function isParabola({ knots, quartic, wall }: LineCase): boolean {
   return knots.length === 1 && quartic === 0 && !wall;
 }
 
-/** Each has φ(0) = 0 and φ′(0) = −1. */
+/** Every line of a family has φ(0) = 0 and φ′(0) = −1. */
 type Family = (random: Random, c1: number) => Pick<LineCase, "knots"> & Partial<LineCase>;
 const START: Knot = [0, 0, -1];
 

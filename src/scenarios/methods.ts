@@ -8,7 +8,7 @@ import { settingsWith } from "./settings.js";
 
 /** The momentum t/(t + 3) passes 0.999 at t = 3,000. */
 const STEPS = 3500;
-/** In the thousands, and a multiple of no block size. */
+/** This dimension is in the thousands, and is a multiple of no block size. */
 const DIMENSION = 2053;
 /** The best momentum is then above 0.999. */
 const KAPPA = 1e8;

@@ -15,9 +15,9 @@ import { algorithmOf, drawKnown, drawTowardsEnds, exercisedOptions, freeKeys, se
 import { describeShape, ownShapes, SHORT_SIDE, shapesFor, type Tensors } from "./tensors.js";
 
 export const SHORT = 14;
-/** Past 1/(1 − β₂) at the usual β₂, and past where a counter of 8 or 11 bits stops. */
+/** A long run outlasts 1/(1 − β₂) at the usual β₂, and the step at which a counter of 8 or 11 bits stops. */
 export const LONG = 2100;
-/** Five times 1/(1 − β₂) at the usual β₂, by when a bias correction is within 1% of 1. */
+/** This length is five times 1/(1 − β₂) at the usual β₂, by when a bias correction is within 1% of 1. */
 const SLOW = 5200;
 
 /** A decay rate above this magnifies the rounding of a running mean by less than ten. */
@@ -119,7 +119,10 @@ export function scenariosFor(subject: ResolvedSubject, recipes: readonly Recipe[
   return recipes.map((recipe, index) => scenarioFor(subject, recipe, deriveSeed(seed, index)));
 }
 
-/** Each option alone, and then together. Libraries refuse some pairs, such as dampening with Nesterov's step. */
+/**
+ * Turns on each option alone, and then several together. Libraries refuse some pairs, such as dampening with Nesterov's
+ * step.
+ */
 export function optionRecipes(subject: ResolvedSubject, repeats: number): Recipe[] {
   const exercised = exercisedOptions(subject);
   const options = isDriven(subject) ? exercised.filter((name) => !STEP_OPTIONS.includes(name)) : exercised;

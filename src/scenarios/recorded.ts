@@ -25,7 +25,7 @@ export const scenarioSchema = z
     schedule: z.union([z.boolean(), z.literal("positive")]).optional(),
     /** Every gradient is a number that float16 holds. */
     float16: z.boolean().optional(),
-    /** Its tensors are what shrinking left of those that the label names. */
+    /** The run's tensors are what shrinking left of those that the label names. */
     shrunk: z.boolean().optional(),
     /** Each tensor's own settings. */
     groups: z.array(drawnHyperSchema).optional(),
@@ -101,7 +101,7 @@ export function describeScenario({ label, steps, hyper, problem, shapes, shrunk 
   return `The run: ${formatCount(steps, "step")} with ${what}${values && `; ${values}`}.`;
 }
 
-/** Such as "coordinate 3 of tensor 1 (5×3)". A row of a trace may go on past x with the rule's output. */
+/** Names a place, as in "coordinate 3 of tensor 1 (5×3)". A row of a trace may go on past x with the rule's output. */
 export function describeCoordinate(shapes: Scenario["shapes"], index: number): string {
   const length = lengthOf(shapes);
   if (index >= length) return `the output's ${describeCoordinate(shapes, index - length)}`;

@@ -3,11 +3,13 @@ import type { Vector } from "../math/vector.js";
 
 // Stored scenarios name these recordings by kind and seed, so their values must never change. Add a kind instead.
 
-/** As far from 1 as a gradient can be while its square, summed and averaged, stays well inside float32. */
+/**
+ * These sizes are as far from 1 as a gradient can be while its square, summed and averaged, stays well inside float32.
+ */
 const TINY = 1e-12;
 const HUGE = 1e9;
 
-/** Longer than any row of a small network's layers, and than its bias. */
+/** A block is longer than any row of a small network's layers, and than its bias. */
 const BLOCK = 150;
 const PAUSE = { from: 60, to: 2080 };
 
@@ -35,7 +37,7 @@ const RECORDINGS = {
   uniform: () => 1,
   tiny: (_t, _i, z) => TINY * z,
   huge: (_t, _i, z) => HUGE * z,
-  /** Either sign, with sizes from 1 to 2. */
+  /** Entries have either sign, and sizes from 1 to 2. */
   level: (_t, _i, z) => Math.sign(z) + z / 2,
   /** Every third coordinate never has a gradient, like the unused rows of an embedding. */
   sparse: (_t, i, z) => (i % 3 === 0 ? 0 : z),

@@ -92,7 +92,7 @@ export function drawTowardsEnds(spec: HyperSpec, known: Partial<Known>, random: 
   }).hyper;
 }
 
-/** Such as "; hyper has c1 = 0.3, c2 = 0.9". */
+/** Lists the settings at the end of a sentence, as in "; hyper has c1 = 0.3, c2 = 0.9". */
 export function hyperClause(hyper: Hyper): string {
   const settings = describeHyper(hyper, 4);
   return settings && `; hyper has ${settings}`;

@@ -19,13 +19,13 @@ import { drawnHyperSchema, drawTowardsEnds, hyperClause } from "./settings.js";
 export interface Scenario extends Ridges {
   x0: number[];
   hyper: Hyper;
-  /** In place of the function: this value, and this in each coordinate of the gradient, everywhere. */
+  /** A broken problem has this value everywhere, and this number in each coordinate of its gradient. */
   broken?: { value: number; gradient: number };
 }
 
-/** Above any scenario drawn, and small enough that a damaged file cannot stall a replay. */
+/** This dimension is above that of any scenario drawn, and small enough that a damaged file cannot stall a replay. */
 const MAX_DIMENSION = 4096;
-/** Above this, axes are not written out. */
+/** In more dimensions than this, a scenario holds the seed of a rotation in place of its axes. */
 const MOST_AXES = 16;
 const coordinates = z.array(z.number()).min(1).max(MAX_DIMENSION);
 
@@ -103,7 +103,7 @@ export function settingsOf(subject: ResolvedSubject): HyperSpec {
   return mergeSettings({ algorithm: numeric, tuning: oneOf.length > 0 ? { lineSearch: { oneOf } } : {}, own });
 }
 
-/** Enough steps for gradient descent to solve any scenario that must be solved. */
+/** This many steps are enough for gradient descent to solve any scenario that must be solved. */
 const HORIZON = 300;
 
 export function knownOf({ profile, curvatures, minimizer, x0 }: Omit<Scenario, "hyper">): Known {

@@ -5,9 +5,12 @@ import type { ResolvedSubject } from "../subjects/resolved.js";
 
 // Baselines hold digests of runs on these shapes, so no list may change. Add a list instead.
 
-/** Scalar, tall, wide and 4-D, with odd lengths, and two alike in case state is filed by shape. */
+/** These tensors are scalar, tall, wide and 4-D, with odd lengths. Two are alike, in case state is filed by shape. */
 const TENSORS = [[7], [], [5, 3], [2, 9], [3, 2, 1, 3], [7], [1], [3, 3], [2, 3, 2], []];
-/** Above 65,536 entries, and a multiple of no block size. The matrix is thin, since a rule may multiply it. */
+/**
+ * Each large tensor has over 65,536 entries, a multiple of no block size. The matrix is thin, since a rule may multiply
+ * it.
+ */
 const LARGE = [[], [65_539], [9, 7283], [41, 41, 41], [17, 17, 17, 15]];
 /** The side of the large tensor for a rule that factorises a matrix, or forms the square of a side. */
 export const SHORT_SIDE = 17;
@@ -31,7 +34,9 @@ export function shapesFor(subject: ResolvedSubject, tensors: Tensors = "several"
   return rule?.squareOnly ? affordable.map((shape) => shape.map(() => Math.max(...shape))) : affordable;
 }
 
-/** Those of the ranks that the code accepts or, if there are none, the same entries in a rank that it does. */
+/**
+ * Keeps the shapes whose ranks the code accepts or, if there are none, puts the same entries in a rank that it does.
+ */
 function ofRanks(shapes: number[][], ranks: readonly number[] | undefined): number[][] {
   const accepted = shapes.filter(({ length }) => ranks?.includes(length) ?? true);
   return accepted.length > 0 || !ranks ? accepted : shapes.map((shape) => fitRank(shape, Math.max(...ranks), "first"));
@@ -56,7 +61,7 @@ export function ownShapes(subject: ResolvedSubject | undefined): number[][][] {
   return [...new Map(lists.map((list) => [JSON.stringify(list), list])).values()];
 }
 
-/** Such as "5×3". */
+/** Writes a shape, such as "5×3". */
 export function describeShape(shape: readonly number[]): string {
   return shape.join("×") || "a scalar";
 }

@@ -23,7 +23,7 @@ import { algorithmOf, exercisedOptions, freeKeys } from "./settings.js";
 
 /** A campaign's `runs` is meant for problems, and far fewer draws than that cover a rule's few settings. */
 const MOST_RUNS = 200;
-/** Long enough for every usual decay rate but β₂ to have forgotten the start. */
+/** This many steps are enough for every usual decay rate but β₂ to have forgotten the start. */
 const SETTLED = 300;
 
 const MANY_SIZES: Recipe = { label: "gradients of many sizes", tensors: "one" };

@@ -15,7 +15,10 @@ export interface Reading {
   breach?: Step & { finite: boolean; infeasible?: boolean };
   /** The largest value/bound, over the steps after the start that are evidence. */
   ratio: number;
-  /** value/bound at the end of the run, for a search to raise, even if the claim speaks only of later steps. */
+  /**
+   * The ratio of value to bound at the end of the run. A search raises it, even if the claim speaks only of later
+   * steps.
+   */
   pressure: number;
   /** The last step that is evidence; t is 0 if there was none. */
   last: Step;

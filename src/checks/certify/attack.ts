@@ -24,7 +24,7 @@ const FARTHEST_EXACT = 100;
 const LEAST_RISE = 1e-3;
 /** Functions that can be built for any horizon are tried at doublings up to this one. */
 const FARTHEST_BUILT = 8192;
-/** Below this many roundoffs of the start, squared, a measure may be the code's rounding. */
+/** A measure below the square of this many roundoffs of the start may be only the code's rounding. */
 const LEAST_ROUNDOFFS = 1e4;
 
 /** The exact worst case at one horizon, as shares of the bound. */

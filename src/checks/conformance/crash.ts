@@ -16,7 +16,7 @@ export function requireRunnable(subject: ResolvedSubject, crash: Crash): Crash {
   return crash;
 }
 
-/** As `judgeOrCrash`, for code that has not yet been seen to run. */
+/** Does as `judgeOrCrash` does, but throws if the code cannot take even one ordinary step. */
 export function unlessItCrashes(subject: ResolvedSubject, judge: () => Judgement): Judgement {
   const judgement = judgeOrCrash(judge);
   if (judgement.crash) requireRunnable(subject, judgement.crash);

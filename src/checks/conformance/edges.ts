@@ -25,7 +25,7 @@ import { schedulePlot } from "./plot.js";
 
 const FEW = 4;
 
-/** Too few steps for any tuning to overflow, or for a method to converge so far that it divides 0 by 0. */
+/** These runs are too short for any tuning to overflow, or for a method to converge so far that it divides 0 by 0. */
 const ON_A_QUADRATIC: Recipe[] = [
   { label: "an ordinary quadratic", gradients: "noisy" as const },
   { label: "a start at the optimum", gradients: "zero" as const },

@@ -15,12 +15,12 @@ export type InterruptionKind = "repeat" | "second-instance" | "shared-gradient" 
 
 /** A way to interrupt a run that must not change it. */
 interface Interruption extends Pick<RecordedPlan, "events" | "sharedGradient"> {
-  /** What is done, to follow "when". */
+  /** A clause that says what is done to the run, and that follows "when". */
   circumstance: string;
   /** What it means if the run changes. */
   meaning: string;
   rounding?: Partial<Rounding>;
-  /** Its parts, each of which is tried alone once the whole has failed. */
+  /** The interruption's parts, each of which is tried alone once the whole has failed. */
   parts?: Interruption[];
 }
 
@@ -62,7 +62,7 @@ function resuming(type: "resume" | "rebuild", steps: readonly number[]): Interru
   };
 }
 
-/** Nothing if the subject cannot be interrupted in that way. */
+/** Builds an interruption of one kind, or gives false if the subject cannot be interrupted in that way. */
 function interruptionOf(
   kind: InterruptionKind,
   subject: ResolvedSubject,

@@ -129,7 +129,10 @@ const POSES: Record<Invariance | "groups" | "maximize", [change: string, pose: P
 
 type Name = keyof typeof POSES;
 
-/** Those that it declares, those of its algorithm, and those that its options imply. Weight decay pulls towards 0, and a cautious mask is scaled for each tensor. */
+/**
+ * A subject owes the invariances that it declares, those of its algorithm, and those that its options imply. Some
+ * settings break one: weight decay pulls towards 0, and a cautious mask is scaled for each tensor.
+ */
 function invariancesOf(subject: ResolvedSubject): Name[] {
   const builtIn = builtInOf(subject);
   const { weightDecay, cautious } = settingsWith(subject);

@@ -11,7 +11,10 @@ import type { ResolvedSubject } from "../../subjects/resolved.js";
 import { type Judgement, type Property, skipped } from "../property.js";
 import { isPlainRule, KNOWN, shapesOf, usualValues, type Values } from "./settings.js";
 
-/** Besides its own. Rules that scale their step by a trust ratio or a learned distance want rates of 1 and more. */
+/**
+ * A rule is tried at these rates besides its own. One that scales its step by a trust ratio or a learned distance wants
+ * rates of 1 and more.
+ */
 export const RATES = [0.03, 1, 1e-3, 30];
 /** The longer run is for a rule that warms up, and is tried only if the shorter shows no descent. */
 export const HORIZONS = [25, 400];

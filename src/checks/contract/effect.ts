@@ -40,14 +40,17 @@ const MUST_SHOW =
 const MUST_SHOW_IN_A_RULE =
   /^(epsilon|decoupled|biasCorrection|correctBias|centrali[sz]e\w*|useGc|max(Grad)?Norm|(grad|global)?[cC]lip([vV]alue|[nN]orm)?)$/;
 
-/** These flags change how a momentum is used. Without a setting for one, it may belong to a phase that no run reaches. */
+/**
+ * These flags change how a momentum is used. Where no setting gives a momentum, the flag may belong to a phase that no
+ * run reaches.
+ */
 const NEEDS: Record<string, RegExp> = { nesterov: /^(momentum|dampening)$/, cautious: /^(momentum|beta1?)$/ };
-/** These must act under the default flags, since nothing would tell a user that they need another. */
+/** These settings must act under the default flags, since nothing would tell a user that they need another. */
 const ALWAYS_ON = /^weightDecay$/;
 
-/** Above the side of 128 from which several libraries factor a matrix's second moment. */
+/** Both sides of this matrix exceed 128, from which several libraries factor a matrix's second moment. */
 const FACTORED = [132, 130];
-/** Past the usual periods of 100 steps. */
+/** A run of this length outlasts the usual periods of 100 steps. */
 const LONG_RUN = 120;
 
 /** Runs in which a setting might show, the likeliest first. Another flag may be what turns it on. */
@@ -68,7 +71,7 @@ function* chances(subject: ResolvedSubject, key: string, scenario: Scenario): Ge
   yield { ...scenario, gradients: "level", steps: LONG_RUN };
 }
 
-/** Tried only before a setting is refuted: another number may be what turns it on, or any count may delay it. */
+/** Further runs, tried only before a setting is refuted: another number may turn it on, or any count may delay it. */
 function* lastChances(subject: ResolvedSubject, key: string, scenario: Scenario): Generator<Scenario> {
   yield withValues(scenario, hurriedValues(subject, key, /./));
   if (ALWAYS_ON.test(key)) return;

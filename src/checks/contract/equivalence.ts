@@ -86,7 +86,10 @@ function isCoupled(subject: ResolvedSubject, scenario: Scenario, plain: Trace, [
   return rows.some((row, t) => row.some((value, i) => isOwn(i % plan.x0.length) && value !== plain.rows[t][i]));
 }
 
-/** Nothing if a run throws, and no `difference` if the group's value acts as the constructor's. */
+/**
+ * Compares a group's value with the constructor's. It gives nothing if a run throws, and no `difference` if the two act
+ * alike.
+ */
 function compareGroups(subject: ResolvedSubject, input: Change): { difference?: string } | undefined {
   const [given, constructed] = groupRuns(input);
   const plain = traceOf(subject, constructed);

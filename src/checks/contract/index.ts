@@ -30,7 +30,7 @@ export const implementations: PerSetting = (subject) =>
 export const cautiousMasks: PerSetting = (subject) =>
   isPlainRule(subject) && varied(subject).some(({ key }) => key === "cautious") ? [masksOnlyItsStep] : [];
 
-/** Of a declared subject, the rate is tested among its invariances. */
+/** A declared subject's rate is left out here, since its invariances test that. */
 export const groups: PerSetting = (subject) =>
   owesEffects(subject) && subject.supports?.includes("groups")
     ? varied(subject)

@@ -44,7 +44,7 @@ export const neverNegative: Property<Scenario> = {
 
 const has = (subject: ResolvedSubject, key: string): boolean => settingsOf(subject).some((one) => one.key === key);
 
-/** It may count its warm-up inside its horizon or before it, and stop one step short of either end. */
+/** A schedule may count its warm-up inside its horizon or before it, and may stop one step short of either end. */
 function judgeEnds(subject: ResolvedSubject, scenario: Scenario): Judgement {
   const rates = ratesOf(subject, scenario);
   if (rates.length < 2) return skipped("It could not be followed to its end.");

@@ -48,7 +48,10 @@ export function usualValues(subject: ResolvedSubject): Values {
   return { learningRate: rate?.usual ?? 0.01 };
 }
 
-/** Those of its constructor, or else the keys that it declares a range or list for, and the options that it supports. */
+/**
+ * The settings to vary are a discovered class's arguments. For other code they are the keys that have a range or list,
+ * and the options that it supports.
+ */
 export function settingsOf(subject: ResolvedSubject): Setting[] {
   if (subject.library) return subject.library.settings;
   const usual = usualValues(subject);
@@ -84,7 +87,7 @@ export function hurriedValues(subject: ResolvedSubject, but?: string, counts = W
   return Object.fromEntries(cut.map(({ key, others }) => [key, others[0]]));
 }
 
-/** Each flag and word at each of its other values. */
+/** Lists each setting that is a flag or a word, once for each of its other values. */
 export function switchesOf(subject: ResolvedSubject): { setting: Setting; value: HyperValue }[] {
   return settingsOf(subject)
     .filter((setting) => !choosesImplementation(setting))
@@ -141,7 +144,7 @@ export function traceOf(subject: ResolvedSubject, scenario: Scenario): Trace | u
   return recent.traces.get(key);
 }
 
-/** Such as "weight_decay = 0.1", in the code's own terms. */
+/** Writes a setting in the code's own terms, such as "weight_decay = 0.1". */
 export function describeSetting(subject: ResolvedSubject, key: string, value: HyperValue | null | undefined): string {
   const setting = settingsOf(subject).find((each) => each.key === key);
   const text = subject.library && typeof value === "boolean" ? (value ? "True" : "False") : (value ?? "None");

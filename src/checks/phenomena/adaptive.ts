@@ -8,7 +8,7 @@ import { FixedProblemRunner, parabola, sceneOf } from "./fixed-problem-runner.js
 import { play, rareSlope } from "./online.js";
 import type { Phenomenon } from "./phenomenon.js";
 
-/** As good as 0, which some code refuses. */
+/** This ε acts as 0 does, and some code refuses 0 itself. */
 const EPSILON = 1e-12;
 /** AMSGrad has crossed the box after about 320 rounds. */
 const ROUNDS = 30_000;
@@ -102,7 +102,7 @@ export const adamCounterexample: Phenomenon = {
 
 const CYCLE = { learningRate: 0.01, rho: 0.9, epsilon: 1e-8 };
 const CYCLE_STEPS = 1000;
-/** So steep that ε, wherever a convention puts it, does not matter. */
+/** At this curvature ε does not matter, wherever a convention puts it. */
 const STEEP = 1000;
 
 export const rmspropCycle: Phenomenon = {

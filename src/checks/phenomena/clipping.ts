@@ -14,10 +14,13 @@ const QUARTIC = sceneOf(
   [10],
 );
 const ETA = 0.1;
-/** Covers float32, and the 1e-6 that PyTorch adds to the norm. */
+/** The tolerance covers float32, and the 1e-6 that PyTorch adds to the norm. */
 const TOLERANCE = 2e-5;
 
-/** Steps, and four standard errors of a mean over them: x strays by 0.05, and forgets its past in 130 steps. */
+/**
+ * The tolerance is four standard errors of a mean over these steps: x strays by 0.05, and forgets its past in 130
+ * steps.
+ */
 const AVERAGING = { steps: 20_000, tolerance: 0.025 };
 const BURN_IN = 500;
 

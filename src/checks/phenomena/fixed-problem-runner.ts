@@ -29,7 +29,7 @@ export function sceneOf(objective: Objective, x0: ArrayLike<number>, known?: Par
   return { x0, known, oracle: { ...whole, sample: () => whole, term: () => whole } };
 }
 
-/** Σ f(x_i). */
+/** The function Σ f(x_i), given f and its slope. */
 export function separable(value: (u: number) => number, slope: (u: number) => number): Objective {
   return {
     value: (x) => x.reduce((sum, u) => sum + value(u), 0),
@@ -66,12 +66,15 @@ export class FixedProblemRunner {
     this.optimizer = subject.transform ? descentWith(subject) : subject;
   }
 
-  /** For a figure near 1 after a few hundred steps: a thousand roundings in float32, and far more in float64. */
+  /**
+   * The tolerance for a figure near 1 after a few hundred steps is a thousand roundings in float32, and far more in
+   * float64.
+   */
   get tolerance(): number {
     return precisionOf(this.subject) === "float64" ? 1e-9 : 2e-4;
   }
 
-  /** These settings, with options off, over the subject's own. */
+  /** Lays these settings over the subject's own, with its options off. */
   hyperFor(settings: HyperSpec, known = UNIT): Hyper {
     return resolveHyper(theoremSettings(this.subject, asTheorem(settings)), formulaScope(known), () => 0.5).hyper;
   }
@@ -81,20 +84,25 @@ export class FixedProblemRunner {
     this.requireWhole(drive(this.optimizer, this.planFor(settings, scene, steps), watch));
   }
 
-  /** x₀ and the iterates after it. */
+  /** Gives x₀ and the iterates after it. */
   path(settings: HyperSpec, scene: Scene, steps: number): Vector[] {
     const path = execute(this.optimizer, this.planFor(settings, scene, steps));
     this.requireWhole(path);
     return [Float64Array.from(scene.x0), ...path.rows];
   }
 
-  /** These figures are about what comes after a stopping test would have ended the run. */
+  /**
+   * Refuses a method that ends early, since a phenomenon is about what comes after a stopping test would end the run.
+   */
   private requireWhole({ ending, steps }: RunEnd): void {
     if (this.subject.method && ending === "returned")
       throw new InputError(`it ends after ${formatCount(steps, "step")}.`);
   }
 
-  /** x_1, x_2, … of an update rule whose gradients are known in advance, which another process takes all at once. */
+  /**
+   * Gives x_1, x_2, … of an update rule on gradients that are known in advance, which another process takes all at
+   * once.
+   */
   pathOn(settings: HyperSpec, scene: Scene, gradients: Vector[]): Vector[] {
     const { x0, hyper, steps } = this.planFor(settings, scene, gradients.length);
     const rates = gradients.map(() => hyper.learningRate);

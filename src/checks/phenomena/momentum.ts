@@ -24,7 +24,7 @@ function formsOf(runner: FixedProblemRunner): { settings: HyperSpec; damped: boo
   return [own, { settings: { ...settings, damped: true }, damped: true, suffix: ", in the damped form" }];
 }
 
-/** β^200 is 7e-10. */
+/** After this many steps the start is forgotten, since β^200 is 7e-10. */
 const STEPS = 200;
 
 export const terminalVelocity: Phenomenon = {

@@ -39,7 +39,7 @@ const meanOf = (values: number[]): number => values.reduce((sum, value) => sum +
 const [ETA, BETA] = [0.1, 0.9];
 /** By now the start's share of the gap is under 1e-4, with or without momentum. */
 const BURN_IN = 100;
-/** Steps, and six standard errors of a mean over them: the gap forgets its past in about ten. */
+/** The tolerance is six standard errors of a mean over these steps: the gap forgets its past in about ten. */
 const AVERAGING = { steps: 3000, tolerance: 0.04 };
 const PLOTTED_STEPS = 300;
 
@@ -84,7 +84,10 @@ export const noiseBall: Phenomenon = {
 };
 
 const BATCH = 5;
-/** Batches, and five standard errors of the mean of ‖g − ∇f‖² over them, which varies by half from one to the next. */
+/**
+ * The tolerance is five standard errors of the mean of ‖g − ∇f‖² over these batches. It varies by half from one batch
+ * to the next.
+ */
 const BATCHES = { steps: 2500, tolerance: 0.05 };
 
 /** With η = 1 on ‖x‖²/2, a step lands on minus its batch's noise, whatever came before. */

@@ -4,7 +4,7 @@ import { type FixedProblemRunner, sceneOf } from "./fixed-problem-runner.js";
 
 /** Chooses the slope of loss t in one coordinate, knowing where that coordinate is. */
 export type Adversary = ((t: number, x: number) => number) & {
-  /** It takes no notice of x, so its slopes can be recorded in advance. */
+  /** The adversary takes no notice of x, so its slopes can be recorded in advance. */
   oblivious?: true;
 };
 
@@ -13,7 +13,7 @@ export const D = 2;
 
 export interface Game {
   settings: HyperSpec;
-  /** One for each coordinate. */
+  /** Each coordinate has an adversary of its own. */
   adversaries: readonly Adversary[];
   start: number;
   rounds: number;

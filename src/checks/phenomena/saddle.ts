@@ -9,7 +9,7 @@ import type { Phenomenon } from "./phenomenon.js";
 
 const well = (v: number): number => v ** 4 / 4 - (v * v) / 2;
 
-/** u²/2 + Σ(v_i⁴/4 − v_i²/2): each v_i is a run of its own beside the same u. */
+/** The function is u²/2 + Σ(v_i⁴/4 − v_i²/2), so each v_i is a run of its own beside the same u. */
 const SADDLE: Objective = {
   value: (x) => x.reduce((sum, v, i) => sum + (i === 0 ? (v * v) / 2 : well(v)), 0),
   gradient: (x, out) => out.set(x.map((v, i) => (i === 0 ? v : v ** 3 - v))),

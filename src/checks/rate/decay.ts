@@ -32,12 +32,15 @@ export interface Decay {
   problem: Problem;
   scope: Scope;
   errors: number[];
-  /** ln of the factor, with its standard error. −Infinity if it ends too fast to fit; +Infinity if it is not finite. */
+  /**
+   * The logarithm of the factor. It is −Infinity if the run ends too fast to fit, and +Infinity if the run is not
+   * finite.
+   */
   logFactor: number;
   error: number;
   geometric: boolean;
   infeasible: boolean;
-  /** It fell so far that the early steps no longer bend the fit. */
+  /** The error fell so far that the early steps no longer bend the fit. */
   complete: boolean;
   /** The mean fall in ln(error) at a step of the run's second half. */
   lateFall: number;

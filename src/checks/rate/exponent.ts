@@ -19,11 +19,14 @@ import { Witnesses } from "./witnesses.js";
 
 /** While local slopes have not settled, the horizon may grow this many times longer. */
 const LENGTHENING = 8;
-/** And this many, while they steepen at every doubling. */
+/** While local slopes steepen at every doubling, the horizon may grow this many times longer. */
 const TRANSIENT_LENGTHENING = 128;
 /** An awkward pose starts on this much less of the budget, and is lengthened only while its slope is too slow. */
 const AWKWARD_THRIFT = 8;
-/** Its constants can make a long transient, so a slope that misses by less than this must have settled beyond doubt. */
+/**
+ * An awkward pose can have a long transient, so there a slope that misses by less than this must have settled beyond
+ * doubt.
+ */
 const AWKWARD_TOLERANCE = 0.2;
 /** Past the reach of Nemirovski's function, another problem is the worst only if it tops the claimed decay by this. */
 const OVERTAKING = 1.25;

@@ -26,7 +26,7 @@ const WANDERING = 0.5;
 const SCREEN = { steps: 128, confirmation: 64 };
 /** A settled slope on one problem must be this much slower than the claim to refute it. */
 const SLOPE_MARGIN = 0.1;
-/** So must the logarithm of a factor, as a share of the claimed one. */
+/** The logarithm of a factor on one problem must miss the claimed one by this share to refute it. */
 const FACTOR_MARGIN = 0.1;
 
 interface History {

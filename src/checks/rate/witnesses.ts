@@ -27,7 +27,7 @@ export class Witnesses {
     this.claim = claim;
   }
 
-  /** None for a solver, whose steps are not its iterates, and none where the rate depends on κ. */
+  /** A solver has no witnesses, since its steps are not its iterates. Nor has a rate that depends on κ. */
   static of({ subject, claim, positions }: RateInput): Witnesses | undefined {
     if (subject.solve || !isWorstCaseClass(claim.class) || isStronglyConvex(claim.class)) return undefined;
     const code = {

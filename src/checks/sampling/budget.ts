@@ -3,7 +3,7 @@ import type { ResolvedSubject } from "../../subjects/resolved.js";
 // Effort is counted in steps and never in time, so that results do not depend on the machine.
 
 const STEPS_PER_CLAIM = 200_000;
-/** Shared among a subject's claims, whatever its language and precision. */
+/** A subject's claims share this many steps, whatever its language and precision. */
 const STEPS_PER_SUBJECT = 1_600_000;
 const LEAST_STEPS_PER_CLAIM = 400;
 

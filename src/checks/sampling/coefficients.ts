@@ -16,7 +16,7 @@ import type { Conditions } from "./trial.js";
 interface Call extends RecordedCall {
   /** A prox's step, in the problem's own units. A projection has none. */
   step?: number;
-  /** For a gradient from `sample`: its size, and whether this is the first call on it. */
+  /** A gradient from `sample` has the size of its batch, and says whether this is the first call on that batch. */
   batch?: { size?: number; fresh: boolean };
 }
 
@@ -25,7 +25,10 @@ export function curvatureOf({ L, lipschitz = 1, radius = 1 }: Partial<Known>): n
   return L ?? lipschitz / radius;
 }
 
-/** One run under these conditions, on noise plus a quadratic that keeps the points about as small as their steps. */
+/**
+ * Records one run under these conditions, on noise plus a quadratic that keeps the points about as small as their
+ * steps.
+ */
 function record(subject: ResolvedSubject, problem: Problem, conditions: Conditions): Recording & { steps: Call[][] } {
   const { L, radius = 1 } = conditions.known;
   const unit = curvatureOf(conditions.known);

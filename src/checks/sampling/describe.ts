@@ -23,7 +23,7 @@ export function describeValues(hyper: Hyper): string[] {
   return describeSettings(Object.fromEntries(entries));
 }
 
-/** As many digits as it takes to show that the ratio is not 1. */
+/** Writes a ratio with as many digits as it takes to show that it is not 1. */
 export function formatRatio(ratio: number): string {
   return formatNumber(ratio, Math.min(12, Math.max(3, Math.ceil(2 - Math.log10(Math.abs(ratio - 1) || 1)))));
 }

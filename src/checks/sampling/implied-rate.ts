@@ -5,7 +5,7 @@ import type { ResolvedClaim, ResolvedSubject } from "../../subjects/resolved.js"
 import type { BoundClaim } from "./claims.js";
 import { boundAtHorizon } from "./trend.js";
 
-/** Far enough for any offset to be lost, and near enough for a logarithm to show in the slope, as 0.02. */
+/** This horizon is far enough for any offset to be lost, and near enough for a logarithm to add 0.02 to the slope. */
 const FAR = 1e20;
 const SLOPE_TOLERANCE = 1e-3;
 const CONSTANTS = { L: 1, mu: 0.01, lipschitz: 1, radius: 1, noise: 1, terms: 16, horizon: 1 };

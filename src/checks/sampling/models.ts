@@ -7,10 +7,10 @@ import type { ClaimTrial, Conditions } from "./trial.js";
 
 /** A guess at what some code does, which is fast to run. */
 export interface Model {
-  /** Follows "The search ran on". */
+  /** The name follows "The search ran on" in a finding. */
   name: string;
   builtIn?: ResolvedSubject;
-  /** Nothing, where the code itself is to make the run. */
+  /** Gives the code for one run, or nothing where the subject itself is to make it. */
   codeFor(problem: Problem, positions: ClaimTrial["positions"], conditions: Conditions): Subject | undefined;
 }
 

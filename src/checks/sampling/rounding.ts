@@ -3,7 +3,7 @@ import { type Precision, UNIT_ROUNDOFF } from "../../contract/subject.js";
 import { norm, squaredDistance } from "../../math/vector.js";
 import type { Problem } from "../../problems/problem.js";
 
-/** Covers the rounding of the bound's own formula and of our measurement, which are in float64. */
+/** This covers the rounding of the bound's own formula and of our measurement, which are in float64. */
 const RELATIVE_TOLERANCE = 1e-9;
 /** Roundings of x, in effect, that one step commits: of the gradient, the state and the sum. */
 const ROUNDINGS_PER_STEP = 2;

@@ -57,7 +57,7 @@ function* simplerTrials(trial: ClaimTrial, breach: number): Generator<ClaimTrial
   }
 }
 
-/** Far more than shrinking ever takes, in case two simplifications undo each other. */
+/** Shrinking never takes nearly this many rounds, unless two simplifications undo each other. */
 const MAX_ROUNDS = 200;
 
 /**

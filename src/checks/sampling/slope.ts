@@ -13,7 +13,7 @@ const SLOWEST_SETTLING = 0.8;
 
 export interface Slope {
   estimate: number;
-  /** From the standard error and from the drift of the local slopes. */
+  /** The interval allows for the standard error and for the drift of the local slopes. */
   interval: [number, number];
   /** Where the local slopes are heading, if they have settled enough to say. */
   limit?: number;

@@ -6,7 +6,7 @@ import type { Problem } from "../../problems/problem.js";
 const TOLERANCE = { gradient: 1e-5, step: 1.5e-8 };
 /** A step of under this many roundings of x may be lost in them, so that standing still shows no stopping test. */
 const LOST_STEP = 1e4;
-/** Near this, a float32 step underflows. */
+/** A float32 step underflows near this size. */
 const UNDERFLOW = 1e-30;
 
 /** ∇f(x), or under a constraint or penalty the gradient mapping L(x − prox(x − ∇f(x)/L)). */

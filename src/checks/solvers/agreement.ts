@@ -12,9 +12,12 @@ import { suits } from "./steps.js";
 
 /** Runs are compared on this many milestones, which is too few for rounding to grow into a different path. */
 const MILESTONES = 6;
-/** A point is a milestone if it takes f below this share of the last one's, */
+/** A point is a milestone if it takes f below this share of the last one's. */
 const PROGRESS = 0.9;
-/** unless f has already fallen so far that a stopping rule may have ended either run. */
+/**
+ * A point is no milestone once f has fallen to this share of its start, since a stopping rule may have ended either
+ * run.
+ */
 const SETTLED = 1e-4;
 /** Searches that compare values place a minimum only to the root of the roundoff. */
 const toleranceFor = (roundoff: number): number => 100 * Math.sqrt(roundoff);
@@ -105,7 +108,9 @@ export const reference: Sampled<Scenario> = {
   },
 };
 
-/** x ↦ Qx + shift and f ↦ factor·f. `entry` gives Q's row i and column k, where Q is not the identity. */
+/**
+ * A change of problem, x ↦ Qx + shift and f ↦ factor·f. `entry` gives Q's row i and column k, unless Q is the identity.
+ */
 interface Change {
   entry?(i: number, k: number, scenario: Scenario): number;
   shift?: number;

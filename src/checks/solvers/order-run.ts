@@ -5,19 +5,19 @@ import { squaredDistance, type Vector } from "../../math/vector.js";
 import type { Scenario } from "../../scenarios/solver.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
 
-/** Errors, as shares of the problem's width, are fitted from the last above this, */
+/** Errors are shares of the problem's width. The fit starts at the last error above this. */
 const ASYMPTOTIC = 0.2;
-/** to the first below this. */
+/** The fit ends at the first error below this. */
 const DEEPEST = 1e-12;
-/** A run that a stopping rule ends above this has not had time to accelerate, */
+/** A run that a stopping rule ends above this error has not had time to accelerate. */
 const SHALLOW = 1e-9;
-/** unless it took this many iterations: twice what BFGS needs. */
+/** A run of more iterations than this has had that time, however it ends. BFGS needs half as many. */
 const SLOW = 50;
 /** A step that gains more than this has landed: guards of 1e-8 are common, and hide what it would have gained. */
 const LARGEST_GAIN = 1e7;
-/** A run whose steps gain more than this is followed further, for as long as they do, */
+/** A run whose steps gain more than this is followed further, for as long as they do. */
 const FAST_GAIN = 300;
-/** down to this error. */
+/** A fast run is followed down to this error at most. */
 const DEEPEST_IF_FAST = 1e-30;
 /** Two gains within this ratio are one factor. Halving a damping term at each step is the slowest usual speed-up. */
 const SAME_GAIN = 1.3;
@@ -29,7 +29,7 @@ export interface Measured {
   /** Distances from the minimiser, as shares of the width. */
   errors: number[];
   isNear: boolean;
-  /** Absent if it stops too soon to tell. */
+  /** The fit is absent if the run stops too soon to tell. */
   fit?: OrderFit;
   /** The factor on which its last steps settle, if it is so small that the fit would take it for a higher order. */
   factor?: number;

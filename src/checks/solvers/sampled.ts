@@ -9,7 +9,7 @@ export interface Sampled<Input> extends Omit<Property<Input>, "schema" | "inputs
   /** What `evidence` counts, and why there may be none. */
   unit: string;
   unseen: string;
-  /** Nothing, where this input does not suit the subject. */
+  /** Draws an input, or gives nothing where this one does not suit the subject. */
   draw(subject: ResolvedSubject, random: Random, index: number): Input | undefined;
 }
 

@@ -30,9 +30,9 @@ const SCALES = [1, 1.5, 2];
 const LIMITS = { calls: 1000, steps: 60 };
 /** The floor of each valley is at least 20 times as high where a run enters it. */
 const SOLVED = 0.05;
-/** Loose rules on the change in f stop with less than this share of the first gradient, */
+/** Loose rules on the change in f stop with less than this share of the first gradient. */
 const STATIONARY = 1e-2;
-/** and code that steps by 1/L may stop at a step as long as this. */
+/** Code that steps by 1/L may stop at a step as long as this. */
 const SHORT_STEP = 1e-3;
 /** A run has arrived at this share of its first gradient, or where f is the square of this. */
 const ARRIVED = 1e-5;

@@ -39,7 +39,7 @@ const LEAST_GROWTH = 0.2;
 const CLEARLY_BROKEN = 2;
 /** The longest horizon of a candidate that is refined, its runs at each try, and the part of the budget that it gets. */
 const REFINED = { horizon: 16, runs: 4, thrift: 8 };
-/** σ/(LR), or σ/G. */
+/** The range of the noise that is searched, as σ/(LR) or σ/G. */
 const NOISES = [1e-4, 1e4];
 
 const noiseCoordinate: SearchCoordinate = {

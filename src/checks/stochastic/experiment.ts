@@ -53,7 +53,7 @@ export class Experiment {
     this.repetitions = new Repetitions(subject, claim, this.problem, this.run, seed);
   }
 
-  /** One more run. Gives the measure at its end, which is infinite if it ran away. */
+  /** Makes one more run, and gives the measure at its end, which is infinite if the run ran away. */
   finish(): number {
     let last = 0;
     this.repetitions.next((value) => {

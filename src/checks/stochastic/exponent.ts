@@ -17,7 +17,7 @@ import { decide } from "./ratio.js";
 /** A rate holds once the slope is surely within the margin of it, and is refuted only beyond the tolerance. */
 export interface Strictness {
   margin: number;
-  /** It covers the bend of a short sweep, and a search that fell short. */
+  /** The tolerance covers the bend of a short sweep, and a search that fell short. */
   tolerance: number;
   /** The horizon at which the worst problem must still be as slow, where constants out of scale make long transients. */
   lasting?: number;

@@ -15,7 +15,7 @@ import { FALSE_ALARM, undecided } from "./effort.js";
 import { type ExpectedRateInput, Experiment, gradientsPerStep, hardSizes } from "./experiment.js";
 import { decide } from "./ratio.js";
 
-/** Small, so that a method that stalls first falls far enough for the stall to be plain. */
+/** The noise is small, so that a method that stalls first falls far enough for the stall to be plain. */
 const NOISE = 0.03;
 /** An error that falls to this share of the first is far below any floor of the noise, and above rounding's. */
 const DEPTH = { float64: 1e-18, float32: 1e-10, bfloat16: 1e-10 };

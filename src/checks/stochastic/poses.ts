@@ -19,7 +19,7 @@ const THRIFT = 4;
 const COMPARED = { steps: 16, share: 1e-3 };
 /** Steps that take an unstable method past this many times its first error, which no transient at κ = 4 reaches. */
 const RUNAWAY = { steps: 128, growth: 1e24 };
-/** Large enough to show a step that is wrong in κ, and small enough for its transient to end. */
+/** This κ is large enough to show a step that is wrong in κ, and small enough for its transient to end. */
 const LARGER_KAPPA = 32;
 const FAR_SHIFT = 30;
 

@@ -21,7 +21,7 @@ const MOST_CALLS = { perRun: 2 ** 14, perStep: 64 };
 export class RatioExperiment extends Experiment {
   /** Some step has been evidence: its bound was finite, and large enough to tell from rounding. */
   evident = false;
-  /** One more run, up to step `until`. It pushes each step of which the bound speaks to `watch`. */
+  /** Makes one more run, up to step `until`, and pushes each step of which the bound speaks to `watch`. */
   readonly read: (until: number, watch: (ratio: number, t: number, value: number, bound: number) => void) => void;
 
   constructor(subject: ResolvedSubject, claim: BoundClaim, trial: AnyTrial, seed: number) {

@@ -76,7 +76,10 @@ export class Repetitions {
     this.stackable = isSlow(subject) && !subject.solve;
   }
 
-  /** One more run. Give `until` only if `watch` ends it at that step, or sooner on a number that is not finite. */
+  /**
+   * Makes one more run. Give `until` only if `watch` ends the run at that step, or sooner on a number that is not
+   * finite.
+   */
   next(watch: Watch, until?: number): RunEnd["ending"] {
     if (this.original?.until !== until) [this.original, this.waiting] = [undefined, []];
     if (this.original && this.waiting.length === 0) this.stack(this.original);

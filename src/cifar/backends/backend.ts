@@ -7,7 +7,7 @@ export type BackendName = (typeof BACKEND_NAMES)[number];
 export interface Device {
   backend: BackendName;
   name: string;
-  /** False for a software renderer. */
+  /** A software renderer does not count as a GPU. */
   gpu: boolean;
 }
 
@@ -20,9 +20,9 @@ export interface Pass {
 
 /** A pass as a function from one flat array to another, which is all that a back end has to move. */
 export interface Program {
-  /** Laid out as `inputSizes` says. Get it and fill it before each call of `run`. */
+  /** The input is laid out as `inputSizes` says. Get it and fill it before each call of `run`. */
   readonly input: Float32Array;
-  /** Laid out as `outputSizes` says, and valid until `input` is next used. */
+  /** The output is laid out as `outputSizes` says, and is valid until `input` is next used. */
   run(): Float32Array;
 }
 

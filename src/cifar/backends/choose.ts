@@ -7,7 +7,7 @@ import { OPENERS } from "./openers.js";
 
 type Optional = Exclude<BackendName, "wasm">;
 
-/** Undefined for a back end that is not installed. */
+/** Tries a back end, and gives nothing for one that is not installed. */
 type Examine = (name: Optional) => Promise<Trial | undefined>;
 
 const OPTIONAL: Record<Optional, { peer: string; remedy: string }> = {

@@ -2,7 +2,7 @@ import { type Layer, MODELS } from "../models.js";
 import type { Pass } from "./backend.js";
 import type { Layers } from "./kernels.js";
 
-/** From the gradient of a layer's output to that of its input, followed by those of its parameters. */
+/** Takes the gradient of a layer's output, and gives that of its input, followed by those of its parameters. */
 type Back<T> = (dy: T) => T[];
 
 interface Given<T> {
@@ -10,15 +10,15 @@ interface Given<T> {
   parameters: readonly T[];
   /** The running statistics, which training does not read. */
   running: readonly T[];
-  /** That of the dropout masks, which only training reads. */
+  /** The seed of the dropout masks, which only training reads. */
   seed: T;
 }
 
 interface Forward<T> {
   logits: T;
-  /** The last layer's comes first. */
+  /** Each layer's backward step, the last layer's first. */
   backs: Back<T>[];
-  /** In training, the batch's statistics. */
+  /** The batch's statistics, which only training measures. */
   measured: T[];
 }
 

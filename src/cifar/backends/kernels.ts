@@ -3,7 +3,7 @@ import type * as tfjs from "@tensorflow/tfjs-core";
 export type TensorFlow = typeof tfjs;
 export type Tensor = tfjs.Tensor;
 
-/** Keras's default. */
+/** This ε is Keras's default. */
 export const BATCH_NORM_EPSILON = 1e-3;
 
 export interface Pooled<T = Tensor> {
@@ -36,7 +36,7 @@ export interface Layers<T> {
   reluGradient(dy: T, y: T): T;
   /** Each window's gradient goes to its first maximum, as in PyTorch. */
   pool(x: T): Pooled<T>;
-  /** Over each image's pixels. */
+  /** Takes the mean over each image's pixels. */
   average(x: T): Pooled<T>;
   normalize(x: T, scale: T, bias: T): Normalized<T>;
   /** Batch norm with the running statistics. */
@@ -49,9 +49,9 @@ export interface Layers<T> {
 /** The operations for which stock TensorFlow.js is slow, missing or wrong on some back end. */
 export interface Kernels extends Omit<Layers<Tensor>, "dense"> {
   tf: TensorFlow;
-  /** As many values of the pass's input as fill `shape`, from index `first` on. */
+  /** Takes as many values of the pass's input as fill `shape`, from index `first` on. */
   slice(input: Tensor, first: number, shape: number[]): Tensor;
-  /** Over every axis but the last. */
+  /** Sums over every axis but the last. */
   channelSum(x: Tensor): Tensor;
   /** All their values, in one flat tensor. */
   join(tensors: Tensor[]): Tensor;
@@ -82,7 +82,7 @@ export function dropoutMask(size: number, rate: number, seed: number, layer: num
 /** A value is kept when the top 24 bits of its hash exceed this. */
 export const dropoutThreshold = (rate: number): number => Math.round(rate * 2 ** 24) - 1;
 
-/** Those for which stock operations will do. */
+/** The kernels for which TensorFlow.js's stock operations will do. */
 export function eagerKernels(
   tf: TensorFlow,
 ): Pick<Kernels, "tf" | "relu" | "average" | "rescale" | "dropout" | "join"> {

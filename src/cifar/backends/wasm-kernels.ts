@@ -119,7 +119,7 @@ function centredProducts(x: Float32Array, a: Float64Array, y: Float32Array, b: F
   return sums;
 }
 
-/** a·x + b·y + k, with coefficients for each channel. */
+/** Writes a·x + b·y + k, with coefficients for each channel. */
 function combine(
   to: Float32Array,
   a: Float64Array,

@@ -4,7 +4,7 @@ import { createDataset, type DataFile, type Dataset, type Images } from "./datas
 
 export const BATCH_FILE = /(?:^|\/)(data_batch_[1-5]|test_batch)\.bin$/;
 
-/** One label byte, then the red, green and blue planes. */
+/** A record is one byte for the label, and then the red, green and blue planes. */
 const RECORD = 1 + PIXELS;
 const AREA = SIDE * SIDE;
 

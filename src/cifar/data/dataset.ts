@@ -2,16 +2,16 @@ import { createHash } from "node:crypto";
 import { InputError } from "../../math/input-error.js";
 
 export interface Images {
-  /** [count, 32, 32, 3]. */
+  /** The pixels have the shape [count, 32, 32, 3]. */
   pixels: Uint8Array;
   labels: Uint8Array;
 }
 
 /** What results say about the data that they were measured on. */
 export interface DataLabel {
-  /** Such as "binary batches" or "JPEG images". */
+  /** How the images were stored, such as "binary batches" or "JPEG images". */
   kind: string;
-  /** Of the pixels and labels, however they were packed. */
+  /** A hash of the pixels and labels, however they were packed. */
   fingerprint: string;
   train: number;
   test: number;
@@ -25,7 +25,7 @@ export interface Dataset {
 
 /** A file from a folder or an archive. */
 export interface DataFile {
-  /** Relative, with forward slashes. */
+  /** The path is relative, and has forward slashes. */
   path: string;
   bytes: Buffer;
 }

@@ -9,7 +9,7 @@ const MAX_BYTES = 2 ** 31;
 /** A data set is three or four folders deep. This also ends a loop of links. */
 const MAX_DEPTH = 8;
 
-/** Such as .DS_Store, the ._ files of macOS archives and .ipynb_checkpoints. */
+/** Hidden files are passed over, such as .DS_Store, the ._ files of macOS archives and .ipynb_checkpoints. */
 const HIDDEN = /(?:^|\/)(?:\.(?!\.?(?:\/|$))|__MACOSX)/;
 
 type Admit = (path: string, size: number) => boolean;

@@ -20,9 +20,9 @@ export interface Form {
   variant: HyperSpec;
   /** Which of the built-in's points the code yields as x. */
   pairing: Pairing;
-  /** For each of the built-in's points that the code yields in the same step, the code's name for it. */
+  /** Maps each of the built-in's points that the code yields in the same step to the code's name for it. */
   names: Map<string, string>;
-  /** It followed the built-in in this form on every probe. */
+  /** The code followed the built-in in this form on every probe. */
   isFollowed: boolean;
 }
 
@@ -130,7 +130,10 @@ export function formOf(subject: ResolvedSubject, scene: Scene): Form {
   return { ...best, step, isFollowed: missed === 0 };
 }
 
-/** Such as "its step 0.5 built in, and the parts in the other order". It is empty for the built-in's own form. */
+/**
+ * Describes a form, as in "the step 0.5 built in, and the parts in the other order". It is empty for the built-in's
+ * own.
+ */
 export function describeForm({ step, isSwapped, variant, pairing: { other, lead } }: Form): string {
   return [
     ...(step === undefined ? [] : [`the step ${step} built in`]),

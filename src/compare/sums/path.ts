@@ -26,7 +26,7 @@ interface Exchange {
   answer: Vector;
 }
 
-/** One run on a real problem. Of code that makes random choices, it is one way for those to fall. */
+/** One run on a real problem. For code that makes random choices, the run follows one way for those choices to fall. */
 export interface SumPath {
   /** The starts, and then each yield. */
   records: Named<Vector>[];
@@ -100,7 +100,7 @@ export function pathOn(
 
 export interface Parting {
   t: number;
-  /** As a share of the extent. */
+  /** The distance is a share of the path's extent. */
   distance: number;
 }
 

@@ -23,7 +23,7 @@ export const isBuiltInNamed =
   (subject: ResolvedSubject): boolean =>
     isBuiltIn(subject) && names.includes(subject.name);
 
-/** x₀ and the iterates after it, for a subject that shows them. */
+/** Gives x₀ and the iterates after it, for a subject that shows them. */
 export function pathOf(
   subject: ResolvedSubject,
   setup: Setup,
@@ -35,7 +35,7 @@ export function pathOf(
   return [Float64Array.from(setup.x0), ...visits.filter(({ kind }) => kind === "yield").map(({ x }) => x)];
 }
 
-/** Σ curvature_i·profile(x_i). */
+/** The function Σ curvature_i·profile(x_i). */
 export function diagonal(curvatures: number[], profile: Ridges["profile"] = "quadratic"): Objective {
   const axes = identity(curvatures.length).map((row) => [...row]);
   return ridges({ profile, axes, curvatures, minimizer: curvatures.map(() => 0), width: 1 });

@@ -15,7 +15,7 @@ const SHIFTS = 2 * MAX_SHIFT + 1;
 /** The swaps or images of one dispatch. Mesa's software renderer ends a shader's loops after 65,535 turns. */
 const DRAWS_AT_ONCE = 16_384;
 
-/** As many images as one buffer can hold. */
+/** A page has as many images as one buffer can hold. */
 export interface Page {
   memory: Memory;
   first: number;

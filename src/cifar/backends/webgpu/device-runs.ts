@@ -22,7 +22,7 @@ const TOTALS_BYTES = Object.keys(TOTALS).length * WORD;
 export interface EpochStart {
   run: number;
   learningRate: number;
-  /** That of the stream from which `batches` would draw. */
+  /** The seed of the stream from which `batches` would draw. */
   seed: number;
 }
 
@@ -43,7 +43,7 @@ export class DeviceRuns {
   /** Each run's totals, in training and then in scoring. */
   private readonly scores: GPUBuffer;
 
-  /** It allocates all the device's memory that training takes. */
+  /** The constructor allocates the device's memory for every run. */
   constructor(dawn: Dawn, model: Model, plan: TrainingPlan, rules: RuleRun[]) {
     [this.dawn, this.model, this.plan, this.count] = [dawn, model, plan, rules.length];
     this.space = new Workspace(dawn, plan.layout, rules.length);
@@ -60,7 +60,9 @@ export class DeviceRuns {
     for (const { memory, pixels } of this.plan.pages) this.space.write(memory, 0, pixels);
   }
 
-  /** It waits for the device, or Dawn would keep a copy of what every run was sent. */
+  /**
+   * Sends one run's data and weights. It waits for the device, or Dawn would keep a copy of what every run was sent.
+   */
   async load(run: number, parts: Parts, { weights, best }: Pick<Progress, "weights" | "best">): Promise<void> {
     const { memory, shuffle } = this.plan;
     const write = (to: Memory, values: Float32Array | Uint32Array): void => this.space.write(to, run, values);

@@ -21,7 +21,7 @@ export function recordingLayers(shaders: Shader[]): Layers<Tensor> {
   };
   const place = (shape: number[]): string => `let c = i % ${shape[shape.length - 1] / 4};`;
 
-  /** One thread for each quad of the result. `body` sets its `value`. */
+  /** Makes a dispatch with one thread for each quad of the result. `body` sets that quad's `value`. */
   const map = (name: string, shape: number[], inputs: Inputs, body: string): Tensor =>
     make({ name, inputs, ...forEach(tensorOf(shape).size / 4, `${place(shape)} ${body} store(i, value);`) }, shape);
 

@@ -13,7 +13,7 @@ export type NetworkMemory = Record<
   Memory
 >;
 
-/** It serves passes of up to that many images. */
+/** The memory for passes of up to that many images. */
 export function networkMemory({ model, images }: Omit<Pass, "training">): NetworkMemory {
   const { trainable, untrainable } = MODELS[model];
   const kept = (words: number): Memory => memoryOf("kept", words);

@@ -4,7 +4,7 @@ export const THREADS = 256;
 export const MOST_RUNS = 256;
 /** The bytes of an `f32` or a `u32`. */
 export const WORD = 4;
-/** In words. Each run's share of a buffer starts on a line of the GPU's cache. */
+/** Each run's share of a buffer starts on a line of the GPU's cache, which has this many words. */
 const ALIGNMENT = 64;
 
 /**
@@ -23,7 +23,7 @@ export interface Tensor {
   /** What a shader reads at a time. A `vec4f` is a quad of channels. */
   element: "vec4f" | "f32" | "u32";
   memory: Memory;
-  /** In words, from the start of a run's share. */
+  /** The offset is in words, from the start of a run's share. */
   offset: number;
 }
 
@@ -49,7 +49,7 @@ export function wordsOf(memory: Memory, element: "f32" | "u32" = "f32"): Tensor 
 export interface Shader {
   name: string;
   inputs: Record<string, Tensor>;
-  /** These may also be written, by `set_name(i, value)`. */
+  /** The outputs may also be written, by `set_name(i, value)`. */
   outputs?: Record<string, Tensor>;
   groups: [x: number, y: number];
   threads?: number;

@@ -22,7 +22,7 @@ export interface TrainingPlan {
   memory: NetworkMemory & Record<"values" | "totals" | "validation" | "test" | "best" | "bestRunning", Memory>;
   pages: Page[];
   shuffle: Shuffle;
-  /** Each has a step for each of its batches. */
+  /** Each part of the data has a step for each of its batches. */
   steps: Record<keyof Parts, Step[]>;
   finite: Shader;
   shaders: Shader[];

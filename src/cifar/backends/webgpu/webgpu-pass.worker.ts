@@ -9,7 +9,7 @@ import type { PassChannel, PassReply, PassRequest } from "./pass-thread.js";
 import { WORD } from "./shader.js";
 import { allocate, layOut, Workspace } from "./workspace.js";
 
-/** From `input` to `output`. It gives the seconds that it waited for the device. */
+/** Computes `output` from `input`, and gives the seconds that it waited for the device. */
 type Program = () => Promise<number>;
 
 async function compile(dawn: Dawn, { pass, input, output }: Extract<PassRequest, { pass: unknown }>): Promise<Program> {

@@ -44,7 +44,7 @@ interface Dispatch {
   buffers: GPUBindGroup;
 }
 
-/** Each device's, by their source. */
+/** Each device's compiled pipelines are kept by their source. */
 const pipelines = new WeakMap<GPUDevice, Map<string, Promise<GPUComputePipeline>>>();
 
 /** The buffers of a number of runs, and shaders that are bound to them. */
@@ -54,7 +54,7 @@ export class Workspace {
   private readonly buffers = new Map<Memory, GPUBuffer>();
   private readonly dispatches = new Map<Shader, Dispatch>();
   private readonly runsLayout: GPUBindGroupLayout;
-  /** Each list of runs that has been dispatched. */
+  /** Each list of runs that has been dispatched keeps its buffer. */
   private readonly lists = new Map<string, { buffer: GPUBuffer; group: GPUBindGroup }>();
 
   constructor(dawn: Dawn, layout: Layout, runs: number) {
