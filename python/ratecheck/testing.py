@@ -100,11 +100,14 @@ def identify(subject, **options):
 
 
 def worst_case(subject, **options):
-    """The worst case on `class_` after `steps`, as a dict. Its `upper` is proved, and a real run reaches its `lower`."""
+    """The worst case on `class_` after `steps`, as a dict. Its `upper` is proved, and a real run reaches its `lower`.
+
+    With `steps="all"` it has a proved linear rate instead, as `factor` and `constant`.
+    """
     __tracebackhide__ = True
     worst = _data("worst-case", subject, options)
     # JSON has no infinity.
-    return {**worst, **{key: float(worst[key] if worst[key] is not None else "inf") for key in ("lower", "upper")}}
+    return {**worst, **{key: float("inf") for key in ("lower", "upper") if worst.get(key, 0) is None}}
 
 
 def replay(file, subject, **options):

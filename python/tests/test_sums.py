@@ -149,3 +149,14 @@ def test_float32_shows_its_rate():
     ratecheck.check(single, class_="nonexpansive", rate=-2)
     with pytest.raises(ratecheck.Refuted, match="^✗"):
         ratecheck.check(single, class_="nonexpansive", rate=-3)
+
+
+def test_a_linear_rate_for_all_steps_has_a_factor():
+    def descent(x, f, known):
+        while True:
+            x = x - f.gradient(x) / known.L
+            yield x
+
+    subject = {"name": "mine", "method": descent}
+    rate = ratecheck.worst_case(subject, class_="smooth-strongly-convex", mu=0.1, steps="all")
+    assert rate["factor"] == pytest.approx(0.81, rel=1e-4)

@@ -133,8 +133,12 @@ test("a damaged or truncated archive is refused, or reads as it did whole", asyn
   }
 });
 
+/** An archive holds its files' times, so every mirror must serve the same one. */
+let packed: Buffer | undefined;
+
 async function mirror(answer: (response: ServerResponse, archive: Buffer) => void) {
-  const archive = readFileSync(pack(batchFiles()));
+  packed ??= readFileSync(pack(batchFiles()));
+  const archive = packed;
   const served = { count: 0 };
   const server = createServer((_request, response) => {
     served.count++;

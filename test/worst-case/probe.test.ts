@@ -160,9 +160,15 @@ test.each([
   [{ ...convex, class: "smooth-strongly-convex" }, "needs mu"],
   [{ ...convex, class: "smooth-strongly-convex", mu: 1 }, "needs mu"],
   [{ ...convex, class: "smooth-convx" }, 'Did you mean "smooth-convex"'],
-  [{ ...convex, class: "stochastic-smooth" }, "no worst case on stochastic-smooth"],
   [{ ...convex, class: "lipschitz-convex", metric: "gradient-squared" }, "no measure of progress"],
   [{ ...convex, hyper: { learningrate: 1 } }, 'Did you mean "learningRate"'],
 ])("%j is refused", async (options, message) => {
   await expect(worstCase("gd", options)).rejects.toThrow(message);
+});
+
+test("a stochastic class has a worst case, which noise makes no smaller", async () => {
+  const options = { steps: 3, hyper: { learningRate: 1 } };
+  const { upper } = await worstCase("gd", { ...options, class: "stochastic-smooth-convex" });
+  expect(upper).toBeGreaterThanOrEqual((1 - 1e-6) / 14);
+  expect(upper).toBeLessThan(10);
 });
