@@ -1,5 +1,9 @@
 import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
+import { compiledSources } from "./scripts/compiled-sources.js";
+
+// These tests reach no other host, and each of their many processes would first read the certificates that this names.
+delete process.env.NODE_EXTRA_CA_CERTS;
 
 /** These load TensorFlow.js, whose engine is global, or a library that sets globals. The rest share their imports. */
 const WITH_GLOBALS = [
@@ -10,12 +14,13 @@ const WITH_GLOBALS = [
 ];
 
 export default defineConfig({
+  plugins: [compiledSources()],
   test: {
     maxWorkers: availableParallelism(),
     testTimeout: 300_000,
     hookTimeout: 300_000,
-    // The built package runs as users run it, untransformed.
-    server: { deps: { external: [/[\\/]dist[\\/]/] } },
+    // The built code runs as users run it, untransformed.
+    server: { deps: { external: [/[\\/](dist|\.compiled)[\\/]/] } },
     projects: [
       { extends: true, test: { name: "isolated", include: WITH_GLOBALS } },
       {
