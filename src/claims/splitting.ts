@@ -51,16 +51,6 @@ export const theorems: SumTheorem[] = [
     source: "Gu and Yang 2020, with Eckstein and Bertsekas 1992",
   },
   {
-    id: "douglas-rachford/smooth",
-    subjects: ["douglas-rachford"],
-    class: "composite-smooth-convex",
-    // The theorem allows any step below 1.24698/L.
-    hyper: { learningRate: "1.24 / L" },
-    start: "|prox(f, x0, learningRate) - x*|^2",
-    bound: "R^2 / (2 learningRate t)",
-    source: "Davis and Yin 2017",
-  },
-  {
     ...admmResiduals,
     id: "admm",
     subjects: ["admm"],

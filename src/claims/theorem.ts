@@ -16,7 +16,7 @@ export interface Theorem extends Claim {
 /** A theorem about a sum of parts. Its `hyper` holds its conditions, and is no default. */
 export type SumTheorem = StatedClaim & Pick<Theorem, "id" | "source" | "subjects">;
 
-/** A statement that has been printed and is false. `check` must refute it, every time. */
+/** A false statement that is in print, or is an easy misreading of it. `check` must refute it, every time. */
 export interface Trap extends StatedClaim {
   id: string;
   source: string;

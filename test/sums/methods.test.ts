@@ -15,9 +15,10 @@ test.each([
   ["halpern", "nonexpansive", {}, 1 / 4],
   ["halpern", "monotone", { learningRate: 2 }, 1 / 36],
   ["douglas-rachford", "convex + convex", { learningRate: 7 }, 27 / 256],
+  ["douglas-rachford", "composite-smooth-convex", {}, 0.0838],
   ["admm", "monotone + monotone", { learningRate: 0.2 }, 1 / 4],
 ])("%s on %s with %o has its known worst case after 3 steps", (name, on, hyper, value) => {
-  expect(worstCaseOf(builtIn(name), { class: on, steps: 3, hyper }).upper).toBeCloseTo(value, 6);
+  expect(worstCaseOf(builtIn(name), { class: on, steps: 3, hyper }).upper).toBeCloseTo(value, 4);
 });
 
 test.each([
@@ -31,8 +32,8 @@ test.each([
 const like = (method) => ({ like: "douglas-rachford", method });
 
 test.each([
-  ["its own step, the other order and z", ({ z }) => z, { order: [1, 0], step: 0.3 }, ["holds", "skipped"]],
-  ["the next step's first resolvent", ({ z, first }) => first(z), { order: ["f", "g"] }, ["skipped", "skipped"]],
+  ["its own step, the other order and z", ({ z }) => z, { order: [1, 0], step: 0.3 }, ["holds"]],
+  ["the next step's first resolvent", ({ z, first }) => first(z), { order: ["f", "g"] }, ["skipped"]],
 ])(
   "Douglas–Rachford with %s follows the built-in, and owes the theorems that are about it",
   (_, pick, form, verdicts) => {

@@ -4,13 +4,21 @@ import type { Subject } from "../../contract/subject.js";
 import { tryRunning } from "../../execute/blame.js";
 import { allFinite, copyOf, type Vector } from "../../math/vector.js";
 import { Unanswerable } from "../../problems/parts/part-class.js";
-import { questionFrom } from "../../problems/parts/question.js";
+import { questionFrom, type SumQuestion } from "../../problems/parts/question.js";
 import { RealSum } from "../../problems/parts/real-sum.js";
 import type { Setting } from "../../problems/parts/setting.js";
 import type { SumClaim } from "../../subjects/resolved.js";
 import { describeSumMeasure } from "../../worst-case/sums/explain.js";
 import type { Step } from "../sampling/claims.js";
 import { type SumTrial, settingAt } from "./trial.js";
+
+/** A longer formula does not fit beside an axis. */
+const LONGEST_LABEL = 44;
+
+export function measureLabel(question: SumQuestion): string {
+  const label = describeSumMeasure(question, "t");
+  return label.length > LONGEST_LABEL ? "the claim's measure at step t" : label;
+}
 
 export function plotSteps(claim: SumClaim, title: string, label: string, steps: readonly Step[]): Plot[] {
   const shown = steps.filter(({ value }) => Number.isFinite(value));
@@ -21,7 +29,7 @@ export function plotSteps(claim: SumClaim, title: string, label: string, steps: 
       title,
       x: { label: "step t", scale: "mu" in question.hyper ? "linear" : "log" },
       y: {
-        label: describeSumMeasure(question, "t"),
+        label: measureLabel(question),
         scale: shown.every(({ value, bound }) => value > 0 && bound > 0) ? "log" : "linear",
       },
       series: [

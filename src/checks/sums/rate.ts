@@ -9,7 +9,6 @@ import { drawInstance, hardInstances, type Instance } from "../../problems/parts
 import type { Setting } from "../../problems/parts/setting.js";
 import { landmarksOf, type Positions, stepsOf } from "../../problems/parts/steps.js";
 import type { ResolvedSubject, SumClaim } from "../../subjects/resolved.js";
-import { describeSumMeasure } from "../../worst-case/sums/explain.js";
 import { precisionOn } from "../../worst-case/sums/precision.js";
 import { type RealRun, type Rounded, readRun } from "../../worst-case/sums/real-run.js";
 import type { Reached } from "../../worst-case/sums/search.js";
@@ -18,6 +17,7 @@ import { describeCrash, shrink } from "../property.js";
 import { EVIDENCE_LIMIT } from "../sampling/rounding.js";
 import { defineSumCheck } from "./claim-check.js";
 import { type Scored, slowerWorstCases } from "./exact-rate.js";
+import { measureLabel } from "./plots.js";
 import { lastStepsOf, slopeOf, verdictOn } from "./rate-verdict.js";
 import { describeSumRate } from "./statement.js";
 import { searchWithSurrogate } from "./surrogate.js";
@@ -115,7 +115,7 @@ function outcomeOf(subject: ResolvedSubject, claim: SumClaim, trials: readonly S
     {
       title: "Worst error at each horizon",
       x: { label: "steps t", scale: fit ? "log" : "linear" },
-      y: { label: describeSumMeasure(setting.question, "t"), scale: "log" },
+      y: { label: measureLabel(setting.question), scale: "log" },
       series: [{ label: "worst found", role: "measured", x, y }, ...(fit ? [fit.line] : [])],
     },
   ];

@@ -1,5 +1,6 @@
 // Methods that ask a problem for its parts: resolvents, maps, and linear minimisation.
 
+import type { StatedClaim } from "../../contract/claim.js";
 import type { Hyper, HyperSetting, HyperSpec } from "../../contract/hyper.js";
 import type { Oracle, Point, Subject } from "../../contract/subject.js";
 import { InputError } from "../../math/input-error.js";
@@ -20,8 +21,8 @@ export interface SplittingMethod {
   variants?: readonly HyperSpec[];
   /** The values of `learningRate` at which code is compared with it. */
   steps?: HyperSetting;
-  /** What is measured on a class on which it has no theorem, where the class's own measure has no bound. */
-  usual?: { class: string; measure: string };
+  /** The start and the measure on a class on which it has no theorem, where the class's own would leave no bound. */
+  usual?: Pick<StatedClaim, "class" | "start" | "measure">;
   /** Code may take its two parts in either order. */
   isSymmetric?: true;
 }
@@ -91,6 +92,7 @@ const TWO_RESOLVENTS: Omit<SplittingMethod, "subject"> = {
 
 const douglasRachford: SplittingMethod = {
   ...TWO_RESOLVENTS,
+  usual: { class: "composite-smooth-convex", start: "|prox(f, x0, learningRate) - x*|^2" },
   subject: {
     name: "douglas-rachford",
     description: "Douglas–Rachford splitting: p from the first part's resolvent, x from the second's, and z += x − p",

@@ -50,7 +50,7 @@ export function galleries(entries: readonly Entry[]): Block[] {
 }
 
 const ON_MISPRINTS =
-  "Each statement below has appeared in print, and is false as printed. The ordinary checks are run on it with no " +
+  "Each statement below is in print, or is an easy misreading of print, and is false. The ordinary checks are run on it with no " +
   "hint, and reject it, as they should. That says nothing against the theorem of which it is a misprint.";
 
 export function misprintSections(entries: readonly Entry[]): Block[] {
