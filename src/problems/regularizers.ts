@@ -1,5 +1,5 @@
 import type { Random } from "../math/random.js";
-import { norm, scale, squaredDistance, type Vector } from "../math/vector.js";
+import { copyOf, norm, scale, squaredDistance, type Vector } from "../math/vector.js";
 import type { REGULARIZERS } from "./spec.js";
 
 /** A convex term h in w = x − x*, with h(0) = 0. Adding −⟨normal, w⟩ to f keeps the minimiser of f + h at w = 0. */
@@ -38,7 +38,7 @@ const box: Build = (start, pressure, random) => {
   };
 };
 
-export function projectOnBall(w: Vector, centre: Vector, radius: number): void {
+function projectOnBall(w: Vector, centre: Vector, radius: number): void {
   const distance = Math.sqrt(squaredDistance(w, centre));
   if (distance <= radius) return;
   for (let i = 0; i < w.length; i++) w[i] = centre[i] + ((w[i] - centre[i]) * radius) / distance;
@@ -47,7 +47,7 @@ export function projectOnBall(w: Vector, centre: Vector, radius: number): void {
 /** The projection on a ball, as an oracle that leaves its argument alone. */
 export function ballProjection(centre: Vector, radius: number): (x: Vector) => Vector {
   return (x) => {
-    const point = x.slice();
+    const point = copyOf(x);
     projectOnBall(point, centre, radius);
     return point;
   };

@@ -29,6 +29,10 @@ export interface Analysis {
   proved?: ProvedCase;
 }
 
+// These reasons complete the sentence "The code …".
+export const ENDS_AT_INFINITY = "ends on a point at which the measure is infinite or not a number";
+export const NO_PROOF = "has fixed steps, but the solver found no proof that verifies";
+
 /** The relative error that the code's own rounding may put into a measure. */
 function roundingOf({ precision }: Coverage, model: Model): number {
   return 10 * allowance(precision, model.calls.length);
@@ -41,7 +45,7 @@ function withoutBound(status: Analysis["status"], { value, witness }: Attained, 
 function searched(code: Code, question: Question, reason: string): Analysis {
   const found = search(code, question);
   if (Number.isFinite(found.value)) return withoutBound("lower-bound", found, reason);
-  return withoutBound("unbounded", found, "ends on a point at which the measure is infinite or not a number");
+  return withoutBound("unbounded", found, ENDS_AT_INFINITY);
 }
 
 /** A run whose measure grows at least a hundredfold with each thousandfold `shift` or `tilt`. */
@@ -97,7 +101,7 @@ export function analyzeModel(code: Code, question: Question, model: Model, cover
     return searched(code, question, "is measured at a point that rounding may put outside the domain");
   }
   const { proof, attained } = (isPolynomial(question) ? byPolynomial : byProgram)(code, question, model, textbook);
-  if (!proof) return withoutBound("open", attained, "has fixed steps, but the solver found no proof that verifies");
+  if (!proof) return withoutBound("open", attained, NO_PROOF);
   const upper = proof.bound;
   const tolerance = CLOSED + roundingOf(coverage, model);
   if (attained.value > upper * (1 + tolerance)) {

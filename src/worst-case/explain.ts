@@ -1,6 +1,6 @@
 import type { Outcome } from "../contract/finding.js";
 import { UNIT_ROUNDOFF } from "../contract/subject.js";
-import { formatNumber } from "../math/format.js";
+import { formatCount, formatNumber } from "../math/format.js";
 import type { ProvedCase } from "./certificate.js";
 import type { Coverage } from "./identify.js";
 import type { Verified } from "./long/verify.js";
@@ -22,6 +22,10 @@ export function describeCoverage(cases: readonly { coverage: Coverage }[]): stri
     `That the code follows its coefficients is tested, not proved: up to ${longest} steps, in dimensions ` +
     `${listed(dimensions)}, at sizes from ${sizes.map((size) => formatNumber(size)).join(" to ")}, in ${precision}.`
   );
+}
+
+export function describeVerified({ length }: readonly unknown[]): string {
+  return `Verified ${formatCount(length, "proof")} in exact arithmetic.`;
 }
 
 /** Says whether a replay tested the code that a certificate was made for. */

@@ -1,6 +1,7 @@
 import { better, evolve, type Variation } from "../math/evolution.js";
 import { refinePeak } from "../math/golden-section.js";
 import { createRandom, deriveSeed, logUniform, normalVector, type Random, unitVector } from "../math/random.js";
+import { drawLevels } from "../problems/parts/members/random.js";
 import { isLipschitz, isSplit, type Question } from "./question.js";
 import { attain, type Code } from "./run.js";
 import type { Witness } from "./witness.js";
@@ -69,19 +70,15 @@ function randomWitness(question: Question, random: Random): Witness {
     );
     return [axis, opposite, ...others];
   };
-  const levels = (count: number, top: number): number[] => {
-    const level = random.uniform() < 0.3 ? 0 : logUniform(random, 1e-3, 1) * top;
-    return Array.from({ length: count }, () => level * random.uniform());
-  };
   const witness: Witness = { x0: [...unitVector(random, dimension)].map((entry) => entry * size) };
   if (question.class === "quadratic") witness.curvatures = witness.x0.map(() => logUniform(random, question.mu, 1));
   else if (!isLipschitz(question)) {
     const points = rows(size * logUniform(random, 0.3, 4));
-    witness.envelope = { points, heights: levels(points.length, size * size) };
+    witness.envelope = { points, heights: drawLevels(random, points.length, size * size) };
   }
   if (isLipschitz(question) || isSplit(question)) {
     const slopes = rows(isLipschitz(question) ? 1 : size * logUniform(random, 1e-3, 1));
-    witness.pieces = { slopes, drops: levels(slopes.length, size / 10) };
+    witness.pieces = { slopes, drops: drawLevels(random, slopes.length, size / 10) };
   }
   return witness;
 }

@@ -2,14 +2,14 @@ import { type Claim, describeBound, isAtLastIterate } from "../contract/claim.js
 import type { Outcome } from "../contract/finding.js";
 import type { Subject } from "../contract/subject.js";
 import { isHalf } from "../contract/subject.js";
-import { formatCount, formatNumber } from "../math/format.js";
+import { formatNumber } from "../math/format.js";
 import type { Row } from "../math/rows.js";
 import { agreesWithRow } from "../math/rows.js";
 import { CLOSED, SOLVER_TOLERANCE } from "./bounds.js";
 import type { Certificate, ProvedCase } from "./certificate.js";
 import { type BoundedClaim, isOneStep, normalizeClaim, OFF_CLAIM } from "./claim.js";
 import { allowance } from "./confirm.js";
-import { describeCases, describeCodeTest, describeUpper, standingOf } from "./explain.js";
+import { describeCases, describeCodeTest, describeUpper, describeVerified, standingOf } from "./explain.js";
 import { formulate, measuredPoints } from "./formulate.js";
 import { type Coverage, identify, TOO_COARSE } from "./identify.js";
 import { CERTIFIED_STEPS } from "./long/proof.js";
@@ -83,7 +83,7 @@ function verifyCases({ subject: name, claim, cases: stored }: Certificate, subje
     }
     cases.push({ ...proved, coverage: found });
   }
-  const details = [`Verified ${formatCount(cases.length, "proof")} in exact arithmetic.`];
+  const details = [describeVerified(cases)];
   const { witness, question } = last;
   const settings = subject && describeSettings(last, question);
   if (claim) details.push(describeCases(cases));

@@ -81,7 +81,7 @@ test.each([
     { claims: [{ class: TIGHT.class, bonud: "1" }], method },
     /claims\[0\].*Did you mean "bound"\?/,
   ],
-  ["misspells a class", { claims: [{ ...TIGHT, class: "smooth_convex" }], method }, /Did you mean "smooth-convex"\?/],
+  ["misspells a class", { claims: [{ ...TIGHT, class: "smoth-convex" }], method }, /Did you mean "smooth-convex"\?/],
   ["misspells a built-in", { like: "Nestrov", method }, /bad: like: .*Did you mean "nesterov"\?/],
   ["misspells a hyperparameter", { claims, hyper: { learning_rate: 1 }, method }, /Did you mean "learningRate"\?/],
   [

@@ -128,13 +128,14 @@ function fitEnvelope(input: RateInput, claimed: number, pose?: Pose): RateResult
   const [horizons, worst]: number[][] = [[], []];
   const meets = (slope: number): boolean =>
     slope <= claimed + EXPONENT_TOLERANCE && !(claim.tight && slope < claimed - EXPONENT_TOLERANCE);
-  const isLasting = (slopes: number[]): boolean =>
+  // A small miss counts only if the whole interval misses too, since a transient can look settled for a few doublings.
+  const isLasting = (slopes: number[], [steepest]: Slope["interval"]): boolean =>
     Math.min(...slopes) > claimed + AWKWARD_TOLERANCE ||
-    !meets(settledSlope(horizons.map((t, i) => ({ t, value: worst[i] }))) ?? claimed);
+    !(meets(steepest) || meets(settledSlope(horizons.map((t, i) => ({ t, value: worst[i] }))) ?? claimed));
   // One horizon at which the search fell short bends two local slopes, in opposite ways, so all three must agree.
-  const fails = ({ limit, local }: Slope): boolean =>
+  const fails = ({ limit, local, interval }: Slope): boolean =>
     limit !== undefined &&
-    (!pose || isLasting([limit, ...local])) &&
+    (!pose || isLasting([limit, ...local], interval)) &&
     [limit, ...local].every((value) => !meets(value) && Math.sign(value - claimed) === Math.sign(limit - claimed));
   let slope: Slope | undefined;
   let vanished = false;

@@ -2,9 +2,9 @@
 
 import type { StatedClaim } from "../../contract/claim.js";
 import type { Hyper, HyperSetting, HyperSpec } from "../../contract/hyper.js";
-import type { Oracle, Point, Subject } from "../../contract/subject.js";
+import type { Oracle, Subject } from "../../contract/subject.js";
 import { InputError } from "../../math/input-error.js";
-import { addScaled, copyOf, dot, scale, type Vector } from "../../math/vector.js";
+import { addScaled, combine, copyOf, dot, scale, type Vector } from "../../math/vector.js";
 import type { PartOracle } from "../../problems/parts/part-class.js";
 import type { Part } from "../../problems/parts/sum.js";
 import { proximalStep, requireConstant, stepSize } from "./method.js";
@@ -25,11 +25,6 @@ export interface SplittingMethod {
   usual?: Pick<StatedClaim, "class" | "start" | "measure">;
   /** Code may take its two parts in either order. */
   isSymmetric?: true;
-}
-
-/** a·u + b·v. */
-function mix(a: number, u: Point, b: number, v: Point): Vector {
-  return addScaled(scale(copyOf(u), a), b, v);
 }
 
 function resolventsOf(name: string, f: Oracle, { learningRate = 1 }: Hyper, count: number): ((z: Vector) => Vector)[] {
@@ -75,7 +70,7 @@ const halpern: SplittingMethod = {
       const [J] = f.part?.(0).resolvent ? resolventsOf("halpern", f, hyper, 1) : [];
       for (let t = 1, z = x0; ; t++) {
         const x = J?.(z);
-        z = mix(1 / (t + 1), x0, t / (t + 1), x ? mix(2, x, -1, z) : (f as Required<Oracle>).operator(z));
+        z = combine(1 / (t + 1), x0, t / (t + 1), x ? combine(2, x, -1, z) : (f as Required<Oracle>).operator(z));
         yield x ? { x, z } : z;
       }
     },
@@ -101,7 +96,7 @@ const douglasRachford: SplittingMethod = {
       const [first, second] = resolventsOf("douglas-rachford", f, hyper, 2);
       for (const z = x0; ; ) {
         const p = first(z);
-        const x = second(mix(2, p, -1, z));
+        const x = second(combine(2, p, -1, z));
         yield { x, p, z: addScaled(addScaled(z, 1, x), -1, p) };
       }
     },
@@ -117,9 +112,9 @@ const admm: SplittingMethod = {
     *method(x0, f, _, hyper) {
       const [first, second] = resolventsOf("admm", f, hyper, 2);
       for (let x = x0, u = scale(copyOf(x0), 0); ; ) {
-        const p = first(mix(1, x, -1, u));
+        const p = first(combine(1, x, -1, u));
         x = second(addScaled(u, 1, p));
-        u = mix(1, u, -1, x);
+        u = combine(1, u, -1, x);
         yield { x, p };
       }
     },
@@ -143,7 +138,7 @@ const frankWolfe: SplittingMethod = {
       for (let t = 1, x = x0; ; t++) {
         const g = f.gradient(x);
         const vertex = (f as Required<Oracle>).linearMinimizer(g);
-        const d = shortSteps && mix(1, vertex, -1, x);
+        const d = shortSteps && combine(1, vertex, -1, x);
         const step = d ? Math.min(1, Math.max(0, -dot(g, d) / (L * dot(d, d)) || 0)) : (learningRate ?? 2 / (t + 1));
         x = addScaled(scale(x, 1 - step), step, vertex);
         yield x;

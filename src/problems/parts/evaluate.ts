@@ -2,6 +2,7 @@ import { compileTerm, type Term as Tree, UNARY } from "../../math/arithmetic.js"
 import { parseFormula, unknownSymbol } from "../../math/formula.js";
 import { InputError } from "../../math/input-error.js";
 import { AT_SOLUTION, OF_OTHER_RUN, parseNotation } from "./notation.js";
+import { STARTS } from "./question.js";
 import { namesIn, type Setting, type Share, shareOf } from "./setting.js";
 
 /** What formulas are worked out in: numbers on a real problem, or the unknowns of a program. */
@@ -141,7 +142,7 @@ export class Evaluator<V, S> {
       const name = symbol.slice(0, -AT_SOLUTION.length);
       return name === "x" ? { vector: this.algebra.solution } : this.apply(name, this.algebra.solution);
     }
-    if (symbol === "gap0" && question.start === "F(x0) - F*") return scope.R ** 2;
+    if (symbol === "gap0" && question.start === STARTS.gap) return scope.R ** 2;
     const name = symbol.endsWith(OF_OTHER_RUN) ? symbol.slice(0, -OF_OTHER_RUN.length) : symbol;
     const constant = Object.hasOwn(scope, name) && typeof scope[name] !== "string" ? Number(scope[name]) : undefined;
     const value = this.sequences.get(name)?.[t] ?? constant ?? this.yields.read(name, t, name !== symbol);

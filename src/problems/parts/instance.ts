@@ -7,13 +7,13 @@ import { inUnits, type Setting } from "./setting.js";
 
 /** A problem and its starts, in units of its size. Any numbers at all describe a problem of the class. */
 export interface Instance {
-  /** Its size, as a multiple of R. */
+  /** The problem's size, as a multiple of R. */
   size: number;
   /** Where x* is. Its length is the dimension. */
   solution: number[];
   /** The starts, measured from x*, in the order in which they are asked for. */
   starts: number[][];
-  /** For each term, its answer at x*. What these leave over is taken off them evenly. */
+  /** For each term, its answer at x*. Their mean is subtracted from each, so that they add up to zero. */
   tilts: number[][];
   members: MemberData[];
   /** The errors of inexact oracles in turn, before they are clipped. */

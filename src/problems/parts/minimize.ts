@@ -11,11 +11,11 @@ export interface WeightedSum {
 const MAX_PASSES = { spectral: 60, splitting: 500 };
 /** A spectral step is at most this many times the safe one, which matters where the function is flat. */
 const LONGEST_STEP = 1e3;
-/** Any value below 2 converges, and one near 2 is the fastest on strongly convex members. */
+/** The splitting converges with any relaxation below 2, and one near 2 is the fastest on strongly convex members. */
 const RELAXATION = 1.7;
 /** Two points agree if they differ by this share of their size, or of 1. */
 const AGREED = 1e-13;
-/** That leaves the minimiser right to about this share, on a problem that converges within the passes. */
+/** Such agreement leaves the minimiser right to about this share, on a problem that converges within the passes. */
 export const MINIMIZER_ACCURACY = 1e-11;
 
 function agree(a: Vector, b: Vector): boolean {

@@ -2,6 +2,7 @@ import type { Term } from "../../math/arithmetic.js";
 import { parseTerm } from "../../math/formula.js";
 import { MAX_LENGTH } from "../../math/formula-text.js";
 import { InputError } from "../../math/input-error.js";
+import type { SumQuestion } from "./question.js";
 
 /** Papers write these as x* and x′, and a formula's symbols end in them. */
 export const AT_SOLUTION = "__solution";
@@ -50,7 +51,11 @@ export function sidesOf(condition: string): string[] {
   return /[<≤]/.test(relation) ? [below] : /[>≥]/.test(relation) ? [above] : [below, above];
 }
 
-/** Whether a formula has a prime, and so compares two runs. */
-export function comparesRuns(text: string | undefined): boolean {
-  return /['′]/.test(text ?? "");
+/** Whether one of a question's formulas has a prime, and so compares two runs. */
+export function comparesRuns({
+  start,
+  measure,
+  given = [],
+}: Pick<SumQuestion, "start" | "measure" | "given">): boolean {
+  return [start, measure, ...given].some((text) => /['′]/.test(text ?? ""));
 }

@@ -6,7 +6,10 @@ import { isConvex, type PartOracle } from "./part-class.js";
 import { namesIn, type Setting, type Share, shareOf } from "./setting.js";
 import { isRandom } from "./sum.js";
 
-/** One question to one term. A `start` asks for a starting point by its name. It and `minimize` have no one term. */
+/**
+ * One question to one term. A `start` asks for a starting point by its name. Neither that nor `minimize` is put to any
+ * one term.
+ */
 export interface Call<At = Point> {
   oracle: PartOracle | "start" | "minimize";
   term: number;
@@ -28,7 +31,7 @@ export interface Call<At = Point> {
 export interface Answers {
   answer(call: Call): Vector;
   value(term: number, x: Vector): number;
-  /** In [0, 1). */
+  /** A random number in [0, 1). */
   random(): number;
   /** One of n equally likely indices. */
   choose(n: number): number;

@@ -17,7 +17,7 @@ export interface Sample<Point = Row> {
   name: string;
   x: Point;
   g?: Point;
-  /** The step of the resolvent that gave it. */
+  /** The step of the resolvent that gave the sample. */
   step?: number;
   /** The answer's piece in each block of coordinates, once one has been needed. */
   blocks?: Row[];
@@ -36,13 +36,17 @@ export interface MemberData {
   numbers: number[];
 }
 
+export function simpleMember(numbers: number[] = []): MemberData {
+  return { form: "simple", vectors: [], numbers };
+}
+
 /** A piecewise member in which every piece has the same number. */
 export function pieces(number: number, ...vectors: number[][]): MemberData {
   return { form: "piecewise", vectors, numbers: vectors.map(() => number) };
 }
 
 export interface Member {
-  /** For a person, such as "Huber function". */
+  /** The member in words, such as "Huber function". */
   description: string;
   /** The most by which `image` changes over a unit length, not counting jumps. */
   curvature: number;
@@ -57,7 +61,7 @@ export interface Member {
 /** This member cannot answer a call accurately, so a run on it shows nothing. */
 export class Unanswerable extends Error {}
 
-/** Whether it is a convex function or a convex set. */
+/** Whether the class is one of convex functions or of convex sets. */
 export function isConvex({ kind, oracles }: PartClass): boolean {
   return kind === "set" || (kind === "function" && oracles.includes("resolvent"));
 }
@@ -69,15 +73,19 @@ export interface PartClass {
   summary: string;
   constants: readonly string[];
   oracles: readonly PartOracle[];
-  /** Its answer at a point is not unique, as a subgradient is not. */
+  /** A member's answer at a point need not be unique, as a subgradient need not. */
   multivalued?: true;
-  /** Its conditions speak of its own solution, so it cannot be added to another part. */
+  /** The class's conditions speak of a member's own solution, so it cannot be added to another part. */
   alone?: true;
-  /** Samples that meet its inequalities need not come from a member, so what they prove is only an upper bound. */
+  /**
+   * Samples that meet the class's inequalities need not come from a member, so what they prove is only an upper bound.
+   */
   inexact?: true;
-  /** Its answer at x* need not be zero, though it is alone. */
+  /** A member's answer at x* need not be zero, even though it is the only part. */
   isDisplaced?: true;
-  /** It has a constant L0, L1, … for each block of coordinates, and its inequalities need each sample's `blocks`. */
+  /**
+   * The class has a constant L0, L1, … for each block of coordinates, and its inequalities need each sample's `blocks`.
+   */
   isByBlock?: true;
   /** The start that a bound usually assumes, if it is not the distance. */
   start?: "gap";

@@ -10,7 +10,7 @@ import { kernelOf, type Part, parseSum } from "./sum.js";
 export interface SumQuestion extends Formulas, Pick<Measure, "iterate" | "window"> {
   class: string;
   steps: number;
-  /** It is absent where a set's diameter bounds the start instead. */
+  /** What is at most R² at the start. It is absent where a set's diameter bounds the start instead. */
   start?: string;
   measure: string;
   /** Further equations and inequalities that the run is assumed to meet. */
@@ -37,6 +37,8 @@ export function sumQuestionSchema(mostSteps: number): z.ZodType<SumQuestion> {
 
 export const DISTANCE = "|x - x*|^2";
 export const GAP = "F(x) - F*";
+/** The two usual starts, written out. Only the first tells the code R, and only the second gives `gap0` a value. */
+export const STARTS = { distance: "|x0 - x*|^2", gap: "F(x0) - F*" };
 
 function hasValues(parts: readonly Part[]): boolean {
   return parts.every(({ class: { kind } }) => kind === "function" || kind === "set");
@@ -65,7 +67,9 @@ function startOf(parts: readonly Part[], start: string | undefined): string | un
   const h = kernelOf(parts);
   const named = start ?? (h ? `${h}(x*) - ${h}(x0) - <grad(${h}, x0), x* - x0>` : usual);
   if (named === "gap") return measureOf(parts, "gap").replace("F(x)", "F(x0)");
-  return named === "distance" ? "|x0 - x*|^2" : named;
+  if (named === "distance") return STARTS.distance;
+  const unspaced = (text = ""): string => text.replace(/\s/g, "");
+  return Object.values(STARTS).find((text) => unspaced(text) === unspaced(named)) ?? named;
 }
 
 /** These symbols set the units of a problem, so a true bound holds at any size of each. */
@@ -105,7 +109,7 @@ export function withConstants(name: string, hyper: HyperSpec): HyperSpec {
   return { ...spec, ...hyper };
 }
 
-/** Whether the settings give a value to every symbol of this one. */
+/** Whether `hyper` gives a value to every symbol that this setting uses. */
 export function isMeaningful(setting: HyperSpec[string], hyper: HyperSpec): boolean {
   const isKnown = (symbol: string): boolean => symbol === "T" || symbol === "t" || Object.hasOwn(hyper, symbol);
   return formulasOf(setting).every((text) => [...parseFormula(text).symbols].every(isKnown));

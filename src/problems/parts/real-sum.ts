@@ -48,7 +48,7 @@ export class RealSum {
   /** The length that is 1 in the instance. */
   readonly size: number;
   readonly members: Member[];
-  /** In the instance's units. */
+  /** Each term's answer at x*, in the instance's units. */
   readonly tilts: Vector[];
   /** For each term, what its resolvent has given so far. */
   readonly resolved: Resolved[][];
@@ -185,7 +185,10 @@ export class RealSum {
     return addScaled(copyOf(this.solution), this.size, w);
   }
 
-  /** A set's tilt is one of its own normals, where any other term's is added to it. */
+  /**
+   * A term's resolvent, in the instance's units. A function's or an operator's tilt is added to its answers. A set's
+   * tilt is one of its own normals, and changes nothing here.
+   */
   private implicit(term: number, w: Vector, step: number): Vector {
     const isSet = this.setting.terms[term].class.kind === "set";
     return this.members[term].resolvent?.(addScaled(copyOf(w), isSet ? 0 : -step, this.tilts[term]), step) as Vector;

@@ -6,6 +6,7 @@ import { InputError } from "../../math/input-error.js";
 import { KERNEL } from "./classes/relatively-smooth.js";
 import type { Constants, PartClass } from "./part-class.js";
 import type { SumQuestion } from "./question.js";
+import { STARTS } from "./question.js";
 import { ERRORS, type Part, parseSum } from "./sum.js";
 
 /** One member of a class in a problem: a part, a term of a finite sum, or a component of a relatively smooth part. */
@@ -13,11 +14,14 @@ export interface Term {
   name: string;
   /** The index of its part. */
   part: number;
-  /** Its weight in the objective. */
+  /** The term's weight in the objective. */
   weight: number;
-  /** Its weight in each thing that has a name: in itself, in its part and perhaps in a kernel. */
+  /** The term's weight in each thing that has a name: in itself, in its part and perhaps in a kernel. */
   shares: Readonly<Record<string, number>>;
-  /** Its tilt is `part` times that which its part adds to the objective, plus `free` times one that nothing balances. */
+  /**
+   * The term's tilt is `part` times the tilt that its part adds to the objective, plus `free` times a tilt that no
+   * other part balances.
+   */
   tilt: { part: number; free: number };
   class: PartClass;
   constants: Constants;
@@ -109,7 +113,7 @@ export function settingOf(question: SumQuestion): Setting {
   const terms = parts.flatMap((part, index) => termsOf(part, index, constantsAt(part, scope)));
   const granted = [
     "T",
-    ...(start === "|x0 - x*|^2" ? ["R"] : []),
+    ...(start === STARTS.distance ? ["R"] : []),
     ...parts.flatMap(({ constants }) => Object.keys(constants)),
   ];
   const known = Object.entries(SYMBOLS).filter(([, symbol]) => granted.includes(symbol));

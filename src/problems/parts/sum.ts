@@ -13,15 +13,15 @@ export interface Part {
   class: PartClass;
   /** A formula for each of its constants. One that the user has not set is its own symbol. */
   constants: Record<string, string>;
-  /** It is the mean of n members of its class. */
+  /** The part is the mean of n members of its class. */
   isFiniteSum: boolean;
   /** Only the mean is strongly convex, and each term is merely convex. */
   isStrongInMean?: boolean;
-  /** Its answers have noise of mean zero, and of variance at most sigma². */
+  /** The part's answers have noise of mean zero, and of variance at most sigma². */
   isNoisy?: boolean;
-  /** Its weight in the objective. A part that follows "with", such as a kernel, has 0. */
+  /** The part's weight in the objective. A part that follows "with", such as a kernel, has 0. */
   sign: 1 | -1 | 0;
-  /** It is smooth relative to a kernel, and the two are made from these. */
+  /** If the part is smooth relative to a kernel, the two are made from these components. */
   components?: readonly Component[];
 }
 
@@ -43,7 +43,7 @@ export const ERRORS = {
   proxError: "resolvent",
 } as const;
 
-/** Whether code on it may make random choices: of a term, of noise or of a block of coordinates. */
+/** Whether code on this part may make random choices: of a term, of noise or of a block of coordinates. */
 export function isRandom({ isFiniteSum, isNoisy = false, constants }: Part): boolean {
   return isFiniteSum || isNoisy || "blocks" in constants;
 }
@@ -195,7 +195,7 @@ export function parseSum(text: string): readonly Part[] {
   return sums.get(text) as Part[];
 }
 
-/** The same text for two ways of writing one sum, whatever the parts' names and constants. */
+/** A key that all ways of writing one sum share, whatever the parts' names and constants. */
 export function sumKey(text: string): string {
   return parseSum(text)
     .map(({ className, sign }, i) => (i === 0 ? "" : [" - ", " with ", " + "][sign + 1]) + className)

@@ -1,11 +1,11 @@
 import { describeBound, describeMeasure } from "../../contract/claim.js";
 import type { Outcome } from "../../contract/finding.js";
 import type { Subject } from "../../contract/subject.js";
-import { formatCount, formatNumber } from "../../math/format.js";
+import { formatNumber } from "../../math/format.js";
 import { groupBy } from "../../math/group-by.js";
 import type { Certificate } from "../certificate.js";
 import type { ProvableClaim } from "../claim.js";
-import { describeCodeTest, describeFactor, standingOf } from "../explain.js";
+import { describeCodeTest, describeFactor, describeVerified, standingOf } from "../explain.js";
 import { NotFixedStep } from "../probe.js";
 import { describeQuestion } from "../question.js";
 import { Unprovable } from "../unprovable.js";
@@ -65,7 +65,7 @@ export function verifyLongProofs(certificate: Certificate, subject?: Subject): O
     return { verdict: "refuted", statement: asked, details: [`The certificate does not prove ${asked}: ${flaw}.`] };
   }
   const { verdict, caveats } = standingOf(proofs);
-  const checked = `Verified ${formatCount(proofs.length, "proof")} in exact arithmetic.`;
+  const checked = describeVerified(proofs);
   const tests = [describeCodeTest(certificate.subject, subject), ...caveats];
   if (!claim) {
     return {

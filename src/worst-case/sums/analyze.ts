@@ -1,15 +1,14 @@
 import type { Subject } from "../../contract/subject.js";
-import { better } from "../../math/evolution.js";
-import type { Program } from "../../math/program.js";
 import { createRandom, deriveSeed } from "../../math/random.js";
 import type { Instance } from "../../problems/parts/instance.js";
 import type { SumQuestion } from "../../problems/parts/question.js";
 import { type Setting, settingOf } from "../../problems/parts/setting.js";
 import type { Analysis } from "../analyze.js";
-import { CLOSED, FALLBACKS, SOLVER_TOLERANCE } from "../bounds.js";
-import { type Solution, solve } from "../solver/solve.js";
-import { type SumCase, upperBy } from "./case.js";
-import { canPair, type Framing, formulateSum, SIZE } from "./formulate.js";
+import { ENDS_AT_INFINITY, NO_PROOF } from "../analyze.js";
+import { CLOSED } from "../bounds.js";
+import { type Bounds, boundsByProgram, type Proof } from "./bounds.js";
+import type { SumCase } from "./case.js";
+import { canPair } from "./formulate.js";
 import { type SumModel, toleranceOf } from "./model.js";
 import { modelOf } from "./probe.js";
 import { hardest, measureAtEnd, type Reached, type Score, searchSum } from "./search.js";
@@ -24,82 +23,13 @@ export interface SumAnalysis {
   proved?: SumCase;
 }
 
-/** The limits on size that are tried. Each is tried only if the worst case pressed against the one before. */
-const SIZES = [2 ** 14, 2 ** 22, 2 ** 34];
-/** A proof that needs the limit is stated for one this many times higher, at a cost that is inside `CLOSED`. */
-const WIDENING = 64;
-/** The worst case presses against the limit if raising it by `WIDENING` adds more than this share to the bound. */
-const PRESSING = 4e-7;
-
-interface Proof extends Framing {
-  upper: number;
-  multipliers: Record<string, number>;
-  isPressing: boolean;
-}
-
-/** The lowest bound that verifies, without the limit on size if it can do without. */
-function bestProof(program: Program, { duals }: Solution, framing: Framing): Proof | undefined {
-  const { size, offset } = framing;
-  const inequalities = program.inequalities.map((each) => (each.name === SIZE ? { ...each, limit: [WIDENING] } : each));
-  const widened: Program = Object.assign(Object.create(program), { inequalities });
-  for (const dual of duals.slice(0, FALLBACKS)) {
-    const { [SIZE]: pressure, ...others } = dual.multipliers();
-    const free = upperBy(program, others, offset);
-    if (typeof free === "number") return { ...framing, upper: free, multipliers: others, isPressing: false };
-    // The limit's weights are powers of two, so the same sum is a proof under a wider limit, with a higher bound.
-    const upper = upperBy(widened, { ...others, [SIZE]: pressure }, offset);
-    if (typeof upper === "string") continue;
-    const isPressing = WIDENING * pressure > PRESSING * dual.bound;
-    return {
-      ...framing,
-      upper,
-      multipliers: { ...others, [SIZE]: WIDENING * pressure },
-      size: WIDENING * size,
-      isPressing,
-    };
-  }
-  return undefined;
-}
-
-interface Bounds {
-  proof?: Proof;
-  reached: Reached;
-}
-
-function byProgram(
-  setting: Setting,
-  model: SumModel,
-  score: Score,
-  simple: Reached,
-  paired?: true,
-): Bounds | undefined {
-  let [reached, offset] = [simple, 0];
-  let best: Proof | undefined;
-  for (let i = 0; i < SIZES.length; i++) {
-    const framing = { size: SIZES[i], offset, paired };
-    const formulation = formulateSum(setting, model, framing);
-    if (!formulation) return undefined;
-    const attained = Math.max(0, reached.value + offset);
-    const solution = solve(formulation.program, { tolerance: SOLVER_TOLERANCE, attained });
-    const proof = bestProof(formulation.program, solution, framing);
-    for (const solved of solution.primals.slice(0, FALLBACKS)) {
-      if (proof && reached.value >= proof.upper - 10 * SOLVER_TOLERANCE * (proof.upper + offset)) break;
-      reached = better(reached, score(formulation.witness(solved())));
-    }
-    if (proof && (!best || best.isPressing)) best = proof;
-    if (proof && !proof.isPressing && proof.upper + offset > 0 && solution.primals.length > 0)
-      return { proof, reached };
-    // A worst case of zero or less leaves the solver no positive objective to close in on.
-    const isPositive = reached.value > 1e-9 * setting.unit || (proof !== undefined && solution.primals.length > 0);
-    if (offset === 0 && !isPositive)
-      [offset, i, best] = [1 - Math.min(0, Number.isFinite(reached.value) ? 2 * reached.value : 0), i - 1, undefined];
-  }
-  return { proof: best, reached };
-}
-
 /** Within this many times `CLOSED` of the bound, what is left is the solver's rounding, which no random search makes up. */
 const NEARLY_CLOSED = 200;
+/** Past this horizon the hard instances are tuned first, since a long program is solved much sooner if a run has reached its value. */
 const SHORT_STEPS = 14;
+/** A worst case that presses against every limit on size is unbounded if a run does this many times worse than the hard instances. */
+const RUNAWAY = 100;
+/** One search may take this many steps of the code in all, split into a number of runs within these limits. */
 const SEARCH_RUNS = { steps: 20_000, least: 300, most: 2400 };
 /** A real problem answers `minimize` by iterating, which makes a run about this many times as slow. */
 const MINIMIZE_COST = 20;
@@ -113,80 +43,98 @@ function isExact({ terms, question }: Setting, { calls }: SumModel): boolean {
   );
 }
 
+/** The number of runs that a search may take, which is lower where each run costs more. */
+function searchRuns({ steps }: SumQuestion, model: SumModel | string): number {
+  const runs = Math.min(SEARCH_RUNS.most, Math.max(SEARCH_RUNS.least, SEARCH_RUNS.steps / steps));
+  if (typeof model === "string") return runs;
+  if (model.calls.some(({ weights }) => weights)) return runs / MINIMIZE_COST;
+  return runs / Math.sqrt(model.paths.length * 2 ** model.calls.filter(({ batch }) => batch).length);
+}
+
+function withoutBound(status: SumAnalysis["status"], { value, instance }: Reached, reason: string): SumAnalysis {
+  const runs = { upper: Number.POSITIVE_INFINITY, lower: value, witness: instance };
+  return value === Number.POSITIVE_INFINITY
+    ? { status: "unbounded", ...runs, reason: ENDS_AT_INFINITY }
+    : { status, ...runs, reason };
+}
+
+/** How far from a proved bound a run may be, on either side, through the rounding of the solver and of the code. */
+function slackOf(model: SumModel, { upper, offset }: Proof): number {
+  return (CLOSED + 10 * toleranceOf(model)) * (upper + offset);
+}
+
+/** Whether there is a proof that does not press against its limit on size. */
+function isProved(bounds: Bounds | undefined): bounds is Required<Bounds> {
+  return bounds?.proof !== undefined && !bounds.proof.isPressing;
+}
+
+/** Whether a run comes within so many slacks of the proved bound. */
+function isReached(model: SumModel, { proof, reached }: Required<Bounds>, slacks = 1): boolean {
+  return reached.value >= proof.upper - slacks * slackOf(model, proof);
+}
+
+/** Looks for a worse run than the one that it is given. */
+type Search = (from: Reached) => Reached;
+
+/** The closest bounds from the paired program, where there is one, and from the whole program if those do not meet. */
+function closestBounds(
+  setting: Setting,
+  model: SumModel,
+  score: Score,
+  simple: Reached,
+  search: Search,
+): Bounds | undefined {
+  const solveAndSearch = (from: Reached, paired?: true): Bounds | undefined => {
+    const bounds = boundsByProgram(setting, model, score, from, paired);
+    return isProved(bounds) && !isReached(model, bounds, NEARLY_CLOSED)
+      ? { ...bounds, reached: search(bounds.reached) }
+      : bounds;
+  };
+  const paired = canPair(setting, model) ? solveAndSearch(simple, true) : undefined;
+  const from = paired?.reached ?? simple;
+  if (!isProved(paired)) return solveAndSearch(from);
+  if (isReached(model, paired)) return paired;
+  const whole = solveAndSearch(from);
+  if (!whole) return undefined;
+  // A paired proof has no limit on size, so it is kept unless the whole program does better.
+  const isLower = whole.proof && !whole.proof.isPressing && whole.proof.upper < paired.proof.upper * (1 - CLOSED);
+  return isLower ? whole : { proof: paired.proof, reached: whole.reached };
+}
+
 /** The worst case of the code. Unless `searches`, a bound that its own witness does not reach is left at that. */
 export function analyzeSum(subject: Subject, question: SumQuestion, seed = 1, searches = true): SumAnalysis {
   const setting = settingOf(question);
   const model = modelOf(subject, setting);
   const score = measureAtEnd(subject, setting);
-  const search = (from: Reached): Reached => {
-    const paths =
-      typeof model === "string" ? 1 : model.paths.length * 2 ** model.calls.filter(({ batch }) => batch).length;
-    const minimizes = typeof model !== "string" && model.calls.some(({ weights }) => weights);
-    const runs =
-      Math.min(SEARCH_RUNS.most, Math.max(SEARCH_RUNS.least, SEARCH_RUNS.steps / question.steps)) /
-      (minimizes ? MINIMIZE_COST : Math.sqrt(paths));
-    return searches
-      ? searchSum(setting, score, runs, createRandom(deriveSeed(seed, "search", question.steps)), [from])
-      : from;
+  const search: Search = (from) => {
+    if (!searches) return from;
+    const random = createRandom(deriveSeed(seed, "search", question.steps));
+    return searchSum(setting, score, searchRuns(question, model), random, [from]);
   };
-  const without = (status: SumAnalysis["status"], { value, instance }: Reached, reason: string): SumAnalysis =>
-    value === Number.POSITIVE_INFINITY
-      ? {
-          status: "unbounded",
-          upper: value,
-          lower: value,
-          witness: instance,
-          reason: "ends on a point at which the measure is infinite or not a number",
-        }
-      : { status, upper: Number.POSITIVE_INFINITY, lower: value, witness: instance, reason };
-
-  // A long program is solved much sooner if its value is one that a run has already reached.
   const isLong = typeof model !== "string" && model.paths.length === 1 && question.steps > SHORT_STEPS;
   const simple = isLong ? hardest(setting, score, 6, 25) : hardest(setting, score, 2, 0);
-  if (typeof model === "string" || simple.value === Number.POSITIVE_INFINITY)
-    return without("lower-bound", search(simple), String(model));
-  const slackOf = ({ upper, offset }: Proof): number => (CLOSED + 10 * toleranceOf(model)) * (upper + offset);
-  const isClosed = ({ proof, reached }: Bounds): boolean =>
-    proof !== undefined && reached.value >= proof.upper - slackOf(proof);
-  const solveAndSearch = (from: Reached, paired?: true): Bounds | undefined => {
-    const bounds = byProgram(setting, model, score, from, paired);
-    const isWorthSearch =
-      bounds?.proof &&
-      !bounds.proof.isPressing &&
-      bounds.reached.value < bounds.proof.upper - NEARLY_CLOSED * slackOf(bounds.proof);
-    return isWorthSearch ? { ...bounds, reached: search(bounds.reached) } : bounds;
-  };
-  const highest = (bounds?: Bounds): number =>
-    bounds?.proof && !bounds.proof.isPressing ? bounds.proof.upper : Number.POSITIVE_INFINITY;
-  let solved = canPair(setting, model) ? solveAndSearch(simple, true) : undefined;
-  if (!solved || !isClosed(solved) || solved.proof?.isPressing) {
-    const whole = solveAndSearch(solved?.reached ?? simple);
-    // A paired proof has no limit on size, so it is kept unless the whole program does better.
-    const isLower = !solved?.proof || highest(whole) < highest(solved) * (1 - CLOSED) || solved.proof.isPressing;
-    solved = whole && (isLower ? whole : { ...solved, reached: whole.reached });
+  if (typeof model === "string") return withoutBound("lower-bound", search(simple), model);
+  if (simple.value === Number.POSITIVE_INFINITY) return withoutBound("unbounded", simple, ENDS_AT_INFINITY);
+
+  const bounds = closestBounds(setting, model, score, simple, search);
+  if (!bounds) return withoutBound("unbounded", search(simple), "is measured at a point that may lie outside a set");
+  const { proof, reached } = bounds;
+  if (proof?.isPressing && reached.value > RUNAWAY * Math.max(1, setting.unit, simple.value)) {
+    const reason =
+      "does worse without limit as what the start leaves free grows, such as x* or the parts' answers there";
+    return withoutBound("unbounded", reached, reason);
   }
-  if (!solved) return without("unbounded", search(simple), "is measured at a point that may lie outside a set");
-  const { proof } = solved;
-  if (!proof || proof.isPressing) {
-    const grows = proof && solved.reached.value > 100 * Math.max(1, setting.unit, simple.value);
-    if (grows)
-      return without(
-        "unbounded",
-        solved.reached,
-        "does worse without limit as what the start leaves free grows, such as x* or the parts' answers there",
-      );
-    return without("open", search(solved.reached), "has fixed steps, but the solver found no proof that verifies");
-  }
+  if (!proof || proof.isPressing) return withoutBound("open", search(reached), NO_PROOF);
   const { isPressing: _, ...proved } = proof;
-  const [{ upper }, { reached }] = [proof, solved];
-  if (reached.value > upper + slackOf(proof))
-    return without("lower-bound", reached, "leaves its coefficients on the problem that is worst for them");
-  const gap = isExact(setting, model) ? "open" : "upper-bound";
+  if (reached.value > proof.upper + slackOf(model, proof)) {
+    return withoutBound("lower-bound", reached, "leaves its coefficients on the problem that is worst for them");
+  }
+  const unclosed = isExact(setting, model) ? "open" : "upper-bound";
   const witness = reached.instance;
   return {
-    status: isClosed(solved) ? "exact" : gap,
-    upper,
-    lower: Math.min(reached.value, upper),
+    status: isReached(model, { proof, reached }) ? "exact" : unclosed,
+    upper: proof.upper,
+    lower: Math.min(reached.value, proof.upper),
     witness,
     proved: { ...proved, question, model, witness },
   };

@@ -18,7 +18,7 @@ export function alongBlocks(
   const others = [...basis.values()].map((vector) => ({ block: 0, rest: copyOf(vector) }));
   const axes: Vector[][] = splits[0].map(() => []);
   for (const candidates of [pieces, others]) {
-    // The longest goes first, since its direction is the best known.
+    // The longest candidate goes first, since its direction is the best known.
     for (;;) {
       const { block, rest } = candidates.reduce((a, b) => (norm(b.rest) > norm(a.rest) ? b : a));
       if (!(norm(rest) > NEGLIGIBLE)) break;

@@ -12,7 +12,10 @@ export interface SumCase extends Framing {
   question: SumQuestion;
   model: SumModel;
   upper: number;
-  /** By the name of the inequality that each multiplies. If that on size has one, only runs that meet it are covered. */
+  /**
+   * The multipliers, each under the name of the inequality that it multiplies. If the inequality on size has one, only
+   * runs that meet it are covered.
+   */
   multipliers: Record<string, number>;
   witness?: Instance;
 }

@@ -11,7 +11,7 @@ import { isRandom, parseSum } from "../../problems/parts/sum.js";
 import { printed } from "../explain.js";
 import type { SumCase } from "./case.js";
 import { SIZE } from "./formulate.js";
-import { TESTED } from "./probe.js";
+import { describeTrials } from "./probe.js";
 import type { SumWorstCase } from "./worst-case.js";
 
 /** A formula with its norms, minus signs and x₀ as they are printed. */
@@ -22,7 +22,7 @@ function typeset(text: string): string {
     .replace(/\bx0\b/g, "x₀");
 }
 
-/** Such as "‖x − T(x)‖² at step t". */
+/** Words a measure, as in "‖x − T(x)‖² at step t". */
 export function describeSumMeasure(question: Omit<SumQuestion, "steps">, step: string): string {
   const expected = parseSum(question.class).some(isRandom);
   const measure = expected ? `E[${typeset(question.measure)}]` : typeset(question.measure);
@@ -36,7 +36,10 @@ export function describeSumMeasure(question: Omit<SumQuestion, "steps">, step: s
   }[question.iterate ?? "last"];
 }
 
-/** Such as "‖x − T(x)‖² at step 6 ≤ 0.08 on nonexpansive with ‖x₀ − x*‖² ≤ 1", where "≤ 0.08" is the `relation`. */
+/**
+ * Words a question, as in "‖x − T(x)‖² at step 6 ≤ 0.08 on nonexpansive with ‖x₀ − x*‖² ≤ 1", where "≤ 0.08" is the
+ * `relation`.
+ */
 export function describeSum(
   question: SumQuestion,
   relation?: string,
@@ -84,7 +87,7 @@ export function caveatsOf(cases: readonly SumCase[]): string[] {
   return [
     ...(paths.length > 1 ? [`The expectation is an exact sum over ${formatCount(paths.length, "path")}.`] : []),
     ...(sizes.length > 0 ? [limit] : []),
-    `That the code follows its coefficients is tested, not proved: ${TESTED}, in ${precision}.`,
+    describeTrials(precision),
   ];
 }
 

@@ -21,7 +21,7 @@ export const SIZE = "size";
 export interface Framing {
   /** The squared lengths of the basis vectors and the values add up to at most this. */
   size: number;
-  /** It is added to the measure, since a program's objective must be positive. */
+  /** The offset is added to the measure, since a program's objective must be positive. */
   offset: number;
   /**
    * Of two runs, each answer is compared only with the same one of the other run. Then only their differences matter,
@@ -49,7 +49,10 @@ export function canPair({ terms }: Setting, { paths }: SumModel): boolean {
   return paths.length === 1 && paths[0].runs.length === 2 && !terms.some((term) => isAnchored(term.class));
 }
 
-/** The differences of the two runs' samples. The code's come run by run, and the formulas' come two by two. */
+/**
+ * The differences of the two runs' samples. The samples that the code asked for come run by run, and those that
+ * formulas added come in pairs.
+ */
 function differences(samples: readonly Sample[], ofCode: number): Sample[] {
   const half = ofCode >> 1;
   const pairs = Array.from({ length: samples.length >> 1 }, (_, i) => (i < half ? [i, half + i] : [2 * i, 2 * i + 1]));

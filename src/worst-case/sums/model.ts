@@ -13,9 +13,11 @@ export interface SumModel {
   precision: Precision;
 }
 
-/** The time of a solve grows as the cube of this, at best. */
+/** This limits the answers in one model, since the time of a solve grows at least as their cube. */
 export const MAX_ANSWERS = 320;
-/** A chain of potentials solves no such program, and the size of its model grows only as the square of this. */
+/**
+ * A chain of potentials allows more answers, since it solves no such program, and its model grows only as their square.
+ */
 export const MAX_CHAIN_ANSWERS = 1100;
 
 const row = z.array(z.number()).max(2 * MAX_CHAIN_ANSWERS);

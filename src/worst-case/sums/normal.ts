@@ -1,6 +1,5 @@
 import { type Expression, formOf, type Inequality, OBJECTIVE, type Program } from "../../math/program.js";
-import type { Row } from "../../math/rows.js";
-import { trimmed } from "../../math/rows.js";
+import { type Row, trimmed } from "../../math/rows.js";
 import { VectorTable } from "../solver/vector-table.js";
 
 // Nothing bounds a set's outward normal n at x*, and the worst case is often reached only as it grows. But most methods

@@ -117,8 +117,7 @@ function runOnce(subject: Subject, setting: Setting, script: Script, run: number
 export function runPaths(subject: Subject, setting: Setting, script: Script): Path<Vector>[] {
   if (subject.solve)
     throw new InputError(`${subject.name} shows no iterates, so it needs the method or create shape here.`);
-  const { start, measure, given = [] } = setting.question;
-  const runs = [start, measure, ...given].some(comparesRuns) ? [0, 1] : [0];
+  const runs = comparesRuns(setting.question) ? [0, 1] : [0];
   const isNoisy = setting.parts.some((part) => part.isNoisy);
   if (isNoisy && runs.length > 1)
     throw new InputError("Two runs cannot be compared on a stochastic class. Use a mean of terms.");

@@ -19,7 +19,7 @@ export class TooManyAnswers extends InputError {}
 
 class NeedsRoom extends Error {}
 
-/** Each pair of them costs two inequalities, and 30 of them already take the solver several seconds. */
+/** Each pair of pieces of gradients costs two inequalities, and 30 pieces already take the solver several seconds. */
 const MAX_PIECES = 24;
 const IMAGE_ERRORS = ["relativeError", "absoluteError", "subgradientError"];
 
@@ -135,7 +135,11 @@ const TRIALS: readonly Trial[] = [
   { dimension: 1, size: (k, count) => (k === 0 ? 0 : 1e-14 ** (1 - k / count)), description: "as the answers grow" },
 ];
 
-export const TESTED = `in dimensions 1, 2, 3 and 130, at sizes from ${formatNumber(SMALLEST_SIZE)} to ${formatNumber(LARGEST_SIZE)}`;
+/** Says what the trials covered. */
+export function describeTrials(precision: Precision): string {
+  const sizes = `${formatNumber(SMALLEST_SIZE)} to ${formatNumber(LARGEST_SIZE)}`;
+  return `That the code follows its coefficients is tested, not proved: in dimensions 1, 2, 3 and 130, at sizes from ${sizes}, in ${precision}.`;
+}
 
 /** Throws `NotFixedStep` unless the code follows its coefficients on the trial. Gives the precision to which it did. */
 function confirm(subject: Subject, setting: Setting, probed: Probed, trial: Trial, random: Random): Precision {
@@ -210,7 +214,10 @@ function confirm(subject: Subject, setting: Setting, probed: Probed, trial: Tria
   return error <= allowance(precision, probed.calls.length) ? precision : depart();
 }
 
-/** The code's coefficients, once fresh runs have followed them, or else why it has none. That completes "It …". */
+/**
+ * The code's coefficients, once fresh runs have followed them. Otherwise it gives the reason, which completes the
+ * sentence "The code …".
+ */
 export function modelOf(subject: Subject, setting: Setting, most = MAX_ANSWERS): SumModel | string {
   if (isHalf(subject.precision)) return TOO_COARSE;
   try {

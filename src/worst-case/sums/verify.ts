@@ -1,10 +1,10 @@
 import type { Outcome } from "../../contract/finding.js";
 import { isHalf, type Subject } from "../../contract/subject.js";
-import { formatCount, formatNumber } from "../../math/format.js";
+import { formatNumber } from "../../math/format.js";
 import { comparesRuns } from "../../problems/parts/notation.js";
 import { isConvex } from "../../problems/parts/part-class.js";
 import { type Setting, settingOf } from "../../problems/parts/setting.js";
-import { describeCodeTest } from "../explain.js";
+import { describeCodeTest, describeVerified } from "../explain.js";
 import { TOO_COARSE } from "../identify.js";
 import { type SumCase, upperBy } from "./case.js";
 import { caveatsOf, describeSumSettings, describeSumUpper } from "./explain.js";
@@ -28,7 +28,7 @@ export function flawInModel({ terms, question }: Setting, { calls, paths, precis
   if (!calls.every(isAllowed)) return "it calls an oracle that its class lacks";
   if (Math.abs(paths.reduce((sum, { probability }) => sum + probability, 0) - 1) > 1e-9)
     return "its paths' probabilities do not add up to 1";
-  const count = [question.start, question.measure, ...(question.given ?? [])].some(comparesRuns) ? 2 : 1;
+  const count = comparesRuns(question) ? 2 : 1;
   const isWhole = paths.every(
     ({ runs }) => runs.length === count && runs.every(({ length }) => length === question.steps + 1),
   );
@@ -73,7 +73,7 @@ export function verifySums(name: string, cases: readonly SumCase[], subject?: Su
   const settings = describeSumSettings(last.question);
   const reached = subject && last.witness && measureAtEnd(subject, settingOf(last.question))(last.witness).value;
   const details = [
-    `Verified ${formatCount(cases.length, "proof")} in exact arithmetic.`,
+    describeVerified(cases),
     ...(settings ? [`Settings: ${settings}.`] : []),
     describeCodeTest(name, subject),
     ...(Number.isFinite(reached) ? [`On the witness it reaches ${formatNumber(reached as number, 10)}.`] : []),

@@ -14,7 +14,7 @@ export interface SumWorstCase extends Omit<SumAnalysis, "proved"> {
   question: SumQuestion;
   /** The constants and hyperparameters that were used, for a person. */
   settings: string;
-  /** Present when `upper` is finite. As JSON it is a file that `replay` verifies. */
+  /** The certificate is present when `upper` is finite. As JSON it is a file that `replay` verifies. */
   certificate?: Certificate;
 }
 
@@ -50,7 +50,7 @@ function questionOf(
   return { ...question, positions: Object.fromEntries(lists.map(([key]) => [key, 0])) };
 }
 
-/** `worstCase` on a sum of parts, for a subject that is already loaded. */
+/** Does what `worstCase` does on a sum of parts, for a subject that is already loaded. */
 export function sumWorstCaseOf(subject: ResolvedSubject, options: WorstCaseOptions): SumWorstCase {
   const question = questionOf(subject, options);
   const { proved, ...analysis } = analyzeSum(subject, question, options.seed);

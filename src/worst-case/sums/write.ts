@@ -2,7 +2,9 @@ import { type Expression, formOf, type Product, type Program, ZERO } from "../..
 import { largestEntry, mixRows, type Row } from "../../math/rows.js";
 import type { Quadratic, Samples } from "./samples.js";
 
-/** The same text for rows that differ only by rounding, but for the rare pair on either side of a ninth decimal. */
+/**
+ * A key that rows share if they differ only by rounding, except for the rare pair on either side of a ninth decimal.
+ */
 function roundedKey(row: Row): string {
   return row.flatMap((entry, k) => (Math.abs(entry) < 5e-10 ? [] : `${k}:${entry.toFixed(9)}`)).join();
 }

@@ -1,7 +1,7 @@
 import { type Expression, formOf, sumOf, ZERO } from "../../../math/program.js";
 import { copyOf, type Vector } from "../../../math/vector.js";
 import type { FunctionMember } from "../members/functions.js";
-import { blockOf, type PartClass } from "../part-class.js";
+import { blockOf, type PartClass, simpleMember } from "../part-class.js";
 import { smoothConvex } from "./smooth-convex.js";
 
 const UNIT = { L: 1 };
@@ -37,7 +37,7 @@ export const blockSmoothConvex: PartClass = {
     }
     return points.map(({ f }) => ({ products: [], values: f }));
   },
-  witness: () => ({ form: "simple", vectors: [], numbers: [] }),
+  witness: () => simpleMember(),
   member(data, k, tilt) {
     const inner = smoothConvex.member(data, UNIT, tilt) as FunctionMember;
     const curvatures = Array.from(tilt, (_, i) => k[`L${blockOf(i, k.blocks)}`]);

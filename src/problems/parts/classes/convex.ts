@@ -3,7 +3,7 @@ import { mixRows } from "../../../math/rows.js";
 import { copyOf, dot, freshVector, type Vector } from "../../../math/vector.js";
 import { maximum, quadratic } from "../members/functions.js";
 import { drawLevels, drawVectors } from "../members/random.js";
-import { type Member, type MemberData, type PartClass, pieces } from "../part-class.js";
+import { type Member, type MemberData, type PartClass, pieces, simpleMember } from "../part-class.js";
 import { requireCurvature } from "./curvature.js";
 
 export function maximumOf({ vectors, numbers }: Omit<MemberData, "form">, mu: number, { length }: Vector): Member {
@@ -33,7 +33,7 @@ export const convex: PartClass = {
     const steepness = logUniform(random, 1e-4, 1e3);
     if (random.uniform() < 0.2) {
       const numbers = Array.from({ length: dimension }, () => steepness * logUniform(random, 1e-3, 1));
-      return { form: "simple", vectors: [], numbers };
+      return simpleMember(numbers);
     }
     const vectors = drawVectors(random, dimension, steepness);
     return { form: "piecewise", vectors, numbers: drawLevels(random, vectors.length, steepness / 3) };

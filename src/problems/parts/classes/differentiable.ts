@@ -1,5 +1,5 @@
 import { logUniform } from "../../../math/random.js";
-import { type Constants, type MemberData, type PartClass, pieces } from "../part-class.js";
+import { type Constants, type MemberData, type PartClass, pieces, simpleMember } from "../part-class.js";
 import { convex } from "./convex.js";
 import { smoothStronglyConvex } from "./smooth-convex.js";
 
@@ -18,7 +18,7 @@ function differentiable(floor: number): Omit<PartClass, "summary" | "constants">
     return { mu: mu + floor * steepest, L: mu + steepest };
   };
   const withLast = (data: MemberData, last: number): MemberData => ({ ...data, numbers: [...data.numbers, last] });
-  const euclidean: MemberData = { form: "simple", vectors: [], numbers: [] };
+  const euclidean: MemberData = simpleMember();
   return {
     kind: "function",
     oracles: ["image", "resolvent"],

@@ -1,6 +1,7 @@
 import { formOf, squared, sumOf, ZERO } from "../../../math/program.js";
 import { dot } from "../../../math/vector.js";
 import type { PartClass } from "../part-class.js";
+import { simpleMember } from "../part-class.js";
 import { convex, maximumOf } from "./convex.js";
 import { requireOfGradients } from "./curvature.js";
 import { lipschitzConvex } from "./lipschitz-convex.js";
@@ -68,5 +69,5 @@ export const restrictedSecant: PartClass = {
     }
     return [];
   },
-  witness: () => ({ form: "simple", vectors: [], numbers: [] }),
+  witness: () => simpleMember(),
 };

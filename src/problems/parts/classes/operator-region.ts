@@ -3,6 +3,7 @@ import { logUniform, normalVector } from "../../../math/random.js";
 import { mixRows, type Row } from "../../../math/rows.js";
 import { type Complex, diskOperator, linearOperator, mintyOperator } from "../members/operators.js";
 import type { Constants, PartClass, Sample } from "../part-class.js";
+import { simpleMember } from "../part-class.js";
 
 /**
  * Where the eigenvalues of a class's linear members lie: to the right of `mu`, in a disk, or both. The same region
@@ -104,7 +105,7 @@ export function operatorsIn(regionOf: (k: Constants) => Region): Omit<PartClass,
           const size = disk ? (disk[0] + disk[1]) * logUniform(random, 1e-3, 4) : logUniform(random, 1e-4, 1e3);
           return mixRows(size, normalVector(random, 2));
         });
-        return { form: "simple", vectors: [], numbers: numbers.flat() };
+        return simpleMember(numbers.flat());
       }
       const drift = logUniform(random, 1e-3, 2);
       const sign = random.uniform() < 0.5 ? 1 : -1;
@@ -123,7 +124,7 @@ export function operatorsIn(regionOf: (k: Constants) => Region): Omit<PartClass,
         [slope * reach, 0],
         [reach * (1 - slope), 2 * slope * reach],
       ];
-      return eigenvalues.map((numbers) => ({ form: "simple", vectors: [], numbers }));
+      return eigenvalues.map((numbers) => simpleMember(numbers));
     },
   };
 }

@@ -12,7 +12,7 @@ export interface Component {
   suffix: string;
   class: PartClass;
   of: { part: number; kernel: number };
-  /** Its weight in f, and in Lh. */
+  /** The component's weight in f, and in Lh. */
   in: { part: number; kernel: number };
 }
 

@@ -3,7 +3,7 @@ import { mixRows } from "../../../math/rows.js";
 import { copyOf, dot, freshVector, type Vector } from "../../../math/vector.js";
 import { envelope, quadratic } from "../members/functions.js";
 import { drawLevels, drawVectors } from "../members/random.js";
-import { type Constants, type MemberData, type PartClass, pieces, type Sample } from "../part-class.js";
+import { type Constants, type MemberData, type PartClass, pieces, type Sample, simpleMember } from "../part-class.js";
 import { requireCurvature } from "./curvature.js";
 
 function throughSamples(
@@ -40,7 +40,7 @@ export function curvatureFrom(least: (k: Constants) => number): Omit<PartClass, 
     draw(random, dimension, k) {
       if (random.uniform() < 0.3) {
         const curvature = (): number => k.L * logUniform(random, Math.max(1e-5, least(k) / k.L / 3), 3);
-        return { form: "simple", vectors: [], numbers: Array.from({ length: dimension }, curvature) };
+        return simpleMember(Array.from({ length: dimension }, curvature));
       }
       const vectors = drawVectors(random, dimension, logUniform(random, 0.3, 4));
       const lift = least(k) < 0 ? k.L : 0;
@@ -50,7 +50,7 @@ export function curvatureFrom(least: (k: Constants) => number): Omit<PartClass, 
       return { form: "piecewise", vectors, numbers };
     },
     hard: (slope, k) => [
-      { form: "simple", vectors: [], numbers: [Math.max(0, least(k)) + slope * k.L, k.L] },
+      simpleMember([Math.max(0, least(k)) + slope * k.L, k.L]),
       // This is Huber's function along the first axis.
       pieces(4 * slope * k.L, [4, 0], [-4, 0]),
     ],
@@ -69,7 +69,7 @@ export const smoothStronglyConvex: PartClass = {
   constants: ["L", "mu"],
 };
 
-/** Its inequalities are those of the larger class above. */
+/** A quadratic is given the inequalities of the smooth and strongly convex class, which is larger. */
 export const quadraticClass: PartClass = {
   ...smoothStronglyConvex,
   summary: "quadratic, with curvatures from mu to L",

@@ -1,7 +1,7 @@
 import { formatCount, formatNumber } from "../../../math/format.js";
 import { blend } from "../../../math/simplex.js";
 import { addScaled, copyOf, dot, norm, type Vector } from "../../../math/vector.js";
-import { projectOnBall } from "../../regularizers.js";
+import { ballProjection } from "../../regularizers.js";
 import type { Member } from "../part-class.js";
 
 export function convexHull(vertices: Vector[]): Member {
@@ -18,11 +18,7 @@ export function ball(centre: Vector, radius: number): Member {
   return {
     description: `ball of radius ${formatNumber(radius)}`,
     curvature: 0,
-    resolvent(z) {
-      const point = copyOf(z);
-      projectOnBall(point, centre, radius);
-      return point;
-    },
+    resolvent: ballProjection(centre, radius),
     linearMinimizer: (direction) => addScaled(copyOf(centre), -radius / (norm(direction) || 1), direction),
   };
 }

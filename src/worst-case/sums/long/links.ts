@@ -10,6 +10,8 @@ import type { Quadratic } from "../samples.js";
 import { writer } from "../write.js";
 import { IN_SPAN, rowsOf, type Seen, type Stage, type Stages, vectorsOf } from "./stages.js";
 
+const FORGOTTEN_VALUE = "the measure uses a value from long before";
+
 /** A few samples of a run, with the inequalities of their classes, in a basis of the vectors that they involve. */
 class Window {
   readonly program: Program;
@@ -36,8 +38,7 @@ class Window {
   }
 
   write({ products, values, constant }: Quadratic): Expression {
-    if (values.some(([, term, i]) => !this.values[term][i]))
-      throw new Unprovable("the measure uses a value from long before");
+    if (values.some(([, term, i]) => !this.values[term][i])) throw new Unprovable(FORGOTTEN_VALUE);
     const local = products.map(
       ([weight, u, v]) => [weight, this.local(this.run.padded(u)), this.local(this.run.padded(v))] as const,
     );
@@ -51,8 +52,7 @@ class Window {
       vectors.slice(0, p + 1).map((b): Expression => ({ products: [[1, a, ZERO, b, ZERO]], values: [] })),
     );
     const valued = remembered.filter(({ term }) => this.values[term].some(Boolean));
-    if (valued.some(({ term, index }) => !this.values[term][index]))
-      throw new Unprovable("the measure uses a value from long before");
+    if (valued.some(({ term, index }) => !this.values[term][index])) throw new Unprovable(FORGOTTEN_VALUE);
     return [...products, ...valued.map(({ term, index }) => this.values[term][index])];
   }
 

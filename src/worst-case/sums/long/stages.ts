@@ -1,3 +1,4 @@
+import { isAtLastIterate } from "../../../contract/claim.js";
 import { mixRows, type Row } from "../../../math/rows.js";
 import { norm, type Vector } from "../../../math/vector.js";
 import type { Sample } from "../../../problems/parts/part-class.js";
@@ -17,7 +18,7 @@ export interface Seen extends Sample {
 
 export interface NamedRow {
   row: Vector;
-  /** Such as "x_t − x*". It is absent where the vector has no name in the code's points. */
+  /** A name such as "x_t − x*". It is absent where the vector has no name in the code's points. */
   name?: string;
 }
 
@@ -66,7 +67,7 @@ function requireChainable({ question, terms }: Setting, { paths, precision }: Su
     [paths.length > 1 || paths[0].runs.length > 1, "an expectation or two runs"],
     [facts.length > 0 || question.given !== undefined, "inexact oracles or searches"],
     [terms.some((term) => term.class.kind === "set" || term.class.maxTilt), "sets or Lipschitz functions"],
-    [(question.iterate ?? "last") !== "last", "pooled iterates"],
+    [!isAtLastIterate(question), "pooled iterates"],
     [precision !== "float64", `code in ${precision}`],
   ];
   const [, obstacle] = obstacles.find(([applies]) => applies) ?? [];

@@ -3,12 +3,12 @@ import { describeProved } from "../../../contract/proved.js";
 import type { Subject } from "../../../contract/subject.js";
 import { formatCount, formatNumber } from "../../../math/format.js";
 import { landmarksOf } from "../../../problems/parts/steps.js";
-import { describeCodeTest } from "../../explain.js";
+import { describeCodeTest, describeVerified } from "../../explain.js";
 import { CERTIFIED_STEPS } from "../../long/proof.js";
 import { checkpointsOf, isHeadingPastOne } from "../../long/standing.js";
 import { Unprovable } from "../../unprovable.js";
 import { describeSum, describeSumSettings } from "../explain.js";
-import { TESTED } from "../probe.js";
+import { describeTrials } from "../probe.js";
 import { flawInCode, flawInModel } from "../verify.js";
 import { requireAnyHorizon, type SumChain, settingOfChain, type VerifiedChain, verifySumChain } from "./chain.js";
 import { labelOf } from "./stages.js";
@@ -20,7 +20,7 @@ const NEGLIGIBLE = 1e-6;
 function describePotential({ chain, stages: { stages } }: VerifiedChain): string[] {
   const setting = settingOfChain(chain);
   const { terms } = setting;
-  const t = Math.min(100, stages.length - 1);
+  const t = Math.min(100, chain.steps);
   const [{ state, remembered }, { weights, exponent }] = [stages[t], chain.potentials[t]];
   const names = state.map(({ name }, i) => name ?? `v_{${i + 1}}`);
   const products = names.flatMap((a, p) => names.slice(0, p + 1).map((b, q) => (p === q ? `‖${a}‖²` : `⟨${a}, ${b}⟩`)));
@@ -72,7 +72,7 @@ export function standingOfChains(all: readonly VerifiedChain[]): Pick<Outcome, "
     `Proved on the whole class ${describeProved({ ...proved, kappa: [] })}, to within 0.1% of the bound${shown.length > 0 ? `, with ${shown.join("; or ")}` : ""}.`,
     ...(shortfall ? [`Not certified: ${shortfall}.`] : []),
     ...describePotential(all[0]),
-    `That the code follows its coefficients is tested, not proved: ${TESTED}, in float64.`,
+    describeTrials("float64"),
   ];
   return { verdict: shortfall ? "holds" : "certified", details, proved };
 }
@@ -101,11 +101,7 @@ export function replayChains(name: string, chains: readonly SumChain[], subject?
     return {
       ...standing,
       statement,
-      details: [
-        `Verified ${formatCount(chains.length, "proof")} in exact arithmetic.`,
-        ...details,
-        describeCodeTest(name, subject),
-      ],
+      details: [describeVerified(chains), ...details, describeCodeTest(name, subject)],
     };
   } catch (error) {
     if (!(error instanceof Unprovable)) throw error;
