@@ -128,15 +128,20 @@ function fitEnvelope(input: RateInput, claimed: number, pose?: Pose): RateResult
   const [horizons, worst]: number[][] = [[], []];
   const meets = (slope: number): boolean =>
     slope <= claimed + EXPONENT_TOLERANCE && !(claim.tight && slope < claimed - EXPONENT_TOLERANCE);
-  // A small miss counts only if the whole interval misses too, since a transient can look settled for a few doublings.
-  const isLasting = (slopes: number[], [steepest]: Slope["interval"]): boolean =>
-    Math.min(...slopes) > claimed + AWKWARD_TOLERANCE ||
+  // A search that is catching up on the worst problem can give equal local slopes, so the fit must agree with them.
+  const isLasting = ({ estimate, interval: [steepest] }: Slope, slopes: number[]): boolean =>
+    Math.min(estimate, ...slopes) > claimed + AWKWARD_TOLERANCE ||
     !(meets(steepest) || meets(settledSlope(horizons.map((t, i) => ({ t, value: worst[i] }))) ?? claimed));
   // One horizon at which the search fell short bends two local slopes, in opposite ways, so all three must agree.
-  const fails = ({ limit, local, interval }: Slope): boolean =>
-    limit !== undefined &&
-    (!pose || isLasting([limit, ...local], interval)) &&
-    [limit, ...local].every((value) => !meets(value) && Math.sign(value - claimed) === Math.sign(limit - claimed));
+  const fails = (fitted: Slope): boolean => {
+    if (fitted.limit === undefined) return false;
+    const slopes = [fitted.limit, ...fitted.local];
+    const side = Math.sign(fitted.limit - claimed);
+    return (
+      (!pose || isLasting(fitted, slopes)) &&
+      slopes.every((value) => !meets(value) && Math.sign(value - claimed) === side)
+    );
+  };
   let slope: Slope | undefined;
   let vanished = false;
   // A slope that is still steepening is a transient, and one-dimensional runs are cheap enough to see it out.

@@ -179,41 +179,36 @@ const SLACK = { start: 1e-9, given: 1e-7 };
 const MAX_RESIZINGS = 4;
 
 /**
- * The code on the instance, resized so that its start is R². It gives nothing if no size allows the start, if a
- * condition fails, or if the problem cannot answer the code.
+ * The code on the instance, resized so that its start is R². It gives nothing if no size allows the start,
+ * or if a condition fails.
  */
 function runWithin(subject: Subject, setting: Setting, instance: Instance): RealRun | undefined {
   const { start, given = [], steps } = setting.question;
   const allowed = setting.scope.R ** 2;
-  try {
-    let run = new RealRun(subject, setting, instance);
-    for (let resizing = 0; start; resizing++) {
-      const share = run.start(start) / allowed;
-      if (share <= 1 + SLACK.start && (resizing > 0 || share > 1 - SLACK.start || share < 1e-12)) break;
-      if (!Number.isFinite(share) || resizing === MAX_RESIZINGS) return undefined;
-      // Most starts grow as the square of the size, and the gap of a Lipschitz function in proportion to it.
-      const size = run.instance.size / (resizing === 0 ? Math.sqrt(share) : share);
-      run = new RealRun(subject, setting, { ...instance, size });
-    }
-    const formulas = run.formulas();
-    return given.flatMap(sidesOf).every((side) => formulas.of(side, steps).value <= SLACK.given * allowed)
-      ? run
-      : undefined;
-  } catch (error) {
-    if (error instanceof Unanswerable) return undefined;
-    throw error;
+  let run = new RealRun(subject, setting, instance);
+  for (let resizing = 0; start; resizing++) {
+    const share = run.start(start) / allowed;
+    if (share <= 1 + SLACK.start && (resizing > 0 || share > 1 - SLACK.start || share < 1e-12)) break;
+    if (!Number.isFinite(share) || resizing === MAX_RESIZINGS) return undefined;
+    // Most starts grow as the square of the size, and the gap of a Lipschitz function in proportion to it.
+    const size = run.instance.size / (resizing === 0 ? Math.sqrt(share) : share);
+    run = new RealRun(subject, setting, { ...instance, size });
   }
+  const formulas = run.formulas();
+  return given.flatMap(sidesOf).every((side) => formulas.of(side, steps).value <= SLACK.given * allowed)
+    ? run
+    : undefined;
 }
 
-/** What `read` makes of the run, or nothing where there is no run. */
+/** What `read` makes of the run, or nothing if there is no run or the problem cannot answer the code. */
 export function readRun<T>(
   subject: Subject,
   setting: Setting,
   instance: Instance,
   read: (run: RealRun) => T,
 ): T | undefined {
-  const run = runWithin(subject, setting, instance);
   try {
+    const run = runWithin(subject, setting, instance);
     return run && read(run);
   } catch (error) {
     if (error instanceof Unanswerable) return undefined;
