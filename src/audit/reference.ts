@@ -211,7 +211,7 @@ export function findReference(subject: Driven): Outcome {
     );
   }
   const title = definitionOf(reference)?.title as string;
-  const statement = `is ${title}, as its name suggests`;
+  const statement = `it should be ${title}, as its name suggests`;
   const [declared, scenarios] = pairWith(subject, reference);
   const comparison = comparisonOf(declared, scenarios);
   if (!comparison) return { verdict: "skipped", statement, details: [`It could not be run beside ${title}.`] };

@@ -72,8 +72,20 @@ function flagOf(name: string): string {
 }
 
 export function addOptions(command: Command, table: OptionTable): Command {
-  for (const [name, { kind, value, help }] of Object.entries(table)) {
-    command.option(`${flagOf(name)}${value ? ` <${value}>` : ""}`, help, PARSERS[kind] as (text: string) => unknown);
+  for (const [name, { kind, value, help, advice }] of Object.entries(table)) {
+    const parser = PARSERS[kind] as ((text: string, earlier: unknown) => unknown) | undefined;
+    const advised = (text: string, earlier: unknown): unknown => {
+      try {
+        return parser?.(text, earlier);
+      } catch (error) {
+        throw new InvalidArgumentError(`${(error as Error).message} ${advice}`);
+      }
+    };
+    command.option(
+      `${flagOf(name)}${value ? ` <${value}>` : ""}`,
+      help,
+      (advice ? advised : parser) as (text: string) => unknown,
+    );
   }
   return command;
 }

@@ -32,6 +32,8 @@ export interface OptionSpec {
   value?: string;
   help: string;
   most?: number;
+  /** Follows the message about a value that cannot be read. */
+  advice?: string;
 }
 
 export type OptionTable = Record<string, OptionSpec>;
@@ -49,7 +51,8 @@ export const CAMPAIGN_OPTIONS = {
     kind: "count",
     most: MAX_STEPS,
     value: "n",
-    help: "the horizon of every problem (default: a mix, up to 4096)",
+    help: "the horizon of every problem, and of each proof (default: a mix, up to 4096)",
+    advice: "A bound is proved at every step up to this one, and at most 10000. A linear rate is proved for all steps.",
   },
   dimension: {
     kind: "count",

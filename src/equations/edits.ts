@@ -92,7 +92,12 @@ function rewriteEdits(block: Block, sites: Site[], known: Knowledge): Edit[] {
 }
 
 /** Edits of one name: everywhere, throughout one line, and at each place. */
-function renamings(block: Block, sites: Site[], note: string, change: (name: Name) => Expression | undefined): Edit[] {
+function renamings(
+  block: Block,
+  sites: Site[],
+  note: string | ((changed: string[]) => string),
+  change: (name: Name) => Expression | undefined,
+): Edit[] {
   const changes = sites.flatMap((site) => {
     const result = site.part.kind === "name" && change(site.part);
     return result ? { ...site, result } : [];
@@ -109,7 +114,7 @@ function renamings(block: Block, sites: Site[], note: string, change: (name: Nam
       .map((one) => [one]),
   ];
   return scopes.map((scope) => ({
-    note,
+    note: typeof note === "string" ? note : note([...new Set(scope.map(({ part }) => (part as Name).name))]),
     statements: () =>
       replacing(
         block,
@@ -131,7 +136,12 @@ function nameEdits(block: Block, sites: Site[], assignments: Assignment[], known
     ...renamings(block, sites, "the count is one too high", to("t", call("add", t, number(1)))),
     ...renamings(block, sites, "the count stays at 1", to("t", number(1))),
     ...exchanges.flatMap(([a, b]) =>
-      renamings(block, sites, `${a} and ${b} are exchanged`, (name) => to(a, named(b))(name) ?? to(b, named(a))(name)),
+      renamings(
+        block,
+        sites,
+        ([one, other]) => (other ? `${a} and ${b} are exchanged` : `${one === a ? b : a} stands for ${one}`),
+        (name) => to(a, named(b))(name) ?? to(b, named(a))(name),
+      ),
     ),
     ...settings.flatMap((name) =>
       renamings(block, sites, `1 − ${name} stands for ${name}`, to(name, call("subtract", number(1), named(name)))),

@@ -107,7 +107,7 @@ function compare(subject: ResolvedSubject, before: Snapshot | undefined, record:
   const { worse, sentence, plot } = compareQuality(before, quality);
   const broken = drifts.find(({ broke }) => broke);
   const regressed = worse || broken !== undefined;
-  const places = drifts.slice(0, LISTED).map(({ label, where }) => `${label} (${where})`);
+  const places = drifts.slice(0, LISTED).map(({ label, where }) => `the run with ${label} (${where})`);
   const summary = broken ? `It no longer gives finite values with ${broken.label}.` : sentence;
   return {
     verdict: regressed ? "refuted" : "inconclusive",

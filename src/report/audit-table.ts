@@ -13,7 +13,8 @@ export interface AuditTable {
   totals: string;
 }
 
-export const LEGEND = "✓ holds   ✗ new findings   ! known   ~ waived   · nothing could be judged";
+export const LEGEND =
+  "✓ holds   ✗ new findings   ! known   ~ waived   · nothing could be judged   blank: does not apply   ? undecided";
 
 const TITLES = new Map([["numerical-edge", "finite"]]);
 /** These have no column of marks. */

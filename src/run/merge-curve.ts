@@ -1,7 +1,9 @@
 import { join } from "node:path";
+import { WORST_CASE_OPTIONS } from "../contract/options.js";
 import type { Results } from "../contract/results.js";
 import { type Horizon, joinShards } from "../contract/shards.js";
 import { parseStored, writeStored } from "../contract/stored.js";
+import { deriveSeed } from "../math/random.js";
 import { CERTIFICATE_FORMAT } from "../worst-case/certificate.js";
 import { COUNTEREXAMPLE_FOLDER, fileNameOf } from "./counterexamples.js";
 import type { ResultsFile } from "./merge-files.js";
@@ -21,6 +23,13 @@ export function joinHorizons(files: readonly ResultsFile<Results>[]): object {
   return stepsIn(files[0].results.command)?.includes("..") ? columnsOf(horizons) : horizons[0];
 }
 
+/** A hash of a command's further options, so that another question about one class does not replace this one's proof. */
+function hashOfOptions(command: readonly string[]): string[] {
+  const asked = Object.keys(WORST_CASE_OPTIONS).filter((key) => key !== "subject" && command.includes(`--${key}`));
+  const words = asked.flatMap((key) => [key, command[command.indexOf(`--${key}`) + 1]]);
+  return words.length > 0 ? [deriveSeed(0, ...words).toString(36)] : [];
+}
+
 /**
  * Moves the proofs out of a worst-case curve's findings into one certificate, and notes its file in the last finding
  * that had one. Returns the file, if anything was proved.
@@ -34,7 +43,8 @@ export async function saveCurveCertificate({ command, findings }: Results, path?
   );
   const [cases, proofs] = [parts.flatMap((part) => part.cases), parts.flatMap((part) => part.proofs)];
   const sums = parts.flatMap((part) => part.sums ?? []);
-  const id = `${(cases[0] ?? proofs[0] ?? sums[0]).question.class}-${stepsIn(command)?.replace("..", "-to-")}`;
+  const { question } = cases[0] ?? proofs[0] ?? sums[0];
+  const id = [question.class, stepsIn(command)?.replace("..", "-to-"), ...hashOfOptions(command)].join("-");
   const file = path ?? join(COUNTEREXAMPLE_FOLDER, fileNameOf({ ...last, id }, ".certificate"));
   await writeStored(file, CERTIFICATE_FORMAT, {
     subject: last.subject,

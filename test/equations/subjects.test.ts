@@ -18,6 +18,11 @@ describe("equations as a reference", () => {
     expect(complaint({ ...lion("new-momentum"), like: paper })).toMatch(/two lines are exchanged/);
   });
 
+  test("call a slip an exchange only if both names changed", () => {
+    const slip = { name: "slip", like: paper, equations: paper.equations.replace("(1 - beta2)", "(1 - beta1)") };
+    expect(complaint(slip)).toMatch(/beta1 stands for beta2/);
+  });
+
   test("have every common option, with decoupled decay", () => {
     const supports = ["schedule", "groups", "missingGradients", "weightDecay", "maximize", "cautious", "accumulation"];
     const { create } = resolveSubject({ name: "coupled", ...paper, hyper: { ...paper.hyper, decoupled: false } });

@@ -36,6 +36,6 @@ test.each(["/", "_"])("add_scalars under a title that names both phases, joined 
 test("a last record that is half written is left out, and damage is named", async () => {
   const bytes = readFileSync(FILE);
   const fit = await fitLog(Readable.from([bytes.subarray(0, -7)]));
-  expect(fit).toMatchObject({ points: 40, leftOut: { "cut short": 1 } });
+  expect([fit.points, fit.leftOut]).toEqual([40, { "cut short": 1 }]);
   await expect(fitLog(Readable.from([Buffer.from(bytes).fill(255, 900, 1000)]))).rejects.toThrow("damaged");
 });

@@ -57,5 +57,7 @@ test.each([
 ])("a change to %s is seen", async (_, before, after, run) => {
   const { snapshot } = await outcomeOf(before, []);
   expect((await outcomeOf(before, [snapshot])).change).toBe("unchanged");
-  expect((await outcomeOf(after, [snapshot])).details[1]).toMatch(new RegExp(`^[12] of .* differ: ${run}`));
+  expect((await outcomeOf(after, [snapshot])).details[1]).toMatch(
+    new RegExp(`^[12] of .* differ: the run with ${run}`),
+  );
 });

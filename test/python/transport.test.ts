@@ -122,5 +122,8 @@ pythonTest("the gate sees a changed default, and passes a baseline from before i
   await gate("--update");
   expect(JSON.parse(readFileSync(path("a.baseline.json"), "utf8"))).toEqual(JSON.parse(whole));
   writeFileSync(path("a.py"), withDefault(0.5));
-  expect(await gate()).toMatchObject({ status: 1, stdout: expect.stringContaining("differ: its own defaults") });
+  expect(await gate()).toMatchObject({
+    status: 1,
+    stdout: expect.stringContaining("differ: the run with its own defaults"),
+  });
 });

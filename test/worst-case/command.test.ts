@@ -9,6 +9,8 @@ test("a file's worst case is proved, saved and replayed, until the code changes"
   const run = await ratecheck("worst-case", "mine.mjs", ...convex, "--steps", "10", "--json");
   const { upper, lower, certificate } = run.json();
   expect([run.status, upper, lower]).toEqual([0, expect.closeTo(1 / 42, 9), expect.closeTo(1 / 42, 9)]);
+  const other = await ratecheck("worst-case", "mine.mjs", ...convex, "--steps", "10", "--iterate", "best", "--json");
+  expect(other.json().certificate).not.toBe(certificate);
   expect((await ratecheck("replay", certificate, "--json")).json().verdict).toBe("certified");
   writeFileSync(path("mine.mjs"), `export default ${descentSource("mine", 0.999)}`);
   expect(await ratecheck("replay", certificate, "mine.mjs")).toMatchObject({

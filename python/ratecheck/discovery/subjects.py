@@ -58,7 +58,7 @@ class _Optimizer:
         # It may hold copies of them, as in mixed precision.
         held = [p for group in self.param_groups for p in group["params"]]
         if held and not {*held} & {*tensors} and sum(p.numel() for p in held) != sum(p.numel() for p in tensors):
-            raise TypeError("its groups do not hold the tensors that it was given")
+            raise TypeError("ratecheck found other tensors in its groups than those that it was given")
         step = functools.partial(code.step, hyper, optimizer=self._optimizer, params=tensors)
         # The adapter hands over a closure if `step` requires one.
         self.step = (lambda closure: step(closure=closure)) if "closure" in code.driver(hyper).step else lambda: step()

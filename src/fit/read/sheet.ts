@@ -55,7 +55,7 @@ export class Sheet {
   readonly series = new Map<string, Series>();
   readonly leftOut: Record<string, number> = {};
   lines = 0;
-  layout: "table" | "records" | "printed" = "records";
+  layout: "table" | "records" | "printed" | "events" = "records";
   private source: unknown;
 
   readonly file: string;

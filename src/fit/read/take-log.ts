@@ -38,7 +38,8 @@ export function takeLog(sheet: Sheet): Log {
     sheet.skip(reason, loss.count - lines.length);
     Object.assign(loss, { lines, values, count: lines.length });
   };
-  sheet.skip("no value", sheet.lines - logged - loss.unreadable);
+  // The events of other tags are no rows of this series.
+  if (layout !== "events") sheet.skip("no value", sheet.lines - logged - loss.unreadable);
   sheet.skip("not a number", loss.unreadable);
 
   // pandas heads columns that have no names with 0, 1, 2.

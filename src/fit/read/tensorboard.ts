@@ -38,6 +38,7 @@ function readEvent(field: number, event: { step: number; scalars: Scalar[] }, pb
 
 /** Reads an event file, in which each tag is a kind of line. The last record may be half written. */
 export async function readEvents(pieces: AsyncIterable<Buffer>, sheet: Sheet, prefix = ""): Promise<void> {
+  sheet.layout = "events";
   let [held, size, wanted] = [[] as Buffer[], 0, BEFORE];
   for await (const piece of pieces) {
     held.push(piece);

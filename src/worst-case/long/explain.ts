@@ -15,8 +15,8 @@ export function describeRange(proved: Proved, { proof }: Verified): string {
   const keys = drawnKeys(proof.hyper);
   const ranges = keys.length > 0 ? `, with ${keys.join(" and ")} at the middle and at each end of the range` : "";
   const slack = {
-    chain: `to within ${100 * CERTIFIED_SLACK}% of the bound`,
-    polynomial: `to within ${100 * CERTIFIED_SLACK}% of the bound`,
+    chain: `with a tolerance of ${100 * CERTIFIED_SLACK}% on the bound`,
+    polynomial: `with a tolerance of ${100 * CERTIFIED_SLACK}% on the bound`,
     contraction: "to within a millionth of the factor",
     stationary: `to within ${100 * CERTIFIED_SLACK}% of the logarithm of any claimed factor`,
   }[proof.argument.kind];

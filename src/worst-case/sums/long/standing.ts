@@ -69,7 +69,7 @@ export function standingOfChains(all: readonly VerifiedChain[]): Pick<Outcome, "
   ];
   const [, shortfall] = shortfalls.find(([applies]) => applies) ?? [];
   const details = [
-    `Proved on the whole class ${describeProved({ ...proved, kappa: [] })}, to within 0.1% of the bound${shown.length > 0 ? `, with ${shown.join("; or ")}` : ""}.`,
+    `Proved on the whole class ${describeProved({ ...proved, kappa: [] })}, with a tolerance of 0.1% on the bound${shown.length > 0 ? `, with ${shown.join("; or ")}` : ""}.`,
     ...(shortfall ? [`Not certified: ${shortfall}.`] : []),
     ...describePotential(all[0]),
     describeTrials("float64"),
