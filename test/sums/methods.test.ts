@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { withOwedClaims } from "../../src/compare/sums/inheritance.js";
 import { baselineCheck } from "../../src/gate/baseline-check.js";
 import { identify } from "../../src/identify/identify.js";
 import { sumClaimTex } from "../../src/report/sum-tex.js";
@@ -44,6 +45,14 @@ test.each([
     );
   },
 );
+
+test("a worst case of code with its own step is measured at that step", () => {
+  const subject = resolveSubject({ name: "mine", ...like(douglasRachford(({ z }) => z, { step: 0.3 })) });
+  expect(worstCaseOf(withOwedClaims(subject), { class: "monotone + monotone", steps: 3 }).upper).toBeCloseTo(
+    27 / 256,
+    6,
+  );
+});
 
 test("a wrong reflection is refuted, and the counterexample holds once it is mended", () => {
   const [wrong, right] = [1.999, 2].map((reflection) => like(douglasRachford(({ y }) => y, { reflection })));

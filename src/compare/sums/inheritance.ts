@@ -36,5 +36,8 @@ export function owedClaim(subject: ResolvedSubject, claim: SumClaim): SumClaim |
 export function withOwedClaims(subject: ResolvedSubject): ResolvedSubject {
   if (!subject.sumClaims.some((claim) => isInheritedSum(subject, claim))) return subject;
   const sumClaims = subject.sumClaims.map((claim) => owedClaim(subject, claim));
-  return { ...subject, sumClaims: sumClaims.filter((claim) => typeof claim !== "string") };
+  // A formula that uses learningRate must see the step that the code takes.
+  const { step } = formOf(subject, ownScenes(subject)[0]);
+  const hyper = { ...subject.hyper, ...(step !== undefined && { learningRate: step }) };
+  return { ...subject, hyper, sumClaims: sumClaims.filter((claim) => typeof claim !== "string") };
 }
