@@ -3,7 +3,8 @@ import { randomFillSync } from "node:crypto";
 import { type Backend, type Dataset, type ModelName, train } from "ratecheck/cifar";
 import { BATCH_SIZE, epochSize } from "../src/cifar/batches.js";
 import { createDataset } from "../src/cifar/data/dataset.js";
-import { PIXELS, sum } from "../src/cifar/models.js";
+import { PIXELS } from "../src/cifar/models.js";
+import { sum } from "../src/math/statistics.js";
 import { builtIn } from "../src/subjects/resolve.js";
 
 const EPOCHS = { native: 5, wasm: 5, webgpu: 3 };

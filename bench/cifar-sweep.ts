@@ -2,11 +2,12 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { availableParallelism, tmpdir } from "node:os";
 import { join } from "node:path";
 import { epochSize } from "../src/cifar/batches.js";
-import { type ModelName, sum } from "../src/cifar/models.js";
+import type { ModelName } from "../src/cifar/models.js";
 import { planRuns } from "../src/cifar/plan.js";
 import { SETTINGS } from "../src/cifar/protocol.js";
 import type { JointTraining } from "../src/cifar/train-batch.js";
 import { trainTogether } from "../src/cifar/train-together.js";
+import { sum } from "../src/math/statistics.js";
 import { builtIn } from "../src/subjects/resolve.js";
 import { askPytorch, beside, type Peer, PYTORCH_SECONDS } from "./cifar-measure.js";
 

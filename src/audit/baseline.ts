@@ -103,7 +103,7 @@ const summaryOf = ({ details: [first = ""] }: Finding): string => first.split("\
  * The record of a class as this run found it, with the waivers that are still needed. A class that had to be stopped
  * keeps its old record, since a time-out may be the machine's fault.
  */
-export function recordOf(own: readonly Finding[], before: ClassRecord | undefined): ClassRecord | undefined {
+function recordOf(own: readonly Finding[], before: ClassRecord | undefined): ClassRecord | undefined {
   if (own.some(({ error }) => error)) return before;
   if (own.some(({ change }) => change === "vanished")) return undefined;
   const faults = own.filter(isFault).toSorted((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1));

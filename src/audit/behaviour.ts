@@ -1,16 +1,18 @@
 // What a class does, as digests that a baseline can hold.
 import { isDeepStrictEqual } from "node:util";
-import { busyValues, runOf, shapesOf } from "../checks/contract/settings.js";
+import { runOf, shapesOf } from "../checks/contract/runs.js";
+import { busyValues } from "../checks/contract/settings.js";
 import type { Outcome } from "../contract/finding.js";
 import { tryRunning } from "../execute/blame.js";
 import { execute } from "../execute/execute.js";
 import { BASELINE_STATEMENT } from "../gate/baseline-check.js";
-import { driftsOf, storedDigest } from "../gate/digest.js";
+import { digestsOf, driftsOf } from "../gate/digest.js";
 import type { RecordedRun } from "../gate/recorded-run.js";
 import { recordedPrecision, recordedRuns } from "../gate/recorded-runs.js";
 import type { Snapshot } from "../gate/snapshot.js";
 import { formatCount } from "../math/format.js";
 import { planOf, type Scenario } from "../scenarios/recorded.js";
+import { ALL_RANKS } from "../scenarios/tensors.js";
 import type { ResolvedSubject } from "../subjects/resolved.js";
 import { repeats } from "./interruptions.js";
 import { variantsOf } from "./variants.js";
@@ -43,7 +45,7 @@ function scenariosOf(subject: ResolvedSubject): Scenario[] {
   const large = subject.ranks?.includes(2) ? [ofRank("a large matrix", [2], { shapes: [[132, 130]], steps: 3 })] : [];
   return [
     ...short,
-    ofRank("every shape, and gradients of many sizes", [0, 1, 2, 3, 4], { gradients: "mixed" }),
+    ofRank("every shape, and gradients of many sizes", ALL_RANKS, { gradients: "mixed" }),
     ofRank("a long run under a schedule", [1, 2], { steps: 120, schedule: true, seed: 2 }),
     ...large,
   ];
@@ -64,7 +66,7 @@ export function compareBehaviour(subject: ResolvedSubject, before: Behaviour | u
   const snapshot = (): Behaviour | undefined => {
     if (!record) return undefined;
     const precision = subject.library ? "float32" : (tryRunning(() => recordedPrecision(subject, runs)) ?? "float32");
-    return { precision, runs: Object.fromEntries(runs.map((run) => [run.plan.label, storedDigest(run, precision)])) };
+    return { precision, runs: digestsOf(runs, precision) };
   };
   if (!before) {
     const details = ["New: the baseline has no record of it."];

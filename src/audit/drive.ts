@@ -1,17 +1,17 @@
 // Finds how a discovered class can be run.
-import { runOf, shapeOfRank } from "../checks/contract/settings.js";
+import { runOf, shapeOfRank } from "../checks/contract/runs.js";
 import { judgeOrCrash } from "../checks/property.js";
 import type { Hyper } from "../contract/hyper.js";
 import { DRIVER_KEY, type Library } from "../contract/library.js";
 import type { Crash } from "../execute/blame.js";
 import { execute } from "../execute/execute.js";
 import { planOf } from "../scenarios/recorded.js";
+import { ALL_RANKS } from "../scenarios/tensors.js";
 import type { ResolvedSubject } from "../subjects/resolved.js";
 
 /** A discovered class with the one driver that runs it, and the ranks that it accepts. */
 export type Driven = ResolvedSubject & { library: Library };
 
-export const RANKS = [0, 1, 2, 3, 4];
 /** Some rules only gather statistics in their first step. */
 const PROBE_STEPS = 3;
 
@@ -56,7 +56,7 @@ function probe(subject: ResolvedSubject & { library: Library }): Driven | string
     // A class that takes one step is driven, and a throw after that is a finding.
     const first = [2, 1].find((rank) => runs(rank, 1));
     if (first === undefined) continue;
-    const ranks = RANKS.filter((rank) => runs(rank, PROBE_STEPS));
+    const ranks = ALL_RANKS.filter((rank) => runs(rank, PROBE_STEPS));
     return { ...driven, ranks: ranks.length > 0 ? ranks : [first] };
   }
   return `It throws ${exceptionOf(crashes[0])}`;

@@ -1,22 +1,17 @@
 // The check of degenerate inputs, as a trial for each kind.
 import { staysFinite } from "../checks/conformance/edges.js";
 import { pathIn } from "../checks/contract/descent.js";
-import {
-  busyValues,
-  describeSetting,
-  runOf,
-  settingsOf,
-  shapeOfRank,
-  traceOf,
-  withValues,
-} from "../checks/contract/settings.js";
+import { describeSetting } from "../checks/contract/describe.js";
+import { runOf, shapeOfRank, traceOf, withValues } from "../checks/contract/runs.js";
+import { busyValues, settingsOf } from "../checks/contract/settings.js";
 import { skipped } from "../checks/property.js";
 import { nameOfSetting, PRECISION_KEY } from "../contract/library.js";
 import { allFinite, type Vector } from "../math/vector.js";
 import { LONG } from "../scenarios/recipes.js";
 import type { Scenario } from "../scenarios/recorded.js";
+import { ALL_RANKS } from "../scenarios/tensors.js";
 import type { ResolvedSubject } from "../subjects/resolved.js";
-import { RANKS, withKeys } from "./drive.js";
+import { withKeys } from "./drive.js";
 import { call, scriptOf } from "./script.js";
 import { ON_SCENARIOS, type Trial, trial } from "./trial.js";
 
@@ -135,7 +130,7 @@ export function edges(subject: ResolvedSubject): Trial[] {
     }),
   );
   if (subject.schedule) return [plain(ORDINARY, { label: "ordinary settings" }), ...flags];
-  const shapes = RANKS.map((rank) => {
+  const shapes = ALL_RANKS.map((rank) => {
     const name = ["scalar", "vector", "matrix"][rank] ?? `${rank}-D tensor`;
     return plain(name.replace(" ", "-"), {
       label: `a ${name}`,

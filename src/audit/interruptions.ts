@@ -1,19 +1,14 @@
 import * as z from "zod";
 import { judgeInterruptions, resumesOf } from "../checks/conformance/interruptions.js";
-import {
-  describeInOwnTerms,
-  hurriedValues,
-  runOf,
-  shapesOf,
-  traceOf,
-  withValues,
-} from "../checks/contract/settings.js";
+import { describeInOwnTerms } from "../checks/contract/describe.js";
+import { runOf, shapesOf, traceOf, withValues } from "../checks/contract/runs.js";
+import { hurriedValues } from "../checks/contract/settings.js";
 import { type Property, skipped } from "../checks/property.js";
 import { differenceFromPlainRun } from "../compare/sameness.js";
 import { tryRunning } from "../execute/blame.js";
 import { execute } from "../execute/execute.js";
 import { planOf, type Scenario, scenarioSchema } from "../scenarios/recorded.js";
-import { RANKS } from "./drive.js";
+import { ALL_RANKS } from "../scenarios/tensors.js";
 import { LONG_ON_MATRICES } from "./edges.js";
 import { ON_SCENARIOS } from "./trial.js";
 import { variantsOf } from "./variants.js";
@@ -39,7 +34,7 @@ export const resumes: Property<Resume> = {
       const after = Array.from({ length: Math.min(usual.steps - 2, EACH_UP_TO) }, (_, k) => k + 1);
       return [{ scenario: usual, after }, ...short];
     }
-    const hurried = { ...withValues(busy, hurriedValues(subject)), shapes: shapesOf(subject, RANKS) };
+    const hurried = { ...withValues(busy, hurriedValues(subject)), shapes: shapesOf(subject, ALL_RANKS) };
     return [
       { scenario: usual, after: [1] },
       ...short,

@@ -1,17 +1,9 @@
 // Finds what a class is, and compares it with the algorithm that its name suggests.
 import { definitionOf } from "../algorithms/shared/definition.js";
 import { followsBuiltIn, nearestOf } from "../checks/conformance/trajectory.js";
-import {
-  describeSetting,
-  runOf,
-  settingsOf,
-  shapesOf,
-  switchesOf,
-  traceOf,
-  usualValues,
-  type Values,
-  withValues,
-} from "../checks/contract/settings.js";
+import { describeSetting } from "../checks/contract/describe.js";
+import { runOf, shapesOf, traceOf, withValues } from "../checks/contract/runs.js";
+import { settingsOf, switchesOf, usualValues, type Values } from "../checks/contract/settings.js";
 import { compare, conventionsIn, type Mismatch, observe } from "../compare/match.js";
 import { describeVariants, type Variant } from "../compare/variants.js";
 import type { Outcome } from "../contract/finding.js";
@@ -38,7 +30,7 @@ const LAWS: Record<string, string> = { poly: "polynomial-decay", polynomial: "po
 const spelling = (name: string): string => name.toLowerCase().replace(/[^a-z0-9]/g, "");
 
 /** The built-in of the subject's kind that has its name, but for spelling and words that say nothing. */
-export function suggestedBy({ name, shape }: ResolvedSubject): ResolvedSubject | undefined {
+function suggestedBy({ name, shape }: ResolvedSubject): ResolvedSubject | undefined {
   const bare = spelling(name.split(".").at(-1) as string).replace(
     /^(my|custom|fused)|(optimizer|legacy|(lr)?scheduler?|lr)$/g,
     "",

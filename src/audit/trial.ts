@@ -1,4 +1,4 @@
-import { describeInOwnTerms } from "../checks/contract/settings.js";
+import { describeInOwnTerms } from "../checks/contract/describe.js";
 import type { Property } from "../checks/property.js";
 import { scenarioSchema } from "../scenarios/recorded.js";
 import type { Driven } from "./drive.js";

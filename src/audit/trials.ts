@@ -4,8 +4,9 @@ import { type Bowl, DESCENT, descends, HORIZONS, RATES } from "../checks/contrac
 import type { Change } from "../checks/contract/effect.js";
 import { CAUTIOUS_TOLERANCE, changedSpan, groupRuns } from "../checks/contract/equivalence.js";
 import { cautiousMasks, effects, groups, implementations } from "../checks/contract/index.js";
+import { runOf, traceOf, withValues } from "../checks/contract/runs.js";
 import { NEAR, neverNegative, reachesEnds } from "../checks/contract/schedule.js";
-import { busyValues, runOf, settingsOf, traceOf, usualValues, withValues } from "../checks/contract/settings.js";
+import { busyValues, settingsOf, usualValues } from "../checks/contract/settings.js";
 import type { Property } from "../checks/property.js";
 import { OTHER_RATE_KEY } from "../contract/library.js";
 import { formatNumber } from "../math/format.js";

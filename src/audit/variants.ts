@@ -1,4 +1,5 @@
-import { busyValues, runOf, settingsOf, withValues } from "../checks/contract/settings.js";
+import { runOf, withValues } from "../checks/contract/runs.js";
+import { busyValues, settingsOf } from "../checks/contract/settings.js";
 import type { Scenario } from "../scenarios/recorded.js";
 import type { ResolvedSubject } from "../subjects/resolved.js";
 

@@ -1,8 +1,9 @@
 import type { Finding, Outcome } from "../contract/finding.js";
 import { formatNumber } from "../math/format.js";
 import { groupBy } from "../math/group-by.js";
+import { mean } from "../math/statistics.js";
 import { BATCH_SIZE } from "./batches.js";
-import { CLASS_COUNT, type ModelName, sum } from "./models.js";
+import { CLASS_COUNT, type ModelName } from "./models.js";
 import { formerRates, PROTOCOLS, SEEDS, SETTINGS } from "./protocol.js";
 import type { RunResult } from "./run.js";
 
@@ -21,7 +22,6 @@ const ENOUGH_UPDATES = 700;
 const EIGHT = Object.keys(SETTINGS);
 const MOMENTUM = ["momentum", "nesterov-momentum"];
 
-const mean = (values: number[]): number => sum(values) / values.length;
 const accuracy = ({ testAccuracy }: RunResult): number => testAccuracy ?? CHANCE;
 const shown = (value: number): string => value.toFixed(3);
 const skipped = (reason: string): Judgement => ({ verdict: "skipped", details: [reason] });

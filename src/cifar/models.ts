@@ -1,4 +1,5 @@
 import type { Random } from "../math/random.js";
+import { sum } from "../math/statistics.js";
 
 export const SIDE = 32;
 export const CHANNELS = 3;
@@ -41,8 +42,6 @@ function block(filters: number, rate: number): Layer[] {
   const half = [convolution(filters), relu, batchNorm];
   return [...half, ...half, pool, { kind: "dropout", rate }];
 }
-
-export const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0);
 
 function define(name: ModelName, layers: Layer[]): Model {
   const parameters: Parameter[] = [];

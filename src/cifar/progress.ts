@@ -1,12 +1,13 @@
 import type { Hyper } from "../contract/hyper.js";
 import { InputError, messageOf } from "../math/input-error.js";
 import { createRandom, deriveSeed } from "../math/random.js";
+import { sum } from "../math/statistics.js";
 import { reduceOnPlateau } from "../optimizers/schedules/plateau.js";
 import type { Device } from "./backends/backend.js";
 import { type Parts, split } from "./batches.js";
 import type { Progress } from "./checkpoint.js";
 import type { Dataset } from "./data/dataset.js";
-import { CLASS_COUNT, initialWeights, MODELS, sum } from "./models.js";
+import { CLASS_COUNT, initialWeights, MODELS } from "./models.js";
 import type { Score } from "./network.js";
 import { PROTOCOLS } from "./protocol.js";
 import type { Epoch, RunResult, RunSpec } from "./run.js";

@@ -1,3 +1,5 @@
+import { median } from "../math/statistics.js";
+
 /** The mean of some consecutive rows. Averaging keeps the information about a smooth law, and bounds the work. */
 export interface Bin {
   /** The mean of t, and its standard deviation. */
@@ -48,10 +50,6 @@ export function binEvenly(t: Float64Array, values: Float64Array, most: number): 
   const count = Math.min(most, t.length);
   const edge = (i: number): number => Math.round((i * t.length) / count);
   return Array.from({ length: count }, (_, i) => average(t, values, edge(i), edge(i + 1)));
-}
-
-export function median(values: readonly number[]): number {
-  return values.toSorted((a, b) => a - b)[(values.length - 1) >> 1];
 }
 
 /** A spike is this many typical differences between neighbouring bins, or about 8 standard deviations of white noise. */

@@ -1,4 +1,5 @@
-import { binEvenly, median } from "./bins.js";
+import { median } from "../math/statistics.js";
+import { binEvenly } from "./bins.js";
 
 // Endings that no fitted curve describes: a blow-up, a turn upward, a jump, a late drop, and a plunge to the floor in a few steps.
 

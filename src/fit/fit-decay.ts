@@ -1,11 +1,12 @@
 import { formatCount, formatNumber } from "../math/format.js";
 import { InputError } from "../math/input-error.js";
+import { mean } from "../math/statistics.js";
 import type { DecayFit, FitOptions, FittedLaw, Stretch } from "./decay-fit.js";
-import { judge, MIN_POINTS, type Verdict, WANDERS } from "./judge.js";
+import { judge, type Verdict, WANDERS } from "./judge.js";
 import { decayPlots } from "./plots.js";
 import { describeProgress } from "./progress.js";
 import { joinEpochs, oneRun } from "./restarts.js";
-import { type Curve, inStepOrder, type Logged, stepOffset } from "./steps.js";
+import { type Curve, inStepOrder, type Logged, MIN_POINTS, stepOffset } from "./steps.js";
 import { holdsAcross, rateJumps, rateStages, stepsDown, withLateSteps } from "./stretches.js";
 
 /** A log that ends in this many NaNs, and in twice as many as any earlier gap, has blown up. */
@@ -54,7 +55,6 @@ function judgeRun(curve: Curve, rates: Float64Array | undefined, least: number, 
     (lawful || whole.law === "diverging" || (whole.law === "faster" && whole.notes.length === 0))
   )
     return whole;
-  const level = (some: Float64Array): number => some.reduce((sum, value) => sum + value / some.length, 0);
   const stretches = [{ row: 0, cause: undefined }, ...boundaries].map(({ row, cause }, i): Stretch => {
     const [end, zero] = [boundaries[i]?.row ?? t.length, t[row - 1] ?? 0];
     const part = {
@@ -68,7 +68,7 @@ function judgeRun(curve: Curve, rates: Float64Array | undefined, least: number, 
       intervals: {},
       ...verdict,
       cause,
-      ends: [level(part.values.subarray(0, few)), level(part.values.subarray(-few))],
+      ends: [mean(part.values.subarray(0, few)), mean(part.values.subarray(-few))],
       points: end - row,
       steps: [t[row] - offset, t[end - 1] - offset],
     };

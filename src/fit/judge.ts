@@ -9,9 +9,8 @@ import { valueAt } from "./families.js";
 import type { Fitted } from "./least-squares.js";
 import { RESOLUTION } from "./noise.js";
 import type { Curve } from "./steps.js";
+import { MIN_POINTS } from "./steps.js";
 
-/** The curve has three parameters and the noise two, so fewer points than this leave little to judge by. */
-export const MIN_POINTS = 8;
 /** The deviance by which a law must beat every other: odds of 20 to 1. */
 const MARGIN = 6;
 /** Values below this share of the first would underflow when squared. */

@@ -1,4 +1,5 @@
 import { formatNumber } from "../math/format.js";
+import { mean } from "../math/statistics.js";
 import type { Curve } from "./steps.js";
 
 /** A change between two means is told from noise at this many standard errors. */
@@ -7,7 +8,6 @@ const CLEAR = 3;
 /** What the loss did, in a sentence that assumes no law: its last tenth is compared with the tenth before. */
 export function describeProgress({ t, values, offset }: Curve): string {
   const size = Math.max(2, Math.floor(values.length / 10));
-  const mean = (some: Float64Array): number => some.reduce((sum, value) => sum + value / some.length, 0);
   const late = values.subarray(-2 * size);
   const [before, last] = [mean(late.subarray(0, size)), mean(late.subarray(size))];
   // Second differences remove a trend, and their squares have mean 6σ².

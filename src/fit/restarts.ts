@@ -1,7 +1,7 @@
 import { InputError } from "../math/input-error.js";
-import { median } from "./bins.js";
-import { MIN_POINTS } from "./judge.js";
+import { median } from "../math/statistics.js";
 import type { Logged } from "./steps.js";
+import { MIN_POINTS } from "./steps.js";
 
 /** The loss on each side of a restart is the median of this many rows. */
 const NEAR = 5;

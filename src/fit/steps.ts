@@ -1,3 +1,6 @@
+/** The curve has three parameters and the noise two, so fewer points than this leave little to judge by. */
+export const MIN_POINTS = 8;
+
 /** Losses in the order in which they were logged. */
 export interface Logged {
   steps: Float64Array;

@@ -1,9 +1,10 @@
 import { formatNumber } from "../math/format.js";
-import { binEvenly, median } from "./bins.js";
+import { median } from "../math/statistics.js";
+import { binEvenly } from "./bins.js";
 import type { FittedLaw } from "./decay-fit.js";
 import { excessAt } from "./estimate.js";
-import { MIN_POINTS } from "./judge.js";
 import type { Curve } from "./steps.js";
+import { MIN_POINTS } from "./steps.js";
 
 // A law holds while the optimizer's settings do. These are the rows at which a real run changes them.
 

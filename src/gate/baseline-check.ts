@@ -9,7 +9,7 @@ import { isInherited } from "../subjects/inheritance.js";
 import type { ResolvedSubject } from "../subjects/resolved.js";
 import { isBuiltIn } from "../subjects/settings.js";
 import { isInheritedSum } from "../subjects/sum-claims.js";
-import { driftsOf, storedDigest } from "./digest.js";
+import { digestsOf, driftsOf } from "./digest.js";
 import { layerScoresOf } from "./layer-scores.js";
 import { compareQuality, type Quality, qualityOf } from "./quality.js";
 import type { RecordedRun } from "./recorded-run.js";
@@ -43,10 +43,6 @@ function promisesOf(subject: ResolvedSubject): string[] {
     ...own.map((claim) => promise(describeClaim(claim), claim.hyper)),
     ...onSums.map((claim) => promise(describeSumClaim(claim), claim.hyper)),
   ];
-}
-
-function digestsOf(runs: readonly RecordedRun[], precision: Snapshot["precision"]): Snapshot["runs"] {
-  return Object.fromEntries(runs.map((run) => [run.plan.label, storedDigest(run, precision)]));
 }
 
 function snapshotOf(subject: ResolvedSubject, runs: readonly RecordedRun[], quality: Quality): Snapshot {

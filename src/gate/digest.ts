@@ -59,9 +59,14 @@ function answered(values: readonly number[]): boolean {
 }
 
 /** A run's digest as a baseline holds it. */
-export function storedDigest({ plan, traceOf, optional }: RecordedRun, precision: Precision): number[] {
+function storedDigest({ plan, traceOf, optional }: RecordedRun, precision: Precision): number[] {
   const values = digest(traceOf(plan), plan).map((value) => Number(value.toFixed(DECIMALS[precision])));
   return optional && !answered(values) ? [] : values;
+}
+
+/** The digests of some runs, by their labels. */
+export function digestsOf(runs: readonly RecordedRun[], precision: Snapshot["precision"]): Snapshot["runs"] {
+  return Object.fromEntries(runs.map((run) => [run.plan.label, storedDigest(run, precision)]));
 }
 
 function describeWindow(index: number, count: number, steps: number): string {

@@ -6,19 +6,10 @@ import type { RecordedPlan } from "../execute/plan.js";
 import { executeUnlessRefused } from "../execute/recorded.js";
 import { deriveSeed } from "../math/random.js";
 import { TEXTBOOK_METHODS } from "../optimizers/methods/textbook.js";
-import {
-  isDriven,
-  LONG,
-  ON_LARGE_LAYERS,
-  ON_LAYERS,
-  ownShapeRecipes,
-  type Recipe,
-  SHORT,
-  scenarioFor,
-  slowRecipes,
-} from "../scenarios/recipes.js";
+import { isDriven, LONG, type Recipe, SHORT, scenarioFor } from "../scenarios/recipes.js";
 import { planOf } from "../scenarios/recorded.js";
 import { algorithmOf, exercisedOptions } from "../scenarios/settings.js";
+import { ON_LARGE_LAYERS, ON_LAYERS, ownShapeRecipes, slowRecipes } from "../scenarios/standard-recipes.js";
 import { precisionOf } from "../subjects/precision.js";
 import type { ResolvedSubject } from "../subjects/resolved.js";
 import { runsOnlyOnSums } from "../subjects/sum-claims.js";

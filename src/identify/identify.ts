@@ -12,6 +12,7 @@ import { TEXTBOOK_METHODS } from "../optimizers/methods/textbook.js";
 import { type Recipe, scenarioFor } from "../scenarios/recipes.js";
 import { describeValues, type Scenario } from "../scenarios/recorded.js";
 import { settingsWith, UPDATE_RULE_KEYS } from "../scenarios/settings.js";
+import { ALL_RANKS } from "../scenarios/tensors.js";
 import { trajectoryScenarios } from "../scenarios/trajectories.js";
 import { ranksOf } from "../subjects/equations.js";
 import { coarsestPrecision } from "../subjects/precision.js";
@@ -167,8 +168,6 @@ function byFitting(subject: ResolvedSubject, seed: number): Finding | undefined 
   }
   return unconfirmed[0];
 }
-
-const ALL_RANKS = [0, 1, 2, 3, 4];
 
 function onRanks(where: string, found: Finding | undefined): string[] {
   const [first = "It matches no built-in.", ...rest] = found?.details ?? [];

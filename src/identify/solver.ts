@@ -1,8 +1,8 @@
-import { DIRECTION_RULES, FULL_MEMORY, RESTART } from "../compare/directions.js";
-import { follow, recordSteps, showsDirections } from "../compare/follow.js";
-import { searches } from "../compare/history.js";
-import { faultOfSearch } from "../compare/line-conditions.js";
-import { judgeSimplex } from "../compare/simplex.js";
+import { DIRECTION_RULES, FULL_MEMORY, RESTART } from "../compare/solvers/directions.js";
+import { follow, recordSteps, showsDirections } from "../compare/solvers/follow.js";
+import { faultOfSearch } from "../compare/solvers/line-conditions.js";
+import { judgeSimplex } from "../compare/solvers/simplex.js";
+import { searches } from "../compare/solvers/traits.js";
 import type { Hyper } from "../contract/hyper.js";
 import { createRandom } from "../math/random.js";
 import { drawLine } from "../scenarios/lines.js";

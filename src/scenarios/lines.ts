@@ -3,7 +3,7 @@ import type { Hyper } from "../contract/hyper.js";
 import type { Line } from "../contract/subject.js";
 import { formatNumber } from "../math/format.js";
 import { logUniform, type Random, uniformIn } from "../math/random.js";
-import { drawnHyperSchema, hyperClause } from "./settings.js";
+import { hyperClause, hyperSchema } from "./settings.js";
 
 /** A step, and the value and slope of φ there. */
 type Knot = [a: number, value: number, slope: number];
@@ -29,7 +29,7 @@ export const lineCaseSchema: z.ZodType<LineCase> = z.object({
   curvature: z.number().positive(),
   quartic: z.number().nonnegative(),
   wall: z.object({ at: z.number().positive(), value: z.enum(["Infinity", "NaN"]) }).optional(),
-  hyper: drawnHyperSchema as unknown as z.ZodType<Hyper>,
+  hyper: hyperSchema,
 });
 
 export function lineOf({ knots, curvature, quartic, wall }: Omit<LineCase, "hyper">): Line {

@@ -80,6 +80,8 @@ export function drawKnown(random: Random, horizon: number): Known {
 }
 
 export const drawnHyperSchema = z.record(z.string(), z.union([z.number(), z.boolean(), z.string()]));
+/** The same schema, typed as the settings that a subject is given. */
+export const hyperSchema = drawnHyperSchema as unknown as z.ZodType<Hyper>;
 
 /** Faults gather at the ends of a range, so each end takes this share of the draws. */
 const END_SHARE = 1 / 6;

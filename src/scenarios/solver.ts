@@ -13,7 +13,7 @@ import { PROFILES, type Ridges, ridges } from "../problems/test-functions/ridges
 import type { ResolvedSubject } from "../subjects/resolved.js";
 import { ownReference, supports } from "../subjects/scope.js";
 import { isBuiltIn, mergeSettings, settingsFor } from "../subjects/settings.js";
-import { drawnHyperSchema, drawTowardsEnds, hyperClause } from "./settings.js";
+import { drawTowardsEnds, hyperClause, hyperSchema } from "./settings.js";
 
 /** One run of a solver, as plain data. The least value of f is 0. */
 export interface Scenario extends Ridges {
@@ -38,7 +38,7 @@ export const scenarioSchema: z.ZodType<Scenario> = z
     minimizer: coordinates,
     width: z.number().positive(),
     x0: coordinates,
-    hyper: drawnHyperSchema as unknown as z.ZodType<Hyper>,
+    hyper: hyperSchema,
     broken: z.object({ value: anyNumber, gradient: anyNumber }).optional(),
   })
   .refine(

@@ -22,6 +22,9 @@ const LARGE_LAYERS = [[140, 129], [130, 136], [32, 16, 3, 3], [2053]];
 /** Factorising a matrix of this size costs as much as all the other runs together. */
 const LARGE_FACTORIZED = [[130, 129]];
 
+/** Tensors go from a scalar up to the kernel of a convolution in two dimensions. */
+export const ALL_RANKS = [0, 1, 2, 3, 4];
+
 export type Tensors = "one" | "several" | "large" | "layers" | "large-layers";
 
 export function shapesFor(subject: ResolvedSubject, tensors: Tensors = "several"): number[][] {

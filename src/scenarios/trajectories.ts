@@ -7,19 +7,10 @@ import type { ResolvedSubject } from "../subjects/resolved.js";
 import { isBuiltIn } from "../subjects/settings.js";
 import { followsRate } from "./dependence.js";
 import { extremeScenarios } from "./methods.js";
-import {
-  edgeRecipes,
-  isDriven,
-  isHalfPrecision,
-  LONG,
-  networkRecipes,
-  optionRecipes,
-  type Recipe,
-  scenariosFor,
-  slowRecipes,
-} from "./recipes.js";
+import { isDriven, isHalfPrecision, LONG, type Recipe, scenariosFor } from "./recipes.js";
 import type { Scenario } from "./recorded.js";
 import { algorithmOf, exercisedOptions, freeKeys } from "./settings.js";
+import { edgeRecipes, networkRecipes, optionRecipes, slowRecipes } from "./standard-recipes.js";
 
 /** A campaign's `runs` is meant for problems, and far fewer draws than that cover a rule's few settings. */
 const MOST_RUNS = 200;

@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
 import { batches, split } from "../../src/cifar/batches.js";
-import { PIXELS, sum } from "../../src/cifar/models.js";
+import { PIXELS } from "../../src/cifar/models.js";
 import { createRandom } from "../../src/math/random.js";
+import { sum } from "../../src/math/statistics.js";
 import { sampleDataset } from "./sample-data.js";
 
 test("validation images come out of the training set, and only training images are standardised exactly", () => {

@@ -3,10 +3,11 @@ import { type Backend, outputSizes } from "../../src/cifar/backends/backend.js";
 import { openBackend } from "../../src/cifar/backends/choose.js";
 import { AGREEMENT, disagreement } from "../../src/cifar/backends/compare.js";
 import { planCifar } from "../../src/cifar/experiment.js";
-import { MODELS, sum } from "../../src/cifar/models.js";
+import { MODELS } from "../../src/cifar/models.js";
 import { rateAfter } from "../../src/cifar/progress.js";
 import { train } from "../../src/cifar/train.js";
 import type { Subject } from "../../src/contract/subject.js";
+import { sum } from "../../src/math/statistics.js";
 import { builtIn } from "../../src/subjects/resolve.js";
 import { descent, expectVersion1ToResume, resumed, sampleDataset, sampleImages, spec, untimed } from "./sample-data.js";
 

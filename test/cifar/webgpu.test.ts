@@ -12,11 +12,12 @@ import { memoryOf } from "../../src/cifar/backends/webgpu/shader.js";
 import { layOut, Workspace } from "../../src/cifar/backends/webgpu/workspace.js";
 import { batches, split } from "../../src/cifar/batches.js";
 import { readCheckpoint } from "../../src/cifar/checkpoint.js";
-import { PIXELS, sum } from "../../src/cifar/models.js";
+import { PIXELS } from "../../src/cifar/models.js";
 import { train, trainOnHost } from "../../src/cifar/train.js";
 import { trainTogether } from "../../src/cifar/train-together.js";
 import { USAGE } from "../../src/equations/webgpu-flags.js";
 import { createRandom, streamState } from "../../src/math/random.js";
+import { sum } from "../../src/math/statistics.js";
 import { builtIn, resolveSubject } from "../../src/subjects/resolve.js";
 import { batchFiles, expectVersion1ToResume, resumed, sampleDataset, scratch, spec, untimed } from "./sample-data.js";
 

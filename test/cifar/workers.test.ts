@@ -3,10 +3,10 @@ import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { inputSizes, outputSizes } from "../../src/cifar/backends/backend.js";
 import { type CifarOptions, planCifar, runCifar } from "../../src/cifar/experiment.js";
-import { sum } from "../../src/cifar/models.js";
 import { trainAll } from "../../src/cifar/sweep.js";
 import { estimator } from "../../src/cifar/time-left.js";
 import { defaultWorkers, workersToFill } from "../../src/cifar/worker-count.js";
+import { sum } from "../../src/math/statistics.js";
 import { CLI, isRunning, run } from "../cli/project.js";
 import { batchFiles, descent, sampleDataset, scratch, untimed } from "./sample-data.js";
 

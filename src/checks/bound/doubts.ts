@@ -1,8 +1,9 @@
-import { formatCount, formatNumber, formatSlope } from "../../math/format.js";
+import { formatCount, formatNumber } from "../../math/format.js";
 import { InputError } from "../../math/input-error.js";
 import { precisionOf } from "../../subjects/precision.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
 import type { BoundClaim } from "../sampling/claims.js";
+import { describeCrossing } from "../sampling/trend.js";
 import type { Search } from "./search.js";
 
 /** A solver that always returns before this many steps has a limit that a proof would not know of. */
@@ -25,12 +26,7 @@ export function requireLongRuns(subject: ResolvedSubject, { reached, horizon, re
 /** Why a bound that nothing broke cannot be said to hold, if the worst error is on its way past it. */
 export function describeHeading(search: Search): string | undefined {
   const heading = search.heading();
-  if (!heading) return undefined;
-  const { t, value, bound } = search.envelope[search.envelope.length - 1];
-  return (
-    `It is heading past the bound: at step ${t} the worst error is ${formatNumber(value / bound, 3)} of it, and has ` +
-    `settled on t^${formatSlope(heading.slope, 2)}, which passes it near step ${formatNumber(heading.crossing, 1)}.`
-  );
+  return heading && describeCrossing(search.envelope[search.envelope.length - 1], heading.slope, heading.crossing);
 }
 
 export function whyNoEvidence(

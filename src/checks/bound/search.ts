@@ -23,7 +23,7 @@ import { HorizonSweep, LONGEST_NEMIROVSKI } from "../sampling/horizon-sweep.js";
 import { Memory } from "../sampling/memory.js";
 import { drawPositions, ENVELOPE_SIZES, MAX_SHIFT } from "../sampling/ranges.js";
 import { shrink } from "../sampling/shrink.js";
-import { boundAtHorizon, crossingOf, settledSlope } from "../sampling/trend.js";
+import { boundAtHorizon, crossingOf, LEAST_RISE, settledSlope } from "../sampling/trend.js";
 import type { ClaimTrial, SampledSubject } from "../sampling/trial.js";
 import { judge, type Reading } from "./judge.js";
 
@@ -38,8 +38,6 @@ const FARTHEST_HORIZON = 2 ** 21;
 const GROWTH = { least: 0.02, steadiness: 0.95 };
 /** At this ‖x*‖/R, float32 rounding stays under a few percent of a bound of 1/t for this many steps. */
 const FAR_IN_FLOAT32 = { shift: 100, steps: 128 };
-/** A ratio that gains less than this factor at a doubling has all but levelled off. */
-const LEAST_RISE = 1.01;
 /** A trend that points past the bound is followed for this many more doublings, in case it is a transient. */
 const FURTHER_DOUBLINGS = 3;
 

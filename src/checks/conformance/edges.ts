@@ -3,18 +3,11 @@ import type { RecordedPlan } from "../../execute/plan.js";
 import { executeUnlessRefused } from "../../execute/recorded.js";
 import { createRandom, deriveSeed } from "../../math/random.js";
 import { norm, squaredDistance, type Vector } from "../../math/vector.js";
-import {
-  edgeRecipes,
-  isDriven,
-  LONG,
-  networkRecipes,
-  ON_LAYERS,
-  optionRecipes,
-  type Recipe,
-} from "../../scenarios/recipes.js";
+import { isDriven, LONG, type Recipe } from "../../scenarios/recipes.js";
 import { describeCoordinate, planOf, type Scenario } from "../../scenarios/recorded.js";
 import type { GradientKind } from "../../scenarios/recordings.js";
 import { exercisedOptions, freeKeys, settingsWith } from "../../scenarios/settings.js";
+import { edgeRecipes, networkRecipes, ON_LAYERS, optionRecipes } from "../../scenarios/standard-recipes.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
 import { isKnownSolver } from "../../subjects/scope.js";
 import { builtInOf, isBuiltIn } from "../../subjects/settings.js";

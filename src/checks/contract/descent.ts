@@ -7,9 +7,11 @@ import { lengthOf, spansOf } from "../../execute/shapes.js";
 import { formatCount, formatNumber } from "../../math/format.js";
 import { createRandom } from "../../math/random.js";
 import { squaredDistance, type Vector } from "../../math/vector.js";
+import { ALL_RANKS } from "../../scenarios/tensors.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
 import { type Judgement, type Property, skipped } from "../property.js";
-import { isPlainRule, KNOWN, shapesOf, usualValues, type Values } from "./settings.js";
+import { shapesOf } from "./runs.js";
+import { isPlainRule, KNOWN, usualValues, type Values } from "./settings.js";
 
 /**
  * A rule is tried at these rates besides its own. One that scales its step by a trust ratio or a learned distance wants
@@ -98,6 +100,6 @@ export const descends: Property<Bowl> = {
   applies: isPlainRule,
   referenceFree: true,
   schema,
-  inputs: (subject, { seed }) => [{ seed, shapes: shapesOf(subject, [0, 1, 2, 3, 4]) }],
+  inputs: (subject, { seed }) => [{ seed, shapes: shapesOf(subject, ALL_RANKS) }],
   judge,
 };

@@ -11,20 +11,9 @@ import { drawnHyperSchema } from "../../scenarios/settings.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
 import { type Judgement, type Property, skipped } from "../property.js";
 import { HORIZONS, pathIn } from "./descent.js";
-import {
-  busyValues,
-  describeSetting,
-  hurriedValues,
-  isPlainRule,
-  runOf,
-  settingsOf,
-  shapesOf,
-  switchesOf,
-  traceOf,
-  usualValues,
-  valueIn,
-  withValues,
-} from "./settings.js";
+import { describeSetting } from "./describe.js";
+import { runOf, shapesOf, traceOf, valueIn, withValues } from "./runs.js";
+import { busyValues, hurriedValues, isPlainRule, settingsOf, switchesOf, usualValues } from "./settings.js";
 
 /** A run, and values with which it is repeated. */
 export const changeSchema = z.object({ scenario: scenarioSchema, change: drawnHyperSchema });

@@ -8,21 +8,13 @@ import type { Trace } from "../../execute/plan.js";
 import { lengthOf, spansOf } from "../../execute/shapes.js";
 import type { Vector } from "../../math/vector.js";
 import { planOf, type Scenario } from "../../scenarios/recorded.js";
+import { ALL_RANKS } from "../../scenarios/tensors.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
 import { type Judgement, judgeOrCrash, type Property, skipped } from "../property.js";
+import { describeInOwnTerms, describeSetting } from "./describe.js";
 import { type Change, changeSchema } from "./effect.js";
-import {
-  busyValues,
-  describeInOwnTerms,
-  describeSetting,
-  runOf,
-  settingsOf,
-  shapesOf,
-  switchesOf,
-  traceOf,
-  usualValues,
-  withValues,
-} from "./settings.js";
+import { runOf, shapesOf, traceOf, withValues } from "./runs.js";
+import { busyValues, settingsOf, switchesOf, usualValues } from "./settings.js";
 
 const COMMON = { applies: () => true, referenceFree: true, schema: changeSchema };
 
@@ -47,7 +39,7 @@ export function sameUnder(setting: Setting): Property<Change> {
       return [
         plain,
         { ...plain, label: "gradients that swing in size", gradients: "swinging" as const },
-        { ...plain, label: "tensors of every rank", shapes: shapesOf(subject, [0, 1, 2, 3, 4]), steps: 3 },
+        { ...plain, label: "tensors of every rank", shapes: shapesOf(subject, ALL_RANKS), steps: 3 },
         ...(takesLate ? [{ ...plain, label: "a tensor whose first gradient comes at step 2", late: true }] : []),
         ...switchesOf(subject).map(({ setting: other, value }) => withValues(plain, { [other.key]: value })),
       ].map((scenario) => ({ scenario, change: { [key]: true } }));

@@ -2,18 +2,9 @@ import { formatNumber } from "../../math/format.js";
 import { type Scenario, scenarioSchema } from "../../scenarios/recorded.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
 import { type Judgement, type Property, skipped } from "../property.js";
-import {
-  busyValues,
-  describeInOwnTerms,
-  describeSetting,
-  hasNoBuiltIn,
-  runOf,
-  settingsOf,
-  switchesOf,
-  traceOf,
-  valueIn,
-  withValues,
-} from "./settings.js";
+import { describeInOwnTerms, describeSetting } from "./describe.js";
+import { runOf, traceOf, valueIn, withValues } from "./runs.js";
+import { busyValues, hasNoBuiltIn, settingsOf, switchesOf } from "./settings.js";
 
 /** Float32's rounding of a rate, with room for a few operations. */
 const ROUNDING = 1e-6;

@@ -2,6 +2,7 @@ import type { ClassName } from "../../contract/classes.js";
 import type { HyperSpec } from "../../contract/hyper.js";
 import type { Plot } from "../../contract/plot.js";
 import { createRandom } from "../../math/random.js";
+import { mean } from "../../math/statistics.js";
 import { dot } from "../../math/vector.js";
 import { plainSpec } from "../../problems/spec.js";
 import { buildRandomProblem } from "../../problems/stochastic/build.js";
@@ -34,8 +35,6 @@ function gapsOf(runner: FixedProblemRunner, settings: HyperSpec, scene: Scene, s
   return gaps;
 }
 
-const meanOf = (values: number[]): number => values.reduce((sum, value) => sum + value, 0) / values.length;
-
 const [ETA, BETA] = [0.1, 0.9];
 /** By now the start's share of the gap is under 1e-4, with or without momentum. */
 const BURN_IN = 100;
@@ -48,8 +47,8 @@ function reshufflingFacts(runner: FixedProblemRunner, settings: HyperSpec): Fact
   const gaps = gapsOf(runner, settings, scene, AVERAGING.steps).slice(BURN_IN);
   const reshuffled = `The same with ${EXAMPLES} examples, reshuffled`;
   return [
-    near(reshuffled, meanOf(gaps), 0.008, 0.001),
-    near(`${reshuffled}, at the end of an epoch`, meanOf(gaps.filter((_, t) => t % EXAMPLES === 0)), 0.002, 0.0005),
+    near(reshuffled, mean(gaps), 0.008, 0.001),
+    near(`${reshuffled}, at the end of an epoch`, mean(gaps.filter((_, t) => t % EXAMPLES === 0)), 0.002, 0.0005),
   ];
 }
 
@@ -67,7 +66,7 @@ export const noiseBall: Phenomenon = {
     const { steps, tolerance } = AVERAGING;
     const gaps = gapsOf(runner, settings, sceneWith(noisyParabola("stochastic-smooth-convex")), steps);
     const what = `The mean gap on x²/2 after step ${BURN_IN}, with η = ${ETA}, β = ${beta}, σ = 1 and batches of ${batchSize}`;
-    const facts = [near(what, meanOf(gaps.slice(BURN_IN)), floor, tolerance * floor)];
+    const facts = [near(what, mean(gaps.slice(BURN_IN)), floor, tolerance * floor)];
     if (!runner.builtIn) return { facts };
     if (algorithm === "sgd") facts.push(...reshufflingFacts(runner, settings));
     const plot: Plot = {
@@ -93,7 +92,7 @@ const BATCHES = { steps: 2500, tolerance: 0.05 };
 /** With η = 1 on ‖x‖²/2, a step lands on minus its batch's noise, whatever came before. */
 function batchVariance(runner: FixedProblemRunner, steps: number, reshuffle: boolean): number {
   const scene = sceneWith(noisyParabola("finite-sum-smooth-convex"), reshuffle);
-  return 2 * meanOf(gapsOf(runner, { learningRate: 1, batchSize: BATCH }, scene, steps).slice(1));
+  return 2 * mean(gapsOf(runner, { learningRate: 1, batchSize: BATCH }, scene, steps).slice(1));
 }
 
 const FIT = { examples: 256, epochs: 30, learningRate: 1 };

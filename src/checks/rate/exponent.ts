@@ -10,7 +10,7 @@ import { plotWorstErrors } from "../sampling/plots.js";
 import { AWKWARD_POSES, type Pose, sizesFor } from "../sampling/ranges.js";
 import type { RateInput, RateResult } from "../sampling/rate-check.js";
 import { EVIDENCE_LIMIT } from "../sampling/rounding.js";
-import { EXPONENT_TOLERANCE, fitSlope, type Slope } from "../sampling/slope.js";
+import { EXPONENT_TOLERANCE, fitSlope, OUTRUNNING, type Slope, settlesSlower } from "../sampling/slope.js";
 import { settledSlope } from "../sampling/trend.js";
 import { type ClaimTrial, measuredRun } from "../sampling/trial.js";
 import { boundCurve } from "./bound-curve.js";
@@ -35,10 +35,6 @@ const LONGEST_FULLY_CONFIRMED = 128;
 
 /** The horizons at which the exact worst case is set beside the envelope, and at which its own slope is read. */
 const EXACT_HORIZONS = { compared: [8, 16], fitted: [4, 8, 16, 32] };
-/** An exact worst case that gains this factor on the envelope in one doubling has a shape that no simple problem has. */
-const OUTRUNNING = 1.25;
-/** Such short horizons refute a rate only if their slopes level off this far from it, beyond what they have yet to move. */
-const SHORT_HORIZON_MARGIN = 0.25;
 
 /** A refutation, if the exact worst case pulls away from the simple problems and settles on a slower rate than is claimed. */
 function slowerWorstCase(
@@ -55,9 +51,9 @@ function slowerWorstCase(
   const found = fitted.map((t) => solved.get(t) ?? witnesses.exact(t));
   const worst = found.map((exact) => exact?.value ?? Number.NaN);
   if (!worst.every((value) => value > 0)) return undefined;
-  const { estimate, interval, limit, local, line } = fitSlope(fitted, worst);
-  if (limit === undefined || !(Math.min(limit, ...local) - Math.abs(limit - local[2]) > claimed + SHORT_HORIZON_MARGIN))
-    return undefined;
+  const slope = fitSlope(fitted, worst);
+  if (!settlesSlower(slope, claimed)) return undefined;
+  const { estimate, interval, limit, line } = slope;
   return {
     verdict: "refuted",
     details: [

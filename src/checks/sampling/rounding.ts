@@ -18,7 +18,7 @@ const ROUNDINGS_PER_VALUE = 16;
 /** A step at which the allowance is a larger share of the bound than this is not evidence. */
 export const EVIDENCE_LIMIT = 0.01;
 /** Where the allowance swamps the bound, only a value this many times both is beyond doubt. */
-export const BEYOND_DOUBT = 1e4;
+const BEYOND_DOUBT = 1e4;
 
 /** What a measure must exceed to break a bound. Past the limit of evidence, the allowance is trusted less the larger it is. */
 export function breachLevel(bound: number, allowance: number): number {

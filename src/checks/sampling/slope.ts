@@ -46,3 +46,15 @@ export function fitSlope(horizons: number[], worst: number[]): Slope {
     line,
   };
 }
+
+/** An exact worst case that gains this factor on a search in one doubling has a shape that the search lacks. */
+export const OUTRUNNING = 1.25;
+/** Such short horizons refute a rate only if their slopes level off this far from it, beyond what they have yet to move. */
+const SHORT_HORIZON_MARGIN = 0.25;
+
+/** Whether exact worst cases at short horizons are settling on a slope that is clearly slower than the claimed one. */
+export function settlesSlower(slope: Slope, claimed: number): slope is Slope & { limit: number } {
+  const { limit, local } = slope;
+  if (limit === undefined) return false;
+  return Math.min(limit, ...local) - Math.abs(limit - local[2]) > claimed + SHORT_HORIZON_MARGIN;
+}

@@ -1,7 +1,8 @@
 import { formulaScope, type Known } from "../../contract/classes.js";
 import { resolveHyper } from "../../contract/hyper.js";
+import { formatNumber, formatSlope } from "../../math/format.js";
 import { parseFormula } from "../../math/formula.js";
-import type { BoundClaim } from "./claims.js";
+import type { BoundClaim, Step } from "./claims.js";
 import type { ClaimTrial } from "./trial.js";
 
 // What a few horizons say of all later ones. A transient bends the slopes of ln(error) against ln t more at each doubling,
@@ -15,6 +16,8 @@ const BEND = { noise: 5e-4, most: 0.01 };
 const GATHERING = { factor: 1.3, least: 1e-7 };
 /** An extrapolated slope is taken to be at least this much steeper than it was measured. */
 const LEAST_DOUBT = 2e-3;
+/** A ratio that gains less than this factor at a doubling has all but levelled off. */
+export const LEAST_RISE = 1.01;
 /** No crossing is looked for past this step. */
 const FARTHEST = 1e30;
 
@@ -62,4 +65,12 @@ export function boundAtHorizon(
 export function crossingOf(last: Reading, slope: number, boundAt: (steps: number) => number): number | undefined {
   for (let t = 2 * last.t; t <= FARTHEST; t *= 2) if (last.value * (t / last.t) ** slope > boundAt(t)) return t;
   return undefined;
+}
+
+/** Says that the worst error, which ends at this step and has this slope, will pass the bound at `crossing`. */
+export function describeCrossing({ t, value, bound }: Step, slope: number, crossing: number): string {
+  return (
+    `It is heading past the bound: at step ${t} the worst error is ${formatNumber(value / bound, 3)} of it, and has ` +
+    `settled on t^${formatSlope(slope, 2)}, which passes it near step ${formatNumber(crossing, 1)}.`
+  );
 }

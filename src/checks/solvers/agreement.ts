@@ -1,5 +1,6 @@
 import type { Invariance } from "../../algorithms/shared/options.js";
-import { describeThrow, type History, record, setupOf } from "../../compare/history.js";
+import { type History, record, setupOf } from "../../compare/solvers/history.js";
+import { describeThrow } from "../../compare/solvers/traits.js";
 import { formatNumber, formatVector } from "../../math/format.js";
 import { logUniform, type Random } from "../../math/random.js";
 import { dot, norm, squaredDistance, type Vector } from "../../math/vector.js";

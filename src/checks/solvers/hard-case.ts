@@ -1,10 +1,10 @@
 import * as z from "zod";
-import { record, type Setup } from "../../compare/history.js";
+import { record, type Setup } from "../../compare/solvers/history.js";
 import type { Hyper } from "../../contract/hyper.js";
 import { formatNumber, formatVector } from "../../math/format.js";
 import { createRandom } from "../../math/random.js";
 import type { Objective } from "../../problems/problem.js";
-import { drawnHyperSchema, drawTowardsEnds } from "../../scenarios/settings.js";
+import { drawTowardsEnds, hyperSchema } from "../../scenarios/settings.js";
 import { settingsOf } from "../../scenarios/solver.js";
 import type { Property } from "../property.js";
 
@@ -39,7 +39,7 @@ export const hardCase: Property<Input> = {
     subject.algorithm === undefined &&
     subject.claims.some(({ rate }) => rate === "quadratic" || rate === "superlinear"),
   referenceFree: true,
-  schema: z.object({ start: z.number().positive(), hyper: drawnHyperSchema as unknown as z.ZodType<Hyper> }),
+  schema: z.object({ start: z.number().positive(), hyper: hyperSchema }),
   inputs(subject, { seed }) {
     const random = createRandom(seed);
     return STARTS.map((start) => ({ start, hyper: drawTowardsEnds(settingsOf(subject), KNOWN, random) }));

@@ -1,4 +1,5 @@
-import { settingsUsed, setupOf } from "../../compare/history.js";
+import { setupOf } from "../../compare/solvers/history.js";
+import { settingsUsed } from "../../compare/solvers/traits.js";
 import { describeScenario, type Scenario, scenarioSchema } from "../../scenarios/solver.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
 import type { Check } from "../check.js";

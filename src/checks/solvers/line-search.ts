@@ -1,4 +1,4 @@
-import { faultOfSearch, runSearch } from "../../compare/line-conditions.js";
+import { faultOfSearch, runSearch } from "../../compare/solvers/line-conditions.js";
 import type { Hyper } from "../../contract/hyper.js";
 import { UNIT_ROUNDOFF } from "../../contract/subject.js";
 import { tryRunning } from "../../execute/blame.js";

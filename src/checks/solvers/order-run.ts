@@ -1,5 +1,5 @@
-import { rayFrom } from "../../compare/follow.js";
-import { type History, record, setupOf } from "../../compare/history.js";
+import { rayFrom } from "../../compare/solvers/follow.js";
+import { type History, record, setupOf } from "../../compare/solvers/history.js";
 import { fitOrder, MOST_ACCELERATION, type OrderFit } from "../../math/convergence-order.js";
 import { squaredDistance, type Vector } from "../../math/vector.js";
 import type { Scenario } from "../../scenarios/solver.js";

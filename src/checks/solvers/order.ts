@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { DIRECTION_RULES, PERIODIC_RESTART } from "../../compare/directions.js";
-import { follow, recordSteps } from "../../compare/follow.js";
-import { describeThrow } from "../../compare/history.js";
+import { DIRECTION_RULES, PERIODIC_RESTART } from "../../compare/solvers/directions.js";
+import { follow, recordSteps } from "../../compare/solvers/follow.js";
+import { describeThrow } from "../../compare/solvers/traits.js";
 import { claimSchema } from "../../contract/claim-schema.js";
 import type { ClassName } from "../../contract/classes.js";
 import type { Outcome } from "../../contract/finding.js";
@@ -14,6 +14,7 @@ import {
   SUPERLINEAR_ACCELERATION,
 } from "../../math/convergence-order.js";
 import { formatCount, formatNumber } from "../../math/format.js";
+import { Tally } from "../../math/mean-test.js";
 import { createRandom, type Random } from "../../math/random.js";
 import { drawScenario, type Scenario, scenarioSchema } from "../../scenarios/solver.js";
 import { excuseOf } from "../../subjects/excuses.js";
@@ -58,9 +59,9 @@ function measureDrawn(subject: ResolvedSubject, claim: OrderClaim, random: Rando
 }
 
 function estimateOf(values: number[]): { estimate: number; interval: [number, number] } {
-  const estimate = values.reduce((sum, v) => sum + v) / values.length;
-  const variance = values.reduce((sum, v) => sum + (v - estimate) ** 2, 0) / (values.length - 1);
-  const margin = STANDARD_ERRORS * Math.sqrt(variance / values.length);
+  const tally = new Tally();
+  for (const value of values) tally.add(value);
+  const [estimate, margin] = [tally.mean, STANDARD_ERRORS * tally.standardError];
   return { estimate, interval: [estimate - margin, estimate + margin] };
 }
 

@@ -1,6 +1,7 @@
 import { Matrix, solve } from "ml-matrix";
-import { type History, judgeThrow, record, searches, setupOf } from "../../compare/history.js";
-import { diameterOf, firstSimplex } from "../../compare/simplex.js";
+import { type History, record, setupOf } from "../../compare/solvers/history.js";
+import { diameterOf, firstSimplex } from "../../compare/solvers/simplex.js";
+import { judgeThrow, searches } from "../../compare/solvers/traits.js";
 import { formatNumber, formatVector } from "../../math/format.js";
 import { logUniform, type Random } from "../../math/random.js";
 import { allFinite, combine, dot, squaredDistance, type Vector } from "../../math/vector.js";

@@ -1,4 +1,4 @@
-import { judgeSimplex } from "../../compare/simplex.js";
+import { judgeSimplex } from "../../compare/solvers/simplex.js";
 import { drawScenario, type Scenario } from "../../scenarios/solver.js";
 import { isKnownSolver } from "../../subjects/scope.js";
 import type { Sampled } from "./sampled.js";

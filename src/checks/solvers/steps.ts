@@ -1,6 +1,14 @@
-import { DIRECTION_RULES, misfit, RESTART } from "../../compare/directions.js";
-import { follow, type Move, type Reading, recordSteps, SLOW_KAPPA, showsDirections } from "../../compare/follow.js";
-import { asksForHessian, type History, judgeThrow, searches, setupOf } from "../../compare/history.js";
+import { DIRECTION_RULES, misfit, RESTART } from "../../compare/solvers/directions.js";
+import {
+  follow,
+  type Move,
+  type Reading,
+  recordSteps,
+  SLOW_KAPPA,
+  showsDirections,
+} from "../../compare/solvers/follow.js";
+import { type History, setupOf } from "../../compare/solvers/history.js";
+import { asksForHessian, judgeThrow, searches } from "../../compare/solvers/traits.js";
 import { formatCount, formatNumber, formatVector } from "../../math/format.js";
 import { logUniform, type Random } from "../../math/random.js";
 import { combine, dot, norm, type Vector } from "../../math/vector.js";

@@ -1,6 +1,7 @@
 import { CholeskyDecomposition } from "ml-matrix";
 import * as z from "zod";
-import { type History, isSafeguarded, judgeThrow, record, type Setup, settingsUsed } from "../../compare/history.js";
+import { type History, record, type Setup } from "../../compare/solvers/history.js";
+import { isSafeguarded, judgeThrow, settingsUsed } from "../../compare/solvers/traits.js";
 import { type Known, splitClass } from "../../contract/classes.js";
 import type { Hyper } from "../../contract/hyper.js";
 import { choice } from "../../contract/input.js";
@@ -8,7 +9,7 @@ import { formatCount, formatNumber, formatVector } from "../../math/format.js";
 import { createRandom } from "../../math/random.js";
 import { allFinite, combine, dot, norm, squaredDistance, type Vector } from "../../math/vector.js";
 import { TEST_FUNCTIONS, type TestFunction } from "../../problems/test-functions/standard.js";
-import { drawnHyperSchema, drawTowardsEnds, hyperClause } from "../../scenarios/settings.js";
+import { drawTowardsEnds, hyperClause, hyperSchema } from "../../scenarios/settings.js";
 import { gradientOf, settingsOf } from "../../scenarios/solver.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
 import { isKnownSolver, supports } from "../../subjects/scope.js";
@@ -151,7 +152,7 @@ const standard: Property<Input> = {
   schema: z.object({
     name: choice(NAMES),
     scale: z.number().min(-100).max(100),
-    hyper: drawnHyperSchema as unknown as z.ZodType<Hyper>,
+    hyper: hyperSchema,
   }),
   *inputs(subject, { seed }) {
     const random = createRandom(seed);

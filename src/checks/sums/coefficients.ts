@@ -45,7 +45,7 @@ function givesPoint({ terms }: Setting, { oracle, term }: Event): boolean {
   return oracle !== "image" || terms[term].class.kind === "map";
 }
 
-/** One run of the code. A direction is written as the point that lies so far from the iterate. */
+/** Records one run of the code. A direction is written as the point that lies so far from the iterate. */
 function watch(subject: Subject, setting: Setting, answerTo: Script["answer"]): Watched {
   const watched: Watched = { iterates: [], steps: [[]], numbers: [] };
   const { iterates, steps, numbers } = watched;

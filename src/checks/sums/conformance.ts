@@ -102,7 +102,7 @@ function followBuiltIn(subject: ResolvedSubject, run: Run): Judgement {
   return { fault: [sentence, ...(described ? [`The nearest form of ${subject.algorithm} has ${described}.`] : [])] };
 }
 
-export const followsSplitting: Property<Run> = {
+const followsSplitting: Property<Run> = {
   ...ON_RUNS,
   id: ({ algorithm }) => `${algorithm}`,
   statement: ({ algorithm }) => `follows ${algorithm} step by step`,
@@ -155,7 +155,7 @@ const repeats: Property<Run> = {
     }),
 };
 
-/** Every answer is exactly zero there, so a step that divides by a norm has nothing to divide by. */
+/** At a solution every answer is exactly zero, so a step that divides by a norm has nothing to divide by. */
 const staysFinite: Property<Run> = {
   ...ON_RUNS,
   id: "finite",

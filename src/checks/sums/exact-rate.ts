@@ -2,16 +2,12 @@ import { tryRunning } from "../../execute/blame.js";
 import type { Positions } from "../../problems/parts/steps.js";
 import type { ResolvedSubject, SumClaim } from "../../subjects/resolved.js";
 import { analyzeSum } from "../../worst-case/sums/analyze.js";
-import { fitSlope } from "../sampling/slope.js";
+import { fitSlope, OUTRUNNING, settlesSlower } from "../sampling/slope.js";
 import { type SumTrial, settingAt } from "./trial.js";
 
 export type Scored = SumTrial & { value: number };
 
 const HORIZONS = [2, 4, 8, 16];
-/** An exact worst case that gains this factor on the search in one doubling has a shape that the search lacks. */
-const OUTRUNNING = 1.25;
-/** Such short horizons refute a rate only if their slopes level off this far from it, beyond what they have yet to move. */
-const SHORT_HORIZON_MARGIN = 0.25;
 
 /**
  * The exact worst problems at short horizons, if they outrun those that were `found` and fall too slowly for the claim.
@@ -39,13 +35,9 @@ export function slowerWorstCases(
     // The longest program costs more than all the others, and a search that has kept up so far has no need of it.
     if (steps === HORIZONS.at(-2) && !(trial.value > searched.value * OUTRUNNING ** 0.5)) return undefined;
   }
-  const { limit, local } = fitSlope(
+  const slope = fitSlope(
     HORIZONS,
     trials.map(({ value }) => value),
   );
-  const steepest =
-    limit === undefined ? Number.NEGATIVE_INFINITY : Math.min(limit, ...local) - Math.abs(limit - local[2]);
-  return Math.max(...gains) > OUTRUNNING && steepest > (claim.rate as number) + SHORT_HORIZON_MARGIN
-    ? trials
-    : undefined;
+  return Math.max(...gains) > OUTRUNNING && settlesSlower(slope, claim.rate as number) ? trials : undefined;
 }

@@ -33,7 +33,7 @@ function exactOutcome(subject: ResolvedSubject, claim: ResolvedClaim): Outcome |
   return steps > 0 ? (task.run({ seed: DEFAULT_SEED, steps, runs: 1 }) as Outcome) : undefined;
 }
 
-/** No seed changes them, so a campaign of many seeds works each out once. */
+/** No seed changes an exact expectation, so a campaign of many seeds works each out once. */
 const exactOutcomes = new WeakMap<ResolvedClaim, Outcome | undefined>();
 
 /** Adds to a sampled expectation that holds a proof at short horizons, or the problem on which its exact value breaks the bound. */

@@ -1,16 +1,13 @@
 import { tryRunning } from "../../execute/blame.js";
-import { formatNumber, formatSlope } from "../../math/format.js";
 import { parseFormula } from "../../math/formula.js";
 import { landmarksOf } from "../../problems/parts/steps.js";
 import type { Step } from "../sampling/claims.js";
-import { crossingOf, settledSlope } from "../sampling/trend.js";
+import { crossingOf, describeCrossing, LEAST_RISE, settledSlope } from "../sampling/trend.js";
 import { type Sampling, SEARCHES } from "./sampling.js";
 import { settingAt } from "./trial.js";
 
 /** The ratio to the bound is followed further if it gains this factor from the medium search to the long one. */
 const SUSPECT_RISE = 1.1;
-/** A ratio that gains less than this factor at a doubling has all but levelled off. */
-const LEAST_RISE = 1.01;
 const HORIZONS = [128, 256, 512, 1024, 2048, 4096];
 /** A crossing up to this step is run, which settles it. */
 const FARTHEST_RUN = 20_000;
@@ -59,8 +56,5 @@ export function describeHeading(sampling: Sampling): string | undefined {
   const crossing = crossingOf(last, slope, boundAt);
   if (crossing === undefined) return undefined;
   if (crossing <= FARTHEST_RUN) worstAt(sampling, crossing);
-  return (
-    `It is heading past the bound: at step ${last.t} the worst error is ${formatNumber(ratioOf(last), 3)} of it, and has ` +
-    `settled on t^${formatSlope(slope, 2)}, which passes it near step ${formatNumber(crossing, 1)}.`
-  );
+  return describeCrossing(last, slope, crossing);
 }

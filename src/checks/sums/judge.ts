@@ -23,7 +23,7 @@ export interface Reading extends Reached {
   evidence: Step[];
 }
 
-/** Covers the rounding of the bound's formula, and a start that passes R² by a solver's error. */
+/** This covers the rounding of the bound's formula, and a start that passes R² by a solver's error. */
 const RELATIVE_TOLERANCE = 1e-8;
 /** A pooled measure costs a pass over the run, so past this step it is read only at each rise by an eighth. */
 const EVERY_POOLED_STEP = 32;

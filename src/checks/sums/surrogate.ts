@@ -28,7 +28,7 @@ export interface Search<Reading extends Reached> {
   score(instance: Instance): Reading;
   /** Reads the runs of other code in the same way, and records nothing. */
   scoreOf(code: Subject): (instance: Instance) => Reading;
-  /** Is given each reading of the coefficients, once the code has been seen to follow them. */
+  /** This is given each reading of the coefficients, once the code has been seen to follow them. */
   keep?(reading: Reading): void;
 }
 
@@ -54,7 +54,7 @@ function onCoefficients<Reading extends Reached>(subject: Subject, search: Searc
   return known.reduce(better, real);
 }
 
-/** `searchSum`, which starts afresh on the code itself if that is ever seen to leave its coefficients. */
+/** Runs `searchSum` on slow code's coefficients, and afresh on the code itself if that is seen to leave them. */
 export function searchWithSurrogate<Reading extends Reached>(
   subject: ResolvedSubject,
   search: Search<Reading>,

@@ -1,7 +1,6 @@
 import * as z from "zod";
 import { pathOn, type Scene } from "../../compare/sums/path.js";
 import { statedClaimSchema } from "../../contract/claim-schema.js";
-import { MAX_STEPS } from "../../contract/limits.js";
 import type { Subject } from "../../contract/subject.js";
 import { tryRunning } from "../../execute/blame.js";
 import type { Random } from "../../math/random.js";
@@ -15,6 +14,7 @@ import type { SumClaim } from "../../subjects/resolved.js";
 import { describeInstance, describeSumSettings } from "../../worst-case/sums/explain.js";
 import { TooManyPaths } from "../../worst-case/sums/paths.js";
 import { readRun } from "../../worst-case/sums/real-run.js";
+import { positionsSchema, stepsSchema } from "../sampling/trial.js";
 
 /** One run of a claim's subject. */
 export interface SumTrial {
@@ -24,8 +24,8 @@ export interface SumTrial {
 }
 
 export const trialSchema = z.object({
-  steps: z.int().min(1).max(MAX_STEPS),
-  positions: z.record(z.string(), z.number().min(0).max(1)),
+  steps: stepsSchema,
+  positions: positionsSchema,
   instance: instanceSchema,
 });
 

@@ -1,4 +1,5 @@
-import { CLASS_COUNT, MODELS, type ModelName, PIXELS, sum } from "../models.js";
+import { sum } from "../../math/statistics.js";
+import { CLASS_COUNT, MODELS, type ModelName, PIXELS } from "../models.js";
 import type { Dawn } from "./webgpu/dawn.js";
 
 export const BACKEND_NAMES = ["native", "webgpu", "wasm"] as const;

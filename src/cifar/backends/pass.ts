@@ -1,4 +1,5 @@
-import { CHANNELS, CLASS_COUNT, MODELS, SIDE, sum } from "../models.js";
+import { sum } from "../../math/statistics.js";
+import { CHANNELS, CLASS_COUNT, MODELS, SIDE } from "../models.js";
 import { inputSizes, type Pass, type Program } from "./backend.js";
 import { forward } from "./forward.js";
 import type { Kernels, Layers, Tensor } from "./kernels.js";

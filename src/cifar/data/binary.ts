@@ -1,5 +1,6 @@
 import { InputError } from "../../math/input-error.js";
-import { CHANNELS, CLASS_COUNT, PIXELS, SIDE, sum } from "../models.js";
+import { sum } from "../../math/statistics.js";
+import { CHANNELS, CLASS_COUNT, PIXELS, SIDE } from "../models.js";
 import { createDataset, type DataFile, type Dataset, type Images } from "./dataset.js";
 
 export const BATCH_FILE = /(?:^|\/)(data_batch_[1-5]|test_batch)\.bin$/;

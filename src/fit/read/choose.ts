@@ -1,5 +1,5 @@
 import { InputError, suggest } from "../../math/input-error.js";
-import { MIN_POINTS } from "../judge.js";
+import { MIN_POINTS } from "../steps.js";
 import { isLoss, NOT_TRAINING, SUMMARY, TOO_SHORT, TRAINING, UNKNOWN } from "./names.js";
 import { isNamed, type Series, type Sheet, sampleOf } from "./sheet.js";
 

@@ -1,6 +1,4 @@
 import { InputError, messageOf } from "../../math/input-error.js";
-import { MIN_POINTS } from "../judge.js";
-import { parseNumber } from "./numbers.js";
 import type { Series, Sheet } from "./sheet.js";
 import { MAX_RECORD, recordTooLong } from "./text.js";
 
@@ -90,7 +88,7 @@ async function* listEntries(pieces: AsyncIterable<string>, start: number, file: 
   throw new InputError(`${file} is not valid JSON: it ends in the middle of a list.`);
 }
 
-type List = [path: string[], list: unknown[]];
+export type List = [path: string[], list: unknown[]];
 
 /** The lists in an object, by their paths. pandas writes a column as an object keyed by row number. */
 function listsIn(value: unknown, path: string[] = []): List[] {
@@ -113,11 +111,11 @@ export async function readJson(
     for await (const entries of listEntries(pieces, opening.lastIndex, file)) entries.forEach(record);
     return;
   }
-  const text = await whole(pieces, file);
+  const text = await wholeText(pieces, file);
   recordLists(listsIn(parseOrExplain(text.slice(start, text.lastIndexOf("}") + 1), file)), sheet);
 }
 
-async function whole(pieces: AsyncIterable<string>, file: string): Promise<string> {
+export async function wholeText(pieces: AsyncIterable<string>, file: string): Promise<string> {
   let text = "";
   for await (const piece of pieces) {
     text += piece;
@@ -128,39 +126,11 @@ async function whole(pieces: AsyncIterable<string>, file: string): Promise<strin
 }
 
 /** The longest list if it is of records, and otherwise all of them as columns. */
-function recordLists(lists: List[], sheet: Sheet): void {
+export function recordLists(lists: List[], sheet: Sheet): void {
   const record = recorder(sheet);
   const longest = lists.reduce((most, [, list]) => (list.length > most.length ? list : most), [] as unknown[]);
   const short = new Set(lists.map(([path]) => path.at(-1))).size === lists.length;
   const names = lists.map(([path]) => path.slice(short ? -1 : 0).join("."));
   for (const [i, entry] of longest.entries())
     record(isObject(longest[0]) ? entry : Object.fromEntries(lists.map(([, list], j) => [names[j], list[i]])));
-}
-
-/** Lists of numbers as Python prints them, each named by the words before it. A lone line needs no brackets. */
-function printedLists(text: string): List[] {
-  const bare = text.replace(/(np\.\w+|tensor|array)\(|(grad_fn|dtype|device)=[^,)]+|\)/gi, "");
-  const pieces =
-    bare.trim().includes("\n") || bare.includes("[")
-      ? bare.split(/\[([^[\]]*)(?:\]|$)/)
-      : bare.split(/(?<![\w.])([-\d].*)/);
-  return pieces.flatMap((piece, i): List[] => {
-    const cells = i % 2 ? (piece.match(/[^\s,]+/g) ?? []) : [];
-    if (cells.length < MIN_POINTS || cells.slice(0, -1).some((cell) => parseNumber(cell) === undefined)) return [];
-    const name = /\p{L}[\p{L}\d_/ ]*(?=[^\p{L}\d]*$)/u.exec(pieces[i - 1].slice(-100))?.[0].trim();
-    return [[[name ?? "column 1"], cells]];
-  });
-}
-
-/** Whether a text's decimals are all in long lists, but for too few to fit. Lists that share a name are rows. */
-export function holdsLists(head: string): boolean {
-  const lists = printedLists(head);
-  if (lists.length === 0 || new Set(lists.map(([path]) => path[0])).size < lists.length) return false;
-  const decimals = (text: string): number => text.match(/\d\.\d/g)?.length ?? 0;
-  const listed = decimals(lists.map(([, list]) => list).join());
-  return listed > 0 && decimals(head) - listed < MIN_POINTS;
-}
-
-export async function readLists(pieces: AsyncIterable<string>, sheet: Sheet): Promise<void> {
-  recordLists(printedLists(await whole(pieces, sheet.file)), sheet);
 }

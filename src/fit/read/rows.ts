@@ -1,5 +1,5 @@
 import { InputError } from "../../math/input-error.js";
-import { MIN_POINTS } from "../judge.js";
+import { MIN_POINTS } from "../steps.js";
 import { trendOf } from "./choose.js";
 import { EPOCH, meaningOf, RANK, TOO_SHORT } from "./names.js";
 import type { Series } from "./sheet.js";

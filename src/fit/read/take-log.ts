@@ -1,7 +1,7 @@
 import { InputError } from "../../math/input-error.js";
-import { MIN_POINTS } from "../judge.js";
 import { numberThrough } from "../restarts.js";
 import type { Logged } from "../steps.js";
+import { MIN_POINTS } from "../steps.js";
 import { behaviourOf, chooseLoss, findSeries, listSeries, trendOf } from "./choose.js";
 import { EPOCH, isLoss, OBJECTIVE } from "./names.js";
 import { joinRemarked } from "./remarks.js";

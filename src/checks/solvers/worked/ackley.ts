@@ -1,6 +1,6 @@
 import { Matrix, solve } from "ml-matrix";
-import { record } from "../../../compare/history.js";
-import { firstSimplex } from "../../../compare/simplex.js";
+import { record } from "../../../compare/solvers/history.js";
+import { firstSimplex } from "../../../compare/solvers/simplex.js";
 import type { Hyper } from "../../../contract/hyper.js";
 import type { Plot } from "../../../contract/plot.js";
 import { createRandom } from "../../../math/random.js";

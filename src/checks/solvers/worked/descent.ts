@@ -1,4 +1,4 @@
-import type { Setup } from "../../../compare/history.js";
+import type { Setup } from "../../../compare/solvers/history.js";
 import { combine, dot, norm, squaredDistance, type Vector } from "../../../math/vector.js";
 import { identity, updateInverse } from "../../../optimizers/solvers/bfgs.js";
 import type { Objective } from "../../../problems/problem.js";

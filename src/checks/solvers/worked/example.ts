@@ -1,4 +1,4 @@
-import { record, type Setup } from "../../../compare/history.js";
+import { record, type Setup } from "../../../compare/solvers/history.js";
 import type { Plot } from "../../../contract/plot.js";
 import { InputError } from "../../../math/input-error.js";
 import type { Vector } from "../../../math/vector.js";

@@ -1,4 +1,4 @@
-import { runSearch } from "../../../compare/line-conditions.js";
+import { runSearch } from "../../../compare/solvers/line-conditions.js";
 import type { Hyper } from "../../../contract/hyper.js";
 import type { Line } from "../../../contract/subject.js";
 import { backtracking } from "../../../optimizers/line-searches/backtracking.js";

@@ -1,5 +1,6 @@
 import { EigenvalueDecomposition } from "ml-matrix";
-import { record, searches } from "../../../compare/history.js";
+import { record } from "../../../compare/solvers/history.js";
+import { searches } from "../../../compare/solvers/traits.js";
 import type { Hyper } from "../../../contract/hyper.js";
 import type { Plot, Series } from "../../../contract/plot.js";
 import { execute } from "../../../execute/execute.js";

@@ -1,4 +1,5 @@
-import { CHANNELS, CLASS_COUNT, MODELS, PIXELS, SIDE, sum } from "../../models.js";
+import { sum } from "../../../math/statistics.js";
+import { CHANNELS, CLASS_COUNT, MODELS, PIXELS, SIDE } from "../../models.js";
 import type { Pass } from "../backend.js";
 import { forward } from "../forward.js";
 import { recordingLayers } from "./layers.js";

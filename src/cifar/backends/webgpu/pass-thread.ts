@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { MessageChannel, type MessagePort, receiveMessageOnPort, Worker } from "node:worker_threads";
 import { packagePath } from "../../../contract/package.js";
 import { InputError } from "../../../math/input-error.js";
-import { sum } from "../../models.js";
+import { sum } from "../../../math/statistics.js";
 import { inputSizes, outputSizes, type Pass, type Program } from "../backend.js";
 import { deviceError, TIMEOUT_MS } from "./dawn.js";
 import { WORD } from "./shader.js";

@@ -1,5 +1,5 @@
 import { COMPUTE_STAGE, USAGE } from "../../../equations/webgpu-flags.js";
-import { sum } from "../../models.js";
+import { sum } from "../../../math/statistics.js";
 import { type Dawn, deviceError, refusal } from "./dawn.js";
 import { bindingsOf, type Memory, MOST_RUNS, type Shader, sourceOf, WORD } from "./shader.js";
 

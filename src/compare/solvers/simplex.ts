@@ -1,11 +1,12 @@
-import type { Hyper } from "../contract/hyper.js";
-import { formatNumber, formatVector } from "../math/format.js";
-import { combine, norm, squaredDistance, type Vector } from "../math/vector.js";
-import { centroidOf, coefficientsOf, spansSpace, type Vertex } from "../optimizers/solvers/nelder-mead.js";
-import type { Objective } from "../problems/problem.js";
-import type { Scenario } from "../scenarios/solver.js";
-import type { ResolvedSubject } from "../subjects/resolved.js";
-import { describeThrow, type History, record, setupOf } from "./history.js";
+import type { Hyper } from "../../contract/hyper.js";
+import { formatNumber, formatVector } from "../../math/format.js";
+import { combine, norm, squaredDistance, type Vector } from "../../math/vector.js";
+import { centroidOf, coefficientsOf, spansSpace, type Vertex } from "../../optimizers/solvers/nelder-mead.js";
+import type { Objective } from "../../problems/problem.js";
+import type { Scenario } from "../../scenarios/solver.js";
+import type { ResolvedSubject } from "../../subjects/resolved.js";
+import { type History, record, setupOf } from "./history.js";
+import { describeThrow } from "./traits.js";
 
 /** How many steps could be followed, and what is wrong with the next. */
 interface Retracing {

@@ -1,8 +1,8 @@
-import { UNIT_ROUNDOFF } from "../contract/subject.js";
-import type { Visit } from "../execute/plan.js";
-import { combine, dot, norm, squaredDistance, type Vector } from "../math/vector.js";
-import { gradientOf, type Scenario } from "../scenarios/solver.js";
-import type { ResolvedSubject } from "../subjects/resolved.js";
+import { UNIT_ROUNDOFF } from "../../contract/subject.js";
+import type { Visit } from "../../execute/plan.js";
+import { combine, dot, norm, squaredDistance, type Vector } from "../../math/vector.js";
+import { gradientOf, type Scenario } from "../../scenarios/solver.js";
+import type { ResolvedSubject } from "../../subjects/resolved.js";
 import { type DirectionRule, type Hypothesis, type Iterate, misfit, type Option, pairOf } from "./directions.js";
 import { type History, LINE_ROUNDINGS, offLine, record, setupOf } from "./history.js";
 

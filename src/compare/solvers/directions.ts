@@ -1,10 +1,10 @@
 import { CholeskyDecomposition } from "ml-matrix";
-import { regress } from "../math/regression.js";
-import { addScaled, combine, dot, norm, scale, type Vector } from "../math/vector.js";
-import { BETAS } from "../optimizers/solvers/cg.js";
-import type { Step } from "../optimizers/solvers/descent.js";
-import { newtonDirection } from "../optimizers/solvers/newton.js";
-import type { Objective } from "../problems/problem.js";
+import { regress } from "../../math/regression.js";
+import { addScaled, combine, dot, norm, scale, type Vector } from "../../math/vector.js";
+import { BETAS } from "../../optimizers/solvers/cg.js";
+import type { Step } from "../../optimizers/solvers/descent.js";
+import { newtonDirection } from "../../optimizers/solvers/newton.js";
+import type { Objective } from "../../problems/problem.js";
 
 export interface Iterate {
   x: Vector;

@@ -1,13 +1,13 @@
-import type { Hyper } from "../contract/hyper.js";
-import { type Line, type Subject, UNIT_ROUNDOFF } from "../contract/subject.js";
-import { blameSubject } from "../execute/blame.js";
-import { execute } from "../execute/execute.js";
-import { MAX_LINE_CALLS } from "../execute/line.js";
-import { formatNumber } from "../math/format.js";
-import { messageOf } from "../math/input-error.js";
-import { isParabola, type LineCase, lineOf } from "../scenarios/lines.js";
-import type { ResolvedSubject } from "../subjects/resolved.js";
-import { supports } from "../subjects/scope.js";
+import type { Hyper } from "../../contract/hyper.js";
+import { type Line, type Subject, UNIT_ROUNDOFF } from "../../contract/subject.js";
+import { blameSubject } from "../../execute/blame.js";
+import { execute } from "../../execute/execute.js";
+import { MAX_LINE_CALLS } from "../../execute/line.js";
+import { formatNumber } from "../../math/format.js";
+import { messageOf } from "../../math/input-error.js";
+import { isParabola, type LineCase, lineOf } from "../../scenarios/lines.js";
+import type { ResolvedSubject } from "../../subjects/resolved.js";
+import { supports } from "../../subjects/scope.js";
 
 /** Roundings in φ(a) − φ(0), by which a step may miss a condition. */
 const VALUE_ROUNDINGS = 16;
