@@ -90,6 +90,13 @@ describe("rates of expectations", () => {
     });
   });
 
+  test("a rate that float16's rounding hides is skipped, and does not hold", async () => {
+    const half = { name: "half", precision: "float16", create: sgd.create };
+    const claim = { class: SMOOTH, rate: -1, hyper: { learningRate: "0.5 / L" } };
+    const [finding] = await findingsOf(half, { claim });
+    expect([finding.verdict, finding.details[1]]).toEqual(["skipped", expect.stringContaining("lost in rounding")]);
+  });
+
   test("a faster rate holds, unless the claim is tight", async () => {
     expect(await verdictsOf(sgd, { claim: { ...averaged, rate: -0.25 } })).toEqual(["holds"]);
     expect(await verdictsOf(sgd, { claim: { ...averaged, rate: -0.25, tight: true } })).toEqual(["refuted"]);
