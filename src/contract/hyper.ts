@@ -67,6 +67,25 @@ export function drawnKeys(spec: HyperSpec): string[] {
   });
 }
 
+/** With more ranges than this, only each range's own ends are tried, and not every corner. */
+const MOST_CORNERED = 3;
+
+/** The positions of these drawn keys at the corners of their ranges, with each entry of each list. */
+export function cornersOf(spec: HyperSpec, keys: readonly string[]): Record<string, number>[] {
+  const ends = keys.map((key) => {
+    const setting = spec[key];
+    return typeof setting === "object" && "oneOf" in setting
+      ? setting.oneOf.map((_, i, { length }) => (i + 0.5) / length)
+      : [0, 1];
+  });
+  if (keys.length === 0 || keys.length > MOST_CORNERED)
+    return keys.flatMap((key, k) => ends[k].map((end) => ({ [key]: end })));
+  return keys.reduce<Record<string, number>[]>(
+    (found, key, k) => found.flatMap((corner) => ends[k].map((end) => ({ ...corner, [key]: end }))),
+    [{}],
+  );
+}
+
 /**
  * Turns settings into values. `position(key)` in [0, 1] says where in its range or list each drawn value lies, so
  * that searching and shrinking move positions and stay in range. Formulas may use `scope` and each other.

@@ -12,6 +12,8 @@ const SPELLINGS: Record<string, string> = {
   μ: " mu ",
   κ: " kappa ",
   σ: " sigma ",
+  β: " beta ",
+  ρ: " rho ",
 };
 
 function nesting(text: string): number {
@@ -30,8 +32,8 @@ export function toMathjs(text: string, functions: readonly string[]): string {
   if (text.length > MAX_LENGTH || nesting(text) > MAX_NESTING) {
     throw new Error(`a formula may have at most ${MAX_LENGTH} characters and ${MAX_NESTING} nested brackets`);
   }
-  const rooted = text.replace(/√\s*([\w.]+|[μκσ])/g, "√($1)").replaceAll("√", " sqrt");
-  const plain = rooted.replace(/\*\*|[²³−·×μκσ]/g, (spelling) => SPELLINGS[spelling]).trim();
+  const rooted = text.replace(/√\s*([\w.]+|[μκσβρ])/g, "√($1)").replaceAll("√", " sqrt");
+  const plain = rooted.replace(/\*\*|[²³−·×μκσβρ]/g, (spelling) => SPELLINGS[spelling]).trim();
   const [, divisor, factor] = /\/\s*([\w.]+)\s+([\w(])/.exec(plain) ?? [];
   if (divisor && !functions.includes(divisor)) {
     throw new Error(`in "/ ${divisor} ${factor}…" it is unclear where the divisor ends. Add brackets or a *`);

@@ -5,6 +5,7 @@ import { InputError } from "../../math/input-error.js";
 import { FormulaFault } from "../../problems/parts/evaluate.js";
 import type { ResolvedSubject, SumClaim } from "../../subjects/resolved.js";
 import { isInheritedSum, resolveSumClaim } from "../../subjects/sum-claims.js";
+import { requireClearYields } from "../../worst-case/sums/yielded-names.js";
 import type { Check, Effort } from "../check.js";
 import { requireRunning, type SumTrial, settingAt, sumCounterexampleSchema } from "./trial.js";
 
@@ -49,6 +50,8 @@ export function defineSumCheck<Claim extends SumClaim>(assertion: Assertion<Clai
           run: (effort) =>
             asOwed(subject, claim, (owed) => {
               requireRunning(subject, settingAt(owed, 1));
+              // A theorem's symbols mean its constants, whatever the code calls its own numbers.
+              if (!isInheritedSum(subject, claim)) requireClearYields(subject, settingAt(owed, 1).question, owed.bound);
               return assertion.check(subject, owed, effort);
             }),
         })),

@@ -60,7 +60,9 @@ export function proveBound(subject: Subject, claim: SumBoundClaim, asked?: numbe
           return { ...proofs, broken: { steps, positions, instance } };
         if (!proved && status === "lower-bound") return { ...proofs, obstacle: `the code ${reason}` };
         const bound = proved && formulasOn(setting, proved.model)[1].bound(claim.bound, steps);
-        const slack = proved ? (CLOSED + 10 * toleranceOf(proved.model)) * Math.abs(proved.upper + proved.offset) : 0;
+        // The solver's offset sets the scale only for a bound that has none of its own.
+        const size = bound && bound > 0 ? bound : Math.abs(proved ? proved.upper + proved.offset : 0);
+        const slack = proved ? (CLOSED + 10 * toleranceOf(proved.model)) * size : 0;
         if (proved && proved.upper <= (bound as number) + slack) cases.push(proved);
         else
           proofs.obstacle ??= proved

@@ -1,5 +1,6 @@
 import type { Outcome } from "../../contract/finding.js";
 import { formatNumber } from "../../math/format.js";
+import { isRandom, parseSum } from "../../problems/parts/sum.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
 import { describeCrash, shrink } from "../property.js";
 import { judge, type Reading, type SumBoundClaim } from "./judge.js";
@@ -38,6 +39,14 @@ export function outcomeOfTrial(subject: ResolvedSubject, claim: SumBoundClaim, t
   };
 }
 
+/** Code that draws its own random numbers shows one outcome, where the claim is about the mean of all of them. */
+const REPEATS = 8;
+
+function isRepeatable(subject: ResolvedSubject, claim: SumBoundClaim, trial: SumTrial): boolean {
+  if (!parseSum(claim.class).some(isRandom)) return true;
+  return new Set(Array.from({ length: REPEATS }, () => read(subject, claim, trial).breach?.value)).size === 1;
+}
+
 /** The simplest trial that breaks the bound as this one does, or that crashes as it does. */
 export function refutation(subject: ResolvedSubject, claim: SumBoundClaim, trial: SumTrial): Outcome {
   const crashes = read(subject, claim, trial).crash !== undefined;
@@ -48,5 +57,9 @@ export function refutation(subject: ResolvedSubject, claim: SumBoundClaim, trial
     if (t < each.steps) yield { ...each, steps: t };
     yield* simplerTrials(each);
   }
-  return outcomeOfTrial(subject, claim, shrink([trial, true], simpler, fails)[0]);
+  const outcome = outcomeOfTrial(subject, claim, shrink([trial, true], simpler, fails)[0]);
+  if (outcome.verdict === "refuted" && isRepeatable(subject, claim, trial)) return outcome;
+  const reason =
+    "One run broke the bound, but the code does not repeat it. Take random numbers only from f.random() and f.sample(), and keep nothing between runs.";
+  return { verdict: "inconclusive", statement: outcome.statement, claim, details: [reason] };
 }

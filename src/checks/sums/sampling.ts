@@ -105,7 +105,10 @@ export function sample(subject: ResolvedSubject, claim: SumBoundClaim, effort: E
   }
   if (effort.furtherBatch) return sampling;
   const [middle, ...ends] = landmarksOf(claim);
-  for (const [length, runs] of effort.steps ? [[effort.steps, 24]] : Object.values(SEARCHES)) {
+  const [reach, fewest] = SEARCHES.long;
+  const listed = Array.isArray(claim.at) ? Math.max(...claim.at) : 0;
+  const usual = [...Object.values(SEARCHES), ...(listed > reach ? [[listed, fewest]] : [])];
+  for (const [length, runs] of effort.steps ? [[effort.steps, fewest]] : usual) {
     for (const positions of [middle, ...(length > 100 ? [] : [closest.positions]), ...ends.slice(0, 1)]) {
       if (sampling.broken) break;
       sampling.search(sampling.horizon(length, positions), positions, positions === middle, runs);

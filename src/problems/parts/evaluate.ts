@@ -1,7 +1,7 @@
 import { compileTerm, type Term as Tree, UNARY } from "../../math/arithmetic.js";
 import { parseFormula, unknownSymbol } from "../../math/formula.js";
 import { InputError } from "../../math/input-error.js";
-import { AT_SOLUTION, OF_OTHER_RUN, parseNotation } from "./notation.js";
+import { AT_SOLUTION, CALLS, OF_OTHER_RUN, parseNotation } from "./notation.js";
 import { STARTS } from "./question.js";
 import { namesIn, type Setting, type Share, shareOf } from "./setting.js";
 
@@ -25,6 +25,8 @@ export interface Yields<V> {
   /** The point or number of that name at step t of the first run, or of the `other`. */
   read(name: string, t: number, other: boolean): { vector: V } | number | undefined;
   names(): string[];
+  /** The code ended before its first yield. */
+  isEmpty?: boolean;
 }
 
 /** `levels` has the multiple of each term's value at x* that the scalar leaves out. They must cancel. */
@@ -45,6 +47,12 @@ const CANCELLED = 1e-9;
 
 /** A formula cannot be worked out on what the code yielded. */
 export class FormulaFault extends InputError {}
+
+/** A formula needs what the code would have yielded, had it not ended at once. */
+export class NothingYielded extends FormulaFault {}
+
+/** The most operands that each call may have. A part has one. */
+const OPERANDS: Record<string, number> = { innerProduct: 2, atStep: 2, grad: 2, project: 2, prox: 3, resolvent: 3 };
 
 /** The values of the question's sequences at steps 0 to T + 1. */
 function sequencesOf({ question: { sequences = {}, steps }, scope }: Setting): Map<string, number[]> {
@@ -144,9 +152,11 @@ export class Evaluator<V, S> {
     }
     if (symbol === "gap0" && question.start === STARTS.gap) return scope.R ** 2;
     const name = symbol.endsWith(OF_OTHER_RUN) ? symbol.slice(0, -OF_OTHER_RUN.length) : symbol;
-    const constant = Object.hasOwn(scope, name) && typeof scope[name] !== "string" ? Number(scope[name]) : undefined;
+    const isConstant = name !== "x" && Object.hasOwn(scope, name) && typeof scope[name] !== "string";
+    const constant = isConstant ? Number(scope[name]) : undefined;
     const value = this.sequences.get(name)?.[t] ?? constant ?? this.yields.read(name, t, name !== symbol);
     if (value !== undefined) return value;
+    if (this.yields.isEmpty) throw new NothingYielded(`The code ended before it yielded ${name}.`);
     const known = [...this.yields.names(), ...this.sequences.keys(), ...Object.keys(scope), "t"];
     throw known.includes(name)
       ? this.fault(`needs ${name} at step ${t}, where it has no value.`)
@@ -214,6 +224,8 @@ export class Evaluator<V, S> {
     if (typeof tree === "string") return this.symbol(tree, this.t);
     const { name, operands } = tree;
     const [first, second] = operands;
+    if (operands.length > (OPERANDS[name] ?? 1) && (CALLS.includes(name) || this.names.includes(name)))
+      throw this.fault("has too many commas in a norm, an inner product or a call.");
     if (name === "squaredNorm" || name === "innerProduct") {
       const u = this.asVector(first);
       return { scalar: this.algebra.inner(u, name === "squaredNorm" ? u : this.asVector(second)), levels: [] };

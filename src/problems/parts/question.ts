@@ -1,9 +1,10 @@
 import * as z from "zod";
 import { type Formulas, ITERATES, type Measure, type StatedClaim, WINDOWS } from "../../contract/claim.js";
 import { formulasShape, hyperSchema } from "../../contract/claim-schema.js";
-import { formulasOf, type HyperSpec } from "../../contract/hyper.js";
+import { formulasOf, type HyperSpec, variesWithStep } from "../../contract/hyper.js";
 import { parseFormula } from "../../math/formula.js";
 import { InputError } from "../../math/input-error.js";
+import { symbolsIn } from "./notation.js";
 import { kernelOf, type Part, parseSum } from "./sum.js";
 
 /** How large can this measure be after so many steps, on this sum of parts, from a start of at most R²? */
@@ -76,6 +77,16 @@ function startOf(parts: readonly Part[], start: string | undefined): string | un
 export const SCALES = ["L", "G", "D", "R", "beta"];
 const ANY_SIZE = { min: 1e-4, max: 1e4 };
 
+function symbolsOf(parts: readonly Part[]): string[] {
+  return parts.flatMap(({ constants }) => Object.values(constants).flatMap((text) => [...parseFormula(text).symbols]));
+}
+
+/** The scales that a class has. On any other class, a name such as beta is an ordinary hyperparameter. */
+export function scalesOf(name: string): string[] {
+  const used = symbolsOf(parseSum(name));
+  return SCALES.filter((symbol) => symbol === "R" || used.includes(symbol));
+}
+
 /** The ranges of the constants that a claim leaves open. The middle of each is its value in a worst case. */
 function rangesOf(parts: readonly Part[]): HyperSpec {
   const strong = parts.find(({ constants }) => constants.mu)?.constants ?? {};
@@ -94,9 +105,7 @@ function rangesOf(parts: readonly Part[]): HyperSpec {
 export function withConstants(name: string, hyper: HyperSpec): HyperSpec {
   const parts = parseSum(name);
   const ranges = rangesOf(parts);
-  const used = parts.flatMap(({ constants }) =>
-    Object.values(constants).flatMap((text) => [...parseFormula(text).symbols]),
-  );
+  const used = symbolsOf(parts);
   const spec: Record<string, HyperSpec[string]> = {};
   // A symbol that no formula uses names the constant of the first part that has it.
   for (const { constants } of parts) for (const [key, text] of Object.entries(constants)) spec[key] ??= text;
@@ -117,9 +126,26 @@ export function isMeaningful(setting: HyperSpec[string], hyper: HyperSpec): bool
 
 export type Stated = Omit<StatedClaim, "at"> & Pick<SumQuestion, "given">;
 
+/** Refuses names that a formula would read as something other than what was meant. */
+function requireDistinctNames({ start, measure, bound, sequences = {} }: Stated, hyper: HyperSpec): void {
+  const taken = Object.keys(sequences).find((name) => Object.hasOwn(hyper, name) || /^(x|t|T|e|pi)$/.test(name));
+  if (taken) throw new InputError(`A sequence cannot have the name ${taken}, which formulas already use. Rename it.`);
+  const texts = [start, measure, bound, ...Object.values(sequences).flatMap(({ first, next }) => [first, next])];
+  if (variesWithStep(hyper) && texts.some((text) => /\blearningRate/.test(String(text)))) {
+    throw new InputError("learningRate changes with t, so a formula must write it out, at the step that it means.");
+  }
+}
+
+/** Whether a measure uses an earlier step, or something that the code yields besides x, so that step 0 has none. */
+function needsYield({ measure = "", sequences = {} }: Stated, hyper: HyperSpec): boolean {
+  const isGiven = (name: string): boolean =>
+    /^(x|t|T)$/.test(name) || Object.hasOwn(hyper, name) || Object.hasOwn(sequences, name);
+  return measure !== "" && (/[[{]\s*[tk]\s*[-−]/.test(measure) || !symbolsIn(measure).every(isGiven));
+}
+
 /** Writes out the start and the measure that a claim names or leaves to its class. */
 export function questionFrom(stated: Stated, steps: number): SumQuestion {
-  const { metric, iterate, window, sequences, grants, given, bound = "", count } = stated;
+  const { metric, iterate, sequences, grants, given, bound = "", count } = stated;
   const parts = parseSum(stated.class);
   if (metric && stated.measure) throw new InputError("Give a metric or a measure, and not both.");
   if (count === "gradients") throw new InputError("On a sum of parts, and with formulas, t counts iterations.");
@@ -133,7 +159,14 @@ export function questionFrom(stated: Stated, steps: number): SumQuestion {
   }
   const start = startOf(parts, stated.start ?? (/\bgap0\b/.test(bound) ? "gap" : undefined));
   const measure = stated.measure ?? measureOf(parts, metric);
-  const hyper = withConstants(stated.class, stated.hyper ?? {});
+  // A diameter stands in for R only while there is no start. Beside one, R = D would hide a bound that needs D.
+  const hasOwnRadius = start && /\b(R|gap0)\b/.test(bound) && parts.some(({ constants }) => constants.D);
+  const hyper = withConstants(stated.class, {
+    ...(hasOwnRadius && { R: { min: "D / 100", max: "D" } }),
+    ...stated.hyper,
+  });
+  requireDistinctNames(stated, hyper);
+  const window = stated.window ?? ((iterate ?? "last") !== "last" && needsYield(stated, hyper) ? "after" : undefined);
   return {
     class: stated.class,
     steps,

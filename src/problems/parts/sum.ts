@@ -33,7 +33,7 @@ const RANDOM = { "mean-of-": ["n", "sigma"], "finite-sum-": ["n", "sigma"], "sto
 const SECOND_PARTS = { "composite-": "h: convex", "constrained-": "C: convex-set" };
 const DEFAULT_NAMES = { function: "fghpq", operator: "ABMN", map: "T", set: "CKPQ" };
 /** Formulas give these names other meanings. */
-const RESERVED = /^(F|x|x0|t|k|e|pi|L|mu|G|D|R|n|beta|rho|sigma|kappa|grad|prox|resolvent|project)$/;
+const RESERVED = /^(F|x|x0|t|k|e|pi|R|kappa|grad|prox|resolvent|project)$/;
 
 /** The errors that a part's oracles may make, and the oracle that makes each. */
 export const ERRORS = {
@@ -103,10 +103,14 @@ function withBlockCount(constants: Record<string, string>): Record<string, strin
 }
 
 function readParts(text: string, sign: Part["sign"]): Part[] {
-  const [, name = "", written, given] = /^(?:([A-Za-z]\w*)\s*:)?\s*([\w-]+)\s*(?:\((.*)\))?$/s.exec(text) ?? [];
+  const [, name = "", written, given] =
+    /^(?:([A-Za-z]\w*)\s*:)?\s*([\w-]+(?: [\w-]+)*)\s*(?:\((.*)\))?$/s.exec(text) ?? [];
   if (!written)
     throw new Error(`write each part as a name, a class and any constants, such as "f: smooth-convex(L=2)"`);
-  const fullName = written.toLowerCase().replaceAll("_", "-");
+  const fullName = written
+    .toLowerCase()
+    .replace(/[_ ]/g, "-")
+    .replace(/maximal(?:ly)?-(?=.*monotone)|(?<=\b(?:non|co))-/g, "");
   for (const [prefix, second] of Object.entries(SECOND_PARTS)) {
     const first = `${name && `${name}:`}${fullName.slice(prefix.length)}(${given ?? ""})`;
     if (fullName.startsWith(prefix)) return [first, second].flatMap((each) => readParts(each, sign));
@@ -176,7 +180,8 @@ function readSum(text: string): Part[] {
     part.name ||= [...(part.sign === 0 ? KERNEL : ""), ...DEFAULT_NAMES[part.class.kind]].find(isFree) ?? "";
     if (!part.name) throw new Error(`give each of so many parts a name, as in "f1: convex"`);
     if (!isFree(part.name)) throw new Error(`two parts have the name ${part.name}`);
-    if (RESERVED.test(part.name)) throw new Error(`a part cannot have the name ${part.name}, which formulas use`);
+    if (RESERVED.test(part.name) || parts.some(({ constants }) => Object.hasOwn(constants, part.name)))
+      throw new Error(`a part cannot have the name ${part.name}, which formulas use`);
     if (part.class.alone && parts.length > 1) throw new Error(`${part.className} cannot be added to another part`);
   }
   if (parts.filter(isRandom).length > 1) throw new Error("only one part can be random");

@@ -1,6 +1,6 @@
 import { speaksOfHorizonOnly } from "../../contract/claim.js";
 import { isStronglyConvex } from "../../contract/classes.js";
-import { drawnKeys, formulasOf, type HyperSpec } from "../../contract/hyper.js";
+import { cornersOf, drawnKeys, formulasOf, type HyperSpec } from "../../contract/hyper.js";
 import { formatNumber } from "../../math/format.js";
 import { parseFormula } from "../../math/formula.js";
 import { firstProvedStep, type ProvableClaim } from "../claim.js";
@@ -16,27 +16,10 @@ export interface Place extends Settings {
   mu: number;
 }
 
-/** With more ranges than this, only each range's own ends are tried, and not every corner. */
-const MOST_CORNERED = 3;
-
 /** The middle of every range, the corners, and each entry of each list. */
 function settingsAcross(hyper: HyperSpec): Settings[] {
-  const keys = drawnKeys(hyper);
-  const ends = keys.map((key) => {
-    const setting = hyper[key];
-    return typeof setting === "object" && "oneOf" in setting
-      ? setting.oneOf.map((_, i, { length }) => (i + 0.5) / length)
-      : [0, 1];
-  });
-  const corners =
-    keys.length <= MOST_CORNERED
-      ? keys.reduce<Record<string, number>[]>(
-          (found, key, k) => found.flatMap((corner) => ends[k].map((end) => ({ ...corner, [key]: end }))),
-          [{}],
-        )
-      : keys.flatMap((key, k) => ends[k].map((end) => ({ [key]: end })));
   const middle = { hyper, position: 0.5 };
-  return keys.length === 0 ? [middle] : [middle, ...corners.map((positions) => ({ ...middle, positions }))];
+  return [middle, ...cornersOf(hyper, drawnKeys(hyper)).map((positions) => ({ ...middle, positions }))];
 }
 
 /** All the places at which a claim must be proved before it is certified. */

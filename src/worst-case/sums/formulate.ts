@@ -86,7 +86,9 @@ export function formulateSum(
   const shared = strong < 0 || paired ? [] : samples.sharedPoints(strong);
   const program = new Program(samples.dimension);
   if (paired) {
-    const hasValues = [start, ...given, ...measures].some((quadratic) => quadratic && quadratic.values.length > 0);
+    const hasValues = [start, ...given, ...measures, ...samples.facts].some(
+      (quadratic) => quadratic && quadratic.values.length > 0,
+    );
     if (hasValues || !canPair(setting, model)) return undefined;
     for (const [i, own] of samples.ofTerms.entries()) samples.ofTerms[i] = differences(own, ofCode[i]);
   }

@@ -69,6 +69,12 @@ function runOnce(subject: Subject, setting: Setting, script: Script, run: number
       choices.made[chosen] ??= 0;
       return choices.made[chosen++];
     });
+  const drawn = (number: number): number => {
+    if (!setting.parts.some(({ isNoisy }) => isNoisy)) return number;
+    throw new InputError(
+      `${subject.name} uses f.random(), whose outcomes cannot be enumerated on a stochastic class. Use a mean of terms.`,
+    );
+  };
   const answers: Answers = {
     answer(call) {
       const key = call.name ? `${run} ${call.name}` : `${run} ${chosen && choices.made.slice(0, chosen)} ${calls++}`;
@@ -79,7 +85,7 @@ function runOnce(subject: Subject, setting: Setting, script: Script, run: number
     },
     value: (term, x) => guarded(() => script.value(term, x)),
     random() {
-      if (!n) return guarded(() => script.random());
+      if (!n) return guarded(() => drawn(script.random()));
       choices.readsRandom = true;
       return (choose(n) + choices.offset) / n;
     },

@@ -8,6 +8,7 @@ export function yieldsOf<Point, V>({ runs }: Path<Point>, vectorOf: (point: Poin
   const isPoint = (name: string): boolean => typeof runs[0][1][name] === "object";
   return {
     names: () => Object.keys({ ...runs[0][0], ...runs[0][1] }),
+    isEmpty: runs.some(([starts, first]) => first === starts),
     read(name, t, other) {
       const records = runs[Number(other)];
       const named = records?.[t] ?? {};

@@ -2,7 +2,7 @@ import { type Subject, UNIT_ROUNDOFF } from "../../contract/subject.js";
 import { tryRunning } from "../../execute/blame.js";
 import { createRandom } from "../../math/random.js";
 import { addScaled, copyOf, dot, norm, scale, squaredDistance, type Vector } from "../../math/vector.js";
-import { type Algebra, Evaluator } from "../../problems/parts/evaluate.js";
+import { type Algebra, Evaluator, NothingYielded } from "../../problems/parts/evaluate.js";
 import type { Instance } from "../../problems/parts/instance.js";
 import { sidesOf } from "../../problems/parts/notation.js";
 import { Unanswerable } from "../../problems/parts/part-class.js";
@@ -211,7 +211,7 @@ export function readRun<T>(
     const run = runWithin(subject, setting, instance);
     return run && read(run);
   } catch (error) {
-    if (error instanceof Unanswerable) return undefined;
+    if (error instanceof Unanswerable || error instanceof NothingYielded) return undefined;
     throw error;
   }
 }

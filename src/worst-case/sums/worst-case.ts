@@ -8,6 +8,7 @@ import { CERTIFICATE_FORMAT, type Certificate } from "../certificate.js";
 import type { WorstCaseOptions } from "../worst-case.js";
 import { analyzeSum, type SumAnalysis } from "./analyze.js";
 import { describeSumSettings } from "./explain.js";
+import { requireClearYields } from "./yielded-names.js";
 
 export interface SumWorstCase extends Omit<SumAnalysis, "proved"> {
   subject: string;
@@ -53,6 +54,7 @@ function questionOf(
 /** Does what `worstCase` does on a sum of parts, for a subject that is already loaded. */
 export function sumWorstCaseOf(subject: ResolvedSubject, options: WorstCaseOptions): SumWorstCase {
   const question = questionOf(subject, options);
+  requireClearYields(subject, question);
   const { proved, ...analysis } = analyzeSum(subject, question, options.seed);
   return {
     subject: subject.name,

@@ -1,13 +1,11 @@
 import * as z from "zod";
-import type { StatedClaim } from "../../../contract/claim.js";
 import { statedClaimSchema } from "../../../contract/claim-schema.js";
 import type { Subject } from "../../../contract/subject.js";
+import { tryRunning } from "../../../execute/blame.js";
 import { parseFormula } from "../../../math/formula.js";
-import { questionFrom } from "../../../problems/parts/question.js";
-import { type Setting, settingOf } from "../../../problems/parts/setting.js";
+import type { Setting } from "../../../problems/parts/setting.js";
 import { stepsOf } from "../../../problems/parts/steps.js";
 import { chainSchema } from "../../long/proof.js";
-import { checkpointsOf } from "../../long/standing.js";
 import { CERTIFIED_SLACK } from "../../long/verify.js";
 import { type Chain, findChain } from "../../potential/chain.js";
 import { verifyChain } from "../../potential/verify.js";
@@ -16,17 +14,18 @@ import { formulasOn } from "../formulate.js";
 import { isSameModel, MAX_CHAIN_ANSWERS, type SumModel, sumModelSchema } from "../model.js";
 import { modelOf } from "../probe.js";
 import { linksOfStages } from "./links.js";
+import { claimedCheckpointsOf, type Place, settingOfChain, shortened } from "./place.js";
+import { rescaledPlaces } from "./rescaling.js";
 import { type Stages, stagesOf } from "./stages.js";
 
 /** A proof of a claim's bound at every step of a run on a sum of parts, at one setting. */
-export interface SumChain {
-  claim: StatedClaim & { bound: string };
-  positions: Record<string, number>;
-  steps: number;
+export interface SumChain extends Place {
   /** The code's coefficients, for one step more. */
   model: SumModel;
   memory: number;
   potentials: Chain;
+  /** The coefficients of the first steps at each of `rescaledPlaces`, where the code has any. */
+  rescaled?: SumModel[];
 }
 
 export const MAX_CHAIN_STEPS = 1024;
@@ -38,13 +37,8 @@ export const sumChainSchema = z.object({
   model: sumModelSchema,
   memory: z.int().min(1).max(2),
   potentials: chainSchema,
+  rescaled: z.array(sumModelSchema).optional(),
 }) as z.ZodType<SumChain>;
-
-type Place = Pick<SumChain, "claim" | "positions" | "steps">;
-
-export function settingOfChain({ claim, positions, steps }: Place): Setting {
-  return settingOf({ ...questionFrom(claim, steps + 1), positions });
-}
 
 /** The base-2 logarithm of the bound at each stage, or infinity where the claim asks nothing. */
 function logBoundsOf(place: Place, setting: Setting, model: SumModel, { stages, lag }: Stages): number[] {
@@ -63,6 +57,7 @@ function logBoundsOf(place: Place, setting: Setting, model: SumModel, { stages, 
     logBounds[t + lag] = plain ? plain([t]) : Math.log2(formulas.bound(claim.bound, t));
   if (!logBounds.every((logBound) => logBound > Number.NEGATIVE_INFINITY))
     throw new Unprovable("the bound is not positive");
+  if (!logBounds.some(Number.isFinite)) throw new Unprovable("the bound speaks only of later steps");
   return logBounds;
 }
 
@@ -91,8 +86,8 @@ function chainOf(place: Place, model: SumModel, memory: number, share?: number):
   const setting = settingOfChain(place);
   const stages = stagesOf(setting, model, memory);
   const logBounds = logBoundsOf(place, setting, model, stages);
-  const asked = share === undefined ? [] : checkpointsOf(place.steps).map((t) => t + stages.lag);
-  const checkpoints = asked.every((s) => Number.isFinite(logBounds[s])) ? asked : [];
+  const asked = share === undefined ? [] : claimedCheckpointsOf(place).map((t) => t + stages.lag);
+  const checkpoints = asked.every((s, i) => Number.isFinite(logBounds[s]) && s !== asked[i - 1]) ? asked : [];
   const potentials = findChain(linksOfStages(setting, stages), { logBounds, checkpoints, share });
   if (!potentials) throw new Unprovable("no potential with a short memory was found");
   return verifySumChain({ ...place, model, memory, potentials }, stages);
@@ -106,12 +101,10 @@ function modelAt(subject: Subject, place: Place): SumModel {
 
 /** Throws unless the code's runs to some shorter horizons are the first steps of the chain's. */
 export function requireAnyHorizon(subject: Subject, { model, ...place }: Place & { model: SumModel }): void {
-  const [{ probability, runs }] = model.paths;
   for (const steps of [0, 1, 2, 4, 8].filter((each) => each < place.steps)) {
     const short = modelAt(subject, { ...place, steps });
-    const paths = [{ probability, runs: [runs[0].slice(0, steps + 2)] }];
-    const isSame = isSameModel(short, { ...model, calls: model.calls.slice(0, short.calls.length), paths });
-    if (!isSame) throw new Unprovable("the code reads the horizon, so each horizon needs a proof of its own");
+    if (!isSameModel(short, shortened(model, short)))
+      throw new Unprovable("the code reads the horizon, so each horizon needs a proof of its own");
   }
 }
 
@@ -120,9 +113,10 @@ const PILOT_STEPS = 8;
 
 /** Finds and verifies a chain of potentials for the code. Throws `Unprovable` if there is none. */
 export function proveByChain(subject: Subject, place: Place): VerifiedChain {
-  const [first] = stepsOf(place.claim, place.steps);
+  const claimed = stepsOf(place.claim, place.steps);
+  const [first] = claimed;
   if (first === undefined) throw new Unprovable("the bound speaks only of later steps");
-  const pilot = { ...place, steps: Math.min(place.steps, first + PILOT_STEPS) };
+  const pilot = { ...place, steps: claimed.find((t) => t >= first + PILOT_STEPS) ?? place.steps };
   const short = modelAt(subject, pilot);
   let model: SumModel | undefined;
   let failure: unknown;
@@ -131,7 +125,10 @@ export function proveByChain(subject: Subject, place: Place): VerifiedChain {
       const share = Math.min(1, Math.max(...chainOf(pilot, short, memory).ratios));
       model ??= modelAt(subject, place);
       requireAnyHorizon(subject, { ...place, model });
-      return chainOf(place, model, memory, share);
+      const verified = chainOf(place, model, memory, share);
+      const found = rescaledPlaces(place).map((each) => tryRunning(() => modelOf(subject, settingOfChain(each))));
+      const rescaled = found.every((each) => typeof each === "object") ? found : undefined;
+      return { ...verified, chain: { ...verified.chain, rescaled } };
     } catch (error) {
       if (!(error instanceof Unprovable)) throw error;
       failure = error;

@@ -2,15 +2,17 @@ import type { Outcome } from "../../../contract/finding.js";
 import { describeProved } from "../../../contract/proved.js";
 import type { Subject } from "../../../contract/subject.js";
 import { formatCount, formatNumber } from "../../../math/format.js";
-import { landmarksOf } from "../../../problems/parts/steps.js";
+import { certifiedSettingsOf } from "../../../problems/parts/steps.js";
 import { describeCodeTest, describeVerified } from "../../explain.js";
 import { CERTIFIED_STEPS } from "../../long/proof.js";
-import { checkpointsOf, isHeadingPastOne } from "../../long/standing.js";
+import { isHeadingPastOne } from "../../long/standing.js";
 import { Unprovable } from "../../unprovable.js";
 import { describeSum, describeSumSettings } from "../explain.js";
 import { describeTrials } from "../probe.js";
 import { flawInCode, flawInModel } from "../verify.js";
-import { requireAnyHorizon, type SumChain, settingOfChain, type VerifiedChain, verifySumChain } from "./chain.js";
+import { requireAnyHorizon, type SumChain, type VerifiedChain, verifySumChain } from "./chain.js";
+import { claimedCheckpointsOf, settingOfChain } from "./place.js";
+import { openScalesOf, rescaledPlaces, rescales } from "./rescaling.js";
 import { labelOf } from "./stages.js";
 
 /** Terms of a potential that are this much smaller than its largest are left out when it is shown. */
@@ -54,18 +56,25 @@ export function standingOfChains(all: readonly VerifiedChain[]): Pick<Outcome, "
   const proved = { steps: Math.min(...all.map((each) => each.chain.steps)), kappa: kappa.sort((a, b) => a - b) };
   const shown = settings.map(({ question }) => describeSumSettings(question)).filter(Boolean);
   const covered = all.map((each) => JSON.stringify([each.chain.claim, each.chain.positions]));
-  const rising = all.find(({ chain: { steps }, ratios }) => {
-    const last = checkpointsOf(steps).map((t) => ratios[t]);
+  const { at } = chain.claim;
+  const listed = Array.isArray(at) ? Math.max(...at) : undefined;
+  const rising = all.find(({ chain, ratios }) => {
+    const last = claimedCheckpointsOf(chain).map((t) => ratios[t]);
     // The solver trades one checkpoint against another, so a rise that only makes up for a fall is none.
     return last[2] > last[0] && isHeadingPastOne(last);
   });
   const shortfalls: [unknown, string][] = [
     [proved.steps < CERTIFIED_STEPS, `a certified bound needs ${formatCount(CERTIFIED_STEPS, "step")}`],
     [
-      landmarksOf(chain.claim).some((positions) => !covered.includes(JSON.stringify([chain.claim, positions]))),
+      certifiedSettingsOf(chain.claim).some((positions) => !covered.includes(JSON.stringify([chain.claim, positions]))),
       "a setting has no proof",
     ],
-    [rising, "the proved ratio to the bound is heading past 1"],
+    [listed && listed > proved.steps, `step ${listed} has no proof`],
+    [
+      !all.every((each) => rescales(each.chain)),
+      `the proof is for one size of ${openScalesOf(chain).join(" and ")}, and the code, class or formulas do not rescale`,
+    ],
+    [!listed && rising, "the proved ratio to the bound is heading past 1"],
   ];
   const [, shortfall] = shortfalls.find(([applies]) => applies) ?? [];
   const details = [
@@ -83,7 +92,7 @@ export function replayChains(name: string, chains: readonly SumChain[], subject?
   const statement = describeSum(
     settingOfChain(chains[0]).question,
     `≤ ${claim.bound}`,
-    claim.at ? `t = ${claim.at}` : "t",
+    (claim.at ? `t = ${claim.at}` : "t") + ((claim.from ?? 1) > 1 ? ` ≥ ${claim.from}` : ""),
     "R²",
   );
   try {
@@ -95,7 +104,13 @@ export function replayChains(name: string, chains: readonly SumChain[], subject?
         : (flawInModel(setting, chain.model) ?? (subject && flawInCode(subject, setting, chain)));
       if (flaw) throw new Unprovable(flaw);
       if (subject) requireAnyHorizon(subject, chain);
-      return verifySumChain(chain);
+      const verified = verifySumChain(chain);
+      for (const [i, place] of rescaledPlaces(chain).entries()) {
+        const [model, other] = [chain.rescaled?.[i], settingOfChain(place)];
+        const fault = model && (flawInModel(other, model) ?? (subject && flawInCode(subject, other, { model })));
+        if (fault) throw new Unprovable(`at another scale, ${fault}`);
+      }
+      return verified;
     });
     const { details, ...standing } = standingOfChains(verified);
     return {
