@@ -180,7 +180,10 @@ export const WORKS: Work[] = [
     unit: "steps",
     sizes: [2, 20],
     // At 20 steps the proof and the witness are further apart than an exact result allows, so the command exits 1.
-    at: (steps) => ({ ...worst(subjectFiles(douglasRachford), { ...SPLIT, steps }, 1 / (2 * steps)), statuses: [0, 1] }),
+    at: (steps) => ({
+      ...worst(subjectFiles(douglasRachford), { ...SPLIT, steps }, 1 / (2 * steps)),
+      statuses: [0, 1],
+    }),
   },
   {
     name: "identify",

@@ -10,7 +10,7 @@ const readJson = (...path) => JSON.parse(readFileSync(join(...path), "utf8"));
 
 /** Packs a fresh clone, so that nothing passes on what was built here earlier, and the checkout's dist/ is left alone. */
 async function pack(repository: string) {
-  const filter = (path) => !["node_modules", "dist", ".git"].includes(basename(path));
+  const filter = (path) => !["node_modules", "dist", ".compiled", ".git"].includes(basename(path));
   cpSync(ROOT, repository, { recursive: true, filter });
   const { sh } = terminal(repository);
   await sh("git init --quiet && git add --all && git clean --quiet -fdx");
