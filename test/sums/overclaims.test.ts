@@ -3,10 +3,10 @@ import { proveEveryStep } from "../../src/checks/sums/chains.js";
 import { parseNotation } from "../../src/problems/parts/notation.js";
 import { certifiedSettingsOf } from "../../src/problems/parts/steps.js";
 import { parseSum, sumKey } from "../../src/problems/parts/sum.js";
-import { verifyCertificate } from "../../src/run/worst-case.js";
+import { verifyCertificate, worstCase } from "../../src/run/worst-case.js";
 import { resolveSubject } from "../../src/subjects/resolve.js";
 import { rescales } from "../../src/worst-case/sums/long/rescaling.js";
-import { anchored, iteration, mix, resolving } from "./methods.js";
+import { anchored, descending, iteration, mix, resolving } from "./methods.js";
 import { outcomesOf } from "./subjects.js";
 
 const bound = (code, claim, effort = { runs: 8, steps: 3 }) =>
@@ -99,6 +99,16 @@ test.each([
   ["\\langle \\nabla f(x), x - x_* \\rangle", "<grad(f, x), x - x*>"],
 ])("%s is read as %s", (pasted, plain) => {
   expect(parseNotation(pasted, ["f"])).toEqual(parseNotation(plain, ["f"]));
+});
+
+test("two runs whose errors are measured in values get a bound that no run passes", async () => {
+  const question = { start: "|x0 - x0'|^2", measure: "|x - x'|^2", steps: 1 };
+  const { upper, lower } = await worstCase(descending(1), {
+    ...question,
+    class: "smooth-convex(subgradientError=0.1)",
+  });
+  expect(lower).toBeGreaterThan(1);
+  expect(upper).toBeGreaterThanOrEqual(lower);
 });
 
 test("classes may be spelt as papers spell them", () => {

@@ -17,6 +17,7 @@ import type { SumWorstCase } from "./worst-case.js";
 /** A formula with its norms, minus signs and x₀ as they are printed. */
 function typeset(text: string): string {
   return text
+    .replaceAll("\\|", "|")
     .replace(/\|+([^|]+)\|+\^2/g, "‖$1‖²")
     .replaceAll(" - ", " − ")
     .replace(/\bx0\b/g, "x₀");
