@@ -120,7 +120,8 @@ export const WORKS: Work[] = [
   {
     name: "rate",
     unit: "subjects",
-    sizes: [1, 10],
+    sizes: [1],
+    largest: 10,
     at: (count) => checking(subjectFiles(descent, count), { ...CONVEX, rate: -1 }),
   },
   {

@@ -1,6 +1,6 @@
 import { definitionOf, type Settings, settingsOf, type Toggle } from "../algorithms/shared/definition.js";
 import { formulaScope } from "../contract/classes.js";
-import { type Hyper, type HyperSpec, resolveHyper } from "../contract/hyper.js";
+import { type Hyper, type HyperSpec, type ResolvedHyper, resolveHyper } from "../contract/hyper.js";
 import type { Convention, Subject } from "../contract/subject.js";
 import { execute } from "../execute/execute.js";
 import type { RecordedPlan, Trace } from "../execute/plan.js";
@@ -28,12 +28,19 @@ export const LIBRARIES: Record<Convention, string> = {
   paper: "the paper",
 };
 
+/** The values of a variant's formulas, which may read the plan's other settings and what is known of its problem. */
+function resolveTuning(tuning: HyperSpec, given: Hyper, { problem }: RecordedPlan): ResolvedHyper {
+  const untuned = Object.entries(given).filter(([key, value]) => typeof value === "number" && !tuning[key]);
+  const scope = { ...(Object.fromEntries(untuned) as Hyper), ...formulaScope(problem?.known ?? {}) };
+  return resolveHyper(tuning, scope as Record<string, number>, () => 0);
+}
+
+/** A fit calls this for each of its many thousand short runs, so it copies the settings only once. */
 export function executeVariant({ code, convention, options, tuning }: Variant, plan: RecordedPlan): Trace {
-  const given = { ...plan.hyper, ...(convention && { convention }), ...options } as Hyper;
-  const untuned = Object.entries(given).filter(([key, value]) => typeof value === "number" && !tuning?.[key]);
-  const scope = { ...(Object.fromEntries(untuned) as Hyper), ...formulaScope(plan.problem?.known ?? {}) };
-  const { hyper: tuned, learningRateAt } = resolveHyper(tuning ?? {}, scope as Record<string, number>, () => 0);
-  const hyper = { ...given, ...tuned };
+  const hyper = Object.assign({}, plan.hyper, convention && { convention }, options) as Hyper;
+  const tuned = tuning && resolveTuning(tuning, hyper, plan);
+  const learningRateAt = tuned?.learningRateAt;
+  Object.assign(hyper, tuned?.hyper);
   const change = hyper.learningRate / plan.hyper.learningRate;
   const rates = options && "learningRate" in options ? plan.rates.map((rate) => rate * change) : plan.rates;
   const problem = plan.problem && {
