@@ -13,7 +13,19 @@ const WITH_GLOBALS = [
   "test/{conformance/identify,solvers/faults,worst-case/probe}.test.ts",
 ];
 
-export default defineConfig({
+/** These take half of the suite's time. `npm test` leaves them out, and `npm run test:all`, which CI runs, does not. */
+const LONG = [
+  "test/cifar/workers.test.ts",
+  "test/cli/tfjs.test.ts",
+  "test/conformance/{faults,identify,real-use}.test.ts",
+  "test/core/{catalogue,equal-effort}.test.ts",
+  "test/equations/diagnosis.test.ts",
+  "test/gate/known-faults.test.ts",
+  "test/guards/entry-points.test.ts",
+  "test/worst-case/certify.test.ts",
+];
+
+export default defineConfig(({ mode }) => ({
   plugins: [compiledSources()],
   test: {
     maxWorkers: availableParallelism(),
@@ -22,16 +34,16 @@ export default defineConfig({
     // The built code runs as users run it, untransformed.
     server: { deps: { external: [/[\\/](dist|\.compiled)[\\/]/] } },
     projects: [
-      { extends: true, test: { name: "isolated", include: WITH_GLOBALS } },
+      { extends: true, test: { name: "isolated", include: WITH_GLOBALS, exclude: mode === "quick" ? LONG : [] } },
       {
         extends: true,
         test: {
           name: "shared",
           include: ["{test,properties,rates,examples}/**/*.test.ts"],
-          exclude: WITH_GLOBALS,
+          exclude: [...WITH_GLOBALS, ...(mode === "quick" ? LONG : [])],
           isolate: false,
         },
       },
     ],
   },
-});
+}));

@@ -23,7 +23,7 @@ test("a true bound is certified by check, and its line states the range", async 
   const [finding] = (await check("nesterov", { claim, runs: 5, workers: 1 })).findings;
   expect(finding).toMatchObject({ verdict: "certified", proved: { steps: 256, kappa: [2, 10, 100, 1000, 10_000] } });
   expect(formatFinding(finding)).toMatch(/certified.*every step up to 256, at κ = 2, 10, 100, 1000, 10000\)$/);
-  expect(finding.details.join(" ")).toMatch(/within 0\.1%.*V_t = \S+ \(f\(y_t\) − f\*\)/);
+  expect(finding.details.join(" ")).toMatch(/tolerance of 0\.1%.*V_t = \S+ \(f\(y_t\) − f\*\)/);
   expect(await verifyCertificate(finding.certificate, "nesterov")).toMatchObject({
     verdict: "certified",
     proved: finding.proved,
