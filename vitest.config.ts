@@ -18,7 +18,7 @@ const LONG = [
   "test/cifar/workers.test.ts",
   "test/cli/tfjs.test.ts",
   "test/conformance/{faults,identify,real-use}.test.ts",
-  "test/core/{catalogue,equal-effort}.test.ts",
+  "test/core/{catalogue,equal-effort,inheritance}.test.ts",
   "test/equations/diagnosis.test.ts",
   "test/gate/known-faults.test.ts",
   "test/guards/entry-points.test.ts",

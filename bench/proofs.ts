@@ -16,7 +16,8 @@ const NESTEROV = { class: "smooth-convex", bound: "2 L R^2 / (t + 1)^2" };
 function timeChain(steps: number): { seconds: number; megabytes: number } {
   const contents = `
     import { certifyBound } from "./src/checks/certify/bound.js";
-    import { builtIn, resolveClaim } from "./src/subjects/resolve.js";
+    import { resolveClaim } from "./src/subjects/plain-claims.js";
+    import { builtIn } from "./src/subjects/resolve.js";
     const subject = builtIn("nesterov");
     const start = performance.now();
     const { verdict, proved } = certifyBound(subject, resolveClaim(subject, ${JSON.stringify(NESTEROV)}), ${steps});

@@ -11,7 +11,8 @@ const GENERIC = [
 ];
 
 /** These judge line-search and simplex methods one step at a time, each by the definition of one of them. */
-const SPECIFIC = /^(compare\/(directions|follow|line-conditions)|identify\/solver|algorithms\/shared\/inner-rule)\.ts$/;
+const SPECIFIC =
+  /^(compare\/solvers\/(directions|follow|line-conditions)|identify\/solver|algorithms\/shared\/inner-rule)\.ts$/;
 
 /** These are also the names of an option and a hyperparameter, so they count only beside a subject's name. */
 const ALSO_KEYS = ["momentum", "warmup", "amsgrad", "nesterov"];

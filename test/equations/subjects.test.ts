@@ -19,7 +19,7 @@ describe("equations as a reference", () => {
   });
 
   test("call a slip an exchange only if both names changed", () => {
-    const slip = { name: "slip", like: paper, equations: paper.equations.replace("(1 - beta2)", "(1 - beta1)") };
+    const slip = { name: "slip", like: paper, equations: paper.equations.replace("beta2 * m", "beta1 * m") };
     expect(complaint(slip)).toMatch(/beta1 stands for beta2/);
   });
 

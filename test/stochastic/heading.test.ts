@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
 import { expectationCheck } from "../../src/checks/stochastic/expectation.js";
 import { deriveSeed } from "../../src/math/random.js";
-import { builtIn, resolveClaim, resolveSubject } from "../../src/subjects/resolve.js";
+import { resolveClaim } from "../../src/subjects/plain-claims.js";
+import { builtIn, resolveSubject } from "../../src/subjects/resolve.js";
 
 const sgd = resolveSubject(builtIn("sgd"));
 
