@@ -29,7 +29,8 @@ export interface Proofs {
 
 /** Unless the user asks for more, this many of the first steps are proved, and one more that is twice as far. */
 const PROVED_STEPS = 6;
-const MOST_PROVED_STEPS = 64;
+/** Each horizon is a solve of its own, and past this one they would take minutes. `worst-case` goes further. */
+const MOST_PROVED_STEPS = 24;
 
 function horizonsOf(subject: Subject, claim: SumBoundClaim, asked?: number): number[] {
   const longest = Math.min(

@@ -101,7 +101,7 @@ function modelAt(subject: Subject, place: Place): SumModel {
 
 /** Throws unless the code's runs to some shorter horizons are the first steps of the chain's. */
 export function requireAnyHorizon(subject: Subject, { model, ...place }: Place & { model: SumModel }): void {
-  for (const steps of [0, 1, 2, 4, 8].filter((each) => each < place.steps)) {
+  for (const steps of [0, 1, 2, 4, 8, 19, 63].filter((each) => each < place.steps)) {
     const short = modelAt(subject, { ...place, steps });
     if (!isSameModel(short, shortened(model, short)))
       throw new Unprovable("the code reads the horizon, so each horizon needs a proof of its own");
