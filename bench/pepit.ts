@@ -38,16 +38,16 @@ export function peer(args: string[]) {
   return fastest;
 }
 
-/** Probing, solving, the exact proof and the run on the witness: the median of three. */
+/** Probing, solving, the exact proof and the run on the witness: the median of three, or one run if it is long. */
 async function ours(method: Method, steps: number) {
   const runs = [];
-  for (let run = 0; run < 3; run++) {
+  for (let run = 0; run < 3 && !(runs[0]?.wall > 5); run++) {
     const [start, before] = [performance.now(), process.cpuUsage()];
     const { upper, lower } = await worstCase(method.target, { ...method.options, steps });
     const { user, system } = process.cpuUsage(before);
     runs.push({ upper, lower, wall: (performance.now() - start) / 1000, cpu: (user + system) / 1e6 });
   }
-  return runs.sort((a, b) => a.wall - b.wall)[1];
+  return runs.sort((a, b) => a.wall - b.wall)[runs.length >> 1];
 }
 
 export async function compare(methods: Method[]) {
