@@ -8,6 +8,7 @@ import { modelOf } from "../../worst-case/sums/probe.js";
 import type { Check } from "../check.js";
 import { sumBoundCheck } from "./bound.js";
 import { settingAt } from "./trial.js";
+import { replayByKind } from "./with-sums.js";
 
 /** Paths double at each step, and each is a run of the code. */
 const PROVED_STEPS = 3;
@@ -67,7 +68,6 @@ export function withExactExpectations(sampled: Check): Check {
           };
         },
       })),
-    replay: (subject, counterexample) =>
-      (Object(counterexample).sum ? sumBoundCheck : sampled).replay(subject, counterexample),
+    replay: replayByKind(sampled, sumBoundCheck),
   };
 }

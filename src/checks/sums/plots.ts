@@ -10,6 +10,7 @@ import type { Setting } from "../../problems/parts/setting.js";
 import type { SumClaim } from "../../subjects/resolved.js";
 import { describeSumMeasure } from "../../worst-case/sums/explain.js";
 import type { Step } from "../sampling/claims.js";
+import { plotAgainstBound } from "../sampling/plots.js";
 import { type SumTrial, settingAt } from "./trial.js";
 
 /** A longer formula does not fit beside an axis. */
@@ -23,20 +24,9 @@ export function measureLabel(question: SumQuestion): string {
 export function plotSteps(claim: SumClaim, title: string, label: string, steps: readonly Step[]): Plot[] {
   const shown = steps.filter(({ value }) => Number.isFinite(value));
   if (shown.length < 2) return [];
-  const [question, x] = [questionFrom(claim, 1), shown.map(({ t }) => t)];
+  const question = questionFrom(claim, 1);
   return [
-    {
-      title,
-      x: { label: "step t", scale: "mu" in question.hyper ? "linear" : "log" },
-      y: {
-        label: measureLabel(question),
-        scale: shown.every(({ value, bound }) => value > 0 && bound > 0) ? "log" : "linear",
-      },
-      series: [
-        { label, role: "measured", x, y: shown.map(({ value }) => value) },
-        { label: "bound", role: "bound", x, y: shown.map(({ bound }) => bound) },
-      ],
-    },
+    plotAgainstBound(shown, { title, label, measure: measureLabel(question), geometric: "mu" in question.hyper }),
   ];
 }
 

@@ -1,12 +1,17 @@
 import { runsOnlyOnSums } from "../../subjects/sum-claims.js";
 import type { Check } from "../check.js";
 
-/** One check of claims of both kinds. A counterexample on a sum of parts says so. */
+/** Hands a counterexample to the check that made it. One on a sum of parts says so. */
+export function replayByKind(plain: Check, sums: Pick<Check, "replay"> = plain): Check["replay"] {
+  return (subject, counterexample) => (Object(counterexample).sum ? sums : plain).replay(subject, counterexample);
+}
+
+/** One check of claims of both kinds. */
 export function withSums(plain: Check, sums: Omit<Check, "name">): Check {
   return {
     name: plain.name,
     plan: (subject) => [...plain.plan(subject), ...sums.plan(subject)],
-    replay: (subject, counterexample) => (Object(counterexample).sum ? sums : plain).replay(subject, counterexample),
+    replay: replayByKind(plain, sums),
   };
 }
 
@@ -16,7 +21,6 @@ export function orOnSums(plain: Check, onSums: readonly Check[]): Check {
   return {
     name: plain.name,
     plan: (subject) => (runsOnlyOnSums(subject) ? (sums?.plan(subject) ?? []) : plain.plan(subject)),
-    replay: (subject, counterexample) =>
-      ((Object(counterexample).sum && sums) || plain).replay(subject, counterexample),
+    replay: replayByKind(plain, sums),
   };
 }

@@ -201,13 +201,13 @@ export class Samples implements Algebra<Row, Quadratic> {
   private noise(term: number, g: Row, batch: number): Row {
     const { sigma, G } = this.constants[term];
     const noise = this.fresh();
-    const fact = (products: Quadratic["products"], limit = 0): void => {
+    const fact = (products: Quadratic["products"], limit: number): void => {
       this.facts.push({ products, values: [], constant: -limit });
     };
     for (let k = 1; k < noise.length - 1; k++) {
       // x* and the tilts are optional, and a fact about one would keep it in the program.
       const isTilt = this.tilts.some((tilt) => tilt[k]);
-      if (!isTilt) for (const sign of [1, -1]) fact([[sign, noise, unitRow(k)]]);
+      if (!isTilt) this.orthogonal(noise, unitRow(k));
     }
     fact([square(batch, noise)], sigma ** 2);
     if (G) fact([square(batch, noise), square(1, g)], G ** 2);
