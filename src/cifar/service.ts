@@ -3,7 +3,7 @@ import type { Service } from "../run/executor/service.js";
 import { builtIn } from "../subjects/resolve.js";
 import type { ResolvedSubject } from "../subjects/resolved.js";
 import { type Entry, pickSubject, subjectOf } from "../subjects/target.js";
-import type { Backend, Device } from "./backends/backend.js";
+import { type Backend, type Device, DeviceFault } from "./backends/backend.js";
 import { OPENERS } from "./backends/openers.js";
 import type { Dataset } from "./data/dataset.js";
 import { codeFingerprint } from "./fingerprint.js";
@@ -61,7 +61,8 @@ export interface TrainingMethods {
   describe(plan: { specs: readonly RunSpec[]; sources?: string }): { fingerprints: string[]; kinds: RuleKinds };
   /** Trains the runs whose rules can update on the device, at most `workers` at once, and leaves the others. */
   trainOnDevice(sweep: { jobs: readonly TrainingJob[]; workers?: number }, emit: Emit): Promise<void>;
-  trainOnHost(job: TrainingJob, emit: Emit): Promise<RunResult>;
+  /** A fault of the device is returned, since what a call throws is put down to its optimizer. */
+  trainOnHost(job: TrainingJob, emit: Emit): Promise<RunResult | { deviceFault: string }>;
 }
 
 const PROGRESS_MS = 100;
@@ -143,6 +144,9 @@ export const trainingService: Service<TrainingInit, TrainingMethods> = {
           },
           onEpoch: (history) => emit({ kind: "epoch", run, history }),
           warn: (message) => emit({ kind: "warning", message }),
+        }).catch((error) => {
+          if (error instanceof DeviceFault) return { deviceFault: error.message };
+          throw error;
         }),
     };
   },

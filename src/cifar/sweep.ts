@@ -104,13 +104,14 @@ export async function trainAll(specs: readonly RunSpec[], sweep: Sweep): Promise
     onEvent({ kind: "workers", count });
     await executor.forEach(left, async (job, worker) => {
       const subject = job.spec.optimizer;
-      let result: RunResult | undefined;
+      let result: Awaited<ReturnType<TrainingMethods["trainOnHost"]>> | undefined;
       try {
         if (!faults.has(subject)) result = await worker.call("trainOnHost", job, { subject, onEvent });
       } catch (error) {
         if (!(error instanceof InputError)) throw error;
         leaveOut(subject, error);
       }
+      if (result && "deviceFault" in result) throw new InputError(result.deviceFault);
       if (result) onEvent({ kind: "run", run: job.run, result });
       else finish(job.run);
     });

@@ -1,15 +1,27 @@
+import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
 import { type Backend, outputSizes } from "../../src/cifar/backends/backend.js";
 import { openBackend } from "../../src/cifar/backends/choose.js";
 import { AGREEMENT, disagreement } from "../../src/cifar/backends/compare.js";
+import { deviceError } from "../../src/cifar/backends/webgpu/dawn.js";
 import { planCifar } from "../../src/cifar/experiment.js";
 import { MODELS } from "../../src/cifar/models.js";
 import { rateAfter } from "../../src/cifar/progress.js";
+import { trainAll } from "../../src/cifar/sweep.js";
 import { train } from "../../src/cifar/train.js";
 import type { Subject } from "../../src/contract/subject.js";
 import { sum } from "../../src/math/statistics.js";
 import { builtIn } from "../../src/subjects/resolve.js";
-import { descent, expectVersion1ToResume, resumed, sampleDataset, sampleImages, spec, untimed } from "./sample-data.js";
+import {
+  descent,
+  expectVersion1ToResume,
+  resumed,
+  sampleDataset,
+  sampleImages,
+  scratch,
+  spec,
+  untimed,
+} from "./sample-data.js";
 
 let backend: Backend;
 beforeAll(async () => {
@@ -142,4 +154,36 @@ test("a back end that gets one row of the first filter's gradient wrong fails th
       2,
     ),
   ).toBe(0);
+});
+
+test("a rule that throws is left out of a sweep, but a lost device ends the sweep and is blamed on no rule", async () => {
+  const sweep = async (first: Subject, compile: Backend["compile"]) => {
+    const [optimizer, folder, warnings] = [[first, { ...descent(), name: "second" }], scratch(), []];
+    const specs = await planCifar({ optimizer, rates: [0.01], epochs: 1 });
+    const outcome = await trainAll(specs, {
+      optimizer,
+      data: sampleDataset(10),
+      backend: { ...backend, compile },
+      checkpoints: specs.map((_, k) => join(folder, `${k}.json`)),
+      remote: false,
+      equations: false,
+      onEvent: (event) => event.kind === "warning" && warnings.push(event.message),
+    }).then(
+      ({ runs }) => runs.map((run) => run.optimizer),
+      (error) => error.message,
+    );
+    return { outcome, warnings };
+  };
+  const throwing = { name: "first", create: () => ({ step: () => JSON.parse("{") }) };
+  expect(await sweep(throwing, backend.compile)).toEqual({
+    outcome: ["second"],
+    warnings: [expect.stringContaining("Going on without first")],
+  });
+  const lost = () => {
+    throw deviceError("was lost");
+  };
+  expect(await sweep({ ...descent(), name: "first" }, lost)).toEqual({
+    outcome: expect.stringMatching(/^The WebGPU device was lost/),
+    warnings: [],
+  });
 });

@@ -1,3 +1,4 @@
+import { InputError } from "../../math/input-error.js";
 import { sum } from "../../math/statistics.js";
 import { CLASS_COUNT, MODELS, type ModelName, PIXELS } from "../models.js";
 import type { Dawn } from "./webgpu/dawn.js";
@@ -50,3 +51,6 @@ export function outputSizes({ model, images, training }: Pass): number[] {
 export function cut(flat: Float32Array, sizes: readonly number[]): Float32Array[] {
   return sizes.map((size, i) => flat.subarray(sum(sizes.slice(0, i))).subarray(0, size));
 }
+
+/** The device failed. No optimizer is at fault, and no other run would fare better. */
+export class DeviceFault extends InputError {}

@@ -3,6 +3,7 @@ import { createRequire } from "node:module";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { MAP_MODE, USAGE } from "../../../equations/webgpu-flags.js";
 import { InputError } from "../../../math/input-error.js";
+import { DeviceFault } from "../backend.js";
 
 /** A GPU, opened through Dawn. */
 export interface Dawn {
@@ -25,8 +26,8 @@ const unchanging = new Int32Array(new SharedArrayBuffer(4));
 /** Dawn frees its instance when this object is collected, even if devices remain. */
 let instance: GPU | undefined;
 
-export function deviceError(what: string): InputError {
-  return new InputError(
+export function deviceError(what: string): DeviceFault {
+  return new DeviceFault(
     `The WebGPU device ${what}. Check its driver, and its free memory or give fewer --workers; the same command then resumes the run.`,
   );
 }

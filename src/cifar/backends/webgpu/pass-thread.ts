@@ -1,9 +1,8 @@
 import { once } from "node:events";
 import { MessageChannel, type MessagePort, receiveMessageOnPort, Worker } from "node:worker_threads";
 import { packagePath } from "../../../contract/package.js";
-import { InputError } from "../../../math/input-error.js";
 import { sum } from "../../../math/statistics.js";
-import { inputSizes, outputSizes, type Pass, type Program } from "../backend.js";
+import { DeviceFault, inputSizes, outputSizes, type Pass, type Program } from "../backend.js";
 import { deviceError, TIMEOUT_MS } from "./dawn.js";
 import { WORD } from "./shader.js";
 
@@ -60,7 +59,7 @@ export class PassThread {
     Atomics.wait(this.replied, 0, 0, TIMEOUT_MS);
     const reply: PassReply | undefined = receiveMessageOnPort(this.port)?.message;
     if (!reply) throw deviceError("stopped answering");
-    if ("fault" in reply) throw new InputError(reply.fault);
+    if ("fault" in reply) throw new DeviceFault(reply.fault);
     this.waited += reply.waited;
   }
 
