@@ -2,7 +2,7 @@ import { availableCores } from "../contract/cores.js";
 import type { Picture } from "./charts/chart.js";
 import { drawPanels, toPng } from "./charts/panels.js";
 import { type Block, type Figure, figuresOf, flatten } from "./document.js";
-import type { Typeset } from "./typeset.js";
+import type { Typeset } from "./tex/typeset.js";
 
 /** A report's figures and formulas, each laid out once for both the PDF and the HTML page. */
 export interface Artwork {
@@ -23,7 +23,7 @@ export async function prepareArtwork(blocks: readonly Block[]): Promise<Artwork>
   };
   const setFormulas = async (): Promise<Map<string, Typeset | undefined>> => {
     const sources = new Set(flatten(blocks).flatMap((block) => (block.kind === "formula" ? [block.tex] : [])));
-    const typeset = sources.size > 0 ? (await import("./typeset.js")).typeset : undefined;
+    const typeset = sources.size > 0 ? (await import("./tex/typeset.js")).typeset : undefined;
     return new Map([...sources].map((tex) => [tex, typeset?.(tex)]));
   };
   const [formulas] = await Promise.all([

@@ -5,8 +5,9 @@ import type { Results } from "../contract/results.js";
 import { formatCount } from "../math/format.js";
 import { groupBy } from "../math/group-by.js";
 import { isFailure } from "../run/conclude.js";
+import { SUBJECT_CHECK } from "../run/jobs.js";
 
-export interface AuditTable {
+interface AuditTable {
   titles: string[];
   rows: { cells: string[]; failed: boolean }[];
   /** One sentence with the counts. */
@@ -17,8 +18,8 @@ export const LEGEND =
   "✓ holds   ✗ new findings   ! known   ~ waived   · nothing could be judged   blank: does not apply   ? undecided";
 
 const TITLES = new Map([["numerical-edge", "finite"]]);
-/** These have no column of marks. */
-const IN_WORDS = [DRIVEN_CHECK, "subject"];
+/** These checks have no column of marks. */
+const IN_WORDS = [DRIVEN_CHECK, SUBJECT_CHECK];
 
 export function isAudit({ command }: Pick<Results, "command">): boolean {
   return command[0] === "audit";
@@ -26,8 +27,8 @@ export function isAudit({ command }: Pick<Results, "command">): boolean {
 
 const isFault = ({ verdict }: Finding): boolean => verdict === "refuted" || verdict === "inconclusive";
 
-/** The baseline knows of it, and it is no longer a fault. */
-export const isStale = (finding: Finding): boolean => finding.known === true && !isFault(finding);
+/** A stale finding is one that the baseline knows of, and that is no longer a fault. */
+const isStale = (finding: Finding): boolean => finding.known === true && !isFault(finding);
 
 function markOf(findings: readonly Finding[]): string {
   const judged = findings.filter(({ error }) => !error);
@@ -85,19 +86,21 @@ export function auditTable(findings: readonly Finding[]): AuditTable {
   };
 }
 
+const fullName = ({ check, id }: Finding): string => (id === check ? check : `${check}/${id}`);
+
 /** The finding under the name that a waiver gives it. A class that had to be stopped is told in which check. */
 export function withFullName(finding: Finding): Finding {
-  const { id, check, error, details } = finding;
-  const name = id === check ? check : `${check}/${id}`;
-  return error && check !== "subject"
+  const { check, error, details } = finding;
+  const name = fullName(finding);
+  return error && check !== SUBJECT_CHECK
     ? { ...finding, details: [...details, `That was in the check ${name}.`] }
     : { ...finding, check: name };
 }
 
 /** What the baseline has and no longer needs, a sentence each. */
 export function staleEntries(findings: readonly Finding[]): string[] {
-  return findings.filter(isStale).map(({ subject, check, id, waived }) => {
-    const name = [subject, check, ...(id === check ? [] : [id])].join("/");
-    return `${name} is no longer found, so ${waived ? `its waiver ("${waived}")` : "its entry"} is not needed. --update drops it.`;
+  return findings.filter(isStale).map((finding) => {
+    const entry = finding.waived ? `its waiver ("${finding.waived}")` : "its entry";
+    return `${finding.subject}/${fullName(finding)} is no longer found, so ${entry} is not needed. --update drops it.`;
   });
 }

@@ -1,9 +1,11 @@
 import { DRIVEN_CHECK, REFERENCE_CHECK } from "../audit/names.js";
 import type { Finding } from "../contract/finding.js";
 import type { Results } from "../contract/results.js";
+import { groupBy } from "../math/group-by.js";
 import { isFailure } from "../run/conclude.js";
 import { auditTable, LEGEND, staleEntries, withFullName } from "./audit-table.js";
 import { distinctFailures, formatFinding, plainText, scopeOf, type TerminalOptions } from "./terminal.js";
+import { subjectsIn } from "./wording.js";
 
 /** The table, then each new finding. With `verbose`, the known findings and all that was skipped come too. */
 export function formatAudit(results: Results, options: TerminalOptions = {}): string {
@@ -25,10 +27,9 @@ export function formatAudit(results: Results, options: TerminalOptions = {}): st
   const others = findings.filter((finding) => !isFailure(finding) && isListed(finding));
   const explain = (finding: Finding): string => formatFinding(withFullName(finding), { ...options, verbose: true });
   const noted = findings.filter(({ note }) => note);
-  const notes = [...new Set(noted.map(({ note }) => note))].map((note) => {
-    const names = noted.filter((finding) => finding.note === note).map(({ subject }) => subject);
-    return `Note on ${names.join(", ")}: ${note}`;
-  });
+  const notes = groupBy(noted, ({ note }) => note).map(
+    (same) => `Note on ${subjectsIn(same).join(", ")}: ${same[0].note}`,
+  );
   return [
     table.join("\n"),
     LEGEND,

@@ -25,7 +25,7 @@ import { failureSections } from "./sections/failures.js";
 import { galleries, misprintSections } from "./sections/galleries.js";
 import { conditioning, fourRates } from "./sections/headline.js";
 import { answerOf, provedTable, routineTable, summaryTable, testedTable } from "./sections/summary.js";
-import { listOf, tally } from "./wording.js";
+import { listOf, subjectsIn, tally } from "./wording.js";
 
 export type Reportable = Results | CifarResults;
 
@@ -63,7 +63,7 @@ function describeConclusions(conclusions: readonly Finding[]): Text[] {
 }
 
 function titleOf(findings: readonly Finding[]): string {
-  const subjects = [...new Set(findings.map(({ subject }) => subject))];
+  const subjects = subjectsIn(findings);
   const isCounted = subjects.length === 0 || subjects.length > 3;
   return `Convergence report: ${isCounted ? formatCount(subjects.length, "subject") : listOf(subjects).slice(0, 100)}`;
 }

@@ -5,13 +5,13 @@ import { formatCount, formatNumber } from "../math/format.js";
 import { groupBy } from "../math/group-by.js";
 import { isTrap } from "./misprints.js";
 import { formatFinding, marked, type TerminalOptions } from "./terminal.js";
-import { listOf } from "./wording.js";
+import { listOf, subjectsIn } from "./wording.js";
 
 /** With these limits, a digest fits on a quarter of a screen. */
 const [MOST_LISTED, MOST_REASONS, MOST_NAMES] = [5, 3, 4];
 
 function subjectsOf(findings: readonly Finding[]): string {
-  const names = [...new Set(findings.map(({ subject }) => subject))];
+  const names = subjectsIn(findings);
   return names.length > MOST_NAMES ? formatCount(names.length, "subject") : names.join(", ");
 }
 

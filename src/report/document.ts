@@ -7,14 +7,14 @@ export interface Heading {
   kind: "heading";
   level: 1 | 2;
   text: string;
-  /** Such as "3.12". Rows of tables link to it. */
+  /** The section's number, such as "3.12", to which rows of tables link. */
   number: string;
 }
 
 export interface Text {
   kind: "text";
   style?: "title" | "answer" | "note" | "code";
-  /** Set in bold before the text. */
+  /** The lead is set in bold before the text. */
   lead?: string;
   alarm?: boolean;
   text: string;
@@ -39,9 +39,9 @@ export interface Table {
 
 export interface Figure {
   kind: "figure";
-  /** Its PNG is named after this. */
+  /** The name of the figure's PNG file. */
   name: string;
-  /** Set in bold before the caption. */
+  /** The lead is set in bold before the caption. */
   lead?: string;
   caption: string;
   plots: Plot[];

@@ -3,6 +3,7 @@ import { ALARM, INK, MUTED, PALETTE, RULE } from "./colors.js";
 import { type Block, type Figure, figuresOf, type Heading, type Table, type Text } from "./document.js";
 import { splitAtDecimalPowers } from "./notation.js";
 import { PAGE_OPENING } from "./own-files.js";
+import { withoutMarkup } from "./wording.js";
 
 const STYLE = `
 body { font: 15px/1.45 "DejaVu Sans Condensed", system-ui, sans-serif; color: ${INK}; background: #fff;
@@ -23,9 +24,7 @@ sup { line-height: 0 } nav ol { columns: 19rem }`;
 /** A figure is shown with this many CSS pixels to a point. */
 const ZOOM = 1.82;
 
-function escaped(text: string): string {
-  return text.replace(/\p{Cc}/gu, " ").replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
-}
+const escaped = (text: string): string => withoutMarkup(text.replace(/\p{Cc}/gu, " "));
 
 function prose(text: string): string {
   return splitAtDecimalPowers(escaped(text))
@@ -95,7 +94,7 @@ function blockHtml(block: Block, artwork: Artwork): string {
   }
 }
 
-/** One page with everything in it. It has no script, and its policy forbids both scripts and the network. */
+/** The whole report is one page. The page has no script, and its policy forbids both scripts and the network. */
 export function toHtml(title: string, blocks: readonly Block[], artwork: Artwork): string {
   return `${PAGE_OPENING}<title>${escaped(title)}</title><style>${STYLE}</style></head><body>
 ${blocks.map((block) => blockHtml(block, artwork)).join("\n")}

@@ -5,7 +5,7 @@ import { describeHyper } from "../contract/hyper.js";
 /** A trap is a misprinted claim, and its finding holds when the checks refute that claim. */
 export const isTrap = ({ check, error }: Finding): boolean => check === "trap" && !error;
 
-export interface Misprint {
+interface Misprint {
   /** The false claim. It names its settings, without which some would read as a true theorem. */
   printed: string;
   source?: string;

@@ -7,7 +7,7 @@ import { InputError } from "../math/input-error.js";
 export const PDF = "report.pdf";
 export const PAGE = "report.html";
 
-/** Every page that ratecheck has written begins so, and is known by it. */
+/** Every page that ratecheck has written begins with this text, which tells it from a user's own page. */
 export const PAGE_OPENING = `<!doctype html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">

@@ -9,13 +9,23 @@ export function listOf(names: readonly string[], most = 6): string {
     : distinct.join(", ");
 }
 
+export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
+
+/** Text that HTML and XML will not read as markup. */
+export const withoutMarkup = (text: string): string =>
+  text.replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
+
+export const subjectsIn = (findings: readonly { subject: string }[]): string[] => [
+  ...new Set(findings.map(({ subject }) => subject)),
+];
+
 const TALLIED = ["refuted", "inconclusive", "not checked", "certified", "holds", "skipped"];
 
 export function verdictOf({ verdict, error }: Finding): string {
   return error ? "not checked" : verdict;
 }
 
-/** Such as "1 refuted, 2 certified, 7 hold". */
+/** The count of each verdict, such as "1 refuted, 2 certified, 7 hold". */
 export function tally(verdicts: readonly string[]): string {
   return groupBy(verdicts, (verdict) => verdict)
     .sort(([a], [b]) => TALLIED.indexOf(a) - TALLIED.indexOf(b))

@@ -3,8 +3,8 @@ import { RULE_TABLE } from "../../src/algorithms/index.js";
 import { equationsOf } from "../../src/algorithms/shared/reading.js";
 import { parseEquations } from "../../src/equations/parse.js";
 import { printEquations } from "../../src/equations/print.js";
-import { equationsTex } from "../../src/equations/tex.js";
-import { typeset } from "../../src/report/typeset.js";
+import { equationsTex } from "../../src/report/tex/equations.js";
+import { typeset } from "../../src/report/tex/typeset.js";
 
 test.each(RULE_TABLE.map(({ definition }) => definition))(
   "$name is listed in the language, and can be typeset",

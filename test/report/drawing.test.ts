@@ -9,20 +9,35 @@ import { compose } from "../../src/report/compose.js";
 import { flatten } from "../../src/report/document.js";
 import { typesetText } from "../../src/report/notation.js";
 import { paginate } from "../../src/report/pdf/flow.js";
-import { potentialTex } from "../../src/report/potential-tex.js";
 import { figuresFor } from "../../src/report/sections/captions.js";
-import { claimTex } from "../../src/report/tex.js";
-import { typeset } from "../../src/report/typeset.js";
+import { claimTex } from "../../src/report/tex/claim.js";
+import { potentialTex } from "../../src/report/tex/potential.js";
+import { typeset } from "../../src/report/tex/typeset.js";
 import { check } from "../../src/run/check.js";
 import { finding, plot, results } from "./sample.js";
 
 test("every theorem's inequality can be typeset", () => {
   for (const theorem of THEOREMS.filter(({ bound }) => bound))
-    expect(typeset(claimTex(theorem, false)), theorem.id).toBeDefined();
-  const claim = { class: "smooth-convex", bound: "learningRate gap0 / sqrt(T)", iterate: "best", window: "after" };
-  expect(claimTex(claim, true).replace(/\\(left|right|[,;])|\s/g, "")).toBe(
-    String.raw`\mathbb{E}[\min_{1\lek\leT}f(x_k)-f^\star]\le\frac{\eta\Delta_0}{\sqrt{T}}`,
+    expect(typeset(claimTex(theorem)[0]), theorem.id).toBeDefined();
+  const claim = {
+    class: "stochastic-smooth-convex",
+    bound: "learningRate gap0 / sqrt(T)",
+    iterate: "best",
+    window: "after",
+  };
+  expect(claimTex(claim)[0].replace(/\\(left|right|[,;])|\s/g, "")).toBe(
+    String.raw`\mathbb{E}[\min_{1\lek\leT}f(x_k)-f^\star]\le\frac{\eta\Delta_{0}}{\sqrt{T}}`,
   );
+});
+
+test.each([
+  ["pi L / (1e-9 + theta(t - 1)^2)", String.raw`\frac{\piL}{{1\cdot10^{-9}}+\theta_{t-1}^{2}}`],
+  ["(1 - c1 mu) previous", String.raw`(1-c_{1}\mu)(f(x_{t-1})-f^\star)`],
+  ["2^(-floor(t / 2)) my_scale", String.raw`2^{-\lfloor\frac{t}{2}\rfloor}\mathit{my\_scale}`],
+])("the bound %s is typeset as it is meant", (bound, expected) => {
+  const [tex] = claimTex({ class: "smooth-convex", bound });
+  expect(tex.replace(/\\(left|right|[,;])|\s/g, "")).toBe(String.raw`f(x_{t})-f^\star\le${expected}`);
+  expect(typeset(tex)).toBeDefined();
 });
 
 test("mathematics is set properly, and names are not touched", () => {

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { withOwedClaims } from "../../src/compare/sums/inheritance.js";
 import { baselineCheck } from "../../src/gate/baseline-check.js";
 import { identify } from "../../src/identify/identify.js";
-import { sumClaimTex } from "../../src/report/sum-tex.js";
+import { claimTex } from "../../src/report/tex/claim.js";
 import { builtIn, resolveSubject } from "../../src/subjects/resolve.js";
 import { worstCaseOf } from "../../src/worst-case/worst-case.js";
 import { douglasRachford, halpern, mix, outcomesOf, repeating, replayed } from "./subjects.js";
@@ -107,9 +107,7 @@ test("the gate tells unchanged code on a sum from a regression", () => {
 });
 
 test("a claim on a sum is typeset with its own measure and start", () => {
-  expect(
-    sumClaimTex({ class: "monotone", start: "|x0 - x0'|^2", measure: "|x - x[t-1]|^2", bound: "R^2 / t" }),
-  ).toEqual([
+  expect(claimTex({ class: "monotone", start: "|x0 - x0'|^2", measure: "|x - x[t-1]|^2", bound: "R^2 / t" })).toEqual([
     "\\left\\lVert x_{t} - x_{t - 1}\\right\\rVert^2 \\;\\le\\; \\frac{R^{2}}{t}",
     "\\text{for } \\left\\lVert x_{0} - x'_{0}\\right\\rVert^2 \\le R^2",
   ]);

@@ -28,7 +28,7 @@ const TYPES: Record<NonNullable<Text["style"]>, Type> = {
 /** Type sizes in points. A formula that is too wide is set smaller, and below the least size it is given as plain text. */
 const [FORMULA_SIZE, LINE_SIZE, LEAST_FORMULA_SIZE] = [10, 9, 5];
 const TALLEST_FORMULA = 200;
-/** In points: an entry no taller than this is not split between columns. */
+/** An entry no taller than this many points is not split between columns. */
 const SHORT_ENTRY = 150;
 
 function textBoxes({ text, style, lead, alarm }: Text, width: number): Box[] {

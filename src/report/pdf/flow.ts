@@ -27,7 +27,7 @@ function runFrom(boxes: readonly Box[], start: number): Box[] {
 /** A figure that waits for room may be passed only by its own text, which ends at the next heading or figure. */
 const endsText = ({ heading, floats }: Box): boolean => heading !== undefined || floats === true;
 
-/** In points: the most by which the space above a heading, or between figures, grows, so that a column reaches its foot. */
+/** The space above a heading, or between figures, grows by at most this many points, so that a column reaches its foot. */
 const MOST_STRETCH = 22;
 
 function stretched(placed: readonly Placed[], slack: number): Placed[] {
@@ -41,8 +41,9 @@ function stretched(placed: readonly Placed[], slack: number): Placed[] {
 }
 
 /**
- * Sets boxes in one column from `top` down to `bottom`. The first has no gap above it. With `force`, boxes that
- * should stay together are parted if no column could hold them. The last needs room for `following`, if it must stay with what comes after the boxes.
+ * Sets boxes in one column from `top` down to `bottom`, with no gap above the first box. With `force`, boxes that should
+ * stay together are parted if no column could hold them. If the last box must stay with what comes after it, then it
+ * needs `following` points of room below it.
  */
 function fill(boxes: readonly Box[], x: number, top: number, bottom: number, force: boolean, following = 0): Filled {
   const placed: Placed[] = [];
@@ -86,8 +87,9 @@ function fillBoth(boxes: readonly Box[], top: number, bottom: number, force: boo
   return { placed: [...first.placed, ...second.placed], end: Math.max(first.end, second.end), left: second.left };
 }
 
-/** In points: the steps by which the last two columns grow until they hold what is left, and the space above columns. */
-const [BALANCING_STEP, ABOVE_COLUMNS] = [4, 10];
+/** The last two columns grow by this many points at a time, until they hold what is left. */
+const BALANCING_STEP = 4;
+const ABOVE_COLUMNS = 10;
 
 /** Two columns, which end level if they hold all the boxes. */
 function fillColumns(boxes: readonly Box[], top: number, bottom: number, force: boolean): Filled {

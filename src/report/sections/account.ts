@@ -1,31 +1,23 @@
-import { isPlain } from "../../contract/claim.js";
-import { isRandomClass } from "../../contract/classes.js";
 import type { Finding } from "../../contract/finding.js";
 import { InputError } from "../../math/input-error.js";
 import { isFailure } from "../../run/conclude.js";
 import { type Block, type Text, text } from "../document.js";
 import { typesetText } from "../notation.js";
-import { potentialTex } from "../potential-tex.js";
-import { sumClaimTex } from "../sum-tex.js";
-import { claimTex } from "../tex.js";
+import { claimTex } from "../tex/claim.js";
+import { potentialTex } from "../tex/potential.js";
 import { verdictOf } from "../wording.js";
 import { statementOf } from "./entries.js";
 
 /** A claim as a displayed formula, if it has one. */
 export function inequality(finding: Finding): Block[] {
-  const { claim } = finding;
   try {
-    if (claim && !isPlain(claim)) {
-      const lines = sumClaimTex(claim);
-      return lines.map((tex, i) => ({ kind: "formula", tex, text: i === 0 ? statementOf(finding) : "" }));
-    }
-    const tex = claim && isPlain(claim) && claimTex(claim, isRandomClass(claim.class));
-    if (tex) return [{ kind: "formula", tex, text: statementOf(finding) }];
+    const lines = finding.claim ? claimTex(finding.claim) : [];
+    return lines.map((tex, i) => ({ kind: "formula", tex, text: i === 0 ? statementOf(finding) : "" }));
   } catch (error) {
     // The claim's own finding says why its formula cannot be read.
-    if (!(error instanceof InputError)) throw error;
+    if (error instanceof InputError) return [];
+    throw error;
   }
-  return [];
 }
 
 export function sourceOf(source: string | undefined): string {

@@ -2,7 +2,7 @@ import type { Finding } from "../../contract/finding.js";
 import { auditTable, staleEntries } from "../audit-table.js";
 import { type Block, text } from "../document.js";
 
-/** Shares of the page's width. */
+/** These widths are shares of the page's width. */
 const [NAME_WIDTH, IDENTITY_WIDTH] = [0.19, 0.15];
 
 /** An audit's totals, and its table of classes against checks. */

@@ -27,7 +27,7 @@ export function isSchedulePlot({ y }: Plot): boolean {
   return y.label === "learning rate";
 }
 
-/** Such as "rises and then falls". */
+/** The course of a schedule in words, such as "rises, and then falls". */
 function courseOf(rates: readonly number[]): string {
   const moves = rates.slice(1).flatMap((rate, t) => (rate > rates[t] ? "rises" : rate < rates[t] ? "falls" : []));
   const turns = moves.filter((move, i) => move !== moves[i - 1]);

@@ -3,7 +3,7 @@ import type { Finding } from "../../contract/finding.js";
 import type { Plot } from "../../contract/plot.js";
 import { groupBy } from "../../math/group-by.js";
 import { type Block, heading, text } from "../document.js";
-import { potentialTex } from "../potential-tex.js";
+import { potentialTex } from "../tex/potential.js";
 import { listOf } from "../wording.js";
 import { account, inequality, listsCoordinates, sourceOf } from "./account.js";
 import { figuresFor } from "./captions.js";
@@ -39,7 +39,7 @@ export function howToRead(entries: readonly Entry[]): Block {
   return text(notes.join(" "), "note");
 }
 
-/** A long report says this once, in `ON_PROOFS`. */
+/** A long report says only once, in `ON_PROOFS`, that the code was tested to follow the proof. */
 const isCoverage = (line: string): boolean => line.startsWith("That the code follows");
 
 /** Curves this close are the same to the eye. */

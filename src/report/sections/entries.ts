@@ -9,7 +9,7 @@ import { shellWord } from "../terminal.js";
 export interface Entry {
   subject: string;
   findings: Finding[];
-  /** Equal for the entries of one claim. A claim that was not tested has none, and gets no section. */
+  /** The entries of one claim share this key. A claim that was not tested has none, and gets no section. */
   claimKey?: string;
   verdict: Verdict;
   failed: boolean;
@@ -41,7 +41,7 @@ export function statementOf({ claim, statement }: Finding): string {
   return claim || /[≤≥]/.test(statement) ? typesetStatement(statement) : typesetText(statement);
 }
 
-/** Such as "slope −0.9995 (−1.000, −0.9993)". */
+/** A fitted rate with its interval, such as "slope −0.9995 (−1.000, −0.9993)". */
 export function describeRate({ kind, estimate, interval }: FittedRate): string {
   const digits = Math.max(4, digitsFor(estimate, interval, 4, kind === "factor"));
   const [value, low, high] = [estimate, ...interval].map((each) => typesetNumber(each, digits));

@@ -1,9 +1,9 @@
 import type { Finding } from "../../contract/finding.js";
 import { parseEquations } from "../../equations/parse.js";
-import { equationsTex } from "../../equations/tex.js";
 import { groupBy } from "../../math/group-by.js";
 import { InputError } from "../../math/input-error.js";
 import { type Block, columns, heading, text } from "../document.js";
+import { equationsTex } from "../tex/equations.js";
 import { listOf } from "../wording.js";
 
 const NOTATION =

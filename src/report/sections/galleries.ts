@@ -3,7 +3,7 @@ import { groupBy } from "../../math/group-by.js";
 import { type Block, columns, type Figure, heading, text } from "../document.js";
 import { misprintOf } from "../misprints.js";
 import { typesetStatement, typesetText } from "../notation.js";
-import { listOf } from "../wording.js";
+import { capitalised, listOf } from "../wording.js";
 import { account, listsCoordinates, sourceOf } from "./account.js";
 import { figuresFor, isSchedulePlot } from "./captions.js";
 import { type Entry, statementOf } from "./entries.js";
@@ -17,7 +17,7 @@ const SHOWN = new Map([
 function titleOf({ check, plots = [] }: Finding): string {
   if (isSchedulePlot(plots[0])) return "Schedules";
   if (check === "baseline") return "Before and after";
-  return SHOWN.get(check) ?? check.charAt(0).toUpperCase() + check.slice(1).replaceAll("-", " ");
+  return SHOWN.get(check) ?? capitalised(check.replaceAll("-", " "));
 }
 
 /** The blocks for subjects that have the same picture. */
@@ -28,8 +28,7 @@ function exhibit(twins: readonly Finding[]): Block[][] {
   const figures = figuresFor(finding, `${id.includes(subject) ? check : subject} ${id}`);
   const subjects = listOf(twins.map((twin) => twin.subject));
   if (!SHOWN.has(check)) return [[heading(2, subjects), ...account([finding]), ...figures]];
-  const statement = statementOf(finding);
-  const caption = `${statement.charAt(0).toUpperCase()}${statement.slice(1)}.`;
+  const caption = `${capitalised(statementOf(finding))}.`;
   return figures.map((figure, i): Figure[] => [
     { ...figure, lead: `${subjects}.`, caption: plots[i].caption ?? caption },
   ]);

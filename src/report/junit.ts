@@ -2,13 +2,10 @@ import type { Finding } from "../contract/finding.js";
 import type { Results } from "../contract/results.js";
 import { isFailure } from "../run/conclude.js";
 import { formatFinding, plainText } from "./terminal.js";
+import { withoutMarkup } from "./wording.js";
 
-function xml(text: string): string {
-  // XML has no way to write a lone surrogate, U+FFFE or U+FFFF.
-  return plainText(text)
-    .replace(/[\p{Cs}\uFFFE\uFFFF]/gu, "\uFFFD")
-    .replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
-}
+/** XML has no way to write a lone surrogate, U+FFFE or U+FFFF. */
+const xml = (text: string): string => withoutMarkup(plainText(text).replace(/[\p{Cs}\uFFFE\uFFFF]/gu, "\uFFFD"));
 
 /** A fault that an audit's baseline knows of neither passes nor fails. */
 function isSkipped({ verdict, known }: Finding): boolean {

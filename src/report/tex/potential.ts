@@ -1,7 +1,7 @@
 /** A proof's finding gives its potential on a line of its own, and then says what any unusual symbols mean. */
 const POTENTIAL = /^\s+(V_t\S*) = (.+?)(?:, (where .*)|\.)$/;
 
-/** In characters of plain text: what a column holds at the size of a displayed formula. */
+/** A column holds this many characters of plain text, at the size of a displayed formula. */
 const LINE_LENGTH = 58;
 
 const REWRITES: [RegExp, string][] = [

@@ -1,13 +1,6 @@
-import { precedenceOf, type Row, rowsOf } from "./print.js";
-import { type Block, type Call, type Expression, isCall, type Name, named } from "./syntax.js";
-
-const GREEK = "alpha beta gamma delta epsilon lambda mu nu pi rho sigma tau".split(" ");
-
-const SYMBOLS = new Map([
-  ["learningRate", "\\eta"],
-  ["weightDecay", "\\lambda"],
-  ["momentum", "\\beta"],
-]);
+import { precedenceOf, type Row, rowsOf } from "../../equations/print.js";
+import { type Block, type Call, type Expression, isCall, type Name } from "../../equations/syntax.js";
+import { brackets, escaped, nameTex, numberTex } from "./names.js";
 
 const OPERATORS = new Map(
   Object.entries({
@@ -25,16 +18,7 @@ const OPERATORS = new Map(
   }),
 );
 
-/** Names and words are the user's text, so all but letters and digits is left out or escaped. */
-const escaped = (text: string): string => text.replace(/[^\w -]/g, "").replaceAll("_", "\\_");
-
-function nameTex({ name, index }: Name): string {
-  const [, stem = "", digits] = /^(.*?)(\d*)$/.exec(name) ?? [];
-  const word = stem.length === 1 ? escaped(stem) : `\\mathit{${escaped(stem)}}`;
-  const base = SYMBOLS.get(stem) ?? (GREEK.includes(stem) ? `\\${stem}` : word);
-  const subscript = [digits, index && nameTex(named(index))].filter(Boolean).join(",");
-  return subscript ? `${base}_{${subscript}}` : base;
-}
+const indexedTex = ({ name, index }: Name): string => nameTex(name, index && nameTex(index));
 
 /** Only a name, a number or a call stands bare under a power. */
 const POWER_BASE = 10;
@@ -43,7 +27,7 @@ function bracketed(expression: Expression, needed: number): string {
   const tex = expressionTex(expression);
   // A fraction's bar is its bracket, except under a power.
   const isBare = precedenceOf(expression) >= needed || (isCall(expression, "divide") && needed < POWER_BASE);
-  return isBare ? tex : `\\left(${tex}\\right)`;
+  return isBare ? tex : brackets(tex);
 }
 
 function callTex(expression: Call): string {
@@ -67,17 +51,15 @@ function callTex(expression: Call): string {
 
 function expressionTex(expression: Expression): string {
   if (expression.kind === "call") return callTex(expression);
-  if (expression.kind === "name") return nameTex(expression);
+  if (expression.kind === "name") return indexedTex(expression);
   if (expression.kind === "word") return `\\text{${escaped(expression.value)}}`;
-  return String(expression.value)
-    .replace(/(.*)e\+?(.*)/, "{$1 \\cdot 10^{$2}}")
-    .replace("Infinity", "\\infty");
+  return numberTex(expression.value);
 }
 
 function rowTex({ depth, keyword, target, value }: Row): string {
   const parts = [
     keyword && `\\textbf{${escaped(keyword)} }`,
-    target && `${nameTex(target)} \\leftarrow`,
+    target && `${indexedTex(target)} \\leftarrow`,
     value && expressionTex(value),
   ];
   return `{}${"\\quad ".repeat(depth)}${parts.filter(Boolean).join(" ")}`;

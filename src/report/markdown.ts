@@ -1,5 +1,6 @@
 import type { Finding } from "../contract/finding.js";
 import type { Results } from "../contract/results.js";
+import { groupBy } from "../math/group-by.js";
 import { exitStatus, isFailure } from "../run/conclude.js";
 import { auditTable, isAudit, LEGEND, staleEntries, withFullName } from "./audit-table.js";
 import { distinctFailures, formatFinding, plainText } from "./terminal.js";
@@ -17,7 +18,7 @@ const CHANGES: Record<NonNullable<Finding["change"]>, string> = {
   vanished: "vanished",
 };
 
-/** More backticks than any run of them in the text, so that nothing in it is markup, a mention or a link. */
+/** A fence has more backticks than any run of them in the text, so that nothing in it is markup, a mention or a link. */
 function fenceFor(text: string, least: number): string {
   return "`".repeat(Math.max(least, ...(text.match(/`+/g) ?? []).map(({ length }) => length + 1)));
 }
@@ -32,14 +33,13 @@ function cell(text: string): string {
 }
 
 function gateTable(findings: readonly Finding[]): string[] {
-  const rows = [...new Set(findings.map(({ subject }) => subject))].map((subject) => {
-    const own = findings.filter((finding) => finding.subject === subject);
+  const rows = groupBy(findings, ({ subject }) => subject).map((own) => {
     const baseline = own.find(({ change }) => change);
     const checks = own.filter(({ change, verdict }) => !change && verdict !== "skipped");
     const failed = checks.filter(isFailure).length;
     const accepted = baseline?.verdict === "holds" && baseline.change !== "unchanged" ? ", accepted" : "";
     const change = baseline?.change ? CHANGES[baseline.change] + accepted : "not compared";
-    const text = `| ${cell(subject)} | ${change} | ${checks.length - failed} | ${failed > 0 ? `**${failed}**` : 0} |`;
+    const text = `| ${cell(own[0].subject)} | ${change} | ${checks.length - failed} | ${failed > 0 ? `**${failed}**` : 0} |`;
     return { text, failed: own.some(isFailure) };
   });
   return [

@@ -6,9 +6,9 @@ import { TeX } from "mathjax-full/js/input/tex.js";
 import "mathjax-full/js/input/tex/ams/AmsConfiguration.js";
 import { mathjax } from "mathjax-full/js/mathjax.js";
 import { SVG } from "mathjax-full/js/output/svg.js";
-import type { Picture } from "./charts/chart.js";
-import { INK } from "./colors.js";
-import type { Context } from "./style.js";
+import type { Picture } from "../charts/chart.js";
+import { INK } from "../colors.js";
+import type { Context } from "../style.js";
 
 const adaptor = liteAdaptor();
 RegisterHTMLHandler(adaptor);
