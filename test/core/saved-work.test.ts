@@ -1,6 +1,8 @@
 import { expect, test } from "vitest";
 import { boundCheck } from "../../src/checks/bound/index.js";
 import { agrees } from "../../src/checks/sampling/agreement.js";
+import { readCoefficients } from "../../src/checks/sampling/coefficients.js";
+import { measuredRun } from "../../src/checks/sampling/trial.js";
 import { buildProblem } from "../../src/problems/build.js";
 import { plainSpec } from "../../src/problems/spec.js";
 import { Workload } from "../../src/run/workload.js";
@@ -59,4 +61,13 @@ test.each([
   const trial = { positions: {}, steps: 300 };
   expect(agrees({ ...subject, remote: true }, builtIn("sgd"), claim, problem, trial, 300)).toBe(agreed);
   expect(seen.recorded).toBe(recorded);
+  // A rule that is like no built-in has its own coefficients for a model.
+  const { conditions } = measuredRun(subject, claim, problem, trial);
+  const model = readCoefficients(
+    resolveSubject({ name: "plain", like: "sgd", create: builtIn("sgd").create }),
+    problem,
+    conditions,
+  );
+  expect(agrees({ ...subject, remote: true }, model, claim, problem, trial, 300)).toBe(agreed);
+  expect(seen.recorded).toBe(2 * recorded);
 });

@@ -60,7 +60,7 @@ function agreesOnRecording(
 ): boolean {
   const isPlain = !("oracle" in problem || problem.project || problem.prox);
   const fits = until > SHORTEST_RECORDING && until * problem.x0.length <= MAX_RECORDED;
-  if (!(subject.remote && subject.create && modelled.create && isPlain && fits)) return false;
+  if (!(subject.remote && subject.create && isPlain && fits)) return false;
   const recording: Recording = { points: [], gradients: [] };
   const oracle = tapped(oracleOf(problem, 0), (_, g) => {
     recording.gradients.push(copyOf(g));
