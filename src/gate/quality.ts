@@ -6,6 +6,7 @@ import { tryRunning } from "../execute/blame.js";
 import { drive } from "../execute/drive.js";
 import { formatNumber } from "../math/format.js";
 import { Tally } from "../math/mean-test.js";
+import { mean } from "../math/statistics.js";
 import { settingsWith } from "../scenarios/settings.js";
 import { excuseOf } from "../subjects/excuses.js";
 import type { ResolvedSubject, SumClaim } from "../subjects/resolved.js";
@@ -180,11 +181,14 @@ function compareScores(before: number[], after: number[]): Comparison {
   for (const [k, score] of before.entries()) tally.add(after[k] - score);
   const margin = STANDARD_ERRORS * tally.standardError;
   const [low, middle, high] = [-margin, 0, margin].map((shift) => formatNumber(10 ** (tally.mean + shift), 3));
+  const [was, is] = [before, after].map((scores) => formatNumber(10 ** mean(scores), 3));
+  const ratio = low === high ? middle : `${middle} (${low} to ${high})`;
+  const change = was === is ? `is still ${is}` : `went from ${was} to ${is}, by a factor of ${ratio}`;
   const diverged = after.some((score, k) => score === SCORES[1] && before[k] < 0);
   const order = [...before.keys()].sort((a, b) => before[a] - before[b]);
   return {
     worse: diverged || (tally.mean > LEAST_LOSS && tally.mean > margin),
-    sentence: `On ${before.length} problems with paired seeds it leaves ${middle} times the gap that it did (${low} to ${high}).`,
+    sentence: `On ${before.length} problems with paired seeds, the share of the gap left (a geometric mean) ${change}.`,
     plot: beforeAndAfter(
       `The gap left after ${SCORED.steps} steps`,
       { label: "problem, easiest first", scale: "linear" },

@@ -48,7 +48,10 @@ describe("other code is judged on recorded inputs and paired seeds", () => {
   });
 
   test.each([lion, sam, scheduleFree])("$name with a tenth of its rate has regressed", async (subject) => {
-    expect((await compare(subject, scaledRate(subject, 0.1))).change).toBe("regressed");
+    const { change, details } = await compare(subject, scaledRate(subject, 0.1));
+    const [was, is] = /went from ([\d.e-]*\d) to ([\d.e-]*\d)/.exec(details[0]).slice(1).map(Number);
+    expect(change).toBe("regressed");
+    expect(is).toBeGreaterThan(was);
   });
 
   test("a fault that starts at step 1,000", async () => {
