@@ -15,7 +15,7 @@ interface AuditTable {
 }
 
 export const LEGEND =
-  "✓ holds   ✗ new findings   ! known   ~ waived   · nothing could be judged   blank: does not apply   ? undecided";
+  "✓ holds   ✗ new findings   ! known   ~ waived   · nothing could be judged   blank: does not apply";
 
 const TITLES = new Map([["numerical-edge", "finite"]]);
 /** These checks have no column of marks. */
@@ -26,6 +26,8 @@ export function isAudit({ command }: Pick<Results, "command">): boolean {
 }
 
 const isFault = ({ verdict }: Finding): boolean => verdict === "refuted" || verdict === "inconclusive";
+
+export const isKnownFault = (finding: Finding): boolean => finding.known === true && isFault(finding);
 
 /** A stale finding is one that the baseline knows of, and that is no longer a fault. */
 const isStale = (finding: Finding): boolean => finding.known === true && !isFault(finding);
@@ -38,7 +40,7 @@ function markOf(findings: readonly Finding[]): string {
   };
   const faults = [
     counted("✗", isFailure),
-    counted("!", (finding) => isFault(finding) && finding.known && !finding.waived),
+    counted("!", (finding) => isKnownFault(finding) && !finding.waived),
     counted("~", (finding) => isFault(finding) && finding.waived),
   ].join("");
   if (faults || findings.length === 0) return faults;

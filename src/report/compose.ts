@@ -5,32 +5,24 @@ import { formatCount } from "../math/format.js";
 import { groupBy } from "../math/group-by.js";
 import { isFailure } from "../run/conclude.js";
 import { isAudit } from "./audit-table.js";
-import {
-  type Block,
-  columns,
-  type Heading,
-  heading,
-  numberFloats,
-  numberHeadings,
-  type Text,
-  text,
-} from "./document.js";
+import { type Block, type Heading, numberFloats, numberHeadings, section, type Text, text } from "./document.js";
 import { isTrap } from "./misprints.js";
 import { auditOverview } from "./sections/audit.js";
 import { cifarSections, isConclusion } from "./sections/cifar.js";
-import { claimEntries, howToRead, ON_PROOFS, ON_TESTS } from "./sections/claims.js";
-import { commandLine, type Entry, entriesOf } from "./sections/entries.js";
+import { claimSections } from "./sections/claims.js";
+import { commandLine, entriesOf } from "./sections/entries.js";
 import { equationSections } from "./sections/equations.js";
-import { failureSections } from "./sections/failures.js";
+import { failureSections, scriptSections } from "./sections/failures.js";
 import { galleries, misprintSections } from "./sections/galleries.js";
-import { conditioning, fourRates } from "./sections/headline.js";
-import { answerOf, provedTable, routineTable, summaryTable, testedTable } from "./sections/summary.js";
+import { fourRates } from "./sections/headline.js";
+import { answerOf, meaningOfVerdicts, routineTable, summaryTable } from "./sections/summary.js";
 import { listOf, subjectsIn, tally } from "./wording.js";
 
 export type Reportable = Results | CifarResults;
 
 /** A report on more claims than this opens each part with a table, and gives a claim one figure. */
 const FEW_CLAIMS = 12;
+const LONGEST_TITLE = 120;
 
 function circumstances(source: Reportable): string {
   const { versions, shard } = source;
@@ -50,11 +42,6 @@ function provenance(sources: readonly Reportable[]): Text[] {
   ]);
 }
 
-const section = (title: string, blocks: Block[]): Block[] => (blocks.length > 0 ? [heading(1, title), ...blocks] : []);
-
-/** Blocks that quote the numbers of sections, and so are made once those are given. */
-type Deferred = () => Block[];
-
 function describeConclusions(conclusions: readonly Finding[]): Text[] {
   const verdicts = conclusions.flatMap(({ verdict }) => (verdict === "skipped" ? [] : verdict));
   return verdicts.length > 0
@@ -62,40 +49,18 @@ function describeConclusions(conclusions: readonly Finding[]): Text[] {
     : [];
 }
 
-function titleOf(findings: readonly Finding[]): string {
+function titleOf(sources: readonly Reportable[], findings: readonly Finding[]): string {
   const subjects = subjectsIn(findings);
   const isCounted = subjects.length === 0 || subjects.length > 3;
-  return `Convergence report: ${isCounted ? formatCount(subjects.length, "subject") : listOf(subjects).slice(0, 100)}`;
-}
-
-/** What is proved, and then what was only tested. */
-function claimSections(entries: readonly Entry[], isLong: boolean): (Block | Deferred)[] {
-  const claims = groupBy(entries, ({ claimKey }) => claimKey);
-  const hasProof = (same: Entry[]): boolean => same.some(({ verdict }) => verdict === "certified");
-  const proved = claimEntries(claims.filter(hasProof), isLong);
-  const tested = [
-    ...claimEntries(
-      claims.filter((same) => !hasProof(same)),
-      isLong,
-    ),
-    ...conditioning(entries.flatMap(({ findings }) => findings)),
-  ];
-  const tables = (make: Deferred): Deferred[] => (isLong ? [make] : []);
-  const proofs = [
-    heading(1, "What is proved"),
-    text(ON_PROOFS),
-    ...tables(() => provedTable(entries)),
-    howToRead(entries),
-    ...columns(proved),
-  ];
-  const tests = [
-    heading(1, "What was only tested"),
-    text(ON_TESTS),
-    ...tables(() => testedTable(entries.filter(({ verdict }) => verdict !== "certified"))),
-    ...(proved.length > 0 ? [] : [howToRead(entries)]),
-    ...columns(tested),
-  ];
-  return [...(proved.length > 0 ? proofs : []), ...(tested.length > 0 ? tests : [])];
+  const who = isCounted ? formatCount(subjects.length, "subject") : listOf(subjects);
+  const isAll = (test: (source: Reportable) => boolean): boolean => sources.length > 0 && sources.every(test);
+  const title = isAll(isAudit)
+    ? `Audit of ${listOf(
+        sources.map(({ command }) => command[1]),
+        3,
+      )}`
+    : `${isAll((source) => "runs" in source) ? "CIFAR-10" : "Convergence"} report: ${who}`;
+  return title.slice(0, LONGEST_TITLE);
 }
 
 /** Arranges results for a reader: the answer, any failures, the four rates, the proofs, and then all the rest. */
@@ -125,17 +90,19 @@ export function compose(sources: readonly Reportable[]): { title: string; blocks
     ...sources.flatMap((source) => ("runs" in source ? cifarSections(source) : [])),
     ...section("Equations", equationSections(findings)),
     ...section("Other checks", routineTable(routine)),
+    ...section("Scripts that show the failures", scriptSections(failed)),
   ];
   numberHeadings(parts.filter((part) => typeof part !== "function"));
   const body = parts.flatMap((part) => (typeof part === "function" ? part() : part));
 
-  const title = titleOf(findings);
+  const title = titleOf(sources, findings);
   const headings = body.filter((block): block is Heading => block.kind === "heading" && block.level === 1);
   const isIncomplete = sources.some((source) => source.shard || "partial" in source);
   const blocks: Block[] = [
     text(title, "title"),
     answerOf(findings, isIncomplete),
     ...describeConclusions(all.filter(isConclusion)),
+    ...meaningOfVerdicts(findings),
     ...provenance(sources),
     ...audits.flatMap((source) => auditOverview(source.findings)),
     ...summaryTable(isLong ? failed : [...failed, ...claimed]),

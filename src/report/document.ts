@@ -3,6 +3,9 @@ import type { Plot } from "../contract/plot.js";
 /** What a report says, in reading order. The PDF and the HTML page are two settings of the same blocks. */
 export type Block = Heading | Text | Formula | Table | Figure | Columns | Contents;
 
+/** Blocks that quote the numbers of sections, and so are made once those numbers are given. */
+export type Deferred = () => Block[];
+
 export interface Heading {
   kind: "heading";
   level: 1 | 2;
@@ -32,7 +35,7 @@ export interface Formula {
 export interface Table {
   kind: "table";
   caption: string;
-  /** Widths are shares of the page's. */
+  /** Widths are shares of the page's. A column is widened if a word would not fit in it. */
   columns: { title: string; width: number; right?: true }[];
   rows: { cells: string[]; alarm?: boolean; link?: Heading }[];
 }
@@ -65,6 +68,14 @@ export function heading(level: Heading["level"], text: string): Heading {
 export function text(content: string, style?: Text["style"]): Text {
   return { kind: "text", text: content, style };
 }
+
+/** Whether a cell is set in the colour of alarm: in a row that failed, the verdict and each cross are. */
+export function isAlarming({ columns }: Table, { cells, alarm }: Table["rows"][number], column: number): boolean {
+  return alarm === true && (columns[column].title === "Verdict" || cells[column].startsWith("✗"));
+}
+
+export const section = (title: string, blocks: Block[]): Block[] =>
+  blocks.length > 0 ? [heading(1, title), ...blocks] : [];
 
 export function columns(entries: Block[][]): Columns[] {
   return entries.length > 0 ? [{ kind: "columns", entries }] : [];

@@ -1,6 +1,6 @@
 import type { Artwork } from "./artwork.js";
 import { ALARM, INK, MUTED, PALETTE, RULE } from "./colors.js";
-import { type Block, type Figure, figuresOf, type Heading, type Table, type Text } from "./document.js";
+import { type Block, type Figure, figuresOf, type Heading, isAlarming, type Table, type Text } from "./document.js";
 import { splitAtDecimalPowers } from "./notation.js";
 import { PAGE_OPENING } from "./own-files.js";
 import { withoutMarkup } from "./wording.js";
@@ -15,7 +15,7 @@ h2 { margin: 2.4em 0 0.5em } h3 { margin: 2em 0 0.4em } p { margin: 0.5em 0 } a 
 .line { margin: 0.2em 0; text-align: left }
 .columns { display: grid; grid-template-columns: repeat(auto-fill, minmax(19rem, 1fr)); gap: 1em 1.5rem }
 .columns .columns { grid-column: 1 / -1 } .columns h3 { margin-top: 0.6em } .formula svg { max-width: 100% }
-table { border-collapse: collapse; table-layout: fixed; width: 100%; min-width: 40rem; margin: 1em 0; font-size: 0.9em;
+table { border-collapse: collapse; width: 100%; min-width: 40rem; margin: 1em 0; font-size: 0.9em;
   border-bottom: 2px solid; font-variant-numeric: tabular-nums }
 caption, figcaption { text-align: left; font-size: 0.85rem; padding: 0.3em 0 } thead { border-top: 2px solid; border-bottom: 1px solid }
 th, td { text-align: left; vertical-align: top; padding: 0.25em 0.8em 0.25em 0 } tr + tr { border-top: 1px solid ${RULE} }
@@ -24,7 +24,7 @@ sup { line-height: 0 } nav ol { columns: 19rem }`;
 /** A figure is shown with this many CSS pixels to a point. */
 const ZOOM = 1.82;
 
-const escaped = (text: string): string => withoutMarkup(text.replace(/\p{Cc}/gu, " "));
+const escaped = (text: string): string => withoutMarkup(text.replace(/[^\P{Cc}\n]/gu, " "));
 
 function prose(text: string): string {
   return splitAtDecimalPowers(escaped(text))
@@ -41,14 +41,16 @@ function textHtml({ text, style, lead, alarm }: Text): string {
   return `<p${classes && ` class="${classes}"`}>${opening}${prose(text)}</p>`;
 }
 
-function tableHtml({ caption, columns, rows }: Table): string {
+function tableHtml(table: Table): string {
+  const { caption, columns, rows } = table;
   const aligned = (j: number): string => (columns[j].right ? ' class="right"' : "");
   const head = columns.map(
     ({ title, width }, j) => `<th${aligned(j)} style="width: ${(100 * width).toFixed(1)}%">${escaped(title)}</th>`,
   );
-  const body = rows.map(({ cells, alarm, link }) => {
+  const body = rows.map((row) => {
+    const { cells, link } = row;
     const content = (cell: string, j: number): string => {
-      if (alarm && columns[j].title === "Verdict") return `<b class="alarm">${escaped(cell)}</b>`;
+      if (isAlarming(table, row, j)) return `<b class="alarm">${escaped(cell)}</b>`;
       return link && columns[j].title === "§" ? linked(link, cell) : prose(cell);
     };
     return `<tr>${cells.map((cell, j) => `<td${aligned(j)}>${content(cell, j)}</td>`).join("")}</tr>`;

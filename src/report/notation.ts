@@ -39,7 +39,9 @@ export function typesetText(text: string): string {
     .replace(/\bsqrt\((\p{L})\)/gu, "√$1")
     .replace(/\bsqrt\(/g, "√(")
     .replace(/ \* (?!\d)/g, " ")
-    .replace(/\([^()]{1,16}\)|(?<=\p{L}) = (?=\S)/gu, (tight) => tight.replaceAll(" ", "\u00a0"));
+    .replace(/\([^()]{1,16}\)|‖[^\s‖²][^‖]{0,12}‖|(?<=[\p{L}\p{N}]) = (?=\S)/gu, (tight) =>
+      tight.replaceAll(" ", "\u00a0"),
+    );
 }
 
 /** Text in pieces, of which the odd ones are powers such as −0.5: Unicode's raised dot is a poor decimal point. */

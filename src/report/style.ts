@@ -42,15 +42,16 @@ export function textWidth(text: string, size: number, face: Face = "regular"): n
   return (width * size) / MEASURED_SIZE;
 }
 
+/** The pieces into which a word is broken if it is too long for a line. */
+export const piecesOf = (word: string): string[] => word.split(/(?<=[-/_\u00a0])/);
+
 /** Lines no wider than `width`, broken between words, or inside one that is too long for a line. */
 export function wrap(text: string, width: number, size: number, face: Face = "regular", indent = 0): string[] {
   const lines = [""];
   let used = indent;
   for (const word of text.split(/(?:[^\S\u00a0]|\p{Cc})+/u).filter(Boolean)) {
     const tooLong = (piece: string): boolean => textWidth(piece, size, face) > width;
-    const pieces = tooLong(word)
-      ? word.split(/(?<=[-/\u00a0])/).flatMap((part) => (tooLong(part) ? [...part] : part))
-      : [word];
+    const pieces = tooLong(word) ? piecesOf(word).flatMap((part) => (tooLong(part) ? [...part] : part)) : [word];
     for (const [i, piece] of pieces.entries()) {
       const spaced = i === 0 && lines[lines.length - 1] !== "" ? ` ${piece}` : piece;
       used += textWidth(spaced, size, face);

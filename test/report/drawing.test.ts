@@ -2,14 +2,18 @@ import { createCanvas } from "@napi-rs/canvas";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { THEOREMS } from "../../src/claims/index.js";
+import { rule } from "../../src/report/charts/axes.js";
 import { contour } from "../../src/report/charts/contours.js";
 import { drawPanels } from "../../src/report/charts/panels.js";
 import { choosePens } from "../../src/report/charts/pens.js";
 import { compose } from "../../src/report/compose.js";
 import { flatten } from "../../src/report/document.js";
 import { typesetText } from "../../src/report/notation.js";
+import { TEXT_WIDTH } from "../../src/report/pdf/boxes.js";
 import { paginate } from "../../src/report/pdf/flow.js";
+import { fitColumns } from "../../src/report/pdf/tables.js";
 import { figuresFor } from "../../src/report/sections/captions.js";
+import { textWidth } from "../../src/report/style.js";
 import { claimTex } from "../../src/report/tex/claim.js";
 import { potentialTex } from "../../src/report/tex/potential.js";
 import { typeset } from "../../src/report/tex/typeset.js";
@@ -139,6 +143,29 @@ test("a caption follows the verdict", () => {
   expect(caption("certified", [1, 1])).toContain("meets the bound");
   expect(caption("refuted", [1, 2])).toContain("above the claimed bound");
   expect(caption("inconclusive", [1, 1])).toContain("cannot tell");
+});
+
+test("a worst case is called exact only if each run reaches its proved bound", () => {
+  const caption = (...heights) => {
+    const series = heights.map((y, i) => ({ label: "", role: ["measured", "worst-case"][i], x: [1, 2], y }));
+    return figuresFor(finding({ check: "worst-case", plots: [{ ...plot(""), series }] }), "")[0].caption;
+  };
+  expect(caption([2, 1], [2, 1])).toContain("exact worst case");
+  expect(caption([2, 0.9], [2, 1])).toContain("lies between");
+  expect(caption([2, 1])).toContain("Nothing is proved");
+});
+
+test("an axis of steps has no tick between two steps", () => {
+  for (const scale of ["linear", "log"])
+    expect([...rule([1, 2, 3, 4], { scale }, 7).ticks.values()]).toEqual(["1", "2", "3", "4"]);
+});
+
+test.each([3, 9, 16])("a table with %i columns of marks breaks no title, and keeps to the page", (count) => {
+  const marks = Array.from({ length: count }, () => ({ title: "invariance", width: 0.8 / count }));
+  const columns = [{ title: "CosineAnnealingWarmRestarts", width: 0.2 }, ...marks];
+  const { widths, size } = fitColumns({ columns, rows: [] });
+  for (const [j, { title }] of columns.entries()) expect(widths[j]).toBeGreaterThan(textWidth(title, size, "bold") + 5);
+  expect(widths.reduce((a, b) => a + b)).toBeCloseTo(TEXT_WIDTH);
 });
 
 test("pages hold every box once, with no overlap, and none but the last is half empty", () => {

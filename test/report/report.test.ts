@@ -153,3 +153,34 @@ test("runs with one seed and version say so once, above their commands", () => {
   expect(texts.filter((text) => text.startsWith("Seed 42"))).toHaveLength(1);
   expect(texts).toContain("npx ratecheck check adam");
 });
+
+test("an audit is named after its target, explains its columns, and keeps its scripts for the end", () => {
+  const fault = finding({ check: "group", verdict: "refuted", script: "import torch\n", file: "a b.py" });
+  const { title, blocks } = compose([{ ...results([fault]), command: ["audit", "timm.optim"] }]);
+  const texts = blocks.map(({ text }) => text ?? "");
+  expect(title).toBe("Audit of timm.optim");
+  expect(texts.join()).toContain("“group”: ");
+  expect(texts.join()).not.toContain("“descent”: ");
+  expect(texts.filter((text) => /^python ["']a b\.py["']$/.test(text))).toHaveLength(1);
+  expect(texts.at(-1)).toBe("import torch");
+});
+
+test("a report explains the verdicts and the symbols that it uses, and no others", () => {
+  const notes = compose([SAMPLE]).blocks.flatMap(({ style, text }) => (style === "note" ? text : []));
+  expect(notes.join(" ")).toMatch(/“Refuted”.*“Holds”.*R bounds.*L is the smoothness/);
+  expect(notes.join(" ")).not.toMatch(/“Certified”|momentum|κ/);
+});
+
+test("a fault that the baseline knows of is listed, and is no new failure", () => {
+  const known = finding({ check: "group", verdict: "refuted", known: true, waived: "It is meant." });
+  const { blocks } = compose([{ ...results([known]), command: ["audit", "timm.optim"] }]);
+  expect(blocks[1].text).toBe("No new failure in 1 check: 1 refuted.");
+  expect(blocks.at(-1).rows).toEqual([{ cells: ["gd", "group/task", "It does. Waived: It is meant."] }]);
+});
+
+test("a script and a traceback keep their lines on the page", async () => {
+  const [script, traceback] = ["def f():\n    return 1", "Traceback:\n  in step"];
+  const fault = finding({ verdict: "refuted", script, details: [`It throws.\n${traceback}`] });
+  const [, page] = await writeReport(results([fault]), join(root, "lines"));
+  for (const code of [script, traceback]) expect(readFileSync(page, "utf8")).toContain(`<p class="code">${code}</p>`);
+});

@@ -51,11 +51,10 @@ export function rule(values: readonly number[], { scale }: Axis, most: number, e
       ? 0
       : MARGIN * (high - low);
   [low, high] = [low - margin, high + margin];
-  if (!log) {
-    const whole = !exact && values.every(Number.isInteger) && high - low >= 1;
-    return { min: low, max: high, ticks: labelled(multiples(low, high, most, whole ? 1 : 0)) };
-  }
-  const [min, max] = [10 ** low, 10 ** high];
+  const [min, max] = log ? [10 ** low, 10 ** high] : [low, high];
+  const isWhole = !exact && values.every(Number.isInteger) && max - min >= 1;
+  const even = (): number[] => multiples(min, max, most, isWhole ? 1 : 0);
+  if (!log) return { min, max, ticks: labelled(even()) };
   const decades = multiples(low, high, most + 1, 1);
   if (decades.length > 2 || (decades.length === 2 && high - low > 2)) {
     return { min, max, ticks: new Map(decades.map((decade) => [10 ** decade, powerOfTen(decade)])) };
@@ -63,5 +62,5 @@ export function rule(values: readonly number[], { scale }: Axis, most: number, e
   const round = multiples(Math.floor(low), high, 9, 1)
     .flatMap((decade) => [1, 2, 5].map((m) => m * 10 ** decade))
     .filter((value) => min <= value && value <= max);
-  return { min, max, ticks: labelled(round.length > 2 ? round : multiples(min, max, most)) };
+  return { min, max, ticks: labelled(round.length > 2 ? round : even()) };
 }

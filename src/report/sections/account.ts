@@ -44,15 +44,16 @@ function tell(finding: Finding, details: readonly string[]): Block[] {
     if (potential) {
       blocks.push({ kind: "formula", tex: potential.tex, text: potential.text, isLine: true });
       if (potential.legend) say(potential.legend);
-    } else if (QUOTED_CODE.test(line))
-      blocks.push(
-        text(
-          line.replace(/ {2,}/, (gap) => "\u00a0".repeat(gap.length)),
-          "code",
-        ),
-      );
-    else if (line.startsWith(" ")) blocks.push(text(typesetText(line), "note"));
-    else say(line);
+    } else if (QUOTED_CODE.test(line)) {
+      const aligned = line.replace(/ {2,}/, (gap) => "\u00a0".repeat(gap.length));
+      blocks.push(text(aligned, "code"));
+    } else if (line.startsWith(" ")) blocks.push(text(typesetText(line), "note"));
+    else {
+      // The further lines of a detail are a program's own output, such as a traceback.
+      const [sentence, ...output] = line.split("\n");
+      say(sentence);
+      if (output.length > 0) blocks.push(text(output.join("\n"), "code"));
+    }
   }
   return blocks;
 }

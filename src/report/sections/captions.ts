@@ -23,6 +23,20 @@ function rateCaption(subject: string, { kind, estimate, interval }: FittedRate):
   }[kind];
 }
 
+/** A run this close to the proved bound attains it. */
+const ATTAINED = 0.999;
+
+function worstCaseCaption(subject: string, { series }: Plot): string {
+  const [proved, reached] = ["worst-case", "measured"].map((wanted) => series.find(({ role }) => role === wanted));
+  if (!proved) return `Nothing is proved, so the worst case of ${subject} may lie above the errors that were reached.`;
+  if (!reached) return `The worst case of ${subject} lies on or under the proved bound.`;
+  const isAttained = (steps: number, i: number): boolean =>
+    reached.y[reached.x.indexOf(steps)] >= ATTAINED * proved.y[i];
+  return proved.x.length === reached.x.length && proved.x.every(isAttained)
+    ? `Each run reaches the proved bound, so the points are the exact worst case of ${subject}.`
+    : `The worst case of ${subject} lies between the errors that were reached and the proved bound.`;
+}
+
 export function isSchedulePlot({ y }: Plot): boolean {
   return y.label === "learning rate";
 }
@@ -46,8 +60,7 @@ function captionOf(finding: Finding, plot: Plot): string {
   if (plot.y.label.includes("V_t"))
     return "Each curve follows the weight of one term of the potential from step to step.";
   if (change) return `The distance between the curves is how far ${subject} has moved from its baseline.`;
-  if (check === "worst-case")
-    return `The curve shows how the worst case of ${subject} changes with the number of steps.`;
+  if (check === "worst-case") return worstCaseCaption(subject, plot);
   if (isSchedulePlot(plot)) {
     return has("reference")
       ? `The learning rate of ${subject} parts from that of the reference.`

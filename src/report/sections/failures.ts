@@ -3,6 +3,7 @@ import { groupBy } from "../../math/group-by.js";
 import { isFailure } from "../../run/conclude.js";
 import { type Block, columns, heading, text } from "../document.js";
 import { inPlainTerms } from "../misprints.js";
+import { shellWord } from "../terminal.js";
 import { account, inequality, sourceOf } from "./account.js";
 import { figuresFor } from "./captions.js";
 import { commandLine, type Entry, statementOf } from "./entries.js";
@@ -25,11 +26,27 @@ export function failureSections(entries: readonly Entry[], targetOf: (finding: F
     ];
     const figures = failed.flatMap((finding) => figuresFor(finding, `${subject} ${first.check} ${first.id}`));
     const replays = failed.flatMap(({ script, file }) => {
-      if (script) return text(script.trimEnd(), "code");
+      if (script) return file ? text(`python ${shellWord(file)}`, "code") : [];
       return file ? commandLine(["replay", file, ...targetOf(first)]) : [];
     });
     // An odd figure goes beside the text. Commands have the page's width, so that they can be copied in one line.
     const inPairs = [...told, ...columns(figures.map((figure) => [figure]))];
     return [section, ...(figures.length % 2 === 1 ? columns([[...told, ...figures]]) : inPairs), ...replays];
   });
+}
+
+/** The scripts that show an audit's failures. They are long, and so come apart from the failures' own sections. */
+export function scriptSections(entries: readonly Entry[]): Block[] {
+  const scripts = entries
+    .flatMap(({ findings }) => findings.filter(isFailure))
+    .flatMap((finding) =>
+      finding.script
+        ? [
+            heading(2, `${finding.subject} (${finding.verdict}): ${statementOf(finding)}`),
+            text(finding.script.trimEnd(), "code"),
+          ]
+        : [],
+    );
+  const opening = text("Each script fails for as long as its claim is false, and needs only NumPy and the library.");
+  return scripts.length > 0 ? [opening, ...scripts] : [];
 }

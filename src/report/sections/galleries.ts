@@ -28,9 +28,16 @@ function exhibit(twins: readonly Finding[]): Block[][] {
   const figures = figuresFor(finding, `${id.includes(subject) ? check : subject} ${id}`);
   const subjects = listOf(twins.map((twin) => twin.subject));
   if (!SHOWN.has(check)) return [[heading(2, subjects), ...account([finding]), ...figures]];
-  const caption = `${capitalised(statementOf(finding))}.`;
+  const statement = statementOf(finding);
+  // A statement such as "it follows the valley" reads better with its subject's name in it.
+  const isNamed = twins.length === 1 && statement.startsWith("it ");
+  const caption = `${isNamed ? subject + statement.slice(2) : capitalised(statement)}.`;
   return figures.map((figure, i): Figure[] => [
-    { ...figure, lead: `${subjects}.`, caption: plots[i].caption ?? caption },
+    {
+      ...figure,
+      lead: isNamed && !plots[i].caption ? undefined : `${subjects}.`,
+      caption: plots[i].caption ?? caption,
+    },
   ]);
 }
 

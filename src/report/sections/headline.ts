@@ -20,7 +20,7 @@ const drawn = (findings: readonly Finding[]): (Finding & Required<Pick<Finding, 
   );
 
 /** The figure that opens a report, if all four rates were measured. */
-export function fourRates(findings: readonly Finding[]): Figure[] {
+export function fourRates(findings: readonly Finding[]): Block[] {
   const plots = RATES.flatMap(({ name, claimed, subject, on }, i): Plot[] => {
     const fame = (finding: Finding): number =>
       Number(finding.subject === subject) + 2 * Number(finding.claim?.class === on);
@@ -46,7 +46,11 @@ export function fourRates(findings: readonly Finding[]): Figure[] {
   const caption = doubted
     ? "Each panel sets the worst error found by running the code beside the rate that is claimed for it."
     : "In each panel, the worst error found by running the code falls at the rate that its theorem gives.";
-  return plots.length === RATES.length ? [{ kind: "figure", name: "four-rates", caption, plots }] : [];
+  const opening = text(
+    "A rate says how fast the error f(xₜ) − f* falls with the number of steps. In (a) to (c) both axes are logarithmic, " +
+      "so the slope of the line is the power of t. In (d) the error shrinks by a constant factor at each step.",
+  );
+  return plots.length === RATES.length ? [opening, { kind: "figure", name: "four-rates", caption, plots }] : [];
 }
 
 const MAX_METHODS = 5;
@@ -82,7 +86,7 @@ export function conditioning(findings: readonly Finding[]): Block[][] {
       "with it, which is a slope of 0.5.",
   );
   const plot = { ...shown[0].plots[0], series: [...series, ...guides] };
-  const caption = "The accelerated methods lie on the shallower line, so their lead grows with κ.";
+  const caption = "The accelerated methods lie on the shallower lines, so their lead grows with κ.";
   const figure: Figure = { kind: "figure", name: "steps-against-kappa", caption, plots: [plot] };
   return [[heading(2, "The cost of ill conditioning"), explanation, figure]];
 }

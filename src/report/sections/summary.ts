@@ -3,10 +3,11 @@ import { describeProved } from "../../contract/proved.js";
 import { formatCount } from "../../math/format.js";
 import { groupBy } from "../../math/group-by.js";
 import { isFailure } from "../../run/conclude.js";
-import type { Table, Text } from "../document.js";
+import { isKnownFault } from "../audit-table.js";
+import { type Table, type Text, text } from "../document.js";
 import { inPlainTerms } from "../misprints.js";
 import { typesetNumber, typesetText } from "../notation.js";
-import { listOf, tally, verdictOf } from "../wording.js";
+import { listOf, subjectsIn, tally, verdictOf } from "../wording.js";
 import { describeRate, type Entry, PRECEDENCE, statementOf } from "./entries.js";
 
 type Row = Table["rows"][number];
@@ -34,13 +35,26 @@ export function answerOf(findings: readonly Finding[], incomplete: boolean): Tex
     : failed > 0
       ? `${failed} of ${all} failed`
       : passed
-        ? `No failure in ${all}`
+        ? `No ${findings.some(isKnownFault) ? "new " : ""}failure in ${all}`
         : "Nothing was checked";
   if (!incomplete && findings.length > 1 && findings.every(({ verdict }) => verdict === "holds")) {
     return { kind: "text", style: "answer", text: `All ${all} hold.` };
   }
-  const text = findings.length > 0 ? `${opening}: ${tally(findings.map(verdictOf))}.` : `${opening}.`;
-  return { kind: "text", style: "answer", alarm: incomplete || failed > 0 || !passed, text };
+  const answer = findings.length > 0 ? `${opening}: ${tally(findings.map(verdictOf))}.` : `${opening}.`;
+  return { kind: "text", style: "answer", alarm: incomplete || failed > 0 || !passed, text: answer };
+}
+
+const MEANINGS = [
+  ["refuted", "“Refuted” means that a counterexample was found."],
+  ["inconclusive", "“Inconclusive” means that the claim was neither refuted nor confirmed."],
+  ["certified", "“Certified” means proved for a whole class of problems."],
+  ["holds", "“Holds” means only that no input tried broke the claim."],
+];
+
+export function meaningOfVerdicts(findings: readonly Finding[]): Text[] {
+  const verdicts = new Set(findings.map(verdictOf));
+  const meanings = MEANINGS.flatMap(([verdict, meaning]) => (verdicts.has(verdict) ? meaning : []));
+  return meanings.length > 0 ? [text(meanings.join(" "), "note")] : [];
 }
 
 function describeRatio(ratio: number, failed: boolean): string {
@@ -60,7 +74,7 @@ function rowOf(entries: Entry[]): Row {
   const { proved } = findings.find((finding) => finding.verdict === verdict) ?? shown;
   const cells = [
     listOf(entries.map(({ subject }) => subject)),
-    proved ? `${statement}. Proved ${describeProved(proved)}` : statement,
+    proved ? `${statement}. Proved ${typesetText(describeProved(proved))}` : statement,
     failed ? verdictOf(shown) : verdict,
     ratios.length > 0 ? describeRatio(Math.max(...ratios), failed) : "",
     rates.join("; "),
@@ -76,8 +90,8 @@ function rowOf(entries: Entry[]): Row {
 function remainderRow(entries: Entry[], noun: string): Row[] {
   if (entries.length === 0) return [];
   const findings = entries.flatMap((entry) => entry.findings);
-  const subjects = new Set(entries.map(({ subject }) => subject));
-  const who = subjects.size > 2 ? formatCount(subjects.size, "subject") : listOf([...subjects]);
+  const subjects = subjectsIn(entries);
+  const who = subjects.length > 2 ? formatCount(subjects.length, "subject") : listOf(subjects);
   const what = `${formatCount(entries.length, noun)} (${listOf(
     findings.map(({ check }) => check),
     8,
@@ -90,16 +104,11 @@ function remainderRow(entries: Entry[], noun: string): Row[] {
 
 /** Subjects share a row only where every figure in it is the same for each. */
 function rowGroups(entries: readonly Entry[]): Entry[][] {
+  // The failures come first, then the fitted rates, and then the other claims.
   const rank = ({ verdict, failed, findings }: Entry): number =>
     failed
       ? PRECEDENCE.indexOf(verdict)
-      : verdict === "skipped"
-        ? 5
-        : findings.some(({ rate }) => rate)
-          ? 2
-          : findings[0].claim
-            ? 3
-            : 4;
+      : PRECEDENCE.length + [findings.some(({ rate }) => rate), findings[0].claim, true].findIndex(Boolean);
   const key = (entry: Entry): string => JSON.stringify([entry.claimKey, rowOf([entry]).cells.slice(1)]);
   return groupBy(
     entries.toSorted((a, b) => rank(a) - rank(b)),
@@ -177,7 +186,7 @@ export function provedTable(entries: readonly Entry[]): Table[] {
 }
 
 /** Of the subjects that share a row, this many are named. */
-const MOST_NAMES = 8;
+const MOST_NAMES = 7;
 
 /** The findings that have no claim. Those that differ only in their subject share a row. */
 export function routineTable(entries: readonly Entry[]): Table[] {
@@ -195,7 +204,7 @@ export function routineTable(entries: readonly Entry[]): Table[] {
       same.map(({ subject }) => subject),
       MOST_NAMES,
     );
-    return { cells: [first.check, subjects, statementOf(first) + typesetText(result && `. ${result}`), first.verdict] };
+    return { cells: [first.check, subjects, `${statementOf(first)}. ${typesetText(result)}`.trim(), first.verdict] };
   });
   const columns = [
     { title: "Check", width: 0.135 },

@@ -30,6 +30,10 @@ function bracketed(expression: Expression, needed: number): string {
   return isBare ? tex : brackets(tex);
 }
 
+/** A thin space would let a number or a word run into the factor beside it. */
+const needsDot = (left: string, right: string): boolean =>
+  /^(\{?\d|\\mathit)/.test(right) || /\\mathit\{[^{}]*\}$/.test(left);
+
 function callTex(expression: Call): string {
   const { name, operands } = expression;
   const [a, b, c] = operands.map(expressionTex);
@@ -37,7 +41,7 @@ function callTex(expression: Call): string {
   const [left, right] = [0, 1].map((k) => operands[k] && bracketed(operands[k], precedence + k));
   const operator = OPERATORS.get(name);
   if (operator) return `${left} ${operator} ${right}`;
-  if (name === "multiply") return `${left} ${/^\d/.test(right) ? "\\cdot" : "\\,"} ${right}`;
+  if (name === "multiply") return `${left} ${needsDot(left, right) ? "\\cdot" : "\\,"} ${right}`;
   if (name === "divide") return `\\frac{${a}}{${b}}`;
   if (name === "pow") return `${bracketed(operands[0], POWER_BASE)}^{${b}}`;
   if (name === "transpose") return `${bracketed(operands[0], POWER_BASE)}^{\\top}`;
@@ -45,7 +49,9 @@ function callTex(expression: Call): string {
   if (name === "select") return `\\begin{cases}${b} & \\text{if } ${a} \\\\ ${c} & \\text{otherwise}\\end{cases}`;
   if (name === "sqrt") return `\\sqrt{${a}}`;
   if (name === "abs") return `\\left|${a}\\right|`;
-  if (name === "norm" && !b) return `\\left\\lVert ${a}\\right\\rVert`;
+  // Bars that stretch would shrink to the height of a small letter.
+  if (name === "norm" && !b)
+    return operands[0].kind === "name" ? `\\lVert ${a}\\rVert` : `\\left\\lVert ${a}\\right\\rVert`;
   return `\\operatorname{${name}}\\left(${operands.map(expressionTex).join(", ")}\\right)`;
 }
 
