@@ -34,8 +34,7 @@ export function addSummaryFlags(command: Command): Command {
 async function writeSummaries(results: Results, target: string | undefined, { junit, markdown }: OutputFlags) {
   const { writeAtomically } = await import("../contract/write.js");
   if (junit) await writeAtomically(junit, (await import("../report/junit.js")).toJUnit(results, target));
-  if (markdown)
-    await writeAtomically(markdown, (await import("../report/markdown.js")).toMarkdown(results, target));
+  if (markdown) await writeAtomically(markdown, (await import("../report/markdown.js")).toMarkdown(results, target));
 }
 
 /** Runs `work` with a progress bar on a terminal. Ctrl-C aborts it, and a second Ctrl-C ends the process. */
