@@ -109,7 +109,10 @@ function codeAndQuestion(subject: ResolvedSubject, options: WorstCaseOptions): [
 export function withoutHorizon({ steps: _, ...options }: EveryStepOptions): WorstCaseOptions {
   const asked = { ...options, steps: 1, metric: options.metric ?? "distance-squared" };
   validateOptions(asked);
-  if (isAboutSum(asked)) throw new InputError("On a sum of parts, or with formulas, give a number of steps.");
+  if (isAboutSum(asked)) {
+    const obstacle = isAboutSum({ class: asked.class, steps: 1 }) ? `on ${asked.class}` : "with formulas";
+    throw new InputError(`There is no factor for all steps ${obstacle}, so give a number of steps.`);
+  }
   const { class: name, metric, iterate = "last", start } = questionOf(asked);
   if (!hasStationaryProofs(name)) {
     throw new InputError(`One potential for every step needs a smooth-strongly-convex class, and not ${name}.`);

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { proveEveryStep } from "../../src/checks/sums/chains.js";
 import { verifyCertificate } from "../../src/run/worst-case.js";
 import { resolveSubject } from "../../src/subjects/resolve.js";
-import { anchored, iteration, mix, resolving } from "./methods.js";
+import { anchored, descending, iteration, mix, resolving } from "./methods.js";
 
 const halpern = { class: "nonexpansive", bound: "4 R^2 / (t + 1)^2" };
 const prove = (subject, claim, steps) => proveEveryStep(resolveSubject(subject), claim, steps);
@@ -38,6 +38,12 @@ test.each([
   ],
 ])("there is no chain for %s", (_, subject, claim) => {
   expect(prove(subject, claim, 32)).toBeTypeOf("string");
+});
+
+test("a chain may start from a gap, whose value the code's first answer brings", () => {
+  const claim = { class: "smooth-strongly-convex", hyper: { L: 1, mu: 0.1 }, start: "f(x0) - f*" };
+  expect(prove(descending(1), { ...claim, bound: "R^2 0.9^t" }, 12).proved.steps).toBe(12);
+  expect(prove(descending(1), { ...claim, bound: "R^2 0.8^t" }, 12)).toMatch(/^no potential/);
 });
 
 test("a bound whose ratio is still rising is proved, and not certified", () => {

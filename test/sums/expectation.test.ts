@@ -26,5 +26,6 @@ test("an exact expectation proves a true bound, and refutes one that is 1% too l
   const [right, wrong] = [1, 0.99].map(sgdClaiming);
   const [held, refuted] = await Promise.all([right, wrong].map((subject) => check.plan(subject)[0].run({ seed: 1 })));
   expect([held.verdict, held.proved.horizons[0], refuted.verdict]).toEqual(["holds", 1, "refuted"]);
+  expect(held.details[0]).toMatch(/^Proved/);
   expect((await check.replay(wrong, refuted.counterexample)).verdict).toBe("refuted");
 });

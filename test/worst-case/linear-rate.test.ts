@@ -40,6 +40,7 @@ test("code that varies with the step, or is not linear, gets no factor and the r
     expect([factor, finding.details[0]]).toEqual([null, expect.stringMatching(reason)]);
   }
   await expect(worstCase("gd", { class: "smooth-convex", steps: "all" })).rejects.toThrow("strongly-convex");
+  await expect(worstCase("halpern", { class: "nonexpansive", steps: "all" })).rejects.toThrow("steps on nonexpansive");
 });
 
 test.each([

@@ -38,7 +38,12 @@ function unbroken({ subject, claim, tried, modelled, ratio, longest, envelope, i
   };
 }
 
-function checkBound(subject: ResolvedSubject, claim: SumBoundClaim, effort: Effort): Outcome {
+export function checkBound(
+  subject: ResolvedSubject,
+  claim: SumBoundClaim,
+  effort: Effort,
+  describe = unbroken,
+): Outcome {
   const sampling = sample(subject, claim, effort);
   const isOpen = (): boolean => !sampling.broken && !effort.furtherBatch;
   // A gate treats `holds` and `certified` alike, and short proofs are cheaper.
@@ -57,7 +62,7 @@ function checkBound(subject: ResolvedSubject, claim: SumBoundClaim, effort: Effo
     };
   }
   if (crashed) return { ...refutation(subject, claim, crashed.trial), tried };
-  const held = unbroken(sampling);
+  const held = describe(sampling);
   if (heading) return { ...held, verdict: "inconclusive", details: [heading, ...held.details] };
   if (longest === 0 && !proofs?.cases.length && !chain) {
     const details = ["No step was evidence: the bound was infinite or lost in rounding, or no run met the start."];

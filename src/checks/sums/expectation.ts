@@ -6,12 +6,25 @@ import type { ResolvedClaim, ResolvedSubject, SumClaim } from "../../subjects/re
 import { resolveSumClaim } from "../../subjects/sum-claims.js";
 import { modelOf } from "../../worst-case/sums/probe.js";
 import type { Check } from "../check.js";
-import { sumBoundCheck } from "./bound.js";
+import { checkBound, sumBoundCheck } from "./bound.js";
+import { defineSumCheck } from "./claim-check.js";
+import type { SumBoundClaim } from "./judge.js";
+import { outcomeOfTrial } from "./refutation.js";
+import { describeSumBound } from "./statement.js";
 import { settingAt } from "./trial.js";
 import { replayByKind } from "./with-sums.js";
 
 /** Paths double at each step, and each is a run of the code. */
 const PROVED_STEPS = 3;
+
+/** The check of a bound, which says nothing of its own search if that finds no breach. */
+const proofsOnly = defineSumCheck<SumBoundClaim>({
+  key: "bound",
+  statement: describeSumBound,
+  check: (subject, claim, effort) =>
+    checkBound(subject, claim, effort, () => ({ verdict: "holds", statement: describeSumBound(claim), details: [] })),
+  replay: (subject, claim, [trial]) => outcomeOfTrial(subject, claim, trial),
+});
 
 /** The claim on the fewest terms, and with the smallest batch that it allows, since those keep the paths few. */
 function narrowed(subject: ResolvedSubject, { rate: _, tight: __, count: ___, ...claim }: ResolvedClaim): SumClaim {
@@ -30,7 +43,7 @@ function exactOutcome(subject: ResolvedSubject, claim: ResolvedClaim): Outcome |
   const batchesPerStep = model.calls.filter(({ batch }) => batch).length;
   const steps = Math.min(PROVED_STEPS, Math.floor(4 / Math.log2(Math.max(2, model.paths.length))));
   if (claim.count !== "iterations" && batchesPerStep !== 1) return undefined;
-  const [task] = sumBoundCheck.plan({ ...subject, sumClaims: [short] });
+  const [task] = proofsOnly.plan({ ...subject, sumClaims: [short] });
   return steps > 0 ? (task.run({ seed: DEFAULT_SEED, steps, runs: 1 }) as Outcome) : undefined;
 }
 
@@ -64,7 +77,7 @@ export function withExactExpectations(sampled: Check): Check {
             ...outcome,
             proved,
             certificate,
-            details: [...outcome.details, ...details.slice(details.findIndex((line) => line.startsWith("Proved")))],
+            details: [...outcome.details, ...details],
           };
         },
       })),

@@ -55,7 +55,7 @@ export interface Member {
   value?(x: Vector): number;
   image?(x: Vector): Vector;
   resolvent?(z: Vector, step: number): Vector;
-  linearMinimizer?(direction: Vector): Vector;
+  linearMinimizer?(direction: ArrayLike<number>): Vector;
 }
 
 /** This member cannot answer a call accurately, so a run on it shows nothing. */

@@ -132,7 +132,7 @@ export class RealSum {
     if (oracle === "start") return this.outward(this.start(key, name === "x"));
     if (oracle === "resolvent")
       return this.resolvent(term, at[0], step, (move) => (proxError > 0 ? this.error(key, move) : undefined));
-    if (oracle === "linearMinimizer") return this.outward(member.linearMinimizer?.(copyOf(at[0])) as Vector);
+    if (oracle === "linearMinimizer") return this.outward(member.linearMinimizer?.(at[0]) as Vector);
     if (oracle === "minimizeAlong") {
       if (member.jump || !member.image) throw new Unanswerable();
       return this.outward(minimizeAlong(member.image, this.inward(at[0]), at.slice(1).map(copyOf)));

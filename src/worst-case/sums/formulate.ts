@@ -6,11 +6,13 @@ import type { Instance } from "../../problems/parts/instance.js";
 import { sidesOf } from "../../problems/parts/notation.js";
 import type { PartClass, Sample } from "../../problems/parts/part-class.js";
 import type { Setting } from "../../problems/parts/setting.js";
+import { answerCall } from "./answers.js";
 import { type SumModel, toleranceOf } from "./model.js";
 import { replaceNormal } from "./normal.js";
 import { Expectation, yieldsOf } from "./pool.js";
+import type { Quadratic } from "./quadratic.js";
 import { dropIdleVectors } from "./reduce.js";
-import { type Quadratic, Samples } from "./samples.js";
+import { Samples } from "./samples.js";
 import { witnessOf } from "./witness.js";
 import { withTilts, writer } from "./write.js";
 
@@ -38,7 +40,7 @@ export interface SumFormulation {
 /** The question's formulas on a model. */
 export function formulasOn(setting: Setting, model: SumModel): [Samples, Expectation<Row, Quadratic>] {
   const samples = new Samples(setting, toleranceOf(model));
-  for (const call of model.calls) samples.answer(call);
+  for (const call of model.calls) answerCall(samples, call);
   const paths = model.paths.map((path) => ({ probability: path.probability, yields: yieldsOf(path, (row) => row) }));
   return [samples, new Expectation(samples, new Evaluator(setting, samples), paths)];
 }

@@ -10,6 +10,7 @@ import { allowance } from "../confirm.js";
 import { TOO_COARSE } from "../identify.js";
 import { NotFixedStep } from "../probe.js";
 import { LARGEST_SIZE, SMALLEST_SIZE } from "../trials.js";
+import { answerCall } from "./answers.js";
 import { MAX_ANSWERS, type SumModel } from "./model.js";
 import { type Named, runPaths, type Script } from "./paths.js";
 import { precisionOn } from "./precision.js";
@@ -73,7 +74,7 @@ function probeWithin(subject: Subject, setting: Setting, room: number, most: num
           );
         }
         indices.set(identity, probed.calls.push(call) - 1);
-        probed.answers.push(samples.answer(call));
+        probed.answers.push(answerCall(samples, call));
         if (samples.splits.flat().length > MAX_PIECES) {
           throw new TooManyAnswers(
             `${subject.name} needs more than ${MAX_PIECES} blocks of gradients, which is the most that a proof can have.`,

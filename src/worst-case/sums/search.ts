@@ -29,7 +29,7 @@ function leastSlope({ question }: Setting): number {
 }
 
 /** The textbook hard instances, at slopes from 1 down to the least. */
-export function hardField(setting: Setting, score: Score, slopes: number): Reached[] {
+function hardField(setting: Setting, score: Score, slopes: number): Reached[] {
   const least = leastSlope(setting);
   return Array.from({ length: slopes }, (_, k) =>
     hardInstances(setting, least ** (k / (slopes - 1))).map(score),

@@ -1,6 +1,7 @@
 import { type Expression, formOf, type Product, type Program, ZERO } from "../../math/program.js";
 import { largestEntry, mixRows, type Row } from "../../math/rows.js";
-import type { Quadratic, Samples } from "./samples.js";
+import type { Quadratic } from "./quadratic.js";
+import type { Samples } from "./samples.js";
 
 /**
  * A key that rows share if they differ only by rounding, except for the rare pair on either side of a ninth decimal.

@@ -6,7 +6,7 @@ import type { Setting } from "../../../problems/parts/setting.js";
 import type { Link, Links } from "../../potential/links.js";
 import { Span } from "../../system/span.js";
 import { Unprovable } from "../../unprovable.js";
-import type { Quadratic } from "../samples.js";
+import type { Quadratic } from "../quadratic.js";
 import { writer } from "../write.js";
 import { IN_SPAN, rowsOf, type Seen, type Stage, type Stages, vectorsOf } from "./stages.js";
 
@@ -47,7 +47,7 @@ class Window {
 
   /** The terms of a stage's potential: the inner products of its state, packed, and then its samples' values. */
   termsOf({ state, remembered }: Stage): Expression[] {
-    const vectors = state.map(({ row }) => this.program.vector(formOf(this.local(row))));
+    const vectors = state.map((row) => this.program.vector(formOf(this.local(row))));
     const products = vectors.flatMap((a, p) =>
       vectors.slice(0, p + 1).map((b): Expression => ({ products: [[1, a, ZERO, b, ZERO]], values: [] })),
     );
@@ -67,7 +67,7 @@ class Window {
 export function linksOfStages(setting: Setting, run: Stages): Links {
   const { question, scope } = setting;
   const { stages, start, padded } = run;
-  const stateOf = (s: number): Vector[] => stages[s].state.map(({ row }) => row);
+  const stateOf = (s: number): Vector[] => stages[s].state;
   const link = ({ program }: Window, before: Expression[], after: Expression[]): Link => ({
     program,
     before,

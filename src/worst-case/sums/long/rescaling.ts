@@ -3,7 +3,7 @@ import { scalesOf } from "../../../problems/parts/question.js";
 import { keysOf, stepsOf } from "../../../problems/parts/steps.js";
 import { formulasOn } from "../formulate.js";
 import type { SumModel } from "../model.js";
-import type { Quadratic } from "../samples.js";
+import type { Quadratic } from "../quadratic.js";
 import { type Place, settingOfChain, shortened } from "./place.js";
 
 // A chain is found with L and R at 1. It covers their other sizes only if those ask the same question in other units.

@@ -7,7 +7,8 @@ import { Span } from "../../system/span.js";
 import { Unprovable } from "../../unprovable.js";
 import { formulasOn } from "../formulate.js";
 import type { SumModel } from "../model.js";
-import type { Quadratic, Samples } from "../samples.js";
+import type { Quadratic } from "../quadratic.js";
+import type { Samples } from "../samples.js";
 import { withTilts } from "../write.js";
 
 /** A sample, with its term and its index among that term's. */
@@ -16,19 +17,13 @@ export interface Seen extends Sample {
   index: number;
 }
 
-export interface NamedRow {
-  row: Vector;
-  /** A name such as "x_t − x*". It is absent where the vector has no name in the code's points. */
-  name?: string;
-}
-
 /** What a potential at one step may depend on. */
 export interface Stage {
   /** The samples that this step brought. */
   added: Seen[];
   remembered: Seen[];
   /** A basis of all that is settled by now and matters later. */
-  state: NamedRow[];
+  state: Vector[];
   /** The measure that this stage's potential bounds. */
   measure?: Quadratic;
 }
@@ -52,14 +47,8 @@ export function rowsOf({ products }: Quadratic): Row[] {
   return products.flatMap(([, u, v]) => (u === v ? [u] : [u, v]));
 }
 
-export function vectorsOf(seen: readonly Seen[]): Row[] {
+export function vectorsOf(seen: readonly Sample[]): Row[] {
   return seen.flatMap(({ x, g = [] }) => [g, x]);
-}
-
-/** The name of a sample's term, with a number if the stage remembers several of its samples. */
-export function labelOf({ terms }: Setting, { remembered }: Stage, sample: Seen): string {
-  const own = remembered.filter(({ term }) => term === sample.term);
-  return terms[sample.term].name + (own.length > 1 ? `_{${own.indexOf(sample) + 1}}` : "");
 }
 
 function requireChainable({ question, terms }: Setting, { paths, precision }: SumModel, { facts }: Samples): void {
@@ -74,17 +63,17 @@ function requireChainable({ question, terms }: Setting, { paths, precision }: Su
   if (obstacle) throw new Unprovable(`a chain of potentials does not cover ${obstacle}`);
 }
 
-/** A basis of the targets' span, made of named vectors wherever those will do. */
-function basisOf(targets: Vector[], candidates: NamedRow[]): NamedRow[] {
+/** A basis of the targets' span, made of candidates wherever those will do. */
+function basisOf(targets: Vector[], candidates: Vector[]): Vector[] {
   const outside = (row: Vector): number => IN_SPAN * Math.max(1, norm(row));
   const needed = new Span();
   // The large parts come first, because a small one is known less accurately.
   for (const least of [1e-3, 0]) for (const row of targets) needed.add(row, Math.max(least, 8 * outside(row)));
   if (needed.members.length > MAX_STATE) throw new Unprovable(`the method remembers more than ${MAX_STATE} vectors`);
-  const inside = candidates.filter(({ row }) => needed.fit(row).distance <= outside(row));
+  const inside = candidates.filter((row) => needed.fit(row).distance <= outside(row));
   const chosen = new Span();
-  return [...inside, ...needed.members.map((row) => ({ row }))].filter(
-    ({ row }) => chosen.members.length < needed.members.length && chosen.add(row, 8 * outside(row)),
+  return [...inside, ...needed.members].filter(
+    (row) => chosen.members.length < needed.members.length && chosen.add(row, 8 * outside(row)),
   );
 }
 
@@ -115,9 +104,12 @@ export function stagesOf(setting: Setting, model: SumModel, memory: number): Sta
   };
   const start = formula(question.start ?? "0", 0);
   // A start may speak of the code's first answers, which then belong to the first stage.
+  const valuedAtStart = start.values.map(([, term, index]) => samples.ofTerms[term][index]);
   const reach = Math.max(
     0,
-    ...rowsOf(start).map((row) => row.findLastIndex((entry, k) => entry !== 0 && times[k] > 0)),
+    ...[...rowsOf(start), ...vectorsOf(valuedAtStart)].map((row) =>
+      row.findLastIndex((entry, k) => entry !== 0 && times[k] > 0),
+    ),
   );
   if (times[reach] === 1) times.fill(0, 0, reach + 1);
   const measures = Array.from({ length: question.steps - 1 }, (_, t) => formula(question.measure, t + 1));
@@ -156,22 +148,15 @@ export function stagesOf(setting: Setting, model: SumModel, memory: number): Sta
     const [x, before, first] = [s, Math.max(0, s - 1), 0].map((t) =>
       mixRows(1, records[t].x as Row, -1, samples.solution),
     );
-    const answers = stage.remembered.map((sample): [Row, string] => [
-      sample.g ?? [],
-      `${labelOf(setting, stage, sample)}′`,
-    ]);
-    const named: [Row, string?][] = [
-      [x, "x_t − x*"],
-      ...answers,
-      [mixRows(1, x, -1, before), "x_t − x_{t−1}"],
-      ...stage.remembered.map((sample): [Row] => [mixRows(1, sample.x, -1, x)]),
-      [mixRows(1, x, -1, first), "x_t − x₀"],
+    const candidates = [
+      x,
+      ...stage.remembered.map(({ g = [] }) => g),
+      mixRows(1, x, -1, before),
+      ...stage.remembered.map((sample) => mixRows(1, sample.x, -1, x)),
+      mixRows(1, x, -1, first),
     ];
-    stage.state = basisOf(
-      [...own, ...settled],
-      named.map(([row, name]) => ({ row: padded(row), name })),
-    );
-    later = [...vectorsOf(stage.added).map(padded), ...stage.state.map(({ row }) => row)];
+    stage.state = basisOf([...own, ...settled], candidates.map(padded));
+    later = [...vectorsOf(stage.added).map(padded), ...stage.state];
   }
   return { samples, start, stages, lag, padded, times };
 }

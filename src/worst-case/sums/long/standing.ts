@@ -1,7 +1,7 @@
 import type { Outcome } from "../../../contract/finding.js";
 import { describeProved } from "../../../contract/proved.js";
 import type { Subject } from "../../../contract/subject.js";
-import { formatCount, formatNumber } from "../../../math/format.js";
+import { formatCount } from "../../../math/format.js";
 import { certifiedSettingsOf } from "../../../problems/parts/steps.js";
 import { describeCodeTest, describeVerified } from "../../explain.js";
 import { CERTIFIED_STEPS } from "../../long/proof.js";
@@ -13,40 +13,6 @@ import { flawInCode, flawInModel } from "../verify.js";
 import { requireAnyHorizon, type SumChain, type VerifiedChain, verifySumChain } from "./chain.js";
 import { claimedCheckpointsOf, settingOfChain } from "./place.js";
 import { openScalesOf, rescaledPlaces, rescales } from "./rescaling.js";
-import { labelOf } from "./stages.js";
-
-/** Terms of a potential that are this much smaller than its largest are left out when it is shown. */
-const NEGLIGIBLE = 1e-6;
-
-/** The potential at one step, and the sentence before it. */
-function describePotential({ chain, stages: { stages } }: VerifiedChain): string[] {
-  const setting = settingOfChain(chain);
-  const { terms } = setting;
-  const t = Math.min(100, chain.steps);
-  const [{ state, remembered }, { weights, exponent }] = [stages[t], chain.potentials[t]];
-  const names = state.map(({ name }, i) => name ?? `v_{${i + 1}}`);
-  const products = names.flatMap((a, p) => names.slice(0, p + 1).map((b, q) => (p === q ? `‖${a}‖²` : `⟨${a}, ${b}⟩`)));
-  const valued = remembered.flatMap((sample) =>
-    terms[sample.term].class.kind === "function" ? `Δ${labelOf(setting, stages[t], sample)}` : [],
-  );
-  const labels = [...products, ...valued];
-  const least = NEGLIGIBLE * Math.max(...weights.map(Math.abs));
-  const sum = weights.flatMap((weight, k) =>
-    Math.abs(weight) > least
-      ? `${weight < 0 ? "−" : "+"} ${formatNumber(Math.abs(weight) * 2 ** exponent, 3)} ${labels[k]}`
-      : [],
-  );
-  const meanings = [
-    "a part's name with a prime is its answer in step t less its answer at x*",
-    ...(valued.length > 0 ? ["Δ is its value there above its tangent at x*"] : []),
-    ...(state.some(({ name }) => !name) ? ["each v is a further vector that the method remembers"] : []),
-  ];
-  const isMap = terms[0].class.kind === "map";
-  return [
-    `The proof is a chain of potentials with V_{t+1} ≤ V_t ≤ 1, each of which bounds the measure. With t = ${t}:`,
-    `  V_t = ${sum.join(" ").replace(/^\+ /, "")}, where ${isMap ? `${terms[0].name}′ is the residual that step t used` : meanings.join(", and ")}.`,
-  ];
-}
 
 /** What verified chains of one claim amount to. */
 export function standingOfChains(all: readonly VerifiedChain[]): Pick<Outcome, "verdict" | "details" | "proved"> {
@@ -80,7 +46,7 @@ export function standingOfChains(all: readonly VerifiedChain[]): Pick<Outcome, "
   const details = [
     `Proved on the whole class ${describeProved({ ...proved, kappa: [] })}, with a tolerance of 0.1% on the bound${shown.length > 0 ? `, with ${shown.join("; or ")}` : ""}.`,
     ...(shortfall ? [`Not certified: ${shortfall}.`] : []),
-    ...describePotential(all[0]),
+    "The proof is a chain of potentials, one for each step, which never rise and each of which bounds the measure.",
     describeTrials("float64"),
   ];
   return { verdict: shortfall ? "holds" : "certified", details, proved };
