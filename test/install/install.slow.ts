@@ -20,6 +20,10 @@ describe("the package", () => {
   test("runs no install script, so it compiles and downloads nothing, and stays under 100 MB", () => {
     expect(Object.keys(alone.packages)).toContain("node_modules/@napi-rs/canvas");
     expect(Object.entries(alone.packages).filter(([, { hasInstallScript }]) => hasInstallScript)).toEqual([]);
+    // npm warns of a tarball's `prepare`. It runs `postprepare` too in a clone and for a git URL, so that builds instead.
+    expect(
+      JSON.parse(readFileSync(join(modules, "ratecheck", "package.json"), "utf8")).scripts.prepare,
+    ).toBeUndefined();
     expect(alone.bytes).toBeLessThan(100e6);
   });
 
