@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { bundle } from "../scripts/bundle.mjs";
 
 const [out] = process.argv.slice(2);
-/** It loads files of its own, so it is copied whole, with its licence. */
+/** A package that loads files of its own is copied whole, with its licence. */
 const COPIED = ["jiti"];
 /** Charts and training need tens of megabytes, and native code. */
 const LEFT_OUT = /^(@napi-rs\/|@tensorflow\/|chart\.js|mathjax-full|webgpu|undici)/;

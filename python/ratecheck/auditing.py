@@ -55,14 +55,16 @@ def audit_tests(target: Any, baseline: Any = None, **options: Any) -> Callable[.
     """A pytest test for each class: `test_optimizers = ratecheck.audit_tests("timm.optim")`."""
     import pytest
 
+    update = wants_update(options.pop("update", False))
     listed = json.loads(_run(target, {**options, "baseline": baseline, "list": True, "json": True})[1])
+    only = options.get("subject")
 
     @functools.cache
     def findings(subject: str | None) -> list[dict[str, Any]]:
-        flags = {"baseline": baseline, "update": wants_update(False), "subject": subject, "json": True}
-        return json.loads(_run(target, {**options, **flags})[1])["findings"]
+        flags = {"baseline": baseline, "update": update, "json": True}
+        return json.loads(_run(target, {**options, **flags, "subject": subject or only})[1])["findings"]
 
-    @pytest.mark.parametrize("name", listed["subjects"] + listed["gone"])
+    @pytest.mark.parametrize("name", [only] if only else listed["subjects"] + listed["gone"])
     def test(name: str, request: Any) -> None:
         selected = sum(getattr(item, "function", None) is test for item in request.session.items)
         # Each of pytest-xdist's workers is told of all the tests, and runs only some.

@@ -13,7 +13,7 @@ Vector = NDArray[np.float64]
 
 
 class Instance:
-    """Its x is one array throughout, and so is g whenever ratecheck's is."""
+    """An instance's x is one array throughout, and so is g whenever ratecheck's is."""
 
     def __init__(self, code: object, function: Callable[..., Any]) -> None:
         self.code, self.function = code, function

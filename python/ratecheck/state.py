@@ -15,7 +15,7 @@ from .subject import InputError
 
 @functools.cache
 def _key():
-    """This process's own, unless ratecheck names a file in which to keep one for checkpoints."""
+    """The key is this process's own, unless ratecheck names a file in which to keep one for checkpoints."""
     fresh = secrets.token_bytes(32)
     if not (name := os.environ.get("RATECHECK_STATE_KEY_FILE")):
         return fresh

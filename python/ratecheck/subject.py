@@ -14,6 +14,7 @@ SHAPES = ("method", "create", "solve", "schedule", "transform", "lineSearch")
 _REALS = {"learningRate", "momentum", "rho", "beta1", "beta2", "epsilon", "weightDecay", "rateDecay", "dampening"}
 _REALS |= {"initialAccumulator", "minRate", "factor", "power", "maxNorm", "c1", "c2"}
 _REALS |= {"L", "mu", "lipschitz", "radius", "noise", "diameter", "beta", "optimum"}
+_RATE_NAMES = ("learning_rate", "lr", "rate", "step_size")
 
 
 class InputError(Exception):
@@ -95,6 +96,11 @@ def _needs_callback(method):
         return False
 
 
+def _is_named(parameter, name):
+    """Whether a parameter has the protocol's name, or one that Python code usually gives to the rate."""
+    return parameter.name == name or (name == "learningRate" and parameter.name in _RATE_NAMES)
+
+
 def lenient(function, *names):
     """Lets `function` leave out the last of the arguments `names`, as a JavaScript function may.
 
@@ -108,7 +114,7 @@ def lenient(function, *names):
     for parameter, name in zip(parameters, names):
         if parameter.kind is parameter.VAR_POSITIONAL:
             return function
-        wanted = parameter.default is parameter.empty or parameter.default is None or parameter.name == name
+        wanted = parameter.default is parameter.empty or parameter.default is None or _is_named(parameter, name)
         if not wanted or parameter.kind in (parameter.KEYWORD_ONLY, parameter.VAR_KEYWORD):
             break
         count += 1

@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 
@@ -249,3 +250,11 @@ def test_a_package_is_searched_past_a_submodule_that_does_not_import(tmp_path, m
 def test_a_target_with_nothing_to_audit_is_named(target, words):
     with pytest.raises(ratecheck.InputError, match=words):
         ratecheck.audit(target)
+
+
+def test_the_tests_of_a_library_keep_to_the_options_given(library, tmp_path):
+    baseline = tmp_path / "audit.json"
+    test = ratecheck.audit_tests(library, baseline, subject="Plain", update=True)
+    assert test.pytestmark[0].args == ("name", ["Plain"])
+    test("Plain", SimpleNamespace(session=SimpleNamespace(items=[])))
+    assert '"Plain"' in baseline.read_text()

@@ -108,6 +108,17 @@ def test_misuse_of_arrays_shows_across_the_pipe(step, error, message):
         ratecheck.check(momentum(step), only=["state"])
 
 
+@pytest.mark.parametrize(
+    "step",
+    [
+        lambda x, g, lr=0.01: np.subtract(x, lr * g, out=x),
+        lambda x, g, learning_rate=0.01: np.subtract(x, learning_rate * g, out=x),
+    ],
+)
+def test_a_rate_that_has_a_default_is_still_given(step):
+    assert "follows sgd" in ratecheck.check({"name": "s", "like": "sgd", "create": lambda: step}, only=["trajectory"])
+
+
 def test_an_exception_shows_where_it_was_raised():
     with pytest.raises(ratecheck.InputError, match=r"(?s)learning_rate was not given.*test_testing.py"):
         ratecheck.check({"name": "s", "like": "warmup", "schedule": lambda h: lambda t: h.learning_rate})

@@ -24,7 +24,7 @@ def _inner(optimizer):
 
 
 def _own_rate(optimizer):
-    """A number, a schedule or a function."""
+    """The optimizer's rate, as a number, a schedule or a function."""
     # Keras's public `learning_rate` is a schedule's value, and never the schedule.
     rate = _inner(optimizer)._learning_rate
     return rate if callable(rate) else float(rate.value)
@@ -67,7 +67,7 @@ class _Rule:
             self._optimizer.learning_rate = rate * (own / (float(np.float32(base)) or base))
 
     def _build(self):
-        """It waits for the starting point, which a schedule-free optimizer copies when it is built."""
+        """Building waits for the starting point, which a schedule-free optimizer copies when it is built."""
         if not self._optimizer.built:
             self._optimizer.build(self._variables)
             if self._saved:

@@ -9,7 +9,15 @@ from ..subject import Hinted, Subject, Values
 from .generators import Generators
 from .tensors import dtype_of, split
 
-_SUPPORTS = ("schedule", "groups", "missingGradients")
+SUPPORTS = ("schedule", "groups", "missingGradients")
+
+
+def load_torch():
+    """The first optimizer imports much of PyTorch, which belongs to starting up and not to a step."""
+    import torch
+
+    torch.optim.SGD([torch.zeros(1)])
+    return torch
 
 
 def pytorch(make, *, closure=False, **fields):
@@ -17,13 +25,10 @@ def pytorch(make, *, closure=False, **fields):
 
     With `closure=True`, or if `step` requires one, it is given a closure that evaluates the batch again.
     """
-    import torch
-
-    # The first optimizer imports much of PyTorch, which belongs to starting up and not to a step.
-    torch.optim.SGD([torch.zeros(1)])
+    torch = load_torch()
     dtype = getattr(torch, dtype_of(fields), None)
     by_default = "supports" not in fields
-    fields.setdefault("supports", list(_SUPPORTS))
+    fields.setdefault("supports", list(SUPPORTS))
     fields.setdefault("framework", "pytorch")
     modes = []
 
@@ -52,7 +57,7 @@ def _naming_defaults(step):
                 option, given = "groups", "`params` was a list of parameter groups. Accept those"
             else:
                 raise
-            rest = json.dumps([other for other in _SUPPORTS if other != option])
+            rest = json.dumps([other for other in SUPPORTS if other != option])
             raise Hinted(
                 f"The PyTorch adapter exercises {option} by default, so {given}, or turn it off with supports={rest}."
             ) from error
@@ -131,7 +136,7 @@ class _Rule:
         return None if group.get("lr") is None else float(group["lr"]) / asked
 
     def _set_rates(self, rate, tensors):
-        """As a scheduler does: each group's own rate is scaled, and a tensor is filled in place."""
+        """Sets the rates as a scheduler does: each group's own rate is scaled, and a tensor is filled in place."""
         rates = [tensor.hyper.get("learningRate", rate) for tensor in tensors] if self._grouped else [rate]
         if rates == self._rates:
             return

@@ -7,6 +7,7 @@ from typing import Any
 from unittest.mock import patch
 
 from ..subject import Subject, Values
+from .pytorch import load_torch
 
 Make = Callable[[Any, Values], Any]
 State = dict[str, Any]
@@ -14,10 +15,7 @@ State = dict[str, Any]
 
 def pytorch_schedule(make: Make, **fields: Any) -> Subject:
     """A subject from `make(optimizer, hyper)`, which returns a scheduler. The optimizer's rate is `learningRate`."""
-    import torch
-
-    # The first optimizer imports much of PyTorch, which belongs to starting up and not to a step.
-    torch.optim.SGD([torch.zeros(1)])
+    torch = load_torch()
     return Subject(schedule=lambda hyper: _Schedule(torch, make, hyper), **fields)
 
 

@@ -1,4 +1,4 @@
-"""Between one flat vector and a library's list of tensors."""
+"""Converts between one flat vector and a library's list of tensors."""
 
 from itertools import accumulate
 

@@ -88,6 +88,11 @@ def _is_required(parameter: inspect.Parameter) -> bool:
     return parameter.default is parameter.empty or "required" in repr(parameter.default)
 
 
+def _supply_rate(harness: Harness, argument: str) -> None:
+    """Makes the rate a setting of a class that has none, since its driver takes the rate out of `settings`."""
+    harness.given[argument], harness.keys[argument] = RATE, "learningRate"
+
+
 def _rate_among(parameters: Parameters, candidates: list[str]) -> dict[str, str]:
     """The rate's argument, with its key. Names that may mean something else count only among the candidates."""
     names = [name for name in ("lr", "learning_rate") if name in parameters]
@@ -124,10 +129,9 @@ def _schedule_harness(
     maker: Maker, parameters: Parameters, objects: dict[str, str], keys: dict[str, str]
 ) -> tuple[Harness, str]:
     for key, pattern in _OF_SCHEDULES.items():
-        names = [name for name, one in parameters.items() if re.fullmatch(pattern, name)]
         # A warm-up may also be a flag or a share of the run.
         kinds = (bool, str) if key == "minRate" else (bool, str, float)
-        names = [name for name in names if not isinstance(parameters[name].default, kinds)]
+        names = [name for name in _named(parameters, pattern) if not isinstance(parameters[name].default, kinds)]
         if key not in [*map(key_of, parameters), *keys.values()]:
             keys |= dict.fromkeys(names[:1], key)
     harness, arguments = _harness(maker, parameters, objects, keys, _SCHEDULE_HORIZON)
@@ -168,7 +172,7 @@ def pytorch_optimizer(name: str, maker: Maker, parameters: Parameters) -> Harnes
     keys = _rate_among(parameters, [] if "torch.optim.SGD" in str(objects) else list(parameters)[1:2])
     harness, arguments = _harness(maker, parameters, objects, keys, _OPTIMIZER_HORIZON)
     if "learningRate" not in harness.keys.values() and "torch.optim.SGD" in arguments:
-        harness.given["lr"], harness.keys["lr"] = RATE, "learningRate"
+        _supply_rate(harness, "lr")
     if "seed" in parameters and parameters["seed"].default is None:
         harness.given["seed"] = 0
     # The default rank of a projection is meant for larger matrices than ours.
@@ -177,19 +181,18 @@ def pytorch_optimizer(name: str, maker: Maker, parameters: Parameters) -> Harnes
             harness.given[size] = min(2, parameters[size].default)
     if not parameters:
         arguments = "params, **settings"
-    calls = [f"{name}({arguments})"]
-    # Some classes want to be told which groups get the matrix update.
-    for key in set(re.findall(r"['\"](use_\w+)['\"] not in", source_of(maker))):
+    calls, source = [f"{name}({arguments})"], source_of(maker)
+    # Some classes want to be told which groups get the matrix update. Every process must number the drivers alike.
+    for key in sorted(set(re.findall(r"['\"](use_\w+)['\"] not in", source))):
         each = '(g if isinstance(g, dict) else {"params": [g]} for g in params)'
         groups = f'[{{**g, "{key}": g["params"][0].ndim >= 2}} for g in {each}]'
         calls.append(calls[0].replace("(params", f"({groups}", 1))
     steps = [_PLAIN, _WITH_CLOSURE, _SECOND_ORDER, _SPARSE]
     # Such a class may go many steps before it first takes a second derivative.
-    if re.search(r"hessian|autograd\.grad", source_of(maker)):
+    if re.search(r"hessian|autograd\.grad", source):
         steps = [_SECOND_ORDER, _PLAIN, _WITH_CLOSURE]
     if hasattr(maker, "fused_backward"):
         steps = [_FUSED_BACKWARD]
-    source = source_of(maker)
     setup = _PROCESS_GROUP if re.search(r"get_(world_size|rank)\(", source) and "is_initialized" not in source else ""
     harness.drivers = [Driver(call, step, setup) for call in calls for step in steps]
     return harness
@@ -235,7 +238,7 @@ def function_of_step(name: str, maker: Maker, parameters: Parameters) -> Harness
     }
     harness, arguments = _schedule_harness(maker, parameters, objects, keys)
     if "values" in parameters:
-        harness.given["learning_rate"], harness.keys["learning_rate"] = RATE, "learningRate"
+        _supply_rate(harness, "learning_rate")
     harness.drivers = [Driver(f"{name}({arguments})")]
     return harness
 
@@ -251,7 +254,7 @@ def _wrapping(maker: Maker, parameters: Parameters, objects: dict[str, str]) -> 
     keys = _rate_among(parameters, [name for name in list(parameters)[:1] if name in uses or "_" in name])
     harness, arguments = _harness(maker, parameters, objects, keys, _OPTIMIZER_HORIZON)
     if "settings.pop" in arguments:
-        harness.given["learning_rate"], harness.keys["learning_rate"] = RATE, "learningRate"
+        _supply_rate(harness, "learning_rate")
     if "learning_rate" in parameters:
         arguments = arguments.replace("settings.pop", "settings.get")
     return harness, arguments
@@ -272,7 +275,7 @@ def optax_transformation(name: str, maker: Maker, parameters: Parameters) -> Har
     make = f"{name}({arguments})"
     if "learningRate" not in harness.keys.values() and not _named(parameters, ".*learning_rate.*"):
         # A transformation with no rate gives a direction, which plain descent then follows.
-        harness.given["learning_rate"], harness.keys["learning_rate"] = RATE, "learningRate"
+        _supply_rate(harness, "learning_rate")
         make = f'(lambda rate: optax.chain({make}, optax.sgd(rate)))(settings.pop("learning_rate"))'
     # The adapter works out the extra arguments of `update`. A script is told of them here.
     source = re.sub(r'(?s)""".*?"""', "", source_of(maker))

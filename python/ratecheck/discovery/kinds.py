@@ -72,7 +72,7 @@ def _of_function(value: Any, depth: int = _DEPTH) -> str | None:
 
 
 def kind_of(name: str, value: Any) -> str | None:
-    """A base class that cannot be used by itself has none."""
+    """Gives a key of `_KINDS` in subjects.py, or None, as for a base class that cannot be used by itself."""
     if inspect.isfunction(value):
         return _of_function(value)
     if not inspect.isclass(value) or inspect.isabstract(value) or name in _BASE_CLASSES:

@@ -37,7 +37,7 @@ def _members(module: ModuleType) -> Iterator[Member]:
 
 
 def _submodule(name: str, failures: dict[str, str]) -> list[ModuleType]:
-    """One that does not import is noted, and keeps no other from being audited."""
+    """A submodule that does not import is noted, and keeps no other from being audited."""
     try:
         return [] if name in failures else [importlib.import_module(name)]
     except (Exception, SystemExit) as error:

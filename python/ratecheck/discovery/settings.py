@@ -65,7 +65,7 @@ def words_of(annotation: Any) -> Iterator[str]:
 
 
 def _setting(key: str, argument: str, usual: Any, annotation: Any, words: list[str]) -> Setting | None:
-    """Its other values are near enough to the default to be legal, or else far enough to cross a threshold."""
+    """A setting's other values are near enough to the default to be legal, or far enough to cross a threshold."""
     declared = "" if annotation is inspect.Parameter.empty else str(annotation)
     # JAX's type of a number is a union that takes in bool, int and float alike, and so tells none of them apart.
     is_loose = "int" in declared and "float" in declared

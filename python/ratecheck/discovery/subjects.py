@@ -10,7 +10,7 @@ from typing import Any
 
 from ..adapters.keras import keras
 from ..adapters.optax import optax
-from ..adapters.pytorch import pytorch
+from ..adapters.pytorch import SUPPORTS, pytorch
 from ..adapters.pytorch_schedule import pytorch_schedule
 from ..subject import Subject, Values
 from . import drivers
@@ -79,7 +79,7 @@ class _Optimizer:
 
 
 class _Scheduler:
-    """The same for a scheduler, which may have to be told the step."""
+    """Stands for a scheduler before the adapter. The scheduler may have to be told the step."""
 
     def __init__(self, code: _Code, optimizer: Any, hyper: Values) -> None:
         self._watched = optimizer.param_groups[0]
@@ -134,7 +134,7 @@ def _pytorch(code: _Code, **fields: Any) -> Subject:
     @functools.cache
     def subject_in(precision: str) -> Subject:
         make = functools.partial(_Optimizer, code)
-        return pytorch(make, precision=precision, supports=["schedule", "groups", "missingGradients"], **fields)
+        return pytorch(make, precision=precision, supports=SUPPORTS, **fields)
 
     def create(hyper: Values, sizes: list[int], shapes: list[tuple[int, ...]]) -> dict[str, Any]:
         rule = subject_in(hyper.get(PRECISION, "float32"))["create"](hyper, sizes, shapes)
@@ -186,12 +186,12 @@ _KINDS: dict[str, tuple[str, str, Callable[..., drivers.Harness], Callable[..., 
 
 
 def subject_of(kind: str, name: str, maker: Maker, imports: list[str], title: str) -> Subject:
-    """It runs none of the class's code, so a class that hangs cannot keep the others from being found."""
+    """Making a subject runs none of the class's code, so a class that hangs hides no other."""
     framework, module, harness_of, adapt = _KINDS[kind]
     parameters = parameters_of(maker)
     harness = harness_of(name, maker, parameters)
     offered = {key: parameter for key, parameter in parameters.items() if harness.keys.get(key) != drivers.SUPPLIED}
-    extras = dict.fromkeys(harness.given.keys() - offered.keys())
+    extras = dict.fromkeys(key for key in harness.given if key not in offered)
     # Some libraries take this flag through **kwargs, and read it from the group.
     if not {"cautious", "caution"} & offered.keys() and re.search(r"get\(['\"]cautious['\"]", source_of(maker)):
         extras["cautious"] = False

@@ -55,7 +55,7 @@ def _audit(event: str, args: tuple[Any, ...]) -> None:
         elif event in ("import", "ctypes.dlopen"):
             _note(os.fsdecode(args[event == "import"]), is_code=event == "import")
     except (TypeError, ValueError, OSError):
-        pass  # It was given a descriptor, or no path that can be opened.
+        pass  # The call was given a descriptor, or no path that can be opened.
 
 
 def _run_hidden_sitecustomize() -> None:
