@@ -51,7 +51,12 @@ interface WorstCaseMethods {
 
 /** A built-in is solved within a second at this horizon, so Ctrl-C can wait for it. */
 const BRIEF_STEPS = 50;
-const NAMES = { check: WORST_CASE_CHECK, id: "certificate" };
+
+/** The proof of a claim is named as the claim's own finding was. */
+function namesOf(certificate: Certificate): Pick<Finding, "check" | "id"> {
+  const claim = certificate.claim ?? certificate.sumChains?.[0]?.claim;
+  return claim ? { check: "bound", id: claim.id ?? "claim" } : { check: WORST_CASE_CHECK, id: "certificate" };
+}
 
 export const worstCaseService: Service<undefined, WorstCaseMethods> = {
   worker: "worst-case",
@@ -65,7 +70,7 @@ export const worstCaseService: Service<undefined, WorstCaseMethods> = {
     solveEveryStep: (asked) => everyStepOf(subjectOf(pickSubject(entries, asked.subject)), asked),
     verify({ certificate, subject: name }) {
       const subject = recordedSubject(entries, certificate.subject, name);
-      return { subject: subject.name, ...NAMES, ...verify(certificate, subject) };
+      return { subject: subject.name, ...namesOf(certificate), ...verify(certificate, subject) };
     },
   }),
 };
@@ -147,6 +152,6 @@ export async function verifyCertificate(
 ): Promise<Finding> {
   const [label, json] = typeof source === "string" ? [source, await readJson(source)] : ["The certificate", source];
   const certificate = parseStored(label, CERTIFICATE_FORMAT, json);
-  if (!target) return { subject: certificate.subject, ...NAMES, ...verify(certificate) };
+  if (!target) return { subject: certificate.subject, ...namesOf(certificate), ...verify(certificate) };
   return callOnce(worstCaseService, target, "verify", { certificate, subject: options.subject }, options);
 }

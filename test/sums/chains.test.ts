@@ -12,6 +12,7 @@ test("a chain's certificate replays, and only for its own code and bound", async
   expect(proved).toEqual({ steps: 24, kappa: [] });
   const replayed = await verifyCertificate(certificate, anchored());
   expect([replayed.verdict, replayed.details.join(" ")]).toEqual(["holds", expect.stringContaining("needs 256 steps")]);
+  expect(replayed.check).toBe("bound");
   expect((await verifyCertificate(certificate, anchored(3))).verdict).toBe("refuted");
   const [chain] = certificate.sumChains;
   for (const edit of [

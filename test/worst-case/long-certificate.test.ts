@@ -25,6 +25,12 @@ test.each([
   expect(await verifyCertificate(sample(`certificate-${kind}-v2`), name)).toMatchObject(expected);
 });
 
+test("the replay of a claim's proof has the claim's name, and that of a worst case has none", async () => {
+  const named = { ...certificate, claim: { ...certificate.claim, id: "mine" } };
+  expect(await verifyCertificate(named)).toMatchObject({ check: "bound", id: "mine" });
+  expect(await verifyCertificate(sample("certificate-v1"))).toMatchObject({ check: "worst-case", id: "certificate" });
+});
+
 test("a chain covers the same steps in other words, and no other code", async () => {
   expect((await verifyCertificate(certificate, descent)).verdict).toBe("certified");
   const others = [
