@@ -5,7 +5,7 @@ export interface MatcherResult {
   message(): string;
 }
 
-/** What vitest tells a matcher. */
+/** The part of a matcher's `this` that we read. */
 export interface Context {
   isNot: boolean;
   task?: RunnerTestCase;

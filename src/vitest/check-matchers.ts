@@ -21,7 +21,7 @@ export interface CheckMatchers {
 }
 
 /** `.not` asks for a refutation: a subject that cannot be run, or a check that cannot decide, fails either way. */
-export async function verdictOf({ isNot }: Context, target: Target, results: Results): Promise<MatcherResult> {
+async function verdictOf({ isNot }: Context, target: Target, results: Results): Promise<MatcherResult> {
   const { findings, partial } = results;
   const failures = distinctFailures(findings);
   const broken = failures.filter(({ error }) => error);
@@ -41,12 +41,22 @@ export async function verdictOf({ isNot }: Context, target: Target, results: Res
   };
 }
 
-function matcher(name: string, context: Context, target: Target, options: CheckOptions): Promise<MatcherResult> {
+/** Given no target, the library would run the config or the catalogue, and so a mistaken import would pass. */
+export function verdictMatcher(
+  name: string,
+  context: Context,
+  target: Target,
+  run: () => Promise<Results>,
+): Promise<MatcherResult> {
   return awaited(name, context, async () => {
     if (!target)
       throw new InputError(`${name} needs a subject, a subject file or a built-in's name, and was given ${target}.`);
-    return verdictOf(context, target, await check(target, options));
+    return verdictOf(context, target, await run());
   });
+}
+
+function matcher(name: string, context: Context, target: Target, options: CheckOptions): Promise<MatcherResult> {
+  return verdictMatcher(name, context, target, () => check(target, options));
 }
 
 function needing(name: string, key: "bound" | "rate", claim: StatedClaim): StatedClaim {

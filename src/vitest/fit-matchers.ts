@@ -1,3 +1,4 @@
+import { inspect } from "node:util";
 import { type DecayFit, fitDecay, fitLog, type Law, type LogOptions } from "../fit/index.js";
 import { InputError, suggest } from "../math/input-error.js";
 import { describeDecay } from "../report/decay-text.js";
@@ -25,11 +26,19 @@ const AROUND: Record<Figure, (value: number) => number[]> = {
   floor: (value) => [-1, 1].map((side) => value + side * 0.01 * Math.max(1, Math.abs(value))),
 };
 
+/** A range with no end, as a misspelt key or an array would give, holds every fit, and an empty range holds none. */
+function rangeOf(name: Figure, wanted: NonNullable<ExpectedDecay[Figure]>): number[] {
+  if (Number.isFinite(wanted)) return AROUND[name](wanted as number);
+  const { min = -Infinity, max = Infinity, ...others } = Object(wanted);
+  const hasEnd = Number.isFinite(min) || Number.isFinite(max);
+  if (hasEnd && min <= max && Object.keys(others).length === 0) return [min, max];
+  throw new InputError(`toDecayAs takes a number or { min, max } as the ${name}, and was given ${inspect(wanted)}.`);
+}
+
 /** Compares a fitted figure with its range. The answer is "unsure" if the estimate is outside and its interval is not. */
 function compare(fit: DecayFit, name: Figure, wanted: ExpectedDecay[Figure]): "inside" | "unsure" | "outside" {
   if (wanted === undefined) return "inside";
-  const [min, max] =
-    typeof wanted === "number" ? AROUND[name](wanted) : [wanted.min ?? -Infinity, wanted.max ?? Infinity];
+  const [min, max] = rangeOf(name, wanted);
   const value = fit[name] ?? Number.NaN;
   const [low, high] = fit.intervals[name] ?? [value, value];
   return min <= value && value <= max ? "inside" : low <= max && min <= high ? "unsure" : "outside";

@@ -1,7 +1,7 @@
 import { type GateOptions, gate } from "../run/gate.js";
 import type { Target } from "../subjects/target.js";
-import { awaited, type Context, type MatcherResult } from "./awaited.js";
-import { verdictOf } from "./check-matchers.js";
+import type { Context, MatcherResult } from "./awaited.js";
+import { verdictMatcher } from "./check-matchers.js";
 
 export interface GateMatchers {
   /** Every check holds, and nothing has changed since the baseline. */
@@ -10,6 +10,6 @@ export interface GateMatchers {
 
 export const gateMatchers = {
   toPassGate(this: Context, target: Target, options?: GateOptions): Promise<MatcherResult> {
-    return awaited("toPassGate", this, async () => verdictOf(this, target, await gate(target, options)));
+    return verdictMatcher("toPassGate", this, target, () => gate(target, options));
   },
 };

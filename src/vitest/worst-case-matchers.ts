@@ -27,6 +27,7 @@ export const worstCaseMatchers = {
       if (!target || !Number.isFinite(limit)) {
         throw new InputError("Write: await expect(subject).toHaveWorstCaseAtMost(limit, { class, steps }).");
       }
+      if (!Number.isFinite(options?.steps)) throw new InputError("toHaveWorstCaseAtMost needs a number of steps.");
       const worst = await worstCase(target, options);
       const allowed = limit * (1 + CLOSED);
       const exceeds = worst.status === "unbounded" || worst.lower > allowed;

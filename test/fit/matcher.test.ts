@@ -18,6 +18,14 @@ test("a wrong law or figure fails, showing the fit", async () => {
   await expect(expect(losses).toDecayAs({ law: "power", exponet: -2 })).rejects.toThrow('Did you mean "exponent"?');
 });
 
+test.each([[[-3, -2]], ["-2"], [{}], [{ mx: -2 }], [{ min: 0, max: -2 }], [Number.NaN], [null]])(
+  "%j is no range, and fails either way",
+  async (exponent) => {
+    await expect(expect(losses).toDecayAs({ law: "power", exponent })).rejects.toThrow("{ min, max }");
+    await expect(expect(losses).not.toDecayAs({ law: "power", exponent })).rejects.toThrow("{ min, max }");
+  },
+);
+
 test("an undecided log fails either way", async () => {
   const line = losses.map((_, i) => 10 - i / 100);
   await expect(expect(line).toDecayAs({ law: "linear" })).rejects.toThrow(/to tell/);

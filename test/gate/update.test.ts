@@ -16,6 +16,11 @@ describe("the baseline file", () => {
     expect(findings.map(({ change }) => change)).toEqual(recorded.map(() => "unchanged"));
   });
 
+  test("is not compared with the default target when the matcher is given none", async () => {
+    const gating = expect(undefined).toPassGate({ baseline: project().path("b.json") });
+    await expect(gating).rejects.toThrow("toPassGate needs a subject");
+  });
+
   test("new and vanished subjects fail until accepted, and unchanged records keep their text", async () => {
     const baseline = project().path("b.json");
     await gate([lion, sam], { ...quick, baseline, update: true });
