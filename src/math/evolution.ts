@@ -7,7 +7,7 @@ interface Scored {
 /** Changes some of a list's numbers at random, each in proportion to the size of the list. */
 export type Variation = (numbers: number[]) => number[];
 
-/** Ties go to the first. */
+/** Gives the candidate of higher value, or the first if they tie. */
 export function better<T extends Scored>(a: T, b: T): T {
   return b.value > a.value ? b : a;
 }

@@ -16,9 +16,8 @@ export interface Formula {
   compile(scope: Scope, variables: readonly string[]): Compiled;
   /** As `compile`, for the base-2 logarithm of the value, which may be too small for a double. */
   compileLog2(scope: Scope, variables: readonly string[]): Compiled;
-  /** In mathjs's own syntax. */
+  /** Writes the formula in mathjs's own syntax. */
   toString(): string;
-  toTex(): string;
 }
 
 /** A value below this may have come from a factor that lost its digits to underflow. */
@@ -128,11 +127,6 @@ function readFormula(text: string): Formula {
       };
     },
     toString: () => tree.toString().replace(/\bln\(/g, "log("),
-    toTex() {
-      // mathjs puts needless brackets round the factors of an implicit product.
-      tree.traverse((node) => Object.assign(node, node.type === "OperatorNode" && { implicit: false }));
-      return tree.toTex({ parenthesis: "auto" });
-    },
   };
 }
 

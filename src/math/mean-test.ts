@@ -24,7 +24,7 @@ const STAKES = [1, 1 / 2, 1 / 4, 1 / 8, 1 / 32];
  * probability at most α, however skewed X is and however often we look.
  */
 export class MeanTest extends Tally {
-  /** Once set, it stays set. */
+  /** A rejection is final, whatever the later samples are. */
   rejected = false;
   private readonly wealth = STAKES.map(() => 1);
   private readonly alpha: number;

@@ -21,7 +21,7 @@ export interface Inequality extends Expression {
   /** Certificates store multipliers under these names, so they never change. */
   name: string;
   limit: readonly number[];
-  /** Part of the first relaxation that the solver tries. */
+  /** Whether the inequality is part of the first relaxation that the solver tries. */
   core: boolean;
 }
 
@@ -57,7 +57,7 @@ function exactProduct(a: number, b: number): number[] {
   return error === 0 ? [a * b] : [a * b, error];
 }
 
-/** Exactly: a weight that would be rounded becomes two terms. */
+/** Multiplies a form exactly: a weight that would be rounded becomes two terms. */
 export function times(factor: number, form: Form): Form {
   if (factor === 0) return [];
   const terms: Form[number][] = [];
@@ -67,7 +67,7 @@ export function times(factor: number, form: Form): Form {
   return terms;
 }
 
-/** Exactly, as `times` is. */
+/** Multiplies an expression exactly, as `times` does a form. */
 export function scaled(factor: number, { products, values }: Expression): Expression {
   return {
     products: products.flatMap(([weight, a, b, c, d]) =>

@@ -3,10 +3,10 @@ import { norm, scale, type Vector } from "./vector.js";
 
 /** A seeded stream. Its functions may be passed around unbound. */
 export interface Random {
-  /** In [0, 1). */
+  /** Draws a number in [0, 1). */
   uniform(): number;
   normal(): number;
-  /** From `min` to `max`, both included. */
+  /** Draws a whole number from `min` to `max`, both included. */
   integer(min: number, max: number): number;
 }
 

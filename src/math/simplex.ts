@@ -1,6 +1,7 @@
-import { addScaled, dot, freshVector, squaredDistance, type Vector } from "./vector.js";
+import { backSubstitute } from "./regression.js";
+import { addScaled, difference, dot, freshVector, norm, squaredDistance, type Vector } from "./vector.js";
 
-export interface Blend {
+interface Blend {
   /** Σ αᵢpᵢ. */
   point: Vector;
   /** Σ αᵢcᵢ. */
@@ -11,12 +12,6 @@ export interface Blend {
 const DEPENDENT = 1e-11;
 /** A slope smaller than this fraction of its terms is rounding. */
 const FLAT = 2 ** -50;
-
-function difference(a: ArrayLike<number>, b: ArrayLike<number>): Vector {
-  const out = freshVector(a.length);
-  for (let i = 0; i < out.length; i++) out[i] = a[i] - b[i];
-  return out;
-}
 
 /**
  * How the weights of `support` should move: to the minimiser over their affine hull (`bounded`), or, if the points
@@ -31,20 +26,13 @@ function descent(
   const [base, ...others] = support;
   const Q: Vector[] = [];
   const R: number[][] = [];
-  const backSubstitute = (b: number[]): number[] => {
-    for (let i = b.length - 1; i >= 0; i--) {
-      for (let j = i + 1; j < b.length; j++) b[i] -= R[j][i] * b[j];
-      b[i] /= R[i][i];
-    }
-    return b;
-  };
   const balanced = (move: number[]): number[] => [
     -move.reduce((sum, m) => sum + m, 0),
     ...others.map((_, i) => move[i] ?? 0),
   ];
   for (const index of others) {
     const edge = difference(points[index], points[base]);
-    const length = Math.sqrt(dot(edge, edge));
+    const length = norm(edge);
     const column = Q.map(() => 0);
     for (let pass = 0; pass < 2; pass++) {
       for (let i = 0; i < Q.length; i++) {
@@ -53,9 +41,9 @@ function descent(
         addScaled(edge, -along, Q[i]);
       }
     }
-    const rest = Math.sqrt(dot(edge, edge));
+    const rest = norm(edge);
     if (rest <= DEPENDENT * length) {
-      const move = balanced([...backSubstitute(column).map((m) => -m), 1]);
+      const move = balanced([...backSubstitute(R, column).map((m) => -m), 1]);
       const rises = move.reduce((sum, m, i) => sum + m * costs[support[i]], 0) > 0;
       return { move: rises ? move.map((m) => -m) : move, bounded: false };
     }
@@ -67,7 +55,8 @@ function descent(
   others.forEach((index, i) => {
     pull.push((costs[index] - costs[base] - pull.reduce((sum, t, j) => sum + R[i][j] * t, 0)) / R[i][i]);
   });
-  return { move: balanced(backSubstitute(Q.map((q, i) => dot(q, residual) - pull[i]))), bounded: true };
+  const target = Q.map((q, i) => dot(q, residual) - pull[i]);
+  return { move: balanced(backSubstitute(R, target)), bounded: true };
 }
 
 /** Minimises ‖x − Σ αᵢpᵢ‖²/2 + Σ αᵢcᵢ over the simplex, by Wolfe's active-set method from the best vertex. */

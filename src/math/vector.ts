@@ -88,8 +88,8 @@ export function freshVector(length: number): Vector {
 }
 
 /**
- * Offered to an oracle by a method that keeps no gradient, so that a step need not make a vector. The oracle may write
- * over it and return it. It is a class so that nothing which users' code passes can be taken for one.
+ * A method that keeps no gradient offers this buffer to an oracle, so that a step need not make a vector. The oracle may
+ * write over it and return it. It is a class so that nothing which users' code passes can be taken for one.
  */
 export class GradientBuffer {
   readonly vector: Vector;

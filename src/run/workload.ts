@@ -10,7 +10,7 @@ import { listingOf } from "../subjects/equations.js";
 import { validateClaim } from "../subjects/plain-claims.js";
 import { resolveClaims } from "../subjects/resolve.js";
 import type { ResolvedClaim, ResolvedSubject } from "../subjects/resolved.js";
-import { refuseMisspeltKeys } from "../subjects/schema.js";
+import { refuseMisspeltSettings } from "../subjects/schema.js";
 import { resolveSumClaim } from "../subjects/sum-claims.js";
 import type { Entry } from "../subjects/target.js";
 import { errorFinding, type Job, SUBJECT_CHECK } from "./jobs.js";
@@ -29,7 +29,7 @@ export function findCheck(name: string): Check {
 
 function withHyper(subject: ResolvedSubject, { hyper }: Work): ResolvedClaim[] {
   if (!hyper) return [...subject.claims];
-  refuseMisspeltKeys(subject.name, hyper);
+  refuseMisspeltSettings(subject.name, hyper);
   const faults: unknown[] = [];
   const claims = subject.claims.flatMap((claim) => {
     const changed = { ...claim, hyper: { ...claim.hyper, ...hyper } };
@@ -49,7 +49,7 @@ function tasksOf(subject: ResolvedSubject, campaign: Work): Map<string, Map<stri
   const { claim, hyper, only, gating, auditing } = campaign;
   let tested = subject;
   if (claim) {
-    refuseMisspeltKeys(subject.name, { ...claim.hyper, ...hyper });
+    refuseMisspeltSettings(subject.name, { ...claim.hyper, ...hyper });
     tested = {
       ...subject,
       inherited: [],

@@ -1,6 +1,7 @@
 import { ownRule } from "../algorithms/shared/own-equations.js";
 import type { StatedClaim } from "../contract/claim.js";
 import { isOptimizer, type Subject, shapeOf } from "../contract/subject.js";
+import { refuseUnclearFraction } from "../math/formula-text.js";
 import { InputError, suggest } from "../math/input-error.js";
 import { OPTIMIZERS } from "../optimizers/index.js";
 import { belongsTo } from "../problems/own.js";
@@ -115,6 +116,9 @@ export function resolveClaims(
   stated: readonly StatedClaim[],
 ): Pick<ResolvedSubject, "claims" | "sumClaims"> {
   if (stated.length > 0) requireOptimizer(subject);
+  for (const { bound, factor, lowerBound } of stated) {
+    for (const text of [bound, factor, lowerBound?.bound]) refuseUnclearFraction(subject.name, text ?? "");
+  }
   return {
     claims: stated.flatMap((claim) => (isPlainFor(subject, claim) ? resolveClaim(subject, claim) : [])),
     sumClaims: stated.flatMap((claim) => (isPlainFor(subject, claim) ? [] : resolveSumClaim(subject, claim))),

@@ -4,11 +4,12 @@ import { INVARIANCES, SUPPORTS } from "../algorithms/shared/options.js";
 import { THEOREMS } from "../claims/index.js";
 import { hyperSchema, statedClaimSchema } from "../contract/claim-schema.js";
 import { BASE_CLASSES } from "../contract/classes.js";
-import type { HyperSpec } from "../contract/hyper.js";
+import { formulasOf, type HyperSpec } from "../contract/hyper.js";
 import { choice, exactObject, parseInput } from "../contract/input.js";
 import { FRAMEWORKS, librarySchema } from "../contract/library.js";
 import { CONVENTIONS, PRECISIONS, SHAPES, type Subject } from "../contract/subject.js";
 import { lengthOf, shapeLists } from "../execute/shapes.js";
+import { refuseUnclearFraction } from "../math/formula-text.js";
 import { InputError } from "../math/input-error.js";
 import { OPTIMIZERS } from "../optimizers/index.js";
 
@@ -100,7 +101,7 @@ export function validateSubject(input: unknown): Subject {
     throw new InputError(`${name}: a subject has exactly one of ${DECLARED_SHAPES.join(", ")}, but this has ${found}.`);
   }
   for (const hyper of [subject.hyper, ...(subject.claims ?? []).map((claim) => claim.hyper)]) {
-    if (hyper) refuseMisspeltKeys(name, hyper);
+    if (hyper) refuseMisspeltSettings(name, hyper);
   }
   return subject;
 }
@@ -108,8 +109,9 @@ export function validateSubject(input: unknown): Subject {
 const STANDARD_KEYS = ["learningRate", "momentum", "epsilon", "weightDecay", "batchSize", "warmupSteps", "sequence"];
 
 /** Any key is allowed, but a near miss would silently leave the real one at its default. */
-export function refuseMisspeltKeys(name: string, hyper: HyperSpec): void {
-  for (const key of Object.keys(hyper)) {
+export function refuseMisspeltSettings(name: string, hyper: HyperSpec): void {
+  for (const [key, setting] of Object.entries(hyper)) {
+    for (const text of formulasOf(setting)) refuseUnclearFraction(`${name}: hyper: ${key}`, text);
     const spelt = key === "lr" ? "learningrate" : key.toLowerCase().replace(/[-_]/g, "");
     const meant = STANDARD_KEYS.find((standard) => distance(spelt, standard.toLowerCase()) <= 1 && !/\d$/.test(key));
     if (meant && !(meant in hyper))

@@ -8,7 +8,7 @@ import { InputError } from "../math/input-error.js";
 import { parseSum } from "../problems/parts/sum.js";
 import { resolveClaim } from "../subjects/plain-claims.js";
 import type { ResolvedSubject } from "../subjects/resolved.js";
-import { refuseMisspeltKeys } from "../subjects/schema.js";
+import { refuseMisspeltSettings } from "../subjects/schema.js";
 import { needsParts } from "../subjects/sum-claims.js";
 import { type Analysis, analyze } from "./analyze.js";
 import { CERTIFICATE_FORMAT, type Certificate } from "./certificate.js";
@@ -93,7 +93,7 @@ export function questionOf(options: WorstCaseOptions): Question {
 function codeAndQuestion(subject: ResolvedSubject, options: WorstCaseOptions): [Code, Question] {
   const countsIterations = !subject.solve && subject.claims.some(({ count }) => count === "iterations");
   const question = questionOf({ ...options, count: options.count ?? (countsIterations ? "iterations" : undefined) });
-  refuseMisspeltKeys(subject.name, options.hyper ?? {});
+  refuseMisspeltSettings(subject.name, options.hyper ?? {});
   // A claim with a trivial bound completes and checks the settings as every other claim's are.
   const { hyper: settings } = resolveClaim(subject, { class: question.class, bound: "0", hyper: options.hyper });
   const hyper = Object.fromEntries(

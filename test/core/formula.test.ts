@@ -1,6 +1,7 @@
 import { fc, test } from "@fast-check/vitest";
 import { describe, expect } from "vitest";
 import { parseFormula, requireSymbols } from "../../src/math/formula.js";
+import { refuseUnclearFraction } from "../../src/math/formula-text.js";
 import { InputError } from "../../src/math/input-error.js";
 
 const scope = { L: 3, R: 2, t: 5, mu: 0.5, c1: 0.25 };
@@ -51,6 +52,15 @@ describe("formulas", () => {
   test("formulas of one form keep their own numbers and functions", () => {
     const compiled = ["2 sqrt(t) + L", "5 abs(t) + R"].map((text) => parseFormula(text).compile(scope, ["t"]));
     expect(compiled.map((at) => at([9]))).toEqual([9, 47]);
+  });
+
+  test.each(["1/2L", "1 / 2(t + 1)", "t - 0.5/4mu"])("%s may not be stated, though it can be read", (text) => {
+    expect(() => refuseUnclearFraction("mine", text)).toThrow(/unclear where the divisor ends/);
+    expect(parseFormula(text).evaluate(scope)).toBeGreaterThan(0);
+  });
+
+  test.each(["1/(2L)", "(1/2)L", "1/2*L", "R^2/2L", "R**2 / 4t", "c1/2L", "1/25e-3"])("%s may be stated", (text) => {
+    expect(() => refuseUnclearFraction("mine", text)).not.toThrow();
   });
 
   test("refuses a divisor whose end is unclear", () => {

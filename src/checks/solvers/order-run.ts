@@ -1,9 +1,9 @@
 import { rayFrom } from "../../compare/solvers/follow.js";
 import { type History, record, setupOf } from "../../compare/solvers/history.js";
-import { fitOrder, MOST_ACCELERATION, type OrderFit } from "../../math/convergence-order.js";
 import { squaredDistance, type Vector } from "../../math/vector.js";
 import type { Scenario } from "../../scenarios/solver.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
+import { fitOrder, MOST_ACCELERATION, type OrderFit } from "./convergence-order.js";
 
 /** Errors are shares of the problem's width. The fit starts at the last error above this. */
 const ASYMPTOTIC = 0.2;

@@ -7,12 +7,6 @@ import type { ClassName } from "../../contract/classes.js";
 import type { Outcome } from "../../contract/finding.js";
 import { parseInput } from "../../contract/input.js";
 import type { Plot } from "../../contract/plot.js";
-import {
-  isSlowing,
-  kindOfConvergence,
-  QUADRATIC_ORDER,
-  SUPERLINEAR_ACCELERATION,
-} from "../../math/convergence-order.js";
 import { formatCount, formatNumber } from "../../math/format.js";
 import { Tally } from "../../math/mean-test.js";
 import { createRandom, type Random } from "../../math/random.js";
@@ -21,6 +15,7 @@ import { excuseOf } from "../../subjects/excuses.js";
 import { resolveClaim } from "../../subjects/plain-claims.js";
 import type { ResolvedClaim, ResolvedSubject } from "../../subjects/resolved.js";
 import type { Check } from "../check.js";
+import { isSlowing, kindOfConvergence, QUADRATIC_ORDER, SUPERLINEAR_ACCELERATION } from "./convergence-order.js";
 import { type Measured, measure } from "./order-run.js";
 
 /** The hardest profile of each class. Each has a Lipschitz Hessian, which every such theorem assumes. */

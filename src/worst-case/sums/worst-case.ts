@@ -2,7 +2,7 @@ import { stamp } from "../../contract/stored.js";
 import { InputError } from "../../math/input-error.js";
 import { questionFrom, type SumQuestion, withConstants } from "../../problems/parts/question.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
-import { refuseMisspeltKeys } from "../../subjects/schema.js";
+import { refuseMisspeltSettings } from "../../subjects/schema.js";
 import { sumSettingsFor, usualMeasure } from "../../subjects/sum-claims.js";
 import { CERTIFICATE_FORMAT, type Certificate } from "../certificate.js";
 import type { WorstCaseOptions } from "../worst-case.js";
@@ -26,7 +26,7 @@ function questionOf(
   subject: ResolvedSubject,
   { steps, mu, hyper: asked = {}, ...options }: WorstCaseOptions,
 ): SumQuestion {
-  refuseMisspeltKeys(subject.name, asked);
+  refuseMisspeltSettings(subject.name, asked);
   const own = sumSettingsFor(subject, options.class, { ...(mu !== undefined && { mu }), ...asked });
   const open = Object.entries(withConstants(options.class, {})).flatMap(([key, setting]) =>
     typeof setting === "object" ? key : [],

@@ -1,4 +1,4 @@
-import { regress } from "./regression.js";
+import { regress } from "../../math/regression.js";
 
 export type Convergence = "sublinear" | "linear" | "superlinear" | "quadratic";
 
