@@ -71,21 +71,24 @@ function flagOf(name: string): string {
   return `--${name.replace(/[A-Z]/g, "-$&").toLowerCase()}`;
 }
 
+/** Writes options as they would be typed. One that is undefined or false is left out. */
+export function wordsOf(options: object): string[] {
+  const word = (value: unknown): string => (typeof value === "object" ? JSON.stringify(value) : `${value}`);
+  return Object.entries(options).flatMap(([name, value]) => {
+    if (value === undefined || value === false) return [];
+    return value === true ? [flagOf(name)] : [flagOf(name), ...[value].flat().map(word)];
+  });
+}
+
 export function addOptions(command: Command, table: OptionTable): Command {
   for (const [name, { kind, value, help, advice }] of Object.entries(table)) {
-    const parser = PARSERS[kind] as ((text: string, earlier: unknown) => unknown) | undefined;
-    const advised = (text: string, earlier: unknown): unknown => {
+    command.option(`${flagOf(name)}${value ? ` <${value}>` : ""}`, help, (text, earlier: unknown): unknown => {
       try {
-        return parser?.(text, earlier);
+        return PARSERS[kind](text, earlier as never);
       } catch (error) {
-        throw new InvalidArgumentError(`${(error as Error).message} ${advice}`);
+        throw advice ? new InvalidArgumentError(`${(error as Error).message} ${advice}`) : error;
       }
-    };
-    command.option(
-      `${flagOf(name)}${value ? ` <${value}>` : ""}`,
-      help,
-      (advice ? advised : parser) as (text: string) => unknown,
-    );
+    });
   }
   return command;
 }

@@ -5,11 +5,12 @@ import type { Results } from "../contract/results.js";
 import type { CheckOptions } from "../run/options.js";
 import { print, printJson, wantsColour } from "./output.js";
 
-/** What the commands that give findings have in common. */
+/** These flags are shared by the commands that give findings. */
 export interface OutputFlags {
   json?: boolean;
   verbose?: boolean;
   results?: string;
+  certificates?: string;
   report?: string;
   junit?: string;
   markdown?: string;
@@ -21,8 +22,7 @@ export function addOutputFlags(command: Command): Command {
   return command
     .option("--results <file>", "save the findings, for report and merge")
     .option("--report <folder>", "also write the report")
-    .option("--verbose", "list and explain every finding, and not only the failures")
-    .option("--json", "print one JSON object");
+    .option("--verbose", "list and explain every finding, and not only the failures");
 }
 
 export function addSummaryFlags(command: Command): Command {
@@ -31,7 +31,11 @@ export function addSummaryFlags(command: Command): Command {
     .option("--markdown <file>", "also write a summary for a pull request");
 }
 
-async function writeSummaries(results: Results, target: string | undefined, { junit, markdown }: OutputFlags) {
+async function writeSummaries(
+  results: Results,
+  target: string | undefined,
+  { junit, markdown }: OutputFlags,
+): Promise<void> {
   const { writeAtomically } = await import("../contract/write.js");
   if (junit) await writeAtomically(junit, (await import("../report/junit.js")).toJUnit(results, target));
   if (markdown) await writeAtomically(markdown, (await import("../report/markdown.js")).toMarkdown(results, target));
@@ -70,7 +74,7 @@ export async function deliver(
   extra?: object,
 ): Promise<void> {
   const [
-    { saveEvidence },
+    { saveCertificates, saveEvidence },
     { exitStatus },
     { formatResults },
     { formatAudit },
@@ -89,9 +93,9 @@ export async function deliver(
     import("../subjects/target.js"),
   ]);
   try {
-    await saveEvidence(results.findings, flags.builtIn ?? isBuiltInTarget(target)).finally(async () => {
-      if (flags.results) await writeStored(flags.results, RESULTS_FORMAT, results);
-    });
+    await saveEvidence(results.findings, flags.builtIn ?? isBuiltInTarget(target))
+      .finally(() => flags.certificates && saveCertificates(results.findings, flags.certificates))
+      .finally(() => flags.results && writeStored(flags.results, RESULTS_FORMAT, results));
   } finally {
     const brief = ({ plots: _, certificate: __, ...finding }: Finding): Finding => finding;
     const format = isAudit(results) ? formatAudit : formatResults;

@@ -1,9 +1,10 @@
 import { closeSync, openSync, readSync } from "node:fs";
 import type { Command } from "commander";
+import { CLAIM_OPTIONS } from "../contract/options.js";
 import { isSameFile, statIfAny } from "../contract/stat.js";
 import { refuseForeignReport } from "../report/own-files.js";
 
-/** How a file that each flag has written begins. */
+/** The beginning of the file that each flag writes. */
 const OUTPUTS: Record<string, RegExp> = {
   results: /^\s*\{\s*"format":\s*"ratecheck-(results|cifar)"/,
   certificate: /^\s*\{\s*"format":\s*"ratecheck-certificate"/,
@@ -12,7 +13,7 @@ const OUTPUTS: Record<string, RegExp> = {
 };
 
 /** Flags of which a second use would silently drop the first, and with it something that was to be checked. */
-const SINGLE = ["subject", "class", "bound", "only", "column", "optimizer", "model"];
+const SINGLE = [...Object.keys(CLAIM_OPTIONS), "subject", "only", "waive", "column", "optimizer", "model"];
 
 function beginningOf(path: string): string {
   if (!statIfAny(path)?.isFile()) return "";
@@ -47,7 +48,9 @@ function refuseOverwriting(command: Command): void {
 export function addGuards(program: Command): void {
   program.hook("preAction", (_, command) => refuseOverwriting(command));
   for (const command of program.commands) {
-    for (const flag of SINGLE) {
+    for (const option of command.options) {
+      const flag = option.name();
+      if (!SINGLE.includes(flag) || option.variadic || option.isBoolean()) continue;
       let uses = 0;
       command.on(`option:${flag}`, () => {
         if (++uses > 1) command.error(`error: --${flag} may be given only once`);

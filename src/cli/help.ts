@@ -19,7 +19,7 @@ const SHARED_GROUPS: Groups = {
 };
 
 interface Page {
-  /** The heading of the options that are in no group. It comes first. A page with few options has no headings. */
+  /** The first heading, over the options that are in no group. A page with few options has no headings. */
   heading?: string;
   groups?: Groups;
   examples: string[];

@@ -42,6 +42,7 @@ for (const define of [
   defineList,
 ])
   define(program);
+for (const command of program.commands) command.option("--json", "print one JSON object");
 addGuards(program);
 arrangeHelp(program);
 

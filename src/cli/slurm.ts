@@ -20,8 +20,8 @@ export function addSlurm(command: Command, identify: SplitRun["identify"]): void
   const merge = (): Command | undefined => command.parent?.commands.find((other) => other.name() === "merge");
   // Each option that is typed is passed on as typed: to the merge if it has that option, and otherwise to the shards.
   const [shardOptions, mergeOptions]: string[][] = [[], []];
-  // --json is about what this call prints, so the merge's log stays readable.
-  for (const option of command.options.filter(({ long }) => long !== "--json")) {
+  // --json is added later and is not passed on, so the merge's log stays readable.
+  for (const option of command.options) {
     const flag = option.long as string;
     command.on(`option:${option.name()}`, (value?: string) =>
       (takes(merge(), flag) ? mergeOptions : shardOptions).push(flag, ...(option.required ? [`${value}`] : [])),
@@ -39,7 +39,7 @@ export function addSlurm(command: Command, identify: SplitRun["identify"]): void
     .hook("preAction", async () => {
       const { slurm, sbatch, wait, workers } = command.opts();
       if (slurm === undefined) {
-        if (sbatch || wait) command.error(`error: ${sbatch ? "--sbatch" : "--wait"} needs --slurm`, { exitCode: 2 });
+        if (sbatch || wait) command.error(`error: ${sbatch ? "--sbatch" : "--wait"} needs --slurm`);
         return;
       }
       const operands = command.args.map((word) => (word.startsWith("-") ? `./${word}` : word));

@@ -94,6 +94,8 @@ test.each([
   [["check", "gd", "--runs", "many"], "must be a number"],
   [["check", "named.js", "--results", "named.js"], "--results would overwrite named.js"],
   [["check", "gd", "--subject", "a", "--subject", "gd"], "--subject may be given only once"],
+  [["check", "gd", "--class", "convex", "--rate", "-3", "--rate", "-1"], "--rate may be given only once"],
+  [["audit", "named.js", "--waive", "a/b/c", "--waive", "d/e/f"], "--waive may be given only once"],
   [["chekc"], "Did you mean check?"],
   [["replay", "named.js"], "damaged, or not JSON"],
   [["list", "adma"], 'Did you mean "adam"?'],
@@ -102,6 +104,22 @@ test.each([
   const { status, stderr } = await ratecheck(...args);
   expect([status, stderr]).toEqual([2, expect.stringContaining(cause)]);
   expect(stderr).not.toMatch(/\n\s+at /);
+});
+
+test.each([
+  ["--class", "smooth-convex", "--bound", "1/2t"],
+  ["--hyper", "learningRate=1/2L"],
+])("a fraction that may be misread is refused in %s", async (...flags) => {
+  const { status, stdout } = await project().ratecheck("check", "gd", ...flags);
+  expect([status, stdout]).toEqual([2, expect.stringContaining("unclear where the divisor ends")]);
+});
+
+test("certificates that cannot be saved cost neither the output nor the results file", async () => {
+  const { path, ratecheck } = project({ taken: "mine" });
+  const claim = ["check", "gd", "--class", "smooth-convex", "--bound", "L R^2 / t", "--runs", "2"];
+  const { status, stdout, stderr } = await ratecheck(...claim, "--certificates", "taken", "--results", "r.json");
+  expect([status, stdout, stderr]).toEqual([2, expect.stringContaining("certified"), expect.stringContaining("taken")]);
+  expect(JSON.parse(readFileSync(path("r.json"), "utf8")).findings[0].certificate).toBeDefined();
 });
 
 test("list names the built-ins, with their claims", async () => {

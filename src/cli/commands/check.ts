@@ -12,7 +12,7 @@ import { addOptions } from "../arguments.js";
 import { addOutputFlags, deliver, type OutputFlags, withProgress } from "../campaign.js";
 import { addSlurm } from "../slurm.js";
 
-type Flags = OutputFlags & CheckOptions & Partial<Omit<Claim, "hyper">> & { certificates?: string };
+type Flags = OutputFlags & CheckOptions & Partial<Omit<Claim, "hyper">>;
 
 const OPTIONS = { ...CAMPAIGN_OPTIONS, ...SHARD_OPTION, ...EXECUTOR_OPTIONS };
 
@@ -21,7 +21,7 @@ function optionsOf(command: Command): CheckOptions {
   const claim = pickOptions(flags, CLAIM_OPTIONS);
   const claimed = Object.keys(claim).length > 0;
   if (claimed && (!claim.class || (claim.bound === undefined && claim.rate === undefined))) {
-    command.error("error: a claim needs --class, and --bound or --rate", { exitCode: 2 });
+    command.error("error: a claim needs --class, and --bound or --rate");
   }
   return { ...pickOptions(flags, OPTIONS), claim: claimed ? (claim as Claim) : undefined };
 }
@@ -30,8 +30,6 @@ async function runCheck(target: string | undefined, flags: Flags, command: Comma
   const options = optionsOf(command);
   const { check } = await import("../../run/check.js");
   const results = await withProgress((controls) => check(target, { ...options, ...controls }));
-  if (flags.certificates)
-    await (await import("../../run/counterexamples.js")).saveCertificates(results.findings, flags.certificates);
   await deliver({ ...results, command: process.argv.slice(2) }, target, flags);
 }
 

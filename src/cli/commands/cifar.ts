@@ -7,7 +7,7 @@ import {
   SHARD_OPTION,
   TRAINING_OPTIONS,
 } from "../../contract/options.js";
-import { addOptions, parseNumber } from "../arguments.js";
+import { addOptions, parseNumber, wordsOf } from "../arguments.js";
 import { deliverCifar } from "../campaign.js";
 import { addSlurm } from "../slurm.js";
 
@@ -58,7 +58,6 @@ export function defineCifar(program: Command): void {
       ]),
     )
     .option("--report <folder>", "also write the report")
-    .option("--json", "print one JSON object")
     .action(async (flags: Flags) => {
       const { runCifar } = await import("../../cifar/index.js");
       const onEvent = (await import("../cifar-progress.js")).progressPrinter(process.stderr);
@@ -82,16 +81,7 @@ export function defineCifar(program: Command): void {
 
 function cifarOptions({ model, rate, seed, ...rest }: Flags): CifarOptions {
   const { optimizer, subject, epochs, images, data, backend, python, hyper, plateau, shortBatch, quick } = rest;
-  const settings = hyper && JSON.stringify(hyper);
-  const valued = { model, optimizer, subject, rate, hyper: settings, epochs, images, seed, data, backend, python };
-  const command = [
-    "cifar",
-    ...Object.entries(valued).flatMap(([flag, value]) =>
-      value === undefined ? [] : [`--${flag}`, ...[value].flat().map(String)],
-    ),
-    ...(plateau ? [] : ["--no-plateau"]),
-    ...(shortBatch ? ["--short-batch"] : []),
-    ...(quick ? ["--quick"] : []),
-  ];
+  const valued = { model, optimizer, subject, rate, hyper, epochs, images, seed, data, backend, python };
+  const command = ["cifar", ...wordsOf({ ...valued, noPlateau: !plateau, shortBatch, quick })];
   return { ...rest, models: model === "both" ? ["a", "b"] : [model], rates: rate, seeds: seed, command };
 }

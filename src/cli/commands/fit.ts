@@ -26,7 +26,6 @@ export function defineFit(program: Command): void {
     .option("--where <column=value>", "use only the rows with this value (repeatable)", addCondition)
     .option("--target <loss>", "estimate the step at which the loss reaches this", parseNumber)
     .option("--plot <file>", "draw the log and the fit, as .png or .pdf", parsePlotPath)
-    .option("--json", "print one JSON object")
     .action(async (log: string | undefined, options: LogOptions & { plot?: string; json?: true }) => {
       if (log === undefined && process.stdin.isTTY) throw new InputError("Name a log, or pipe one to standard input.");
       if (log && options.plot && isSameFile(log, options.plot)) throw new InputError("--plot names the log itself.");

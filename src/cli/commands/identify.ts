@@ -11,9 +11,8 @@ export function defineIdentify(program: Command): void {
     .command("identify")
     .description("name the algorithm, convention and hyperparameters that the code really has")
     .argument("<target>", "a subject file or a built-in");
-  addOptions(command, { subject, seed, ...EXECUTOR_OPTIONS })
-    .option("--json", "print one JSON object")
-    .action(async (target: string, flags: IdentifyOptions & { json?: true }) => {
+  addOptions(command, { subject, seed, ...EXECUTOR_OPTIONS }).action(
+    async (target: string, flags: IdentifyOptions & { json?: true }) => {
       const found = await (await import("../../run/identify.js")).identifyEach(target, flags);
       const identities = found.flatMap((one) => (one instanceof InputError ? [] : one));
       const error = found.flatMap((one) => (one instanceof InputError ? one.message : [])).join("\n") || undefined;
@@ -23,5 +22,6 @@ export function defineIdentify(program: Command): void {
       else print(identities.map(({ subject, details }) => `${subject}: ${details.join("\n  ")}`).join("\n"));
       if (error) throw new InputError(error);
       process.exitCode = identities.every(({ like }) => like) ? 0 : 1;
-    });
+    },
+  );
 }

@@ -6,7 +6,6 @@ export function defineInit(program: Command): void {
     .command("init")
     .description("write a working config and vitest file here; nothing is overwritten")
     .option("--python", "write a pytest file instead")
-    .option("--json", "print one JSON object")
     .action(async ({ python = false, json }: { python?: boolean; json?: boolean }) => {
       const { scaffold } = await import("../init/scaffold.js");
       const result = await scaffold(python);

@@ -6,7 +6,6 @@ export function defineList(program: Command): void {
     .command("list")
     .description("list the built-ins, with their equations and claims")
     .argument("[name]", "only this built-in")
-    .option("--json", "print one JSON object")
     .action(async (only: string | undefined, { json }: { json?: boolean }) => {
       const { BUILT_IN_NAMES, builtIn } = await import("../../subjects/resolve.js");
       const { describeClaim } = await import("../../contract/claim.js");

@@ -7,22 +7,18 @@ import { addOutputFlags, deliver, deliverCifar, type OutputFlags } from "../camp
 
 export interface MergeFlags extends OutputFlags {
   certificate?: string;
-  certificates?: string;
 }
 
 async function deliverFindings(results: Results, files: ResultsFile<Results>[], flags: MergeFlags): Promise<void> {
   const { target, builtIn, horizons } = files[0].results.shard ?? {};
+  if (!horizons) return deliver(results, target, { ...flags, builtIn });
+  const { joinHorizons, saveCurveCertificate } = await import("../../run/merge-curve.js");
   const extra = {};
   try {
-    if (horizons) {
-      const { joinHorizons, saveCurveCertificate } = await import("../../run/merge-curve.js");
-      Object.assign(extra, joinHorizons(files));
-      Object.assign(extra, { certificate: await saveCurveCertificate(results, flags.certificate) });
-    } else if (flags.certificates) {
-      await (await import("../../run/counterexamples.js")).saveCertificates(results.findings, flags.certificates);
-    }
+    Object.assign(extra, joinHorizons(files));
+    Object.assign(extra, { certificate: await saveCurveCertificate(results, flags.certificate) });
   } finally {
-    await deliver(results, target, { ...flags, builtIn }, extra);
+    await deliver(results, target, { ...flags, builtIn, certificates: undefined }, extra);
   }
 }
 
@@ -44,7 +40,7 @@ export function defineMerge(program: Command): void {
   addOutputFlags(
     program
       .command("merge")
-      .description("join the shards of check, worst-case or cifar into the result of a single run")
+      .description("join the shards of check, audit, worst-case or cifar into the result of a single run")
       .argument("<results...>", "the shards' results files, or folders that hold them")
       .option("--certificates <folder>", "for check: save the proof of each certified bound")
       .option("--certificate <file>", "for worst-case: where to save the proof (default: in .ratecheck)"),

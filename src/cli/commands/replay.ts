@@ -11,9 +11,8 @@ export function defineReplay(program: Command): void {
     .description("run a counterexample again, or verify a certificate")
     .argument("<file>", "a counterexample or a certificate")
     .argument("[target]", "the subject file or built-in to run it on");
-  addOptions(command, { subject: CAMPAIGN_OPTIONS.subject, timeout, python })
-    .option("--json", "print one JSON object")
-    .action(async (file: string, target: string | undefined, flags: ReplayOptions & { json?: boolean }) => {
+  addOptions(command, { subject: CAMPAIGN_OPTIONS.subject, timeout, python }).action(
+    async (file: string, target: string | undefined, flags: ReplayOptions & { json?: boolean }) => {
       const { replay } = await import("../../run/replay.js");
       const { exitStatus } = await import("../../run/conclude.js");
       const { formatFinding } = await import("../../report/terminal.js");
@@ -21,5 +20,6 @@ export function defineReplay(program: Command): void {
       if (flags.json) printJson({ ...finding, plots: undefined, certificate: undefined });
       else print(formatFinding(finding, { verbose: true, colour: wantsColour() }));
       process.exitCode = exitStatus({ findings: [finding] });
-    });
+    },
+  );
 }

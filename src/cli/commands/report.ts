@@ -24,7 +24,6 @@ export function defineReport(program: Command): void {
     .description("write a PDF, an HTML page and a PNG for each figure")
     .argument("[results...]", "files saved by --results (default: run check first)")
     .option("--out <folder>", "where to write", "ratecheck-report")
-    .option("--json", "print one JSON object")
     .action(async (paths: string[], { out, json }: { out: string; json?: true }) => {
       const results = paths.length > 0 ? await Promise.all(paths.map(readResults)) : await runDefaultCheck();
       const { writeReport } = await import("../../report/index.js");

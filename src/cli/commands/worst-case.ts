@@ -4,11 +4,11 @@ import type { Results } from "../../contract/results.js";
 import { InputError } from "../../math/input-error.js";
 import { DEFAULT_SEED } from "../../math/random.js";
 import type { WorstCaseOptions } from "../../run/worst-case.js";
-import { addOptions, parseInteger } from "../arguments.js";
+import { addOptions, parseInteger, wordsOf } from "../arguments.js";
 import { addOutputFlags, deliver, type OutputFlags, withProgress } from "../campaign.js";
 import { addSlurm } from "../slurm.js";
 
-export interface WorstCaseFlags extends Omit<WorstCaseOptions, "steps">, OutputFlags {
+interface WorstCaseFlags extends Omit<WorstCaseOptions, "steps">, OutputFlags {
   steps: { first: number; last: number; isRange: boolean } | "all";
   certificate?: string;
   shard?: Shard;
@@ -35,32 +35,24 @@ async function targetOf(named: string | undefined): Promise<string> {
   return target;
 }
 
-function commandOf(target: string, steps: string, asked: object): string[] {
-  const words = Object.entries(asked).flatMap(([key, value]) => [
-    `--${key}`,
-    typeof value === "object" ? JSON.stringify(value) : `${value}`,
-  ]);
-  return ["worst-case", target, "--steps", steps, ...words];
-}
-
 const ONE_JOB = "--steps all is one short job, so it cannot be split with --shard or --slurm.";
 
 async function solve(target: string, flags: WorstCaseFlags): Promise<{ found: Results; figures: object }> {
   const { steps, shard } = flags;
   const asked = questionFlags(flags);
+  const command = (horizons: string): string[] => ["worst-case", target, "--steps", horizons, ...wordsOf(asked)];
   const options = { ...asked, ...pickOptions(flags, EXECUTOR_OPTIONS) };
   const { worstCase, worstCaseCurve, curveResults } = await import("../../run/worst-case.js");
   if (steps === "all") {
     if (shard) throw new InputError(ONE_JOB);
     const { finding, certificate, ...figures } = await worstCase(target, { ...options, steps });
     const { newResults } = await import("../../run/check.js");
-    const command = commandOf(target, steps, asked);
-    return { found: newResults(command, asked.seed ?? DEFAULT_SEED, [{ ...finding, certificate }]), figures };
+    return { found: newResults(command(steps), asked.seed ?? DEFAULT_SEED, [{ ...finding, certificate }]), figures };
   }
   const curve = await withProgress(({ signal }) => worstCaseCurve(target, { ...options, steps, shard, signal }));
   const range = steps.isRange ? `${steps.first}..${steps.last}` : `${steps.last}`;
   const figures = steps.isRange ? (await import("../../run/merge-curve.js")).columnsOf(curve.horizons) : curve.cases[0];
-  return { found: curveResults(commandOf(target, range, asked), asked.seed, curve), figures };
+  return { found: curveResults(command(range), asked.seed, curve), figures };
 }
 
 async function runWorstCase(named: string | undefined, flags: WorstCaseFlags): Promise<void> {

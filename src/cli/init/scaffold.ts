@@ -5,7 +5,7 @@ import { InputError, messageOf } from "../../math/input-error.js";
 import { shellWord } from "../../report/terminal.js";
 import { PYTHON_FILES, TYPESCRIPT_FILES } from "./templates.js";
 
-export interface Scaffold {
+interface Scaffold {
   written: string[];
   /** The files that were already there, and were left as they were. */
   kept: string[];
