@@ -3,7 +3,6 @@ import { InputError } from "../../math/input-error.js";
 import { precisionOf } from "../../subjects/precision.js";
 import type { ResolvedSubject } from "../../subjects/resolved.js";
 import type { BoundClaim } from "../sampling/claims.js";
-import { describeCrossing } from "../sampling/trend.js";
 import type { Search } from "./search.js";
 
 /** A solver that always returns before this many steps has a limit that a proof would not know of. */
@@ -21,12 +20,6 @@ export function requireLongRuns(subject: ResolvedSubject, { reached, horizon, re
   throw new InputError(
     `${subject.name} stopped early, after ${reached} of ${horizon} steps. A method yields until it has converged.`,
   );
-}
-
-/** Why a bound that nothing broke cannot be said to hold, if the worst error is on its way past it. */
-export function describeHeading(search: Search): string | undefined {
-  const heading = search.heading();
-  return heading && describeCrossing(search.envelope[search.envelope.length - 1], heading.slope, heading.crossing);
 }
 
 export function whyNoEvidence(

@@ -35,8 +35,9 @@ import { plotSteps } from "../sampling/plots.js";
 import { drawPositions, ENVELOPE_SIZES } from "../sampling/ranges.js";
 import { shrink } from "../sampling/shrink.js";
 import { followedBuiltIn, realCode, searchWithSurrogate } from "../sampling/surrogate.js";
+import { describeHeading } from "../sampling/trend.js";
 import { type ClaimTrial, type SampledSubject, trialSchema } from "../sampling/trial.js";
-import { describeHeading, doubtAbout, requireLongRuns, whyNoEvidence } from "./doubts.js";
+import { doubtAbout, requireLongRuns, whyNoEvidence } from "./doubts.js";
 import { outcomeOfCounterexample, outcomeOfTrial } from "./explain.js";
 import { judge } from "./judge.js";
 import { Search } from "./search.js";
@@ -149,10 +150,10 @@ async function checkBound(subject: ResolvedSubject, claim: BoundClaim, effort: E
   // Only fixed-step code is sure to be cheap in so many dimensions: other code may keep a matrix.
   const wide = outcome.proved && refuteWidely();
   if (wide) return wide;
-  const heading = outcome.proved?.steps === "all" ? undefined : describeHeading(search);
+  const heading = outcome.proved?.steps === "all" ? undefined : search.heading();
   if (!heading) return outcome;
   const { certificate: _, ...unproved } = outcome;
-  return { ...unproved, verdict: "inconclusive", details: [heading, ...sampled] };
+  return { ...unproved, verdict: "inconclusive", details: [describeHeading(heading), ...sampled] };
 }
 
 function plotEnvelope(claim: BoundClaim, envelope: readonly Step[]): Plot {

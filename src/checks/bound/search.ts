@@ -23,7 +23,15 @@ import { HorizonSweep, LONGEST_NEMIROVSKI } from "../sampling/horizon-sweep.js";
 import { Memory } from "../sampling/memory.js";
 import { drawPositions, ENVELOPE_SIZES, MAX_SHIFT } from "../sampling/ranges.js";
 import { shrink } from "../sampling/shrink.js";
-import { boundAtHorizon, crossingOf, LEAST_RISE, settledSlope } from "../sampling/trend.js";
+import {
+  boundAtHorizon,
+  extrapolate,
+  geometricHeading,
+  type Heading,
+  LEAST_RISE,
+  ratioOf,
+  settledSlope,
+} from "../sampling/trend.js";
 import type { ClaimTrial, SampledSubject } from "../sampling/trial.js";
 import { judge, type Reading } from "./judge.js";
 
@@ -203,20 +211,22 @@ export class Search {
     return steady ? { power, crossing: c.t * c.ratio ** (-1 / power) } : undefined;
   }
 
-  /** Where the envelope passes the bound, if its ratio is rising and its slope has settled. */
-  heading(): { slope: number; crossing: number } | undefined {
-    const { envelope, farthest } = this;
-    const slope = envelope.length < 6 ? undefined : settledSlope(envelope);
-    const [a, b, c] = envelope.slice(-3).map(({ value, bound }) => value / bound);
-    if (slope === undefined || !farthest || !(b > LEAST_RISE * a && c > LEAST_RISE * b)) return undefined;
-    // The first gap of the worst problem changes with the horizon, so a bound that uses it is followed only by its ratio.
-    if (parseFormula(this.claim.bound).symbols.has("gap0")) {
-      const growth = this.growth();
-      return growth && { slope, crossing: growth.crossing };
-    }
-    const boundAt = boundAtHorizon(this.claim, constantsOf(farthest.problem), Number.NaN, farthest.positions);
-    const crossing = crossingOf(envelope[envelope.length - 1], slope, boundAt);
-    return crossing === undefined ? undefined : { slope, crossing };
+  /** Where the envelope passes the bound, if its ratio is rising and its slope or its factor has settled. */
+  heading(): Heading | undefined {
+    const { envelope, farthest, claim } = this;
+    if (!farthest) return undefined;
+    const last = envelope[envelope.length - 1];
+    const boundAt = boundAtHorizon(claim, constantsOf(farthest.problem), 1, farthest.positions);
+    const usesGap = parseFormula(claim.bound).symbols.has("gap0");
+    const size = usesGap ? last.bound / boundAt(last.t) : 1;
+    const power = envelope.length < 6 ? undefined : settledSlope(envelope);
+    const [a, b, c] = envelope.slice(-3).map(ratioOf);
+    if (power === undefined || !(b > LEAST_RISE * a && c > LEAST_RISE * b))
+      return geometricHeading(envelope, (t) => size * boundAt(t));
+    if (!usesGap) return extrapolate(last, { power, logFactor: 0 }, boundAt);
+    // Under a power of t, the first gap of the worst problem changes with the horizon, so only the ratio is followed.
+    const growth = this.growth();
+    return growth && { last, power, logFactor: 0, crossing: growth.crossing };
   }
 
   /** Adds the worst simple problem at this horizon to the envelope, and gives each template's worst. */

@@ -6,13 +6,12 @@ import { parseFormula } from "../../math/formula.js";
 import { describeRunaway } from "../sampling/describe.js";
 import { fitPowerLaw } from "../sampling/power-law.js";
 import type { RateInput, RateResult } from "../sampling/rate-check.js";
+import { FACTOR_TOLERANCE } from "../sampling/trend.js";
 import { boundCurve } from "./bound-curve.js";
 import { type Decay, FEWEST_STEPS, slowestDecay } from "./decay.js";
 import { fitExponent } from "./exponent.js";
 import { searchForCycle } from "./single-problem.js";
 
-/** How far the logarithm of a fitted factor may lie from the true one, as a share of it. */
-const FACTOR_TOLERANCE = 0.02;
 /** Nesterov's steps grow as κ^0.511 between κ = 100 and 6,400, and as κ^0.54 between 25 and 100. */
 const KAPPA_TOLERANCE = 0.05;
 /** A run must last several times √κ for its factor to show, which takes this budget at κ = 6,400. */

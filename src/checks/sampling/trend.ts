@@ -18,8 +18,16 @@ const GATHERING = { factor: 1.3, least: 1e-7 };
 const LEAST_DOUBT = 2e-3;
 /** A ratio that gains less than this factor at a doubling has all but levelled off. */
 export const LEAST_RISE = 1.01;
+/** How far the logarithm of a fitted factor may lie from the true one, as a share of it. */
+export const FACTOR_TOLERANCE = 0.02;
+/** Two fits of a factor must agree to this share, or to less where the error has changed by less than e times. */
+const SAME_FACTOR = 0.005;
+/** A change in ln(error) of less than this shows no factor. */
+const LEAST_CHANGE = 1e-6;
 /** No crossing is looked for past this step. */
 const FARTHEST = 1e30;
+/** Below this, a bound's formula may have lost its digits. */
+const NEAR_UNDERFLOW = 1e-280;
 
 export interface Reading {
   t: number;
@@ -46,6 +54,42 @@ export function settledSlope(readings: readonly Reading[]): number | undefined {
   return isSettled ? slopes[2] - Math.max(LEAST_DOUBT, 2 * bend) : undefined;
 }
 
+/** An error that is a constant times t^power times exp(logFactor · t). */
+export interface Geometric {
+  logFactor: number;
+  power: number;
+}
+
+function geometricThrough([a, b, c]: readonly Reading[]): Geometric {
+  const [early, late] = [
+    [a, b],
+    [b, c],
+  ].map(([from, to]) => ({
+    steps: to.t - from.t,
+    span: Math.log(to.t / from.t),
+    change: Math.log(to.value / from.value),
+  }));
+  const logFactor =
+    (late.change * early.span - early.change * late.span) / (late.steps * early.span - early.steps * late.span);
+  return { logFactor, power: (late.change - logFactor * late.steps) / late.span };
+}
+
+/**
+ * The least that the error can be taken to be from here on, if the last four readings rise or fall by a steady factor.
+ * A power of t in front, as tuned momentum has, is fitted too.
+ */
+export function settledFactor(readings: readonly Reading[]): Geometric | undefined {
+  const last = readings.slice(-4);
+  if (last.length < 4) return undefined;
+  const [earlier, { logFactor, power }] = [geometricThrough(last), geometricThrough(last.slice(1))];
+  const [change, bend] = [Math.abs(logFactor) * last[3].t, Math.abs(logFactor - earlier.logFactor)];
+  if (!(change > LEAST_CHANGE && bend < SAME_FACTOR * Math.min(1, change) * Math.abs(logFactor))) return undefined;
+  return {
+    logFactor: logFactor - 2 * bend - LEAST_CHANGE * Math.abs(logFactor),
+    power: power - 2 * Math.abs(power - earlier.power),
+  };
+}
+
 /** A bound at these constants as a function of the horizon, at its last step. It is NaN if it rests on the step before. */
 export function boundAtHorizon(
   claim: BoundClaim,
@@ -61,16 +105,44 @@ export function boundAtHorizon(
   };
 }
 
-/** The first doubling at which an error that falls from `last` with this slope is above the bound. */
-export function crossingOf(last: Reading, slope: number, boundAt: (steps: number) => number): number | undefined {
-  for (let t = 2 * last.t; t <= FARTHEST; t *= 2) if (last.value * (t / last.t) ** slope > boundAt(t)) return t;
+/** The worst error goes on from `last` by this law, and is above the bound at the step `crossing`. */
+export interface Heading<Last = Step> extends Geometric {
+  last: Last;
+  crossing: number;
+}
+
+/** Where an error that goes on by this law passes the bound, to within a doubling, if it does. */
+export function extrapolate<Last extends Reading>(
+  last: Last,
+  law: Geometric,
+  boundAt: (steps: number) => number,
+): Heading<Last> | undefined {
+  for (let t = 2 * last.t; t <= FARTHEST; t *= 2) {
+    const error = last.value * (t / last.t) ** law.power * Math.exp(law.logFactor * (t - last.t));
+    if (error > Math.max(boundAt(t), NEAR_UNDERFLOW)) return { ...law, last, crossing: t };
+  }
   return undefined;
 }
 
-/** Says that the worst error, which ends at this step and has this slope, will pass the bound at `crossing`. */
-export function describeCrossing({ t, value, bound }: Step, slope: number, crossing: number): string {
+export const ratioOf = ({ value, bound }: Step): number => value / bound;
+
+/**
+ * Where the worst error passes the bound, if it has a steady factor and gains on the bound at every step, however little.
+ * The envelope is read only as far as it gains, since rounding may hide the worst problem before it hides the others.
+ */
+export function geometricHeading(envelope: readonly Step[], boundAt: (steps: number) => number): Heading | undefined {
+  const end = envelope.findLast((step, k) => k > 0 && ratioOf(step) > ratioOf(envelope[k - 1]))?.t ?? 0;
+  const steps = [8, 4, 2, 1].flatMap((part) => envelope.findLast(({ t }) => t * part <= end) ?? []);
+  const law = settledFactor(steps);
+  if (!law) return undefined;
+  const [, early, middle, late] = steps.map(ratioOf);
+  return late / middle > Math.max(1, middle / early) ? extrapolate(steps[3], law, boundAt) : undefined;
+}
+
+export function describeHeading({ last, power, logFactor, crossing }: Heading): string {
+  const law = logFactor ? `a factor of ${formatNumber(Math.exp(logFactor), 7)} a step` : `t^${formatSlope(power, 2)}`;
   return (
-    `It is heading past the bound: at step ${t} the worst error is ${formatNumber(value / bound, 3)} of it, and has ` +
-    `settled on t^${formatSlope(slope, 2)}, which passes it near step ${formatNumber(crossing, 1)}.`
+    `It is heading past the bound: at step ${last.t} the worst error is ${formatNumber(ratioOf(last), 3)} of it, and has ` +
+    `settled on ${law}, which passes it near step ${formatNumber(crossing, 1)}.`
   );
 }

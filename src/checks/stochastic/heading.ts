@@ -2,7 +2,7 @@ import { parseFormula } from "../../math/formula.js";
 import { deriveSeed } from "../../math/random.js";
 import type { BoundClaim } from "../sampling/claims.js";
 import { EVIDENCE_LIMIT } from "../sampling/rounding.js";
-import { boundAtHorizon, crossingOf } from "../sampling/trend.js";
+import { boundAtHorizon, extrapolate } from "../sampling/trend.js";
 import type { SampledSubject } from "../sampling/trial.js";
 import { Experiment, type RandomTrial } from "./experiment.js";
 
@@ -58,7 +58,8 @@ export function followTrend(
     if (!(slope - boundSlope > DOUBT / 2)) return undefined;
     if (!isGlance && (early - late > TRANSIENT.bend || late > TRANSIENT.slope)) return undefined;
     if (!isGlance) last.experiment.confirm();
-    const crossing = crossingOf(last, isGlance ? slope - DOUBT / 2 : Math.min(slope, late) - DOUBT, boundAt);
+    const power = isGlance ? slope - DOUBT / 2 : Math.min(slope, late) - DOUBT;
+    const crossing = extrapolate(last, { power, logFactor: 0 }, boundAt)?.crossing;
     return crossing === undefined ? undefined : { slope, crossing };
   };
   while (trials.length >= 7 && headingOf(RUNS.glance, true) && headingOf(4 * RUNS.glance, true)) {

@@ -4,9 +4,10 @@ import type { ResolvedSubject } from "../../subjects/resolved.js";
 import type { Effort } from "../check.js";
 import { describeOtherCrashes } from "../property.js";
 import { describeSettings } from "../sampling/describe.js";
+import { describeHeading } from "../sampling/trend.js";
 import { proveEveryStep } from "./chains.js";
 import { defineSumCheck } from "./claim-check.js";
-import { describeHeading } from "./heading.js";
+import { followHeading } from "./heading.js";
 import type { SumBoundClaim } from "./judge.js";
 import { plotIterates, plotSteps } from "./plots.js";
 import { proveBound, withProofs } from "./prove.js";
@@ -51,7 +52,8 @@ export function checkBound(
   const chain = typeof chained === "object" ? chained : undefined;
   const proofs = isOpen() && !chain ? proveBound(subject, claim, effort.steps) : undefined;
   sampling.broken ??= proofs?.broken;
-  const heading = isOpen() && !effort.steps ? describeHeading(sampling) : undefined;
+  if (isOpen() && !chain && !effort.steps) sampling.tryCycles();
+  const heading = isOpen() && !effort.steps ? followHeading(sampling) : undefined;
   const { broken, crashed, tried, longest } = sampling;
   if (broken) {
     const refuted = refutation(subject, claim, broken);
@@ -63,7 +65,7 @@ export function checkBound(
   }
   if (crashed) return { ...refutation(subject, claim, crashed.trial), tried };
   const held = describe(sampling);
-  if (heading) return { ...held, verdict: "inconclusive", details: [heading, ...held.details] };
+  if (heading) return { ...held, verdict: "inconclusive", details: [describeHeading(heading), ...held.details] };
   if (longest === 0 && !proofs?.cases.length && !chain) {
     const details = ["No step was evidence: the bound was infinite or lost in rounding, or no run met the start."];
     return { ...held, verdict: "inconclusive", details };

@@ -1,5 +1,5 @@
 // A fixed-step method on a sum of parts, read off one run as a linear system that is quick to run again.
-import type { Oracle, Subject } from "../../contract/subject.js";
+import type { NamedPoints, Oracle, Subject } from "../../contract/subject.js";
 import { untimed } from "../../execute/heartbeat.js";
 import { createRandom, normalVector } from "../../math/random.js";
 import { addScaled, copyOf, freshVector, norm, scale, squaredDistance, type Vector } from "../../math/vector.js";
@@ -137,7 +137,7 @@ export class Coefficients {
     return agrees;
   }
 
-  private *run(x0: Vector, f: Oracle): ReturnType<Required<Subject>["method"]> {
+  *run(x0: Vector, f: Oracle): Generator<NamedPoints & { x: Vector }> {
     const { setting, events, numbers } = this;
     const parts = setting.terms.map(({ part }) => f.part?.(part) as Required<Oracle>);
     let [made, t] = [0, 0];

@@ -4,7 +4,14 @@ import { parseFormula } from "../../math/formula.js";
 import type { Positions } from "../../problems/parts/steps.js";
 import type { SumClaim } from "../../subjects/resolved.js";
 import { EXPONENT_TOLERANCE, fitSlope, type Slope } from "../sampling/slope.js";
-import { isGathering, localSlopes, type Reading, settledSlope } from "../sampling/trend.js";
+import {
+  FACTOR_TOLERANCE,
+  isGathering,
+  localSlopes,
+  type Reading,
+  settledFactor,
+  settledSlope,
+} from "../sampling/trend.js";
 import { settingAt } from "./trial.js";
 
 /**
@@ -29,6 +36,34 @@ export function slopeOf(readings: readonly Reading[]): Slope {
   );
 }
 
+interface Factor {
+  /** The error has fallen more slowly than is claimed, which a power of t in front may yet explain. */
+  isShort: boolean;
+  isTooSlow: boolean;
+  sentence: string;
+}
+
+/** How the worst errors at the last horizons compare with the claim's factor. */
+export function factorOf(claim: SumClaim, all: readonly Reading[], positions: Positions): Factor | undefined {
+  const readings = all.filter(({ value }) => value > 0);
+  if (claim.rate !== "linear" || readings.length < 2) return undefined;
+  // An error that falls steadily is highest at the first of the steps that are read.
+  const read = readings.map(({ t, value }) => ({ t: t - lastStepsOf(t) + 1, value }));
+  const [[before, last], horizon] = [read.slice(-2), readings[readings.length - 1].t];
+  const [steps, settled] = [last.t - before.t, settledFactor(read)];
+  const mean = Math.log(last.value / before.value) / steps;
+  const measured = `Up to step ${horizon} the worst error found is multiplied by ${formatNumber(Math.exp(settled?.logFactor ?? mean), 5)} at each step`;
+  if (claim.factor === undefined) return { isShort: false, isTooSlow: false, sentence: `${measured}.` };
+  const claimed = parseFormula(claim.factor).evaluate(settingAt(claim, horizon, positions).scope);
+  const allowed = Math.log(claimed) + FACTOR_TOLERANCE * Math.abs(Math.log(claimed));
+  const isPastAnyPower = (mean - Math.log(claimed)) * steps > POLYNOMIAL_DEGREE * Math.log(last.t / before.t);
+  return {
+    isShort: (settled?.logFactor ?? mean) > allowed,
+    isTooSlow: isPastAnyPower || (settled !== undefined && settled.logFactor > allowed),
+    sentence: `${measured}, against the claimed ${formatNumber(claimed, 5)}.`,
+  };
+}
+
 /** What the worst errors at doubling horizons say of a rate, with the sentence that says why. */
 export function verdictOn(
   claim: SumClaim,
@@ -39,24 +74,13 @@ export function verdictOn(
   const last = readings.at(-1);
   if (!last) return ["inconclusive", "The error was lost in rounding at every horizon."];
   const slopes = localSlopes(readings);
-  if (claim.factor !== undefined && readings.length > 1) {
-    const factor = parseFormula(claim.factor).evaluate(settingAt(claim, last.t, positions).scope);
-    const before = readings[readings.length - 2];
-    // An error that falls steadily is highest at the first of the steps that are read.
-    const steps = last.t - lastStepsOf(last.t) - (before.t - lastStepsOf(before.t));
-    const measured = (last.value / before.value) ** (1 / steps);
-    if (last.value / before.value > factor ** steps * (last.t / before.t) ** POLYNOMIAL_DEGREE) {
-      return [
-        "refuted",
-        `Up to step ${last.t} the worst error falls by ${formatNumber(measured, 6)} a step, and not by ${formatNumber(factor, 6)}.`,
-      ];
-    }
-  }
+  const factor = factorOf(claim, readings, positions);
+  if (factor?.isTooSlow) return ["refuted", `${factor.sentence} That is too slow.`];
   if (
     last !== all.at(-1) &&
     (slopes.at(-1) ?? -9) < (claim.rate === "linear" ? -3 : (claim.rate as number) + MARGINS.held)
   ) {
-    return ["holds", `The worst error found is lost in rounding after step ${last.t}.`];
+    return ["holds", factor?.sentence ?? `The worst error found is lost in rounding after step ${last.t}.`];
   }
   if (slopes.length < 3)
     return ["inconclusive", `The error is lost in rounding after step ${last.t}, before its rate shows.`];
@@ -64,7 +88,8 @@ export function verdictOn(
   const shown = `Over the last three doublings up to step ${last.t}, the worst error found has the slopes ${slopes.map((slope) => formatNumber(Math.round(slope * 1e3) / 1e3)).join(", ")}.`;
   const isTransient = isGathering(slopes) && c < STEEPENING.powerLaw * b && c < 0;
   if (claim.rate === "linear") {
-    if (b < 0 && c < STEEPENING.linear * b && b < STEEPENING.linear * a && c < -3) return ["holds", shown];
+    if (b < 0 && c < STEEPENING.linear * b && b < STEEPENING.linear * a && c < -3)
+      return ["holds", factor?.sentence ?? shown];
     return [
       !isTransient && (c >= -1e-9 || (c > STEEPENING.powerLaw * b && b > STEEPENING.powerLaw * a))
         ? "refuted"

@@ -15,10 +15,12 @@ import type { Reached } from "../../worst-case/sums/search.js";
 import type { Effort } from "../check.js";
 import { describeCrash, shrink } from "../property.js";
 import { EVIDENCE_LIMIT } from "../sampling/rounding.js";
+import type { Reading } from "../sampling/trend.js";
 import { defineSumCheck } from "./claim-check.js";
+import { cyclingInstance } from "./cycles.js";
 import { type Scored, slowerWorstCases } from "./exact-rate.js";
 import { measureLabel } from "./plots.js";
-import { lastStepsOf, slopeOf, verdictOn } from "./rate-verdict.js";
+import { factorOf, lastStepsOf, slopeOf, verdictOn } from "./rate-verdict.js";
 import { describeSumRate } from "./statement.js";
 import { searchWithSurrogate } from "./surrogate.js";
 import {
@@ -92,11 +94,15 @@ function outcomeOfLost(subject: ResolvedSubject, claim: SumClaim, trial: SumTria
   return outcomeOf(subject, claim, [scored(subject, claim, shrink([trial, true], simplerTrials, isLost)[0])]);
 }
 
+function readingsOf(trials: readonly Scored[]): Reading[] {
+  return trials.map(({ steps, value }) => ({ t: steps, value }));
+}
+
 function outcomeOf(subject: ResolvedSubject, claim: SumClaim, trials: readonly Scored[]): Outcome {
   const lost = trials.find(({ value }) => value === Number.POSITIVE_INFINITY);
   const last = lost ?? trials[trials.length - 1];
   const setting = settingAt(claim, last.steps, last.positions);
-  const readings = trials.map(({ steps, value }) => ({ t: steps, value }));
+  const readings = readingsOf(trials);
   const crash = lost && errorAt(subject, claim, lost.steps, lost.positions)(lost.instance).crash;
   const [verdict, result] = lost
     ? (["refuted", crash ? describeCrash(crash) : `At step ${lost.steps} ${describeInfinite(claim)}.`] as const)
@@ -144,11 +150,24 @@ function findLost(subject: ResolvedSubject, claim: SumClaim, effort: Effort, ran
   return undefined;
 }
 
+/** The worst problem changes with the horizon, which hides a steady factor. These are the runs of one that shows it too slow. */
+function slowOnOneProblem(subject: ResolvedSubject, claim: SumClaim, trials: readonly Scored[]): Scored[] | undefined {
+  const last = trials.filter(({ value }) => value > 0).slice(-4);
+  const { positions, instance: worst } = last[last.length - 1];
+  const setting = settingAt(claim, 1, positions);
+  for (const instance of [...hardInstances(setting, 0), ...hardInstances(setting, 1), worst]) {
+    const runs = last.map((trial) => scored(subject, claim, { ...trial, instance }));
+    if (factorOf(claim, readingsOf(runs), positions)?.isTooSlow) return runs;
+  }
+  return undefined;
+}
+
 function rateAt(subject: ResolvedSubject, claim: SumClaim, positions: Positions, random: Random): Outcome {
   let trials: Scored[] = [];
+  const cycle = cyclingInstance(subject, claim, positions);
   for (let steps = 2 ** Math.ceil(Math.log2(claim.from || 1)); ; steps *= 2) {
     const [setting, score] = [settingAt(claim, steps, positions), errorAt(subject, claim, steps, positions)];
-    const known = trials.slice(-1).map(({ instance }) => score(instance));
+    const known = [trials.at(-1)?.instance ?? [], cycle ?? []].flat().map(score);
     const { instance, value } = searchWithSurrogate(subject, {
       setting,
       runs: steps > 256 ? 16 : 40,
@@ -166,7 +185,10 @@ function rateAt(subject: ResolvedSubject, claim: SumClaim, positions: Positions,
     trials.push({ steps, positions, instance, value });
     if (steps < HORIZONS.usual && !isOver) continue;
     const outcome = outcomeOf(subject, claim, trials);
-    if (outcome.verdict !== "holds" && !isOver) continue;
+    const isShort = outcome.verdict !== "refuted" && factorOf(claim, readingsOf(trials), positions)?.isShort;
+    const slow = isShort && slowOnOneProblem(subject, claim, trials);
+    if (slow) return outcomeOf(subject, claim, slow);
+    if (!isOver && (outcome.verdict !== "holds" || isShort)) continue;
     // A claim that has a bound gets its exact worst cases from the check of that.
     const isAlone = outcome.verdict === "holds" && typeof claim.rate === "number" && claim.bound === undefined;
     const slower = isAlone ? slowerWorstCases(subject, claim, positions, trials) : undefined;

@@ -6,12 +6,15 @@ import { landmarksOf, type Positions, stepsOf } from "../../problems/parts/steps
 import type { ResolvedSubject } from "../../subjects/resolved.js";
 import type { Effort } from "../check.js";
 import type { Step } from "../sampling/claims.js";
+import { cyclingInstance } from "./cycles.js";
 import { judge, type Reading, type SumBoundClaim } from "./judge.js";
 import { searchWithSurrogate } from "./surrogate.js";
 import { drawPositions, longestHorizon, type SumTrial, settingAt } from "./trial.js";
 
 const DEFAULT_RUNS = 100;
 const LONGEST = 1024;
+/** A doubt is followed up to this step, which settles it. */
+export const FARTHEST_RUN = 20_000;
 /** The horizons of the adversarial searches, each with its number of runs. */
 export const SEARCHES = { short: [3, 160], medium: [24, 120], long: [256, 24] } as const;
 
@@ -76,6 +79,14 @@ export class Sampling {
         this.keep(reading, steps, positions, isPlotted);
       },
     });
+  }
+
+  /** Makes a long run on any problem that seems to trap the code in a cycle. */
+  tryCycles(): void {
+    for (const positions of landmarksOf(this.claim).slice(0, 2)) {
+      const cycle = cyclingInstance(this.subject, this.claim, positions);
+      if (cycle) this.scorer(this.horizon(FARTHEST_RUN, positions), positions)(cycle);
+    }
   }
 
   private keep({ evidence, instance, value }: Reading, steps: number, positions: Positions, isPlotted: boolean): void {

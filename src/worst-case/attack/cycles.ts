@@ -8,7 +8,7 @@ import type { Question } from "../question.js";
 import { type Code, iteratesOf } from "../run.js";
 import { reachOf } from "../search.js";
 import { readSystem } from "../system/read.js";
-import { type System, simulate } from "../system/system.js";
+import { simulate } from "../system/system.js";
 import { describeWitness, type Witness } from "../witness.js";
 import { memberOf } from "../witness-function.js";
 
@@ -23,6 +23,10 @@ const LENGTHS = [1e-3, 1] as const;
 const SEARCH_STEPS = 4e6;
 /** This many functions are run side by side, as the coordinates of one run. */
 const BATCH = 256;
+/** A run repeats itself if its last two quarters reach the same distance to within this share. */
+const REPEATING = 1e-6;
+/** A run that gets this far from a start at distance 1 has diverged. */
+const DIVERGED = 1e6;
 
 /** A tuned momentum method gains a digit every few √κ steps, so a run of this length has converged if it ever will. */
 export function cycleHorizon(mu: number): number {
@@ -36,24 +40,36 @@ function drawLengths(random: Random): number[] {
   );
 }
 
-function witnessOf(question: Question, lengths: readonly number[]): Witness {
-  const size = reachOf(question);
+type Envelope = NonNullable<Witness["envelope"]>;
+
+/** Runs a method that treats each coordinate alike, and gives its iterates. */
+type Run = (x0: Vector, gradients: (x: Vector) => Vector) => Iterable<{ x: Vector }>;
+
+function envelopeOf(mu: number, size: number, lengths: readonly number[]): Envelope {
   const [points, heights]: [number[][], number[]] = [[], []];
   for (const [side, sign] of [1, -1].entries()) {
     for (let k = 0, steep = 0, flat = 0, height = 0; k < FLATS; k++) {
       const [rise, run] = lengths.slice(2 * (side * FLATS + k)).map((length) => size * length);
       steep += rise;
       flat += run;
-      height += (1 - question.mu) * steep * run;
+      height += (1 - mu) * steep * run;
       points.push([sign * flat]);
       heights.push(height);
     }
   }
-  return { x0: [size], envelope: { points, heights } };
+  return { points, heights };
 }
 
-/** The largest distance from the minimiser in the last quarter of a run, for each of the functions. */
-function lateDistances(system: System, mu: number, functions: readonly number[][]): Vector {
+/** How a run on one function ends. */
+interface Ending {
+  lengths: readonly number[];
+  /** The largest distance from the minimiser in the run's last quarter. */
+  distance: number;
+  /** The run repeats itself or diverges. One that only wanders may yet converge. */
+  lasts: boolean;
+}
+
+function endingsOn(run: Run, steps: number, mu: number, functions: readonly number[][]): Ending[] {
   const lengths = Float64Array.from(functions.flat());
   const gradients = (x: Vector): Vector => {
     const g = freshVector(x.length);
@@ -68,29 +84,38 @@ function lateDistances(system: System, mu: number, functions: readonly number[][
     }
     return g;
   };
-  const late = new Float64Array(functions.length);
+  const [third, fourth] = [0, 1].map(() => new Float64Array(functions.length));
   let t = 0;
-  for (const { x } of simulate(system, late.slice().fill(1), gradients)) {
-    if (4 * ++t > 3 * system.length) for (let i = 0; i < x.length; i++) late[i] = Math.max(late[i], Math.abs(x[i]));
+  for (const { x } of run(new Float64Array(functions.length).fill(1), gradients)) {
+    if (2 * ++t <= steps) continue;
+    const most = 4 * t > 3 * steps ? fourth : third;
+    for (let i = 0; i < x.length; i++) most[i] = Math.max(most[i], Math.abs(x[i]));
   }
-  return late;
+  return functions.map((lengths, i) => {
+    const repeats = fourth[i] >= LENGTHS[0] && Math.abs(fourth[i] / third[i] - 1) < REPEATING;
+    return { lengths, distance: fourth[i], lasts: repeats || !(fourth[i] < DIVERGED) };
+  });
 }
 
 /**
- * Among random one-dimensional piecewise quadratics, the one on which a system ends furthest from the minimiser. Such
- * functions trap momentum methods in cycles that they reach from rest (Goujaud, Taylor and Dieuleveut 2023).
+ * Among random one-dimensional piecewise quadratics with L = 1, the one on which a run from `size` ends furthest from the
+ * minimiser. Such functions trap momentum methods in cycles that they reach from rest (Goujaud, Taylor and Dieuleveut 2023).
  */
-function searchCycles(question: Question, system: System): Witness {
-  const random = createRandom(system.length);
-  let worst = { distance: -1, lengths: [] as number[] };
-  for (let spent = 0; spent < SEARCH_STEPS; spent += BATCH * system.length) {
+export function searchCycles(
+  mu: number,
+  steps: number,
+  size: number,
+  run: Run,
+): { envelope: Envelope; lasts: boolean } {
+  const random = createRandom(steps);
+  let worst: Ending = { lengths: [], distance: -1, lasts: false };
+  for (let spent = 0; spent < SEARCH_STEPS && !worst.lasts; spent += BATCH * steps) {
     const functions = Array.from({ length: BATCH }, () => drawLengths(random));
-    for (const [i, distance] of lateDistances(system, question.mu, functions).entries()) {
-      if (!(distance <= worst.distance) && !Number.isNaN(worst.distance)) worst = { distance, lengths: functions[i] };
+    for (const ending of endingsOn(run, steps, mu, functions)) {
+      if (ending.lasts === worst.lasts ? ending.distance > worst.distance : ending.lasts) worst = ending;
     }
-    if (!(worst.distance < LENGTHS[0])) break;
   }
-  return witnessOf(question, worst.lengths);
+  return { envelope: envelopeOf(mu, size, worst.lengths), lasts: worst.lasts };
 }
 
 /** A run that swings this many times its distance in its last quarter is going round, and not creeping in. */
@@ -124,7 +149,11 @@ export function lastingSwing(code: Code, question: Question, witness: Witness): 
  */
 export function cycleCandidate(code: Code, question: Question, precision: Precision | undefined): Witness {
   try {
-    if (precision) return searchCycles(question, readSystem(code, question, precision).system);
+    if (precision) {
+      const [{ system }, size] = [readSystem(code, question, precision), reachOf(question)];
+      const run: Run = (x0, gradients) => simulate(system, x0, gradients);
+      return { x0: [size], envelope: searchCycles(question.mu, system.length, size, run).envelope };
+    }
   } catch (error) {
     if (!(error instanceof NotFixedStep)) throw error;
   }
