@@ -146,6 +146,19 @@ describe("a bound with too good an exponent", () => {
     const { verdict, details } = await only("gd", { ...TIGHT, bound: "100 L R^2 / t^1.1" });
     expect([verdict, details[0]]).toEqual(["inconclusive", expect.stringMatching(/heading past the bound/)]);
   });
+
+  test.each([
+    ["distance-squared", "R^2"],
+    ["gap", "gap0"],
+  ])("does not pass when the exponent is a linear rate's, for the %s", async (metric, start) => {
+    const claim = (exponent) => ({
+      class: "smooth-strongly-convex",
+      metric,
+      bound: `5 (1 - mu / L)^(${exponent} t) ${start}`,
+    });
+    passes(await only(descent(), claim(2)));
+    expect((await only(descent(), claim(2.01))).verdict).toMatch(/refuted|inconclusive/);
+  });
 });
 
 test("NaN from a constant that the class does not grant says so", async () => {

@@ -128,10 +128,11 @@ export const ratioOf = ({ value, bound }: Step): number => value / bound;
 
 /**
  * Where the worst error passes the bound, if it has a steady factor and gains on the bound at every step, however little.
- * The envelope is read only as far as it gains, since rounding may hide the worst problem before it hides the others.
+ * The envelope is read only up to its highest ratio, since rounding may hide the worst problem before it hides the others.
  */
 export function geometricHeading(envelope: readonly Step[], boundAt: (steps: number) => number): Heading | undefined {
-  const end = envelope.findLast((step, k) => k > 0 && ratioOf(step) > ratioOf(envelope[k - 1]))?.t ?? 0;
+  const tail = envelope.filter(({ t }) => 8 * t > envelope[envelope.length - 1].t);
+  const end = tail.toSorted((a, b) => ratioOf(b) - ratioOf(a))[0]?.t ?? 0;
   const steps = [8, 4, 2, 1].flatMap((part) => envelope.findLast(({ t }) => t * part <= end) ?? []);
   const law = settledFactor(steps);
   if (!law) return undefined;
