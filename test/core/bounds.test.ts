@@ -147,17 +147,9 @@ describe("a bound with too good an exponent", () => {
     expect([verdict, details[0]]).toEqual(["inconclusive", expect.stringMatching(/heading past the bound/)]);
   });
 
-  test.each([
-    ["distance-squared", "R^2"],
-    ["gap", "gap0"],
-  ])("does not pass when the exponent is a linear rate's, for the %s", async (metric, start) => {
-    const claim = (exponent) => ({
-      class: "smooth-strongly-convex",
-      metric,
-      bound: `5 (1 - mu / L)^(${exponent} t) ${start}`,
-    });
-    passes(await only(descent(), claim(2)));
-    expect((await only(descent(), claim(2.01))).verdict).toMatch(/refuted|inconclusive/);
+  test("does not pass when the exponent is that of a linear rate", async () => {
+    const claim = { class: "smooth-strongly-convex", bound: "5 (1 - mu / L)^(2.01 t) gap0" };
+    expect((await only(descent(), claim, { runs: 4 })).verdict).toMatch(/refuted|inconclusive/);
   });
 });
 

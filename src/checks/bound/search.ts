@@ -217,13 +217,11 @@ export class Search {
     if (!farthest) return undefined;
     const last = envelope[envelope.length - 1];
     const boundAt = boundAtHorizon(claim, constantsOf(farthest.problem), 1, farthest.positions);
-    const usesGap = parseFormula(claim.bound).symbols.has("gap0");
-    const size = usesGap ? last.bound / boundAt(last.t) : 1;
     const power = envelope.length < 6 ? undefined : settledSlope(envelope);
     const [a, b, c] = envelope.slice(-3).map(ratioOf);
     if (power === undefined || !(b > LEAST_RISE * a && c > LEAST_RISE * b))
-      return geometricHeading(envelope, (t) => size * boundAt(t));
-    if (!usesGap) return extrapolate(last, { power, logFactor: 0 }, boundAt);
+      return geometricHeading(envelope, boundAt);
+    if (!parseFormula(claim.bound).symbols.has("gap0")) return extrapolate(last, { power, logFactor: 0 }, boundAt);
     // Under a power of t, the first gap of the worst problem changes with the horizon, so only the ratio is followed.
     const growth = this.growth();
     return growth && { last, power, logFactor: 0, crossing: growth.crossing };

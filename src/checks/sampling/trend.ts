@@ -111,15 +111,31 @@ export interface Heading<Last = Step> extends Geometric {
   crossing: number;
 }
 
+/** The logarithm, at step t, of what goes on from a reading by this law. */
+function logAfter(from: Reading, { power, logFactor }: Geometric, t: number): number {
+  return Math.log(from.value) + power * Math.log(t / from.t) + logFactor * (t - from.t);
+}
+
+/** The logarithm of a bound at step t, by the law of its values up to step `known`. It is infinite if they follow no one law. */
+function logPastUnderflow(boundAt: (steps: number) => number, known: number, t: number): number {
+  const values = [8, 4, 2, 1].map((part) => Math.ceil(known / part)).map((t) => ({ t, value: boundAt(t) }));
+  const [earlier, law] = [geometricThrough(values), geometricThrough(values.slice(1))];
+  const isOneLaw = Math.abs(earlier.logFactor / law.logFactor - 1) < LEAST_CHANGE;
+  return isOneLaw ? logAfter(values[3], law, t) : Number.POSITIVE_INFINITY;
+}
+
 /** Where an error that goes on by this law passes the bound, to within a doubling, if it does. */
 export function extrapolate<Last extends Reading>(
   last: Last,
   law: Geometric,
   boundAt: (steps: number) => number,
 ): Heading<Last> | undefined {
-  for (let t = 2 * last.t; t <= FARTHEST; t *= 2) {
-    const error = last.value * (t / last.t) ** law.power * Math.exp(law.logFactor * (t - last.t));
-    if (error > Math.max(boundAt(t), NEAR_UNDERFLOW)) return { ...law, last, crossing: t };
+  for (let t = 2 * last.t, known = last.t; t <= FARTHEST; t *= 2) {
+    const [error, bound] = [logAfter(last, law, t), boundAt(t)];
+    const isLost = bound < NEAR_UNDERFLOW && error < Math.log(NEAR_UNDERFLOW);
+    if (!isLost) known = t;
+    const level = isLost ? logPastUnderflow(boundAt, known, t) : Math.log(Math.max(0, bound));
+    if (error > level) return { ...law, last, crossing: t };
   }
   return undefined;
 }
@@ -137,7 +153,10 @@ export function geometricHeading(envelope: readonly Step[], boundAt: (steps: num
   const law = settledFactor(steps);
   if (!law) return undefined;
   const [, early, middle, late] = steps.map(ratioOf);
-  return late / middle > Math.max(1, middle / early) ? extrapolate(steps[3], law, boundAt) : undefined;
+  if (!(late / middle > Math.max(1, middle / early))) return undefined;
+  // A bound that uses the first gap is a multiple of `boundAt`.
+  const size = steps[3].bound / boundAt(steps[3].t);
+  return extrapolate(steps[3], law, (t) => size * boundAt(t));
 }
 
 export function describeHeading({ last, power, logFactor, crossing }: Heading): string {
