@@ -1,10 +1,9 @@
 import { formatCount } from "../math/format.js";
+import { MARKS } from "../report/terminal.js";
 import type { Device } from "./backends/backend.js";
 import type { DataLabel } from "./data/dataset.js";
 import type { CifarResults } from "./results.js";
 import type { RunResult } from "./run.js";
-
-const MARKS = { certified: "✓", holds: "✓", refuted: "✗", inconclusive: "?", skipped: "-" };
 
 export function describeDevice({ backend, name, gpu }: Device): string {
   return `${backend} on ${name} (${gpu ? "GPU" : backend === "webgpu" ? "a software renderer, not a GPU" : "CPU"})`;
@@ -41,7 +40,7 @@ export function formatCifarResults({ data, note, runs, findings, shard }: CifarR
     ...rows.map(line),
     "",
     ...findings.map(({ subject, verdict, statement, details, error }) =>
-      [error ? `! ${subject} ${statement}` : `${MARKS[verdict]} ${statement}: ${verdict}`, ...details].join("\n  "),
+      [error ? `! ${subject} ${statement}` : `${MARKS[verdict][0]} ${statement}: ${verdict}`, ...details].join("\n  "),
     ),
     ...(shard ? [`This is shard ${shard.index}/${shard.count}. Verdicts come from ratecheck merge.`] : []),
   ].join("\n");

@@ -11,6 +11,12 @@ export function formatSlope(slope: number, digits = 4): string {
   return Math.abs(slope) < 1e-3 ? "0" : formatNumber(slope, digits);
 }
 
+/** A fitted power of t, with its interval unless the digits shown are too few to tell its ends apart. */
+export function formatPower(estimate: number, interval: readonly number[], digits = 4): string {
+  const [low, high] = interval.map((end) => formatSlope(end, digits));
+  return `t^${formatSlope(estimate, digits)}${low === high ? "" : ` (${low} to ${high})`}`;
+}
+
 const SHOWN_COORDINATES = 6;
 
 export function formatVector(x: ArrayLike<number>, digits = 4): string {

@@ -14,7 +14,7 @@ export interface TerminalOptions {
   colour?: boolean;
 }
 
-const MARKS: Record<Verdict | "error", [mark: string, colour: "green" | "red" | "yellow" | "gray"]> = {
+export const MARKS: Record<Verdict | "error", [mark: string, colour: "green" | "red" | "yellow" | "gray"]> = {
   certified: ["✓", "green"],
   holds: ["✓", "green"],
   refuted: ["✗", "red"],

@@ -219,8 +219,7 @@ export class Search {
     const boundAt = boundAtHorizon(claim, constantsOf(farthest.problem), 1, farthest.positions);
     const power = envelope.length < 6 ? undefined : settledSlope(envelope);
     const [a, b, c] = envelope.slice(-3).map(ratioOf);
-    if (power === undefined || !(b > LEAST_RISE * a && c > LEAST_RISE * b))
-      return geometricHeading(envelope, boundAt);
+    if (power === undefined || !(b > LEAST_RISE * a && c > LEAST_RISE * b)) return geometricHeading(envelope, boundAt);
     if (!parseFormula(claim.bound).symbols.has("gap0")) return extrapolate(last, { power, logFactor: 0 }, boundAt);
     // Under a power of t, the first gap of the worst problem changes with the horizon, so only the ratio is followed.
     const growth = this.growth();

@@ -55,8 +55,8 @@ function seriesOf(claim: BoundedClaim, found: readonly Found[]): Series[] {
 function describeExact({ exact }: Attack): string {
   const known = exact.filter(({ upper }) => Number.isFinite(upper));
   if (known.length === 0) return "";
-  const [steps, ratios] = [known.map(({ steps }) => steps), known.map(({ upper }) => formatNumber(upper))];
-  return `; at steps ${steps.join(", ")} the exact worst case is at most ${ratios.join(", ")} of the bound`;
+  const [steps, highest] = [known.map(({ steps }) => steps), Math.max(...known.map(({ upper }) => upper))];
+  return `; at steps ${steps.join(", ")} the exact worst case is at most ${formatNumber(100 * highest)}% of the bound`;
 }
 
 /** The proofs at one place. Unless the steps were asked for, a ratio that is still rising is followed further. */

@@ -1,6 +1,6 @@
 import { splitClass } from "../../contract/classes.js";
 import type { Series } from "../../contract/plot.js";
-import { formatCount, formatSlope } from "../../math/format.js";
+import { formatCount, formatPower, formatSlope } from "../../math/format.js";
 import { buildProblem } from "../../problems/build.js";
 import { precisionOf } from "../../subjects/precision.js";
 import { affordableHorizon } from "../sampling/budget.js";
@@ -190,9 +190,8 @@ function fitEnvelope(input: RateInput, claimed: number, pose?: Pose): RateResult
   if (outrun) return outrun;
 
   const { estimate, interval, limit, line } = slope;
-  const range = `${formatSlope(interval[0])} to ${formatSlope(interval[1])}`;
   const details = [
-    `The worst error falls as t^${formatSlope(estimate)} (${range}) over ${line.x[0]} to ${formatCount(last, "step")}.`,
+    `The worst error falls as ${formatPower(estimate, interval)} over ${line.x[0]} to ${formatCount(last, "step")}.`,
   ];
   let verdict: RateResult["verdict"] = "holds";
   if (!meets(estimate) && limit !== undefined && meets(limit)) {

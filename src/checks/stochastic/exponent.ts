@@ -1,7 +1,7 @@
 import { splitClass } from "../../contract/classes.js";
 import type { Series } from "../../contract/plot.js";
 import { isHalf } from "../../contract/subject.js";
-import { formatCount, formatNumber, formatSlope } from "../../math/format.js";
+import { formatCount, formatNumber, formatPower, formatSlope } from "../../math/format.js";
 import { parseFormula } from "../../math/formula.js";
 import { deriveSeed } from "../../math/random.js";
 import { HorizonSweep, type Sizes } from "../sampling/horizon-sweep.js";
@@ -157,11 +157,10 @@ function report({ claim }: ExpectedRateInput, points: EnvelopePoint[], claimed: 
     const y = x.map((steps) => line.y[0] * (steps / x[0]) ** claimed);
     series.push({ label: `claimed slope ${claimed}`, role: "reference", x, y });
   }
-  const [low, high] = interval.map((end) => formatSlope(end, 3));
   const last = x.length - 1;
   return {
     details: [
-      `The worst expected error falls as t^${formatSlope(estimate, 3)} (${low} to ${high}) over ${x[0]} to ${formatCount(x[last], "step")}.`,
+      `The worst expected error falls as ${formatPower(estimate, interval, 3)} over ${x[0]} to ${formatCount(x[last], "step")}.`,
       `Worst problem at ${formatCount(x[last], "step")}: ${worst[last].problem.describe()}.`,
     ],
     rate: { kind: "exponent", estimate, interval, claimed },

@@ -1,5 +1,5 @@
 import type { Outcome } from "../../contract/finding.js";
-import { formatCount, formatNumber, formatSlope } from "../../math/format.js";
+import { formatCount, formatNumber, formatPower, formatSlope } from "../../math/format.js";
 import { parseFormula } from "../../math/formula.js";
 import type { Positions } from "../../problems/parts/steps.js";
 import type { SumClaim } from "../../subjects/resolved.js";
@@ -99,8 +99,7 @@ export function verdictOn(
   }
   const claimed = claim.rate as number;
   const { estimate, interval, line } = slopeOf(readings);
-  const range = `${formatSlope(interval[0])} to ${formatSlope(interval[1])}`;
-  const fitted = `The worst error falls as t^${formatSlope(estimate)} (${range}) over ${line.x[0]} to ${formatCount(last.t, "step")}.`;
+  const fitted = `The worst error falls as ${formatPower(estimate, interval)} over ${line.x[0]} to ${formatCount(last.t, "step")}.`;
   const slower = `${fitted} That is slower than t^${claimed}.`;
   if ((settledSlope(readings) ?? claimed) > claimed + EXPONENT_TOLERANCE) return ["refuted", slower];
   // An error that is levelling off may be on its way to a floor, however steeply it fell before.

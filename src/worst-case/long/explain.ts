@@ -35,7 +35,7 @@ export function describeArgument({ proof, names, ratios, constant }: Found, wher
   const units = `${where}${where ? " and" : " at"} ${isLipschitz(question) ? "G" : "L"} = R = 1`;
   const metric = (step: string): string => describeMeasure(question, step);
   const atLastStep = (): string =>
-    `The measure at step ${question.steps} is at most ${formatNumber(ratios[question.steps])} times the bound${where}.`;
+    `The measure at step ${question.steps} is at most ${formatNumber(100 * ratios[question.steps])}% of the bound${where}.`;
   if (argument.kind === "polynomial") {
     return [
       `The proof: along a curvature λ of a quadratic, x_t − x* is a polynomial in λ times x_0 − x*, and each one's maximum over μ ≤ λ ≤ L is bounded. ${atLastStep()}`,
