@@ -1,5 +1,5 @@
+import { MARKS } from "../contract/finding.js";
 import { formatCount } from "../math/format.js";
-import { MARKS } from "../report/terminal.js";
 import type { Device } from "./backends/backend.js";
 import type { DataLabel } from "./data/dataset.js";
 import type { CifarResults } from "./results.js";

@@ -5,6 +5,16 @@ import type { Proved } from "./proved.js";
 export const VERDICTS = ["certified", "holds", "refuted", "inconclusive", "skipped"] as const;
 export type Verdict = (typeof VERDICTS)[number];
 
+/** How a terminal shows each verdict. */
+export const MARKS: Record<Verdict | "error", [mark: string, colour: "green" | "red" | "yellow" | "gray"]> = {
+  certified: ["✓", "green"],
+  holds: ["✓", "green"],
+  refuted: ["✗", "red"],
+  inconclusive: ["?", "yellow"],
+  skipped: ["-", "gray"],
+  error: ["!", "red"],
+};
+
 export const CHANGES = ["unchanged", "changed", "regressed", "new", "vanished"] as const;
 
 export interface FittedRate {

@@ -1,5 +1,5 @@
 import { stripVTControlCharacters, styleText } from "node:util";
-import type { Finding, Verdict } from "../contract/finding.js";
+import { type Finding, MARKS } from "../contract/finding.js";
 import { describeProved } from "../contract/proved.js";
 import type { Results } from "../contract/results.js";
 import { formatNumber, posixWord } from "../math/format.js";
@@ -13,15 +13,6 @@ export interface TerminalOptions {
   verbose?: boolean;
   colour?: boolean;
 }
-
-export const MARKS: Record<Verdict | "error", [mark: string, colour: "green" | "red" | "yellow" | "gray"]> = {
-  certified: ["✓", "green"],
-  holds: ["✓", "green"],
-  refuted: ["✗", "red"],
-  inconclusive: ["?", "yellow"],
-  skipped: ["-", "gray"],
-  error: ["!", "red"],
-};
 
 /** Users' text must not move the cursor or set colours. */
 export function plainText(text: string): string {

@@ -1,5 +1,5 @@
 import type { Outcome } from "../../contract/finding.js";
-import { formatCount, formatNumber, formatPower, formatSlope } from "../../math/format.js";
+import { formatCount, formatNumber, formatPower } from "../../math/format.js";
 import { parseFormula } from "../../math/formula.js";
 import type { Positions } from "../../problems/parts/steps.js";
 import type { SumClaim } from "../../subjects/resolved.js";
