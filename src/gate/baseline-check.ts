@@ -66,7 +66,7 @@ function compare(subject: ResolvedSubject, before: Snapshot | undefined, record:
     return {
       verdict: "inconclusive",
       change: "new",
-      statement,
+      statement: "is new to the baseline",
       details: ["New: the baseline has no record of it."],
       snapshot,
     };
@@ -108,7 +108,8 @@ function compare(subject: ResolvedSubject, before: Snapshot | undefined, record:
   return {
     verdict: regressed ? "refuted" : "inconclusive",
     change: regressed ? "regressed" : "changed",
-    statement,
+    // Beside any mark but a cross, the usual statement would read as true.
+    statement: regressed ? statement : "differs from its baseline",
     details: [
       `${regressed ? "Regressed." : "Changed, but no worse."} ${summary}`,
       ...(drifts.length > 0
@@ -133,7 +134,7 @@ export function vanished({ name }: { name: string }): Finding {
     id: BASELINE_CHECK,
     verdict: "inconclusive",
     change: "vanished",
-    statement: BASELINE_STATEMENT,
+    statement: "is no longer in the target",
     details,
   };
 }

@@ -69,9 +69,11 @@ export function digestsOf(runs: readonly RecordedRun[], precision: Snapshot["pre
   return Object.fromEntries(runs.map((run) => [run.plan.label, storedDigest(run, precision)]));
 }
 
-function describeWindow(index: number, count: number, steps: number): string {
+function describeWindow(index: number, count: number, steps: number, stepNumbers?: readonly number[]): string {
   if (index === count - 1) return "in the last entries of a tensor";
-  const [from, to] = [(WINDOWS[index - 1] ?? 0) + 1, Math.min(WINDOWS[index], steps)];
+  const [from, to] = [(WINDOWS[index - 1] ?? 0) + 1, Math.min(WINDOWS[index], steps)].map(
+    (step) => stepNumbers?.[step - 1] ?? step,
+  );
   return from === to ? `at step ${to}` : `in steps ${from} to ${to}`;
 }
 
@@ -88,7 +90,7 @@ interface Drift {
  * rounding without limit, so a difference stands only if disturbing the inputs does not move the digest as far.
  */
 function driftOf(
-  { plan, traceOf, condition = 0, optional }: RecordedRun,
+  { plan, traceOf, condition = 0, optional, stepNumbers }: RecordedRun,
   stored: readonly number[],
   precision: Precision,
   disturbances: number,
@@ -123,7 +125,7 @@ function driftOf(
   if (index < 0) return undefined;
   return {
     label: plan.label,
-    where: describeWindow(index, now.length, plan.steps),
+    where: describeWindow(index, now.length, plan.steps, stepNumbers),
     broke: now.some((value, k) => Number.isFinite(stored[k]) && !Number.isFinite(value)),
   };
 }

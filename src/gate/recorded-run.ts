@@ -13,6 +13,8 @@ export interface RecordedRun {
   traceOf(plan: RecordedPlan): Trace | undefined;
   /** How much the run magnifies a rounding, beyond what its settings show. */
   condition?: number;
+  /** The steps that the run samples, if it does not take each in turn. */
+  stepNumbers?: readonly number[];
   /** The subject owes no answer, so the run counts only where it gave one both times. */
   optional?: boolean;
   /** Version 0.1 did not record it, so a baseline may lack it. */

@@ -109,6 +109,7 @@ function distantRun(subject: ResolvedSubject): RecordedRun {
     traceOf: (plan) => tryRunning(() => execute(subject, { ...plan, order: DISTANT_STEPS })),
     // As in cos(πt/T), a rounding of t grows with t.
     condition: DISTANT_STEPS.at(-1),
+    stepNumbers: DISTANT_STEPS,
     optional: true,
   };
 }

@@ -5,7 +5,7 @@ import { groupBy } from "../math/group-by.js";
 import { isFailure } from "../run/conclude.js";
 import { digest } from "./digest.js";
 import { distinctFailures, formatFinding, plainText, scopeOf, shellWord, type TerminalOptions } from "./terminal.js";
-import { listOf, subjectsIn, tally } from "./wording.js";
+import { listOf, subjectsIn, tally, verdictOf } from "./wording.js";
 
 /** One claim gives up to three findings: its bound, its rate and its dependence on κ. They are told in full. */
 const ONE_CLAIM = 3;
@@ -29,10 +29,7 @@ export function formatFailures({ findings, command }: Results, options: Terminal
 function totalsOf(results: Results): string {
   const judged = results.findings.filter(({ error }) => !error);
   const broken = subjectsIn(results.findings.filter(({ error }) => error)).length;
-  const counts = [
-    tally(judged.map(({ verdict }) => verdict)),
-    broken > 0 && `${formatCount(broken, "subject")} could not be checked`,
-  ];
+  const counts = [tally(judged.map(verdictOf)), broken > 0 && `${formatCount(broken, "subject")} could not be checked`];
   const failed = groupBy(judged.filter(isFailure), ({ subject }) => subject).map(
     (own) => `${own[0].subject} (${listOf(own.map(({ check }) => check))})`,
   );

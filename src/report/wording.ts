@@ -19,10 +19,21 @@ export const subjectsIn = (findings: readonly { subject: string }[]): string[] =
   ...new Set(findings.map(({ subject }) => subject)),
 ];
 
-const TALLIED = ["refuted", "inconclusive", "not checked", "certified", "holds", "skipped"];
+const TALLIED = [
+  "refuted",
+  "changed",
+  "new",
+  "vanished",
+  "inconclusive",
+  "not checked",
+  "certified",
+  "holds",
+  "skipped",
+];
 
-export function verdictOf({ verdict, error }: Finding): string {
-  return error ? "not checked" : verdict;
+/** A change that the gate has found is not in doubt, so it goes by its own name. */
+export function verdictOf({ verdict, error, change }: Finding): string {
+  return error ? "not checked" : (verdict === "inconclusive" && change) || verdict;
 }
 
 /** The count of each verdict, such as "1 refuted, 2 certified, 7 hold". */

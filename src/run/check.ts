@@ -91,9 +91,19 @@ async function runJobs(
   for (const [position, job] of jobs.entries()) found[position] = spoiled(job, position) ?? found[position];
 }
 
+/** The arguments that repeat a campaign, but for `hyper` and `claim`, which no gate takes. */
+function commandOf(
+  target: Target,
+  { seed = DEFAULT_SEED, subject, only, runs, steps, dimension, seeds }: Work,
+): string[] {
+  const given = Object.entries({ seed, subject, only, runs, steps, dimension, seeds });
+  const flags = given.flatMap(([name, value]) => (value === undefined ? [] : [`--${name}`, String(value)]));
+  return ["check", ...(typeof target === "string" ? [target] : []), ...flags];
+}
+
 export async function runCampaign(target: Target, campaign: Work, options: Execution): Promise<Results> {
   const { seed = DEFAULT_SEED, claim, runs, seeds, steps, dimension } = campaign;
-  const command = ["check", ...(typeof target === "string" ? [target] : []), "--seed", String(seed)];
+  const command = commandOf(target, campaign);
   const executor = createExecutor(checkService, target, campaign, {
     ...options,
     workers: options.workers ?? (claim && !runs && !seeds ? 1 : undefined),
@@ -107,7 +117,7 @@ export async function runCampaign(target: Target, campaign: Work, options: Execu
     shard = plan.shard;
     // A discovered class's jobs share their plain runs, so one worker takes all of them.
     await runJobs(executor, plan.jobs, found, options, typeof target === "string" && target.startsWith(DISCOVER));
-    return shard ? { ...newResults(command, seed, found), shard } : newResults(command, seed, conclude(found));
+    return shard ? { ...newResults(command, seed, found), shard } : newResults(command, seed, conclude(found, command));
   } catch (error) {
     if (!options.signal?.aborted) throw error;
     return { ...newResults(command, seed, found.filter(Boolean)), ...(shard && { shard }), partial: true };

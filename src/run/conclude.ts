@@ -33,27 +33,34 @@ function combine(parts: Finding[]): Finding {
   return { ...shown, tried, ratio, details: shown.error ? shown.details : [...shown.details, `${summary}.`] };
 }
 
-function nothingToCheck(findings: Finding[]): Finding {
+function nothingToCheck(findings: Finding[], narrowed: boolean): Finding {
   const [{ subject }] = findings;
   const skipped = findings.find(({ verdict, check }) => verdict === "skipped" && check !== SUBJECT_CHECK);
   const advice = skipped
     ? `every check that could compare it with something was skipped. ${skipped.details[0]}`
-    : 'add like: "<built-in>" or claims: [{ class, bound }] to it, pass --class and --bound, or record a baseline with "ratecheck gate --update". (--only may have left out the checks that apply.)';
+    : 'add like: "<built-in>" or claims: [{ class, bound }] to it, pass --class and --bound, or record a baseline with "ratecheck gate --update".';
+  const anyHeld = findings.some(({ verdict }) => verdict === "holds");
+  const hint = narrowed && !skipped ? " (--only may have left out the checks that apply.)" : "";
+  const details = [
+    ...(anyHeld ? ["The checks that held look for common faults, and cannot show that an algorithm is right."] : []),
+    `Nothing was checked ${anyHeld ? "against a reference or a claim " : ""}for ${subject}: ${advice}${hint}`,
+  ];
   return {
     subject,
     check: SUBJECT_CHECK,
     id: NOTHING_TO_CHECK,
     verdict: "inconclusive",
     statement: "nothing to compare against",
-    details: [`Nothing was checked for ${subject}: ${advice}`],
+    details,
     error: true,
   };
 }
 
-/** Turns the findings of all of a campaign's jobs into its result. A subject compared with nothing has not passed. */
-export function conclude(findings: readonly Finding[]): Finding[] {
+/** Turns the findings of all of a command's jobs into its result. A subject compared with nothing has not passed. */
+export function conclude(findings: readonly Finding[], command: readonly string[]): Finding[] {
   const tasks = groupBy(findings, ({ subject, check, id }) => JSON.stringify([subject, check, id])).map(combine);
   const subjects = groupBy(joinCurves(tasks), ({ subject }) => subject);
+  const narrowed = command.some((word) => word.split("=")[0] === "--only");
   const isIdle = ({ check, verdict }: Finding): boolean => check === SUBJECT_CHECK && verdict === "skipped";
   return subjects.flatMap((own) => {
     // An audit passes a subject on the contract alone, and its table says so.
@@ -64,7 +71,7 @@ export function conclude(findings: readonly Finding[]): Finding[] {
     const shown = own.filter((finding) => !isIdle(finding));
     const first = shown.find(({ equations }) => equations);
     for (const finding of shown) if (finding !== first) delete finding.equations;
-    return [...shown, ...(compared ? [] : [nothingToCheck(own)])];
+    return [...shown, ...(compared ? [] : [nothingToCheck(own, narrowed)])];
   });
 }
 

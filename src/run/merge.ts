@@ -14,9 +14,12 @@ function unsharded(command: readonly string[]): string[] {
 
 function mergeFindings(files: readonly ResultsFile<Results>[]): Results {
   const pieces = joinShards(files.map(({ path, results }) => ({ path, ...results, items: results.findings })));
-  // What a shard saved is on its own machine, and may be from a round that is not the one shown.
-  const findings = conclude(pieces.map(({ file: _, ...finding }) => finding));
   const { seed, versions, command } = files[0].results;
+  // What a shard saved is on its own machine, and may be from a round that is not the one shown.
+  const findings = conclude(
+    pieces.map(({ file: _, ...finding }) => finding),
+    command,
+  );
   return { command: unsharded(command), seed, versions, findings };
 }
 

@@ -100,7 +100,7 @@ test.each([
   ["claims nothing", { claims: [{ class: TIGHT.class }], method }, /needs a bound or a rate/],
   ["has two shapes", { claims, method, solve: (x) => x }, /exactly one of .* this has method and solve/],
   ["is like another kind of thing", { like: "cosine-annealing", method }, /cannot be like the schedule/],
-  ["has nothing to compare against", { method }, /Nothing was checked for bad: add like/],
+  ["has nothing to compare against", { method }, /Nothing was checked for bad: add like.*--only may have/],
 ])("a subject that %s is named, and the other's findings survive", async (_, subject, message) => {
   const results = await check([{ name: "bad", ...subject }, good], { only: ["bound"], runs: 5, steps: 8 });
   expect(results.findings).toMatchObject([
@@ -108,6 +108,15 @@ test.each([
     { subject: "good", verdict: expect.stringMatching(/holds|certified/) },
   ]);
   expect(exitStatus(results)).toBe(2);
+});
+
+test("a subject that passes only general checks is told so, and --only is not blamed unless it was given", async () => {
+  const { findings } = await check({ name: "bare", equations: "x = x - learningRate * g" });
+  const { details } = findings.find(({ error }) => error);
+  expect(details).toEqual([
+    expect.stringMatching(/^The checks that held/),
+    expect.stringMatching(/^Nothing was checked against a reference or a claim for bare: add like.*--update"\.$/),
+  ]);
 });
 
 test("a subject that is like itself, and two with one name", async () => {

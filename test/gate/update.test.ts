@@ -142,3 +142,23 @@ test("--only does not hide a refuted claim from --update", async () => {
   expect(results.findings.map(({ verdict }) => verdict)).toEqual(["inconclusive", "refuted"]);
   expect(() => readFileSync(baseline)).toThrow();
 });
+
+test("a change is called a change, at the steps where it was seen", async () => {
+  const schedule = (least) =>
+    `export default { name: "decay", hyper: { learningRate: 0.01 },
+      schedule: ({ learningRate }) => (t) => learningRate * Math.max(${least}, 1 / (t + 1)) };`;
+  const { ratecheck } = project({ "before.mjs": schedule(0), "after.mjs": schedule(1e-4) });
+  const flags = ["--only", "baseline", "--baseline", "b.json"];
+  await ratecheck("gate", "before.mjs", ...flags, "--update");
+  const { status, stdout } = await ratecheck("gate", "after.mjs", ...flags);
+  expect(status).toBe(1);
+  expect(stdout).toMatch(/differs from its baseline.*distant steps \(in steps 3162 to 1000000\).*1 changed\./s);
+  expect(stdout).not.toMatch(/inconclusive|behaves as/);
+});
+
+test("the command that repeats a gate keeps its options", async () => {
+  const { ratecheck } = project({ "a.mjs": 'export default { name: "a", equations: "x = x - learningRate * g" };' });
+  const flags = ["--seed", "3", "--subject", "a", "--only", "state,baseline", "--runs", "2", "--baseline", "b.json"];
+  const { json } = await ratecheck("gate", "a.mjs", ...flags, "--update", "--json");
+  expect(json().command).toEqual(["gate", "a.mjs", ...flags]);
+});

@@ -4,6 +4,7 @@ import { isFailure } from "../../run/conclude.js";
 import { type Block, columns, heading, text } from "../document.js";
 import { inPlainTerms } from "../misprints.js";
 import { shellWord } from "../terminal.js";
+import { verdictOf } from "../wording.js";
 import { account, inequality, sourceOf } from "./account.js";
 import { figuresFor } from "./captions.js";
 import { commandLine, type Entry, statementOf } from "./entries.js";
@@ -16,7 +17,7 @@ export function failureSections(entries: readonly Entry[], targetOf: (finding: F
     const failed = findings.filter(isFailure);
     const ordered = [...failed, ...findings.filter((finding) => !isFailure(finding))];
     const [first] = ordered;
-    const verdict = first.error ? "" : ` (${first.verdict})`;
+    const verdict = first.error ? "" : ` (${verdictOf(first)})`;
     const section = heading(2, `${subject}${verdict}: ${statementOf(inPlainTerms(first))}`);
     for (const entry of same) entry.section = section;
     const told = [
