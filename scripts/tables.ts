@@ -15,6 +15,7 @@ import { oracleNames } from "../src/problems/parts/oracles.js";
 import { check } from "../src/run/check.js";
 import { BUILT_IN_NAMES, builtIn } from "../src/subjects/resolve.js";
 import { pageWith, table } from "./page.js";
+import { SWITCHES } from "./switches.js";
 
 const code = (text: string): string => (text ? `\`${text}\`` : "");
 
@@ -22,6 +23,7 @@ const statementOf = (claim: StatedClaim): string => (isPlain(claim) ? describeCl
 
 /** Each rule's equations and defaults under its first convention, and the settings that each other one changes. */
 function ruleSections(): string {
+  const switches = new Set<string>();
   const sections = RULE_TABLE.map(({ definition }) => {
     const { name, source, year, conventions } = definition;
     const equations = equationsOf(definition);
@@ -31,13 +33,24 @@ function ruleSections(): string {
       const settings = Object.entries(settingsOf(definition, { convention })).filter(([key, value]) =>
         k === 0 ? read.has(key) : !Object.is(value, usual[key]) && key !== "emaFrom",
       );
+      for (const [key, value] of settings) if (typeof value !== "number") switches.add(key);
       const shown = settings.map(([key, value]) => (Number.isNaN(value) ? `no default ${key}` : `${key} = ${value}`));
       return [code(convention), shown.join(", ") || "The same"];
     });
     const listing = `\`\`\`text\n${printEquations(equations).join("\n")}\n\`\`\``;
     return `### ${name}\n\n${source} ${year}.\n\n${listing}\n\n${table(["Convention", "Settings"], rows)}`;
   });
-  return sections.join("\n\n");
+  return [switchTable(switches), ...sections].join("\n\n");
+}
+
+function switchTable(keys: ReadonlySet<string>): string {
+  const rows = [...keys].sort().map((key) => {
+    if (!SWITCHES[key]) throw new Error(`The setting ${key} needs its meaning in scripts/switches.ts.`);
+    return [code(key), SWITCHES[key]];
+  });
+  const opening =
+    "Each rule is listed under its first convention, and its table gives the settings that the others change. Some settings are switches:";
+  return `${opening}\n\n${table(["Switch", "What it chooses, or what it does when true"], rows)}`;
 }
 
 function classTable(): string {
