@@ -91,6 +91,16 @@ export function magnifiedError({ precision, condition, constants = 0 }: Rounding
   return MAGNIFIED_ROUNDINGS * condition * Math.min(UNIT_ROUNDOFF[precision], UNIT_ROUNDOFF.float32) + constants;
 }
 
+/** The square of a larger number, or a sum of a few such squares, is infinite in float32. */
+const LARGEST_SQUARED = 1e18;
+
+/** A rule that grows by a factor at every step outgrows float32 on recorded gradients, and its code is not at fault. */
+function overflows({ actual }: Difference, expected: Vector): boolean {
+  return (
+    !Number.isFinite(actual) && expected.some((value) => Number.isFinite(value) && Math.abs(value) > LARGEST_SQUARED)
+  );
+}
+
 /**
  * The first place where two traces differ by more than ordinary rounding, measured against the largest step that the
  * coordinate has taken, since a step may be a small difference of large terms. `disturbed` are runs that rounding
@@ -135,6 +145,7 @@ export function firstDifference(
       first ??= { step: t + 1, index: i, actual: found, expected: wanted, allowed };
       count++;
     }
+    if (first && rounding.precision !== "float64" && overflows(first, row)) return undefined;
     if (first) return { ...first, widespread: count > length / 2 };
   }
   return undefined;

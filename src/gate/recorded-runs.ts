@@ -9,7 +9,13 @@ import { TEXTBOOK_METHODS } from "../optimizers/methods/textbook.js";
 import { isDriven, LONG, type Recipe, SHORT, scenarioFor } from "../scenarios/recipes.js";
 import { planOf } from "../scenarios/recorded.js";
 import { algorithmOf, exercisedOptions } from "../scenarios/settings.js";
-import { ON_LARGE_LAYERS, ON_LAYERS, ownShapeRecipes, slowRecipes } from "../scenarios/standard-recipes.js";
+import {
+  ON_LARGE_LAYERS,
+  ON_LAYERS,
+  ownShapeRecipes,
+  persistentRecipes,
+  slowRecipes,
+} from "../scenarios/standard-recipes.js";
 import { precisionOf } from "../subjects/precision.js";
 import type { ResolvedSubject } from "../subjects/resolved.js";
 import { runsOnlyOnSums } from "../subjects/sum-claims.js";
@@ -85,7 +91,10 @@ function planFor(subject: ResolvedSubject, recipe: Recipe): RecordedPlan {
   return planOf(scenarioFor(subject, recipe, deriveSeed(0, recipe.label)));
 }
 
-/** Real shapes, a rate that changes and the slowest decay. A run in which the code throws is recorded as such. */
+/**
+ * Real shapes, a rate that changes, the slowest decay and regimes that last. A run in which the code throws is recorded
+ * as such.
+ */
 function addedRuns(subject: ResolvedSubject): RecordedRun[] {
   if (subject.schedule) return [];
   const isUnasked = subject.create && !exercisedOptions(subject).includes("schedule");
@@ -99,7 +108,14 @@ function addedRuns(subject: ResolvedSubject): RecordedRun[] {
     plan: planFor(subject, recipe),
     traceOf: (plan) => tryRunning(() => execute(subject, plan)),
   });
-  const ours = [ON_LAYERS, ...optionsOn, ON_LARGE_LAYERS, ...changing, ...slowRecipes(subject, LONG)];
+  const ours = [
+    ON_LAYERS,
+    ...optionsOn,
+    ON_LARGE_LAYERS,
+    ...changing,
+    ...slowRecipes(subject, LONG),
+    ...persistentRecipes(subject),
+  ];
   return [...ours.map((recipe) => ({ ...runOf(recipe), added: true })), ...ownShapeRecipes(subject).map(runOf)];
 }
 

@@ -98,7 +98,7 @@ export function linesBothWays(reference: Variant, code: Variant, plan: RecordedP
 }
 
 /** Tries edits of one rule's equations against what the subject did. */
-class EditSearch {
+export class EditSearch {
   private readonly definition: RuleDefinition;
   private readonly evidence: readonly Observation[];
   private readonly standard: Standard;

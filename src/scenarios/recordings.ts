@@ -12,6 +12,20 @@ const HUGE = 1e9;
 /** A block is longer than any row of a small network's layers, and than its bias. */
 const BLOCK = 150;
 const PAUSE = { from: 60, to: 2080 };
+/** A regime lasts for this many steps, or twice as many. */
+export const TURN = 200;
+
+/** Orders of magnitude that go steadily from 0 up to 8 at the turn, back down to 0, and so on. */
+const orders = (t: number): number => 8 * (1 - Math.abs(((t / TURN) % 2) - 1));
+
+/** The size of a gradient that keeps its sign: large, steadily growing, small, steadily shrinking, or near 1. */
+const TRENDS: ((t: number, z: number) => number)[] = [
+  (_, z) => 30 * (1 + z / 4),
+  (t) => 10 ** (orders(t / 2) - 4),
+  (_, z) => 1e-3 * (1 + z / 4),
+  (t) => 10 ** -orders(t / 2),
+  (_, z) => 1 + z / 4,
+];
 
 /** How one coordinate's gradient behaves over time, given noise z and a uniform u. */
 const HISTORIES: ((t: number, z: number, u: number) => number)[] = [
@@ -47,6 +61,14 @@ const RECORDINGS = {
   blocks: (t, i, z) => ((Math.floor(i / BLOCK) + Math.floor(t / 2)) % 3 === 0 ? 0 : z),
   /** A long pause, after which a step shows how far each running mean has decayed. */
   paused: (t, _i, z) => (t >= PAUSE.from && t < PAUSE.to ? 0 : z),
+  /** No sign ever changes, so whatever grows while gradients agree reaches its cap. */
+  held: (t, i, z) => (i % 2 ? 1 : -1) * TRENDS[i % TRENDS.length](t, z),
+  /**
+   * Every sign alternates, so whatever falls reaches its floor. Then the signs hold, which magnifies a floor that was
+   * too small to see, while the whole gradient steadily shrinks.
+   */
+  alternating: (t, i, z) =>
+    ((i + Math.min(t, TURN)) % 2 ? 1 : -1) * 10 ** (1 - (i % 4) - orders(Math.max(0, t - TURN))) * (1 + z / 64),
 } satisfies Record<string, (t: number, i: number, z: number, u: number, v: number) => number>;
 
 const SIZES = [1, 1e-3, 10, 1e-5, 0.1, 1e-7, 100, 1e-4, 1e-9, 0.01, 1e-6];

@@ -3,7 +3,7 @@ import { lengthOf } from "../execute/shapes.js";
 import type { ResolvedSubject } from "../subjects/resolved.js";
 import { ownSettings } from "../subjects/settings.js";
 import { isDriven, isHalfPrecision, LONG, type Recipe, SHORT } from "./recipes.js";
-import type { GradientKind } from "./recordings.js";
+import { type GradientKind, TURN } from "./recordings.js";
 import { exercisedOptions, freeKeys, settingsWith } from "./settings.js";
 import { describeShape, ownShapes } from "./tensors.js";
 
@@ -119,4 +119,17 @@ export function slowRecipes(subject: ResolvedSubject, steps = SLOW): Recipe[] {
   // Where the user has narrowed β₂, its largest value stands in.
   const slowest = isFree ? { fixed } : { position: 1 };
   return [{ label: "a long run at the slowest decay", tensors: "one", gradients: "noisy", steps, ...slowest }];
+}
+
+/**
+ * Runs in which one regime lasts for hundreds of steps, as it must for some state to reach its cap, floor or clamp.
+ * All coordinates share the regime, so that a norm or a dot product feels it too. Half precision is left out, since
+ * its sums and running means stall when every term falls on the same side.
+ */
+export function persistentRecipes(subject: ResolvedSubject, steps = 2 * TURN): Recipe[] {
+  if (isHalfPrecision(subject)) return [];
+  return [
+    { label: "gradients that keep their signs", tensors: "one", gradients: "held", steps },
+    { label: "signs that alternate and then hold", tensors: "one", gradients: "alternating", steps },
+  ];
 }

@@ -10,7 +10,7 @@ import { extremeScenarios } from "./methods.js";
 import { isDriven, isHalfPrecision, LONG, type Recipe, scenariosFor } from "./recipes.js";
 import type { Scenario } from "./recorded.js";
 import { algorithmOf, exercisedOptions, freeKeys } from "./settings.js";
-import { edgeRecipes, networkRecipes, optionRecipes, slowRecipes } from "./standard-recipes.js";
+import { edgeRecipes, networkRecipes, optionRecipes, persistentRecipes, slowRecipes } from "./standard-recipes.js";
 
 /** A campaign's `runs` is meant for problems, and far fewer draws than that cover a rule's few settings. */
 const MOST_RUNS = 200;
@@ -67,6 +67,7 @@ export function trajectoryScenarios(
       ...optionsOn.map((on): Recipe => ({ ...on, label: "options on a network's layers", ...FEW_ON_LAYERS })),
       ...networkRecipes(subject),
       { label: "a tensor of more than 65,536 entries", tensors: "large", gradients: "noisy", steps: 2 },
+      ...persistentRecipes(subject, steps),
     ];
   }
   return [...scenariosFor(subject, wellConditioned(subject, recipes), seed), ...extremes];

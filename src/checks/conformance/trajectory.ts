@@ -33,6 +33,7 @@ import { judgedAsSolver, ownReference } from "../../subjects/scope.js";
 import { builtInOf, isBuiltIn, ownSettings } from "../../subjects/settings.js";
 import type { Judgement } from "../property.js";
 import { describeCrash, describeOtherCrashes, shrink, skipped } from "../property.js";
+import { blindSpots } from "./blind-spots.js";
 import { requireRunnable } from "./crash.js";
 import type { RecordedProperty } from "./each-scenario.js";
 import { describeRun, scenariosSchema } from "./each-scenario.js";
@@ -142,7 +143,9 @@ function judge(subject: ResolvedSubject, scenarios: Scenario[]): Judgement<Scena
   if (comparison.matches) {
     const tried = all.filter((observation) => observation.result()).length;
     if (crashes.length > 0) return crashed();
-    return { report: { details: describeMatch(subject, comparison.matches, standard, tried), tried } };
+    const note = blindSpots(subject, comparison.matches[0], all, standard);
+    const details = describeMatch(subject, comparison.matches, standard, tried);
+    return { report: { details, tried, ...(note && { note }) } };
   }
   const [observations, mismatches] = shrunk(subject, all, comparison.mismatches, standard);
   const nearest = nearestOf(mismatches);
