@@ -11,6 +11,7 @@ import ratecheck
 from ratecheck import session
 
 LIBRARY = """
+import itertools
 import os
 import torch
 
@@ -143,6 +144,109 @@ class KeepsRate(Plain):
         super().step()
 
 
+class _Heavy(torch.optim.Optimizer):
+    def __init__(self, params, lr=0.01, weight_decay=0.0):
+        super().__init__(params, {"lr": lr, "weight_decay": weight_decay})
+
+    def tensors(self, group):
+        return [p for p in group["params"] if p.grad is not None]
+
+    def gradient(self, p, group):
+        return p.grad + group["weight_decay"] * p
+
+    def owner(self, p, group):
+        return p
+
+    def evaluate(self, closure):
+        with torch.enable_grad():
+            return closure()
+
+    @torch.no_grad()
+    def step(self, closure=None):
+        loss = closure and self.evaluate(lambda: closure())
+        for group in self.param_groups:
+            for p in self.tensors(group):
+                g, state = self.gradient(p, group), self.state[self.owner(p, group)]
+                state["m"] = 0.5 * state.get("m", 0) + g
+                p -= group["lr"] * (g + state["m"]).tanh()
+        return loss
+
+
+class Clipped(_Heavy):
+    def gradient(self, p, group):
+        norm = sum(q.grad.double().square().sum().item() for q in self.tensors(group)) ** 0.5
+        return p.grad / max(1, norm) + group["weight_decay"] * p
+
+
+class Noisy(_Heavy):
+    def gradient(self, p, group):
+        return super().gradient(p, group) + 0.1 * torch.randn_like(p)
+
+
+class Centred(_Heavy):
+    def gradient(self, p, group):
+        return super().gradient(p, group) - 0.1 * torch.cat([q.grad.flatten() for q in self.tensors(group)]).mean()
+
+
+class ByShape(Clipped):
+    def owner(self, p, group):
+        return next(q for q in group["params"] if q.shape == p.shape)
+
+
+class Breaks(_Heavy):
+    def tensors(self, group):
+        return itertools.takewhile(lambda p: p.grad is not None, group["params"])
+
+
+class DecaysFrozen(_Heavy):
+    def tensors(self, group):
+        for p in group["params"]:
+            p *= 1 - group["lr"] * group["weight_decay"]
+        return super().tensors(group)
+
+
+class Grows(_Heavy):
+    def gradient(self, p, group):
+        return p.grad - group["weight_decay"] * p
+
+
+class NoGraph(_Heavy):
+    def evaluate(self, closure):
+        return closure()
+
+
+class HalfLife(torch.optim.lr_scheduler.LRScheduler):
+    def __init__(self, optimizer, half_life=10_000, min_lr=0.0):
+        self.half_life, self.min_lr = half_life, min_lr
+        super().__init__(optimizer)
+
+    def get_lr(self):
+        share = 0.5 ** (self.last_epoch / self.half_life)
+        return [self.min_lr + (base - self.min_lr) * share for base in self.base_lrs]
+
+
+class NoFloor(HalfLife):
+    def get_lr(self):
+        return [base * 0.5 ** (self.last_epoch / self.half_life) for base in self.base_lrs]
+
+
+class Saw(torch.optim.lr_scheduler.LRScheduler):
+    def __init__(self, optimizer, min_lr_ratio=0.1):
+        self.min_lr_ratio = min_lr_ratio
+        super().__init__(optimizer)
+
+    def share(self, t):
+        return t / 2 if t < 2 else max(self.min_lr_ratio, 2 / t)
+
+    def get_lr(self):
+        return [base * self.share(self.last_epoch % 10) for base in self.base_lrs]
+
+
+class DeepSaw(Saw):
+    def share(self, t):
+        return t / 2 if t < 2 else 2 / t
+
+
 class Warm(torch.optim.lr_scheduler.LRScheduler):
     def __init__(self, opt, max_steps=100_000, warmup=5000, final_lr=0.0):
         self.steps, self.warmup, self.final = max_steps, warmup, final_lr
@@ -192,12 +296,19 @@ def test_each_fault_is_found_in_its_own_class_and_no_other(findings):
     refuted = {f"{one['subject']}/{one['check']}/{one['id']}" for one in findings if one["verdict"] == "refuted"}
     assert refuted == {
         "Aliasing/state/gradient-alias",
+        "Breaks/state/frozen-tensor",
+        "ByShape/state/equal-shapes",
+        "DecaysFrozen/state/frozen-tensor",
+        "DeepSaw/schedule/floor",
         "FirstRate/group/lr",
         "Forgetful/state/resume",
+        "Grows/setting/decay-direction",
         "Idle/setting/smoothing",
         "KeepsRate/setting/later-rate",
         "LastGroup/group/momentum",
         "Lion/reference/reference",
+        "NoFloor/schedule/floor",
+        "NoGraph/setting/closure",
         "Normalised/numerical-edge/zero-gradients",
         "RisingLR/schedule/ends",
         "Sharing/state/repeat",
@@ -209,6 +320,15 @@ def test_each_fault_is_found_in_its_own_class_and_no_other(findings):
     assert "Template" not in {one["subject"] for one in findings}
     assert {one["subject"]: one["identity"] for one in findings if "identity" in one}["Plain"] == "sgd"
     assert {one["subject"] for one in findings if "note" in one} == {"InPlace"}
+
+
+def test_a_rule_that_couples_its_tensors_or_draws_noise_is_not_faulted_for_it(findings):
+    verdicts = {(one["subject"], one["id"]): one["verdict"] for one in findings}
+    trials = ("equal-shapes", "frozen-tensor", "decay-direction", "closure")
+    sound = ("Clipped", "Noisy", "Centred")
+    unproved = {(name, trial) for name in sound for trial in trials if verdicts[name, trial] != "holds"}
+    assert unproved == {("Centred", "equal-shapes")}
+    assert verdicts["HalfLife", "floor"] == verdicts["Saw", "floor"] == "holds"
 
 
 def test_a_class_that_cannot_be_run_is_named_and_is_no_pass(findings):
@@ -223,6 +343,7 @@ def test_each_script_shows_its_fault_without_ratecheck(findings, library):
     assert not any("ratecheck" in script for script in scripts)
     runner = "import json, sys\nfor text in json.load(sys.stdin):\n"
     runner += " try: exec(text, {})\n except AssertionError: print('shown')"
+    runner += "\n except RuntimeError as error: print('shown' if 'require grad' in str(error) else error)"
     ended = subprocess.run(
         [sys.executable, "-c", runner], input=json.dumps(scripts), cwd=library.parent, capture_output=True, text=True
     )

@@ -10,8 +10,10 @@ export interface Setup extends Pick<Scenario, "shapes" | "steps" | "gradients" |
   /** A list of arrays in terms of `x` and `t`, in place of the recording. */
   gradientList?: string;
   precision?: string;
+  /** The position of a tensor that never has a gradient. */
+  frozen?: number;
   /** The keyword arguments that `run` takes. */
-  takes?: ("sign" | "groups" | "resume_after" | "reuse_grad" | "other_lr")[];
+  takes?: ("sign" | "groups" | "resume_after" | "reuse_grad" | "other_lr" | "first_times")[];
 }
 
 export type Lines = (string | false | undefined)[];
@@ -39,10 +41,10 @@ const CLOSURE = `def closure():
     return torch.tensor(loss)`;
 
 export const DIALECTS: Record<Framework, (step: string, setup: Setup) => Dialect> = {
-  pytorch(step, { precision = "float32", takes = [], late, schedule }) {
+  pytorch(step, { precision = "float32", takes = [], late, frozen, schedule }) {
     const given = takes.includes("groups") ? '[{"params": [p], **own} for p, own in zip(params, groups)]' : "params";
     const make = [`optimizer = make(${given}, **settings)`];
-    const fresh = `${late ? "None if g is None else " : ""}torch.tensor(g, dtype=p.dtype)`;
+    const fresh = `${late || frozen !== undefined ? "None if g is None else " : ""}torch.tensor(g, dtype=p.dtype)`;
     const reuse = ["if reuse_grad and p.grad is not None:", "    p.grad.copy_(torch.tensor(g))", "    continue"];
     return {
       imports: ["import torch"],

@@ -50,7 +50,14 @@ export function call(subject: Driven, hyper: Values, ...more: string[]): string 
   return `run(${[...more, ...keywords(subject, hyper)].join(", ")})`;
 }
 
-const DEFAULTS = { sign: "1", groups: "None", resume_after: "()", reuse_grad: "False", other_lr: "None" };
+const DEFAULTS = {
+  sign: "1",
+  groups: "None",
+  resume_after: "()",
+  reuse_grad: "False",
+  other_lr: "None",
+  first_times: "1",
+};
 
 function signatureOf({ takes = [] }: Pick<Setup, "takes">): string {
   return `def run(${[...takes.map((name) => `${name}=${DEFAULTS[name]}`), "**settings"].join(", ")}):`;
@@ -75,6 +82,8 @@ export function ruleScript(subject: Driven, setup: Setup, ending: Lines): string
     ...(setup.schedule ? ["factor = min(1, t / 4)  # A warm-up from 0.", ...dialect.scale] : []),
     `gradients = ${setup.gradientList ?? `[${recording} for z in (rng.uniform(-2, 2, shape) for shape in shapes)]`}`,
     setup.late && "if t == 0:\n    gradients[0] = None",
+    setup.frozen !== undefined && `gradients[${setup.frozen}] = None`,
+    takes.includes("first_times") && "gradients[0] = first_times * gradients[0]",
     ...dialect.step,
     `path.append(${flat})`,
   ];

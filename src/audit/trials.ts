@@ -5,16 +5,19 @@ import type { Change } from "../checks/contract/effect.js";
 import { CAUTIOUS_TOLERANCE, changedSpan, groupRuns } from "../checks/contract/equivalence.js";
 import { cautiousMasks, effects, groups, implementations } from "../checks/contract/index.js";
 import { runOf, traceOf, withValues } from "../checks/contract/runs.js";
-import { NEAR, neverNegative, reachesEnds } from "../checks/contract/schedule.js";
+import { floorKeyOf, keepsToFloor, NEAR, neverNegative, reachesEnds } from "../checks/contract/schedule.js";
 import { busyValues, settingsOf, usualValues } from "../checks/contract/settings.js";
 import type { Property } from "../checks/property.js";
 import { OTHER_RATE_KEY } from "../contract/library.js";
 import { formatNumber } from "../math/format.js";
 import type { Scenario } from "../scenarios/recorded.js";
 import type { ResolvedSubject } from "../subjects/resolved.js";
+import { closureHasGradients } from "./closure.js";
+import { decayShrinks } from "./decay.js";
 import type { Driven } from "./drive.js";
 import { edges, WARM_UP } from "./edges.js";
 import { keepsNoGradient, type Resume, repeats, resumes } from "./interruptions.js";
+import { equalShapes, frozenTensor } from "./neighbours.js";
 import { assertSame, call, keywords, ruleScript, scriptOf } from "./script.js";
 import { ON_SCENARIOS, type Trial, trial } from "./trial.js";
 import { variantsOf } from "./variants.js";
@@ -212,12 +215,31 @@ const SCHEDULE: Trial[] = [
         `np.testing.assert_allclose(rates[rates.argmax() :].min(), lowest, atol=${NEAR} * (highest - lowest))`,
       ]),
   }),
+  trial<Scenario>({
+    check: "schedule",
+    property: keepsToFloor,
+    script: (subject, scenario) =>
+      scriptOf(subject, scenario, [
+        `late = ${call(subject, scenario.hyper)}[${Math.ceil(scenario.steps / 2)}:]`,
+        `assert late[:-1][np.diff(late) <= 0].min() >= ${scenario.hyper[floorKeyOf(subject) as string]}`,
+      ]),
+  }),
 ];
 
 /** Lists the trials that apply to a subject, without running it. */
 export function trialsOf(subject: ResolvedSubject): Trial[] {
   const descent = trial<Bowl>({ check: "descent", property: descends, script: descentScript });
-  return [descent, ...edges(subject), ...settingTrials(subject), followsRate, maximize, ...STATE, ...SCHEDULE].filter(
-    ({ property }) => property.applies(subject),
-  );
+  return [
+    descent,
+    ...edges(subject),
+    ...settingTrials(subject),
+    followsRate,
+    decayShrinks,
+    closureHasGradients,
+    maximize,
+    ...STATE,
+    equalShapes,
+    frozenTensor,
+    ...SCHEDULE,
+  ].filter(({ property }) => property.applies(subject));
 }

@@ -39,6 +39,8 @@ export const librarySchema = z.object({
   unknown: z.array(z.string()),
   /** By default the class keeps some of its state in half precision. */
   halfState: z.boolean().optional(),
+  /** The source of its `step` takes a closure and calls it. */
+  callsClosure: z.boolean().optional(),
   /** The subject stands for a submodule, which raised this error when it was imported. */
   importError: z.string().optional(),
 });
@@ -49,6 +51,8 @@ export type Library = z.infer<typeof librarySchema>;
 /** Keys of `hyper` that tell such a subject which driver to use, and in which type to hold its tensors. */
 export const DRIVER_KEY = "$driver";
 export const PRECISION_KEY = "$precision";
+/** The key that has a PyTorch optimizer stepped with a closure that calls `backward`. */
+export const BACKWARD_KEY = "$backward";
 /** The key that gives a scheduler's optimizer a further group, with this rate, ahead of the one that is watched. */
 export const OTHER_RATE_KEY = "$otherRate";
 

@@ -15,7 +15,7 @@ interface AuditTable {
 }
 
 export const LEGEND =
-  "✓ holds   ✗ new findings   ! known   ~ waived   · nothing could be judged   blank: does not apply";
+  "✓ holds   2/3 two hold and one was skipped   ✗ new findings   ! known   ~ waived   · all skipped   blank: does not apply";
 
 const TITLES = new Map([["numerical-edge", "finite"]]);
 /** These checks have no column of marks. */
@@ -44,7 +44,9 @@ function markOf(findings: readonly Finding[]): string {
     counted("~", (finding) => isFault(finding) && finding.waived),
   ].join("");
   if (faults || findings.length === 0) return faults;
-  return judged.length === findings.length && judged.some(({ verdict }) => verdict !== "skipped") ? "✓" : "·";
+  const held = judged.filter(({ verdict }) => verdict !== "skipped").length;
+  if (held === 0 || judged.length < findings.length) return "·";
+  return held === findings.length ? "✓" : `${held}/${findings.length}`;
 }
 
 const NOT_DRIVEN = "not driven";

@@ -2,6 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { AUDIT_FORMAT } from "../../src/audit/baseline.js";
 import { readStored } from "../../src/contract/stored.js";
+import { auditTable } from "../../src/report/audit-table.js";
 import { project, ROOT } from "../cli/project.js";
 
 const rule = (name, factor) =>
@@ -35,6 +36,16 @@ test("a baseline lets known findings pass, fails on a change, and reports a waiv
   expect([shard.status, faults(shard.json())]).toEqual([1, ["climbs baseline"]]);
   expect((await audit("--update")).status).toBe(0);
   expect(readFileSync(path("all.audit.json"), "utf8")).not.toContain("climbs");
+});
+
+test.each([
+  [["holds", "holds"], "✓"],
+  [["holds", "skipped", "holds"], "2/3"],
+  [["skipped"], "·"],
+  [["refuted", "skipped"], "✗"],
+])("a column of %j is marked %s", (verdicts, mark) => {
+  const findings = verdicts.map((verdict, k) => ({ subject: "a", check: "setting", id: `${k}`, verdict, details: [] }));
+  expect(auditTable(findings).rows[0].cells.at(-1)).toBe(mark);
 });
 
 test("bad input is refused by name", async () => {

@@ -126,6 +126,12 @@ def is_bypassed(maker: Any, argument: str) -> bool:
     return any(f"{read}{argument}" in source for read in ("self.", "defaults['", 'defaults["'))
 
 
+def calls_closure(maker: Any) -> bool:
+    """Whether the `step` of a class, or of one of its bases, calls a closure."""
+    steps = [vars(base)["step"] for base in getattr(maker, "__mro__", ()) if "step" in vars(base)]
+    return any("closure()" in source_of(step) for step in steps)
+
+
 def words_compared_with(maker: Any, argument: str) -> list[str]:
     """The words of `mode == "max"`, `self.mode in ("min", "max")` and `group["mode"] != "min"`."""
     functions = [method for base in maker.__mro__ for method in _methods(base)] if inspect.isclass(maker) else [maker]

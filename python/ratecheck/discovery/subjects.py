@@ -15,10 +15,10 @@ from ..adapters.pytorch_schedule import pytorch_schedule
 from ..subject import Subject, Values
 from . import drivers
 from .settings import Setting, arguments_of, settings_of
-from .source import Maker, parameters_of, source_of
+from .source import Maker, calls_closure, parameters_of, source_of
 
 # The keys of `hyper` that say how a class is run, and are not its settings. See src/contract/library.ts.
-DRIVER, PRECISION, OTHER_RATE = "$driver", "$precision", "$otherRate"
+DRIVER, PRECISION, OTHER_RATE, BACKWARD = "$driver", "$precision", "$otherRate", "$backward"
 
 
 class _Code:
@@ -62,8 +62,24 @@ class _Optimizer:
         step = functools.partial(code.step, hyper, optimizer=self._optimizer, params=tensors)
         # The adapter hands over a closure if `step` requires one.
         self.step = (lambda closure: step(closure=closure)) if "closure" in code.driver(hyper).step else lambda: step()
+        if hyper.get(BACKWARD):
+            self.step = lambda: self._step_with_backward(tensors)
         if hasattr(self._optimizer, "train"):
             self._optimizer.train()
+
+    def _step_with_backward(self, tensors: list[Any]) -> None:
+        losses: list[Any] = []
+
+        def closure() -> Any:
+            # A later call, as in a line search, may rightly want the loss alone.
+            losses.append(sum((p**2).sum() for p in tensors))
+            if len(losses) == 1:
+                losses[0].backward()
+            return losses[-1]
+
+        self._optimizer.step(closure)
+        if not losses:
+            raise NotImplementedError("it did not call the closure")
 
     def state_dict(self) -> Any:
         return self._optimizer.state_dict()
@@ -203,6 +219,7 @@ def subject_of(kind: str, name: str, maker: Maker, imports: list[str], title: st
         "drivers": [dataclasses.asdict(driver) for driver in harness.drivers],
         "settings": [dataclasses.asdict(setting) for setting in settings],
         "unknown": harness.unknown,
+        "callsClosure": kind == "pytorch" and calls_closure(maker),
         "halfState": any(re.fullmatch(r"torch\.b?float16", str(one.default)) for one in parameters.values()),
     }
     return adapt(

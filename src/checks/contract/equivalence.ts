@@ -22,7 +22,7 @@ const COMMON = { applies: () => true, referenceFree: true, schema: changeSchema 
 export const PER_GROUP = /^(learningRate|weightDecay|momentum|dampening|nesterov|amsgrad|maximize|beta[12]|epsilon)$/;
 
 /** The usual values can be run where the busy ones are refused. */
-function firstRunnable(subject: ResolvedSubject, seed: number): Scenario {
+export function firstRunnable(subject: ResolvedSubject, seed: number): Scenario {
   const busy = runOf(subject, seed, { hyper: busyValues(subject) });
   return traceOf(subject, busy) ? busy : runOf(subject, seed);
 }

@@ -4,7 +4,7 @@ import type { ResolvedSubject } from "../../subjects/resolved.js";
 import { type Judgement, type Property, skipped } from "../property.js";
 import { describeInOwnTerms, describeSetting } from "./describe.js";
 import { runOf, traceOf, valueIn, withValues } from "./runs.js";
-import { busyValues, hasNoBuiltIn, settingsOf, switchesOf } from "./settings.js";
+import { busyValues, hasNoBuiltIn, hurriedValues, settingsOf, switchesOf } from "./settings.js";
 
 /** Float32's rounding of a rate, with room for a few operations. */
 const ROUNDING = 1e-6;
@@ -82,4 +82,51 @@ export const reachesEnds: Property<Scenario> = {
     return [judgeEnds(subject, whole).fault && !judgeEnds(subject, longer).fault ? longer : whole];
   },
   judge: judgeEnds,
+};
+
+/** With its counts cut, a schedule has fallen well within a run of this length. */
+const FALL_STEPS = 60;
+/** A fall of less than this share of the rate leaves no room for a floor that rounding does not blur. */
+const LEAST_FALL = 1e-3;
+/** Some schedules refuse a floor of 0. */
+const NO_FLOOR = 1e-9;
+const FLOOR_AS_SHARE = /^min(imum)?(Lr|LearningRate|Rate)?(Ratio|Factor|Scale)$/;
+
+/** The key of a floor that `reachesEnds` does not judge. */
+export function floorKeyOf(subject: ResolvedSubject): string | undefined {
+  if (has(subject, "minRate")) return has(subject, "steps") ? undefined : "minRate";
+  return settingsOf(subject).find(({ key, real }) => real && FLOOR_AS_SHARE.test(key))?.key;
+}
+
+/** The lowest of the later rates. One from which the rate rises is left out, since a warm-up may begin below the floor. */
+const lateLow = (rates: number[]): number =>
+  Math.min(...rates.filter((rate, t) => t >= rates.length / 2 && rates[t + 1] <= rate));
+
+/** A schedule need not reach such a floor, but it may not fall through it. */
+export const keepsToFloor: Property<Scenario> = {
+  ...COMMON,
+  id: "floor",
+  statement: "does not fall below the lowest rate that it was given",
+  applies: (subject) => Boolean(subject.schedule && subject.library && floorKeyOf(subject)),
+  inputs(subject, { seed }) {
+    const key = floorKeyOf(subject) as string;
+    // At a rate of 1, a floor is the same whether it is meant as a rate or as a share of one.
+    const hyper = { ...hurriedValues(subject, "steps", /./), learningRate: 1, [key]: NO_FLOOR };
+    const free = runOf(subject, seed, { label: "a raised floor", hyper });
+    if (!has(subject, "steps")) free.steps = FALL_STEPS;
+    const rates = ratesOf(subject, free);
+    const halfway = (Math.max(...rates) + lateLow(rates)) / 2;
+    return [Number.isFinite(halfway) ? withValues(free, { [key]: Number(halfway.toPrecision(4)) }) : free];
+  },
+  judge(subject, scenario) {
+    const key = floorKeyOf(subject) as string;
+    const [rates, free] = [scenario, withValues(scenario, { [key]: NO_FLOOR })].map((one) => ratesOf(subject, one));
+    const floor = Number(scenario.hyper[key]);
+    if (rates.length === 0 || !(lateLow(free) < floor * (1 - LEAST_FALL)))
+      return skipped("It did not fall far enough to meet a floor.");
+    if (lateLow(rates) >= floor * (1 - ROUNDING)) return {};
+    if (free.some((rate) => rate < 0)) return skipped("It may have been run past a horizon of its own.");
+    const given = describeSetting(subject, key, floor);
+    return { fault: [`It falls to ${formatNumber(lateLow(rates))}, and was given ${given}.`] };
+  },
 };
