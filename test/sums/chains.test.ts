@@ -43,8 +43,8 @@ test.each([
 
 test("a chain may start from a gap, whose value the code's first answer brings", () => {
   const claim = { class: "smooth-strongly-convex", hyper: { L: 1, mu: 0.1 }, start: "f(x0) - f*" };
-  expect(prove(descending(1), { ...claim, bound: "R^2 0.9^t" }, 12).proved.steps).toBe(12);
-  expect(prove(descending(1), { ...claim, bound: "R^2 0.8^t" }, 12)).toMatch(/^no potential/);
+  expect(prove(descending(1), { ...claim, bound: "R^2 * 0.9^t" }, 12).proved.steps).toBe(12);
+  expect(prove(descending(1), { ...claim, bound: "R^2 * 0.8^t" }, 12)).toMatch(/^no potential/);
 });
 
 test("a bound whose ratio is still rising is proved, and not certified", () => {
