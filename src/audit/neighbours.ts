@@ -113,7 +113,7 @@ export const frozenTensor = trial<{ scenario: Scenario; frozen: number }>({
       if (!plain || !(reachOf(plain, other) > STILL)) return { evidence: 0 };
       const gradients = plan.gradients.map((g) => g.fill(0, ...own));
       const tensors = gradients.map(() => spans.map((_, k) => (k === frozen ? { missing: true } : {})));
-      const judgement = judgeOrCrash(() => {
+      const judgement = judgeOrCrash<never>(() => {
         const actual = execute(subject, { ...plan, gradients, tensors });
         const [given, drift] = [`The grad of tensor ${frozen} is None at every step`, reachOf(actual, own)];
         // A rule that needs a closure may work from the loss alone, and so move every tensor.
