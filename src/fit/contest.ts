@@ -1,14 +1,14 @@
 import { regress } from "../math/regression.js";
 import { type Bin, isotonic } from "./bins.js";
-import { type Decay, EXPONENTIAL, type Family, POWER, SHIFTED_POWER, STRETCHED } from "./families.js";
+import { type Decay, EXPONENTIAL, type Family, LOGARITHMIC, POWER, SHIFTED_POWER, STRETCHED } from "./families.js";
 import { descend, type Fitted, project, refine, residualsOf, solve, type Tail } from "./least-squares.js";
 import { correlationsFor, deviance, likeliestNoise, type Noise, type NoiseModels, sizesFor } from "./noise.js";
 import { possibleStarts, warmUpDeviances } from "./warm-up.js";
 
 /** One account of the whole log: a warm-up, perhaps empty, then a law. */
 export interface Account {
-  /** "between" is slower than any exponential and faster than any power. */
-  law: "power" | "linear" | "faster" | "between" | "stalled" | "diverging";
+  /** "between" is slower than any exponential and faster than any power, and "slower" is slower than any power. */
+  law: "power" | "linear" | "faster" | "between" | "slower" | "stalled" | "diverging";
   tail: Tail;
   /** The deviance, plus a price for each thing that was free. Less is better. */
   score: number;
@@ -71,6 +71,7 @@ function fitLine(tail: Tail, models: NoiseModels, slope: boolean): { noise: Nois
 }
 
 function lawOf({ family, bend }: Decay): Account["law"] | undefined {
+  if (family === LOGARITHMIC) return "slower";
   if (family !== STRETCHED) return family === EXPONENTIAL ? "linear" : "power";
   const within = ([low, high]: number[]): boolean => low < bend && bend < high;
   return within(BETWEEN) ? "between" : within(FASTER) ? "faster" : undefined;
@@ -101,11 +102,11 @@ export function compareLaws(bins: Bin[]): Account[] {
     families.flatMap((family) => {
       const fitted = fitFamily(tail, family, trend, tail.start > 0 ? plain.slice(-1) : plain);
       const law = lawOf(fitted.decay);
-      const price = PRICE.decay + (family === STRETCHED ? PRICE.stretch : family === SHIFTED_POWER ? PRICE.bend : 0);
+      const price = PRICE.decay + (family === STRETCHED ? PRICE.stretch : family.bends ? PRICE.bend : 0);
       return law ? [{ law, tail, noise: fitted.noise, fitted, score: before(tail) + fitted.deviance + price }] : [];
     });
   const simple = (tail: Tail): Account[] => [...lines(tail), ...curves(tail, [POWER, EXPONENTIAL])];
-  const bent = (tail: Tail): Account[] => curves(tail, [SHIFTED_POWER, STRETCHED]);
+  const bent = (tail: Tail): Account[] => curves(tail, [SHIFTED_POWER, STRETCHED, LOGARITHMIC]);
   // Most logs have no warm-up, so the full search waits for a sign of one from every other start.
   const scouted = tails.filter((_, i) => i === 0 || (tails.length - i) % 2 === 1);
   const accounts = [...scouted.flatMap(simple), ...bent(tails[0])];

@@ -33,6 +33,13 @@ export const STRETCHED: Family = {
   bends: () => [0.05, 6, 0.5, 2],
 };
 
+/** The family (1 + log(t/first)/bend)^(−rate·bend), such as 1/log t. It looks like a power law whose exponent drifts towards 0. */
+export const LOGARITHMIC: Family = {
+  clock: (t, first, bend) => bend * Math.log1p(Math.log(t / first) / bend),
+  rates: () => [0.01, 20],
+  bends: () => [0.1, 100, 1, 5],
+};
+
 /** One member of a family. */
 export interface Decay {
   family: Family;

@@ -100,7 +100,8 @@ export function judge(whole: Curve, least: number, target: number | undefined): 
     const far = least - floor > NEAR_ZERO * (values[0] - final);
     return far ? { law: "undecided", notes: [STILL_FALLING] } : { law: "faster", floor: Math.max(least, floor), notes };
   }
-  const rated = (winner.law === "between" ? accounts : contenders).filter(({ law }) => /power|linear/.test(law));
+  const isNeither = winner.law === "between" || winner.law === "slower";
+  const rated = (isNeither ? accounts : contenders).filter(({ law }) => /power|linear/.test(law));
   const estimates = rated.map((account) => estimate(account, curve, unit, least, target));
   const candidates = estimates.map(({ fitted }) => fitted);
   if (jump !== undefined) {
@@ -134,6 +135,7 @@ const NAMES: Record<Account["law"], string> = {
   linear: "a linear law",
   faster: "a faster one",
   between: "something between the two",
+  slower: "a slower one",
   stalled: "a stall",
   diverging: "a rise",
 };
@@ -143,6 +145,8 @@ const STILL_FALLING = "The loss shows no sign of levelling off, so neither its f
 function doubtAbout(contenders: Account[], { decay }: Fitted, best?: FittedLaw): string | undefined {
   const [{ law, tail }] = contenders;
   if (law === "between") return "The loss falls faster than a power law and slower than a linear one.";
+  if (law === "slower")
+    return "The loss falls more slowly than a power law: its exponent drifts towards 0, as that of 1/log t does.";
   const straight = law === "linear" && best?.intervals.factor?.[1] === 1;
   if (straight || decay.rate <= decay.family.rates(decay.first, tail.bins[tail.bins.length - 1].t)[0]) {
     return STILL_FALLING;
