@@ -1,5 +1,3 @@
-import { cholesky } from "./solver/dense.js";
-
 /** Doubles as integers: each that has been admitted is its integer divided by 2^bits, exactly. */
 export interface FixedPoint {
   bits: number;
@@ -70,16 +68,19 @@ export function quotientRoundedUp(numerator: bigint, denominator: bigint): numbe
   return Math.max(timesPowerOfTwo(quotient, -shift), 1e-300);
 }
 
-/**
- * The shifts of the unit diagonal that are tried in turn. One must be large enough to cover the rounding of a Cholesky
- * factor, and smaller than the matrix's least eigenvalue.
- */
-const SHIFTS = [2 ** -46, 2 ** -43, 2 ** -49, 2 ** -40];
-const FACTOR_BITS = 62;
+/** The bits of a Cholesky factor's entries. A matrix passes if its scaled condition number is below about 2^80. */
+const FACTOR_BITS = 96;
+
+/** The square root of a positive integer, to about 100 bits: a double's, and then one step of Newton's method. */
+function squareRoot(value: bigint): bigint {
+  const guess = BigInt(Math.ceil(Math.sqrt(Number(value))));
+  return (guess + value / guess) >> 1n;
+}
 
 /**
- * Whether a symmetric integer matrix, given by its lower triangle, is provably positive semidefinite. Floating point only suggests R: the proof is
- * that Z − R·Rᵀ, computed exactly after scaling rows and columns by powers of two, is diagonally dominant.
+ * Whether a symmetric integer matrix, given by its lower triangle, is provably positive semidefinite. Its rows and
+ * columns are scaled by powers of two, which gives Z. A rounded Cholesky factorisation only suggests R: the proof is
+ * that Z − R·Rᵀ, computed exactly, is diagonally dominant.
  */
 export function isPositiveSemidefinite(matrix: bigint[][]): boolean {
   const isZero = (i: number): boolean => matrix.every((row, j) => (j < i ? matrix[i][j] : row[i]) === 0n);
@@ -88,31 +89,27 @@ export function isPositiveSemidefinite(matrix: bigint[][]): boolean {
   const n = used.length;
   const halves = used.map((i) => bitLength(matrix[i][i]) >> 1);
   const top = Math.max(FACTOR_BITS, ...halves);
-  const Z = used.map((i, r) =>
-    used.slice(0, r + 1).map((j, c) => matrix[i][j] << BigInt(2 * top - halves[r] - halves[c])),
-  );
   const excess = BigInt(2 * (top - FACTOR_BITS));
-  const rounded = new Float64Array(n * n);
-  for (let r = 0; r < n; r++) for (let c = 0; c <= r; c++) rounded[r * n + c] = Number(Z[r][c] >> excess);
-  return SHIFTS.some((shift) => {
-    const factor = rounded.slice();
-    for (let r = 0; r < n; r++) factor[r * n + r] *= 1 - shift;
-    if (!cholesky(factor, n)) return false;
-    const R = Z.map((row, r) => row.map((_, c) => BigInt(Math.round(factor[r * n + c]))));
-    const margins = new Array<bigint>(n).fill(0n);
-    for (let r = 0; r < n; r++) {
-      for (let c = 0; c <= r; c++) {
-        let product = 0n;
-        for (let k = 0; k <= c; k++) product += R[r][k] * R[c][k];
-        const rest = Z[r][c] - (product << excess);
-        if (c === r) margins[r] += rest;
-        else {
-          const size = rest < 0n ? -rest : rest;
-          margins[r] -= size;
-          margins[c] -= size;
-        }
+  // Each pivot holds this much back, which covers the rounding of its row and its column.
+  const reserve = BigInt(4 * n) << BigInt(FACTOR_BITS);
+  const R = used.map((): bigint[] => []);
+  const margins = new Array<bigint>(n).fill(0n);
+  for (let r = 0; r < n; r++) {
+    for (let c = 0; c <= r; c++) {
+      const entry = matrix[used[r]][used[c]] << BigInt(2 * top - halves[r] - halves[c]);
+      let product = 0n;
+      for (let k = 0; k < c; k++) product += R[r][k] * R[c][k];
+      const left = (entry >> excess) - product;
+      if (c === r && left <= reserve) return false;
+      R[r][c] = c === r ? squareRoot(left - reserve) : left / R[c][c];
+      const rest = entry - ((product + R[r][c] * R[c][c]) << excess);
+      if (c === r) margins[r] += rest;
+      else {
+        const size = rest < 0n ? -rest : rest;
+        margins[r] -= size;
+        margins[c] -= size;
       }
     }
-    return margins.every((margin) => margin >= 0n);
-  });
+  }
+  return margins.every((margin) => margin >= 0n);
 }
