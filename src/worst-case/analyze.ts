@@ -7,7 +7,7 @@ import { formulate, measuredPoints } from "./formulate.js";
 import { type Coverage, identify } from "./identify.js";
 import { MAX_MODEL_CALLS, type Model } from "./model.js";
 import { isPolynomial, maximumOfModel } from "./polynomial/bounds.js";
-import type { Question } from "./question.js";
+import { isLipschitz, type Question } from "./question.js";
 import type { Code } from "./run.js";
 import { type Attained, attempt, reachOf, search, searchTextbook } from "./search.js";
 import { solve } from "./solver/solve.js";
@@ -68,7 +68,11 @@ interface Bounds {
 
 function byProgram(code: Code, question: Question, model: Model, textbook: Attained): Bounds {
   const formulation = formulate(question, model);
-  const solution = solve(formulation.program, { tolerance: SOLVER_TOLERANCE, attained: textbook.value });
+  const solution = solve(formulation.program, {
+    tolerance: SOLVER_TOLERANCE,
+    attained: textbook.value,
+    isContinuous: !isLipschitz(question),
+  });
   const proof = provedBound(formulation, solution);
   const upper = proof?.bound ?? Number.POSITIVE_INFINITY;
   return { proof, attained: attainedBound(code, question, formulation, solution, textbook, upper) };

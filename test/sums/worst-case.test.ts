@@ -2,6 +2,7 @@ import { describe, expect, test } from "vitest";
 import { verifyCertificate, worstCase } from "../../src/run/worst-case.js";
 import { forEachDamaged } from "../worst-case/damage.js";
 import { anchored, descending, iteration, mix, resolving } from "./methods.js";
+import { douglasRachford } from "./subjects.js";
 
 const fixedPoint = { class: "nonexpansive", steps: 4 };
 const frankWolfe = (step) => iteration(({ x, f, t }) => mix(1 - step(t), x, step(t), f.linearMinimizer(f.gradient(x))));
@@ -143,4 +144,14 @@ test("a certificate is for its own code, and a damaged one never proves less tha
         expect(damaged.upper).toBeGreaterThanOrEqual(lower);
     },
   );
+});
+
+test("a question whose worst function is nearly linear is closed, and its certificate verifies", async () => {
+  const code = douglasRachford(({ p, y }) => ({ x: y, p }), { step: 1 });
+  const method = (x0, f) => code(x0, f, {}, {});
+  const question = { class: "smooth-convex + convex", start: "|p[1] - x*|^2", steps: 20 };
+  const { upper, lower, certificate } = await worstCase({ name: "splitting", method }, question);
+  expect(lower / upper).toBeCloseTo(1, 6);
+  expect(upper).toBeCloseTo(0.0125012, 7);
+  expect(() => verifyCertificate(certificate)).not.toThrow();
 });

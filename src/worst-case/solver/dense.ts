@@ -86,6 +86,21 @@ export function cholesky(A: Matrix, n: number): boolean {
   return true;
 }
 
+/** The Cholesky factor of a positive definite matrix, as a new matrix with zeros above its diagonal. */
+export function factorOf(A: Matrix, n: number): Matrix {
+  const R = A.slice();
+  cholesky(R, n);
+  for (let i = 0; i < n; i++) R.fill(0, i * n + i + 1, (i + 1) * n);
+  return R;
+}
+
+/** Rᵀ·A·R, for a symmetric A. */
+export function congruent(A: Matrix, R: Matrix, n: number): Matrix {
+  const transposed = R.map((_, k) => R[(k % n) * n + Math.floor(k / n)]);
+  const half = multiplyTransposed(transposed, A, n, new Float64Array(n * n));
+  return symmetrize(multiplyTransposed(half, transposed, n, new Float64Array(n * n)), n);
+}
+
 /** b ← (R·Rᵀ)⁻¹b. Entries of b before `first` are zero on the way in, and are not computed. */
 export function solveFactored(R: Matrix, n: number, b: Vector, first = 0): Vector {
   for (let i = first; i < n; i++) {

@@ -65,7 +65,6 @@ export interface Step extends Pair {
 
 /** Takes primal-dual steps in the HKM direction, with Mehrotra's corrector. */
 export class InteriorPoint {
-  private readonly table: VectorTable;
   private readonly n: number;
   private readonly underW: Matrix;
   private readonly W: Matrix;
@@ -73,7 +72,6 @@ export class InteriorPoint {
   private M: Matrix = new Float64Array(0);
 
   constructor(table: VectorTable) {
-    this.table = table;
     this.n = table.dimension;
     this.underW = new Float64Array(table.count ** 2);
     this.W = new Float64Array(this.n ** 2);
@@ -133,7 +131,7 @@ export class InteriorPoint {
     const m = relaxation.size;
     work.set(dual.matrix);
     if (!cholesky(work, n)) return false;
-    this.table.innerProducts(invertFactored(work, n, this.W), this.underW);
+    relaxation.table.innerProducts(invertFactored(work, n, this.W), this.underW);
     if (this.M.length < m * m) this.M = new Float64Array(Math.ceil(1.3 * m * m));
     const { M } = this;
     const ratios = primal.values.map((value, i) => value / dual.values[i]);

@@ -1,6 +1,7 @@
 import { type Inequality, OBJECTIVE, type Program, type Solved } from "../../math/program.js";
+import { largestEntry } from "../../math/rows.js";
 import { addScaled, dot, scale } from "../../math/vector.js";
-import { cholesky, invertFactored, type Matrix, multiplyTransposed } from "./dense.js";
+import { cholesky, congruent, factorOf, invertFactored, type Matrix, multiplyTransposed } from "./dense.js";
 import { complementarity, InteriorPoint, moved, type Pair } from "./interior-point.js";
 import { Relaxation } from "./relaxation.js";
 import { OmittedSlacks, sizeOf } from "./slacks.js";
@@ -21,6 +22,13 @@ const EARLY_GAP = 10;
 const LEAST_ROOM = 0.4;
 /** At this gap the witness is good enough. No more inequalities are added, so that the multipliers can settle. */
 const LAST_GUARDED_GAP = 1e-7;
+/**
+ * Below this gap a lenient path may break an omitted inequality by as much as, at the largest multiplier, is worth the
+ * gap. Where the worst function is nearly linear, almost every inequality is nearly tight, and all would be added.
+ */
+const LENIENT_GAP = 1e-2;
+/** The basis is changed when the terms of ⟨X, Z⟩ are this many times their sum. */
+const MAX_CANCELLATION = 1e5;
 
 export interface Dual {
   bound: number;
@@ -35,15 +43,16 @@ export class Path {
   lastStep = 0;
   private pair: Pair;
   private relaxation: Relaxation;
-  private readonly table: VectorTable;
+  private table: VectorTable;
   private readonly method: InteriorPoint;
   private readonly underX: Matrix;
   private readonly program: Program;
   private omitted?: OmittedSlacks;
+  private isLenient = false;
   /**
    * The last point that was far from optimal. From there, inequalities can still be added without stalling the path.
    */
-  private early: Pair;
+  private early: { pair: Pair; table: VectorTable };
 
   /** `size` is a guess, best too high, at the largest squared length or value in the solution. */
   constructor(program: Program, table: VectorTable, active: readonly Inequality[], size: number) {
@@ -73,7 +82,7 @@ export class Path {
         rows: rows.map((slack) => product / slack),
       },
     };
-    this.early = this.pair;
+    this.early = { pair: this.pair, table };
   }
 
   get isGuarded(): boolean {
@@ -81,12 +90,38 @@ export class Path {
   }
 
   /** Goes back to an early point, and from there on adds the inequalities that it meets. */
-  guard(): void {
-    const { program, active, table, underX, early } = this;
-    const room = early === this.pair ? 1 : LEAST_ROOM;
-    this.pair = early;
-    table.innerProducts(early.primal.matrix, underX);
-    this.omitted = new OmittedSlacks(program, active, table, underX, early.primal.values, room);
+  guard(isLenient: boolean): void {
+    this.isLenient = isLenient;
+    const { program, active, underX } = this;
+    const { pair, table } = this.early;
+    const room = pair === this.pair ? 1 : LEAST_ROOM;
+    this.moveTo(pair, table);
+    this.omitted = new OmittedSlacks(program, active, table, underX, pair.primal.values, room);
+  }
+
+  private moveTo(pair: Pair, table: VectorTable, active = this.active): void {
+    if (table !== this.table || active !== this.active)
+      this.relaxation = new Relaxation(table, active, this.program.valueCount);
+    [this.pair, this.table, this.active] = [pair, table, active];
+    table.innerProducts(pair.primal.matrix, this.underX);
+  }
+
+  /**
+   * Near an optimum of low rank, ⟨X, Z⟩ is a small difference of large terms, and so is all that a step computes. In
+   * the basis in which X is the identity, nothing cancels.
+   */
+  private rebaseIfSkewed(): void {
+    const { primal, dual } = this.pair;
+    const n = this.table.dimension;
+    let terms = 0;
+    for (let k = 0; k < n * n; k += n + 1) terms += primal.matrix[k] * dual.matrix[k];
+    if (!(terms > MAX_CANCELLATION * dot(primal.matrix, dual.matrix))) return;
+    const R = factorOf(primal.matrix, n);
+    const identity = R.map((_, k) => Number(k % (n + 1) === 0));
+    this.moveTo(
+      { primal: { ...primal, matrix: identity }, dual: { ...dual, matrix: congruent(dual.matrix, R, n) } },
+      this.table.inBasis(R),
+    );
   }
 
   get value(): number {
@@ -99,27 +134,32 @@ export class Path {
 
   /** Takes one step, unless rounding has ended progress. */
   advance(floor: number): boolean {
+    this.rebaseIfSkewed();
     const { table, pair, active } = this;
     const step = this.method.step(this.relaxation, pair, this.underX, floor);
     if (!step) return false;
     const room = Math.min(CUTS_PER_DIMENSION * table.dimension, MAX_INEQUALITIES - active.length);
     const gap = this.complementarity / this.value;
-    if (gap > EARLY_GAP) this.early = pair;
+    if (gap > EARLY_GAP) this.early = { pair, table };
+    const allowance = this.isLenient && gap < LENIENT_GAP ? this.complementarity / largestEntry(pair.dual.rows) : 0;
     const safe =
-      room > 0 && gap > LAST_GUARDED_GAP ? this.omitted?.advance(step.primal, step.primalStep, room) : undefined;
+      room > 0 && gap > LAST_GUARDED_GAP
+        ? this.omitted?.advance(table, step.primal, step.primalStep, room, allowance)
+        : undefined;
     const cuts = safe?.cuts ?? [];
     this.lastStep = safe?.step ?? step.primalStep;
     this.infeasibility *= 1 - this.lastStep;
     const primal = moved(pair.primal, this.lastStep, step.primal);
     const dual = moved(pair.dual, step.dualStep * (cuts.length > 0 ? this.lastStep / step.primalStep : 1), step.dual);
-    this.pair = { primal, dual };
-    table.innerProducts(primal.matrix, this.underX);
+    this.moveTo(
+      { primal, dual },
+      table,
+      cuts.length > 0 ? [...active, ...cuts.map(({ inequality }) => inequality)] : active,
+    );
     if (cuts.length === 0) return true;
     const product = (NEW_MULTIPLIER * this.complementarity) / (table.dimension + primal.values.length + active.length);
     primal.rows = Float64Array.from([...primal.rows, ...cuts.map(({ slack }) => slack)]);
     dual.rows = Float64Array.from([...dual.rows, ...cuts.map(({ slack }) => product / slack)]);
-    this.active = [...active, ...cuts.map(({ inequality }) => inequality)];
-    this.relaxation = new Relaxation(table, this.active, primal.values.length);
     return true;
   }
 
@@ -142,9 +182,7 @@ export class Path {
     const { matrix, values } = this.pair.primal;
     const n = table.dimension;
     return () => {
-      const factor = matrix.slice();
-      cholesky(factor, n);
-      for (let i = 0; i < n; i++) factor.fill(0, i * n + i + 1, (i + 1) * n);
+      const factor = factorOf(matrix, n);
       return {
         value: (index) => values[index],
         vector(index) {

@@ -1,6 +1,7 @@
 import { type Inequality, ZERO } from "../../math/program.js";
 import { freshVector, type Vector } from "../../math/vector.js";
 import { type Matrix, symmetrize } from "./dense.js";
+import { RowSum } from "./row-sum.js";
 import type { VectorTable } from "./vector-table.js";
 
 export function limitOf({ limit }: Inequality): number {
@@ -13,7 +14,7 @@ export function limitOf({ limit }: Inequality): number {
 export class Relaxation {
   readonly size: number;
   readonly limits: Vector;
-  private readonly table: VectorTable;
+  readonly table: VectorTable;
   /** For each product: its inequality, its weight, and its four vectors. */
   private readonly owner: Int32Array;
   private readonly weight: Vector;
@@ -23,6 +24,7 @@ export class Relaxation {
   /** The vectors that occur on the left of a product. */
   private readonly lefts: number[];
   private readonly images: Float64Array;
+  private readonly sum: RowSum;
 
   constructor(table: VectorTable, inequalities: readonly Inequality[], valueCount: number) {
     this.table = table;
@@ -54,6 +56,7 @@ export class Relaxation {
     });
     lefts.delete(ZERO);
     this.lefts = [...lefts];
+    this.sum = new RowSum(lefts.size);
     this.images = new Float64Array(table.entries.length);
   }
 
@@ -97,12 +100,9 @@ export class Relaxation {
         if (b !== ZERO) images[b + k] -= term;
       }
     }
-    Z.fill(0);
-    for (const left of this.lefts) {
-      for (let i = from[left]; i < to[left]; i++) {
-        const entry = entries[left * n + i];
-        for (let k = 0; k < n; k++) Z[i * n + k] += entry * images[left * n + k];
-      }
+    for (let i = 0; i < n; i++) {
+      for (const left of this.lefts) this.sum.add(entries[left * n + i], left * n);
+      this.sum.write(images, n, Z, i * n);
     }
     symmetrize(Z, n);
     this.columns.forEach(({ rows, weights }, index) => {

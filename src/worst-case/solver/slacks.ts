@@ -38,7 +38,6 @@ export function sizeOf(inequality: Inequality, under: Matrix, count: number, v: 
  */
 export class OmittedSlacks {
   private omitted: { inequality: Inequality; slack: number; shortfall: number; rate: number }[];
-  private readonly table: VectorTable;
   private readonly under: Matrix;
 
   constructor(
@@ -50,7 +49,6 @@ export class OmittedSlacks {
     room: number,
   ) {
     const isKept = new Set(kept);
-    this.table = table;
     this.under = new Float64Array(underX.length);
     this.omitted = program.inequalities.flatMap((inequality) => {
       if (isKept.has(inequality)) return [];
@@ -60,16 +58,25 @@ export class OmittedSlacks {
     });
   }
 
-  /** Moves as far along `direction` as is safe, up to `step`, and gives up at most `room` of the blocking inequalities. */
+  /**
+   * Moves as far along `direction` as is safe, up to `step`, and gives up at most `room` of the blocking inequalities.
+   * An inequality blocks a full step only if that would break it by more than `allowance`.
+   */
   advance(
+    table: VectorTable,
     direction: Side,
     step: number,
     room: number,
+    allowance: number,
   ): { step: number; cuts: { inequality: Inequality; slack: number }[] } {
-    const { table, under } = this;
+    const { under } = this;
     table.innerProducts(direction.matrix, under);
     for (const row of this.omitted) {
-      row.rate = (leftSide(row.inequality, under, table.count, direction.values) + row.shortfall) / row.slack;
+      const gift = Math.max(0, allowance - row.shortfall);
+      row.slack += gift;
+      row.shortfall += gift;
+      const change = leftSide(row.inequality, under, table.count, direction.values);
+      row.rate = (change + row.shortfall - allowance) / row.slack;
     }
     const cuts = this.omitted
       .filter(({ rate }) => rate * step >= 1)
@@ -78,7 +85,7 @@ export class OmittedSlacks {
     const taken = cuts.length > 0 ? APPROACH / cuts[0].rate : step;
     for (const row of this.omitted) {
       row.slack *= 1 - taken * row.rate;
-      row.shortfall *= 1 - taken;
+      row.shortfall -= taken * (row.shortfall - allowance);
     }
     const isCut = new Set(cuts);
     if (cuts.length > 0) this.omitted = this.omitted.filter((row) => !isCut.has(row));

@@ -7,6 +7,11 @@ export interface Goal {
   tolerance: number;
   /** A value that is known to be attained. While the first relaxation agrees with it, no other is needed. */
   attained: number;
+  /**
+   * The code's answers change little when the problem does, as a subgradient need not. Then a witness that breaks some
+   * inequalities very slightly is nearly as bad as one that meets them.
+   */
+  isContinuous: boolean;
 }
 
 export interface Solution {
@@ -68,12 +73,14 @@ export function solve(program: Program, goal: Goal): Solution {
   let size = Math.max(1, attained);
   for (let paths = 0, stalls = 0, guarded = false; paths < MAX_PATHS && stalls < MAX_STALLS; paths++) {
     const path = new Path(program, table, active, size);
-    if (guarded) path.guard();
+    // A path that follows a stall keeps to every inequality, in case leniency was the cause.
+    const isLenient = goal.isContinuous && stalls === 0;
+    if (guarded) path.guard(isLenient);
     // Once a guarded path has given a good witness, the points of an unguarded one must not displace it.
     const found = guarded || stalls === 0 ? solution : { ...solution, primals: [] };
     let ending = follow(path, { ...goal, attained }, size, found);
     if (ending === "too-loose") {
-      path.guard();
+      path.guard(isLenient);
       ending = follow(path, { ...goal, attained }, size, solution);
     }
     if (ending === "solved") break;

@@ -1,6 +1,8 @@
-import type { Program } from "../../math/program.js";
+import { formOf, type Program } from "../../math/program.js";
+import { trimmed } from "../../math/rows.js";
 import type { Vector } from "../../math/vector.js";
 import type { Matrix } from "./dense.js";
+import { RowSum } from "./row-sum.js";
 
 /** A program's vectors in floating point. Most have few non-zero coordinates, and only those are visited. */
 export class VectorTable {
@@ -11,12 +13,16 @@ export class VectorTable {
   readonly from: Int32Array;
   readonly to: Int32Array;
   private readonly image: Float64Array;
+  /** Room for an image of each vector, as a column. */
+  private images?: Float64Array;
+  private readonly sum: RowSum;
 
-  constructor({ vectors, dimension }: Program) {
+  constructor({ vectors, dimension }: Pick<Program, "vectors" | "dimension">) {
     this.count = vectors.length;
     this.dimension = dimension;
     this.entries = new Float64Array(this.count * dimension);
     this.image = new Float64Array(dimension);
+    this.sum = new RowSum(dimension);
     this.from = new Int32Array(this.count);
     this.to = new Int32Array(this.count);
     vectors.forEach((form, i) => {
@@ -35,38 +41,34 @@ export class VectorTable {
     return this.entries.subarray(i * this.dimension, (i + 1) * this.dimension);
   }
 
+  /** The same vectors in another basis. Row k of R is the k-th vector of this basis, written in that one. */
+  inBasis(R: Matrix): VectorTable {
+    const { count, dimension, image } = this;
+    const vectors = Array.from({ length: count }, (_, i) => {
+      this.transform(R, i, image, 0);
+      return formOf(trimmed(image));
+    });
+    return new VectorTable({ vectors, dimension });
+  }
+
   /** Writes Yᵀ·(vector i) into `out`, starting at `at`. */
   transform(Y: Matrix, i: number, out: Float64Array, at: number): void {
-    const { dimension: n, entries } = this;
-    const to = this.to[i];
-    for (let c = 0; c < n; c++) out[at + c] = 0;
-    let k = this.from[i];
-    for (; k + 3 < to; k += 4) {
-      const e = i * n + k;
-      const w0 = entries[e];
-      const w1 = entries[e + 1];
-      const w2 = entries[e + 2];
-      const w3 = entries[e + 3];
-      for (let c = 0, y = k * n; c < n; c++, y++) {
-        out[at + c] += w0 * Y[y] + w1 * Y[y + n] + w2 * Y[y + 2 * n] + w3 * Y[y + 3 * n];
-      }
-    }
-    for (; k < to; k++) {
-      const weight = entries[i * n + k];
-      for (let c = 0; c < n; c++) out[at + c] += weight * Y[k * n + c];
-    }
+    const { dimension: n, entries, sum } = this;
+    for (let k = this.from[i]; k < this.to[i]; k++) sum.add(entries[i * n + k], k * n);
+    sum.write(Y, n, out, at);
   }
 
   /** out[i][j] ← ⟨vector i, Y·vector j⟩, for a symmetric Y. */
   innerProducts(Y: Matrix, out: Matrix): Matrix {
-    const { count, dimension: n, entries, from, to, image } = this;
-    for (let i = 0; i < count; i++) {
-      this.transform(Y, i, image, 0);
-      for (let j = 0; j <= i; j++) {
-        let sum = 0;
-        for (let k = from[j], end = to[j], at = j * n; k < end; k++) sum += entries[at + k] * image[k];
-        out[i * count + j] = out[j * count + i] = sum;
-      }
+    const { count, dimension: n, entries, from, to, image, sum } = this;
+    this.images ??= new Float64Array(entries.length);
+    const { images } = this;
+    for (let j = count - 1; j >= 0; j--) {
+      this.transform(Y, j, image, 0);
+      for (let k = 0; k < n; k++) images[k * count + j] = image[k];
+      for (let k = from[j]; k < to[j]; k++) sum.add(entries[j * n + k], k * count + j);
+      sum.write(images, count - j, out, j * count + j);
+      for (let i = j + 1; i < count; i++) out[i * count + j] = out[j * count + i];
     }
     return out;
   }

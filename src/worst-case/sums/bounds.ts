@@ -46,6 +46,10 @@ function bestProof(program: Program, { duals }: Solution, framing: Framing): Pro
   return undefined;
 }
 
+function hasContinuousAnswer({ terms }: Setting, { oracle, term }: SumModel["calls"][number]): boolean {
+  return oracle === "start" || oracle === "resolvent" || (oracle === "image" && !terms[term].class.multivalued);
+}
+
 export interface Bounds {
   proof?: Proof;
   reached: Reached;
@@ -64,12 +68,13 @@ export function boundsByProgram(
 ): Bounds | undefined {
   let [reached, offset] = [simple, 0];
   let best: Proof | undefined;
+  const isContinuous = model.calls.every((call) => hasContinuousAnswer(setting, call));
   for (let i = 0; i < SIZES.length; i++) {
     const framing = { size: SIZES[i], offset, paired };
     const formulation = formulateSum(setting, model, framing);
     if (!formulation) return undefined;
     const attained = Math.max(0, reached.value + offset);
-    const solution = solve(formulation.program, { tolerance: SOLVER_TOLERANCE, attained });
+    const solution = solve(formulation.program, { tolerance: SOLVER_TOLERANCE, attained, isContinuous });
     const proof = bestProof(formulation.program, solution, framing);
     for (const solved of solution.primals.slice(0, FALLBACKS)) {
       if (proof && reached.value >= proof.upper - 10 * SOLVER_TOLERANCE * (proof.upper + offset)) break;
