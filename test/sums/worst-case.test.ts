@@ -153,5 +153,5 @@ test("a question whose worst function is nearly linear is closed, and its certif
   const { upper, lower, certificate } = await worstCase({ name: "splitting", method }, question);
   expect(lower / upper).toBeCloseTo(1, 6);
   expect(upper).toBeCloseTo(0.0125012, 7);
-  expect(() => verifyCertificate(certificate)).not.toThrow();
+  expect((await verifyCertificate(certificate)).verdict).toBe("certified");
 });
