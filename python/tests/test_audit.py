@@ -172,6 +172,32 @@ class _Heavy(torch.optim.Optimizer):
         return loss
 
 
+class RateOutside(torch.optim.Optimizer):
+    def __init__(self, params, lr=0.01, momentum=0.9):
+        super().__init__(params, {"lr": lr, "momentum": momentum})
+
+    def inside(self, rate):
+        return 1
+
+    @torch.no_grad()
+    def step(self):
+        for group in self.param_groups:
+            for p in (p for p in group["params"] if p.grad is not None):
+                state, inside = self.state[p], self.inside(group["lr"])
+                state["v"] = group["momentum"] * state.get("v", 0) + inside * p.grad
+                p -= group["lr"] / (inside or 1) * state["v"]
+
+
+class RateInside(RateOutside):
+    def inside(self, rate):
+        return rate
+
+
+class RateSplit(RateOutside):
+    def inside(self, rate):
+        return rate**0.5
+
+
 class Clipped(_Heavy):
     def gradient(self, p, group):
         norm = sum(q.grad.double().square().sum().item() for q in self.tensors(group)) ** 0.5
@@ -320,6 +346,12 @@ def test_each_fault_is_found_in_its_own_class_and_no_other(findings):
     assert "Template" not in {one["subject"] for one in findings}
     assert {one["subject"]: one["identity"] for one in findings if "identity" in one}["Plain"] == "sgd"
     assert {one["subject"] for one in findings if "note" in one} == {"InPlace"}
+
+
+def test_forms_that_agree_at_a_constant_rate_are_told_apart(findings):
+    names = {one["subject"]: one["identity"] for one in findings if "identity" in one}
+    forms = [names[form] for form in ("RateOutside", "RateInside", "RateSplit")]
+    assert forms == ["momentum (pytorch)", "momentum", "near momentum"]
 
 
 def test_a_rule_that_couples_its_tensors_or_draws_noise_is_not_faulted_for_it(findings):

@@ -139,9 +139,25 @@ function comparisonOf(declared: ResolvedSubject, scenarios: Scenario[]): ReturnT
   return tryRunning(() => compare(declared, declared.reference as ResolvedSubject, observations));
 }
 
-function matched(statement: string, reference: ResolvedSubject, matches: Variant[], { length }: Scenario[]): Outcome {
-  const details = [`It matches ${describeVariants(reference, matches)} in ${formatCount(length, "short run")}.`];
-  return { verdict: "holds", statement, details, identity: labelOf(reference.name, conventionsIn(matches)) };
+/**
+ * The outcome for a subject that matches its reference on these runs. Some conventions differ only in how a change of
+ * rate acts, so a class is named after a further run with one. Papers seldom say how it should act, so no way is a fault.
+ */
+function matched(statement: string, declared: ResolvedSubject, scenarios: Scenario[], steady: Variant[]): Outcome {
+  const reference = declared.reference as ResolvedSubject;
+  const sentence = (matches: Variant[], { length }: Scenario[]): string =>
+    `It matches ${describeVariants(reference, matches)} in ${formatCount(length, "short run")}`;
+  const isRule = declared.library && declared.create;
+  const all: Scenario[] = isRule
+    ? [...scenarios, { ...scenarios[1], schedule: "positive", mayRefuse: true }]
+    : scenarios;
+  const matches = isRule ? comparisonOf(declared, all)?.matches : steady;
+  const details = [
+    matches ? `${sentence(matches, all)}.` : `${sentence(steady, scenarios)}, but not once the rate changes.`,
+  ];
+  const isExact = matches && (!isRule || matches[0].notes.length === 0);
+  const identity = isExact ? labelOf(reference.name, conventionsIn(matches)) : `near ${reference.name}`;
+  return { verdict: "holds", statement, details, identity };
 }
 
 const KNOWN_ALGORITHM = "is a known algorithm";
@@ -168,7 +184,7 @@ function recognised(subject: ResolvedSubject): Outcome | undefined {
     const rows = traceOf(subject, scenarios[0])?.rows ?? [];
     if (!rows.some((row) => allFinite(row) && row.some((value, i) => value !== rows[0][i]))) continue;
     const matches = comparisonOf(declared, scenarios)?.matches;
-    if (matches) return matched(KNOWN_ALGORITHM, reference, matches, scenarios);
+    if (matches) return matched(KNOWN_ALGORITHM, declared, scenarios, matches);
   }
   return undefined;
 }
@@ -207,15 +223,17 @@ export function findReference(subject: Driven): Outcome {
   const [declared, scenarios] = pairWith(subject, reference);
   const comparison = comparisonOf(declared, scenarios);
   if (!comparison) return { verdict: "skipped", statement, details: [`It could not be run beside ${title}.`] };
-  if (comparison.matches) return matched(statement, reference, comparison.matches, scenarios);
+  if (comparison.matches) return matched(statement, declared, scenarios, comparison.matches);
   // Steps near the rounding of x, which a rule reads back from x, can be a percent off in float32.
   const canWiden = subject.library && subject.create && subject.framework === "pytorch";
-  const widened = canWiden && comparisonOf(withKeys(declared, { [PRECISION_KEY]: "float64" }), scenarios)?.matches;
-  if (widened) return matched(statement, reference, widened, scenarios);
+  const wide = withKeys(declared, { [PRECISION_KEY]: "float64" });
+  const widened = canWiden && comparisonOf(wide, scenarios)?.matches;
+  if (widened) return matched(statement, wide, scenarios, widened);
   for (const { setting, value } of subject.library ? switchesOf(subject) : []) {
-    const switched = comparisonOf(withKeys(declared, { [setting.key]: value }), scenarios)?.matches;
-    if (!switched) continue;
-    const found = matched(statement, reference, switched, scenarios);
+    const switched = withKeys(declared, { [setting.key]: value });
+    const matches = comparisonOf(switched, scenarios)?.matches;
+    if (!matches) continue;
+    const found = matched(statement, switched, scenarios, matches);
     const note = `It is ${title} only with ${describeSetting(subject, setting.key, value)}, which is not its default.`;
     return { ...found, note };
   }
