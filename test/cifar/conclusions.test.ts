@@ -152,6 +152,12 @@ test.each([
   });
 });
 
+test("the recorded full run of Model B opens whole, and gets the verdicts stored with it", async () => {
+  const { runs, findings } = await readStored("results/cifar/model-b-adam.json", CIFAR_FORMAT);
+  expect(runs).toMatchObject([{ model: "b", optimizer: "adam", ending: "completed", history: { length: 100 } }]);
+  expect(judgeRuns(runs)).toEqual(findings);
+});
+
 test("the whole experiment has three seeds, and any part of it one", async () => {
   const seedsOf = async (options) => [...new Set((await planCifar(options)).map(({ seed }) => seed))];
   expect(await seedsOf({})).toEqual([1, 2, 3]);
